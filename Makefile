@@ -1,0 +1,28 @@
+# Without uv on the PATH, a private copy is installed in .tools/.
+UV := $(shell command -v uv || echo .tools/bin/uv)
+RUN := $(UV) run --locked
+
+.PHONY: run test lint messages
+
+run: | $(UV)
+	$(RUN) --no-dev python manage.py serve
+
+# Playwright leaves an event loop running, so browser tests get a process of their own.
+test: | $(UV)
+	$(RUN) pytest --ignore tests/browser
+	$(RUN) pytest tests/browser
+
+lint: | $(UV)
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	$(RUN) lint-imports
+	$(RUN) python manage.py makemigrations --check --dry-run --settings tests.settings
+
+# Needs gettext. The compiled catalogue is committed, so that users do not.
+messages: | $(UV)
+	$(RUN) python manage.py makemessages --locale zh_Hans --no-location --no-wrap --no-obsolete --ignore tests
+	msgfmt --check -o xingxi/locale/zh_Hans/LC_MESSAGES/django.mo xingxi/locale/zh_Hans/LC_MESSAGES/django.po
+
+.tools/bin/uv:
+	python3 -m pip install --quiet --target .tools uv || (python3 -m venv .tools && .tools/bin/pip install --quiet uv)

@@ -1,0 +1,285 @@
+import uuid
+
+import django.db.models.deletion
+import django.utils.timezone
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Record",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uuid", models.UUIDField(default=uuid.uuid4, unique=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("source", "Source"),
+                            ("memory", "Memory"),
+                            ("message", "Your words"),
+                            ("answer", "The assistant's words"),
+                            ("summary_item", "Summary item"),
+                            ("change", "Change"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("is_live", models.BooleanField(default=True, help_text="Whether recall may return it.")),
+                ("aliases", models.TextField(blank=True, help_text="Further words that it is found by.")),
+                (
+                    "at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="When it was said, added or last edited."
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "item",
+            },
+        ),
+        migrations.CreateModel(
+            name="Space",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uuid", models.UUIDField(default=uuid.uuid4, unique=True)),
+                ("name", models.CharField(max_length=60)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("work", "Work: evidence and decisions"),
+                            ("companion", "Companion: relaxed conversation"),
+                        ],
+                        default="work",
+                        max_length=20,
+                    ),
+                ),
+                ("description", models.TextField(blank=True)),
+                ("persona", models.TextField()),
+                ("chat_recall", models.BooleanField(default=True)),
+                ("is_sample", models.BooleanField(default=False)),
+                ("is_deleted", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "verbose_name": "space",
+                "ordering": ["is_sample", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Passage",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("length", models.PositiveIntegerField()),
+                ("heading", models.TextField(blank=True)),
+                ("words", models.TextField(blank=True)),
+                (
+                    "record",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="passages", to="spaces.record"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="record",
+            name="space",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="records", to="spaces.space"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Thread",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uuid", models.UUIDField(default=uuid.uuid4, unique=True)),
+                ("title", models.CharField(blank=True, max_length=100)),
+                ("recall_enabled", models.BooleanField(default=True)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="threads", to="spaces.space"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="record",
+            name="thread",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.CASCADE, related_name="records", to="spaces.thread"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Version",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("title", models.CharField(blank=True, max_length=160)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "details",
+                    models.JSONField(blank=True, help_text="What its owner versions beside the text.", null=True),
+                ),
+                ("body", models.TextField()),
+                (
+                    "record",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="versions",
+                        to="spaces.record",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "version",
+            },
+        ),
+        migrations.AddField(
+            model_name="record",
+            name="current",
+            field=models.ForeignKey(
+                default=0, on_delete=django.db.models.deletion.DO_NOTHING, related_name="+", to="spaces.version"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Event",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("source", "Source"),
+                            ("memory", "Memory"),
+                            ("message", "Your words"),
+                            ("answer", "The assistant's words"),
+                            ("summary_item", "Summary item"),
+                            ("change", "Change"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("added", "Added"),
+                            ("proposed", "Proposed"),
+                            ("confirmed", "Confirmed"),
+                            ("edited", "Edited"),
+                            ("archived", "Archived"),
+                            ("reopened", "Returned to review"),
+                            ("merged", "Merged"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="spaces.space",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="events", to="spaces.version"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Citation",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("quote", models.TextField()),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="citations",
+                        to="spaces.record",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="cited_by", to="spaces.version"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "quote",
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Shelf",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("source", "Source"),
+                            ("memory", "Memory"),
+                            ("message", "Your words"),
+                            ("answer", "The assistant's words"),
+                            ("summary_item", "Summary item"),
+                            ("change", "Change"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("passage_count", models.PositiveIntegerField(default=0)),
+                ("total_length", models.PositiveBigIntegerField(default=0)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="shelves", to="spaces.space"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "shelves",
+                "constraints": [models.UniqueConstraint(fields=("space", "kind"), name="one_shelf_per_kind")],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="version",
+            constraint=models.UniqueConstraint(fields=("record", "number"), name="one_version_per_number"),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(fields=["space", "kind", "at"], name="spaces_reco_space_i_0e8d05_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["space", "at"], name="spaces_even_space_i_2b970f_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="event",
+            index=models.Index(fields=["space", "kind", "at"], name="spaces_even_space_i_58e7cd_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="citation",
+            constraint=models.UniqueConstraint(fields=("owner", "version", "start", "end"), name="cite_once"),
+        ),
+    ]

@@ -1,0 +1,58 @@
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from xingxi.lib import limits
+
+
+class Status(models.TextChoices):
+    """Where a reviewable item stands. Only the owner moves one to ACCEPTED."""
+
+    PENDING = "pending", _("Pending")
+    ACCEPTED = "accepted", _("Confirmed")
+    ARCHIVED = "archived", _("Archived")
+
+
+class SpaceManager(models.Manager["Space"]):
+    def get_queryset(self) -> models.QuerySet["Space"]:
+        return super().get_queryset().filter(is_deleted=False)
+
+
+class Space(models.Model):
+    class Kind(models.TextChoices):
+        WORK = "work", _("Work: evidence and decisions")
+        COMPANION = "companion", _("Companion: relaxed conversation")
+
+    uuid = models.UUIDField(default=uuid4, unique=True)
+    name = models.CharField(max_length=limits.SPACE_NAME)
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.WORK)
+    description = models.TextField(blank=True)
+    persona = models.TextField()
+    chat_recall = models.BooleanField(default=True)
+    is_sample = models.BooleanField(default=False)
+    # A large space is removed in batches, and is hidden from the first.
+    is_deleted = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = SpaceManager()
+
+    class Meta:
+        verbose_name = _("space")
+        ordering = ["is_sample", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Thread(models.Model):
+    """A conversation, as far as search and changes need to know it. The chat app owns the rest."""
+
+    uuid = models.UUIDField(default=uuid4, unique=True)
+    space = models.ForeignKey(Space, models.CASCADE, related_name="threads")
+    title = models.CharField(max_length=limits.SESSION_TITLE, blank=True)
+    recall_enabled = models.BooleanField(default=True)
+
+    def __str__(self) -> str:
+        return self.title or str(_("Untitled conversation"))

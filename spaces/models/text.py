@@ -1,0 +1,126 @@
+"""Citable text. Sources, memories, messages, summary items and changes each own one record."""
+
+from typing import Any
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from spaces.models.space import Space, Thread
+from xingxi.lib import limits
+
+
+class Record(models.Model):
+    class Kind(models.TextChoices):
+        """Each value is also the URL name of the page that shows such a record."""
+
+        SOURCE = "source", _("Source")
+        MEMORY = "memory", _("Memory")
+        MESSAGE = "message", _("Your words")
+        ANSWER = "answer", _("The assistant's words")
+        SUMMARY_ITEM = "summary_item", _("Summary item")
+        CHANGE = "change", _("Change")
+
+    uuid = models.UUIDField(default=uuid4, unique=True)
+    space = models.ForeignKey(Space, models.CASCADE, related_name="records", db_index=False)
+    kind = models.CharField(max_length=20, choices=Kind)
+    thread = models.ForeignKey(Thread, models.CASCADE, null=True, related_name="records")
+    # A record and its first version need each other. Foreign keys are checked at commit, by when this is set.
+    current = models.ForeignKey("Version", models.DO_NOTHING, default=0, related_name="+")
+    is_live = models.BooleanField(default=True, help_text="Whether recall may return it.")
+    aliases = models.TextField(blank=True, help_text="Further words that it is found by.")
+    at = models.DateTimeField(default=timezone.now, help_text="When it was said, added or last edited.")
+
+    class Meta:
+        verbose_name = _("item")
+        indexes = [models.Index(fields=["space", "kind", "at"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.uuid}"
+
+
+class Version(models.Model):
+    """Never edited, so that offsets into its body stay true."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="versions", db_index=False)
+    number = models.PositiveIntegerField()
+    title = models.CharField(max_length=limits.TITLE, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    details = models.JSONField(null=True, blank=True, help_text="What its owner versions beside the text.")
+    # Last, because SQLite must step through a long value to reach any column after it.
+    body = models.TextField()
+
+    class Meta:
+        verbose_name = _("version")
+        constraints = [models.UniqueConstraint(fields=["record", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return self.title or limits.shorten(self.body, 60)
+
+    @property
+    def sections(self) -> list[dict[str, Any]]:
+        """A source's pages or turns: `start` and `end`, with `page`, or with `role` and `message`."""
+        return list((self.details or {}).get("sections", []))
+
+    def sections_at(self, start: int, end: int) -> list[dict[str, Any]]:
+        return [section for section in self.sections if section["start"] < end and start < section["end"]]
+
+    def speaker_at(self, start: int, end: int) -> str | None:
+        """In a saved conversation. A passage that touches the assistant's turn is not the user's."""
+        roles = {section.get("role") for section in self.sections_at(start, end)}
+        return next((role for role in ("assistant", "user") if role in roles), None)
+
+    def page_at(self, start: int, end: int) -> int | None:
+        return next((section.get("page") for section in self.sections_at(start, end)), None)
+
+
+class Citation(models.Model):
+    """The evidence of `owner`: a passage of `version`, word for word."""
+
+    owner = models.ForeignKey(Record, models.CASCADE, related_name="citations", db_index=False)
+    version = models.ForeignKey(Version, models.CASCADE, related_name="cited_by")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    quote = models.TextField()
+
+    class Meta:
+        verbose_name = _("quote")
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["owner", "version", "start", "end"], name="cite_once")]
+
+    def __str__(self) -> str:
+        return limits.shorten(self.quote, 60)
+
+    @property
+    def speaker(self) -> str | None:
+        return self.version.speaker_at(self.start, self.end)
+
+    @property
+    def page(self) -> int | None:
+        return self.version.page_at(self.start, self.end)
+
+
+class Event(models.Model):
+    """A line of the timeline, which opens the version of that moment."""
+
+    class Action(models.TextChoices):
+        ADDED = "added", _("Added")
+        PROPOSED = "proposed", _("Proposed")
+        CONFIRMED = "confirmed", _("Confirmed")
+        EDITED = "edited", _("Edited")
+        ARCHIVED = "archived", _("Archived")
+        REOPENED = "reopened", _("Returned to review")
+        MERGED = "merged", _("Merged")
+
+    space = models.ForeignKey(Space, models.CASCADE, related_name="events", db_index=False)
+    version = models.ForeignKey(Version, models.CASCADE, related_name="events")
+    kind = models.CharField(max_length=20, choices=Record.Kind)
+    action = models.CharField(max_length=20, choices=Action)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["space", "at"]), models.Index(fields=["space", "kind", "at"])]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.action}"

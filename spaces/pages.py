@@ -1,0 +1,67 @@
+"""What the pages of a space share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+from urllib.parse import urlencode
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods
+
+from spaces.models import Record, Space
+from xingxi.lib.forms import Form, OffsetField
+from xingxi.lib.lookup import find
+from xingxi.lib.marking import Span
+
+View = Callable[..., HttpResponseBase]
+
+
+def space_view(*methods: str) -> Callable[[View], View]:
+    """Passes the view the space that its URL names, and gives it to the template as well."""
+
+    def decorate(view: View) -> View:
+        @require_http_methods(list(methods))
+        @wraps(view)
+        def wrapper(request: HttpRequest, space_id: UUID, **kwargs: Any) -> HttpResponseBase:
+            space = find(Space.objects.all(), space_id)
+            response = view(request, space, **kwargs)
+            if isinstance(response, TemplateResponse):
+                response.context_data = {"space": space, **(response.context_data or {})}
+            return response
+
+        return wrapper
+
+    return decorate
+
+
+def page_url(name: str, space: Space, *args: object, **query: object) -> str:
+    given = {key: value for key, value in query.items() if value not in (None, "")}
+    return reverse(name, args=[space.uuid, *args]) + (f"?{urlencode(given, doseq=True)}" if given else "")
+
+
+def passage_url(space: Space, record: Record, start: int = 0, end: int = 0) -> str:
+    if not end:
+        return page_url(record.kind, space, record.uuid)
+    return page_url(record.kind, space, record.uuid, start=start, end=end) + "#passage"
+
+
+def go_back(request: HttpRequest, default: str) -> HttpResponseBase:
+    """To the page that the form or link named as `next`."""
+    wanted = request.POST.get("next") or request.GET.get("next", "")
+    is_safe = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+    return redirect(wanted if is_safe else default)
+
+
+class SpanForm(Form):
+    start = OffsetField()
+    end = OffsetField()
+
+
+def requested_span(request: HttpRequest) -> Span | None:
+    values = SpanForm(request.GET).values()
+    return (values["start"], values["end"]) if values["start"] < values["end"] else None

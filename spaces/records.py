@@ -1,0 +1,77 @@
+"""Creates, revises and deletes citable text, with its index. Callers hold the transaction."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.utils import timezone
+
+from spaces.models import Event, Passage, Record, Space, Thread, Version
+from spaces.search import index
+
+UNVERSIONED_KINDS = (Record.Kind.MESSAGE, Record.Kind.ANSWER)
+
+
+def draft(
+    space: Space,
+    kind: str,
+    title: str,
+    body: str,
+    *,
+    details: dict[str, Any] | None = None,
+    aliases: str = "",
+    thread: Thread | None = None,
+    at: datetime | None = None,
+    is_live: bool = True,
+) -> Record:
+    """An unsaved record with its first version."""
+    now = timezone.now()
+    record = Record(space=space, kind=kind, thread=thread, at=at or now, is_live=is_live, aliases=aliases)
+    number = 0 if kind in UNVERSIONED_KINDS else 1
+    record.current = Version(number=number, title=title, body=body, details=details, created_at=now)
+    return record
+
+
+def save(record: Record) -> Record:
+    save_all([record], index.passages_of(record))
+    return record
+
+
+def save_all(drafts: Sequence[Record], passages: Sequence[Passage]) -> None:
+    versions = [record.current for record in drafts]
+    for record in drafts:
+        record.current_id = 0
+    Record.objects.bulk_create(drafts)
+    for record, version in zip(drafts, versions, strict=True):
+        version.record = record
+    Version.objects.bulk_create(versions)
+    Record.objects.filter(current_id=0).update(
+        current=Subquery(Version.objects.filter(record=OuterRef("pk")).values("pk"))
+    )
+    for version in versions:
+        version.record.current = version
+    index.add(passages)
+
+
+def revise(record: Record, title: str, body: str, details: dict[str, Any] | None = None) -> Version:
+    number = record.current.number + 1
+    record.current = Version.objects.create(record=record, number=number, title=title, body=body, details=details)
+    record.at = record.at if record.thread_id else record.current.created_at
+    record.save()
+    index.refresh(record)
+    return record.current
+
+
+def set_live(record: Record, is_live: bool) -> None:
+    record.is_live = is_live
+    record.save(update_fields=["is_live"])
+
+
+def log(record: Record, action: Event.Action) -> None:
+    Event.objects.create(space_id=record.space_id, version=record.current, kind=record.kind, action=action)
+
+
+def delete(records: QuerySet[Record]) -> None:
+    index.remove(records)
+    records.delete()

@@ -1,0 +1,60 @@
+"""A question as weighted terms. Nothing in it is syntax: quotes, brackets and AND are only text."""
+
+import unicodedata
+
+from django.utils.translation import gettext as _
+
+from spaces.search import analysis
+from spaces.search.vocabulary import CHINESE_FUNCTION_CHARACTERS, CHINESE_QUESTION_WORDS, FUNCTION_WORDS
+from xingxi.lib import limits
+
+FUNCTION_WORD_SET = frozenset(FUNCTION_WORDS.split())
+CHARACTER_WEIGHT = 0.6
+FUNCTION_WEIGHT = 0.3
+
+
+def check_query(text: str) -> str:
+    return limits.check_text(text, _("The query"), limits.QUERY, required=False).strip()
+
+
+def content_tokens(text: str) -> list[str]:
+    """The analysed tokens, without the words that only make it a question, unless there are no others."""
+    words = analysis.TOKEN.findall(unicodedata.normalize("NFKC", text))
+    # Capitals tell a name from a function word: "IT", "US".
+    kept = [word for word in words if word.lower() not in FUNCTION_WORD_SET or is_acronym(word, text)]
+    content = CHINESE_QUESTION_WORDS.sub(" ", analysis.analyse(" ".join(kept)))
+    return without_breaks(content) or without_breaks(analysis.analyse(text))
+
+
+def is_acronym(word: str, text: str) -> bool:
+    return word in ("IT", "US", "WHO") and not text.isupper()
+
+
+def without_breaks(analysed: str) -> list[str]:
+    return [token for token in analysed.split() if token not in ".?"]
+
+
+def weighted_terms(text: str) -> dict[str, float]:
+    terms = {}
+    for token in content_tokens(text):
+        if not analysis.RUN.match(token) or len(token) == 1:
+            terms[token] = FUNCTION_WEIGHT if token in CHINESE_FUNCTION_CHARACTERS else 1.0
+            continue
+        for term in [*token, *analysis.pairs(token)]:
+            weight = CHARACTER_WEIGHT if len(term) == 1 else 1.0
+            has_function = any(character in CHINESE_FUNCTION_CHARACTERS for character in term)
+            terms.setdefault(term, weight * FUNCTION_WEIGHT if has_function else weight)
+    return terms
+
+
+def required_terms(text: str) -> set[str]:
+    """The terms that a text holds if it has every word of the query."""
+    terms = set()
+    for token in content_tokens(text):
+        if not analysis.RUN.match(token):
+            terms.add(token)
+            continue
+        # 的 joins words that need not stand side by side in the text.
+        for run in token.replace("的", " ").split() or [token]:
+            terms.update(analysis.pairs(run) or [run])
+    return terms

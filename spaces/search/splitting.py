@@ -1,0 +1,25 @@
+"""Cuts long text into spans at the most natural break that fits."""
+
+import re
+from collections.abc import Iterator
+
+from xingxi.lib.marking import Span
+
+BREAKS = [re.compile(pattern) for pattern in (r"\n(?=#{1,6} )", r"\n\s*\n", r"\n", r"[。！？；]|[.!?;]\s", r"[\s，、]")]
+
+
+def split(text: str, size: int, start: int = 0, end: int | None = None) -> Iterator[Span]:
+    """Spans of at most `size` characters that together cover text[start:end]."""
+    end = len(text) if end is None else end
+    while end - start > size:
+        cut = last_break(text, start + size // 2, start + size)
+        yield start, cut
+        start = cut
+    yield start, end
+
+
+def last_break(text: str, earliest: int, latest: int) -> int:
+    for pattern in BREAKS:
+        if matches := list(pattern.finditer(text, earliest, latest)):
+            return matches[-1].end()
+    return latest

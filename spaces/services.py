@@ -1,0 +1,78 @@
+"""Creating, finding, changing and deleting spaces."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from spaces.models import Record, Space
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError, NotFoundError
+from xingxi.lib.lookup import as_uuid
+
+DELETE_BATCH = 2_000
+DEFAULT_PERSONAS = {
+    Space.Kind.WORK.value: gettext_lazy(
+        "You are Xingxi, a careful colleague. Answer briefly and from the evidence, keep decisions apart from "
+        "guesses, and say so when you do not know."
+    ),
+    Space.Kind.COMPANION.value: gettext_lazy(
+        "You are Xingxi, a warm and unhurried companion. Talk naturally, bring up the past only where it helps, "
+        "and never pretend to remember what you were not told."
+    ),
+}
+
+
+@transaction.atomic
+def create_space(name: str, kind: str = Space.Kind.WORK, description: str = "", *, is_sample: bool = False) -> Space:
+    space = Space(kind=kind, is_sample=is_sample)
+    return update_space(space, name=name, description=description, persona="", chat_recall=True)
+
+
+@transaction.atomic
+def update_space(space: Space, *, name: str, description: str, persona: str, chat_recall: bool) -> Space:
+    """An empty persona means the default of the space's kind."""
+    name = limits.check_line(name, _("The name"), limits.SPACE_NAME)
+    if any(other.name.casefold() == name.casefold() for other in Space.objects.exclude(pk=space.pk)):
+        raise AppError(_("There is already a space named “%(name)s”. Choose another name.") % {"name": name})
+    space.description = limits.check_text(description, _("The description"), limits.DESCRIPTION, required=False)
+    persona = limits.check_text(persona, _("The persona"), limits.PERSONA, required=False).strip()
+    space.name, space.persona, space.chat_recall = name, persona or str(DEFAULT_PERSONAS[space.kind]), chat_recall
+    space.save()
+    return space
+
+
+def resolve_space(reference: str | UUID | None, visible: list[Space] | None = None) -> Space:
+    """By id or name. With no reference, the only space, or the only one that is not a sample."""
+    if visible is None and reference and (uuid := as_uuid(reference)):
+        visible = list(Space.objects.filter(uuid=uuid)) or None
+    spaces = list(Space.objects.all()) if visible is None else visible
+    if reference:
+        name = " ".join(str(reference).split()).casefold()
+        matches = [space for space in spaces if space.uuid == as_uuid(reference) or space.name.casefold() == name]
+    else:
+        matches = spaces if visible else [space for space in spaces if not space.is_sample]
+    if len(matches) == 1:
+        return matches[0]
+    if not spaces:
+        raise NotFoundError(_("There are no spaces yet. Make one with `xingxi space create NAME`."))
+    choices = ", ".join(f"{space.name} ({space.uuid})" for space in spaces)
+    problem = _("There is no such space.") if reference else _("Say which space to use.")
+    raise NotFoundError(f"{problem} {_('The spaces are:')} {choices}")
+
+
+def delete_space(space: Space, typed_name: str) -> None:
+    if typed_name.strip() != space.name:
+        raise AppError(_("Type the space's name exactly to delete it."))
+    Space.objects.filter(pk=space.pk).update(is_deleted=True)
+    purge_deleted_spaces()
+
+
+def purge_deleted_spaces() -> None:
+    """In batches, so that other processes get the write lock. `serve` finishes one that was cut off."""
+    for space in Space._base_manager.filter(is_deleted=True):
+        space.shelves.all().delete()
+        while batch := list(space.records.values_list("pk", flat=True)[:DELETE_BATCH]):
+            Record.objects.filter(pk__in=batch).delete()
+        space.delete()

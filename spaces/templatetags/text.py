@@ -1,0 +1,54 @@
+"""Filters and tags that every template has."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from django import template
+from django.templatetags.static import static
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from spaces import pages
+from spaces.search import highlight
+from xingxi.lib import markdown as markdown_renderer
+from xingxi.lib.marking import mark
+
+register = template.Library()
+register.simple_tag(pages.passage_url)
+
+
+@register.filter
+def markdown(text: str, links: Mapping[str, markdown_renderer.Link] | None = None) -> SafeString:
+    return markdown_renderer.render(text, links)
+
+
+@register.filter
+def highlighted(text: str, query: str) -> SafeString:
+    return mark(text, highlight.matches(text, query))
+
+
+@register.filter
+def snippet(text: str, query: str = "") -> SafeString:
+    return highlight.snippet(text, query, 220)
+
+
+@register.filter
+def day(time: datetime) -> SafeString:
+    return time_element(time, "DATE_FORMAT")
+
+
+@register.filter
+def moment(time: datetime) -> SafeString:
+    return time_element(time, "DATETIME_FORMAT")
+
+
+def time_element(time: datetime, style: str) -> SafeString:
+    local = timezone.localtime(time)
+    return format_html('<time datetime="{}">{}</time>', local.isoformat(timespec="seconds"), date_format(local, style))
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)

@@ -1,0 +1,43 @@
+"""Who may talk to the server. Pages, the WebSocket and /mcp all ask here."""
+
+import hashlib
+from collections.abc import Mapping
+
+from django.conf import settings
+from django.http.request import split_domain_port
+from django.utils.crypto import constant_time_compare
+
+from xingxi.lib.folder import data_folder
+
+Headers = Mapping[str, str]
+
+
+def is_same_origin(headers: Headers) -> bool:
+    """False for an unknown Host (DNS rebinding), and for a request that another site or port made."""
+    host = headers.get("host", "")
+    if split_domain_port(host)[0] not in settings.ALLOWED_HOSTS:
+        return False
+    if headers.get("origin", f"http://{host}") != f"http://{host}":
+        return False
+    # Images and scripts carry no Origin. Following a link from elsewhere is fine.
+    return headers.get("sec-fetch-site", "none") in ("none", "same-origin") or (
+        headers.get("sec-fetch-dest") == "document"
+    )
+
+
+def bearer_token(headers: Headers) -> str:
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def is_owner_token(token: str) -> bool:
+    return constant_time_compare(token, data_folder().access_token())
+
+
+def cookie_value() -> str:
+    """Not the token itself: browsers send cookies to every port of a host."""
+    return hashlib.sha256(f"cookie:{data_folder().access_token()}".encode()).hexdigest()
+
+
+def has_owner_cookie(cookies: Mapping[str, str]) -> bool:
+    return constant_time_compare(cookies.get(settings.OWNER_COOKIE_NAME, ""), cookie_value())

@@ -1,0 +1,33 @@
+"""The base of every product command."""
+
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+# Stored text must not be able to send escape sequences to the terminal.
+CONTROL_CHARACTERS = dict.fromkeys([*range(9), *range(11, 32), *range(127, 160)], "\ufffd")
+
+
+class ProductCommand(BaseCommand):
+    requires_system_checks = ()
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+    prepares_data = True
+
+    def report(self, options: dict[str, Any], data: Any, lines: list[str]) -> None:
+        if options.get("json"):
+            self.stdout.write(json.dumps(data, ensure_ascii=False))
+        else:
+            self.stdout.write("\n".join(lines).translate(CONTROL_CHARACTERS))
+
+
+def add_json_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_space_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--space", help="a space's id or name; optional when you have only one of your own")

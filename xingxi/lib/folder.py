@@ -1,0 +1,65 @@
+"""The data folder, and the secrets that are kept in it outside the database."""
+
+import json
+import os
+import secrets
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.conf import settings
+
+from xingxi.lib.errors import AppError
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    path: Path
+
+    @property
+    def database(self) -> Path:
+        return self.path / "xingxi.sqlite"
+
+    @property
+    def backups(self) -> Path:
+        return self.path / "backups"
+
+    @property
+    def token_file(self) -> Path:
+        return self.path / "access-token"
+
+    @property
+    def secrets_file(self) -> Path:
+        return self.path / "secrets.json"
+
+    def access_token(self) -> str:
+        """The owner's token. Deleting its file signs every browser out."""
+        if not (self.token_file.exists() and self.token_file.read_text("utf-8").strip()):
+            write_private(self.token_file, secrets.token_urlsafe(32))
+        return self.token_file.read_text("utf-8").strip()
+
+    def secrets(self) -> dict[str, str]:
+        if not self.secrets_file.exists():
+            return {}
+        try:
+            return dict(json.loads(self.secrets_file.read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise AppError(f"{self.secrets_file} is damaged. Delete it and enter the model key again.") from error
+
+    def set_secret(self, name: str, value: str) -> None:
+        """An empty value removes the secret."""
+        kept = {key: secret for key, secret in (self.secrets() | {name: value}).items() if secret}
+        write_private(self.secrets_file, json.dumps(kept))
+
+
+def data_folder() -> DataFolder:
+    return DataFolder(settings.DATA_DIR)
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replaces the file whole or not at all. A temporary file is born with mode 0600."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)

@@ -1,0 +1,43 @@
+"""What all forms share."""
+
+from typing import Any
+
+from django import forms
+from django.utils.text import normalize_newlines
+
+from xingxi.lib.errors import AppError
+
+
+class Form(forms.Form):
+    template_name = "forms/fields.html"
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
+
+    def values(self) -> dict[str, Any]:
+        """The cleaned data. An error is shown over the page as it stands, so nothing typed is lost."""
+        for name, errors in self.errors.items():
+            raise AppError(f"{self[name].label}: {errors[0]}" if name in self.fields else errors[0])
+        return self.cleaned_data
+
+
+class TextField(forms.CharField):
+    """Lines of text. Lengths are left to the services, since `maxlength` cuts a paste silently."""
+
+    def __init__(self, *, rows: int = 6, **kwargs: Any) -> None:
+        kwargs.setdefault("widget", forms.Textarea({"rows": rows}))
+        super().__init__(**kwargs)
+
+    def to_python(self, value: Any) -> str:
+        return normalize_newlines(super().to_python(value) or "")
+
+
+class OffsetField(forms.IntegerField):
+    widget = forms.HiddenInput
+
+    def __init__(self) -> None:
+        super().__init__(min_value=0, max_value=2**31, required=False)
+
+    def clean(self, value: Any) -> int:
+        return super().clean(value) or 0

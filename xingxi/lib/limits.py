@@ -1,0 +1,59 @@
+"""The stated limits, and the check that all text passes on its way in."""
+
+import re
+
+from django.utils.translation import gettext as _
+
+from xingxi.lib.errors import AppError
+
+QUERY = 2_000
+RECALL = 50
+SPACE_NAME = 60
+DESCRIPTION = 500
+PERSONA = 4_000
+TITLE = 160
+CHANGE_TITLE = 120
+SESSION_TITLE = 100
+LABEL = 60
+REFERENCE = 500
+MEMORY_BODY = 20_000
+QUOTE = 5_000
+QUOTES_PER_MEMORY = 12
+CHANGE_TEXT = 1_000
+MESSAGE = 200_000
+SOURCE = 2_000_000
+FILE_BYTES = 100 * 1024**2
+EXPORT_BYTES = 2 * 1024**3
+RESULT_BYTES = 60_000
+
+# SQLite's text functions stop at NUL, and UTF-8 cannot hold a lone surrogate.
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def check_text(text: str, name: str, limit: int, *, required: bool = True) -> str:
+    if len(text) > limit:
+        raise AppError(
+            _("%(name)s has %(length)s characters, and the limit is %(limit)s. Shorten it.")
+            % {"name": name, "length": f"{len(text):,}", "limit": f"{limit:,}"}
+        )
+    if required and not text.strip():
+        raise AppError(_("%(name)s cannot be empty.") % {"name": name})
+    if UNSTORABLE.search(text):
+        raise AppError(_("%(name)s holds a NUL or half of a Unicode pair. Remove it.") % {"name": name})
+    return text
+
+
+def check_line(text: str, name: str, limit: int, *, required: bool = True) -> str:
+    """As check_text, for titles and names, whose white space is collapsed."""
+    return check_text(" ".join(text.split()), name, limit, required=required)
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line that fits, for titles that the user did not type."""
+    line = " ".join(text[: limit * 20].split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def opening_of(text: str) -> str:
+    """A title for a text that was given none."""
+    return shorten(text.strip().partition("\n")[0].lstrip("# ") or text.strip(), 40)

@@ -1,0 +1,84 @@
+"""Markdown from users and models, rendered so that it can neither run script nor load anything."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
+
+REFERENCE = re.compile(r"\[\[[^\[\]\n]{1,300}\]\]|\[[A-Z]\d{1,2}\]")
+# CommonMark wants a space after "**注意：**", and Chinese has no spaces.
+BOLD = re.compile(r"\*\*(?!\s)([^*\n]{1,300})(?<!\s)\*\*(?!\*)")
+CHINESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    url: str
+    hint: str = ""
+
+
+def render(text: str, links: Mapping[str, Link] | None = None) -> SafeString:
+    """`links` turns references, written as `[[Title]]` or `[M1]`, into links. Others stay text."""
+    return SafeString(parser().render(text, {"links": links or {}}))
+
+
+@cache
+def parser() -> MarkdownIt:
+    markdown = MarkdownIt("js-default", {"breaks": True})
+    markdown.inline.ruler.before("link", "reference", parse_reference)
+    markdown.inline.ruler.before("emphasis", "chinese_bold", parse_chinese_bold)
+    markdown.add_render_rule("image", image_as_link)
+    markdown.add_render_rule("link_open", outside_link)
+    for cell in ("th_open", "td_open"):
+        markdown.add_render_rule(cell, cell_without_style)
+    return markdown
+
+
+def parse_reference(state: StateInline, silent: bool) -> bool:
+    match = REFERENCE.match(state.src, state.pos, state.posMax)
+    if not match or not (link := state.env["links"].get(match[0])):
+        return False
+    if not silent:
+        html = format_html('<a class="reference" href="{}" title="{}">{}</a>', link.url, link.hint, link.text)
+        state.push("html_inline", "", 0).content = html
+    state.pos = match.end()
+    return True
+
+
+def parse_chinese_bold(state: StateInline, silent: bool) -> bool:
+    match = BOLD.match(state.src, state.pos, state.posMax)
+    if silent or not match or not CHINESE.search(state.src, match.start(), match.end() + 1):
+        return False
+    end = state.posMax
+    state.push("strong_open", "strong", 1)
+    state.pos, state.posMax = match.span(1)
+    state.md.inline.tokenize(state)
+    state.push("strong_close", "strong", -1)
+    state.pos, state.posMax = match.end(), end
+    return True
+
+
+def image_as_link(_self: RendererHTML, tokens: Sequence[Token], at: int, _options: OptionsDict, _env: EnvType) -> str:
+    address = str(tokens[at].attrs["src"])
+    return format_html('<a href="{}" target="_blank" rel="noreferrer">{}</a>', address, tokens[at].content or address)
+
+
+def outside_link(self: RendererHTML, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
+    tokens[at].attrs |= {"target": "_blank", "rel": "noreferrer"}
+    return self.renderToken(tokens, at, options, env)
+
+
+def cell_without_style(self: RendererHTML, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
+    """The Content-Security-Policy forbids inline styles, so alignment becomes a class."""
+    if style := tokens[at].attrs.pop("style", None):
+        tokens[at].attrs["class"] = str(style).replace("text-align:", "align-")
+    return self.renderToken(tokens, at, options, env)

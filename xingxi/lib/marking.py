@@ -1,0 +1,59 @@
+"""Text as HTML with parts marked. Done here because JavaScript counts emoji differently."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+Span = tuple[int, int]
+DIFF_UNIT = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)
+FINE_DIFF_LIMIT = 3_000  # characters; the matcher is quadratic
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    result: list[Span] = []
+    for start, end in sorted(spans):
+        if result and start <= result[-1][1]:
+            result[-1] = (result[-1][0], max(end, result[-1][1]))
+        else:
+            result.append((start, end))
+    return result
+
+
+def mark(text: str, spans: Iterable[Span], focus: Span | None = None) -> SafeString:
+    """The span in `focus` gets the id "passage", which a link can scroll to."""
+    if focus:
+        spans = list(spans)
+        start, end = focus
+        return format_html(
+            '{}<mark id="passage">{}</mark>{}',
+            mark(text[:start], spans),
+            text[start:end],
+            mark(text[end:], [(low - end, high - end) for low, high in spans]),
+        )
+    parts, position = [], 0
+    for start, end in merged((max(low, 0), high) for low, high in spans if high > 0 and low < len(text)):
+        parts += [escape(text[position:start]), format_html("<mark>{}</mark>", text[start:end])]
+        position = end
+    return mark_safe("".join([*parts, escape(text[position:])]))
+
+
+def diff(old: str, new: str) -> SafeString:
+    """Lines are compared first, then the words and characters of the lines that differ."""
+    return diff_units(old.splitlines(keepends=True), new.splitlines(keepends=True), refine=True)
+
+
+def diff_units(old: list[str], new: list[str], *, refine: bool) -> SafeString:
+    parts = []
+    for operation, i, j, k, m in SequenceMatcher(None, old, new, autojunk=refine).get_opcodes():
+        removed, added = "".join(old[i:j]), "".join(new[k:m])
+        if operation == "equal":
+            parts.append(escape(added))
+        elif refine and operation == "replace" and len(removed + added) <= FINE_DIFF_LIMIT:
+            parts.append(diff_units(DIFF_UNIT.findall(removed), DIFF_UNIT.findall(added), refine=False))
+        else:
+            sides = (("del", removed), ("ins", added))
+            parts += [format_html("<{0}>{1}</{0}>", tag, text) for tag, text in sides if text]
+    return mark_safe("".join(parts))

@@ -1,0 +1,64 @@
+"""Tells whether a database file is ours, and how its schema stands to this release."""
+
+import pkgutil
+import sqlite3
+from contextlib import closing
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection
+
+from xingxi.lib.errors import AppError
+
+APPLICATION_ID = int.from_bytes(b"XiXi")
+APPLIED = "SELECT app, name FROM django_migrations"
+
+Migration = tuple[str, str]
+
+
+@cache
+def known_migrations() -> frozenset[Migration]:
+    """Read from file names: loading Django's migration graph would slow every start."""
+    return frozenset(
+        (app, module.name)
+        for app in settings.APPS_WITH_DATA
+        for module in pkgutil.iter_modules(import_module(f"{app}.migrations").__path__)
+    )
+
+
+def is_newer(applied: set[Migration]) -> bool:
+    return any(app not in ("admin", "auth", "contenttypes") for app, _name in applied - known_migrations())
+
+
+def open_read_only(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=20))
+
+
+def applied_migrations(path: Path) -> set[Migration]:
+    """Refuses a file that is not ours or is from a newer release, without writing to it."""
+    if not path.exists() or not path.stat().st_size:
+        return set()
+    try:
+        with open_read_only(path) as database:
+            (owner,) = database.execute("PRAGMA application_id").fetchone()
+            (tables,) = database.execute("SELECT count(*) FROM sqlite_master").fetchone()
+            if owner != APPLICATION_ID and (owner or tables):
+                raise AppError(f"{path} is not a Xingxi database. Move it away, or set XINGXI_DATA_DIR elsewhere.")
+            applied = set(database.execute(APPLIED)) if tables else set()
+    except sqlite3.DatabaseError as error:
+        raise AppError(
+            f"{path} cannot be read as a Xingxi database ({error}). Move it away, or restore a backup."
+        ) from error
+    if is_newer(applied):
+        raise AppError(f"{path} is from a newer release of Xingxi. Upgrade Xingxi to open it.")
+    return applied
+
+
+def refuse_if_upgraded() -> None:
+    """For long-lived processes, whose database a newer release may have migrated since they started."""
+    with connection.cursor() as cursor:
+        applied = set(cursor.execute(APPLIED).fetchall())
+    if is_newer(applied):
+        raise AppError("A newer release of Xingxi has upgraded the data. Restart this server to go on.")

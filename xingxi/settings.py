@@ -1,0 +1,121 @@
+import hashlib
+import os
+import secrets
+from pathlib import Path
+
+import platformdirs
+import tzlocal
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+IS_CHECKOUT = (PACKAGE_DIR.parent / "manage.py").exists()
+# The wheel carries templates/ and static/ inside the package.
+ASSETS_DIR = PACKAGE_DIR.parent if IS_CHECKOUT else PACKAGE_DIR
+DEFAULT_DATA_DIR = PACKAGE_DIR.parent / ".local" if IS_CHECKOUT else platformdirs.user_data_path("xingxi", False)
+DATA_DIR = Path(os.environ.get("XINGXI_DATA_DIR") or DEFAULT_DATA_DIR).expanduser().resolve()
+
+# It signs only passing notices, so it need not outlive the process.
+SECRET_KEY = secrets.token_urlsafe()
+ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
+ROOT_URLCONF = "xingxi.urls"
+
+APPS_WITH_DATA = ["spaces", "knowledge"]
+INSTALLED_APPS = [
+    "xingxi",
+    "mcpbridge",
+    *APPS_WITH_DATA,
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "xingxi.middleware.same_origin_only",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "xingxi.middleware.OwnerOnlyMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "xingxi.middleware.AppErrorMiddleware",
+]
+# The admin asks for Django's logins and sessions; the owner's cookie stands in for both.
+SILENCED_SYSTEM_CHECKS = ["admin.E408", "admin.E410"]
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "xingxi.sqlite",
+        "OPTIONS": {
+            # Writers queue for the lock at BEGIN, so that none fails halfway when processes write at once.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA synchronous=FULL; PRAGMA cache_size=-32000; PRAGMA journal_size_limit=67108864",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["django.templatetags.i18n", "spaces.templatetags.text"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_ALLOW_ALL_ORIGINS = False
+
+# Cookies ignore ports, so each data folder names its own.
+INSTANCE = hashlib.sha256(bytes(DATA_DIR)).hexdigest()[:8]
+OWNER_COOKIE_NAME = f"xingxi_{INSTANCE}"
+CSRF_COOKIE_NAME = f"xingxi_{INSTANCE}_csrf"
+CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "xingxi.views.errors.csrf_failure"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+        "object-src": ["'none'"],
+    }
+}
+# A pasted source of two million Chinese characters, percent-encoded.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024**2
+DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 11_000
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "中文")]
+LANGUAGE_COOKIE_NAME = "xingxi_language"
+LANGUAGE_COOKIE_AGE = 400 * 24 * 3600
+LOCALE_PATHS = [PACKAGE_DIR / "locale"]
+TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
+
+# Errors only, on stderr: stdout belongs to MCP, and a request log would hold the sign-in link.
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    "root": {"handlers": ["stderr"], "level": "ERROR"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}
