@@ -1,0 +1,183 @@
+"""A memory's life: proposed, confirmed, edited, archived, merged."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Max, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from knowledge import relations, wikilinks
+from knowledge.models import Memory
+from spaces import records
+from spaces.models import Event, Record, Space, Status
+from spaces.quotes import Quote, cite
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError, NotFoundError, StaleError
+from xingxi.lib.lookup import find
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What one version of a memory says."""
+
+    title: str
+    body: str
+    kind: str
+    extras: dict[str, Any] = field(default_factory=dict)
+
+    def checked(self) -> "Wording":
+        if self.kind not in Memory.Kind.values:
+            raise AppError(_("The kind must be one of: %(kinds)s.") % {"kinds": ", ".join(Memory.Kind.values)})
+        title = limits.check_line(self.title, _("The title"), limits.TITLE)
+        body = limits.check_text(self.body, _("The memory"), limits.MEMORY_BODY).strip()
+        return Wording(title, body, self.kind, self.extras)
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return {**self.extras, "kind": self.kind}
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.title, self.body)
+
+
+def digest_of(title: str, body: str) -> str:
+    return hashlib.sha256(f"{wikilinks.title_key(title)}\n{' '.join(body.split())}".encode()).hexdigest()
+
+
+def get_memory(space: Space, memory_id: str | UUID) -> Memory:
+    return find(Memory.objects.of(space), memory_id, "record__uuid")
+
+
+def latest(memory: Memory) -> Memory:
+    """Read again under the write lock: another process may have changed it."""
+    return get_memory(memory.space, memory.record.uuid)
+
+
+@transaction.atomic
+def propose(space: Space, wording: Wording, quotes: Sequence[Quote], author: Memory.Author) -> Memory:
+    """A pending memory, or the existing one that says the same, whatever has become of it."""
+    wording = wording.checked()
+    check_quotes(space, quotes)
+    if existing := same_as(space, wording):
+        if existing.status == Status.PENDING and not existing.record.citations.exists():
+            cite(existing.record, quotes)
+        return existing
+    draft = records.draft(
+        space, Record.Kind.MEMORY, wording.title, wording.body, details=wording.details, is_live=False
+    )
+    memory = space.memories.create(
+        record=records.save(draft),
+        number=(space.memories.aggregate(last=Max("number"))["last"] or 0) + 1,
+        kind=wording.kind,
+        author=author,
+        digest=wording.digest,
+        title_key=wikilinks.title_key(wording.title),
+    )
+    cite(memory.record, quotes)
+    wikilinks.sync(memory)
+    records.log(memory.record, Event.Action.PROPOSED)
+    return memory
+
+
+def same_as(space: Space, wording: Wording) -> Memory | None:
+    memories = Memory.objects.of(space)
+    namesakes = memories.filter(title_key=wikilinks.title_key(wording.title))
+    same = [*memories.filter(digest=wording.digest)[:1]] or [
+        memory for memory in namesakes if digest_of(memory.title, memory.body) == wording.digest
+    ]
+    return (same[0].merged_into or same[0]) if same else None
+
+
+def check_quotes(space: Space, quotes: Sequence[Quote], already: int = 0) -> None:
+    if not 1 <= len(quotes) + already <= limits.QUOTES_PER_MEMORY:
+        raise AppError(
+            _("A memory needs 1 to %(limit)s quotes, and this one would have %(count)s.")
+            % {"limit": limits.QUOTES_PER_MEMORY, "count": len(quotes) + already}
+        )
+    cited = {quote.version.record_id for quote in quotes}
+    if space.sources.filter(pk__in=cited).count() != len(cited):
+        raise NotFoundError(_("A memory can cite only the sources of its own space."))
+
+
+@transaction.atomic
+def accept(memory: Memory) -> Memory:
+    if not memory.record.citations.exists():
+        raise AppError(_("“%(title)s” has no quote left. Add evidence, or archive it.") % {"title": memory.title})
+    return set_status(memory, Status.ACCEPTED, Event.Action.CONFIRMED)
+
+
+def archive(memory: Memory) -> Memory:
+    return set_status(memory, Status.ARCHIVED, Event.Action.ARCHIVED)
+
+
+def reopen(memory: Memory) -> Memory:
+    return set_status(memory, Status.PENDING, Event.Action.REOPENED)
+
+
+@transaction.atomic
+def set_status(memory: Memory, status: Status, action: Event.Action) -> Memory:
+    memory = latest(memory)
+    if memory.status != status:
+        memory.status, memory.merged_into = status, None
+        memory.save()
+        records.set_live(memory.record, status == Status.ACCEPTED)
+        records.log(memory.record, action)
+    return memory
+
+
+@transaction.atomic
+def edit(memory: Memory, wording: Wording, base_revision: int) -> Memory:
+    memory, wording = latest(memory), wording.checked()
+    if memory.revision != base_revision:
+        raise StaleError(_("This memory was edited elsewhere since you opened it. Compare, then save again."))
+    if (wording.title, wording.body, wording.details) == (memory.title, memory.body, memory.details):
+        return memory
+    records.revise(memory.record, wording.title, wording.body, wording.details)
+    memory.kind, memory.title_key, memory.updated_at = wording.kind, wikilinks.title_key(wording.title), timezone.now()
+    memory.save()
+    wikilinks.sync(memory)
+    records.log(memory.record, Event.Action.EDITED)
+    return memory
+
+
+def wording_at(memory: Memory, revision: int) -> Wording:
+    version = memory.record.versions.filter(number=revision).first()
+    if not version:
+        raise NotFoundError(_("This memory has no such version."))
+    details = dict(version.details or {})
+    return Wording(version.title, version.body, details.pop("kind"), details)
+
+
+@transaction.atomic
+def add_quote(memory: Memory, quote: Quote) -> None:
+    check_quotes(memory.space, [quote], already=memory.record.citations.count())
+    cite(memory.record, [quote])
+
+
+@transaction.atomic
+def remove_quote(memory: Memory, citation_id: int) -> None:
+    memory.record.citations.filter(pk=citation_id).delete()
+    if not memory.record.citations.exists():
+        raise AppError(_("A memory must keep one quote. Add another first, or archive the memory."))
+
+
+@transaction.atomic
+def merge(duplicate: Memory, kept: Memory) -> Memory:
+    """`kept` keeps its wording, and gains the duplicate's evidence and relations."""
+    duplicate, kept = latest(duplicate), get_memory(duplicate.space, kept.record.uuid)
+    if duplicate == kept or kept.status == Status.ARCHIVED:
+        raise AppError(_("Choose another memory to merge into, one that is not archived."))
+    citations = duplicate.record.citations.select_related("version")
+    cite(kept.record, [Quote(citation.version, citation.start, citation.end) for citation in citations])
+    check_quotes(kept.space, [], already=kept.record.citations.count())
+    relations.copy(duplicate, kept)
+    set_status(duplicate, Status.ARCHIVED, Event.Action.MERGED)
+    Memory.objects.filter(Q(pk=duplicate.pk) | Q(merged_into=duplicate)).update(merged_into=kept)
+    wikilinks.resolve_links_to(duplicate)
+    return kept

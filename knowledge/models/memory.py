@@ -1,0 +1,131 @@
+from typing import Any
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from spaces.models import Record, Space, Status
+from xingxi.lib import limits
+
+
+class MemoryQuerySet(models.QuerySet["Memory"]):
+    def of(self, space: Space) -> "MemoryQuerySet":
+        return self.filter(space=space).select_related("space", "record__current")
+
+    def accepted(self) -> "MemoryQuerySet":
+        return self.filter(status=Status.ACCEPTED)
+
+
+class Memory(models.Model):
+    class Kind(models.TextChoices):
+        CONCEPT = "concept", _("Concept")
+        DECISION = "decision", _("Decision")
+        QUESTION = "question", _("Question")
+        PREFERENCE = "preference", _("Preference")
+        EXPERIENCE = "experience", _("Experience")
+        AGREEMENT = "agreement", _("Agreement")
+        RULE = "rule", _("Rule")
+        WORKFLOW = "workflow", _("Workflow")
+
+    class Author(models.TextChoices):
+        OWNER = "owner", _("Written by you")
+        AGENT = "agent", _("Proposed by an agent")
+        MODEL = "model", _("Compiled by the model")
+        IMPORT = "import", _("Imported")
+
+    record = models.OneToOneField(Record, models.CASCADE, primary_key=True, related_name="memory")
+    space = models.ForeignKey(Space, models.CASCADE, related_name="memories", db_index=False)
+    number = models.PositiveIntegerField(help_text="The knowledgeId. Counted per space, so it tells of no other.")
+    kind = models.CharField(max_length=20, choices=Kind)
+    status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
+    author = models.CharField(max_length=20, choices=Author)
+    digest = models.CharField(max_length=64, help_text="Of the wording first proposed.")
+    title_key = models.TextField(help_text="The title as [[links]] match it.")
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="merged_from")
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    objects = MemoryQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("memory")
+        verbose_name_plural = "memories"
+        constraints = [models.UniqueConstraint(fields=["space", "number"], name="one_memory_per_number")]
+        indexes = [
+            models.Index(fields=["space", "status", "updated_at"]),
+            models.Index(fields=["space", "status", "kind", "updated_at"]),
+            models.Index(fields=["space", "digest"]),
+            models.Index(fields=["space", "title_key"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def title(self) -> str:
+        return self.record.current.title
+
+    @property
+    def body(self) -> str:
+        return self.record.current.body
+
+    @property
+    def revision(self) -> int:
+        return self.record.current.number
+
+    @property
+    def details(self) -> dict[str, Any]:
+        return dict(self.record.current.details or {})
+
+
+class Relation(models.Model):
+    class Label(models.TextChoices):
+        """The named ones. Any other label is allowed too."""
+
+        DEPENDS_ON = "depends_on", _("depends on")
+        SEMANTIC = "related_semantic", _("is related to")
+        DECISION = "related_decision", _("shares a decision with")
+
+    class Origin(models.TextChoices):
+        DRAWN = "drawn", _("Drawn by you")
+        LINK = "link", _("A [[link]] in the text")
+        SHARED_FILES = "files", _("They name the same files")
+        SIMILAR_TEXT = "text", _("Their text is alike")
+        IMPORT = "import", _("Imported")
+
+    uuid = models.UUIDField(default=uuid4, unique=True)
+    space = models.ForeignKey(Space, models.CASCADE, related_name="relations", db_index=False)
+    source = models.ForeignKey(Memory, models.CASCADE, related_name="outgoing", db_index=False)
+    target = models.ForeignKey(Memory, models.CASCADE, related_name="incoming")
+    label = models.CharField(max_length=limits.LABEL)
+    origin = models.CharField(max_length=20, choices=Origin)
+    status = models.CharField(max_length=20, choices=Status)
+    confidence = models.FloatField(default=1.0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = _("relation")
+        constraints = [
+            models.UniqueConstraint(fields=["source", "target", "label", "origin"], name="relate_once"),
+            models.CheckConstraint(condition=~models.Q(source=models.F("target")), name="relate_two_memories"),
+        ]
+        indexes = [models.Index(fields=["space", "status", "created_at"])]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def wording(self) -> str:
+        if self.origin == self.Origin.LINK:
+            return str(_("links to"))
+        return str(dict(self.Label.choices).get(self.label, self.label))
+
+
+class WikiLink(models.Model):
+    """A [[title]] in a body, kept so that it becomes a relation whenever a memory takes that title."""
+
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="wiki_links")
+    title_key = models.TextField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.title_key

@@ -1,0 +1,51 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from spaces.models import Record, Space, Thread
+from xingxi.lib import limits
+
+
+class SourceQuerySet(models.QuerySet["Source"]):
+    def of(self, space: Space) -> "SourceQuerySet":
+        return self.filter(space=space).select_related("space", "record__current")
+
+    def without_text(self) -> "SourceQuerySet":
+        return self.defer("record__current__body", "record__current__details")
+
+
+class Source(models.Model):
+    class Channel(models.TextChoices):
+        PASTE = "paste", _("Pasted")
+        FILE = "file", _("File")
+        AGENT = "agent", _("Added by an agent")
+        SUBMISSION = "submission", _("An agent's submission")
+        CONVERSATION = "conversation", _("Conversation")
+        EXPLANATION = "explanation", _("Your explanation")
+
+    record = models.OneToOneField(Record, models.CASCADE, primary_key=True, related_name="source")
+    space = models.ForeignKey(Space, models.CASCADE, related_name="sources", db_index=False)
+    channel = models.CharField(max_length=20, choices=Channel)
+    origin = models.CharField(max_length=limits.REFERENCE, blank=True)
+    digest = models.CharField(max_length=64)
+    length = models.PositiveIntegerField()
+    saved_from = models.ForeignKey(Thread, models.SET_NULL, null=True, blank=True, related_name="saved_sources")
+    replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="replaces")
+    created_at = models.DateTimeField()
+
+    objects = SourceQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("source")
+        constraints = [models.UniqueConstraint(fields=["space", "digest"], name="one_source_per_text")]
+        indexes = [models.Index(fields=["space", "created_at"])]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def title(self) -> str:
+        return self.record.current.title
+
+    @property
+    def body(self) -> str:
+        return self.record.current.body

@@ -1,0 +1,23 @@
+"""The lists that pages show."""
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from knowledge.models import Memory, Source
+from spaces.models import Citation, Record, Space, Status
+from spaces.search.engine import holding_every_word
+
+
+def library(space: Space, *, status: str = Status.ACCEPTED, kind: str = "", query: str = "") -> QuerySet[Memory]:
+    memories = Memory.objects.of(space).filter(status=status)
+    if kind:
+        memories = memories.filter(kind=kind)
+    if query:
+        memories = memories.filter(pk__in=holding_every_word(space, Record.Kind.MEMORY, query).values("record"))
+    return memories
+
+
+def source_list(space: Space) -> QuerySet[Source]:
+    citations = Citation.objects.filter(version=OuterRef("record__current")).values("version")
+    count = Coalesce(Subquery(citations.annotate(count=Count("pk")).values("count")), 0)
+    return Source.objects.of(space).without_text().annotate(citation_count=count)

@@ -1,0 +1,80 @@
+"""Adding, finding and deleting sources."""
+
+import hashlib
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from knowledge import memories
+from knowledge.models import Memory, Source
+from spaces import records
+from spaces.models import Event, Record, Space, Status, Thread
+from spaces.search import index
+from xingxi.lib import limits
+from xingxi.lib.lookup import find
+
+
+def get_source(space: Space, source_id: str | UUID) -> Source:
+    return find(Source.objects.of(space), source_id, "record__uuid")
+
+
+def digest_of(title: str, body: str) -> str:
+    return hashlib.sha256(f"{title}\n{body}".encode()).hexdigest()
+
+
+def add_source(
+    space: Space,
+    title: str,
+    body: str,
+    channel: Source.Channel,
+    *,
+    origin: str = "",
+    sections: list[dict[str, Any]] | None = None,
+    saved_from: Thread | None = None,
+) -> tuple[Source, bool]:
+    """The source, and whether it is new: the same title and text again returns the existing one."""
+    limits.check_text(body, _("The source"), limits.SOURCE)
+    title = limits.check_line(title, _("The title"), limits.TITLE, required=False) or limits.opening_of(body)
+    origin = limits.check_line(origin, _("The origin"), limits.REFERENCE, required=False)
+    digest = digest_of(title, body)
+    record = records.draft(
+        space,
+        Record.Kind.SOURCE,
+        title,
+        body,
+        details={"sections": sections} if sections else None,
+        is_live=channel != Source.Channel.SUBMISSION,  # A submission is reached through its memory.
+    )
+    passages = index.passages_of(record)
+    with transaction.atomic():
+        if existing := Source.objects.of(space).filter(digest=digest).first():
+            return existing, False
+        records.save_all([record], passages)
+        records.log(record, Event.Action.ADDED)
+        source = space.sources.create(
+            record=record,
+            channel=channel,
+            origin=origin,
+            digest=digest,
+            length=len(body),
+            saved_from=saved_from,
+            created_at=record.at,
+        )
+    return source, True
+
+
+def memories_citing(source: Source) -> QuerySet[Memory]:
+    owners = source.record.current.cited_by.values("owner")
+    return Memory.objects.of(source.space).filter(record__in=owners).order_by("number")
+
+
+@transaction.atomic
+def delete_source(source: Source) -> None:
+    citing = list(memories_citing(source))
+    records.delete(Record.objects.filter(pk=source.pk))
+    for memory in citing:
+        if memory.status == Status.ACCEPTED and not memory.record.citations.exists():
+            memories.reopen(memory)

@@ -1,0 +1,22 @@
+from django.urls import path
+
+from knowledge.views import editing, linking, memories, sources
+
+urlpatterns = [
+    path("library/", memories.library, name="library"),
+    path("memories/<uuid:memory_id>/", memories.detail, name="memory"),
+    path("memories/<uuid:memory_id>/history/", memories.history, name="memory_history"),
+    path("memories/<uuid:memory_id>/edit/", editing.edit, name="memory_edit"),
+    path("memories/<uuid:memory_id>/accept/", editing.accept, name="memory_accept"),
+    path("memories/<uuid:memory_id>/archive/", editing.archive, name="memory_archive"),
+    path("memories/<uuid:memory_id>/merge/", linking.merge, name="memory_merge"),
+    path("memories/<uuid:memory_id>/relate/", linking.relate, name="memory_relate"),
+    path("memories/<uuid:memory_id>/quotes/", linking.add_quote, name="quote_add"),
+    path("memories/<uuid:memory_id>/quotes/<int:citation_id>/remove/", linking.remove_quote, name="quote_remove"),
+    path("relations/<uuid:relation_id>/remove/", linking.remove_relation, name="relation_remove"),
+    path("workshop/", sources.listing, name="workshop"),
+    path("sources/", sources.paste, name="source_paste"),
+    path("sources/<uuid:source_id>/", sources.detail, name="source"),
+    path("sources/<uuid:source_id>/remember/", editing.create, name="memory_create"),
+    path("sources/<uuid:source_id>/delete/", sources.delete, name="source_delete"),
+]

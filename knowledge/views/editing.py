@@ -1,0 +1,74 @@
+"""Writing memories."""
+
+from dataclasses import replace
+from uuid import UUID
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+
+from knowledge import memories, sources
+from knowledge.forms import CompareForm, EditForm, NewMemoryForm
+from knowledge.memories import Wording
+from knowledge.models import Memory
+from spaces import quotes
+from spaces.models import Space
+from spaces.pages import go_back, page_url, passage_url, space_view
+from xingxi.lib.errors import StaleError
+from xingxi.lib.marking import diff
+
+
+@space_view("POST")
+def create(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
+    source = sources.get_source(space, source_id)
+    values = NewMemoryForm(request.POST).values()
+    quote = quotes.QuoteFinder(source.record.current).find(values.pop("quote"), near=values.pop("near"))
+    with transaction.atomic():
+        memory = memories.propose(space, Wording(**values), [quote], Memory.Author.OWNER)
+        if "confirm" in request.POST:
+            memories.accept(memory)
+    messages.info(request, _("Memory confirmed.") if "confirm" in request.POST else _("Memory saved for review."))
+    return redirect(passage_url(space, source.record, quote.start, quote.end))
+
+
+@space_view("GET", "POST")
+def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
+    """`?old=N` starts from an earlier version, which is how one is restored."""
+    memory = memories.get_memory(space, memory_id)
+    start = memories.wording_at(memory, CompareForm(request.GET).values()["old"] or memory.revision)
+    if request.method == "GET":
+        initial = {"title": start.title, "body": start.body, "kind": start.kind, "revision": memory.revision}
+        return editor(request, memory, EditForm(initial=initial))
+    values = EditForm(request.POST).values()
+    wording = replace(start, title=values["title"], body=values["body"], kind=values["kind"])
+    try:
+        with transaction.atomic():
+            memory = memories.edit(memory, wording, values["revision"])
+            if "confirm" in request.POST:
+                memories.accept(memory)
+    except StaleError as error:
+        form = EditForm(initial=values | {"revision": memory.revision})
+        difference = diff(f"{memory.title}\n\n{memory.body}", f"{wording.title}\n\n{wording.body}")
+        return editor(request, memory, form, status=409, stale=error, difference=difference)
+    messages.info(request, _("Memory confirmed.") if "confirm" in request.POST else _("Memory saved."))
+    return go_back(request, page_url("memory", space, memory_id))
+
+
+def editor(request: HttpRequest, memory: Memory, form: EditForm, status: int = 200, **extra: object) -> HttpResponse:
+    context = {"memory": memory, "form": form, "evidence": quotes.in_context(memory.record), **extra}
+    return TemplateResponse(request, "knowledge/edit.html", context, status=status)
+
+
+@space_view("POST")
+def accept(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
+    memories.accept(memories.get_memory(space, memory_id))
+    return redirect("memory", space.uuid, memory_id)
+
+
+@space_view("POST")
+def archive(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
+    memories.archive(memories.get_memory(space, memory_id))
+    return redirect("memory", space.uuid, memory_id)

@@ -1,0 +1,82 @@
+"""Joining a memory to other memories and to more evidence."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+
+from changes.recall import recall
+from knowledge import memories, relations, sources
+from knowledge.forms import QuoteForm, RelationForm
+from knowledge.models import Memory
+from spaces.models import Record, Space, Status
+from spaces.pages import go_back, page_url, space_view
+from spaces.quotes import QuoteFinder
+from xingxi.lib import limits
+
+CHOICES = 12
+
+
+def chooser(request: HttpRequest, memory: Memory, template: str, **extra: object) -> HttpResponse:
+    """Offers the memories that match what was typed; at first, the ones most like this one."""
+    query = request.GET.get("q", "").strip()
+    found = recall(memory.space, Record.Kind.MEMORY, query or likeness(memory), CHOICES).hits
+    found = [hit for hit in found if hit.record != memory.record]
+    if not found and not query:
+        found = [
+            hit for hit in recall(memory.space, Record.Kind.MEMORY, "", CHOICES).hits if hit.record != memory.record
+        ]
+    return TemplateResponse(request, template, {"memory": memory, "query": query, "hits": found, **extra})
+
+
+def likeness(memory: Memory) -> str:
+    return f"{memory.title}\n{memory.body}"[: limits.QUERY]
+
+
+@space_view("GET", "POST")
+def merge(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
+    memory = memories.get_memory(space, memory_id)
+    if request.method == "GET":
+        return chooser(request, memory, "knowledge/merge.html")
+    kept = memories.merge(memory, memories.get_memory(space, request.POST.get("other", "")))
+    messages.info(request, _("Merged into “%(title)s”.") % {"title": kept.title})
+    return go_back(request, page_url("memory", space, kept.record.uuid))
+
+
+@space_view("GET", "POST")
+def relate(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
+    memory = memories.get_memory(space, memory_id)
+    if request.method == "GET":
+        return chooser(request, memory, "knowledge/relate.html", form=RelationForm())
+    other = memories.get_memory(space, request.POST.get("other", ""))
+    relations.draw(memory, other, RelationForm(request.POST).chosen_label())
+    return go_back(request, page_url("memory", space, memory_id))
+
+
+@space_view("POST")
+def remove_relation(request: HttpRequest, space: Space, relation_id: UUID) -> HttpResponseBase:
+    relation = relations.get_relation(space, relation_id)
+    relations.set_status(relation, Status.ARCHIVED)
+    return go_back(request, page_url("memory", space, relation.source.record.uuid))
+
+
+@space_view("GET", "POST")
+def add_quote(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
+    memory = memories.get_memory(space, memory_id)
+    if request.method == "GET":
+        query = request.GET.get("q", "").strip()
+        hits = recall(space, Record.Kind.SOURCE, query or likeness(memory), CHOICES).hits
+        return TemplateResponse(request, "knowledge/add_quote.html", {"memory": memory, "query": query, "hits": hits})
+    values = QuoteForm(request.POST).values()
+    source = sources.get_source(space, request.POST.get("source", ""))
+    memories.add_quote(memory, QuoteFinder(source.record.current).find(values["quote"], near=values["near"]))
+    return redirect("memory", space.uuid, memory_id)
+
+
+@space_view("POST")
+def remove_quote(request: HttpRequest, space: Space, memory_id: UUID, citation_id: int) -> HttpResponse:
+    memories.remove_quote(memories.get_memory(space, memory_id), citation_id)
+    return redirect("memory", space.uuid, memory_id)

@@ -1,0 +1,63 @@
+"""Reading memories."""
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from knowledge import memories, queries, relations, wikilinks
+from knowledge.forms import CompareForm, LibraryFilter
+from knowledge.models import Memory
+from spaces import quotes
+from spaces.models import Space, Status
+from spaces.pages import space_view
+from xingxi.lib.marking import diff
+from xingxi.lib.paging import paginate
+
+
+@space_view("GET")
+def library(request: HttpRequest, space: Space) -> HttpResponse:
+    chosen = LibraryFilter(request.GET).values()
+    status = chosen["status"] or Status.ACCEPTED
+    found = queries.library(space, status=status, kind=chosen["kind"], query=chosen["q"])
+    context = {
+        "page": paginate(found, "updated_at", request.GET.get("before"), 60),
+        "chosen": chosen | {"status": status},
+        "is_filtered": any(chosen.values()),
+        "kinds": Memory.Kind.choices,
+        "statuses": Status.choices,
+    }
+    return TemplateResponse(request, "knowledge/library.html", context)
+
+
+@space_view("GET")
+def detail(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
+    memory = memories.get_memory(space, memory_id)
+    context = {
+        "memory": memory,
+        "links": wikilinks.page_links(memory),
+        "evidence": quotes.in_context(memory.record),
+        "relations": relations.relations_of(memory),
+    }
+    return TemplateResponse(request, "knowledge/memory.html", context)
+
+
+@space_view("GET")
+def history(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
+    memory = memories.get_memory(space, memory_id)
+    chosen = CompareForm(request.GET).values()
+    new_number = chosen["new"] or memory.revision
+    old_number = chosen["old"] or max(new_number - 1, 1)
+    old, new = memories.wording_at(memory, old_number), memories.wording_at(memory, new_number)
+    context = {
+        "memory": memory,
+        "versions": memory.record.versions.defer("body").order_by("-number"),
+        "old_number": old_number,
+        "new_number": new_number,
+        "latest": memory.revision,
+        "shown": new,
+        "title_diff": diff(old.title, new.title),
+        "kind_diff": diff(str(Memory.Kind(old.kind).label), str(Memory.Kind(new.kind).label)),
+        "body_diff": diff(old.body, new.body),
+    }
+    return TemplateResponse(request, "knowledge/history.html", context)

@@ -1,0 +1,57 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+
+from changes.recall import recall
+from knowledge import queries, sources
+from knowledge.forms import NewMemoryForm, PasteForm
+from knowledge.models import Source
+from spaces.models import Record, Space
+from spaces.pages import requested_span, space_view
+from spaces.reading import window_of
+from xingxi.lib.paging import paginate
+
+
+@space_view("GET")
+def listing(request: HttpRequest, space: Space) -> HttpResponse:
+    context: dict[str, object] = {"paste_form": PasteForm(), "query": (query := request.GET.get("q", "").strip())}
+    if query:
+        context["found"] = recall(space, Record.Kind.SOURCE, query, 30)
+    else:
+        context["page"] = paginate(queries.source_list(space), "created_at", request.GET.get("before"), 40)
+    return TemplateResponse(request, "knowledge/sources.html", context)
+
+
+@space_view("POST")
+def paste(request: HttpRequest, space: Space) -> HttpResponse:
+    source, is_new = sources.add_source(space, **PasteForm(request.POST).values(), channel=Source.Channel.PASTE)
+    if not is_new:
+        messages.info(request, _("You already had this source."))
+    return redirect("source", space.uuid, source.record.uuid)
+
+
+@space_view("GET")
+def detail(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
+    source = sources.get_source(space, source_id)
+    context = {
+        "source": source,
+        "window": window_of(source.record.current, requested_span(request), request.GET),
+        "memories": sources.memories_citing(source),
+        "form": NewMemoryForm(),
+    }
+    return TemplateResponse(request, "knowledge/source.html", context)
+
+
+@space_view("GET", "POST")
+def delete(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
+    source = sources.get_source(space, source_id)
+    if request.method == "GET":
+        context = {"source": source, "memories": sources.memories_citing(source)}
+        return TemplateResponse(request, "knowledge/source_delete.html", context)
+    sources.delete_source(source)
+    messages.info(request, _("The source was deleted."))
+    return redirect("workshop", space.uuid)

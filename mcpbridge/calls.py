@@ -1,0 +1,37 @@
+"""Calls a tool by name. Every door for agents comes through here."""
+
+from typing import Any
+
+from django.db import OperationalError
+from pydantic import ValidationError
+
+from mcpbridge.registry import Result, Tool
+from mcpbridge.tools import TOOLS
+from spaces.models import Space
+from spaces.services import resolve_space
+from xingxi.lib import schema
+from xingxi.lib.errors import AppError, NotFoundError, storage_error
+
+
+def call_tool(name: str, arguments: Any, only: Space | None = None) -> Result:
+    """With `only`, that space is the default and no other is visible."""
+    tool = TOOLS[name]
+    values = parse(tool, arguments)
+    try:
+        schema.refuse_if_upgraded()
+        visible = None if only is None else list(Space.objects.filter(pk=only.pk))
+        if visible == []:
+            raise NotFoundError("This server's space has been deleted.")
+        if tool.takes_space:
+            return tool.function(resolve_space(values.pop("space_id"), visible), **values)
+        return tool.function(visible or list(Space.objects.all()), **values)
+    except OperationalError as error:
+        raise storage_error(error) from error
+
+
+def parse(tool: Tool, arguments: Any) -> dict[str, Any]:
+    try:
+        return dict(tool.arguments.model_validate(arguments))
+    except ValidationError as error:
+        faults = [f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors()[:5]]
+        raise AppError(f"Correct the arguments and call again. {'; '.join(faults)}.") from error

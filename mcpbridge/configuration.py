@@ -1,0 +1,43 @@
+"""The text that connects an MCP client to this installation."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+
+from spaces.models import Space
+
+
+def server_entry(space: Space | None, groups: Sequence[str] = ()) -> dict[str, Any]:
+    """Absolute paths throughout, since clients pass on almost none of the environment."""
+    program = [str(settings.ASSETS_DIR / "manage.py")] if settings.IS_CHECKOUT else ["-P", "-m", "xingxi"]
+    options = (["--space", str(space.uuid)] if space else []) + (["--tools", ",".join(groups)] if groups else [])
+    return {
+        "command": sys.executable,
+        "args": [*program, "mcp", *options],
+        "env": {"XINGXI_DATA_DIR": str(settings.DATA_DIR)},
+    }
+
+
+def as_json(entry: dict[str, Any]) -> str:
+    return json.dumps({"mcpServers": {"xingxi": entry}}, indent=2, ensure_ascii=False)
+
+
+def as_claude_command(entry: dict[str, Any]) -> str:
+    variable = f"XINGXI_DATA_DIR={entry['env']['XINGXI_DATA_DIR']}"
+    words = ["claude", "mcp", "add", "xingxi", "--scope", "user", "--env", variable, "--", entry["command"]]
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([*words, *entry["args"]])
+
+
+def as_codex_toml(entry: dict[str, Any]) -> str:
+    """JSON's strings and lists are valid TOML."""
+    command, arguments, folder = (
+        json.dumps(value, ensure_ascii=False)
+        for value in (entry["command"], entry["args"], entry["env"]["XINGXI_DATA_DIR"])
+    )
+    return f"[mcp_servers.xingxi]\ncommand = {command}\nargs = {arguments}\nenv = {{ XINGXI_DATA_DIR = {folder} }}"

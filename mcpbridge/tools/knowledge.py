@@ -1,0 +1,111 @@
+from typing import Annotated, Literal
+
+from django.db.models import prefetch_related_objects
+from pydantic import Field
+
+from changes.recall import recall
+from knowledge import memories, sources
+from knowledge.memories import Wording
+from knowledge.models import Memory, Source
+from mcpbridge import results, shapes
+from mcpbridge.registry import Arguments, Group, Limit, Offset, Query, Result, Time
+from spaces import quotes
+from spaces.models import Record, Space
+from xingxi.lib import limits
+
+group = Group("knowledge")
+
+MemoryKind = Literal["concept", "decision", "question", "preference", "experience", "agreement", "rule", "workflow"]
+
+
+class Evidence(Arguments):
+    source_id: str
+    quote: str = Field(description="One continuous passage, word for word")
+
+
+@group.tool(read_only=True)
+def space_list(spaces: list[Space], offset: Offset = 0) -> Result:
+    """List the spaces. Nothing is shared between them."""
+    return results.listing("spaces", [shapes.space(space) for space in spaces], offset)
+
+
+@group.tool()
+def wiki_ingest(space: Space, title: str, body: str, origin: str = "") -> Result:
+    """Save text as an immutable source that memories can cite. The same title and text returns the existing one."""
+    source, _is_new = sources.add_source(space, title, body, Source.Channel.AGENT, origin=origin)
+    return {"id": str(source.record.uuid), "title": source.title}
+
+
+@group.tool(read_only=True)
+def source_search(
+    space: Space, query: Query = "", limit: Limit = 8, as_of: Time | None = None, offset: Offset = 0
+) -> Result:
+    """Search the sources, in Chinese or English. Passages are raw material, not confirmed facts."""
+    found = recall(space, Record.Kind.SOURCE, query, limit, as_of)
+    passages = [shapes.passage(hit) for hit in found.hits]
+    return shapes.recalled("passages", passages, found, offset, note="Raw material that the owner has not confirmed.")
+
+
+@group.tool(read_only=True)
+def source_read(space: Space, source_id: str, offset: Offset = 0) -> Result:
+    """Read a source, a window at a time."""
+    source = sources.get_source(space, source_id)
+    body, next_offset = results.window(source.body, offset, 40_000)
+    return {
+        "id": str(source.record.uuid),
+        "title": source.title,
+        "origin": source.origin,
+        "body": body,
+        "truncated": next_offset is not None,
+        "nextOffset": next_offset,
+    }
+
+
+@group.tool()
+def memory_propose(
+    space: Space,
+    title: str,
+    body: str,
+    kind: MemoryKind,
+    evidence: Annotated[list[Evidence], Field(min_length=1, max_length=limits.QUOTES_PER_MEMORY)],
+) -> Result:
+    """Propose one durable claim, with quotes from sources. It is not recalled until the owner confirms it.
+    Do not propose again what recall gave you."""
+    finders = {
+        source_id: quotes.QuoteFinder(sources.get_source(space, source_id).record.current)
+        for source_id in {item.source_id for item in evidence}
+    }
+    found = [finders[item.source_id].find(item.quote) for item in evidence]
+    memory = memories.propose(space, Wording(title, body, kind), found, Memory.Author.AGENT)
+    return {
+        "id": str(memory.record.uuid),
+        "knowledgeId": memory.number,
+        "status": memory.status,
+        "revision": memory.revision,
+    }
+
+
+@group.tool(read_only=True)
+def context_get(
+    space: Space, query: Query = "", limit: Limit = 8, as_of: Time | None = None, offset: Offset = 0
+) -> Result:
+    """Recall confirmed memories with their evidence. Call it before answering anything that the owner may have
+    recorded."""
+    found = recall(space, Record.Kind.MEMORY, query, limit, as_of)
+    prefetch_related_objects([hit.record for hit in found.hits], "memory", quotes.prefetch_evidence())
+    entries = [shapes.entry(hit.record.memory, hit.text) for hit in found.hits]
+    return shapes.recalled("entries", entries, found, offset)
+
+
+@group.tool(read_only=True)
+def knowledge_read(space: Space, entry_id: str, offset: Offset = 0) -> Result:
+    """Read one memory whole, with each quote in its surroundings. Only status `accepted` is confirmed."""
+    memory = memories.get_memory(space, entry_id)
+    prefetch_related_objects([memory.record], quotes.prefetch_evidence())
+    body, next_offset = results.window(memory.body, offset, shapes.BODY_ROOM)
+    return {
+        "entry": shapes.entry(memory, body) | {"truncated": next_offset is not None},
+        "nextOffset": next_offset,
+        "sources": shapes.surroundings(list(quotes.in_context(memory.record))),
+        "currentChange": None,
+    }

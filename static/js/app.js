@@ -1,0 +1,5 @@
+import "./conveniences.js";
+import "./focus.js";
+import "./quoting.js";
+import "./shortcuts.js";
+import "./toasts.js";

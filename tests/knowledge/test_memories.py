@@ -1,0 +1,88 @@
+import pytest
+
+from knowledge import memories, relations, sources
+from knowledge.memories import Wording
+from knowledge.models import Memory
+from tests import make
+from xingxi.lib.errors import AppError, StaleError
+
+
+def test_only_confirmed_memories_are_recalled(space):
+    memory = make.pending(space, "Tides turn")
+    assert make.recalled(space, "tides") == []
+    memories.accept(memory)
+    assert make.recalled(space, "tides") == ["Tides turn"]
+    memories.archive(memory)
+    assert make.recalled(space, "tides") == make.recalled(space, "") == []
+
+
+def test_the_same_source_or_memory_again_is_the_existing_one(space):
+    rejected = memories.archive(make.pending(space, "Tides turn"))
+    again = make.pending(space, "Tides turn")
+    assert (again, again.status, space.sources.count()) == (rejected, "archived", 1)
+
+
+def test_a_memory_cannot_cite_another_space(space, outsider):
+    theirs = make.quote(make.source(outsider, "Secret"))
+    with pytest.raises(AppError, match="own space"):
+        memories.propose(space, Wording("T", "B", "concept"), [theirs], Memory.Author.OWNER)
+
+
+def test_knowledge_ids_count_within_a_space(space, outsider):
+    make.memory(outsider, "theirs")
+    assert make.memory(space, "ours").number == 1
+
+
+def test_an_edit_is_a_new_version_and_moves_the_index(space):
+    memory = memories.edit(make.memory(space, "Use Redis"), Wording("Cache", "Use SQLite", "decision"), 1)
+    assert (memory.revision, memories.wording_at(memory, 1).body) == (2, "Use Redis")
+    assert (make.recalled(space, "redis"), make.recalled(space, "sqlite")) == ([], ["Use SQLite"])
+    with pytest.raises(StaleError):
+        memories.edit(memory, Wording("Cache", "Use files", "decision"), 1)
+
+
+def test_merging_keeps_all_evidence_and_relations(space):
+    kept, duplicate, third = (make.memory(space, body) for body in ("Tea", "Tea again", "Kettle"))
+    relations.draw(third, duplicate, "depends_on")
+    memories.merge(duplicate, kept)
+    assert [citation.quote for citation in kept.record.citations.all()] == ["Tea", "Tea again"]
+    assert [relation.source for relation in relations.relations_of(kept)] == [third]
+    assert make.recalled(space, "tea") == ["Tea"]
+    assert make.pending(space, "Tea again") == kept
+
+
+def test_a_merge_past_twelve_quotes_changes_nothing(space):
+    kept, duplicate = make.memory(space, "Tea"), make.memory(space, "Tea again")
+    for number in range(11):
+        memories.add_quote(kept, make.quote(make.source(space, f"More {number}")))
+    with pytest.raises(AppError, match="12"):
+        memories.merge(duplicate, kept)
+    assert (kept.record.citations.count(), memories.latest(duplicate).status) == (12, "accepted")
+
+
+def test_a_memory_that_loses_its_last_quote_returns_to_review(space):
+    memory, second = make.memory(space, "Tides turn"), make.source(space, "They do turn")
+    memories.add_quote(memory, make.quote(second))
+    sources.delete_source(second)
+    assert make.recalled(space, "tides") == ["Tides turn"]
+    sources.delete_source(space.sources.get())
+    assert (memories.latest(memory).status, make.recalled(space, "tides")) == ("pending", [])
+    with pytest.raises(AppError, match="no quote"):
+        memories.accept(memory)
+
+
+def test_a_link_is_a_relation_while_both_title_and_link_stand(space, outsider):
+    make.memory(outsider, "theirs", title="Kettle")
+    linking = make.memory(space, "See [[kettle|it]] and `[[Code]]`", title="Tea")
+    make.memory(space, "not linked", title="Code")
+    assert not linking.outgoing.exists()
+    kettle = make.memory(space, "Boils", title="Kettle")
+    assert linking.outgoing.get().target == kettle
+    memories.edit(kettle, Wording("Pot", "Boils", "concept"), 1)
+    assert not linking.outgoing.exists()
+
+
+@pytest.mark.parametrize(("title", "body"), [("t" * 161, "b"), ("t", "b" * 20_001), (" ", "b"), ("t", "a\0b")])
+def test_bad_wording_is_refused(title, body):
+    with pytest.raises(AppError):
+        Wording(title, body, "concept").checked()

@@ -1,0 +1,73 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from knowledge import memories
+from knowledge.memories import Wording
+from spaces.models import Record, Space
+from tests import make
+
+
+def test_pasting_then_making_a_memory(owner, space):
+    owner.post(make.url("source_paste", space), {"title": "Note", "body": "One.\r\nTwo."})
+    source = space.sources.get()
+    fields = {"title": "T", "kind": "rule", "body": "Two it is", "quote": "Two.", "confirm": "1"}
+    page = owner.post(make.url("memory_create", space, source), fields, follow=True)
+    assert 'One.\n<mark id="passage">Two.</mark>' in page.text
+    assert make.recalled(space, "two") == ["Two it is"]
+
+
+def test_a_stale_edit_is_refused_and_keeps_the_typed_text(owner, space):
+    memory = make.memory(space, "First")
+    memories.edit(memory, Wording("T", "Second", "concept"), 1)
+    fields = {"title": "T", "kind": "concept", "body": "My typed text", "revision": 1}
+    page = owner.post(make.url("memory_edit", space, memory), fields)
+    assert (page.status_code, memories.latest(memory).body) == (409, "Second")
+    assert "My typed text</textarea>" in page.text
+
+
+def test_comparing_and_restoring_versions(owner, space):
+    memory = memories.edit(make.memory(space, "Use Redis", "T"), Wording("T", "Use SQLite", "concept"), 1)
+    assert "<del>Redis</del><ins>SQLite</ins>" in owner.get(make.url("memory_history", space, memory)).text
+    restore = make.url("memory_edit", space, memory) + "?old=1"
+    owner.post(restore, owner.get(restore).context["form"].initial)
+    assert (memories.latest(memory).body, memories.latest(memory).revision) == ("Use Redis", 3)
+
+
+def test_the_library_pages_by_sixty(owner, space):
+    for number in range(61):
+        make.memory(space, f"memory {number}")
+    first = owner.get(make.url("library", space)).context["page"]
+    second = owner.get(make.url("library", space), {"before": first.next_before}).context["page"]
+    assert (len(first), [memory.body for memory in second]) == (60, ["memory 0"])
+
+
+@pytest.mark.parametrize("page", ["library", "workshop", "review"])
+def test_more_rows_mean_no_more_queries(owner, space, page):
+    counts = []
+    for batch in range(2):
+        for number in range(3):
+            make.memory(space, f"confirmed {batch} {number}")
+            make.pending(space, f"waiting {batch} {number}")
+        with CaptureQueriesContext(connection) as queries:
+            assert owner.get(make.url(page, space)).status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
+
+
+@pytest.mark.parametrize(
+    "page", ["memory", "memory_edit", "memory_history", "memory_merge", "memory_relate", "quote_add"]
+)
+def test_a_memory_is_reached_through_its_own_space_only(owner, space, outsider, page):
+    memory = make.memory(space, "<script>alert(1)</script>")
+    assert "&lt;script&gt;" in owner.get(make.url(page, space, memory)).text
+    assert owner.get(make.url(page, outsider, memory)).status_code == 404
+
+
+def test_a_space_is_deleted_only_after_its_name_is_typed(owner, space, outsider):
+    make.memory(space, "ours")
+    make.memory(outsider, "theirs")
+    assert owner.post(make.url("space_delete", space), {"typed_name": "ours"}).status_code == 400
+    owner.post(make.url("space_delete", space), {"typed_name": "Ours"})
+    assert list(Space._base_manager.all()) == [outsider]
+    assert Record.objects.count() == 2

@@ -1,0 +1,3 @@
+from xingxi.cli import main
+
+main()

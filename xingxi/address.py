@@ -1,0 +1,32 @@
+"""Where the web server listens."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError
+
+from xingxi.lib.folder import data_folder
+
+HOST = "127.0.0.1"
+DEFAULT_PORT = "4180"
+
+
+def port_number(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= 65535):
+        raise ArgumentTypeError(f"the port must be a number from 1 to 65535, not {text!r}")
+    return int(text)
+
+
+def add_port_option(parser: ArgumentParser, default: str = DEFAULT_PORT) -> None:
+    parser.add_argument("--port", type=port_number, default=os.environ.get("PORT") or default)
+
+
+def remember_port(port: int) -> None:
+    (data_folder().path / "port").write_text(str(port))
+
+
+def last_port() -> str:
+    file = data_folder().path / "port"
+    return file.read_text() if file.exists() else DEFAULT_PORT
+
+
+def sign_in_link(port: int) -> str:
+    return f"http://{HOST}:{port}/?token={data_folder().access_token()}"

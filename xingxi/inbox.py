@@ -1,0 +1,97 @@
+"""The one review inbox, which gathers each app's queue."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from knowledge.review import MemoryQueue
+from spaces.models import Space
+from spaces.review import Queue
+from xingxi.lib.errors import AppError, NotFoundError
+from xingxi.lib.lookup import as_uuid
+from xingxi.lib.paging import Page, paginate
+
+QUEUES: list[Queue[Any]] = [MemoryQueue()]
+
+Decision = Literal["accept", "reject"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    queue: Queue[Any]
+    uuid: UUID
+    pk: int
+    title: str
+    at: datetime
+
+
+def counts(space: Space) -> list[tuple[Queue[Any], int]]:
+    return [(queue, queue.pending(space).count()) for queue in QUEUES]
+
+
+def entries(space: Space, kind: str = "", before: str | None = None, size: int = 50) -> Page[Entry]:
+    found = []
+    for queue in QUEUES:
+        if kind in ("", queue.name):
+            rows = queue.pending(space).annotate(
+                ref=F(queue.id_field), line=F(queue.title_field), at=F(queue.time_field)
+            )
+            for row in paginate(rows.values_list("ref", "pk", "line", "at", named=True), "at", before, size + 1):
+                found.append(Entry(queue, *row))
+    found.sort(key=lambda entry: (entry.at, entry.pk), reverse=True)
+    return Page(found, "at", has_more=False).first(size)
+
+
+def all_entries(space: Space) -> list[Entry]:
+    page = entries(space, size=500)
+    found = list(page)
+    while page.has_more:
+        page = entries(space, before=page.next_before, size=500)
+        found += page
+    return found
+
+
+def find_item(space: Space, item_id: str | UUID, *, pending: bool = True) -> tuple[Queue[Any], Any]:
+    for queue in QUEUES if (uuid := as_uuid(item_id)) else ():
+        rows = queue.pending(space) if pending else queue.items(space)
+        if item := rows.filter(**{queue.id_field: uuid}).first():
+            return queue, item
+    raise NotFoundError(_("That item is not waiting for review. It may have been decided already."))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    decided: list[str]
+    left: dict[str, str]  # the reason, by id
+
+
+def decide(space: Space, ids: Iterable[str], decision: Decision, *, outright: bool = False) -> Outcome:
+    """Each item commits by itself, so one that cannot be decided does not hold up the rest."""
+    outcome = Outcome([], {})
+    for item_id in dict.fromkeys(ids):
+        try:
+            with transaction.atomic():
+                queue, item = find_item(space, item_id)
+                if decision == "reject":
+                    queue.reject(item)
+                elif not outright and (reason := queue.hold_reason(item)):
+                    raise AppError(reason)
+                else:
+                    queue.accept(item)
+            outcome.decided.append(item_id)
+        except AppError as error:
+            outcome.left[item_id] = str(error)
+    return outcome
+
+
+@transaction.atomic
+def undo(space: Space, ids: Iterable[str]) -> None:
+    for item_id in ids:
+        queue, item = find_item(space, item_id, pending=False)
+        queue.reopen(item)

@@ -1,0 +1,18 @@
+import webbrowser
+from argparse import ArgumentParser
+from typing import Any
+
+from xingxi import address
+from xingxi.lib.command import ProductCommand
+
+
+class Command(ProductCommand):
+    help = "Print the sign-in link, and open it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        address.add_port_option(parser, default=address.last_port())
+
+    def handle(self, *_args: Any, port: int, **_options: Any) -> None:
+        link = address.sign_in_link(port)
+        self.stdout.write(link)
+        webbrowser.open(link)

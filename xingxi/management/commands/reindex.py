@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from spaces.models import Space
+from spaces.search import index
+from spaces.services import resolve_space
+from xingxi.lib.command import ProductCommand, add_json_option
+
+
+class Command(ProductCommand):
+    help = "Rebuild the search index from the stored text."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--space", help="a space's id or name (default: all)")
+        add_json_option(parser)
+
+    def handle(self, *_args: Any, **options: Any) -> None:
+        spaces = [resolve_space(options["space"])] if options["space"] else Space.objects.all()
+        passages = sum(map(index.rebuild, spaces))
+        self.report(options, {"passages": passages}, [f"Indexed {passages:,} passages."])

@@ -1,0 +1,44 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from spaces.models import Space
+from spaces.services import resolve_space
+from xingxi import inbox
+from xingxi.lib.command import ProductCommand, add_json_option, add_space_option
+from xingxi.lib.errors import AppError
+from xingxi.lib.times import iso
+
+
+class Command(ProductCommand):
+    help = "List, accept or reject what waits for review."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        for name in ("list", "accept", "reject"):
+            action = actions.add_parser(name, help=f"{name} pending items")
+            action.add_argument("ids", nargs="*", metavar="ID")
+            action.add_argument("--all", action="store_true", help="every pending item")
+            add_space_option(action)
+            add_json_option(action)
+
+    def handle(self, *_args: Any, **options: Any) -> None:
+        space, action = resolve_space(options["space"]), options["action"]
+        if action == "list":
+            self.list_items(space, options)
+            return
+        if bool(options["ids"]) == options["all"]:
+            raise AppError(f"Give either the ids to {action} or --all.")
+        ids = options["ids"] or [str(entry.uuid) for entry in reversed(inbox.all_entries(space))]
+        outcome = inbox.decide(space, ids, action, outright=True)
+        self.report(options, {f"{action}ed": outcome.decided}, [f"{action.title()}ed {len(outcome.decided)}."])
+        for item_id, reason in outcome.left.items():
+            raise AppError(f"{len(outcome.left)} left undecided. {item_id}: {reason}")
+
+    def list_items(self, space: Space, options: dict[str, Any]) -> None:
+        items = [
+            {"id": str(entry.uuid), "kind": entry.queue.name, "title": entry.title, "createdAt": iso(entry.at)}
+            for entry in inbox.all_entries(space)
+            if not options["ids"] or str(entry.uuid) in options["ids"]
+        ]
+        lines = [f"{item['id']}  {item['kind']:9}  {item['title']}" for item in items]
+        self.report(options, {"items": items}, lines or ["Nothing is waiting for review."])

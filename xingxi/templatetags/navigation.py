@@ -1,0 +1,28 @@
+from typing import Any
+
+from django import template
+from django.utils.translation import gettext_lazy as _
+
+from spaces.models import Space
+from xingxi import inbox
+
+register = template.Library()
+
+PAGES = {"library": _("Library"), "review": _("Review"), "workshop": _("Workshop")}
+WORKSHOP_TABS = {"workshop": _("Sources"), "agent_setup": _("Connect an agent"), "space_settings": _("This space")}
+
+
+@register.inclusion_tag("navigation.html")
+def navigation(space: Space | None, section: str) -> dict[str, Any]:
+    return {
+        "space": space,
+        "section": section,
+        "spaces": Space.objects.all(),
+        "pages": PAGES.items(),
+        "waiting": sum(count for _queue, count in inbox.counts(space)) if space else 0,
+    }
+
+
+@register.inclusion_tag("parts/tabs.html")
+def workshop_tabs(space: Space, current: str) -> dict[str, Any]:
+    return {"space": space, "current": current, "tabs": WORKSHOP_TABS.items()}

@@ -1,0 +1,29 @@
+from django.urls import URLPattern, URLResolver, include, path
+from django.views.i18n import set_language
+
+from xingxi import admin
+from xingxi.views import importing, review, spaces
+
+space_pages: list[URLPattern | URLResolver] = [
+    path("", spaces.enter, name="space"),
+    path("review/", review.review, name="review"),
+    path("review/decide/", review.decide, name="review_decide"),
+    path("review/undo/", review.undo, name="review_undo"),
+    path("workshop/import/", importing.upload, name="import_upload"),
+    path("workshop/space/", spaces.settings, name="space_settings"),
+    path("workshop/space/delete/", spaces.delete, name="space_delete"),
+    path("", include("knowledge.urls")),
+    path("", include("mcpbridge.urls")),
+]
+
+urlpatterns = [
+    path("", spaces.home, name="home"),
+    path("spaces/new/", spaces.create, name="space_create"),
+    path("s/<uuid:space_id>/", include(space_pages)),
+    path("language/", set_language, name="set_language"),
+    path("admin/", admin.site.urls),
+]
+
+handler400 = "xingxi.views.errors.bad_request"
+handler404 = "xingxi.views.errors.not_found"
+handler500 = "xingxi.views.errors.server_error"
