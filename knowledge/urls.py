@@ -1,6 +1,6 @@
 from django.urls import path
 
-from knowledge.views import editing, linking, memories, sources
+from knowledge.views import compiling, editing, linking, memories, sources
 
 urlpatterns = [
     path("library/", memories.library, name="library"),
@@ -15,6 +15,9 @@ urlpatterns = [
     path("memories/<uuid:memory_id>/quotes/<int:citation_id>/remove/", linking.remove_quote, name="quote_remove"),
     path("relations/<uuid:relation_id>/remove/", linking.remove_relation, name="relation_remove"),
     path("workshop/", sources.listing, name="workshop"),
+    path("workshop/compile/", compiling.start, name="compile"),
+    path("workshop/jobs/", compiling.listing, name="jobs"),
+    path("workshop/jobs/<uuid:job_id>/cancel/", compiling.cancel, name="job_cancel"),
     path("sources/", sources.paste, name="source_paste"),
     path("sources/<uuid:source_id>/", sources.detail, name="source"),
     path("sources/<uuid:source_id>/remember/", editing.create, name="memory_create"),

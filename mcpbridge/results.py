@@ -1,11 +1,12 @@
 """Keeps a result within the size that clients accept, and always says where it was cut."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from mcpbridge.registry import Result
 from xingxi.lib import limits
+from xingxi.lib.paging import M, Page
 
 # Left for the keys that are added around a list or a window.
 ROOM = limits.RESULT_BYTES - 1_000
@@ -52,3 +53,8 @@ def listing(name: str, items: Sequence[Result], offset: int = 0, **beside: Any) 
     shown = fitting(items[offset:], ROOM - size_of(beside))
     end = offset + len(shown)
     return {name: shown, **beside, **({"truncated": True, "nextOffset": end} if end < len(items) else {})}
+
+
+def page_of(name: str, page: Page[M], shape: Callable[[M], Result]) -> Result:
+    shown = fitting([shape(row) for row in page])
+    return {name: shown, "nextBefore": page.first(len(shown)).next_before}

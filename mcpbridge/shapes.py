@@ -7,7 +7,7 @@ from changes.recall import Recalled
 from knowledge.models import Memory
 from mcpbridge import results
 from mcpbridge.registry import Result
-from spaces.models import Citation, Space, Version
+from spaces.models import Citation, Job, Space, Version
 from spaces.search.engine import Hit
 from xingxi.lib.times import iso
 
@@ -77,3 +77,8 @@ def entry(memory: Memory, body: str) -> Result:
         "evidence": [evidence(citation, QUOTES_ROOM // len(citations)) for citation in citations],
         "updatedAt": iso(memory.updated_at),
     }
+
+
+def job(job: Job) -> Result:
+    progress = {"done": job.done, "total": job.total}
+    return {"id": str(job.uuid), "status": job.status, "progress": progress, "error": job.error or None, **job.result}

@@ -43,6 +43,11 @@ def update_space(space: Space, *, name: str, description: str, persona: str, cha
     return space
 
 
+def set_chat_recall(space: Space, enabled: bool) -> None:
+    space.chat_recall = enabled
+    space.save(update_fields=["chat_recall"])
+
+
 def resolve_space(reference: str | UUID | None, visible: list[Space] | None = None) -> Space:
     """By id or name. With no reference, the only space, or the only one that is not a sample."""
     if visible is None and reference and (uuid := as_uuid(reference)):

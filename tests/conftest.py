@@ -1,10 +1,14 @@
+import threading
+
 import pytest
 from django.test import Client
 from hypothesis import HealthCheck, settings
 
 from spaces.services import create_space
 from tests.installation import Installation
+from tests.model_server import model_server
 from xingxi.lib.folder import data_folder
+from xingxi.lib.llm import client
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -30,11 +34,24 @@ def stranger(db):
 
 @pytest.fixture
 def owner(db):
-    client = Client(headers={"host": "127.0.0.1:4180"})
-    client.get("/", {"token": data_folder().access_token()})
-    return client
+    browser = Client(headers={"host": "127.0.0.1:4180"})
+    browser.get("/", {"token": data_folder().access_token()})
+    return browser
 
 
 @pytest.fixture
 def installation(tmp_path):
     return Installation(tmp_path / "data")
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """Set for this process, and for any `installation` that is asked for after it."""
+    monkeypatch.setattr(client, "RETRY_PAUSES", (0, 0))
+    with model_server() as server:
+        monkeypatch.setenv("XINGXI_MODEL_URL", server.url)
+        monkeypatch.setenv("XINGXI_MODEL", "scripted")
+        yield server
+        for thread in threading.enumerate():
+            if thread.name == "job-reply":
+                thread.join(10)

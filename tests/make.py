@@ -1,12 +1,17 @@
 """Short ways to make and ask for things in tests."""
 
+import time
+from uuid import uuid4
+
 from django.urls import reverse
 
+from chat import replies, sessions, summaries
 from knowledge import memories
 from knowledge.memories import Wording
 from knowledge.models import Memory, Source
 from knowledge.sources import add_source
 from mcpbridge.calls import call_tool
+from spaces import jobs
 from spaces.quotes import QuoteFinder
 
 
@@ -45,3 +50,35 @@ def id_of(item):
 
 def url(name, space, *items):
     return reverse(name, args=[space.uuid, *(item if isinstance(item, int | str) else id_of(item) for item in items)])
+
+
+def said(space, body, *, session=None, role="user", at=None):
+    return sessions.append(session or sessions.create_session(space, "Talk"), role, body, str(uuid4()), at)
+
+
+def quotes(space, query, **arguments):
+    return [message["quote"] for message in call(space, "conversation_recall", query=query, **arguments)["messages"]]
+
+
+def reply(space, body, session=None):
+    return replies.wait_for(replies.ask(session or sessions.create_session(space, "Asking"), body, str(uuid4())))
+
+
+def summary(message, body, status="accepted"):
+    made = summaries.save([message], [summaries.Point(message.role, body, [quote(message)])])
+    summaries.set_status(made, status)
+    return made
+
+
+def finished(job):
+    jobs.execute(jobs.claim(job))
+    job.refresh_from_db()
+    return job
+
+
+def eventually(condition, seconds=15):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "The condition was never met."
+        time.sleep(0.02)
+    return result

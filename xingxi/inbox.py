@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils.translation import gettext as _
 
+from chat.review import SummaryQueue
 from knowledge.review import MemoryQueue
 from spaces.models import Space
 from spaces.review import Queue
@@ -17,7 +18,7 @@ from xingxi.lib.errors import AppError, NotFoundError
 from xingxi.lib.lookup import as_uuid
 from xingxi.lib.paging import Page, paginate
 
-QUEUES: list[Queue[Any]] = [MemoryQueue()]
+QUEUES: list[Queue[Any]] = [MemoryQueue(), SummaryQueue()]
 
 Decision = Literal["accept", "reject"]
 

@@ -18,7 +18,7 @@ SECRET_KEY = secrets.token_urlsafe()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 ROOT_URLCONF = "xingxi.urls"
 
-APPS_WITH_DATA = ["spaces", "knowledge"]
+APPS_WITH_DATA = ["spaces", "knowledge", "chat"]
 INSTALLED_APPS = [
     "xingxi",
     "mcpbridge",
@@ -31,6 +31,12 @@ INSTALLED_APPS = [
     "django.forms",
     "django_htmx",
 ]
+
+JOB_HANDLERS = {
+    "compile": "knowledge.compilation.run",
+    "summary": "chat.summarising.run",
+    "reply": "chat.replies.run",
+}
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 
 from xingxi import admin
-from xingxi.views import importing, review, spaces
+from xingxi.views import importing, model, review, spaces
 
 space_pages: list[URLPattern | URLResolver] = [
     path("", spaces.enter, name="space"),
@@ -12,7 +12,10 @@ space_pages: list[URLPattern | URLResolver] = [
     path("workshop/import/", importing.upload, name="import_upload"),
     path("workshop/space/", spaces.settings, name="space_settings"),
     path("workshop/space/delete/", spaces.delete, name="space_delete"),
+    path("workshop/model/", model.settings, name="model_settings"),
+    path("workshop/model/clear-key/", model.clear_key, name="model_clear_key"),
     path("", include("knowledge.urls")),
+    path("", include("chat.urls")),
     path("", include("mcpbridge.urls")),
 ]
 

@@ -1,4 +1,5 @@
-from mcpbridge.tools import knowledge
+from mcpbridge.registry import Tool
+from mcpbridge.tools import chat, knowledge, summaries
 
-GROUPS = {group.name: group for group in (knowledge.group,)}
-TOOLS = {tool.name: tool for group in GROUPS.values() for tool in group.tools}
+TOOLS: dict[str, Tool] = {tool.name: tool for module in (knowledge, chat, summaries) for tool in module.group.tools}
+GROUPS = list(dict.fromkeys(tool.group for tool in TOOLS.values()))

@@ -4,12 +4,12 @@ from django.db.models import prefetch_related_objects
 from pydantic import Field
 
 from changes.recall import recall
-from knowledge import memories, sources
+from knowledge import compilation, memories, sources
 from knowledge.memories import Wording
 from knowledge.models import Memory, Source
 from mcpbridge import results, shapes
 from mcpbridge.registry import Arguments, Group, Limit, Offset, Query, Result, Time
-from spaces import quotes
+from spaces import jobs, quotes
 from spaces.models import Record, Space
 from xingxi.lib import limits
 
@@ -109,3 +109,15 @@ def knowledge_read(space: Space, entry_id: str, offset: Offset = 0) -> Result:
         "sources": shapes.surroundings(list(quotes.in_context(memory.record))),
         "currentChange": None,
     }
+
+
+@group.tool(calls_model=True)
+def wiki_compile(space: Space, source_id: str) -> Result:
+    """Have the owner's model propose memories from a source, for review. It spends tokens. Poll job_status."""
+    return shapes.job(compilation.start(sources.get_source(space, source_id)))
+
+
+@group.tool(read_only=True)
+def job_status(space: Space, job_id: str) -> Result:
+    """Read a job's status and progress."""
+    return shapes.job(jobs.get_job(space, job_id))

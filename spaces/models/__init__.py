@@ -1,5 +1,19 @@
 from spaces.models.index import Passage, Shelf
+from spaces.models.job import Job, ModelCall, Preference
 from spaces.models.space import Space, Status, Thread
 from spaces.models.text import Citation, Event, Record, Version
 
-__all__ = ["Citation", "Event", "Passage", "Record", "Shelf", "Space", "Status", "Thread", "Version"]
+__all__ = [
+    "Citation",
+    "Event",
+    "Job",
+    "ModelCall",
+    "Passage",
+    "Preference",
+    "Record",
+    "Shelf",
+    "Space",
+    "Status",
+    "Thread",
+    "Version",
+]

@@ -23,6 +23,7 @@ class Hit:
     start: int
     end: int
     text: str
+    is_whole: bool
     score: float = 0.0
     coverage: float = 0.0  # the share of the query that it holds
     by_context: bool = False
@@ -72,14 +73,18 @@ def best_first(candidate: Candidate) -> tuple[float, int]:
     return -candidate.score, -candidate.passage_id
 
 
-def with_text(passages: QuerySet[Passage]) -> dict[int, tuple[Record, int, int, str]]:
+def with_text(passages: QuerySet[Passage]) -> dict[int, tuple[Record, int, int, str, bool]]:
     """Cuts the text in the database, since a source's body can run to megabytes."""
     rows = (
         passages.select_related("record__current", "record__thread")
         .defer("heading", "words", "record__aliases", "record__current__body")
-        .annotate(text=Substr("record__current__body", F("start") + 1, F("end") - F("start")))
+        .annotate(text=Substr("record__current__body", F("start") + 1, F("end") - F("start") + 1))
     )
-    return {row.pk: (row.record, row.start, row.end, row.text) for row in rows}
+    found = {}
+    for row in rows:  # The character read past the end tells whether the body goes on.
+        size = row.end - row.start
+        found[row.pk] = (row.record, row.start, row.end, row.text[:size], row.start == 0 and len(row.text) == size)
+    return found
 
 
 def hits_for(candidates: list[Candidate]) -> list[Hit]:

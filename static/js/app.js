@@ -1,3 +1,5 @@
+import "./chat-session.js";
+import "./composer.js";
 import "./conveniences.js";
 import "./focus.js";
 import "./quoting.js";

@@ -16,7 +16,7 @@ document.addEventListener("compositionend", submitSoon);
 document.addEventListener("click", async ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
   if (target.dataset.tickAll) {
-    for (const box of target.form.querySelectorAll(`[name="${target.dataset.tickAll}"]`)) box.checked = target.checked;
+    for (const box of target.form.elements) if (box.name === target.dataset.tickAll) box.checked = target.checked && !box.disabled;
   }
   if (target.dataset.copy) {
     await navigator.clipboard.writeText(target.previousElementSibling.textContent);

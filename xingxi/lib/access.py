@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from typing import Any
 
 from django.conf import settings
 from django.http.request import split_domain_port
@@ -41,3 +42,8 @@ def cookie_value() -> str:
 
 def has_owner_cookie(cookies: Mapping[str, str]) -> bool:
     return constant_time_compare(cookies.get(settings.OWNER_COOKIE_NAME, ""), cookie_value())
+
+
+def headers_of(scope: Mapping[str, Any]) -> Headers:
+    """Of an ASGI connection, which Django's middleware does not see."""
+    return {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in scope["headers"]}

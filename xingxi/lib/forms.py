@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.utils.text import normalize_newlines
+from django.utils.translation import gettext as _
 
 from xingxi.lib.errors import AppError
 
@@ -17,6 +18,8 @@ class Form(forms.Form):
 
     def values(self) -> dict[str, Any]:
         """The cleaned data. An error is shown over the page as it stands, so nothing typed is lost."""
+        if not self.is_bound:
+            raise AppError(_("The form is empty."))
         for name, errors in self.errors.items():
             raise AppError(f"{self[name].label}: {errors[0]}" if name in self.fields else errors[0])
         return self.cleaned_data

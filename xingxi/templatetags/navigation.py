@@ -8,8 +8,14 @@ from xingxi import inbox
 
 register = template.Library()
 
-PAGES = {"library": _("Library"), "review": _("Review"), "workshop": _("Workshop")}
-WORKSHOP_TABS = {"workshop": _("Sources"), "agent_setup": _("Connect an agent"), "space_settings": _("This space")}
+PAGES = {"library": _("Library"), "chat": _("Chat"), "review": _("Review"), "workshop": _("Workshop")}
+WORKSHOP_TABS = {
+    "workshop": _("Sources"),
+    "jobs": _("Compilation"),
+    "model_settings": _("Model"),
+    "agent_setup": _("Connect an agent"),
+    "space_settings": _("This space"),
+}
 
 
 @register.inclusion_tag("navigation.html")

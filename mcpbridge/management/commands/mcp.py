@@ -5,6 +5,7 @@ from typing import Any
 
 from mcpbridge import configuration
 from mcpbridge.tools import GROUPS
+from spaces import worker
 from spaces.services import resolve_space
 from xingxi.lib.command import ProductCommand
 
@@ -26,6 +27,7 @@ class Command(ProductCommand):
             return
         from mcpbridge.server import build_server, serve_stdio  # The SDK takes a second to import.
 
+        worker.start()
         asyncio.run(serve_stdio(build_server(lambda _context: space, options["tools"] or GROUPS)))
 
 

@@ -10,6 +10,7 @@ from xingxi.lib.limits import shorten
 SECTIONS = [
     ("context_get", "entries", "Confirmed memories", "title", "body"),
     ("source_search", "passages", "Passages (raw material)", "title", "quote"),
+    ("conversation_recall", "messages", "Things you said", "createdAt", "quote"),
 ]
 
 

@@ -5,6 +5,7 @@ import webbrowser
 from argparse import ArgumentParser
 from typing import Any
 
+from spaces import worker
 from spaces.services import purge_deleted_spaces
 from xingxi import address
 from xingxi.lib.command import ProductCommand
@@ -27,6 +28,7 @@ class Command(ProductCommand):
 
         check_free(port)
         purge_deleted_spaces()
+        worker.start()
         # WhiteNoise serves small files with a synchronous iterator, which Django remarks on each time.
         warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
         endpoint = f"tcp:port={port}:interface={address.HOST}"

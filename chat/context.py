@@ -1,0 +1,67 @@
+"""Chooses what the model is given for a reply."""
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from changes.recall import recall
+from chat.models import Message, Reference, Reply
+from chat.sessions import latest_of, messages_of
+from knowledge.models import Memory
+from spaces.models import Record, Space
+from spaces.search.engine import Hit
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError
+
+Section = Reference.Section
+
+MEMORIES, QUOTES, SUMMARY_ITEMS = 8, 8, 4
+STANDING_MEMORIES = 3
+MEMORY_CHARACTERS = 4_000
+RECENT_MESSAGES, RECENT_CHARACTERS = 20, 20_000
+# These hold whatever the subject, so they are given even when no word of theirs is asked about.
+STANDING = Q(record__memory__kind__in=[Memory.Kind.PREFERENCE, Memory.Kind.AGREEMENT])
+
+
+def gather(reply: Reply) -> list[Reference]:
+    space, query = reply.job.space, reply.question.body[-limits.QUERY :]
+    recent = recent_messages(reply.question)
+    not_recent = ~Q(record__in=[message.pk for message in recent])
+    found = {
+        Section.MEMORY: memories_for(space, query),
+        Section.QUOTE: recall(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent).hits,
+        Section.SUMMARY: recall(space, Record.Kind.SUMMARY_ITEM, query, SUMMARY_ITEMS).hits,
+    }
+    spans = {
+        section: [(hit.record.current, hit.start, min(hit.end, hit.start + MEMORY_CHARACTERS)) for hit in hits]
+        for section, hits in found.items()
+    }
+    spans[Section.RECENT] = [(message.record.current, 0, len(message.body)) for message in recent]
+    return [
+        Reference(reply=reply, section=section, number=number, version=version, start=start, end=end)
+        for section, members in spans.items()
+        for number, (version, start, end) in enumerate(members, 1)
+    ]
+
+
+def memories_for(space: Space, query: str) -> list[Hit]:
+    relevant = recall(space, Record.Kind.MEMORY, query, MEMORIES).hits
+    standing = [
+        hit
+        for asked in (query, "")
+        for hit in recall(space, Record.Kind.MEMORY, asked, STANDING_MEMORIES, among=STANDING).hits
+    ]
+    kept = distinct(standing)[:STANDING_MEMORIES]
+    return distinct([*relevant[: MEMORIES - len(kept)], *kept, *relevant])[:MEMORIES]
+
+
+def distinct(hits: list[Hit]) -> list[Hit]:
+    return list({hit.record.pk: hit for hit in hits}.values())
+
+
+def recent_messages(question: Message) -> list[Message]:
+    if len(question.body) > RECENT_CHARACTERS:
+        raise AppError(_("The message is saved, but a reply reads at most 20,000 characters. Send a shorter one."))
+    messages, _has_more = latest_of(messages_of(question.session).filter(pk__lte=question.pk), RECENT_MESSAGES)
+    while sum(len(message.body) for message in messages) > RECENT_CHARACTERS:
+        del messages[0]
+    return messages

@@ -1,0 +1,57 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from chat.models.session import Message
+from spaces.models import Job, Version
+
+
+class Reply(models.Model):
+    """One attempt to answer a message, and the head of its reference record."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="reply")
+    question = models.ForeignKey(Message, models.CASCADE, related_name="replies")
+    answer = models.OneToOneField(Message, models.CASCADE, null=True, blank=True, related_name="reply")
+    draft = models.TextField(blank=True, help_text="The text so far, for pages in any process to show.")
+    instructions = models.TextField(blank=True, help_text="The persona, date and rules that the model was given.")
+
+    class Meta:
+        verbose_name_plural = "replies"
+
+    def __str__(self) -> str:
+        return f"reply {self.pk}"
+
+
+class Reference(models.Model):
+    """A passage that the model was given. It holds no text, so deleting the original erases it here too."""
+
+    class Section(models.TextChoices):
+        MEMORY = "M", _("Confirmed memories")
+        QUOTE = "Q", _("Things you said before")
+        SUMMARY = "S", _("Summary items")
+        CHANGE = "C", _("Changes in force")
+        RECENT = "R", _("Recent messages")
+
+    reply = models.ForeignKey(Reply, models.CASCADE, related_name="references")
+    section = models.CharField(max_length=1, choices=Section)
+    number = models.PositiveSmallIntegerField()
+    version = models.ForeignKey(Version, models.CASCADE, related_name="references")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"[{self.section}{self.number}]"
+
+    @property
+    def text(self) -> str:
+        return self.version.body[self.start : self.end]
+
+    @property
+    def is_edited(self) -> bool:
+        return self.version.record.current_id != self.version_id
+
+    @property
+    def is_archived(self) -> bool:
+        return not self.version.record.is_live

@@ -1,0 +1,57 @@
+from uuid import UUID
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from spaces.models import Record, Space, Thread
+from xingxi.lib import limits
+
+
+class Role(models.TextChoices):
+    USER = "user", _("You")
+    ASSISTANT = "assistant", _("Assistant")
+
+
+class Session(models.Model):
+    thread = models.OneToOneField(Thread, models.CASCADE, primary_key=True, related_name="session")
+    space = models.ForeignKey(Space, models.CASCADE, related_name="sessions", db_index=False)
+    binding = models.CharField(max_length=limits.REFERENCE, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = _("conversation")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["space", "binding"], condition=~models.Q(binding=""), name="one_session_per_binding"
+            )
+        ]
+        indexes = [models.Index(fields=["space", "updated_at"])]
+
+    def __str__(self) -> str:
+        return str(self.thread)
+
+    @property
+    def uuid(self) -> UUID:
+        return self.thread.uuid
+
+
+class Message(models.Model):
+    """A session's messages are in the order of their keys, whatever times they carry."""
+
+    record = models.OneToOneField(Record, models.CASCADE, primary_key=True, related_name="message")
+    session = models.ForeignKey(Session, models.CASCADE, related_name="messages")
+    role = models.CharField(max_length=20, choices=Role)
+    client_id = models.CharField(max_length=limits.REFERENCE)
+
+    class Meta:
+        verbose_name = _("message")
+        constraints = [models.UniqueConstraint(fields=["session", "client_id"], name="one_message_per_client_id")]
+
+    def __str__(self) -> str:
+        return f"{self.role} {self.pk}"
+
+    @property
+    def body(self) -> str:
+        return self.record.current.body

@@ -1,0 +1,51 @@
+"""Reads a reply's reference record as it may be shown today."""
+
+from django.db.models import Prefetch, QuerySet
+
+from chat.models import Message, Reference, Reply
+from spaces.models import Space
+from spaces.pages import page_url, passage_url
+from xingxi.lib import limits
+from xingxi.lib.markdown import Link
+
+
+def with_records() -> QuerySet[Reference]:
+    return Reference.objects.select_related("version__record__thread")
+
+
+def prefetch_citable() -> Prefetch:  # type: ignore[type-arg]
+    return Prefetch("reply__references", with_records().exclude(section=Reference.Section.RECENT))
+
+
+def reply_behind(message: Message) -> Reply | None:
+    """None for a message that was appended or imported."""
+    return getattr(message, "reply", None)
+
+
+def is_hidden(space: Space, reference: Reference) -> bool:
+    thread = reference.version.record.thread
+    if not thread or reference.section == Reference.Section.RECENT:
+        return False
+    return not (space.chat_recall and thread.recall_enabled)
+
+
+def visible(space: Space, reply: Reply) -> tuple[list[Reference], int]:
+    """The references that may be shown, and how many a recall switch hides."""
+    every = list(with_records().filter(reply=reply))
+    shown = [reference for reference in every if not is_hidden(space, reference)]
+    return shown, len(every) - len(shown)
+
+
+def url_of(space: Space, reference: Reference) -> str:
+    record = reference.version.record
+    if reference.section == Reference.Section.MEMORY and reference.is_edited:
+        return page_url("memory_history", space, record.uuid, new=reference.version.number)
+    return passage_url(space, record, reference.start, reference.end)
+
+
+def citation_links(space: Space, reply: Reply) -> dict[str, Link]:
+    return {
+        str(reference): Link(str(reference).strip("[]"), url_of(space, reference), limits.shorten(reference.text, 300))
+        for reference in reply.references.all()
+        if reference.section != Reference.Section.RECENT and not is_hidden(space, reference)
+    }

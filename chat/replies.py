@@ -1,0 +1,104 @@
+"""Generates replies. Each is a job, so it outlives the page that asked, and a session has one at a time."""
+
+import time
+from contextlib import closing
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from chat import context, prompt, sessions
+from chat.models import Message, Reference, Reply, Role, Session
+from spaces import jobs
+from spaces.llm import choice
+from spaces.models import Job
+from xingxi.lib.errors import AppError, NotFoundError
+
+DRAFT_SECONDS = 0.1
+
+
+def replies_in(session: Session) -> QuerySet[Reply]:
+    jobs.fail_abandoned()
+    return Reply.objects.filter(job__thread=session.thread).select_related("job").order_by("pk")
+
+
+def ask(session: Session, body: str, client_id: str) -> Reply:
+    """Saves the message, which is kept whatever happens next. Asking again does not pay again."""
+    with transaction.atomic():
+        question = sessions.append(session, Role.USER, body, client_id)
+        reply = replies_in(session).filter(question=question).last()
+        if reply and (reply.job.is_active or reply.answer_id):
+            return reply
+        refuse_if_busy(session)
+        if choice.chosen():
+            return start(question)
+    return start(question)  # Outside the transaction, so that its refusal keeps the message.
+
+
+def refuse_if_busy(session: Session) -> None:
+    if replies_in(session).filter(job__status__in=Job.ACTIVE).exists():
+        raise AppError(_("A reply is still being written in this conversation. Wait for it, or stop it."))
+
+
+@transaction.atomic
+def start(question: Message) -> Reply:
+    session = question.session
+    refuse_if_busy(session)
+    job = jobs.create(session.space, Job.Kind.REPLY, thread=session.thread, options=choice.required())
+    reply = Reply.objects.create(job=job, question=question, instructions=prompt.instructions_for(session.space))
+    if attempt := jobs.claim(job):
+        transaction.on_commit(lambda: jobs.execute_in_thread(attempt))
+    return reply
+
+
+def retry(session: Session) -> Reply:
+    if not (question := sessions.messages_of(session).filter(role=Role.USER).last()):
+        raise AppError(_("There is no message to reply to yet."))
+    return start(question)
+
+
+def run(attempt: jobs.Run) -> None:
+    from spaces.llm.calls import stream  # httpx would slow every start.
+
+    reply = attempt.job.reply
+    with attempt.commit():
+        references = Reference.objects.bulk_create(context.gather(reply))
+        messages = prompt.build(reply.instructions, references)
+    text, saved_at = "", 0.0
+    with closing(stream(attempt, messages)) as pieces:
+        for piece in pieces:
+            text += piece
+            if text != reply.draft and time.monotonic() - saved_at > DRAFT_SECONDS:
+                with attempt.commit():
+                    reply.draft, saved_at = text, time.monotonic()
+                    reply.save(update_fields=["draft"])
+    if not text.strip():
+        raise AppError(_("The model's answer was empty. Try again."))
+    with attempt.commit():
+        keep(reply, text)
+        attempt.save(status=Job.Status.DONE, done=1)
+
+
+def keep(reply: Reply, text: str) -> None:
+    reply.answer = sessions.append(reply.question.session, Role.ASSISTANT, text, f"reply:{reply.job.uuid}")
+    reply.draft = ""
+    reply.save()
+
+
+@transaction.atomic
+def stop(session: Session) -> None:
+    """What has been written so far stays, as a message marked as stopped."""
+    reply = replies_in(session).last()
+    if reply and jobs.cancel(reply.job) and reply.draft.strip():
+        keep(reply, reply.draft)
+
+
+def wait_for(reply: Reply) -> Message:
+    session = reply.question.session
+    while (latest := replies_in(session).filter(pk=reply.pk).first()) and latest.job.is_active:
+        time.sleep(DRAFT_SECONDS)
+    if not latest:
+        raise NotFoundError(_("This conversation has been deleted."))
+    if not latest.answer:
+        raise AppError(latest.job.error or _("The reply was stopped."))
+    return latest.answer

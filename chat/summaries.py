@@ -1,0 +1,87 @@
+"""Stored summaries: saving, reviewing and editing them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from chat.models import Message, Summary, SummaryItem
+from spaces import quotes, records
+from spaces.models import Record, Space, Status
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError, StaleError
+from xingxi.lib.lookup import find
+
+ITEM_CHARACTERS = 1_000
+
+
+@dataclass(frozen=True)
+class Point:
+    role: str
+    body: str
+    evidence: list[quotes.Quote]
+
+
+def summaries_in(space: Space) -> QuerySet[Summary]:
+    return space.summaries.select_related("session__thread")
+
+
+def get_summary(space: Space, summary_id: str | UUID) -> Summary:
+    return find(summaries_in(space), summary_id)
+
+
+def items_of(summary: Summary) -> QuerySet[SummaryItem]:
+    return summary.items.select_related("record__current").prefetch_related(
+        quotes.prefetch_evidence("record__citations")
+    )
+
+
+def check_body(body: str) -> str:
+    return limits.check_text(body, _("A summary item"), ITEM_CHARACTERS).strip()
+
+
+@transaction.atomic
+def save(messages: Sequence[Message], points: Sequence[Point]) -> Summary:
+    """One with no points has nothing to review, and only marks its messages as read."""
+    session = messages[0].session
+    summary = session.summaries.create(
+        space=session.space,
+        first_message=messages[0],
+        last_message=messages[-1],
+        status=Status.PENDING if points else Status.ARCHIVED,
+    )
+    for position, point in enumerate(points):
+        said_at = max(quote.version.record.at for quote in point.evidence)
+        record = records.draft(
+            session.space, Record.Kind.SUMMARY_ITEM, "", point.body, thread=session.thread, at=said_at, is_live=False
+        )
+        summary.items.create(record=records.save(record), position=position, role=point.role)
+        quotes.cite(record, point.evidence)
+    return summary
+
+
+@transaction.atomic
+def set_status(summary: Summary, status: Status) -> None:
+    summary.status = status
+    summary.save(update_fields=["status"])
+    Record.objects.filter(summary_item__summary=summary).update(is_live=status == Status.ACCEPTED)
+
+
+@transaction.atomic
+def edit(summary: Summary, bodies: Mapping[int, str], base_revision: int) -> None:
+    """Before it is confirmed. `bodies` is by position, and an emptied one removes its item."""
+    summary = get_summary(summary.space, summary.uuid)
+    if summary.revision != base_revision or summary.status != Status.PENDING:
+        raise StaleError(_("This summary was edited or decided elsewhere. Copy what you typed, and reload."))
+    for item in items_of(summary):
+        if not (body := bodies.get(item.position, item.body).strip()):
+            records.delete(Record.objects.filter(pk=item.pk))
+        elif body != item.body:
+            records.revise(item.record, "", check_body(body))
+    if not summary.items.exists():
+        raise AppError(_("That would leave no items. Reject the summary instead."))
+    summary.revision += 1
+    summary.save(update_fields=["revision"])

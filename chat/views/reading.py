@@ -1,0 +1,77 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from changes.recall import recall
+from chat import display, references, sessions
+from chat.forms import SessionForm
+from chat.models import Message, Session
+from spaces.llm import choice
+from spaces.models import Record, Space
+from spaces.pages import requested_span, space_view
+from xingxi.lib.lookup import find
+from xingxi.lib.paging import paginate
+
+
+def sidebar(request: HttpRequest, space: Space) -> dict[str, Any]:
+    query = request.GET.get("q", "").strip()
+    return {
+        "query": query,
+        "found": recall(space, Record.Kind.MESSAGE, query, 30) if query else None,
+        "page": paginate(sessions.sessions_in(space), "updated_at", request.GET.get("before"), 40),
+        "has_model": bool(choice.chosen()),
+    }
+
+
+@space_view("GET")
+def start(request: HttpRequest, space: Space) -> HttpResponse:
+    return TemplateResponse(request, "chat/start.html", sidebar(request, space))
+
+
+@space_view("GET")
+def conversation(request: HttpRequest, space: Space, session_id: UUID) -> HttpResponse:
+    return show(request, sessions.get_session(space, session_id), None)
+
+
+@space_view("GET")
+def at_message(request: HttpRequest, space: Space, message_id: UUID) -> HttpResponse:
+    message = find(sessions.messages_in(space), message_id, "record__uuid")
+    return show(request, message.session, message)
+
+
+def show(request: HttpRequest, session: Session, centre: Message | None) -> HttpResponse:
+    """The latest messages, or those around `centre`."""
+    messages, half = display.shown_messages(session), display.PAGE // 2
+    earlier, has_earlier = sessions.latest_of(
+        messages.filter(pk__lte=centre.pk) if centre else messages, half if centre else display.PAGE
+    )
+    later = list(messages.filter(pk__gt=centre.pk)[: half + 1]) if centre else []
+    shown, focus = earlier + later[:half], requested_span(request)
+    context = {
+        "session": session,
+        "bubbles": [display.bubble(session, message, focus if message == centre else None) for message in shown],
+        "centre": centre,
+        "first": shown[0] if has_earlier else None,
+        "last": shown[-1] if shown else None,
+        "has_later": len(later) > half,
+        "settings_form": SessionForm(initial=vars(session.thread)),
+    }
+    context |= display.live_state(session) | sidebar(request, session.space)
+    return TemplateResponse(request, "chat/session.html", context)
+
+
+@space_view("GET")
+def reference_record(request: HttpRequest, space: Space, message_id: UUID) -> HttpResponse:
+    message = find(sessions.messages_in(space), message_id, "record__uuid")
+    context: dict[str, Any] = {"message": message, "session": message.session}
+    if reply := references.reply_behind(message):
+        shown, hidden = references.visible(space, reply)
+        context |= {
+            "reply": reply,
+            "references": [(reference, references.url_of(space, reference)) for reference in shown],
+            "hidden": hidden,
+            "call": reply.job.calls.last(),
+        }
+    return TemplateResponse(request, "chat/references.html", context)

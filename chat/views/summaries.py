@@ -1,0 +1,74 @@
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+
+from chat import sessions, summaries, summarising
+from chat.forms import SummaryForm
+from chat.models import Session, SummaryItem
+from spaces import jobs, quotes
+from spaces.llm import choice
+from spaces.models import Job, Space, Status
+from spaces.pages import go_back, page_url, space_view
+from xingxi.lib.lookup import find
+from xingxi.lib.paging import paginate
+
+
+@space_view("GET", "POST")
+def listing(request: HttpRequest, space: Space, session_id: UUID) -> HttpResponse:
+    session = sessions.get_session(space, session_id)
+    if request.method == "GET":
+        return show(request, session, None)
+    if "cancel" in request.POST:
+        jobs.cancel(jobs.get_job(space, request.POST["cancel"]))
+    else:
+        summarising.start(session)
+    return redirect("summaries", space.uuid, session_id)
+
+
+@space_view("GET")
+def at_item(request: HttpRequest, space: Space, item_id: UUID) -> HttpResponse:
+    item = find(SummaryItem.objects.filter(summary__space=space), item_id, "record__uuid")
+    return show(request, item.summary.session, item)
+
+
+def show(request: HttpRequest, session: Session, wanted: SummaryItem | None) -> HttpResponse:
+    rows = session.summaries.prefetch_related(
+        "items__record__current", quotes.prefetch_evidence("items__record__citations")
+    )
+    stretch = summarising.next_stretch(session)
+    context = {
+        "session": session,
+        "page": paginate(
+            rows.filter(pk__lte=wanted.summary_id) if wanted else rows, "created_at", request.GET.get("before"), 20
+        ),
+        "wanted": wanted,
+        "job": jobs.current(session.space).filter(kind=Job.Kind.SUMMARY, thread=session.thread).last(),
+        "next_count": len(stretch),
+        "next_length": min(sum(len(message.body) for message in stretch), summarising.CHARACTERS),
+        "has_model": bool(choice.chosen()),
+    }
+    return TemplateResponse(request, "chat/summaries.html", context)
+
+
+@space_view("GET", "POST")
+def edit(request: HttpRequest, space: Space, summary_id: UUID) -> HttpResponseBase:
+    summary = summaries.get_summary(space, summary_id)
+    form = SummaryForm(summaries.items_of(summary), request.POST or None, initial={"revision": summary.revision})
+    if request.method == "GET":
+        return TemplateResponse(request, "chat/summary_edit.html", {"session": summary.session, "form": form})
+    values = form.values()
+    with transaction.atomic():
+        bodies = {int(position): body for position, body in values.items() if position != "revision"}
+        summaries.edit(summary, bodies, values["revision"])
+        summaries.set_status(summary, Status.ACCEPTED)
+    return go_back(request, page_url("summaries", space, summary.session.uuid))
+
+
+@space_view("POST")
+def withdraw(request: HttpRequest, space: Space, summary_id: UUID) -> HttpResponse:
+    summary = summaries.get_summary(space, summary_id)
+    summaries.set_status(summary, Status.ARCHIVED)
+    return redirect("summaries", space.uuid, summary.session.uuid)

@@ -1,0 +1,59 @@
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+
+from knowledge import compilation, sources
+from spaces import jobs
+from spaces.llm import choice
+from spaces.models import Job, Space
+from spaces.pages import space_view
+from xingxi.lib.errors import AppError
+from xingxi.lib.paging import paginate
+
+
+@space_view("GET", "POST")
+def start(request: HttpRequest, space: Space) -> HttpResponse:
+    """GET shows the size; only POST spends."""
+    ids = (request.POST or request.GET).getlist("source")
+    if not (chosen := [sources.get_source(space, source_id) for source_id in dict.fromkeys(ids)]):
+        raise AppError(_("Tick the items first."))
+    if request.method == "POST":
+        with transaction.atomic():
+            for source in chosen:
+                compilation.start(source, again=True)
+        return redirect("jobs", space.uuid)
+    context = {
+        "sources": chosen,
+        "length": sum(source.length for source in chosen),
+        "parts": sum(len(compilation.parts_of(source)) for source in chosen),
+        "compiled": set(
+            space.jobs.filter(kind=Job.Kind.COMPILE, status=Job.Status.DONE).values_list("record", flat=True)
+        ),
+        "model": choice.chosen(),
+    }
+    return TemplateResponse(request, "knowledge/compile.html", context)
+
+
+@space_view("GET")
+def listing(request: HttpRequest, space: Space) -> HttpResponse:
+    rows = (
+        jobs.current(space)
+        .filter(kind=Job.Kind.COMPILE)
+        .select_related("record__current")
+        .defer("record__current__body")
+        .annotate(sent=Sum("calls__prompt_tokens"), received=Sum("calls__completion_tokens"))
+    )
+    page = paginate(rows, "created_at", request.GET.get("before"), 40)
+    context = {"page": page, "is_busy": any(job.is_active for job in page)}
+    return TemplateResponse(request, "knowledge/jobs.html", context)
+
+
+@space_view("POST")
+def cancel(request: HttpRequest, space: Space, job_id: UUID) -> HttpResponse:
+    jobs.cancel(jobs.get_job(space, job_id))
+    return redirect("jobs", space.uuid)

@@ -1,0 +1,81 @@
+from django.db.models import prefetch_related_objects
+
+from changes.recall import recall
+from chat import sessions, summaries, summarising
+from chat.models import Summary, SummaryItem
+from mcpbridge import results, shapes
+from mcpbridge.registry import Before, Group, Limit, Offset, Query, Result, Time
+from spaces import jobs, quotes
+from spaces.models import Job, Record, Space
+from xingxi.lib.lookup import find
+from xingxi.lib.paging import paginate
+from xingxi.lib.times import iso
+
+group = Group("chat")
+
+QUOTE_ROOM = 700
+
+
+def summary_shape(summary: Summary) -> Result:
+    return {
+        "id": str(summary.uuid),
+        "status": summary.status,
+        "revision": summary.revision,
+        "createdAt": iso(summary.created_at),
+    }
+
+
+def item_shape(item: SummaryItem, body: str) -> Result:
+    evidence = [
+        {"messageId": str(citation.version.record.uuid), **results.excerpt("quote", citation.quote, QUOTE_ROOM)}
+        for citation in item.record.citations.all()
+    ]
+    return {"position": item.position, "role": item.role, **results.excerpt("body", body, 3_500), "evidence": evidence}
+
+
+@group.tool(calls_model=True)
+def summary_build(space: Space, session_id: str) -> Result:
+    """Have the owner's model summarise a conversation's next messages, for review. Poll summary_job."""
+    return shapes.job(summarising.start(sessions.get_session(space, session_id)))
+
+
+@group.tool(read_only=True)
+def summary_job(space: Space, session_id: str, job_id: str) -> Result:
+    """Read a summary job, which has a summaryId once it is done."""
+    thread = sessions.get_session(space, session_id).thread
+    job = find(jobs.current(space).filter(kind=Job.Kind.SUMMARY, thread=thread), job_id)
+    return {"summaryId": None} | shapes.job(job)
+
+
+@group.tool(read_only=True)
+def summary_list(space: Space, session_id: str, before: Before = None) -> Result:
+    """List a conversation's summaries, the latest first."""
+    rows = sessions.get_session(space, session_id).summaries.all()
+    return results.page_of("summaries", paginate(rows, "created_at", before, 50), summary_shape)
+
+
+@group.tool(read_only=True)
+def summary_read(space: Space, session_id: str, summary_id: str) -> Result:
+    """Read a summary's items with their quotes. Only status `accepted` has been reviewed."""
+    summary = find(sessions.get_session(space, session_id).summaries.all(), summary_id)
+    return summary_shape(summary) | {"items": [item_shape(item, item.body) for item in summaries.items_of(summary)]}
+
+
+@group.tool(read_only=True)
+def summary_recall(
+    space: Space, query: Query = "", limit: Limit = 4, as_of: Time | None = None, offset: Offset = 0
+) -> Result:
+    """Recall reviewed summary items. One with role `assistant` is a suggestion, not something the user said."""
+    found = recall(space, Record.Kind.SUMMARY_ITEM, query, limit, as_of)
+    prefetch_related_objects([hit.record for hit in found.hits], "summary_item__summary", quotes.prefetch_evidence())
+    items = [
+        item_shape(hit.record.summary_item, hit.text)
+        | {
+            "summaryId": str(hit.record.summary_item.summary.uuid),
+            "revision": hit.record.summary_item.summary.revision,
+            "sessionId": str(hit.record.thread and hit.record.thread.uuid),
+            "createdAt": iso(hit.record.at),
+        }
+        for hit in found.hits
+    ]
+    return shapes.recalled("items", items, found, offset)

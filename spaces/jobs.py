@@ -1,0 +1,140 @@
+"""Jobs are rows. A runner claims one with a conditional UPDATE, and holds it by renewing a lease."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone, translation
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+
+from spaces.models import Job, Space
+from xingxi.lib import schema
+from xingxi.lib.errors import AppError, storage_error
+from xingxi.lib.lookup import find
+
+logger = logging.getLogger(__name__)
+
+# Longer than a runner can wait for the write lock.
+LEASE = timedelta(seconds=30)
+CHECK_SECONDS = 0.25
+
+
+class JobLostError(Exception):
+    """The job was cancelled, deleted or given up on while it ran."""
+
+
+class Run:
+    """One attempt at a job, as its handler sees it."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.checked = time.monotonic()
+
+    def row(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, status=Job.Status.RUNNING, attempt=self.job.attempt)
+
+    def save(self, **fields: Any) -> None:
+        schema.refuse_if_upgraded()
+        if not self.row().update(lease_until=timezone.now() + LEASE, **fields):
+            raise JobLostError
+        for name, value in fields.items():
+            setattr(self.job, name, value)
+
+    def tick(self) -> None:
+        """To be called often. Raises if the work should stop."""
+        if time.monotonic() - self.checked > CHECK_SECONDS:
+            self.checked = time.monotonic()
+            if not self.row().filter(lease_until__gt=timezone.now() + LEASE * 0.9).exists():
+                self.save()
+
+    @contextmanager
+    def commit(self) -> Iterator[None]:
+        """A transaction that happens only if the job is still this runner's."""
+        with transaction.atomic():
+            self.save()
+            yield
+
+
+def create(space: Space, kind: Job.Kind, **fields: Any) -> Job:
+    return space.jobs.create(kind=kind, language=translation.get_language(), **fields)
+
+
+def current(space: Space) -> QuerySet[Job]:
+    """The space's jobs, with none left running whose runner has died."""
+    fail_abandoned()
+    return space.jobs.all()
+
+
+def get_job(space: Space, job_id: str | UUID) -> Job:
+    return find(current(space), job_id)
+
+
+def fail_abandoned() -> None:
+    """They are not run again by themselves, since a call that was cut off may have been paid for."""
+    abandoned = Job.objects.filter(status=Job.Status.RUNNING, lease_until__lt=timezone.now())
+    for job in abandoned:
+        with translation.override(job.language):
+            error = _("Xingxi was stopped while this ran. Try again.")
+        abandoned.filter(pk=job.pk).update(status=Job.Status.FAILED, error=error)
+
+
+def cancel(job: Job) -> bool:
+    return bool(Job.objects.filter(pk=job.pk, status__in=Job.ACTIVE).update(status=Job.Status.CANCELLED))
+
+
+def requeue(job: Job, options: dict[str, Any]) -> Job:
+    """It goes on from its last finished step."""
+    stopped = Job.objects.filter(pk=job.pk, status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
+    stopped.update(status=Job.Status.QUEUED, error="", options=options)
+    job.refresh_from_db()
+    return job
+
+
+def claim(job: Job) -> Run | None:
+    waiting = Job.objects.filter(pk=job.pk, status=Job.Status.QUEUED, attempt=job.attempt)
+    if not waiting.update(status=Job.Status.RUNNING, attempt=job.attempt + 1, lease_until=timezone.now() + LEASE):
+        return None
+    job.refresh_from_db()
+    return Run(job)
+
+
+def execute(run: Run) -> None:
+    with translation.override(run.job.language):
+        try:
+            import_string(settings.JOB_HANDLERS[run.job.kind])(run)
+            run.row().update(status=Job.Status.DONE, done=run.job.total)
+        except JobLostError:
+            pass
+        except Exception as error:
+            with suppress(DatabaseError):  # If even this cannot be written, the lease runs out.
+                run.row().update(status=Job.Status.FAILED, error=explain(error))
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, AppError):
+        return str(error)
+    logger.error("A job failed", exc_info=error)
+    if isinstance(error, DatabaseError):
+        return str(storage_error(error))
+    return _("Something went wrong in Xingxi. Its terminal has the details.")
+
+
+def execute_in_thread(run: Run) -> threading.Thread:
+    def work() -> None:
+        try:
+            execute(run)
+        finally:
+            connection.close()
+
+    thread = threading.Thread(target=work, name=f"job-{run.job.kind}", daemon=True)
+    thread.start()
+    return thread

@@ -1,0 +1,80 @@
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from spaces.models.space import Space, Thread
+from spaces.models.text import Record
+
+
+class Job(models.Model):
+    """Slow work, run by whichever process is up."""
+
+    class Kind(models.TextChoices):
+        COMPILE = "compile", _("Compilation")
+        SUMMARY = "summary", _("Summary")
+        REPLY = "reply", _("Reply")
+
+    class Status(models.TextChoices):
+        QUEUED = "queued", _("Queued")
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    ACTIVE = (Status.QUEUED, Status.RUNNING)
+
+    uuid = models.UUIDField(default=uuid4, unique=True)
+    space = models.ForeignKey(Space, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=20, choices=Kind)
+    record = models.ForeignKey(Record, models.CASCADE, null=True, blank=True, related_name="jobs")
+    thread = models.ForeignKey(Thread, models.CASCADE, null=True, blank=True, related_name="jobs")
+    status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED, db_index=True)
+    options = models.JSONField(default=dict, blank=True)
+    language = models.CharField(max_length=10)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=1)
+    result = models.JSONField(default=dict, blank=True)
+    error = models.TextField(blank=True)
+    attempt = models.PositiveIntegerField(default=0, help_text="Tells a runner that the job is no longer its own.")
+    lease_until = models.DateTimeField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = _("job")
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.status}"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in self.ACTIVE
+
+    @property
+    def can_retry(self) -> bool:
+        return self.status in (self.Status.FAILED, self.Status.CANCELLED)
+
+
+class ModelCall(models.Model):
+    """The tokens of one call; null where the call ended before the server reported them."""
+
+    space = models.ForeignKey(Space, models.CASCADE, related_name="model_calls")
+    job = models.ForeignKey(Job, models.CASCADE, related_name="calls")
+    model = models.TextField()
+    prompt_tokens = models.PositiveBigIntegerField(null=True)
+    completion_tokens = models.PositiveBigIntegerField(null=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.model
+
+
+class Preference(models.Model):
+    """A setting of the whole installation. Secrets are kept outside the database."""
+
+    name = models.CharField(max_length=40, unique=True)
+    value = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.name

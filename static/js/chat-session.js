@@ -1,0 +1,56 @@
+// An open conversation, kept current by its socket. After a lost connection it asks for what it missed.
+
+class ChatSession extends HTMLElement {
+  connectedCallback() {
+    this.log = this.querySelector(".chat-log");
+    const centre = this.querySelector("[data-centre]");
+    if (centre) centre.scrollIntoView({ block: "center" });
+    else this.scrollToEnd();
+    if (!this.dataset.socket) return;
+    this.connect();
+    this.addEventListener("htmx:afterRequest", () => {
+      this.scrollToEnd();
+      if (this.socket.readyState === WebSocket.OPEN) this.socket.send("look");
+    });
+  }
+
+  disconnectedCallback() {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.close();
+  }
+
+  connect() {
+    if (!this.isConnected) return;
+    const query = new URLSearchParams({ after: this.dataset.after, language: document.documentElement.lang });
+    this.socket = new WebSocket(`ws://${location.host}${this.dataset.socket}?${query}`);
+    this.socket.onopen = () => this.isConnected || this.socket.close();
+    this.socket.onmessage = ({ data }) => this.show(JSON.parse(data));
+    this.socket.onclose = () => setTimeout(() => this.connect(), 1500);
+  }
+
+  show({ gone, messages, after, live, busy, title }) {
+    if (gone) return location.assign(this.dataset.home);
+    const wasAtEnd = this.log.scrollHeight - this.log.scrollTop - this.log.clientHeight < 80;
+    const list = this.querySelector("[data-messages]");
+    list.insertAdjacentHTML("beforeend", messages);
+    if (messages) htmx.process(list);
+    this.dataset.after = after;
+    this.querySelector("[data-title]").textContent = title;
+    this.showLive(live, busy);
+    if (wasAtEnd) this.scrollToEnd();
+  }
+
+  showLive(html, busy) {
+    const live = this.querySelector("[data-live-reply]");
+    const draft = live.querySelector(".writing");
+    const fresh = Object.assign(document.createElement("template"), { innerHTML: html }).content;
+    // While text streams in, the Stop button must stay the same element, or a click on it is lost.
+    if (busy && draft) draft.replaceWith(fresh.querySelector(".writing"));
+    else live.replaceChildren(fresh);
+  }
+
+  scrollToEnd() {
+    this.log.scrollTop = this.log.scrollHeight;
+  }
+}
+
+customElements.define("chat-session", ChatSession);

@@ -1,0 +1,93 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from chat.transcripts import save_as_source
+from knowledge import compilation
+from spaces import jobs
+from tests import make
+from tests.installation import result_of
+from xingxi.lib.errors import AppError
+
+
+def claim(quote, kind="decision"):
+    return {"title": quote, "body": quote, "kind": kind, "quotes": [quote]}
+
+
+def test_candidates_wait_for_review_and_invented_ones_are_counted(space, model):
+    model.offers(claim("We ship on Tuesday"), claim("We ship on Friday"), claim("We ship", "nonsense"), "junk")
+    job = make.finished(compilation.start(make.source(space, "We ship on Tuesday.")))
+    assert (job.status, job.result) == ("done", {"proposed": 1, "dropped": 3})
+    assert (space.memories.get().status, make.recalled(space, "ship")) == ("pending", [])
+    assert space.model_calls.get().prompt_tokens == 11
+    assert model.requests[0]["response_format"] == {"type": "json_object"}
+
+
+def test_a_retry_does_not_pay_for_finished_parts(space, model):
+    source = make.source(space, "First part. " * 2400 + "\n\n" + "Second part. " * 1000)
+    model.offers(claim("First part."))
+    model.scripts.append(402)
+    job = make.finished(compilation.start(source))
+    assert (job.status, job.done, job.total) == ("failed", 1, 2)
+    model.offers(claim("Second part."))
+    assert make.finished(compilation.start(source)).result["proposed"] == 2
+    assert (len(model.requests), "First" in model.last_prompt) == (3, False)
+    assert compilation.start(source).status == "done"
+
+
+@pytest.mark.parametrize(("blanks", "status"), [(1, "done"), (2, "failed")])
+def test_a_blank_answer_is_asked_for_once_more(space, model, blanks, status):
+    for _ in range(blanks):
+        model.says(" ")
+    model.offers()
+    assert (make.finished(compilation.start(make.source(space, "Text"))).status, len(model.requests)) == (status, 2)
+
+
+def test_the_assistants_turn_is_no_evidence_about_the_user(space, model):
+    session = make.said(space, "You could move to Oslo. I like rain.", role="assistant").session
+    make.said(space, "I like rain.", session=session)
+    model.offers(claim("move to Oslo"), claim("I like rain."))
+    make.finished(compilation.start(save_as_source(session)))
+    assert space.memories.get().record.citations.get().speaker == "user"
+    assert make.passages(space, "Oslo") == []
+
+
+def test_a_cancelled_or_abandoned_job_commits_nothing(space, model):
+    source = make.source(space, "Text")
+    job = compilation.start(source)
+    cancelled = jobs.claim(job)
+    jobs.cancel(job)
+    abandoned = jobs.claim(compilation.start(source))
+    with time_machine.travel(timezone.now() + timedelta(minutes=1)):
+        assert "stopped" in jobs.get_job(space, job.uuid).error
+    jobs.execute(cancelled)
+    jobs.execute(abandoned)
+    assert (model.requests, jobs.get_job(space, job.uuid).status) == ([], "failed")
+
+
+def test_the_size_is_shown_before_anything_is_spent(owner, space, model):
+    chosen = {"source": [make.id_of(make.source(space, text * 500)) for text in ("ab", "cd")]}
+    assert "2,000 characters to scripted, in 2 parts" in owner.get(make.url("compile", space), chosen).text
+    assert not space.jobs.exists()
+    assert owner.post(make.url("compile", space), chosen, follow=True).text.count("Queued") == 2
+
+
+def test_with_no_model_the_refusal_says_where_to_set_one(space):
+    with pytest.raises(AppError, match="Workshop"):
+        compilation.start(make.source(space, "Text"))
+
+
+def test_a_job_runs_with_only_an_mcp_process_up(model, installation):
+    installation.run("space", "create", "Work")
+    model.offers(claim("Tides turn"))
+
+    async def play(client):
+        source = await result_of(client, "wiki_ingest", title="T", body="Tides turn.")
+        job = await result_of(client, "wiki_compile", sourceId=source["id"])
+        while job["status"] in ("queued", "running"):
+            job = await result_of(client, "job_status", jobId=job["id"])
+        return job
+
+    assert installation.agent(play)["proposed"] == 1

@@ -1,0 +1,97 @@
+"""The one model client."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, Generator, Iterator
+from contextlib import contextmanager
+
+import httpx
+from django.utils.translation import gettext as _
+
+from xingxi.lib.llm import protocol
+from xingxi.lib.llm.endpoint import Endpoint, ModelError
+from xingxi.lib.llm.protocol import Piece, Prompt
+
+# Keep-alives defeat a read timeout, so the whole call has a deadline.
+DEADLINE_SECONDS = 600.0
+TICK_SECONDS = 0.1
+RETRY_STATUSES = (429, 500, 503)
+RETRY_PAUSES = (1.0, 3.0)
+
+
+def stream(endpoint: Endpoint, prompt: Prompt, *, as_json: bool = False) -> Generator[Piece, None, None]:
+    """The answer in pieces. Empty ones come during silence, so that the caller can always stop.
+
+    The event loop runs only between pieces, which leaves the caller free to use the ORM.
+    """
+    deadline = time.monotonic() + DEADLINE_SECONDS
+    pieces = request(endpoint, prompt, as_json)
+
+    async def next_piece() -> Piece | None:
+        return await anext(pieces, None)
+
+    with asyncio.Runner() as runner, connection_errors(endpoint):
+        waiting = runner.get_loop().create_task(next_piece())
+        while time.monotonic() < deadline:
+            if not runner.run(asyncio.wait([waiting], timeout=TICK_SECONDS))[0]:
+                yield Piece()
+            elif piece := waiting.result():
+                yield piece
+                waiting = runner.get_loop().create_task(next_piece())
+            else:
+                return
+    raise ModelError(_("The model did not finish in time. Try again, or choose a faster model."))
+
+
+async def request(endpoint: Endpoint, prompt: Prompt, as_json: bool) -> AsyncGenerator[Piece, None]:
+    body = protocol.request_body(endpoint, prompt, as_json=as_json)
+    async with http_client(endpoint) as client:
+        for pause in (*RETRY_PAUSES, None):
+            async with client.stream("POST", "chat/completions", json=body) as response:
+                if response.is_success:
+                    async for piece in protocol.pieces_of(response):
+                        yield piece
+                    return
+            if pause is None or response.status_code not in RETRY_STATUSES:
+                raise protocol.refused(response.status_code)
+            await asyncio.sleep(pause)
+
+
+def list_models(endpoint: Endpoint) -> list[str]:
+    """Costs nothing, and proves the address and the key."""
+
+    async def fetch() -> httpx.Response:
+        async with http_client(endpoint) as client, asyncio.timeout(20):
+            return await client.get("models")
+
+    with connection_errors(endpoint):
+        response = asyncio.run(fetch())
+    if not response.is_success:
+        raise protocol.refused(response.status_code)
+    try:
+        return [str(model["id"]) for model in response.json()["data"]]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ModelError(_("That is not an OpenAI-compatible server. Its address usually ends in /v1.")) from error
+
+
+def http_client(endpoint: Endpoint) -> httpx.AsyncClient:
+    return httpx.AsyncClient(
+        base_url=endpoint.url,
+        headers=endpoint.headers,
+        timeout=httpx.Timeout(None, connect=15),
+        follow_redirects=False,
+        trust_env=endpoint.is_deepseek,  # A proxy must never see what is meant for this computer.
+    )
+
+
+@contextmanager
+def connection_errors(endpoint: Endpoint) -> Iterator[None]:
+    try:
+        yield
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, TimeoutError) as error:
+        raise ModelError(
+            _("Cannot reach the model at %(url)s. Check that it is running and that you are online.")
+            % {"url": endpoint.url}
+        ) from error
+    except httpx.HTTPError as error:
+        raise protocol.unfinished(None) from error

@@ -1,0 +1,47 @@
+"""Where a model is, and the rules for where it may be."""
+
+import ipaddress
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from django.utils.translation import gettext as _
+
+from xingxi.lib.errors import AppError
+
+DEEPSEEK_URL = "https://api.deepseek.com"
+DEEPSEEK_MODELS = ["deepseek-flash", "deepseek-v4-pro"]
+
+
+class ModelError(AppError):
+    status = 502
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    url: str
+    model: str
+    key: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        if not self.is_deepseek:
+            check_loopback(self.url)
+
+    @property
+    def is_deepseek(self) -> bool:
+        return self.url == DEEPSEEK_URL
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.is_deepseek else {}
+
+
+def check_loopback(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        is_loopback = parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback
+        is_plain = url.isascii() and url.isprintable() and not set(url) & set("@?#\\ ") and parts.port != 0
+        allowed = is_loopback and is_plain and parts.scheme in ("http", "https")
+    except ValueError:
+        allowed = False
+    if not allowed:
+        raise AppError(_("A local model's address must be on this computer, such as http://127.0.0.1:11434/v1."))

@@ -1,0 +1,108 @@
+"""The wire format of OpenAI-compatible chat completions, and what its failures mean for the user."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, ValidationError
+
+from xingxi.lib.llm.endpoint import Endpoint, ModelError
+
+Prompt = list[dict[str, str]]
+LONGEST_LINE = 2_000_000
+MAX_TOKENS = 8_000
+
+
+class Usage(BaseModel):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Delta(BaseModel):
+    content: str | None = None  # Beside it may come `reasoning_content`, which is not the answer.
+
+
+class Choice(BaseModel):
+    delta: Delta = Delta()
+    finish_reason: str | None = None
+
+
+class Chunk(BaseModel):
+    choices: list[Choice] = []
+    usage: Usage | None = None
+    error: Any = None
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str = ""
+    usage: Usage | None = None
+
+
+def request_body(endpoint: Endpoint, prompt: Prompt, *, as_json: bool) -> dict[str, Any]:
+    body: dict[str, Any] = {"model": endpoint.model, "messages": prompt, "stream": True, "max_tokens": MAX_TOKENS}
+    body["stream_options"] = {"include_usage": True}
+    if endpoint.is_deepseek:
+        body["thinking"] = {"type": "disabled"}  # It is on by default, and would use up max_tokens.
+    if as_json:
+        body["response_format"] = {"type": "json_object"}
+    return body
+
+
+async def pieces_of(response: httpx.Response) -> AsyncIterator[Piece]:
+    finish_reason = None
+    async for line in lines_of(response):
+        if not line.startswith(b"data:"):
+            continue  # A keep-alive or a blank line.
+        if (data := line.removeprefix(b"data:").strip()) == b"[DONE]":
+            break
+        try:
+            chunk = Chunk.model_validate_json(data)
+        except ValidationError as error:
+            raise ModelError(_("The model's answer was cut off or garbled. Try again.")) from error
+        if chunk.error:
+            raise ModelError(_("The model's server failed while answering. Try again."))
+        choice = chunk.choices[0] if chunk.choices else Choice()
+        finish_reason = choice.finish_reason or finish_reason
+        yield Piece((choice.delta.content or "").replace("\0", ""), chunk.usage)
+    if finish_reason != "stop":
+        raise unfinished(finish_reason)
+
+
+async def lines_of(response: httpx.Response) -> AsyncIterator[bytes]:
+    """httpx's own also splits at U+2028, which may stand inside JSON."""
+    rest = b""
+    async for data in response.aiter_bytes():
+        *lines, rest = (rest + data).split(b"\n")
+        for line in lines:
+            yield line
+        if len(rest) > LONGEST_LINE:
+            break
+    yield rest
+
+
+def unfinished(reason: str | None) -> ModelError:
+    if reason == "length":
+        return ModelError(_("The model ran out of room before it finished. Ask for less, or give it a larger context."))
+    if reason == "content_filter":
+        return ModelError(_("The model's content filter stopped the answer. Reword the request."))
+    return ModelError(_("The model's answer was cut off or garbled. Try again."))
+
+
+def refused(status: int) -> ModelError:
+    """The response's body is left out: servers echo keys and prompts in it."""
+    if 300 <= status < 400:
+        advice = _("It redirected the request, which Xingxi never follows. Check the address in the model settings.")
+    elif status in (401, 403):
+        advice = _("It did not accept the key. Enter a valid one in the model settings.")
+    elif status == 402:
+        advice = _("The account has no balance. Top it up, then try again.")
+    elif status == 404:
+        advice = _("It does not know that address or model. Check both in the model settings.")
+    elif status == 429 or status >= 500:
+        advice = _("It is busy or failing. Wait a little, then try again.")
+    else:
+        advice = _("It rejected the request. Check the model's name, and that its context is large enough.")
+    return ModelError(_("The model's server answered %(status)s. %(advice)s") % {"status": status, "advice": advice})

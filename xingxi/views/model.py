@@ -1,0 +1,61 @@
+"""The model settings."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from spaces.llm import choice
+from spaces.models import Space
+from spaces.pages import space_view
+from xingxi.lib.forms import Form
+from xingxi.lib.llm.client import list_models
+from xingxi.lib.llm.endpoint import DEEPSEEK_MODELS
+from xingxi.lib.paging import paginate
+
+
+class ModelForm(Form):
+    provider = forms.ChoiceField(choices=[("deepseek", "DeepSeek"), ("local", "local")])
+    key = forms.CharField(label=gettext_lazy("Key"), required=False)
+    deepseek_model = forms.CharField(label=gettext_lazy("Model"), required=False)
+    local_url = forms.CharField(label=gettext_lazy("Address"), required=False)
+    local_model = forms.CharField(label=gettext_lazy("Model"), required=False)
+
+
+@space_view("GET", "POST")
+def settings(request: HttpRequest, space: Space) -> HttpResponse:
+    if request.method == "POST":
+        choice.save(**ModelForm(request.POST).values())
+        messages.info(request, try_connection() if "test" in request.POST else _("Saved."))
+        return redirect("model_settings", space.uuid)
+    calls = space.model_calls.select_related("job")
+    context = {
+        "saved": choice.saved(),
+        "has_key": bool(choice.stored_key()),
+        "override": choice.is_overridden() and choice.chosen(),
+        "deepseek_models": DEEPSEEK_MODELS,
+        "totals": calls.aggregate(calls=Count("pk"), sent=Sum("prompt_tokens"), received=Sum("completion_tokens")),
+        "page": paginate(calls, "at", request.GET.get("before"), 20),
+    }
+    return TemplateResponse(request, "spaces/model.html", context)
+
+
+def try_connection() -> str:
+    endpoint = choice.endpoint_for(choice.required())
+    offered = list_models(endpoint)
+    if endpoint.model in offered:
+        return _("Connected. The model is available.")
+    return _("Connected, but that model is not listed. The server offers: %(models)s") % {
+        "models": ", ".join(offered)[:300]
+    }
+
+
+@space_view("POST")
+def clear_key(request: HttpRequest, space: Space) -> HttpResponse:
+    choice.clear_key()
+    messages.warning(request, _("The key is deleted here. It is not revoked: do that in your DeepSeek account."))
+    return redirect("model_settings", space.uuid)
