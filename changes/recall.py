@@ -1,28 +1,106 @@
 """The one recall. Pages, replies and tools all come through here, so none can forget a correction."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
-from spaces.models import Record, Space
-from spaces.search.engine import Hit, search
+from changes.models import Change, Cover, in_force
+from changes.standing import Standing, current_changes, distinct_changes, last_words
+from spaces.models import Citation, Record, Space
+from spaces.search.engine import Hit, best_records, search
+from spaces.search.query import check_query
 
 CHAT_KINDS = (Record.Kind.MESSAGE, Record.Kind.SUMMARY_ITEM)
+CHANGES = 6
 
 
 @dataclass(frozen=True)
 class Recalled:
     hits: list[Hit]
+    changes: list[Standing]
+    # The changes that must be shown beside a hit, by its position.
+    beside: dict[int, list[Standing]] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> list[tuple[Hit, list[Standing]]]:
+        return [(hit, self.beside.get(position, [])) for position, hit in enumerate(self.hits)]
 
 
 def recall(
     space: Space, kind: str, query: str, limit: int, as_of: datetime | None = None, among: Q | None = None
 ) -> Recalled:
-    """`among` is a further condition on the passages."""
+    """What still stands of one kind, with the changes that bear on the query."""
+    hits = standing_hits(space, kind, query, limit, as_of, among)
+    beside = changes_beside(space, hits, as_of) if kind in (Record.Kind.SOURCE, Record.Kind.SUMMARY_ITEM) else {}
+    changes = [*(each for group in beside.values() for each in group), *recall_changes(space, query, CHANGES, as_of)]
+    return Recalled(hits, distinct_changes(changes), beside)
+
+
+def standing_hits(
+    space: Space, kind: str, query: str, limit: int, as_of: datetime | None = None, among: Q | None = None
+) -> list[Hit]:
+    """Switches and changes are applied before the cut to `limit`. `among` is a further condition on passages."""
+    query = check_query(query)
     allowed = Q(record__is_live=True) & (among or Q())
     if kind in CHAT_KINDS:
         if not space.chat_recall:
-            return Recalled([])
+            return []
         allowed &= Q(record__thread__recall_enabled=True) & (Q(record__at__lte=as_of) if as_of else Q())
-    return Recalled(search(space, kind, query, limit, allowed))
+    if kind != Record.Kind.SOURCE:
+        allowed &= ~Q(is_covered("record", as_of))
+    return search(space, kind, query, limit, allowed)
+
+
+def is_covered(record_path: str, as_of: datetime | None = None) -> Exists:
+    return Exists(Cover.objects.filter(in_force(as_of, "change__"), record=OuterRef(record_path)))
+
+
+def recall_changes(space: Space, query: str, limit: int, as_of: datetime | None = None) -> list[Standing]:
+    """Changes in force, found by the old wording or the new."""
+    wanted = limit
+    while True:
+        if check_query(query):
+            ids = best_records(space, Record.Kind.CHANGE, query, wanted, in_force(as_of, "record__change__"))
+        else:
+            newest = space.changes.filter(in_force(as_of)).order_by("-created_at", "-pk")
+            ids = list(newest.values_list("pk", flat=True)[:wanted])
+        words = last_words(space, ids, as_of)
+        found = distinct_changes([words[pk] for pk in ids if pk in words and not words[pk].is_hidden])
+        if len(found) >= limit or len(ids) < wanted:
+            return found[:limit]
+        wanted *= 4
+
+
+def changes_beside(space: Space, hits: list[Hit], as_of: datetime | None) -> dict[int, list[Standing]]:
+    """Raw material is never withheld, but a passage that a retired statement rests on comes with its change."""
+    if not hits or not space.changes.exists():
+        return {}
+    related = related_records(hits)
+    ids = {pk for group in related.values() for pk in group}
+    words = current_changes(space, ids, as_of)
+    # A change's own evidence is out of date once that change is superseded.
+    cited_by = list(Change.objects.filter(in_force(as_of), pk__in=ids).values_list("pk", flat=True))
+    words |= {pk: last for pk, last in last_words(space, cited_by, as_of).items() if last.change.pk != pk}
+    return {
+        position: distinct_changes([words[pk] for pk in group if pk in words]) for position, group in related.items()
+    }
+
+
+def related_records(hits: list[Hit]) -> dict[int, list[int]]:
+    """By position: the records that cite the hit, that it cites, or that it was copied from."""
+    records, versions = [hit.record.pk for hit in hits], [hit.record.current_id for hit in hits]
+    citations = Citation.objects.filter(Q(version__in=versions) | Q(owner__in=records))
+    rows = list(citations.values_list("owner", "version__record", "start", "end"))
+    related = defaultdict(list)
+    for position, hit in enumerate(hits):
+        for owner, cited, start, end in rows:
+            if owner == hit.record.pk:
+                related[position].append(cited)
+            elif cited == hit.record.pk and start < hit.end and hit.start < end:
+                related[position].append(owner)
+        for section in hit.record.current.sections_at(hit.start, hit.end):
+            if "message" in section:
+                related[position] += Record.objects.filter(uuid=section["message"]).values_list("pk", flat=True)
+    return related

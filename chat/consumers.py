@@ -71,7 +71,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
             live = display.live_state(session)
             new = list(display.shown_messages(session).filter(pk__gt=self.after)[: display.PAGE])
             self.after = new[-1].pk if new else self.after
-            context = {"space": space, "bubbles": [display.bubble(session, message) for message in new], **live}
+            context = {"space": space, "bubbles": display.bubbles(session, new, {}), **live}
             return {
                 "messages": render_to_string("chat/parts/messages.html", context) if new else "",
                 "after": self.after,

@@ -3,7 +3,8 @@
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from changes.recall import recall
+from changes.recall import CHANGES, recall, standing_hits
+from changes.standing import Standing, current_changes, distinct_changes
 from chat.models import Message, Reference, Reply
 from chat.sessions import latest_of, messages_of
 from knowledge.models import Memory
@@ -26,29 +27,40 @@ def gather(reply: Reply) -> list[Reference]:
     space, query = reply.job.space, reply.question.body[-limits.QUERY :]
     recent = recent_messages(reply.question)
     not_recent = ~Q(record__in=[message.pk for message in recent])
+    summarised = recall(space, Record.Kind.SUMMARY_ITEM, query, SUMMARY_ITEMS)
+    # A retired statement can still stand among the recent messages, so its change comes first.
+    changes = [*current_changes(space, [message.pk for message in recent]).values(), *summarised.changes]
     found = {
         Section.MEMORY: memories_for(space, query),
-        Section.QUOTE: recall(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent).hits,
-        Section.SUMMARY: recall(space, Record.Kind.SUMMARY_ITEM, query, SUMMARY_ITEMS).hits,
+        Section.QUOTE: standing_hits(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent),
+        Section.SUMMARY: summarised.hits,
     }
     spans = {
         section: [(hit.record.current, hit.start, min(hit.end, hit.start + MEMORY_CHARACTERS)) for hit in hits]
         for section, hits in found.items()
     }
+    shown = [each for each in distinct_changes(changes) if not each.is_hidden][:CHANGES]
     spans[Section.RECENT] = [(message.record.current, 0, len(message.body)) for message in recent]
-    return [
+    return [change_reference(reply, number, each) for number, each in enumerate(shown, 1)] + [
         Reference(reply=reply, section=section, number=number, version=version, start=start, end=end)
         for section, members in spans.items()
         for number, (version, start, end) in enumerate(members, 1)
     ]
 
 
+def change_reference(reply: Reply, number: int, standing: Standing) -> Reference:
+    version, old = standing.change.record.current, standing.change.target
+    return Reference(
+        reply=reply, section=Section.CHANGE, number=number, version=version, start=0, end=len(version.body), old=old
+    )
+
+
 def memories_for(space: Space, query: str) -> list[Hit]:
-    relevant = recall(space, Record.Kind.MEMORY, query, MEMORIES).hits
+    relevant = standing_hits(space, Record.Kind.MEMORY, query, MEMORIES)
     standing = [
         hit
         for asked in (query, "")
-        for hit in recall(space, Record.Kind.MEMORY, asked, STANDING_MEMORIES, among=STANDING).hits
+        for hit in standing_hits(space, Record.Kind.MEMORY, asked, STANDING_MEMORIES, among=STANDING)
     ]
     kept = distinct(standing)[:STANDING_MEMORIES]
     return distinct([*relevant[: MEMORIES - len(kept)], *kept, *relevant])[:MEMORIES]

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from changes.standing import Standing, current_changes
 from chat import references, replies, sessions
 from chat.models import Message, Reply, Role, Session
 from spaces.llm import choice
@@ -21,18 +22,26 @@ class Bubble:
     message: Message
     html: SafeString
     reply: Reply | None
+    change: Standing | None
 
 
 def shown_messages(session: Session) -> QuerySet[Message]:
     return sessions.messages_of(session).select_related("reply__job").prefetch_related(references.prefetch_citable())
 
 
-def bubble(session: Session, message: Message, focus: Span | None = None) -> Bubble:
-    reply = references.reply_behind(message)
+def bubbles(session: Session, messages: list[Message], focus: dict[int, Span]) -> list[Bubble]:
+    """`focus` gives the passage to mark in a message, by its key."""
+    changed = current_changes(session.space, [message.pk for message in messages])
+    return [
+        Bubble(m, html_of(session, m, focus.get(m.pk)), references.reply_behind(m), changed.get(m.pk)) for m in messages
+    ]
+
+
+def html_of(session: Session, message: Message, focus: Span | None) -> SafeString:
     if message.role == Role.USER or focus:
-        return Bubble(message, format_html('<div class="verbatim">{}</div>', mark(message.body, [], focus)), reply)
-    links = references.citation_links(session.space, reply) if reply else {}
-    return Bubble(message, markdown.render(message.body, links), reply)
+        return format_html('<div class="verbatim">{}</div>', mark(message.body, [], focus))
+    reply = references.reply_behind(message)
+    return markdown.render(message.body, references.citation_links(session.space, reply) if reply else {})
 
 
 def live_state(session: Session) -> dict[str, Any]:

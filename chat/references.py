@@ -2,6 +2,7 @@
 
 from django.db.models import Prefetch, QuerySet
 
+from changes.standing import is_switched_off
 from chat.models import Message, Reference, Reply
 from spaces.models import Space
 from spaces.pages import page_url, passage_url
@@ -10,7 +11,9 @@ from xingxi.lib.markdown import Link
 
 
 def with_records() -> QuerySet[Reference]:
-    return Reference.objects.select_related("version__record__thread")
+    return Reference.objects.select_related(
+        "version__record__thread", "version__record__change__evidence__thread", "old__record__thread"
+    )
 
 
 def prefetch_citable() -> Prefetch:  # type: ignore[type-arg]
@@ -23,10 +26,11 @@ def reply_behind(message: Message) -> Reply | None:
 
 
 def is_hidden(space: Space, reference: Reference) -> bool:
-    thread = reference.version.record.thread
-    if not thread or reference.section == Reference.Section.RECENT:
-        return False
-    return not (space.chat_recall and thread.recall_enabled)
+    record = reference.version.record
+    if reference.section == Reference.Section.CHANGE:
+        rests_on = (record.change.evidence, reference.old.record if reference.old else None)
+        return any(is_switched_off(space, each) for each in rests_on)
+    return reference.section != Reference.Section.RECENT and is_switched_off(space, record)
 
 
 def visible(space: Space, reply: Reply) -> tuple[list[Reference], int]:

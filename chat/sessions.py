@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from changes.forgetting import forget
 from chat.models import Message, Role, Session
 from spaces import records
 from spaces.models import Record, Space
@@ -85,5 +86,5 @@ def append(session: Session, role: str, body: str, client_id: str, at: datetime 
 @transaction.atomic
 def delete_session(session: Session) -> None:
     """Everything that rests on its records goes with them: summaries, index rows and references."""
-    records.delete(session.thread.records.all())
+    forget(session.thread.records.all())
     session.thread.delete()

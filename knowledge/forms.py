@@ -1,9 +1,10 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from changes.models import Change
 from knowledge.models import Memory, Relation
 from spaces.models import Status
-from xingxi.lib.forms import Form, OffsetField, TextField
+from xingxi.lib.forms import Form, OffsetField, TextField, TimeField
 
 
 class PasteForm(Form):
@@ -34,6 +35,7 @@ class LibraryFilter(Form):
     q = forms.CharField(required=False)
     kind = forms.ChoiceField(required=False, choices=Memory.Kind.choices)
     status = forms.ChoiceField(required=False, choices=Status.choices)
+    as_of = TimeField(label=_("As of"), required=False)
 
 
 class CompareForm(Form):
@@ -48,3 +50,23 @@ class RelationForm(Form):
     def chosen_label(self) -> str:
         values = self.values()
         return str(values["own_label"] or values["label"])
+
+
+class ChangeForm(Form):
+    kind = forms.ChoiceField(label=_("What happened"), choices=Change.Kind.choices, widget=forms.RadioSelect)
+    body = TextField(label=_("What is true instead"), widget=forms.Textarea({"rows": 3, "data-first": True}))
+    title = forms.CharField(label=_("Title"), required=False)
+    effective_at = TimeField(label=_("Takes effect"), required=False, help_text=_("Leave empty for now."))
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class ChangedMemoryEditForm(EditForm):
+    settles = forms.TypedChoiceField(
+        label=_("This memory has a confirmed change. Does your edit settle it?"),
+        choices=[
+            ("yes", _("Yes: archive the change. This memory returns to recall, as do any copies that it covered.")),
+            ("no", _("No: carry the change to the new version, which stays out of recall.")),
+        ],
+        coerce="yes".__eq__,
+        widget=forms.RadioSelect,
+    )

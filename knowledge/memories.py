@@ -11,6 +11,7 @@ from django.db.models import Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from changes.services import after_edit
 from knowledge import relations, wikilinks
 from knowledge.models import Memory
 from spaces import records
@@ -132,17 +133,21 @@ def set_status(memory: Memory, status: Status, action: Event.Action) -> Memory:
 
 
 @transaction.atomic
-def edit(memory: Memory, wording: Wording, base_revision: int) -> Memory:
+def edit(memory: Memory, wording: Wording, base_revision: int, *, settles: bool | None = None) -> Memory:
+    """`settles` says whether the edit settles the changes that cover the memory."""
     memory, wording = latest(memory), wording.checked()
     if memory.revision != base_revision:
         raise StaleError(_("This memory was edited elsewhere since you opened it. Compare, then save again."))
     if (wording.title, wording.body, wording.details) == (memory.title, memory.body, memory.details):
+        if settles:
+            after_edit(memory.record, settles)
         return memory
     records.revise(memory.record, wording.title, wording.body, wording.details)
     memory.kind, memory.title_key, memory.updated_at = wording.kind, wikilinks.title_key(wording.title), timezone.now()
     memory.save()
     wikilinks.sync(memory)
     records.log(memory.record, Event.Action.EDITED)
+    after_edit(memory.record, settles)
     return memory
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from knowledge import memories, wikilinks
+from knowledge import likeness, memories, wikilinks
 from knowledge.models import Memory
 from spaces import quotes
 from spaces.models import Space, Status
@@ -27,7 +27,12 @@ class MemoryQueue(Queue[Memory]):
         return self.items(space).filter(status=Status.PENDING)
 
     def card(self, item: Memory) -> dict[str, Any]:
-        return {"memory": item, "evidence": quotes.in_context(item.record), "links": wikilinks.page_links(item)}
+        return {
+            "memory": item,
+            "evidence": quotes.in_context(item.record),
+            "links": wikilinks.page_links(item),
+            "similar": likeness.similar_to(item),
+        }
 
     def accept(self, item: Memory) -> None:
         memories.accept(item)

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from changes.forgetting import forget
 from knowledge import memories
 from knowledge.models import Memory, Source
 from spaces import records
@@ -74,7 +75,7 @@ def memories_citing(source: Source) -> QuerySet[Memory]:
 @transaction.atomic
 def delete_source(source: Source) -> None:
     citing = list(memories_citing(source))
-    records.delete(Record.objects.filter(pk=source.pk))
+    forget(Record.objects.filter(pk=source.pk))
     for memory in citing:
         if memory.status == Status.ACCEPTED and not memory.record.citations.exists():
             memories.reopen(memory)

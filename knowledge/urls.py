@@ -1,6 +1,6 @@
 from django.urls import path
 
-from knowledge.views import compiling, editing, linking, memories, sources
+from knowledge.views import compiling, correcting, editing, linking, memories, sources
 
 urlpatterns = [
     path("library/", memories.library, name="library"),
@@ -13,6 +13,8 @@ urlpatterns = [
     path("memories/<uuid:memory_id>/relate/", linking.relate, name="memory_relate"),
     path("memories/<uuid:memory_id>/quotes/", linking.add_quote, name="quote_add"),
     path("memories/<uuid:memory_id>/quotes/<int:citation_id>/remove/", linking.remove_quote, name="quote_remove"),
+    path("memories/<uuid:memory_id>/as-change/", correcting.turn_into_change, name="memory_as_change"),
+    path("changes/new/<uuid:record_id>/", correcting.write, name="change_write"),
     path("relations/<uuid:relation_id>/remove/", linking.remove_relation, name="relation_remove"),
     path("workshop/", sources.listing, name="workshop"),
     path("workshop/compile/", compiling.start, name="compile"),

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from changes.models import Change
 from changes.recall import Recalled
+from changes.standing import Standing, meaning_of
 from knowledge.models import Memory
 from mcpbridge import results
 from mcpbridge.registry import Result
-from spaces.models import Citation, Job, Space, Version
+from spaces.models import Citation, Job, Record, Space, Version
 from spaces.search.engine import Hit
 from xingxi.lib.times import iso
 
@@ -15,6 +17,9 @@ from xingxi.lib.times import iso
 BODY_ROOM = 10_000
 QUOTES_ROOM = 9_000
 SURROUNDINGS_ROOM = 400
+CHANGE_ROOM = 4_100
+OTHER_SIDE_ROOM = 900
+CHANGES_ROOM = 26_000
 
 
 def space(space: Space) -> Result:
@@ -27,8 +32,13 @@ def space(space: Space) -> Result:
     }
 
 
-def recalled(name: str, items: Sequence[Result], found: Recalled, offset: int, **beside: Any) -> Result:
-    return results.listing(name, items, offset, changes=[], **beside)
+def recalled(name: str, items: Sequence[Result], found: Recalled, offset: int, **more: Any) -> Result:
+    return results.listing(name, items, offset, **changes_of(found.changes), **more)
+
+
+def changes_of(changes: list[Standing]) -> Result:
+    shown = results.fitting([change(each) for each in changes], CHANGES_ROOM)
+    return {"changes": shown} | ({"changesTruncated": True} if len(shown) < len(changes) else {})
 
 
 def place(version: Version, start: int, end: int) -> Result:
@@ -82,3 +92,42 @@ def entry(memory: Memory, body: str) -> Result:
 def job(job: Job) -> Result:
     progress = {"done": job.done, "total": job.total}
     return {"id": str(job.uuid), "status": job.status, "progress": progress, "error": job.error or None, **job.result}
+
+
+def change(standing: Standing) -> Result:
+    """The old text is left out, except where it is one side of an open conflict."""
+    found = standing.change
+    shape = {
+        "id": str(standing.uuid),
+        "kind": found.kind,
+        "title": standing.title,
+        **results.excerpt("body", standing.body, CHANGE_ROOM),
+        "meaning": meaning_of(found),
+        "status": found.status,
+        "state": standing.state.value,
+        "effectiveAt": iso(found.effective_at),
+        "target": target(found.target),
+    }
+    if found.kind == Change.Kind.CONFLICT:
+        shape["otherSide"] = results.cut(standing.old_text, OTHER_SIDE_ROOM)
+    return shape
+
+
+def current_change(standing: Standing | None) -> Result | None:
+    return change(standing) if standing else None
+
+
+def beside(changes: list[Standing]) -> Result:
+    """For a hit that a retired statement rests on."""
+    brief = [{"id": str(c.uuid), "meaning": meaning_of(c.change), "body": results.cut(c.body, 600)} for c in changes]
+    return {"changes": results.fitting(brief, 6_000)} if changes else {}
+
+
+def target(version: Version) -> Result:
+    record = version.record
+    if record.kind == Record.Kind.SUMMARY_ITEM:
+        item = record.summary_item
+        revision = item.summary.revision if version.pk == record.current_id else version.number
+        return {"kind": "summary", "id": str(item.summary.uuid), "revision": revision, "position": item.position}
+    kind = "knowledge" if record.kind == Record.Kind.MEMORY else "conversation"
+    return {"kind": kind, "id": str(record.uuid), "revision": version.number}

@@ -5,8 +5,10 @@ from uuid import uuid4
 
 from django.urls import reverse
 
+from changes import services as changes
+from changes.services import Statement
 from chat import replies, sessions, summaries
-from knowledge import memories
+from knowledge import correcting, memories
 from knowledge.memories import Wording
 from knowledge.models import Memory, Source
 from knowledge.sources import add_source
@@ -82,3 +84,22 @@ def eventually(condition, seconds=15):
         assert time.monotonic() < deadline, "The condition was never met."
         time.sleep(0.02)
     return result
+
+
+def change(target, body, kind="correction", *, evidence=None, at=None, confirm=True, copies=()):
+    space, statement = target.record.space, Statement(kind, "", body, at)
+    if evidence:
+        made = changes.propose(space, statement, target.record.current, quote(evidence))
+    else:
+        made = correcting.explain(space, statement, target.record.current)
+    if confirm:
+        changes.accept(made, [copy.record for copy in copies])
+    return made
+
+
+def in_force(space, query, **arguments):
+    return [found["body"] for found in call(space, "memory_change_recall", query=query, **arguments)["changes"]]
+
+
+def state(change):
+    return call(change.space, "memory_change_read", changeId=id_of(change))["state"]

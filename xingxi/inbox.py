@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils.translation import gettext as _
 
+from changes.review import ChangeQueue
 from chat.review import SummaryQueue
 from knowledge.review import MemoryQueue
 from spaces.models import Space
@@ -18,7 +19,7 @@ from xingxi.lib.errors import AppError, NotFoundError
 from xingxi.lib.lookup import as_uuid
 from xingxi.lib.paging import Page, paginate
 
-QUEUES: list[Queue[Any]] = [MemoryQueue(), SummaryQueue()]
+QUEUES: list[Queue[Any]] = [MemoryQueue(), ChangeQueue(), SummaryQueue()]
 
 Decision = Literal["accept", "reject"]
 

@@ -18,7 +18,7 @@ SECRET_KEY = secrets.token_urlsafe()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 ROOT_URLCONF = "xingxi.urls"
 
-APPS_WITH_DATA = ["spaces", "knowledge", "chat"]
+APPS_WITH_DATA = ["spaces", "changes", "knowledge", "chat"]
 INSTALLED_APPS = [
     "xingxi",
     "mcpbridge",

@@ -14,6 +14,7 @@ space_pages: list[URLPattern | URLResolver] = [
     path("workshop/space/delete/", spaces.delete, name="space_delete"),
     path("workshop/model/", model.settings, name="model_settings"),
     path("workshop/model/clear-key/", model.clear_key, name="model_clear_key"),
+    path("", include("changes.urls")),
     path("", include("knowledge.urls")),
     path("", include("chat.urls")),
     path("", include("mcpbridge.urls")),

@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from chat.models.session import Message
 from spaces.models import Job, Version
+from xingxi.lib import limits
 
 
 class Reply(models.Model):
@@ -37,6 +38,9 @@ class Reference(models.Model):
     version = models.ForeignKey(Version, models.CASCADE, related_name="references")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
+    old = models.ForeignKey(
+        Version, models.SET_NULL, null=True, blank=True, related_name="+", help_text="What a change replaced."
+    )
 
     class Meta:
         ordering = ["pk"]
@@ -47,6 +51,10 @@ class Reference(models.Model):
     @property
     def text(self) -> str:
         return self.version.body[self.start : self.end]
+
+    @property
+    def old_text(self) -> str:
+        return self.old.body[: limits.CHANGE_TEXT] if self.old else ""
 
     @property
     def is_edited(self) -> bool:

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from changes.recall import recall
+from changes.standing import current_changes
 from chat import display, references, sessions
 from chat.forms import SessionForm
 from chat.models import Message, Session
@@ -51,7 +52,7 @@ def show(request: HttpRequest, session: Session, centre: Message | None) -> Http
     shown, focus = earlier + later[:half], requested_span(request)
     context = {
         "session": session,
-        "bubbles": [display.bubble(session, message, focus if message == centre else None) for message in shown],
+        "bubbles": display.bubbles(session, shown, {centre.pk: focus} if centre and focus else {}),
         "centre": centre,
         "first": shown[0] if has_earlier else None,
         "last": shown[-1] if shown else None,
@@ -68,9 +69,10 @@ def reference_record(request: HttpRequest, space: Space, message_id: UUID) -> Ht
     context: dict[str, Any] = {"message": message, "session": message.session}
     if reply := references.reply_behind(message):
         shown, hidden = references.visible(space, reply)
+        changed = current_changes(space, [reference.version.record_id for reference in shown])
         context |= {
             "reply": reply,
-            "references": [(reference, references.url_of(space, reference)) for reference in shown],
+            "references": [(r, references.url_of(space, r), changed.get(r.version.record_id)) for r in shown],
             "hidden": hidden,
             "call": reply.job.calls.last(),
         }

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
+from changes.standing import current_changes
 from chat import sessions, summaries, summarising
 from chat.forms import SummaryForm
 from chat.models import Session, SummaryItem
@@ -39,7 +40,9 @@ def show(request: HttpRequest, session: Session, wanted: SummaryItem | None) -> 
         "items__record__current", quotes.prefetch_evidence("items__record__citations")
     )
     stretch = summarising.next_stretch(session)
+    items = SummaryItem.objects.filter(summary__session=session).values_list("pk", flat=True)
     context = {
+        "changed": current_changes(session.space, list(items)),
         "session": session,
         "page": paginate(
             rows.filter(pk__lte=wanted.summary_id) if wanted else rows, "created_at", request.GET.get("before"), 20

@@ -11,11 +11,11 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from knowledge import memories, sources
-from knowledge.forms import CompareForm, EditForm, NewMemoryForm
+from knowledge.forms import ChangedMemoryEditForm, CompareForm, EditForm, NewMemoryForm
 from knowledge.memories import Wording
 from knowledge.models import Memory
 from spaces import quotes
-from spaces.models import Space
+from spaces.models import Space, Status
 from spaces.pages import go_back, page_url, passage_url, space_view
 from xingxi.lib.errors import StaleError
 from xingxi.lib.marking import diff
@@ -39,18 +39,20 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     """`?old=N` starts from an earlier version, which is how one is restored."""
     memory = memories.get_memory(space, memory_id)
     start = memories.wording_at(memory, CompareForm(request.GET).values()["old"] or memory.revision)
+    is_changed = memory.record.covers.filter(change__status=Status.ACCEPTED).exists()
+    form_class = ChangedMemoryEditForm if is_changed else EditForm
     if request.method == "GET":
         initial = {"title": start.title, "body": start.body, "kind": start.kind, "revision": memory.revision}
-        return editor(request, memory, EditForm(initial=initial))
-    values = EditForm(request.POST).values()
+        return editor(request, memory, form_class(initial=initial))
+    values = form_class(request.POST).values()
     wording = replace(start, title=values["title"], body=values["body"], kind=values["kind"])
     try:
         with transaction.atomic():
-            memory = memories.edit(memory, wording, values["revision"])
+            memory = memories.edit(memory, wording, values["revision"], settles=values.get("settles"))
             if "confirm" in request.POST:
                 memories.accept(memory)
     except StaleError as error:
-        form = EditForm(initial=values | {"revision": memory.revision})
+        form = form_class(initial=request.POST.dict() | {"revision": memory.revision})
         difference = diff(f"{memory.title}\n\n{memory.body}", f"{wording.title}\n\n{wording.body}")
         return editor(request, memory, form, status=409, stale=error, difference=difference)
     messages.info(request, _("Memory confirmed.") if "confirm" in request.POST else _("Memory saved."))

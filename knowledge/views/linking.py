@@ -8,14 +8,13 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes.recall import recall
-from knowledge import memories, relations, sources
+from changes.recall import standing_hits
+from knowledge import likeness, memories, relations, sources
 from knowledge.forms import QuoteForm, RelationForm
 from knowledge.models import Memory
 from spaces.models import Record, Space, Status
 from spaces.pages import go_back, page_url, space_view
 from spaces.quotes import QuoteFinder
-from xingxi.lib import limits
 
 CHOICES = 12
 
@@ -23,17 +22,10 @@ CHOICES = 12
 def chooser(request: HttpRequest, memory: Memory, template: str, **extra: object) -> HttpResponse:
     """Offers the memories that match what was typed; at first, the ones most like this one."""
     query = request.GET.get("q", "").strip()
-    found = recall(memory.space, Record.Kind.MEMORY, query or likeness(memory), CHOICES).hits
-    found = [hit for hit in found if hit.record != memory.record]
+    found = likeness.others_matching(memory, query or likeness.as_query(memory), CHOICES)
     if not found and not query:
-        found = [
-            hit for hit in recall(memory.space, Record.Kind.MEMORY, "", CHOICES).hits if hit.record != memory.record
-        ]
+        found = likeness.others_matching(memory, "", CHOICES)
     return TemplateResponse(request, template, {"memory": memory, "query": query, "hits": found, **extra})
-
-
-def likeness(memory: Memory) -> str:
-    return f"{memory.title}\n{memory.body}"[: limits.QUERY]
 
 
 @space_view("GET", "POST")
@@ -68,7 +60,7 @@ def add_quote(request: HttpRequest, space: Space, memory_id: UUID) -> HttpRespon
     memory = memories.get_memory(space, memory_id)
     if request.method == "GET":
         query = request.GET.get("q", "").strip()
-        hits = recall(space, Record.Kind.SOURCE, query or likeness(memory), CHOICES).hits
+        hits = standing_hits(space, Record.Kind.SOURCE, query or likeness.as_query(memory), CHOICES)
         return TemplateResponse(request, "knowledge/add_quote.html", {"memory": memory, "query": query, "hits": hits})
     values = QuoteForm(request.POST).values()
     source = sources.get_source(space, request.POST.get("source", ""))

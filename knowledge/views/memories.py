@@ -1,10 +1,13 @@
 """Reading memories."""
 
+from datetime import timedelta
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
+from changes import standing
+from changes.recall import is_covered, recall_changes
 from knowledge import memories, queries, relations, wikilinks
 from knowledge.forms import CompareForm, LibraryFilter
 from knowledge.models import Memory
@@ -20,8 +23,16 @@ def library(request: HttpRequest, space: Space) -> HttpResponse:
     chosen = LibraryFilter(request.GET).values()
     status = chosen["status"] or Status.ACCEPTED
     found = queries.library(space, status=status, kind=chosen["kind"], query=chosen["q"])
+    # The owner picks a day, and means all of it.
+    as_of = chosen["as_of"] and chosen["as_of"] + timedelta(days=1, microseconds=-1)
+    page = paginate(
+        found.exclude(is_covered("pk", as_of)) if as_of else found, "updated_at", request.GET.get("before"), 60
+    )
+    changed = standing.current_changes(space, [memory.pk for memory in page], as_of)
     context = {
-        "page": paginate(found, "updated_at", request.GET.get("before"), 60),
+        "page": page,
+        "rows": [(memory, changed.get(memory.pk)) for memory in page],
+        "standings": recall_changes(space, chosen["q"], 6, as_of) if chosen["q"] or as_of else [],
         "chosen": chosen | {"status": status},
         "is_filtered": any(chosen.values()),
         "kinds": Memory.Kind.choices,
@@ -38,6 +49,8 @@ def detail(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
         "links": wikilinks.page_links(memory),
         "evidence": quotes.in_context(memory.record),
         "relations": relations.relations_of(memory),
+        "line": standing.line_of(space, memory.record),
+        "current_change": standing.current_changes(space, [memory.pk]).get(memory.pk),
     }
     return TemplateResponse(request, "knowledge/memory.html", context)
 

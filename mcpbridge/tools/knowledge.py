@@ -4,6 +4,7 @@ from django.db.models import prefetch_related_objects
 from pydantic import Field
 
 from changes.recall import recall
+from changes.standing import current_changes
 from knowledge import compilation, memories, sources
 from knowledge.memories import Wording
 from knowledge.models import Memory, Source
@@ -42,7 +43,7 @@ def source_search(
 ) -> Result:
     """Search the sources, in Chinese or English. Passages are raw material, not confirmed facts."""
     found = recall(space, Record.Kind.SOURCE, query, limit, as_of)
-    passages = [shapes.passage(hit) for hit in found.hits]
+    passages = [shapes.passage(hit) | shapes.beside(changes) for hit, changes in found.rows]
     return shapes.recalled("passages", passages, found, offset, note="Raw material that the owner has not confirmed.")
 
 
@@ -99,7 +100,8 @@ def context_get(
 
 @group.tool(read_only=True)
 def knowledge_read(space: Space, entry_id: str, offset: Offset = 0) -> Result:
-    """Read one memory whole, with each quote in its surroundings. Only status `accepted` is confirmed."""
+    """Read one memory whole, with each quote in its surroundings. Only status `accepted` is confirmed,
+    and one with a currentChange no longer stands."""
     memory = memories.get_memory(space, entry_id)
     prefetch_related_objects([memory.record], quotes.prefetch_evidence())
     body, next_offset = results.window(memory.body, offset, shapes.BODY_ROOM)
@@ -107,7 +109,7 @@ def knowledge_read(space: Space, entry_id: str, offset: Offset = 0) -> Result:
         "entry": shapes.entry(memory, body) | {"truncated": next_offset is not None},
         "nextOffset": next_offset,
         "sources": shapes.surroundings(list(quotes.in_context(memory.record))),
-        "currentChange": None,
+        "currentChange": shapes.current_change(current_changes(space, [memory.pk]).get(memory.pk)),
     }
 
 

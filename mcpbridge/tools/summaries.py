@@ -1,6 +1,7 @@
 from django.db.models import prefetch_related_objects
 
 from changes.recall import recall
+from changes.standing import current_changes
 from chat import sessions, summaries, summarising
 from chat.models import Summary, SummaryItem
 from mcpbridge import results, shapes
@@ -55,10 +56,15 @@ def summary_list(space: Space, session_id: str, before: Before = None) -> Result
 
 
 @group.tool(read_only=True)
-def summary_read(space: Space, session_id: str, summary_id: str) -> Result:
+def summary_read(space: Space, session_id: str, summary_id: str, offset: Offset = 0) -> Result:
     """Read a summary's items with their quotes. Only status `accepted` has been reviewed."""
     summary = find(sessions.get_session(space, session_id).summaries.all(), summary_id)
-    return summary_shape(summary) | {"items": [item_shape(item, item.body) for item in summaries.items_of(summary)]}
+    items = list(summaries.items_of(summary))
+    changed = current_changes(space, [item.pk for item in items])
+    shown = [
+        item_shape(item, item.body) | {"currentChange": shapes.current_change(changed.get(item.pk))} for item in items
+    ]
+    return results.listing("items", shown, offset, **summary_shape(summary))
 
 
 @group.tool(read_only=True)
@@ -76,6 +82,7 @@ def summary_recall(
             "sessionId": str(hit.record.thread and hit.record.thread.uuid),
             "createdAt": iso(hit.record.at),
         }
-        for hit in found.hits
+        | shapes.beside(changes)
+        for hit, changes in found.rows
     ]
     return shapes.recalled("items", items, found, offset)

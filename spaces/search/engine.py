@@ -33,21 +33,27 @@ def search(space: Space, kind: str, query: str, limit: int, allowed: Q) -> list[
     """The best passages that pass `allowed`, a condition on Passage; for an empty query, the newest."""
     if not check_query(query):
         return newest(space, kind, limit, allowed)
-    shelf = Shelf.objects.filter(space=space, kind=kind).first()
-    ranked = rank(shelf, query, limit, allowed) if shelf else []
+    ranked = rank(space, kind, query, limit, allowed, max(POOL, 2 * limit))
     return hits_for(best_of(ranked, limit, once=kind != Record.Kind.SOURCE))
 
 
-def rank(shelf: Shelf, query: str, limit: int, allowed: Q) -> list[Candidate]:
+def best_records(space: Space, kind: str, query: str, limit: int, allowed: Q) -> list[int]:
+    """A lighter search, for a side list."""
+    return [found.record_id for found in best_of(rank(space, kind, query, limit, allowed, 3 * limit), limit, once=True)]
+
+
+def rank(space: Space, kind: str, query: str, limit: int, allowed: Q, pool_size: int) -> list[Candidate]:
     from spaces.search.candidates import ranked_batches  # numpy would slow every start.
 
+    if not (shelf := Shelf.objects.filter(space=space, kind=kind).first()):
+        return []
     wanted = weighted_terms(query)
     terms = sorted(postings.look_up(shelf.pk, wanted), key=lambda term: term.passages)[:MOST_TERMS]
     if not terms:
         return []
     scorer = Scorer(shelf, wanted, terms)
     pool: list[Candidate] = []
-    for ids in ranked_batches(shelf.pk, terms, scorer.weights, max(POOL, 2 * limit)):
+    for ids in ranked_batches(shelf.pk, terms, scorer.weights, pool_size):
         rows = Passage.objects.filter(allowed, pk__in=postings.id_list(ids))
         fields = rows.values_list("pk", "record_id", "record__thread_id", "length", "heading", "words")
         pool += [Candidate(*row) for row in fields]

@@ -15,7 +15,7 @@ document.addEventListener("htmx:load", ({ target }) => {
   const main = target.querySelector("main");
   if (!main) return;
   for (const id of ticked) document.getElementById(id)?.click();
-  const field = main.querySelector("[data-focus] :is(textarea, input:not([type=hidden]))");
+  const field = main.querySelector("[data-first]") ?? main.querySelector("[data-focus] :is(textarea, input:not([type=hidden]))");
   (field ?? main).focus({ preventScroll: true });
   // After htmx has done its own scrolling.
   requestAnimationFrame(() => {

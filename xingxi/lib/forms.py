@@ -1,5 +1,6 @@
 """What all forms share."""
 
+from datetime import datetime
 from typing import Any
 
 from django import forms
@@ -7,6 +8,7 @@ from django.utils.text import normalize_newlines
 from django.utils.translation import gettext as _
 
 from xingxi.lib.errors import AppError
+from xingxi.lib.times import parse_time
 
 
 class Form(forms.Form):
@@ -44,3 +46,10 @@ class OffsetField(forms.IntegerField):
 
     def clean(self, value: Any) -> int:
         return super().clean(value) or 0
+
+
+class TimeField(forms.Field):
+    widget = forms.DateTimeInput({"type": "datetime-local"})
+
+    def to_python(self, value: Any) -> datetime | None:
+        return parse_time(value) if value else None

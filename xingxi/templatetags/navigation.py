@@ -8,7 +8,13 @@ from xingxi import inbox
 
 register = template.Library()
 
-PAGES = {"library": _("Library"), "chat": _("Chat"), "review": _("Review"), "workshop": _("Workshop")}
+PAGES = {
+    "library": _("Library"),
+    "chat": _("Chat"),
+    "review": _("Review"),
+    "changes": _("Changes"),
+    "workshop": _("Workshop"),
+}
 WORKSHOP_TABS = {
     "workshop": _("Sources"),
     "jobs": _("Compilation"),

@@ -39,6 +39,7 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
             "next_id": "".join(following),
             "after_id": after,
             "after_url": page_url("review", space, kind=kind, before=before, item=after),
+            "decided_url": page_url("review", space, kind=kind, before=before, item=after, undo=item_id),
         }
         break
     return TemplateResponse(request, "review/inbox.html", context)

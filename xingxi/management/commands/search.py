@@ -11,6 +11,7 @@ SECTIONS = [
     ("context_get", "entries", "Confirmed memories", "title", "body"),
     ("source_search", "passages", "Passages (raw material)", "title", "quote"),
     ("conversation_recall", "messages", "Things you said", "createdAt", "quote"),
+    ("memory_change_recall", "changes", "Changes in force", "meaning", "body"),
 ]
 
 

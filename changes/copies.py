@@ -1,0 +1,46 @@
+"""Finds the other places where an old statement is said."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from changes.recall import is_covered, standing_hits
+from changes.services import TARGET_KINDS
+from changes.standing import is_switched_off
+from spaces.models import Record, Space, Version
+from xingxi.lib import limits
+
+PER_KIND = 20
+LIKENESS = 0.4
+
+
+@dataclass(frozen=True)
+class Copy:
+    record: Record
+    text: str
+    is_certain: bool  # the very same words, which the page ticks beforehand
+
+
+def copies_of(space: Space, target: Version, evidence_id: int | None = None) -> list[Copy]:
+    found = {record.pk: Copy(record, record.current.body, False) for record in kin_of(space, target.record)}
+    for kind in TARGET_KINDS:
+        for hit in standing_hits(space, kind, target.body[: limits.QUERY], PER_KIND):
+            if hit.coverage >= LIKENESS:
+                found[hit.record.pk] = Copy(
+                    hit.record, hit.text, hit.is_whole and hit.text.split() == target.body.split()
+                )
+    copies = [copy for pk, copy in found.items() if pk not in (target.record_id, evidence_id)]
+    return sorted(copies, key=lambda copy: not copy.is_certain)
+
+
+def kin_of(space: Space, record: Record) -> list[Record]:
+    """What it quotes, what quotes it, and the words behind earlier changes to it, however they are worded."""
+    kin = Record.objects.filter(
+        Q(pk__in=record.citations.values("version__record"))
+        | Q(pk__in=record.current.cited_by.values("owner"))
+        | Q(pk__in=record.covers.filter(change__record__is_live=True).values("change__evidence")),
+        ~is_covered("pk"),
+        kind__in=TARGET_KINDS,
+        is_live=True,
+    )
+    return [other for other in kin.select_related("current", "thread") if not is_switched_off(space, other)]

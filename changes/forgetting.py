@@ -1,0 +1,39 @@
+"""Deletes records, and whatever changes have kept of their words."""
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from changes.models import Change, Cover
+from changes.services import index_old_wording
+from spaces import records
+from spaces.models import Record, Status
+
+
+def forget(doomed: QuerySet[Record]) -> None:
+    """The caller holds the transaction."""
+    covering = Cover.objects.filter(record__in=doomed).values("change")
+    survivors = []
+    for change in Change.objects.filter(Q(pk__in=covering) | Q(evidence__in=doomed)).select_related("target"):
+        remaining = {cover.record_id: cover.record for cover in change.covers.exclude(record__in=doomed)}
+        if not remaining:
+            records.delete(Record.objects.filter(pk=change.pk))
+            continue
+        if change.target.record_id not in remaining:
+            # Its copies must stay retired, so one of them becomes the target.
+            change.target = remaining[min(remaining)].current
+        if change.evidence_id and doomed.filter(pk=change.evidence_id).exists():
+            erase(change)
+        change.save()
+        survivors.append(change.pk)
+    records.delete(doomed)
+    for change in Change.objects.filter(pk__in=survivors):
+        index_old_wording(change)
+
+
+def erase(change: Change) -> None:
+    """One in force goes on holding its target back. One that had yet to take effect never will."""
+    change.record.versions.update(title="", body="")
+    if change.status == Status.ACCEPTED and change.effective_at > timezone.now():
+        change.status = Status.PENDING
+        records.set_live(change.record, False)
+    change.needs_decision = change.status != Status.ARCHIVED

@@ -1,0 +1,71 @@
+from datetime import datetime
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
+
+from spaces.models import Record, Space, Status, Version
+
+
+class Change(models.Model):
+    """The owner's word that a statement no longer stands. Its record holds the new statement."""
+
+    class Kind(models.TextChoices):
+        CORRECTION = "correction", _("It was wrong")
+        CHANGE = "change", _("It has changed")
+        CONFLICT = "conflict", _("It is disputed")
+
+    class State(models.TextChoices):
+        PENDING = "pending", _("Pending")
+        SCHEDULED = "scheduled", _("Scheduled")
+        ACTIVE = "active", _("In force")
+        SUPERSEDED = "superseded", _("Superseded")
+        STALE = "stale", _("Target edited since")
+        DISABLED = "disabled", _("Recall off")
+        UNAVAILABLE = "unavailable", _("Evidence deleted")
+        ARCHIVED = "archived", _("Archived")
+
+    record = models.OneToOneField(Record, models.CASCADE, primary_key=True, related_name="change")
+    space = models.ForeignKey(Space, models.CASCADE, related_name="changes", db_index=False)
+    kind = models.CharField(max_length=20, choices=Kind)
+    status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
+    target = models.ForeignKey(Version, models.CASCADE, related_name="targeted_by")
+    evidence = models.ForeignKey(Record, models.SET_NULL, null=True, blank=True, related_name="evidence_for")
+    effective_at = models.DateTimeField()
+    needs_decision = models.BooleanField(default=True, help_text="Pending, or confirmed but stale or unavailable.")
+    status_before = models.CharField(max_length=20, choices=Status, default=Status.PENDING, help_text="For undo.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = pgettext_lazy("noun", "change")
+        indexes = [
+            models.Index(fields=["space", "created_at"]),
+            models.Index(fields=["space", "created_at"], condition=Q(needs_decision=True), name="changes_to_decide"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+
+class Cover(models.Model):
+    """A record that a change takes out of recall while it is in force: its target, or another copy."""
+
+    change = models.ForeignKey(Change, models.CASCADE, related_name="covers")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="covers", db_index=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["record", "change"], name="cover_once")]
+
+    def __str__(self) -> str:
+        return f"{self.change_id} covers {self.record_id}"
+
+
+def in_force(as_of: datetime | None = None, path: str = "") -> Q:
+    """The condition on a change, reached by `path`. What was wrong was wrong at any earlier time, too."""
+    now = timezone.now()
+    applies = Q(**{f"{path}status": Status.ACCEPTED, f"{path}effective_at__lte": max(now, as_of or now)})
+    if as_of and as_of < now:
+        applies &= ~Q(**{f"{path}kind": Change.Kind.CHANGE, f"{path}effective_at__gt": as_of})
+    return applies

@@ -1,0 +1,144 @@
+"""Where changes stand. Their state is derived on each reading, since time and switches move it."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from changes.models import Change, Cover, in_force
+from spaces.models import Record, Space, Status
+from xingxi.lib.lookup import find
+
+State = Change.State
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A change with its state, and only such text as may be shown."""
+
+    change: Change
+    state: State
+    is_hidden: bool
+    successor: int | None
+
+    @property
+    def uuid(self) -> UUID:
+        return self.change.record.uuid
+
+    @property
+    def title(self) -> str:
+        return "" if self.is_hidden else self.change.record.current.title
+
+    @property
+    def body(self) -> str:
+        return "" if self.is_hidden else self.change.record.current.body
+
+    @property
+    def old_text(self) -> str:
+        return "" if self.is_hidden else self.change.target.body
+
+    @property
+    def heading(self) -> str:
+        return self.title or _("A change whose text is hidden or deleted")
+
+
+def changes_in(space: Space) -> QuerySet[Change]:
+    return space.changes.select_related("record__current", "target__record__thread", "evidence__thread")
+
+
+def get_change(space: Space, change_id: str | UUID) -> Change:
+    return find(changes_in(space), change_id, "record__uuid")
+
+
+def is_switched_off(space: Space, record: Record | None) -> bool:
+    return bool(record and record.thread and not (space.chat_recall and record.thread.recall_enabled))
+
+
+def rests_on_hidden_chat(change: Change) -> bool:
+    return is_switched_off(change.space, change.target.record) or is_switched_off(change.space, change.evidence)
+
+
+def is_stale(change: Change) -> bool:
+    return change.target_id != change.target.record.current_id
+
+
+def standing_of(change: Change) -> Standing:
+    return standings([change])[0]
+
+
+def standings(changes: Iterable[Change], as_of: datetime | None = None) -> list[Standing]:
+    changes = list(changes)
+    newest = newest_covering({pk for c in changes for pk in (c.target.record_id, c.evidence_id) if pk}, as_of)
+    result = []
+    for change in changes:
+        # A change falls to a later one on its target, and also to one on the very words that it rests on.
+        own = (change.effective_at, change.pk)
+        latest = max(newest.get(change.target.record_id, own), newest.get(change.evidence_id or 0, own))
+        successor = latest[1] if latest > own else None
+        result.append(Standing(change, state_of(change, successor, as_of), rests_on_hidden_chat(change), successor))
+    return result
+
+
+def newest_covering(record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, tuple[datetime, int]]:
+    """For each of the records that has one, the effective time and key of its latest change in force."""
+    if not record_ids:
+        return {}
+    covers = Cover.objects.filter(in_force(as_of, "change__"), record__in=record_ids)
+    rows = covers.values_list("change__effective_at", "change_id", "record_id")
+    return {record_id: (effective_at, change_id) for effective_at, change_id, record_id in sorted(rows)}
+
+
+def state_of(change: Change, successor: int | None, as_of: datetime | None) -> State:
+    now = timezone.now()
+    checks = [
+        (change.status == Status.ARCHIVED, State.ARCHIVED),
+        (change.evidence_id is None, State.UNAVAILABLE),
+        (rests_on_hidden_chat(change), State.DISABLED),
+        (is_stale(change), State.STALE),
+        (change.status == Status.PENDING, State.PENDING),
+        (change.effective_at > max(now, as_of or now), State.SCHEDULED),
+        (successor is not None, State.SUPERSEDED),
+    ]
+    return next((state for holds, state in checks if holds), State.ACTIVE)
+
+
+def last_words(space: Space, change_ids: Collection[int], as_of: datetime | None = None) -> dict[int, Standing]:
+    """For each of these changes in force, itself or whichever has superseded it."""
+    if not change_ids:
+        return {}
+    found = standings(changes_in(space).filter(pk__in=change_ids), as_of)
+    later = last_words(space, {each.successor for each in found if each.successor}, as_of)
+    return {each.change.pk: later.get(each.successor or 0, each) for each in found}
+
+
+def current_changes(space: Space, record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, Standing]:
+    """For each of the records that is out of recall, the change to show in its place."""
+    newest = {record_id: pk for record_id, (_at, pk) in newest_covering(record_ids, as_of).items()}
+    words = last_words(space, set(newest.values()), as_of)
+    return {record_id: words[pk] for record_id, pk in newest.items() if pk in words}
+
+
+def line_of(space: Space, record: Record) -> list[Standing]:
+    """Every change that covers the record, through time."""
+    return standings(changes_in(space).filter(covers__record=record).order_by("effective_at", "pk"))
+
+
+def distinct_changes(changes: Iterable[Standing]) -> list[Standing]:
+    return list({each.change.pk: each for each in changes}.values())
+
+
+def meaning_of(change: Change) -> str:
+    """For models and agents."""
+    if change.status != Status.ACCEPTED:
+        return "Not confirmed by the owner, so it changes nothing."
+    if change.evidence_id is None or rests_on_hidden_chat(change):
+        return "The old statement no longer stands. What replaced it is not available."
+    if change.kind == Change.Kind.CONFLICT:
+        return "Unresolved conflict: neither side is settled, so state neither as fact."
+    if change.kind == Change.Kind.CHANGE:
+        return "The old statement was true until the effective time. This holds from then on."
+    return "The old statement was wrong. This is right."

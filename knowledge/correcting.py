@@ -1,0 +1,40 @@
+"""Changes that involve the knowledge app: one explained by hand, and one made from a pending memory."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from changes import services as changes
+from changes.models import Change
+from changes.services import Statement
+from knowledge import memories
+from knowledge.models import Memory, Source
+from knowledge.sources import add_source
+from spaces.models import Space, Status, Version
+from spaces.quotes import Quote
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError
+
+
+@transaction.atomic
+def explain(space: Space, statement: Statement, target: Version) -> Change:
+    """The owner's own words are the evidence. They are saved as a source, which outlives the change."""
+    limits.check_text(statement.body, _("The new statement"), limits.CHANGE_TEXT)
+    source, _is_new = add_source(space, statement.title, statement.body, Source.Channel.EXPLANATION)
+    return changes.propose(space, statement, target, Quote(source.record.current, 0, len(source.body)))
+
+
+@transaction.atomic
+def turn_into_change(pending: Memory, target: Memory) -> Change:
+    if memories.latest(pending).status != Status.PENDING:
+        raise AppError(_("That item is not waiting for review. It may have been decided already."))
+    usable = [
+        Quote(citation.version, citation.start, citation.end)
+        for citation in pending.record.citations.select_related("version")
+        if citation.speaker != "assistant" and len(citation.quote) <= limits.CHANGE_TEXT
+    ]
+    if not usable:
+        raise AppError(_("A change needs a quote of at most 1,000 characters that is not the assistant's."))
+    statement = Statement(Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), pending.body)
+    change = changes.propose(pending.space, statement, target.record.current, usable[0])
+    memories.archive(pending)
+    return change

@@ -1,0 +1,102 @@
+from typing import Literal
+
+from pydantic import Field
+
+from changes import services, standing
+from changes.directory import directory
+from changes.recall import recall_changes
+from chat import summaries
+from mcpbridge import results, shapes
+from mcpbridge.registry import Arguments, Before, Group, Limit, Offset, Query, Result, Time
+from spaces import quotes
+from spaces.models import Record, Space, Version
+from xingxi.lib.errors import AppError, NotFoundError, StaleError
+from xingxi.lib.paging import paginate
+
+group = Group("changes")
+
+RECORD_KINDS = {"knowledge": Record.Kind.MEMORY, "conversation": Record.Kind.MESSAGE, "source": Record.Kind.SOURCE}
+
+
+class Target(Arguments):
+    kind: Literal["knowledge", "conversation", "summary"]
+    id: str = Field(description="Of the memory, the user's message or the summary")
+    revision: int = Field(description="As recalled; 0 for a message")
+    position: int | None = Field(None, ge=0, le=99, description="Of the summary's item")
+
+
+class Evidence(Arguments):
+    kind: Literal["source", "conversation"]
+    id: str = Field(description="Of the source or the user's message")
+    quote: str = Field(description="Word for word")
+
+
+def record_of(space: Space, kind: str, record_id: str) -> Record:
+    record = services.get_record(space, record_id)
+    if record.kind != RECORD_KINDS[kind]:
+        raise AppError(f"That id is not of kind {kind!r}. The assistant's words are never a target or evidence.")
+    return record
+
+
+def version_of(space: Space, target: Target) -> Version:
+    if target.kind == "summary":
+        summary = summaries.get_summary(space, target.id)
+        if target.position is None or not (item := summary.items.filter(position=target.position).first()):
+            raise NotFoundError("Give the position of one of the summary's items, as summary_read lists them.")
+        record, revision = item.record, summary.revision
+    else:
+        record = record_of(space, target.kind, target.id)
+        revision = record.current.number
+    if target.revision != revision:
+        raise StaleError(f"The target is now at revision {revision}. Read it again first.")
+    return record.current
+
+
+@group.tool()
+def memory_change_propose(
+    space: Space,
+    kind: Literal["correction", "change", "conflict"],
+    title: str,
+    body: str,
+    target: Target,
+    source: Evidence,
+    effective_at: Time | None = None,
+) -> Result:
+    """Propose that a statement no longer stands: `correction` (it was wrong), `change` (true until effectiveAt) or
+    `conflict` (unresolved). The body says what holds instead. It counts only once the owner confirms it."""
+    evidence = quotes.QuoteFinder(record_of(space, source.kind, source.id).current).find(source.quote)
+    statement = services.Statement(kind, title, body, effective_at)
+    return shapes.change(standing.standing_of(services.propose(space, statement, version_of(space, target), evidence)))
+
+
+@group.tool(read_only=True)
+def memory_change_list(
+    space: Space,
+    status: Literal["all", "pending", "accepted", "archived", "unavailable"] = "all",
+    before: Before = None,
+) -> Result:
+    """List changes, the latest first."""
+    page = paginate(directory(space, status), "created_at", before, 50)
+    shaped = {each.change: shapes.change(each) for each in standing.standings(page)}
+    return results.page_of("items", page, shaped.__getitem__)
+
+
+@group.tool(read_only=True)
+def memory_change_read(space: Space, change_id: str) -> Result:
+    """Read a change, with the old text and the evidence."""
+    found = standing.standing_of(standing.get_change(space, change_id))
+    citation = None if found.is_hidden else quotes.evidence().filter(owner=found.change.record).first()
+    evidence = citation and {
+        "kind": "conversation" if citation.version.record.thread else "source",
+        "id": str(citation.version.record.uuid),
+        "quote": citation.quote,
+    }
+    return shapes.change(found) | {"old": results.excerpt("text", found.old_text, 30_000), "evidence": evidence}
+
+
+@group.tool(read_only=True)
+def memory_change_recall(
+    space: Space, query: Query = "", limit: Limit = 6, as_of: Time | None = None, offset: Offset = 0
+) -> Result:
+    """Recall the changes in force, by the old wording or the new."""
+    return results.listing("changes", list(map(shapes.change, recall_changes(space, query, limit, as_of))), offset)

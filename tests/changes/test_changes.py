@@ -1,0 +1,168 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from changes import services
+from changes.copies import copies_of
+from chat import sessions
+from chat.transcripts import save_as_source
+from knowledge import memories, sources
+from knowledge.memories import Wording
+from spaces.services import set_chat_recall
+from tests import make
+from xingxi import inbox
+from xingxi.lib.errors import AppError
+from xingxi.lib.times import parse_time
+
+
+def test_a_change_counts_once_confirmed_and_is_found_by_either_wording(space):
+    memory = make.memory(space, "I live in Beijing")
+    change = make.change(memory, "Moved to Chengdu", confirm=False)
+    assert (make.recalled(space, "Beijing"), make.in_force(space, "Beijing")) == (["I live in Beijing"], [])
+    services.accept(change)
+    assert make.recalled(space, "Beijing") == []
+    assert make.in_force(space, "Beijing") == make.in_force(space, "Chengdu") == ["Moved to Chengdu"]
+    assert make.call(space, "knowledge_read", entryId=make.id_of(memory))["currentChange"]["state"] == "active"
+    (passage,) = make.call(space, "source_search", query="Beijing")["passages"]
+    assert passage["changes"][0]["body"] == "Moved to Chengdu"
+    services.archive(change)
+    assert (make.recalled(space, "Beijing"), make.passages(space, "Chengdu")) == ([memory.body], ["Moved to Chengdu"])
+
+
+def test_a_scheduled_change_takes_effect_at_its_moment_in_any_zone(space):
+    change = make.change(make.memory(space, "Rent is 900"), "Rent is 950", "change", at=parse_time("2040-03-01T00:00"))
+    with time_machine.travel(parse_time("2040-02-29T15:59:59Z"), tick=False):
+        assert (make.state(change), make.recalled(space, "rent")) == ("scheduled", ["Rent is 900"])
+    with time_machine.travel(parse_time("2040-02-29T11:00:00-05:00"), tick=False):
+        assert (make.state(change), make.recalled(space, "rent")) == ("active", [])
+
+
+def test_as_of_answers_what_was_true_then_as_known_now(space):
+    make.change(make.memory(space, "Home is Beijing"), "Home is Chengdu", "change", at=parse_time("2024-06-01"))
+    make.change(make.memory(space, "Home has a lift"), "Home never had a lift")
+    make.said(space, "Home at last", at=parse_time("2024-07-01"))
+    then = {"asOf": "2024-01-01"}
+    assert (make.recalled(space, "home", **then), make.quotes(space, "home", **then)) == (["Home is Beijing"], [])
+    assert make.in_force(space, "home", **then) == ["Home never had a lift"]
+
+
+def test_only_the_last_word_is_served_along_a_chain(space):
+    first, second = make.said(space, "I live in Beijing"), make.said(space, "Moved to Shanghai")
+    earlier = make.change(first, "Shanghai now", "change", evidence=second)
+    make.change(second, "Chengdu now", "change")
+    assert (make.state(earlier), make.in_force(space, "Beijing")) == ("superseded", ["Chengdu now"])
+
+
+@pytest.mark.parametrize(
+    ("settles", "state", "recalled"), [(None, "stale", 0), (False, "active", 0), (True, "archived", 1)]
+)
+def test_an_edit_brings_a_memory_back_only_on_the_owners_word(space, settles, state, recalled):
+    memory = make.memory(space, "Port 80")
+    change = make.change(memory, "It is 8080")
+    memories.edit(memory, Wording("Port", "Port 8080", "concept"), 1, settles=settles)
+    assert (make.state(change), len(make.recalled(space, "port"))) == (state, recalled)
+    assert len(inbox.entries(space)) == (state == "stale")
+
+
+def test_the_editor_asks_whether_the_edit_settles_the_change(owner, space):
+    memory = make.memory(space, "Port 80")
+    make.change(memory, "It is 8080")
+    fields = {"title": "Port", "kind": "concept", "body": "Port 8080", "revision": 1}
+    assert owner.post(make.url("memory_edit", space, memory), fields).status_code == 400
+    owner.post(make.url("memory_edit", space, memory), fields | {"settles": "yes"})
+    assert make.recalled(space, "port") == ["Port 8080"]
+
+
+def test_switching_off_or_deleting_the_evidence_hides_the_text_but_keeps_the_target_out(owner, space):
+    memory, evidence = make.memory(space, "Port 80"), make.said(space, "It is zebra")
+    change = make.change(memory, "Zebra now", evidence=evidence)
+    plain = make.change(make.memory(space, "Tea"), "Coffee")
+
+    def check(state):
+        assert (make.state(change), make.recalled(space, "port"), make.state(plain)) == (state, [], "active")
+        shown = [
+            owner.get(make.url(*page)).text
+            for page in [
+                ("change", space, change),
+                ("changes", space),
+                ("review", space),
+                ("memory", space, memory),
+                ("library", space),
+            ]
+        ]
+        assert "zebra" not in str([shown, make.call(space, "memory_change_list"), make.in_force(space, "")]).lower()
+
+    set_chat_recall(space, False)
+    check("disabled")
+    set_chat_recall(space, True)
+    sessions.delete_session(evidence.session)
+    check("unavailable")
+    inbox.decide(space, [make.id_of(change)], "reject")
+    assert make.recalled(space, "port") == ["Port 80"]
+    inbox.undo(space, [make.id_of(change)])
+    assert (make.recalled(space, "port"), len(inbox.entries(space))) == ([], 1)
+
+
+def test_a_scheduled_change_that_loses_its_evidence_never_takes_effect(space):
+    later = timezone.now() + timedelta(days=1)
+    change = make.change(make.memory(space, "Rent is 900"), "Rent is 950", "change", at=later)
+    sources.delete_source(change.evidence.source)
+    assert make.recalled(space, "rent", asOf=later.isoformat()) == ["Rent is 900"]
+
+
+def test_copies_are_offered_covered_and_outlast_the_deletion_of_the_target(space):
+    message = make.said(space, "My office is in Leeds")
+    memory, item = make.memory(space, "The office is in Leeds"), make.summary(message, "Works up north").items.get()
+    make.memory(space, "The office cat is grey and sleeps all day")
+    offered = {copy.record for copy in copies_of(space, message.record.current)}
+    assert offered >= {memory.record, item.record}
+    save_as_source(message.session)
+    change = make.change(message, "York", copies=[memory, item])
+    assert make.call(space, "summary_recall", query="north")["items"] == []
+    assert all(passage["changes"] for passage in make.call(space, "source_search", query="Leeds")["passages"])
+    sessions.delete_session(message.session)
+    assert (make.recalled(space, "Leeds"), make.in_force(space, "north")) == ([], [])
+    services.archive(change)
+    assert make.recalled(space, "Leeds") == [memory.body]
+
+
+def test_the_assistants_words_are_neither_evidence_nor_target(space):
+    memory, answer = make.memory(space, "Port 80"), make.said(space, "It is 8080", role="assistant")
+    saved = save_as_source(answer.session)
+    for target, evidence in [(memory, answer), (memory, saved), (answer, None), (make.pending(space, "Unsure"), None)]:
+        with pytest.raises(AppError):
+            make.change(target, "8080", evidence=evidence)
+
+
+def test_an_agent_proposes_against_the_revision_that_it_read(space):
+    message = make.said(space, "No, Tuesday")
+    summary = make.summary(message, "Ships on Monday")
+    proposal = {"kind": "conflict", "title": "Day", "body": "Tuesday"}
+    proposal["source"] = {"kind": "conversation", "id": make.id_of(message), "quote": "Tuesday"}
+    target = {"kind": "summary", "id": make.id_of(summary), "revision": 1, "position": 0}
+    with pytest.raises(AppError, match="revision 1"):
+        make.call(space, "memory_change_propose", **proposal, target=target | {"revision": 2})
+    proposed = make.call(space, "memory_change_propose", **proposal, target=target)
+    assert make.call(space, "memory_change_propose", **proposal, target=target) == proposed
+    assert (proposed["state"], proposed["target"]) == ("pending", target)
+    inbox.decide(space, [proposed["id"]], "accept")
+    (conflict,) = make.call(space, "summary_recall", query="Monday")["changes"]
+    assert ("neither side is settled" in conflict["meaning"], conflict["otherSide"]) == (True, "Ships on Monday")
+
+
+def test_recall_fills_its_limit_when_the_best_matches_are_retired(space):
+    for number in range(3):
+        make.memory(space, f"A long and rambling note, number {number}, that names the tide only once")
+    best = [make.memory(space, f"tide tide {number}") for number in range(130)]
+    make.change(best[0], "Gone", copies=best[1:])
+    assert len(make.recalled(space, "tide", limit=3)) == 3
+
+
+def test_a_pending_memory_becomes_a_change_of_its_like(owner, space):
+    old, new = make.memory(space, "We release on Friday"), make.pending(space, "We release on Tuesday")
+    assert [hit.record for hit in owner.get(make.url("review", space)).context["similar"]] == [old.record]
+    card = owner.post(make.url("memory_as_change", space, new), {"other": make.id_of(old)}, follow=True)
+    owner.post(make.url("change_accept", space, card.context["change"]))
+    assert (make.recalled(space, "release"), make.in_force(space, "Friday")) == ([], ["We release on Tuesday"])

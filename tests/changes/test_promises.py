@@ -1,0 +1,263 @@
+"""Random histories, checked after every step against a model of the promises that shares no code with the product."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+import pytest
+import time_machine
+from django.db import transaction
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+
+from changes import services as changes
+from chat import context, prompt, sessions, summaries
+from chat.models import Reply
+from knowledge import memories
+from knowledge.memories import Wording
+from spaces.models import Citation, Job
+from spaces.services import create_space, set_chat_recall
+from tests import make
+from tests.traces import tables_holding
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+picks = st.integers(0, 99)
+
+
+@dataclass(eq=False)
+class Talk:
+    session: object
+    is_on: bool = True
+    is_deleted: bool = False
+
+
+@dataclass(eq=False)
+class Fact:
+    """Each says "topic" and one word of its own."""
+
+    kind: str
+    space: object
+    word: str
+    row: object
+    at: datetime
+    talk: Talk | None = None
+    counts: bool = True
+
+    @property
+    def is_gone(self):
+        return bool(self.talk and self.talk.is_deleted)
+
+    @property
+    def is_audible(self):
+        return not self.talk or (self.talk.is_on and self.space.chat_recall and not self.is_gone)
+
+
+@dataclass(eq=False)
+class Amendment:
+    row: object
+    word: str
+    kind: str
+    covers: list
+    evidence: Fact | None
+    at: datetime
+    status: str = "pending"
+
+    @property
+    def rests_on(self):
+        return [fact for fact in (self.covers[0], self.evidence) if fact]
+
+    def applies(self, now, as_of):
+        return self.status == "accepted" and self.at <= ((as_of or now) if self.kind == "change" else now)
+
+
+class Histories(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.savepoint, self.now = transaction.savepoint(), START
+        self.travel = time_machine.travel(START, tick=False)
+        self.clock = self.travel.start()
+        self.spaces = [create_space("One"), create_space("Two")]
+        self.talks = [Talk(sessions.create_session(space, "Talk")) for space in self.spaces * 2]
+        self.questions = {space: make.said(space, "topic?") for space in self.spaces}
+        for question in self.questions.values():
+            sessions.update_session(question.session, title="Asking", recall_enabled=False)
+        self.facts, self.amendments, self.words = [], [], (f"zq{number:03}" for number in count(100))
+
+    def teardown(self):
+        self.travel.stop()
+        transaction.savepoint_rollback(self.savepoint)
+
+    def pick(self, number, rows, condition):
+        fitting = [row for row in rows if condition(row)]
+        return fitting[number % len(fitting)] if fitting else None
+
+    @initialize()
+    def begin(self):
+        for number in range(3):
+            self.append(number, "user")
+            self.propose(number)
+            self.confirm(0)
+
+    @rule(number=picks, role=st.sampled_from(["user", "user", "assistant"]))
+    def append(self, number, role):
+        if talk := self.pick(number, self.talks, lambda talk: not talk.is_deleted):
+            space, word = talk.session.space, next(self.words)
+            message = make.said(space, f"topic {word}", session=talk.session, role=role)
+            self.facts.append(Fact("message", space, word, message, self.now, talk, counts=role == "user"))
+
+    @rule(number=picks)
+    def propose(self, number):
+        space, word = self.spaces[number % 2], next(self.words)
+        self.facts.append(
+            Fact("memory", space, word, make.pending(space, f"topic {word}", "Title"), START, counts=False)
+        )
+
+    @rule(number=picks)
+    def summarise(self, number):
+        if said := self.pick(number, self.facts, lambda f: f.kind == "message" and f.counts and not f.is_gone):
+            word = next(self.words)
+            item = make.summary(said.row, f"topic {word}", "pending").items.get()
+            self.facts.append(Fact("summary", said.space, word, item, said.at, said.talk, counts=False))
+
+    @rule(number=picks)
+    def confirm(self, number):
+        if fact := self.pick(number, self.facts, lambda f: f.kind != "message" and not f.counts and not f.is_gone):
+            memories.accept(fact.row) if fact.kind == "memory" else summaries.set_status(fact.row.summary, "accepted")
+            fact.counts = fact.row.record.is_live = True
+
+    @rule(number=picks)
+    def archive(self, number):
+        if fact := self.pick(number, self.facts, lambda fact: fact.kind == "memory"):
+            memories.archive(fact.row)
+            fact.counts = False
+
+    @rule(number=picks, settles=st.sampled_from([None, True, False]))
+    def edit(self, number, settles):
+        fact = self.pick(number, self.facts, lambda fact: fact.kind == "memory")
+        fact.word = next(self.words)
+        wording = Wording("Title", f"topic {fact.word}", "concept")
+        fact.row = memories.edit(fact.row, wording, fact.row.revision, settles=settles)
+        for amendment in self.amendments:
+            if settles and amendment.status == "accepted" and fact in amendment.covers:
+                if amendment.covers[0] is fact:
+                    amendment.status = "archived"
+                else:
+                    amendment.covers.remove(fact)
+
+    @rule(
+        numbers=st.tuples(picks, picks, picks),
+        kind=st.sampled_from(["correction", "change", "conflict"]),
+        hours=st.sampled_from([-30, 0, 0, 30]),
+        confirm=st.sampled_from([True, True, False]),
+    )
+    def change(self, numbers, kind, hours, confirm):
+        if not (target := self.pick(numbers[0], self.facts, lambda fact: fact.counts and fact.is_audible)):
+            return
+        others = [f for f in self.facts if f.counts and f.is_audible and f.space == target.space and f is not target]
+        evidence = self.pick(numbers[1], [None, *others], lambda fact: not fact or fact.kind == "message")
+        copies = others[: numbers[2] % 2 * confirm]
+        word, at = next(self.words), self.now + timedelta(hours=hours)
+        options = {"evidence": evidence and evidence.row, "at": at, "copies": [copy.row for copy in copies]}
+        row = make.change(target.row, f"topic {word}", kind, confirm=confirm, **options)
+        status = "accepted" if confirm else "pending"
+        self.amendments.append(Amendment(row, word, kind, [target, *copies], evidence, at, status))
+
+    @rule(number=picks)
+    def archive_change(self, number):
+        if amendment := self.pick(number, self.amendments, lambda amendment: amendment.status != "archived"):
+            changes.archive(amendment.row)
+            amendment.status = "archived"
+
+    @rule(number=picks, whole_space=st.booleans())
+    def switch(self, number, whole_space):
+        if whole_space:
+            set_chat_recall(self.spaces[number % 2], not self.spaces[number % 2].chat_recall)
+        elif talk := self.pick(number, self.talks, lambda talk: not talk.is_deleted):
+            talk.is_on = not talk.is_on
+            sessions.update_session(talk.session, title="Talk", recall_enabled=talk.is_on)
+
+    @rule(number=picks)
+    def delete(self, number):
+        if not (talk := self.pick(number, self.talks, lambda talk: not talk.is_deleted)):
+            return
+        sessions.delete_session(talk.session)
+        talk.is_deleted = True
+        for amendment in self.amendments:
+            amendment.covers = [fact for fact in amendment.covers if not fact.is_gone]
+            if amendment.evidence and amendment.evidence.talk is talk:
+                assert tables_holding(amendment.word) == []
+                if amendment.status == "accepted" and amendment.at > self.now:
+                    amendment.status = "pending"
+        self.amendments = [amendment for amendment in self.amendments if amendment.covers]
+        assert not any(tables_holding(fact.word) for fact in self.facts if fact.talk is talk)
+
+    @rule(hours=st.sampled_from([1, 31]))
+    def wait(self, hours):
+        self.now += timedelta(hours=hours)
+        self.clock.move_to(self.now)
+
+    def standing(self, space, kind, as_of=None):
+        retired = [fact for each in self.amendments if each.applies(self.now, as_of) for fact in each.covers]
+        return {
+            f"topic {fact.word}"
+            for fact in self.facts
+            if (fact.space, fact.kind) == (space, kind) and fact.counts and fact.is_audible and fact not in retired
+            if kind == "memory" or fact.at <= (as_of or self.now)
+        }
+
+    def last_words(self, space, as_of=None):
+        applying = sorted((each for each in self.amendments if each.applies(self.now, as_of)), key=lambda each: each.at)
+        return {
+            f"topic {each.word}"
+            for position, each in enumerate(applying)
+            if each.covers[0].space == space and all(fact.is_audible for fact in each.rests_on)
+            if not any(fact in later.covers for later in applying[position + 1 :] for fact in each.rests_on)
+        }
+
+    @invariant()
+    def every_recall_serves_exactly_what_stands(self):
+        paths = [
+            ("context_get", "entries", "body", "memory"),
+            ("conversation_recall", "messages", "quote", "message"),
+            ("summary_recall", "items", "body", "summary"),
+        ]
+        for space in self.spaces:
+            for query, as_of in [("topic", None), ("", self.now - timedelta(hours=15))]:
+                asked = {"query": query, "limit": 50, "asOf": as_of and as_of.isoformat()}
+                last_words = self.last_words(space, as_of)
+                assert set(make.in_force(space, **asked)) - {""} == last_words
+                for tool, key, text, kind in paths:
+                    result = make.call(space, tool, **asked)
+                    assert {item[text] for item in result[key]} == self.standing(space, kind, as_of)
+                    assert {change["body"] for change in result["changes"]} - {""} <= last_words
+
+    @invariant()
+    def a_retired_memorys_passage_comes_with_its_change(self):
+        for space in self.spaces:
+            retired = [fact for each in self.amendments if each.applies(self.now, None) for fact in each.covers]
+            quoted = {fact.row.record.citations.get().quote for fact in retired if fact.kind == "memory"}
+            for passage in make.call(space, "source_search", query="topic", limit=50)["passages"]:
+                assert passage["quote"] not in quoted or passage["changes"]
+
+    @invariant()
+    def a_reply_is_given_only_what_stands(self):
+        for space, question in self.questions.items():
+            references = context.gather(Reply(job=Job(space=space), question=question))
+            given = json.loads(prompt.build("", references)[1]["content"])["recalled"]
+            for key, kind, most in [("memories", "memory", 8), ("quotes", "message", 8), ("summaries", "summary", 4)]:
+                texts, standing = {item["text"] for item in given[key]}, self.standing(space, kind)
+                assert texts <= standing and len(texts) == min(len(standing), most)
+            assert {item["text"] for item in given["changes"]} - {""} <= self.last_words(space)
+
+    @invariant()
+    def every_quote_is_verbatim_and_from_its_own_space(self):
+        for citation in Citation.objects.select_related("owner", "version__record"):
+            assert citation.version.body[citation.start : citation.end] == citation.quote
+            assert citation.version.record.space_id == citation.owner.space_id
+
+
+@pytest.mark.django_db
+def test_the_promises_hold_through_any_history():
+    run_state_machine_as_test(Histories, settings=settings(max_examples=6, stateful_step_count=25))
