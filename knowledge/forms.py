@@ -27,10 +27,6 @@ class NewMemoryForm(WordingForm, QuoteForm):
     pass
 
 
-class EditForm(WordingForm):
-    revision = forms.IntegerField(widget=forms.HiddenInput)
-
-
 class LibraryFilter(Form):
     q = forms.CharField(required=False)
     kind = forms.ChoiceField(required=False, choices=Memory.Kind.choices)
@@ -58,15 +54,3 @@ class ChangeForm(Form):
     title = forms.CharField(label=_("Title"), required=False)
     effective_at = TimeField(label=_("Takes effect"), required=False, help_text=_("Leave empty for now."))
     revision = forms.IntegerField(widget=forms.HiddenInput)
-
-
-class ChangedMemoryEditForm(EditForm):
-    settles = forms.TypedChoiceField(
-        label=_("This memory has a confirmed change. Does your edit settle it?"),
-        choices=[
-            ("yes", _("Yes: archive the change. This memory returns to recall, as do any copies that it covered.")),
-            ("no", _("No: carry the change to the new version, which stays out of recall.")),
-        ],
-        coerce="yes".__eq__,
-        widget=forms.RadioSelect,
-    )

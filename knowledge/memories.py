@@ -13,7 +13,9 @@ from django.utils.translation import gettext as _
 
 from changes.services import after_edit
 from knowledge import relations, wikilinks
-from knowledge.models import Memory
+from knowledge.experience.lesson import Lesson
+from knowledge.experience.suggesting import suggest_relations
+from knowledge.models import Flag, Memory, MemoryFile
 from spaces import records
 from spaces.models import Event, Record, Space, Status
 from spaces.quotes import Quote, cite
@@ -43,6 +45,10 @@ class Wording:
         return {**self.extras, "kind": self.kind}
 
     @property
+    def lesson(self) -> Lesson:
+        return Lesson.of(self.extras)
+
+    @property
     def digest(self) -> str:
         return digest_of(self.title, self.body)
 
@@ -70,7 +76,13 @@ def propose(space: Space, wording: Wording, quotes: Sequence[Quote], author: Mem
             cite(existing.record, quotes)
         return existing
     draft = records.draft(
-        space, Record.Kind.MEMORY, wording.title, wording.body, details=wording.details, is_live=False
+        space,
+        Record.Kind.MEMORY,
+        wording.title,
+        wording.body,
+        details=wording.details,
+        aliases=wording.lesson.keywords,
+        is_live=False,
     )
     memory = space.memories.create(
         record=records.save(draft),
@@ -81,9 +93,15 @@ def propose(space: Space, wording: Wording, quotes: Sequence[Quote], author: Mem
         title_key=wikilinks.title_key(wording.title),
     )
     cite(memory.record, quotes)
-    wikilinks.sync(memory)
+    sync_links(memory)
     records.log(memory.record, Event.Action.PROPOSED)
     return memory
+
+
+def sync_links(memory: Memory) -> None:
+    wikilinks.sync(memory)
+    memory.files.all().delete()
+    MemoryFile.objects.bulk_create(MemoryFile(memory=memory, path=path) for path in memory.lesson.scope.files)
 
 
 def same_as(space: Space, wording: Wording) -> Memory | None:
@@ -110,14 +128,19 @@ def check_quotes(space: Space, quotes: Sequence[Quote], already: int = 0) -> Non
 def accept(memory: Memory) -> Memory:
     if not memory.record.citations.exists():
         raise AppError(_("“%(title)s” has no quote left. Add evidence, or archive it.") % {"title": memory.title})
-    return set_status(memory, Status.ACCEPTED, Event.Action.CONFIRMED)
+    memory = set_status(memory, Status.ACCEPTED, Event.Action.CONFIRMED)
+    if memory.lesson.facts:
+        suggest_relations(memory)
+    return memory
 
 
 def archive(memory: Memory) -> Memory:
     return set_status(memory, Status.ARCHIVED, Event.Action.ARCHIVED)
 
 
+@transaction.atomic
 def reopen(memory: Memory) -> Memory:
+    Flag.objects.filter(memory=memory).delete()  # It is about to be reviewed whole.
     return set_status(memory, Status.PENDING, Event.Action.REOPENED)
 
 
@@ -142,10 +165,11 @@ def edit(memory: Memory, wording: Wording, base_revision: int, *, settles: bool 
         if settles:
             after_edit(memory.record, settles)
         return memory
+    memory.record.aliases = wording.lesson.keywords
     records.revise(memory.record, wording.title, wording.body, wording.details)
     memory.kind, memory.title_key, memory.updated_at = wording.kind, wikilinks.title_key(wording.title), timezone.now()
     memory.save()
-    wikilinks.sync(memory)
+    sync_links(memory)
     records.log(memory.record, Event.Action.EDITED)
     after_edit(memory.record, settles)
     return memory

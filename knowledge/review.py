@@ -2,14 +2,22 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from knowledge import likeness, memories, wikilinks
-from knowledge.models import Memory
+from knowledge import flags, likeness, memories, relations, wikilinks
+from knowledge.editor import EditForm
+from knowledge.experience.lesson import BINDING_KINDS
+from knowledge.experience.submitting import submission_of
+from knowledge.models import Flag, Memory, Relation
 from spaces import quotes
 from spaces.models import Space, Status
 from spaces.review import Queue
+from xingxi.lib.credentials import holds_credential
+
+
+def memory_card(memory: Memory) -> dict[str, Any]:
+    return {"memory": memory, "evidence": quotes.in_context(memory.record), "links": wikilinks.page_links(memory)}
 
 
 class MemoryQueue(Queue[Memory]):
@@ -27,12 +35,20 @@ class MemoryQueue(Queue[Memory]):
         return self.items(space).filter(status=Status.PENDING)
 
     def card(self, item: Memory) -> dict[str, Any]:
-        return {
-            "memory": item,
-            "evidence": quotes.in_context(item.record),
-            "links": wikilinks.page_links(item),
+        submission = submission_of(item)
+        texts = [item.title, item.body, *item.record.citations.values_list("quote", flat=True)]
+        rules = Q(record__memory__kind__in=[Memory.Kind.RULE, Memory.Kind.WORKFLOW])
+        return memory_card(item) | {
             "similar": likeness.similar_to(item),
+            "rules": likeness.others_matching(item, likeness.as_query(item), 3, rules) if submission else [],
+            "has_credential": any(map(holds_credential, [*texts, submission.body if submission else ""])),
+            "form": EditForm(item) if self.hold_reason(item) else None,
         }
+
+    def hold_reason(self, item: Memory) -> str:
+        if item.kind in BINDING_KINDS and submission_of(item):
+            return _("“%(title)s” will bind future work, so confirm it from its editor.") % {"title": item.title}
+        return ""
 
     def accept(self, item: Memory) -> None:
         memories.accept(item)
@@ -42,3 +58,60 @@ class MemoryQueue(Queue[Memory]):
 
     def reopen(self, item: Memory) -> None:
         memories.reopen(item)
+
+
+class FlagQueue(Queue[Flag]):
+    """Accepting keeps the memory, and rejecting archives it. The id is the memory's."""
+
+    name = "flag"
+    label = _("Flagged memory")
+    card_template = "knowledge/cards/flag.html"
+    id_field = "memory__record__uuid"
+    title_field = "memory__record__current__title"
+
+    def items(self, space: Space) -> QuerySet[Flag]:
+        return Flag.objects.filter(memory__space=space)
+
+    def pending(self, space: Space) -> QuerySet[Flag]:
+        doubted = Flag.objects.filter(is_open=True).values("pk")
+        return self.items(space).filter(pk__in=doubted, memory__record__is_live=True)
+
+    def card(self, item: Flag) -> dict[str, Any]:
+        return memory_card(item.memory) | {"flag": item}
+
+    def accept(self, item: Flag) -> None:
+        flags.set_open(item.memory, False)
+
+    def reject(self, item: Flag) -> None:
+        flags.set_open(item.memory, False)
+        memories.archive(item.memory)
+
+    def reopen(self, item: Flag) -> None:
+        flags.set_open(item.memory, True)
+        memories.accept(item.memory)
+
+
+class RelationQueue(Queue[Relation]):
+    name = "relation"
+    label = _("Suggested relation")
+    card_template = "knowledge/cards/relation.html"
+    title_field = "source__record__current__title"
+
+    def items(self, space: Space) -> QuerySet[Relation]:
+        return relations.relations_in(space)
+
+    def pending(self, space: Space) -> QuerySet[Relation]:
+        archived_end = Q(source__status=Status.ARCHIVED) | Q(target__status=Status.ARCHIVED)
+        return self.items(space).filter(status=Status.PENDING).exclude(archived_end)
+
+    def card(self, item: Relation) -> dict[str, Any]:
+        return {"relation": item, "ends": [item.source, item.target]}
+
+    def accept(self, item: Relation) -> None:
+        relations.set_status(item, Status.ACCEPTED)
+
+    def reject(self, item: Relation) -> None:
+        relations.set_status(item, Status.ARCHIVED)
+
+    def reopen(self, item: Relation) -> None:
+        relations.set_status(item, Status.PENDING)

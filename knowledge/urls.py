@@ -1,6 +1,6 @@
 from django.urls import path
 
-from knowledge.views import compiling, correcting, editing, linking, memories, sources
+from knowledge.views import agents, compiling, correcting, editing, linking, memories, sources
 
 urlpatterns = [
     path("library/", memories.library, name="library"),
@@ -16,6 +16,7 @@ urlpatterns = [
     path("memories/<uuid:memory_id>/as-change/", correcting.turn_into_change, name="memory_as_change"),
     path("changes/new/<uuid:record_id>/", correcting.write, name="change_write"),
     path("relations/<uuid:relation_id>/remove/", linking.remove_relation, name="relation_remove"),
+    path("agents/", agents.activity, name="agents"),
     path("workshop/", sources.listing, name="workshop"),
     path("workshop/compile/", compiling.start, name="compile"),
     path("workshop/jobs/", compiling.listing, name="jobs"),

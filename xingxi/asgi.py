@@ -1,3 +1,5 @@
+from typing import Any
+
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.security.websocket import WebsocketDenier
 from channels.sessions import CookieMiddleware
@@ -6,7 +8,14 @@ from django.urls import path, re_path
 
 pages = get_asgi_application()
 
-from chat.consumers import SessionConsumer  # noqa: E402 (models need the set-up above)
+# Models need the set-up above.
+from chat.consumers import SessionConsumer  # noqa: E402
+from mcpbridge import streamable  # noqa: E402
+
+
+async def http(scope: Any, receive: Any, send: Any) -> None:
+    await (streamable.application if scope["path"].rstrip("/") == "/mcp" else pages)(scope, receive, send)
+
 
 sockets = URLRouter(
     [
@@ -14,4 +23,4 @@ sockets = URLRouter(
         re_path("", WebsocketDenier.as_asgi()),
     ]
 )
-application = ProtocolTypeRouter({"http": pages, "websocket": CookieMiddleware(sockets)})
+application = ProtocolTypeRouter({"http": http, "websocket": CookieMiddleware(sockets)})

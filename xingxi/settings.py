@@ -18,10 +18,9 @@ SECRET_KEY = secrets.token_urlsafe()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 ROOT_URLCONF = "xingxi.urls"
 
-APPS_WITH_DATA = ["spaces", "changes", "knowledge", "chat"]
+APPS_WITH_DATA = ["spaces", "changes", "knowledge", "chat", "mcpbridge"]
 INSTALLED_APPS = [
     "xingxi",
-    "mcpbridge",
     *APPS_WITH_DATA,
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",

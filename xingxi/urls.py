@@ -1,6 +1,7 @@
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.i18n import set_language
 
+from mcpbridge.routes import memory_route
 from xingxi import admin
 from xingxi.views import importing, model, review, spaces
 
@@ -24,6 +25,7 @@ urlpatterns = [
     path("", spaces.home, name="home"),
     path("spaces/new/", spaces.create, name="space_create"),
     path("s/<uuid:space_id>/", include(space_pages)),
+    re_path(r"^(?:api/)?memory/(?P<action>recall|submit|feedback|graph-explore)$", memory_route, name="memory_route"),
     path("language/", set_language, name="set_language"),
     path("admin/", admin.site.urls),
 ]

@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from knowledge.experience.lesson import Lesson
 from spaces.models import Record, Space, Status
 from xingxi.lib import limits
 
@@ -76,6 +77,10 @@ class Memory(models.Model):
     @property
     def details(self) -> dict[str, Any]:
         return dict(self.record.current.details or {})
+
+    @property
+    def lesson(self) -> Lesson:
+        return Lesson.of(self.details)
 
 
 class Relation(models.Model):

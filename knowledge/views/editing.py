@@ -1,6 +1,5 @@
 """Writing memories."""
 
-from dataclasses import replace
 from uuid import UUID
 
 from django.contrib import messages
@@ -11,11 +10,12 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from knowledge import memories, sources
-from knowledge.forms import ChangedMemoryEditForm, CompareForm, EditForm, NewMemoryForm
+from knowledge.editor import EditForm
+from knowledge.forms import CompareForm, NewMemoryForm
 from knowledge.memories import Wording
 from knowledge.models import Memory
 from spaces import quotes
-from spaces.models import Space, Status
+from spaces.models import Space
 from spaces.pages import go_back, page_url, passage_url, space_view
 from xingxi.lib.errors import StaleError
 from xingxi.lib.marking import diff
@@ -38,21 +38,20 @@ def create(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
 def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
     """`?old=N` starts from an earlier version, which is how one is restored."""
     memory = memories.get_memory(space, memory_id)
-    start = memories.wording_at(memory, CompareForm(request.GET).values()["old"] or memory.revision)
-    is_changed = memory.record.covers.filter(change__status=Status.ACCEPTED).exists()
-    form_class = ChangedMemoryEditForm if is_changed else EditForm
+    start_from = CompareForm(request.GET).values()["old"]
     if request.method == "GET":
-        initial = {"title": start.title, "body": start.body, "kind": start.kind, "revision": memory.revision}
-        return editor(request, memory, form_class(initial=initial))
-    values = form_class(request.POST).values()
-    wording = replace(start, title=values["title"], body=values["body"], kind=values["kind"])
+        return editor(request, memory, EditForm(memory, start_from=start_from))
+    form = EditForm(memory, request.POST, start_from)
+    wording = form.wording()
     try:
         with transaction.atomic():
-            memory = memories.edit(memory, wording, values["revision"], settles=values.get("settles"))
+            memory = memories.edit(memory, wording, form.values()["revision"], settles=form.settles_changes())
             if "confirm" in request.POST:
                 memories.accept(memory)
     except StaleError as error:
-        form = form_class(initial=request.POST.dict() | {"revision": memory.revision})
+        typed = request.POST.copy()
+        typed["revision"] = str(memory.revision)
+        form = EditForm(memory, typed, start_from)
         difference = diff(f"{memory.title}\n\n{memory.body}", f"{wording.title}\n\n{wording.body}")
         return editor(request, memory, form, status=409, stale=error, difference=difference)
     messages.info(request, _("Memory confirmed.") if "confirm" in request.POST else _("Memory saved."))

@@ -1,7 +1,8 @@
 """Searches one shelf. It knows nothing of changes or switches: recall, in the changes app, supplies those."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Substr
@@ -27,6 +28,8 @@ class Hit:
     score: float = 0.0
     coverage: float = 0.0  # the share of the query that it holds
     by_context: bool = False
+    # The whole words of the query that it holds, as needles, each with a rarity from 0 to 1.
+    matched: Mapping[str, float] = field(default_factory=dict)
 
 
 def search(space: Space, kind: str, query: str, limit: int, allowed: Q) -> list[Hit]:
@@ -98,7 +101,7 @@ def hits_for(candidates: list[Candidate]) -> list[Hit]:
         return []
     texts = with_text(Passage.objects.filter(pk__in=[candidate.passage_id for candidate in candidates]))
     return [
-        Hit(*texts[candidate.passage_id], candidate.score, candidate.coverage, candidate.by_context)
+        Hit(*texts[candidate.passage_id], candidate.score, candidate.coverage, candidate.by_context, candidate.matched)
         for candidate in candidates
         if candidate.passage_id in texts  # Another process may have deleted it meanwhile.
     ]

@@ -27,6 +27,7 @@ class Candidate:
     score: float = 0.0
     # What each query term that it holds adds to its score, by needle.
     gains: dict[str, float] = field(default_factory=dict)
+    matched: dict[str, float] = field(default_factory=dict)
     coverage: float = 0.0
     by_context: bool = False
 
@@ -39,6 +40,8 @@ class Scorer:
         self.weights = {term.text: query[term.text] * rarity(term.passages, shelf.passage_count) for term in terms}
         self.needles = {analysis.needle(term): weight for term, weight in self.weights.items()}
         self.query = {analysis.needle(term): weight for term, weight in query.items()}
+        rarest = rarity(1, shelf.passage_count)
+        self.words = {needle: weight / rarest for needle, weight in self.needles.items() if self.query[needle] == 1}
         self.query_weight = sum(query.values())
         self.character_weight = sum(weight for needle, weight in self.query.items() if len(needle) == 1)
 
@@ -50,6 +53,7 @@ class Scorer:
             for needle, weight in self.needles.items()
             if (count := text.count(needle))
         }
+        candidate.matched = {needle: self.words[needle] for needle in candidate.gains if needle in self.words}
         candidate.coverage = sum(map(self.query.__getitem__, candidate.gains)) / self.query_weight
         candidate.score = sum(candidate.gains.values()) + SENTENCE_SHARE * self.best_sentence(candidate)
 
@@ -61,11 +65,10 @@ class Scorer:
         )
 
     def is_match(self, candidate: Candidate) -> bool:
-        held = {needle: self.query[needle] for needle in candidate.gains}
-        if any(weight == 1 for weight in held.values()):
+        if candidate.matched:
             return True
-        characters = sum(weight for needle, weight in held.items() if len(needle) == 1)
-        return bool(held) and characters >= CHARACTERS_NEEDED * self.character_weight > 0
+        characters = sum(self.query[needle] for needle in candidate.gains if len(needle) == 1)
+        return characters >= CHARACTERS_NEEDED * self.character_weight > 0
 
 
 def rarity(holding: int, total: int) -> float:

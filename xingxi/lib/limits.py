@@ -1,7 +1,9 @@
 """The stated limits, and the check that all text passes on its way in."""
 
 import re
+from typing import TypeVar
 
+from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 
 from xingxi.lib.errors import AppError
@@ -20,6 +22,8 @@ MEMORY_BODY = 20_000
 QUOTE = 5_000
 QUOTES_PER_MEMORY = 12
 CHANGE_TEXT = 1_000
+COMMENT = 1_000
+LIST = 100
 MESSAGE = 200_000
 SOURCE = 2_000_000
 FILE_BYTES = 100 * 1024**2
@@ -30,7 +34,11 @@ RESULT_BYTES = 60_000
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
-def check_text(text: str, name: str, limit: int, *, required: bool = True) -> str:
+T = TypeVar("T")
+Name = str | Promise
+
+
+def check_text(text: str, name: Name, limit: int, *, required: bool = True) -> str:
     if len(text) > limit:
         raise AppError(
             _("%(name)s has %(length)s characters, and the limit is %(limit)s. Shorten it.")
@@ -43,9 +51,20 @@ def check_text(text: str, name: str, limit: int, *, required: bool = True) -> st
     return text
 
 
-def check_line(text: str, name: str, limit: int, *, required: bool = True) -> str:
+def check_line(text: str, name: Name, limit: int, *, required: bool = True) -> str:
     """As check_text, for titles and names, whose white space is collapsed."""
     return check_text(" ".join(text.split()), name, limit, required=required)
+
+
+def check_count(items: list[T], name: Name) -> list[T]:
+    if len(items) > LIST:
+        raise AppError(_("%(name)s: give at most %(limit)s.") % {"name": name, "limit": LIST})
+    return items
+
+
+def check_lines(lines: list[str], name: Name, limit: int) -> list[str]:
+    """Without the blank ones and the repeats."""
+    return list(dict.fromkeys(check_line(line, name, limit) for line in check_count(lines, name) if line.strip()))
 
 
 def shorten(text: str, limit: int) -> str:

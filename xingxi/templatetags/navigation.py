@@ -13,6 +13,7 @@ PAGES = {
     "chat": _("Chat"),
     "review": _("Review"),
     "changes": _("Changes"),
+    "agents": _("Agents"),
     "workshop": _("Workshop"),
 }
 WORKSHOP_TABS = {

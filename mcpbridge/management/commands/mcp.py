@@ -28,7 +28,7 @@ class Command(ProductCommand):
         from mcpbridge.server import build_server, serve_stdio  # The SDK takes a second to import.
 
         worker.start()
-        asyncio.run(serve_stdio(build_server(lambda _context: space, options["tools"] or GROUPS)))
+        asyncio.run(serve_stdio(build_server(space, options["tools"] or GROUPS)))
 
 
 def groups(text: str) -> list[str]:

@@ -1,0 +1,77 @@
+"""The form that edits a memory. Its fields depend on the memory."""
+
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from knowledge import memories
+from knowledge.experience.lesson import KINDS, Fact, FactType, Scope
+from knowledge.forms import WordingForm
+from knowledge.memories import Wording
+from knowledge.models import Memory
+from spaces.models import Status
+from xingxi.lib.forms import TextField
+
+SCOPE_NAMES = {"repository": _("Repository"), "project": _("Project"), "module": _("Module")}
+SETTLES = [
+    ("yes", _("Yes: archive the change. This memory returns to recall, as do any copies that it covered.")),
+    ("no", _("No: carry the change to the new version, which stays out of recall.")),
+]
+
+
+class EditForm(WordingForm):
+    template_name = "knowledge/parts/editor.html"
+
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+    def __init__(self, memory: Memory, data: QueryDict | None = None, start_from: int | None = None) -> None:
+        """`start_from` is the version whose wording fills the form, which is how an old one is restored."""
+        self.start = memories.wording_at(memory, start_from or memory.revision)
+        initial = {"title": self.start.title, "body": self.start.body, "kind": self.start.kind}
+        super().__init__(data, initial=initial | {"revision": memory.revision})
+        self.fact_rows = range(len(self.start.lesson.facts) + 1 if self.start.lesson.facts else 0)
+        self.has_scope = self.start.kind in KINDS or bool(self.start.extras)
+        if self.fact_rows:
+            self.add_fact_fields()
+        if self.has_scope:
+            self.add_scope_fields()
+        if memory.record.covers.filter(change__status=Status.ACCEPTED).exists():
+            label = _("This memory has a confirmed change. Does your edit settle it?")
+            self.fields["settles"] = forms.ChoiceField(label=label, choices=SETTLES, widget=forms.RadioSelect)
+
+    def add_fact_fields(self) -> None:
+        del self.fields["body"]  # The body is the facts.
+        for row, fact in enumerate([*self.start.lesson.facts, Fact(FactType.OUTCOME, "")]):
+            self.fields[f"type{row}"] = forms.ChoiceField(label=_("Kind"), choices=FactType.choices, initial=fact.type)
+            self.fields[f"text{row}"] = TextField(label=_("Fact"), rows=2, required=False, initial=fact.text)
+
+    def add_scope_fields(self) -> None:
+        lesson = self.start.lesson
+        for name, label in SCOPE_NAMES.items():
+            self.fields[name] = forms.CharField(label=label, required=False, initial=getattr(lesson.scope, name))
+        lists = [("files", _("Files, one a line"), lesson.scope.files), ("tags", _("Tags, one a line"), lesson.tags)]
+        for name, label, lines in lists:
+            self.fields[name] = TextField(label=label, rows=2, required=False, initial="\n".join(lines))
+
+    def get_context(self) -> dict[str, Any]:
+        return super().get_context() | {
+            "main": [self[name] for name in ("title", "kind", "body", "settles") if name in self.fields],
+            "facts": [(self[f"type{row}"], self[f"text{row}"]) for row in self.fact_rows],
+            "scope": [self[name] for name in (*SCOPE_NAMES, "files", "tags")] if self.has_scope else [],
+        }
+
+    def wording(self) -> Wording:
+        values = self.values()
+        facts = [Fact(values[f"type{row}"], values[f"text{row}"]) for row in self.fact_rows]
+        lesson = replace(self.start.lesson, facts=facts)
+        if self.has_scope:
+            scope = Scope(values["repository"], values["project"], values["module"], values["files"].splitlines())
+            lesson = replace(lesson, scope=scope, tags=values["tags"].splitlines())
+        lesson = lesson.checked()
+        return Wording(values["title"], values.get("body", lesson.body), values["kind"], lesson.extras)
+
+    def settles_changes(self) -> bool | None:
+        return {"yes": True, "no": False}.get(self.values().get("settles", ""))

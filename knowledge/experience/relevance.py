@@ -1,0 +1,44 @@
+"""Decides which memories bear on a task at all. An empty result beats an irrelevant one."""
+
+import re
+from datetime import datetime
+
+from django.db.models import Q
+
+from changes.recall import standing_hits
+from knowledge.experience.lesson import Lesson
+from spaces.models import Record, Space
+from spaces.search.analysis import analyse
+from spaces.search.engine import Hit
+
+# Nearly every coding task says these, so sharing one says nothing.
+TASK_WORDS = re.compile(
+    r"\b(?:(?:fix|add|implement|support|need|help|work|want|bug|issue|problem|task|feature|file|project|function)"
+    r"(?:e?s|ed|ing)?|(?:updat|chang|creat|mak|us|improv|writ|remov|cod)(?:e[sd]?|ing)|new|after|before|not|all|get)\b"
+    r"|修复|修改|添加|增加|新增|实现|更新|支持|需要|使用|问题|功能|代码|文件|项目|一个|一下|帮我",
+    re.IGNORECASE | re.ASCII,
+)
+POOL = 50
+TELLING_RARITY = 0.2
+SHARE_OF_BEST = 0.3
+
+
+def subject_of(task: str) -> str:
+    return TASK_WORDS.sub(" ", task).strip() or task
+
+
+def relevant(space: Space, task: str, among: Q, as_of: datetime | None) -> list[tuple[Hit, float]]:
+    """Each with its text relevance, where the best is 1."""
+    hits = standing_hits(space, Record.Kind.MEMORY, subject_of(task), POOL, as_of, among)
+    if not task.strip():
+        return [(hit, 1.0) for hit in hits]
+    hits = [hit for hit in hits if bears_on_task(hit)]
+    return [(hit, share) for hit in hits if (share := hit.score / hits[0].score) >= SHARE_OF_BEST]
+
+
+def bears_on_task(hit: Hit) -> bool:
+    """It holds half of the task, or two telling words of it, or one in its title or tags."""
+    version = hit.record.current
+    telling = [needle for needle, rarity in hit.matched.items() if rarity >= TELLING_RARITY]
+    subject = analyse(f"{version.title}\n{Lesson.of(version.details or {}).keywords}")
+    return hit.coverage >= 0.5 or len(telling) >= 2 or any(needle in subject for needle in telling)

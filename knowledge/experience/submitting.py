@@ -1,0 +1,68 @@
+"""An agent hands in what it learned."""
+
+import re
+from dataclasses import replace
+
+from django.db import transaction
+
+from knowledge import memories
+from knowledge.experience.lesson import Lesson
+from knowledge.memories import Wording
+from knowledge.models import Memory, Source
+from knowledge.sources import add_source
+from spaces.models import Space
+from spaces.quotes import Quote
+from spaces.search.splitting import split
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError
+
+EXTENSIONS = (
+    "c cc cfg conf cpp cs css dart env go gradle h hpp html ini java js json jsx kt lock lua md mjs php properties "
+    "proto py rb rs scala scss sh sql svelte swift tf toml ts tsx txt vue xml yaml yml"
+)
+FILE_NAME = re.compile(
+    rf"(?<![\w./\\:-])[\w./\\-]{{0,200}}\w\.(?:{'|'.join(EXTENSIONS.split())})(?![\w-]|\.\w)", re.ASCII
+)
+
+
+@transaction.atomic
+def submit(space: Space, kind: str, title: str, lesson: Lesson, *, actor: str = "", event: str = "") -> Memory:
+    """The submission is stored as a source, which its pending memory cites."""
+    lesson = with_artifacts(lesson.checked())
+    if not lesson.facts or not (title.strip() or kind == "experience"):
+        raise AppError("Give a title and at least one fact that is not empty.")
+    wording = Wording(title.strip() or limits.opening_of(lesson.body), lesson.body, kind, lesson.extras).checked()
+    if (existing := memories.same_as(space, wording)) and existing.record.citations.exists():
+        return existing
+    facts = "\n".join(f"{fact.type}: {fact.text}" for fact in lesson.facts)
+    about = {
+        "scope": " / ".join(lesson.scope.names),
+        "files": ", ".join(lesson.scope.files),
+        "artifacts": ", ".join(artifact["contentRef"] for artifact in lesson.artifacts),
+        "tags": ", ".join(lesson.tags),
+        "event": limits.check_line(event, "type", limits.LABEL, required=False),
+    }
+    text = "\n".join([facts, "", *(f"{name}: {value}" for name, value in about.items() if value)])
+    source, _is_new = add_source(space, wording.title, text, Source.Channel.SUBMISSION, origin=actor)
+    quotes = [Quote(source.record.current, start, end) for start, end in split(facts, limits.QUOTE)]
+    return memories.propose(space, wording, quotes, Memory.Author.AGENT)
+
+
+def with_artifacts(lesson: Lesson) -> Lesson:
+    if lesson.artifacts:
+        return lesson
+    named = [path for fact in lesson.facts if fact.type == "action" for path in FILE_NAME.findall(fact.text)]
+    artifacts = [
+        {
+            "artifactType": "file",
+            "artifactRole": "modified" if path in lesson.scope.files else "mentioned",
+            "contentRef": path,
+        }
+        for path in dict.fromkeys([*lesson.scope.files, *named])
+    ]
+    return replace(lesson, artifacts=artifacts).checked()
+
+
+def submission_of(memory: Memory) -> Source | None:
+    cited = memory.record.citations.values("version__record")
+    return Source.objects.filter(pk__in=cited, channel=Source.Channel.SUBMISSION).first()

@@ -1,0 +1,42 @@
+"""Suggests relations for a newly confirmed experience. They wait in the inbox."""
+
+from django.db.models import Count, Q
+
+from knowledge import likeness
+from knowledge.models import Memory, Relation
+from spaces.models import Status
+
+SUGGESTIONS = 3
+ALIKE = 0.45
+
+
+def suggest_relations(memory: Memory) -> None:
+    """A pair that is related already, or whose suggestion was rejected, is not suggested again."""
+    pairs = Relation.objects.filter(Q(source=memory) | Q(target=memory)).values_list("source", "target")
+    known = {memory.pk, *(pk for pair in pairs for pk in pair)}
+    found = {pk: (Relation.Origin.SHARED_FILES, min(0.5 + 0.1 * shared, 0.9)) for pk, shared in sharing_files(memory)}
+    for hit in likeness.similar_to(memory):
+        if hit.coverage >= ALIKE:
+            found.setdefault(hit.record.pk, (Relation.Origin.SIMILAR_TEXT, round(min(hit.coverage, 0.9), 2)))
+    for pk in [pk for pk in found if pk not in known][:SUGGESTIONS]:
+        origin, confidence = found[pk]
+        memory.outgoing.create(
+            space_id=memory.space_id,
+            target_id=pk,
+            label=Relation.Label.SEMANTIC,
+            origin=origin,
+            confidence=confidence,
+            status=Status.PENDING,
+        )
+
+
+def sharing_files(memory: Memory) -> list[tuple[int, int]]:
+    others = Memory.objects.of(memory.space).accepted().filter(files__path__in=memory.files.values("path"))
+    ranked = others.exclude(pk=memory.pk).annotate(shared=Count("files")).order_by("-shared", "-pk")[:SUGGESTIONS]
+    # A README.md in another repository is another file.
+    repository = memory.lesson.scope.repository.casefold()
+    return [
+        (other.pk, other.shared)  # type: ignore[attr-defined]
+        for other in ranked
+        if not repository or other.lesson.scope.repository.casefold() in ("", repository)
+    ]

@@ -1,0 +1,102 @@
+"""What agents' use of memories leaves behind."""
+
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from knowledge.models.memory import Memory
+from spaces.models import Space
+
+
+class MemoryFile(models.Model):
+    """A file in a memory's scope, kept apart so that memories that share one can be found."""
+
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="files")
+    path = models.TextField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class Usage(models.Model):
+    """Running totals, which outlast the bounded log."""
+
+    memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="usage")
+    recalled = models.PositiveIntegerField(default=0)
+    used = models.PositiveIntegerField(default=0)
+    helpful = models.PositiveIntegerField(default=0)
+    not_helpful = models.PositiveIntegerField(default=0)
+    outdated = models.PositiveIntegerField(default=0)
+    wrong = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"usage of {self.pk}"
+
+    @property
+    def merit(self) -> float:
+        """Between -1 and 1, and near 0 until there is enough feedback to go by."""
+        good, bad = self.helpful + 0.3 * self.used, self.not_helpful + 2 * (self.outdated + self.wrong)
+        return (good - bad) / (good + bad + 3)
+
+
+class AgentRecall(models.Model):
+    uuid = models.UUIDField(default=uuid4, unique=True)
+    space = models.ForeignKey(Space, models.CASCADE, related_name="agent_recalls")
+    task = models.TextField()
+    scope = models.JSONField(default=dict)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = _("recall")
+
+    def __str__(self) -> str:
+        return self.task[:60]
+
+
+class ServedMemory(models.Model):
+    recall = models.ForeignKey(AgentRecall, models.CASCADE, related_name="served")
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="servings")
+    score = models.FloatField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.memory_id} for {self.recall_id}"
+
+
+class Feedback(models.Model):
+    class Verdict(models.TextChoices):
+        USED = "used", _("Used")
+        HELPFUL = "helpful", _("Helpful")
+        NOT_HELPFUL = "not_helpful", _("Not helpful")
+        OUTDATED = "outdated", _("Outdated")
+        WRONG = "wrong", _("Wrong")
+
+    recall = models.ForeignKey(AgentRecall, models.CASCADE, null=True, blank=True, related_name="feedback")
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="feedback")
+    verdict = models.CharField(max_length=20, choices=Verdict)
+    comment = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.verdict
+
+
+class Flag(models.Model):
+    """A doubt about a confirmed memory. It stays in recall while the owner decides."""
+
+    class Reason(models.TextChoices):
+        OUTDATED = "outdated", _("An agent reported it as outdated.")
+        WRONG = "wrong", _("An agent reported it as wrong.")
+        QUOTE_GONE = "quote_gone", _("Its file has changed, and a quote is no longer in it.")
+
+    memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="flag")
+    reason = models.CharField(max_length=20, choices=Reason)
+    note = models.TextField(blank=True)
+    is_open = models.BooleanField(default=True, db_index=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.reason

@@ -1,0 +1,38 @@
+"""Agent keys."""
+
+import hashlib
+import secrets
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from mcpbridge.models import AgentKey
+from spaces.models import Space
+from xingxi.lib import access, limits
+from xingxi.lib.errors import AppError
+from xingxi.lib.lookup import find
+
+
+class UnauthorisedError(AppError):
+    status = 401
+
+
+def hash_of(key: str) -> str:
+    """A fast hash is enough for 256 random bits."""
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def create_key(space: Space, name: str = "") -> tuple[AgentKey, str]:
+    key = f"xingxi_{secrets.token_urlsafe(32)}"
+    name = limits.check_line(name, _("The name"), limits.LABEL, required=False)
+    return space.agent_keys.create(name=name, key_hash=hash_of(key)), key
+
+
+def revoke_key(space: Space, key_id: str | UUID) -> None:
+    find(space.agent_keys.all(), key_id).delete()
+
+
+def space_for(headers: access.Headers) -> Space:
+    if not (space := Space.objects.filter(agent_keys__key_hash=hash_of(access.bearer_token(headers))).first()):
+        raise UnauthorisedError("Send a valid agent key as `Authorization: Bearer KEY`. The owner makes one in Xingxi.")
+    return space

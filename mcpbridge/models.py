@@ -1,0 +1,25 @@
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from spaces.models import Space
+from xingxi.lib import limits
+
+
+class AgentKey(models.Model):
+    """Lets an agent into one space over HTTP. The key itself is shown once, and never stored."""
+
+    uuid = models.UUIDField(default=uuid4, unique=True)
+    space = models.ForeignKey(Space, models.CASCADE, related_name="agent_keys")
+    name = models.CharField(max_length=limits.LABEL, blank=True)
+    key_hash = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = _("agent key")
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name or str(self.uuid)

@@ -1,0 +1,37 @@
+"""MCP over Streamable HTTP. Django's middleware does not see these requests, so the checks are here."""
+
+from channels.db import database_sync_to_async
+from starlette.responses import JSONResponse
+from starlette.types import Receive, Scope, Send
+
+from mcpbridge import keys
+from xingxi.lib import access
+
+LARGEST_REQUEST = 32 * 1024**2
+
+
+async def application(scope: Scope, receive: Receive, send: Send) -> None:
+    async def refuse(status: int, message: str, **headers: str) -> None:
+        await JSONResponse({"code": status, "message": message}, status, headers)(scope, receive, send)
+
+    headers = access.headers_of(scope)
+    if not access.is_same_origin(headers):
+        return await refuse(403, "Xingxi answers only at 127.0.0.1, and to no other origin.")
+    try:
+        space = await database_sync_to_async(keys.space_for)(headers)
+    except keys.UnauthorisedError as error:
+        return await refuse(error.status, str(error))
+    if scope["method"] != "POST":
+        return await refuse(405, "Use POST.", Allow="POST")
+
+    # The SDK takes a second to import, which pages should not wait for.
+    from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+    from mcpbridge.server import build_server
+
+    # A manager for each request leaves nothing running, so daphne, which has no lifespan, can stop at once.
+    manager = StreamableHTTPSessionManager(
+        build_server(space), stateless=True, json_response=True, max_request_body_size=LARGEST_REQUEST
+    )
+    async with manager.run():
+        return await manager.handle_request(scope, receive, send)

@@ -1,0 +1,221 @@
+from itertools import islice
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, WithJsonSchema
+
+from changes.recall import CHANGES, recall_changes
+from changes.standing import current_changes
+from knowledge import graph
+from knowledge.experience import lesson, ranking, submitting, usage
+from knowledge.experience.relevance import subject_of
+from knowledge.models import Memory, Relation, Usage
+from mcpbridge import results, shapes
+from mcpbridge.prompt_block import prompt_block
+from mcpbridge.registry import Arguments, Group, Limit, Offset, Result, Time
+from mcpbridge.results import as_json
+from mcpbridge.tools.knowledge import MemoryKind
+from spaces.models import Space, Status
+from spaces.search.query import check_query
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError
+
+group = Group("experience")
+
+FactType = Literal["observation", "decision", "constraint", "rule", "evidence", "action", "outcome"]
+KnowledgeId = Annotated[int, Field(ge=1, le=2**31)]
+Depth = Annotated[int, Field(ge=1, le=3)]
+# Clients send a name, or an object that describes the agent.
+Actor = Annotated[str | dict[str, Any], WithJsonSchema({"type": "string", "description": "Your name"})]
+FACTS_ROOM = 12_000
+
+
+class Fact(Arguments):
+    type: FactType
+    text: str
+
+
+class Payload(Arguments):
+    task: str = ""
+    title: str = ""
+    observation: str = ""
+    decision: str = ""
+    action: str = ""
+    outcome: str = ""
+    constraint: str = ""
+    facts: list[Fact] = []
+    tags: list[str] = []
+
+
+class Artifact(Arguments):
+    artifact_type: str = "file"
+    artifact_role: str = "related"
+    content_ref: str = Field(pattern=r"\S", description="A path, commit or URL")
+
+
+def item_shape(item: ranking.Ranked) -> Result:
+    room = FACTS_ROOM // len(item.facts)
+    return {
+        "knowledgeId": item.memory.number,
+        "id": str(item.memory.record.uuid),
+        "revision": item.memory.revision,
+        "title": item.memory.title,
+        "knowledgeType": item.memory.kind,
+        "facts": [{"type": fact.type, **results.excerpt("text", fact.text, room)} for fact in item.facts],
+        "score": item.score,
+        "scoreBreakdown": item.breakdown,
+        "reliability": item.reliability,
+    }
+
+
+def labels_of(relation_types: list[str] | None) -> tuple[str, ...]:
+    return tuple(limits.check_lines(relation_types or [], "The relation types", limits.LABEL))
+
+
+@group.tool(read_only=True)
+def memory_recall(
+    space: Space,
+    task: str,
+    repository: str = "",
+    project: str = "",
+    module: str = "",
+    current_file: str = "",
+    modified_files: list[str] | None = None,
+    fact_types: list[FactType] | None = None,
+    knowledge_types: Annotated[
+        list[MemoryKind] | None, Field(description="Default: rule, workflow, experience")
+    ] = None,
+    limit: Limit = 8,
+    expand_graph: bool = True,
+    graph_depth: Depth = 2,
+    graph_relation_types: list[str] | None = None,
+    as_of: Time | None = None,
+    offset: Offset = 0,
+) -> Result:
+    """Call before a coding task: get the confirmed rules, workflows and past fixes that bear on it. Scope arguments
+    lift what matches them. An empty result means that nothing is relevant. Keep sessionId for memory_feedback."""
+    request = ranking.Request(
+        task=check_query(task),
+        scope=lesson.Scope(
+            repository, project, module, [*filter(None, [current_file]), *(modified_files or [])]
+        ).checked(),
+        kinds=tuple(knowledge_types or ranking.Request.kinds),
+        fact_types=tuple(fact_types or ()),
+        limit=limit,
+        graph_depth=graph_depth if expand_graph else 0,
+        relation_labels=labels_of(graph_relation_types) or ranking.Request.relation_labels,
+        as_of=as_of,
+    )
+    items, changes = ranking.rank(space, request), recall_changes(space, subject_of(request.task), CHANGES, as_of)
+    beside = {"promptBlock": prompt_block(items[offset:], changes), **shapes.changes_of(changes)}
+    result = results.listing("items", [item_shape(item) for item in items], offset, **beside)
+    served = items[offset : offset + len(result["items"])]
+    return {"sessionId": str(usage.log_recall(space, request, served).uuid), **result}
+
+
+@group.tool()
+def memory_submit(
+    space: Space,
+    knowledge_type: Literal["experience", "rule", "workflow", "decision"] = "experience",
+    type: str = "agent_finished",  # noqa: A002 (the protocol's name)
+    title: str = "",
+    facts: list[Fact] | None = None,
+    payload: Payload | None = None,
+    repository: str = "",
+    project: str = "",
+    module: str = "",
+    modified_files: list[str] | None = None,
+    artifacts: list[Artifact] | None = None,
+    tags: list[str] | None = None,
+    actor: Actor = "",
+) -> Result:
+    """After a task, submit a lesson that will matter again, for the owner's review. An experience needs facts, or
+    payload.observation, decision and action; other types need a title and a fact. Do not submit routine work, secrets,
+    or that an existing rule was ignored. A gap in the rules is a `rule` or `workflow`, not an experience."""
+    payload = payload or Payload()
+    typed = [lesson.Fact(fact.type, fact.text) for fact in [*(facts or []), *payload.facts] if fact.text.strip()]
+    told = {
+        name: getattr(payload, name).strip() for name in ("observation", "decision", "action", "outcome", "constraint")
+    }
+    if (
+        knowledge_type == "experience"
+        and not typed
+        and not (told["observation"] and told["decision"] and told["action"])
+    ):
+        raise AppError("An experience needs facts, or payload.observation, payload.decision and payload.action.")
+    learned = lesson.Lesson(
+        facts=list(dict.fromkeys([*(lesson.Fact(*pair) for pair in told.items()), *typed])),
+        tags=[*(tags or []), *payload.tags],
+        scope=lesson.Scope(repository, project, module, modified_files or []),
+        artifacts=[artifact.model_dump(by_alias=True) for artifact in artifacts or []],
+    )
+    title = title or payload.title or limits.shorten(payload.task, limits.TITLE)
+    who = actor if isinstance(actor, str) else as_json(actor)
+    memory = submitting.submit(space, knowledge_type, title, learned, actor=who, event=type)
+    submission = submitting.submission_of(memory)
+    return {
+        "draftId": str(memory.record.uuid),
+        "eventId": str((submission or memory).record.uuid),
+        "knowledgeId": memory.number,
+        "knowledgeType": memory.kind,
+        "status": "pending_review" if memory.status == Status.PENDING else memory.status,
+    }
+
+
+@group.tool()
+def memory_feedback(
+    space: Space,
+    knowledge_id: KnowledgeId,
+    feedback_type: Literal["used", "helpful", "not_helpful", "outdated", "wrong"],
+    session_id: Annotated[str | None, Field(description="From memory_recall")] = None,
+    comment: str = "",
+) -> Result:
+    """Report how a recalled item served you. It moves ranking; `outdated` and `wrong` also ask the owner to look."""
+    counted = usage.give_feedback(usage.confirmed_by_number(space, knowledge_id), feedback_type, session_id, comment)
+    return {"recorded": True, "repeated": not counted}
+
+
+@group.tool(read_only=True)
+def memory_graph_explore(
+    space: Space,
+    center_id: KnowledgeId,
+    depth: Depth = 2,
+    limit: Annotated[int, Field(ge=1, le=200, description="Of edges")] = 50,
+    relation_types: list[str] | None = None,
+) -> Result:
+    """Follow confirmed relations out from one memory. All ids are knowledgeIds."""
+    centre = usage.confirmed_by_number(space, center_id)
+    if current_changes(space, [centre.pk]):
+        raise AppError("That memory no longer stands. Call memory_change_recall for what replaced it.")
+    walked = [step[2] for step in islice(graph.walk([centre.pk], depth, labels_of(relation_types)), limit + 1)]
+    ids = {centre.pk, *(pk for relation in walked for pk in (relation.source_id, relation.target_id))}
+    nodes = {
+        memory.pk: node_shape(memory) for memory in Memory.objects.of(space).select_related("usage").filter(pk__in=ids)
+    }
+    shown = walked[:limit]
+    while results.size_of(result := graph_shape(centre, shown, nodes)) > results.ROOM:
+        shown = shown[: len(shown) * 3 // 4]
+    return {"centerId": center_id, "depth": depth, **result, "truncated": len(shown) < len(walked)}
+
+
+def node_shape(memory: Memory) -> Result:
+    return {
+        "id": memory.number,
+        "title": memory.title,
+        "knowledgeType": memory.kind,
+        "module": memory.lesson.scope.module,
+        "recallCount": getattr(memory, "usage", Usage()).recalled,
+    }
+
+
+def graph_shape(centre: Memory, relations: list[Relation], nodes: dict[int, Result]) -> Result:
+    ends = dict.fromkeys([centre.pk, *(pk for each in relations for pk in (each.source_id, each.target_id))])
+    edges = [
+        {
+            "sourceId": nodes[each.source_id]["id"],
+            "targetId": nodes[each.target_id]["id"],
+            "relationType": each.label,
+            "confidence": each.confidence,
+        }
+        for each in relations
+    ]
+    return {"nodes": [nodes[pk] for pk in ends], "edges": edges}
