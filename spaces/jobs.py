@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 # Longer than a runner can wait for the write lock.
 LEASE = timedelta(seconds=30)
+RENEW_SECONDS = 5
 CHECK_SECONDS = 0.25
 
 
@@ -53,8 +54,25 @@ class Run:
         """To be called often. Raises if the work should stop."""
         if time.monotonic() - self.checked > CHECK_SECONDS:
             self.checked = time.monotonic()
-            if not self.row().filter(lease_until__gt=timezone.now() + LEASE * 0.9).exists():
-                self.save()
+            if not self.row().exists():
+                raise JobLostError
+
+    @contextmanager
+    def holding_lease(self) -> Iterator[None]:
+        """From a thread, since a handler may spend minutes in one call to a parser."""
+        finished = threading.Event()
+
+        def renew() -> None:
+            while not finished.wait(RENEW_SECONDS):
+                with suppress(DatabaseError):
+                    self.row().update(lease_until=timezone.now() + LEASE)
+            connection.close()
+
+        threading.Thread(target=renew, name="job-lease", daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
 
     @contextmanager
     def commit(self) -> Iterator[None]:
@@ -108,7 +126,7 @@ def claim(job: Job) -> Run | None:
 
 
 def execute(run: Run) -> None:
-    with translation.override(run.job.language):
+    with translation.override(run.job.language), run.holding_lease():
         try:
             import_string(settings.JOB_HANDLERS[run.job.kind])(run)
             run.row().update(status=Job.Status.DONE, done=run.job.total)

@@ -54,7 +54,7 @@ def run(command: ProductCommand, argv: list[str]) -> None:
         options = vars(parser.parse_args(argv[2:]))
     except CommandError as error:
         raise AppError(f"{error}. See `{parser.prog} --help`.") from error
-    if command.prepares_data:
+    if command.needs_data(options):
         prepare()
     command.execute(**options)
 

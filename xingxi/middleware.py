@@ -1,5 +1,6 @@
 """The gates that every page passes."""
 
+import errno
 from collections.abc import Callable
 from typing import Any
 
@@ -56,7 +57,7 @@ def sign_in(_request: HttpRequest) -> HttpResponse:
 
 class AppErrorMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, OperationalError):
+        if isinstance(error, OperationalError) or (isinstance(error, OSError) and error.errno == errno.ENOSPC):
             error = storage_error(error)
         elif isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
             error = AppError(_("That is too much for one request. Use `xingxi import` for it."))

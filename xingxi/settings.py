@@ -35,6 +35,7 @@ JOB_HANDLERS = {
     "compile": "knowledge.compilation.run",
     "summary": "chat.summarising.run",
     "reply": "chat.replies.run",
+    "import": "xingxi.importing.uploads.run",
 }
 
 MIDDLEWARE = [
@@ -106,8 +107,6 @@ CONTENT_SECURITY_POLICY = {
 }
 # A pasted source of two million Chinese characters, percent-encoded.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 1024**2
-DATA_UPLOAD_MAX_NUMBER_FILES = 10_000
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 11_000
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "中文")]

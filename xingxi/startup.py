@@ -24,6 +24,10 @@ def prepare() -> None:
         if not applied:
             create_database(folder)
         if schema.known_migrations() - applied:
+            if applied:
+                from xingxi import backups
+
+                backups.create(folder, "before-upgrade")
             migrate(seed=not applied and os.environ.get("XINGXI_NO_SEED") != "1")
 
 

@@ -3,14 +3,19 @@ from django.views.i18n import set_language
 
 from mcpbridge.routes import memory_route
 from xingxi import admin
-from xingxi.views import importing, model, review, spaces
+from xingxi.views import importing, keeping, model, review, spaces
 
 space_pages: list[URLPattern | URLResolver] = [
     path("", spaces.enter, name="space"),
     path("review/", review.review, name="review"),
     path("review/decide/", review.decide, name="review_decide"),
     path("review/undo/", review.undo, name="review_undo"),
-    path("workshop/import/", importing.upload, name="import_upload"),
+    path("workshop/uploads/<uuid:batch>/", importing.upload, name="import_upload"),
+    path("workshop/uploads/<uuid:batch>/start/", importing.start, name="import_start"),
+    path("workshop/imports/<uuid:job_id>/", importing.progress, name="import_job"),
+    path("workshop/backups/", keeping.backup_page, name="backups"),
+    path("export/", keeping.export_space, name="export"),
+    path("memories/<uuid:memory_id>/export/", keeping.export_memory, name="memory_export"),
     path("workshop/space/", spaces.settings, name="space_settings"),
     path("workshop/space/delete/", spaces.delete, name="space_delete"),
     path("workshop/model/", model.settings, name="model_settings"),

@@ -105,7 +105,13 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("compile", "Compilation"), ("summary", "Summary"), ("reply", "Reply")], max_length=20
+                        choices=[
+                            ("compile", "Compilation"),
+                            ("summary", "Summary"),
+                            ("reply", "Reply"),
+                            ("import", "Import"),
+                        ],
+                        max_length=20,
                     ),
                 ),
                 (
@@ -362,6 +368,51 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name_plural": "shelves",
                 "constraints": [models.UniqueConstraint(fields=("space", "kind"), name="one_shelf_per_kind")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Imported",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="A hash of the file's path, or of the conversation's original id.", max_length=64
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="imports",
+                        to="spaces.record",
+                    ),
+                ),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="imported",
+                        to="spaces.space",
+                    ),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="imports",
+                        to="spaces.thread",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "imported",
+                "constraints": [models.UniqueConstraint(fields=("space", "key"), name="import_once")],
             },
         ),
         migrations.AddConstraint(

@@ -1,3 +1,4 @@
+from spaces.models.imported import Imported
 from spaces.models.index import Passage, Shelf
 from spaces.models.job import Job, ModelCall, Preference
 from spaces.models.space import Space, Status, Thread
@@ -6,6 +7,7 @@ from spaces.models.text import Citation, Event, Record, Version
 __all__ = [
     "Citation",
     "Event",
+    "Imported",
     "Job",
     "ModelCall",
     "Passage",

@@ -15,6 +15,7 @@ class Job(models.Model):
         COMPILE = "compile", _("Compilation")
         SUMMARY = "summary", _("Summary")
         REPLY = "reply", _("Reply")
+        IMPORT = "import", _("Import")
 
     class Status(models.TextChoices):
         QUEUED = "queued", _("Queued")

@@ -19,6 +19,8 @@ SPLIT_KINDS = (Record.Kind.SOURCE, Record.Kind.MESSAGE)
 def spans_of(record: Record) -> Iterator[Span]:
     """What the assistant wrote is never indexed, whether as a message or inside a saved conversation."""
     version = record.current
+    if record.kind == Record.Kind.SOURCE and not record.is_live:
+        return  # A file's old versions would only crowd the index.
     if record.kind in SPLIT_KINDS:
         for section in version.sections or [{"start": 0, "end": len(version.body)}]:
             if section.get("role") != "assistant":

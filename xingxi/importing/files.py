@@ -1,13 +1,27 @@
-"""Finds the files under the paths that the owner gave."""
+"""Finds the files under the paths that the owner gave, and inside zips."""
 
-import io
+import os
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
+import chardet
+from django.template.defaultfilters import filesizeformat
+from django.utils.text import normalize_newlines
+from django.utils.translation import gettext as _
+
+from xingxi.lib import limits
 from xingxi.lib.errors import AppError
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
+UTF8_NAME_FLAG = 0x800
+
+
+class RefusedError(AppError):
+    """An archive that must not be opened, or a file past a limit."""
 
 
 @dataclass(frozen=True)
@@ -16,11 +30,59 @@ class InputFile:
     size: int
     open: Callable[[], IO[bytes]]
 
+    @property
+    def name(self) -> PurePosixPath:
+        return PurePosixPath(PureWindowsPath(self.path).name)
 
-def files_under(paths: Iterable[Path]) -> Iterator[InputFile]:
-    for root in paths:
+    def read(self) -> bytes:
+        if self.size > limits.FILE_BYTES:
+            raise RefusedError(_("The file is over the limit of 100 MB."))
+        with self.open() as stream:
+            return stream.read()
+
+    def text(self) -> str:
+        return limits.storable(normalize_newlines(decode(self.read())))
+
+
+def decode(data: bytes) -> str:
+    """chardet, because charset-normalizer reads some valid UTF-8 as cp1252, and short Chinese as UTF-16."""
+    try:
+        return data.decode(chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or "")
+    except (LookupError, UnicodeError) as error:
+        raise AppError(_("The file is not text in a known encoding. Save it as UTF-8.")) from error
+
+
+def on_disk(path: Path, shown_as: str | None = None) -> InputFile:
+    return InputFile(limits.storable(shown_as or str(path)), path.stat().st_size, lambda: path.open("rb"))
+
+
+def is_hidden(parts: Iterable[str]) -> bool:
+    return any(part.startswith(".") or part in ("__MACOSX", "node_modules") for part in parts)
+
+
+def paths_under(roots: Iterable[Path]) -> Iterator[Path]:
+    for root in (root.expanduser().resolve() for root in roots):
         if not root.exists():
             raise AppError(f"There is no file or folder {root}.")
-        for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
-            if path.is_file() and not any(part.startswith(".") for part in path.relative_to(root).parts):
-                yield InputFile(str(path), path.stat().st_size, partial(io.FileIO, path))
+        if root.is_file():
+            yield root
+        for folder, subfolders, names in os.walk(root):
+            subfolders[:] = sorted(name for name in subfolders if not is_hidden([name]))
+            yield from filter(Path.is_file, (Path(folder, name) for name in sorted(names) if not is_hidden([name])))
+
+
+def check_unpacked_size(archive: zipfile.ZipFile, limit: int) -> None:
+    """The declared sizes can be trusted: zipfile never reads past them."""
+    if sum(member.file_size for member in archive.infolist()) > limit:
+        raise RefusedError(_("It unpacks to more than the limit of %(limit)s.") % {"limit": filesizeformat(limit)})
+
+
+def members_of(archive: zipfile.ZipFile, path: str) -> Iterator[InputFile]:
+    check_unpacked_size(archive, limits.EXPORT_BYTES)
+    names = {member: PureWindowsPath(member.filename) for member in archive.infolist()}
+    if any(name.anchor or ".." in name.parts for name in names.values()):
+        raise RefusedError(_("The zip names a path outside itself, so none of it was read."))
+    for member, name in names.items():
+        if not member.is_dir() and not is_hidden(name.parts):
+            shown = member.filename if member.flag_bits & UTF8_NAME_FLAG else decode(member.filename.encode("cp437"))
+            yield InputFile(f"{path}/{shown}", member.file_size, partial(archive.open, member))

@@ -1,50 +1,82 @@
-"""Imports files into a space."""
+"""Imports files into a space. Each document and each batch commits by itself, so a run can simply be repeated."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from pathlib import PurePath
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
 
-import charset_normalizer
-from django.utils.text import normalize_newlines
 from django.utils.translation import gettext as _
 
-from knowledge.models import Source
-from knowledge.sources import add_source
+from chat.history import Conversation
+from knowledge import documents, entities
+from knowledge.documents import Document, Outcome
 from spaces.models import Space
-from xingxi.importing.files import InputFile
-from xingxi.lib import limits
+from xingxi.importing import formats
+from xingxi.importing.batches import Batches
+from xingxi.importing.files import InputFile, RefusedError, members_of
+from xingxi.importing.items import Item, Skip
+from xingxi.importing.report import Options, Report
+from xingxi.lib import schema
 from xingxi.lib.errors import AppError
 
-ENCODINGS = ["utf_8", "utf_16", "gb18030", "big5", "cp1252"]
+# Called often, with the number of files done. It may raise to stop the import.
+Progress = Callable[[int, Report], None]
 
 
-@dataclass
-class Report:
-    sources: int = 0
-    sessions: int = 0
-    messages: int = 0
-    skipped: list[dict[str, str]] = field(default_factory=list)
+class Import:
+    def __init__(self, space: Space, options: Options) -> None:
+        self.space, self.options, self.report = space, options, Report()
+        self.batches = Batches(space, options, self.report)
+        self.has_new_entities = False
 
+    def run(self, files: Sequence[InputFile], progress: Progress = lambda _done, _report: None) -> Report:
+        for done, file in enumerate(files):
+            schema.refuse_if_upgraded()
+            for path, item in self.items_in(file, unpack=True):
+                try:
+                    self.take(path, item)
+                except AppError as error:
+                    self.report.skip(path, error)
+                progress(done, self.report)
+        self.batches.flush()
+        return self.report
 
-def import_files(space: Space, files: Iterable[InputFile]) -> Report:
-    report = Report()
-    for file in files:
+    def items_in(self, file: InputFile, *, unpack: bool = False) -> Iterator[tuple[str, Item]]:
+        """Errors in saving are raised in the caller, so all that is caught here is about the file."""
         try:
-            title = limits.shorten(PurePath(file.path).stem, limits.TITLE)
-            origin = limits.shorten(file.path, limits.REFERENCE)
-            report.sources += add_source(space, title, read_text(file), Source.Channel.FILE, origin=origin)[1]
+            if unpack and file.name.suffix.lower() == ".zip":
+                with file.open() as stream, zipfile.ZipFile(stream) as archive:
+                    for member in members_of(archive, file.path):
+                        yield from self.items_in(member)
+            else:
+                yield from ((file.path, item) for item in formats.parse(file))
         except (AppError, OSError) as error:
-            report.skipped.append({"path": file.path, "reason": str(error)})
-    return report
+            self.report.skip(file.path, getattr(error, "strerror", None) or error)
+            self.report.refused += [f"{file.path}: {error}"] if isinstance(error, RefusedError) else []
+        except Exception as error:  # The parsing libraries raise all manner of errors for a damaged file.
+            reason = _("The file is damaged, locked, or not what its name says (%(error)s).")
+            self.report.skip(file.path, reason % {"error": type(error).__name__})
 
+    def take(self, path: str, item: Item) -> None:
+        match item:
+            case Skip():
+                self.report.skip(f"{path} ({item.part})", item.reason)
+            case Conversation():
+                self.batches.add(path, item)
+            case Document():
+                self.count(item)
+                if not self.options.dry_run:
+                    documents.save(self.space, item)
+            case entities.Entity():
+                is_new = self.count(item.document) != Outcome.UNCHANGED
+                self.has_new_entities |= is_new
+                self.report.memories += is_new if self.options.dry_run else entities.save_entity(self.space, item)
+            case entities.Link():
+                self.report.relations += (
+                    self.has_new_entities if self.options.dry_run else entities.save_link(self.space, item)
+                )
 
-def read_text(file: InputFile) -> str:
-    if PurePath(file.path).suffix.lower() not in (".md", ".markdown", ".txt"):
-        raise AppError(_("This kind of file cannot be imported."))
-    if file.size > limits.FILE_BYTES:
-        raise AppError(_("The file is over the limit of 100 MB."))
-    with file.open() as stream:
-        decoded = charset_normalizer.from_bytes(stream.read(), cp_isolation=ENCODINGS).best()
-    if decoded is None:
-        raise AppError(_("The file is not text in a known encoding. Save it as UTF-8."))
-    return normalize_newlines(str(decoded))
+    def count(self, document: Document) -> Outcome:
+        outcome = documents.foresee(self.space, document, restore_deleted=self.options.restore_deleted)
+        self.report.unchanged += outcome == Outcome.UNCHANGED
+        self.report.sources += outcome != Outcome.UNCHANGED
+        self.report.replaced += outcome == Outcome.REPLACED
+        return outcome

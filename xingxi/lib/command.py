@@ -16,7 +16,10 @@ class ProductCommand(BaseCommand):
         *("--version", "--verbosity", "--settings", "--pythonpath"),
         *("--traceback", "--no-color", "--force-color"),
     }
-    prepares_data = True
+
+    def needs_data(self, options: dict[str, Any]) -> bool:
+        """False for what must work when the data folder is damaged."""
+        return True
 
     def report(self, options: dict[str, Any], data: Any, lines: list[str]) -> None:
         if options.get("json"):

@@ -63,3 +63,9 @@ def write_private(path: Path, text: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     Path(file.name).replace(path)
+
+
+def claim_empty_folder(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise AppError(f"{folder} is not empty. Choose a new or empty folder, so that nothing is overwritten.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)

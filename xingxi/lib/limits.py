@@ -76,3 +76,8 @@ def shorten(text: str, limit: int) -> str:
 def opening_of(text: str) -> str:
     """A title for a text that was given none."""
     return shorten(text.strip().partition("\n")[0].lstrip("# ") or text.strip(), 40)
+
+
+def storable(text: str) -> str:
+    """For imported text, which the owner cannot be asked to retype."""
+    return UNSTORABLE.sub("\ufffd", text)

@@ -18,6 +18,10 @@ APPLIED = "SELECT app, name FROM django_migrations"
 Migration = tuple[str, str]
 
 
+class NewerError(AppError):
+    pass
+
+
 @cache
 def known_migrations() -> frozenset[Migration]:
     """Read from file names: loading Django's migration graph would slow every start."""
@@ -52,8 +56,18 @@ def applied_migrations(path: Path) -> set[Migration]:
             f"{path} cannot be read as a Xingxi database ({error}). Move it away, or restore a backup."
         ) from error
     if is_newer(applied):
-        raise AppError(f"{path} is from a newer release of Xingxi. Upgrade Xingxi to open it.")
+        raise NewerError(f"{path} is from a newer release of Xingxi. Upgrade Xingxi to open it.")
     return applied
+
+
+def integrity_faults(path: Path) -> list[str]:
+    try:
+        with open_read_only(path) as database:
+            faults = [row for (row,) in database.execute("PRAGMA integrity_check(5)") if row != "ok"]
+            orphans = database.execute("PRAGMA foreign_key_check").fetchmany(5)
+    except sqlite3.DatabaseError as error:
+        return [str(error)]
+    return faults + [f"a row of {table} points at nothing" for table, *_rest in orphans]
 
 
 def refuse_if_upgraded() -> None:
@@ -61,4 +75,4 @@ def refuse_if_upgraded() -> None:
     with connection.cursor() as cursor:
         applied = set(cursor.execute(APPLIED).fetchall())
     if is_newer(applied):
-        raise AppError("A newer release of Xingxi has upgraded the data. Restart this server to go on.")
+        raise NewerError("A newer release of Xingxi has upgraded the data. Restart this server to go on.")

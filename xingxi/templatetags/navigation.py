@@ -21,6 +21,7 @@ WORKSHOP_TABS = {
     "jobs": _("Compilation"),
     "model_settings": _("Model"),
     "agent_setup": _("Connect an agent"),
+    "backups": _("Export and backup"),
     "space_settings": _("This space"),
 }
 

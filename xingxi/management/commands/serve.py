@@ -8,6 +8,7 @@ from typing import Any
 from spaces import worker
 from spaces.services import purge_deleted_spaces
 from xingxi import address
+from xingxi.importing import uploads
 from xingxi.lib.command import ProductCommand
 from xingxi.lib.errors import AppError
 from xingxi.lib.folder import data_folder
@@ -28,6 +29,7 @@ class Command(ProductCommand):
 
         check_free(port)
         purge_deleted_spaces()
+        uploads.discard_abandoned()
         worker.start()
         # WhiteNoise serves small files with a synchronous iterator, which Django remarks on each time.
         warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")

@@ -1,0 +1,108 @@
+"""Saves imported conversations in bulk, adding only what is new."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db import IntegrityError, transaction
+
+from chat.models import Message, Role, Session
+from chat.sessions import RECORD_KINDS
+from spaces import records
+from spaces.models import Imported, Record, Space, Thread
+from spaces.search import index
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    id: str
+    role: str
+    text: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Conversation:
+    identity: str  # its format and original id
+    title: str
+    turns: list[Turn]
+
+
+@dataclass
+class Plan:
+    """What saving some conversations would do."""
+
+    additions: list[tuple[Session, list[Turn]]] = field(default_factory=list)
+    new_sessions: dict[str, Session] = field(default_factory=dict)  # by import key
+    # A log can be read while an answer is half written.
+    grown_answers: dict[int, str] = field(default_factory=dict)
+    deleted: list[str] = field(default_factory=list)
+    unchanged: int = 0
+
+
+def plan(space: Space, conversations: Sequence[Conversation], *, restore_deleted: bool) -> Plan:
+    keyed = {Imported.key_for(conversation.identity): conversation for conversation in conversations}
+    known = {row.key: row.thread for row in space.imported.filter(key__in=keyed).select_related("thread__session")}
+    result = Plan()
+    for key, conversation in keyed.items():
+        if thread := known.get(key):
+            plan_known(result, thread.session, conversation)
+        elif key in known and not restore_deleted:
+            result.deleted.append(conversation.identity)
+        else:
+            start = conversation.turns[0].at
+            thread = Thread(space=space, title=conversation.title)
+            result.new_sessions[key] = Session(thread=thread, space=space, created_at=start, updated_at=start)
+            result.additions.append((result.new_sessions[key], conversation.turns))
+    return result
+
+
+def plan_known(result: Plan, session: Session, conversation: Conversation) -> None:
+    rows = session.messages.values_list("client_id", "pk", "record__current__body")
+    stored = {client_id: (pk, body) for client_id, pk, body in rows}
+    for turn in conversation.turns:
+        pk, body = stored.get(turn.id, (0, turn.text))
+        if turn.role == Role.ASSISTANT and turn.text != body and turn.text.startswith(body):
+            result.grown_answers[pk] = turn.text
+    if turns := [turn for turn in conversation.turns if turn.id not in stored]:
+        result.additions.append((session, turns))
+    else:
+        result.unchanged += 1
+
+
+def save(space: Space, conversations: Sequence[Conversation], *, restore_deleted: bool) -> Plan:
+    """Plans and analyses before it takes the write lock. If another process got in between, it does so again."""
+    try:
+        return carry_out(space, plan(space, conversations, restore_deleted=restore_deleted))
+    except IntegrityError:
+        with transaction.atomic():
+            return carry_out(space, plan(space, conversations, restore_deleted=restore_deleted))
+
+
+def carry_out(space: Space, planned: Plan) -> Plan:
+    drafts, messages = [], []
+    for session, turns in planned.additions:
+        session.updated_at = max(session.updated_at, *(turn.at for turn in turns))
+        for turn in turns:
+            drafts.append(
+                records.draft(space, RECORD_KINDS[turn.role], "", turn.text, thread=session.thread, at=turn.at)
+            )
+            messages.append(Message(record=drafts[-1], session=session, role=turn.role, client_id=turn.id))
+    passages = [passage for record in drafts for passage in index.passages_of(record)]
+    with transaction.atomic():
+        save_sessions(space, planned)
+        records.save_all(drafts, passages)
+        Message.objects.bulk_create(messages)
+        for record in Record.objects.filter(pk__in=planned.grown_answers).select_related("current"):
+            records.revise(record, "", planned.grown_answers[record.pk])
+    return planned
+
+
+def save_sessions(space: Space, planned: Plan) -> None:
+    Session.objects.bulk_update([session for session, _turns in planned.additions if session.pk], ["updated_at"])
+    Thread.objects.bulk_create(session.thread for session in planned.new_sessions.values())
+    Session.objects.bulk_create(planned.new_sessions.values())
+    space.imported.filter(key__in=planned.new_sessions, thread=None).delete()
+    Imported.objects.bulk_create(
+        Imported(space=space, key=key, thread=session.thread) for key, session in planned.new_sessions.items()
+    )

@@ -1,0 +1,26 @@
+import hashlib
+
+from django.db import models
+
+from spaces.models.space import Space, Thread
+from spaces.models.text import Record
+
+
+class Imported(models.Model):
+    """A file or conversation that was imported. It outlives what was made of it, so that a deletion holds."""
+
+    space = models.ForeignKey(Space, models.CASCADE, related_name="imported", db_index=False)
+    key = models.CharField(max_length=64, help_text="A hash of the file's path, or of the conversation's original id.")
+    record = models.ForeignKey(Record, models.SET_NULL, null=True, blank=True, related_name="imports")
+    thread = models.ForeignKey(Thread, models.SET_NULL, null=True, blank=True, related_name="imports")
+
+    class Meta:
+        verbose_name_plural = "imported"
+        constraints = [models.UniqueConstraint(fields=["space", "key"], name="import_once")]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @staticmethod
+    def key_for(identity: str) -> str:
+        return hashlib.sha256(identity.encode(errors="replace")).hexdigest()

@@ -1,0 +1,126 @@
+"""A backup is a zip of the database and a manifest with its checksum."""
+
+import hashlib
+import json
+import os
+import shutil
+import sqlite3
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from filelock import FileLock
+
+from xingxi.lib import schema
+from xingxi.lib.errors import AppError, storage_error
+from xingxi.lib.folder import DataFolder, claim_empty_folder
+
+FORMAT = 1
+DATABASE, MANIFEST = "xingxi.sqlite", "manifest.json"
+# A restored copy must neither honour keys that were revoked since, nor start paid work by itself.
+SCRUB = """
+    PRAGMA secure_delete = ON;
+    DELETE FROM mcpbridge_agentkey;
+    UPDATE spaces_job SET status = 'cancelled' WHERE status IN ('queued', 'running');
+"""
+
+
+@dataclass(frozen=True)
+class Backup:
+    path: Path
+    size: int
+    at: datetime
+
+
+def listing(folder: DataFolder) -> list[Backup]:
+    stats = {path: path.stat() for path in folder.backups.glob("xingxi-*.zip")}
+    found = [Backup(path, stat.st_size, datetime.fromtimestamp(stat.st_mtime, UTC)) for path, stat in stats.items()]
+    return sorted(found, key=lambda backup: backup.at, reverse=True)
+
+
+def create(folder: DataFolder, label: str = "") -> Path:
+    """Other processes may go on writing. The file gets its name only once it is whole."""
+    folder.backups.mkdir(mode=0o700, exist_ok=True)
+    with FileLock(folder.path / "backup.lock"):
+        scratch = folder.backups / ".partial"
+        shutil.rmtree(scratch, ignore_errors=True)  # Left by one that was killed.
+        scratch.mkdir()
+        try:
+            pack(snapshot(folder.database, scratch / DATABASE), scratch / "backup.zip")
+            name = f"xingxi-{timezone.localtime():%Y%m%d-%H%M%S-%f}{label and '-'}{label}.zip"
+            return (scratch / "backup.zip").rename(folder.backups / name)
+        except sqlite3.DatabaseError as error:
+            raise storage_error(error) from error
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def snapshot(database: Path, copy: Path) -> Path:
+    """VACUUM INTO reads one consistent moment, and leaves out free pages, where deleted text may linger."""
+    with schema.open_read_only(database) as original:
+        original.execute("VACUUM INTO ?", [str(copy)])
+    with closing(sqlite3.connect(copy)) as scrubbed:
+        scrubbed.executescript(SCRUB)
+    return copy
+
+
+def pack(database: Path, path: Path) -> None:
+    manifest = {"format": FORMAT, "createdAt": timezone.now().isoformat(), "sha256": checksum(database)}
+    path.touch(mode=0o600)
+    with path.open("wb") as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr(MANIFEST, json.dumps(manifest))
+            archive.write(database, DATABASE)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def unpacked(path: Path, within: Path | None = None) -> Iterator[Path]:
+    """The backup's database, once it has passed every check."""
+    damaged = AppError(_("%(name)s is damaged, or is not a Xingxi backup. Use another.") % {"name": path.name})
+    newer = AppError(_("%(name)s is from a newer release. Upgrade Xingxi to use it.") % {"name": path.name})
+    with path.open("rb") as file, TemporaryDirectory(dir=within) as scratch:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                manifest = json.loads(archive.open(MANIFEST).read(10_000))
+                if manifest["format"] > FORMAT:
+                    raise newer
+                database = Path(archive.extract(DATABASE, scratch))
+            if checksum(database) != manifest["sha256"] or schema.integrity_faults(database):
+                raise damaged
+            if not schema.applied_migrations(database):
+                raise damaged
+        except schema.NewerError as error:
+            raise newer from error
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError) as error:
+            raise damaged from error
+        yield database
+
+
+def verify(path: Path) -> list[str]:
+    """The names of the spaces that it holds."""
+    with unpacked(path) as database, schema.open_read_only(database) as connection:
+        return [name for (name,) in connection.execute("SELECT name FROM spaces_space WHERE NOT is_deleted")]
+
+
+def restore(path: Path, folder: Path) -> None:
+    claim_empty_folder(folder)
+    folder.chmod(0o700)
+    with unpacked(path, within=folder) as database:
+        with closing(sqlite3.connect(database)) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")
+        database.chmod(0o600)
+        database.rename(DataFolder(folder).database)

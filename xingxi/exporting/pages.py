@@ -1,0 +1,92 @@
+"""The Markdown of each kind of page."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import yaml
+from django.utils.translation import gettext as _
+
+from changes.standing import Standing, current_changes
+from chat.models import Session
+from chat.sessions import messages_of
+from knowledge import relations, wikilinks
+from knowledge.models import Memory, Source
+from spaces import quotes
+from spaces.models import Citation, Status
+from xingxi.lib.times import iso
+
+# The file name of each exported record, by its key.
+FileNames = Mapping[int, str]
+
+
+def front_matter(**fields: Any) -> str:
+    given = {name: value for name, value in fields.items() if value}
+    return f"---\n{yaml.safe_dump(given, allow_unicode=True, sort_keys=False)}---\n"
+
+
+def link(names: FileNames, record_id: int, text: str) -> str:
+    """Plain text where the record is not exported."""
+    text = re.sub(r"[\[\]|]", " ", text)
+    if not (name := names.get(record_id)):
+        return text
+    return f"[[{name}]]" if name == text else f"[[{name}|{text}]]"
+
+
+def change_notice(standing: Standing) -> str:
+    heading = f"{_('No longer stands')}: {standing.change.get_kind_display()}, {iso(standing.change.effective_at)[:10]}"
+    return "\n> ".join([f"> [!warning] {heading}", *(standing.body or standing.heading).splitlines()]) + "\n"
+
+
+def footnote(number: int, citation: Citation, names: FileNames) -> str:
+    notes = [link(names, citation.version.record_id, citation.version.title)]
+    notes += [_("page %(page)s") % {"page": citation.page}] if citation.page else []
+    notes += [_("The assistant said this")] if citation.speaker == "assistant" else []
+    return f"[^{number}]: “{' '.join(citation.quote.split())}” — {', '.join(notes)}"
+
+
+def memory_page(memory: Memory, names: FileNames) -> str:
+    lesson, citations = memory.lesson, list(quotes.evidence().filter(owner=memory.record))
+    head = front_matter(
+        title=memory.title,
+        id=str(memory.record.uuid),
+        knowledgeId=memory.number,
+        kind=memory.kind,
+        status=memory.status,
+        revision=memory.revision,
+        updated=iso(memory.updated_at),
+        tags=lesson.tags,
+        **asdict(lesson.scope),
+    )
+    change = current_changes(memory.space, [memory.pk]).get(memory.pk)
+    related = list(relations.relations_of(memory).filter(status=Status.ACCEPTED, source=memory))
+    body = "\n\n".join(f"**{fact.label}:** {fact.text}" for fact in lesson.facts) or memory.body
+    targets = {relation.target.title_key: relation.target_id for relation in related}
+    for written, (key, text) in wikilinks.links_in(body).items():
+        body = body.replace(written, link(names, targets[key], text)) if targets.get(key) in names else body
+    lines = [f"- {each.wording} {link(names, each.target_id, each.target.title)}" for each in related]
+    marks = "".join(f"[^{number}]" for number in range(1, len(citations) + 1))
+    parts = [
+        f"{head}# {memory.title}\n",
+        change_notice(change) if change else "",
+        f"{body}\n\n{_('Evidence')}{marks}\n",
+        "\n".join([f"## {_('Relations')}", *lines, ""]) if lines else "",
+        "\n".join(footnote(number, citation, names) for number, citation in enumerate(citations, 1)) + "\n",
+    ]
+    return "\n".join(filter(None, parts))
+
+
+def source_page(source: Source) -> str:
+    fields = {"id": str(source.record.uuid), "added": iso(source.created_at), "origin": source.origin}
+    return f"{front_matter(title=source.title, **fields, replaced=bool(source.replaced_by_id))}\n{source.body}\n"
+
+
+def conversation_page(session: Session) -> str:
+    messages = list(messages_of(session))
+    changed = current_changes(session.space, [message.pk for message in messages])
+    parts = [front_matter(title=str(session), id=str(session.uuid), started=iso(session.created_at))]
+    for message in messages:
+        parts.append(f"## {message.get_role_display()}, {iso(message.record.at)}\n\n{message.body}\n")
+        parts += [change_notice(changed[message.pk])] if message.pk in changed else []
+    return "\n".join(parts)

@@ -1,0 +1,39 @@
+import re
+
+from chat.history import Conversation
+from xingxi.importing.formats.turns import Json, conversation, visible_nodes
+
+# An entity marker holds words of the sentence. The others are citations.
+ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue201]*\ue201')
+CITATION = re.compile("【[\\d:]+†[^】]*】|\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]")
+
+
+def parse(entry: Json) -> Conversation:
+    nodes = visible_nodes(entry["mapping"], entry.get("current_node"), "create_time")
+    turns = [
+        (key, message["author"]["role"], text_of(message), message.get("create_time"))
+        for key, message in nodes
+        if is_chat(message)
+    ]
+    original_id = entry.get("conversation_id") or entry.get("id")
+    return conversation("ChatGPT", original_id, entry.get("title"), entry.get("create_time"), turns)
+
+
+def is_chat(message: Json) -> bool:
+    return (
+        message["author"]["role"] in ("user", "assistant")
+        and message.get("recipient") in ("all", None)
+        and (message.get("content") or {}).get("content_type") in ("text", "multimodal_text")
+        and not (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
+    )
+
+
+def text_of(message: Json) -> str:
+    text = "\n".join(filter(None, map(words_in, message["content"].get("parts") or ())))
+    return text if message["author"]["role"] == "user" else CITATION.sub("", ENTITY.sub(r"\1", text))
+
+
+def words_in(part: str | Json | None) -> str:
+    if isinstance(part, dict):
+        return str(part.get("text") or "") if part.get("content_type") == "audio_transcription" else ""
+    return part or ""

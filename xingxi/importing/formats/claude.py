@@ -1,0 +1,30 @@
+from chat.history import Conversation
+from xingxi.importing.formats.turns import Json, branch, conversation
+
+ROLES = {"human": "user", "assistant": "assistant"}
+
+
+def parse(entry: Json) -> Conversation:
+    turns = [
+        (message.get("uuid"), ROLES[message["sender"]], text_of(message), message.get("created_at"))
+        for message in visible_messages(entry)
+        if message["sender"] in ROLES
+    ]
+    return conversation("Claude", entry.get("uuid"), entry.get("name"), entry.get("created_at"), turns)
+
+
+def visible_messages(entry: Json) -> list[Json]:
+    messages = list(entry["chat_messages"])
+    by_id = {message.get("uuid"): message for message in messages}
+    parents = {key: message.get("parent_message_uuid") for key, message in by_id.items()}
+    if not any(parent and parent in parents for parent in parents.values()):
+        return messages
+    return [by_id[key] for key in branch(parents, entry.get("current_leaf_message_uuid"))]
+
+
+def text_of(message: Json) -> str:
+    """Blocks come first, because `text` can have thinking and tool output folded into it."""
+    if not (blocks := message.get("content")):
+        return str(message.get("text") or "")
+    texts = [(block.get("text") or "").strip() for block in blocks if block.get("type") == "text"]
+    return "\n\n".join(filter(None, texts)) or (str(message.get("text") or "") if len(texts) == len(blocks) else "")

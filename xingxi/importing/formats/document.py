@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from knowledge.documents import Document
+from xingxi.importing.files import InputFile
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError
+
+
+def document(file: InputFile, body: str, title: Any = None, sections: list[dict[str, Any]] | None = None) -> Document:
+    """Titled by the file's name, unless it gives a title of its own."""
+    if not body.strip():
+        raise AppError(_("The file has no text."))
+    own = title if isinstance(title, str) and title.strip() else file.name.stem
+    shown = limits.shorten(limits.storable(own), limits.TITLE) or limits.opening_of(body)
+    return Document(file.path, shown, limits.storable(body), sections or [])

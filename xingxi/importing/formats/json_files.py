@@ -1,0 +1,86 @@
+"""Tells the JSON formats apart by content, since three of them are called conversations.json."""
+
+import io
+import json
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO
+
+import ijson
+from django.utils.translation import gettext as _
+
+from xingxi.importing.files import InputFile, RefusedError
+from xingxi.importing.formats import chatgpt, claude, claude_code, deepseek, mcp_memory
+from xingxi.importing.formats.turns import MALFORMED, Json
+from xingxi.importing.items import Item, Skip
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError
+
+# A file this small may have been saved again in an editor. A larger one is streamed as the UTF-8 that services write.
+SMALL = 4 * 1024**2
+
+
+def parse(file: InputFile) -> Iterator[Item]:
+    if file.size > limits.EXPORT_BYTES:
+        raise RefusedError(_("The export is over the limit of 2 GB."))
+    with io.BytesIO(file.text().encode()) if file.size <= SMALL else file.open() as stream:
+        yield from parse_lines(file, stream) if is_line_delimited(file, stream) else parse_export(stream)
+
+
+def is_line_delimited(file: InputFile, stream: IO[bytes]) -> bool:
+    head = stream.read(200)
+    stream.seek(0)
+    return file.name.suffix.lower() == ".jsonl" or b"".join(head.split()).startswith(
+        (b'{"type":"entity"', b'{"type":"relation"')
+    )
+
+
+def parse_lines(file: InputFile, stream: IO[bytes]) -> Iterator[Item]:
+    damaged: list[str] = []
+    lines = objects_in(stream, damaged)
+    first = next(lines, {})
+    parser = mcp_memory.parse if first.get("type") in ("entity", "relation") else claude_code.parse
+    yield from parser(file, chain([first], lines))
+    if damaged:
+        yield Skip(
+            _("line %(number)s") % {"number": limits.shorten(", ".join(damaged), 80)}, _("It is not valid JSON.")
+        )
+
+
+def objects_in(stream: IO[bytes], damaged: list[str]) -> Iterator[Json]:
+    for number, line in enumerate(stream, 1):
+        try:
+            if line.strip():
+                yield dict(json.loads(line))
+        except MALFORMED:
+            damaged.append(str(number))
+
+
+def parse_export(stream: IO[bytes]) -> Iterator[Item]:
+    try:
+        prefix = prefix_of(stream)
+        stream.seek(0)
+        for number, entry in enumerate(ijson.items(stream, prefix, use_float=True), 1):
+            try:
+                yield conversation_in(entry)
+            except MALFORMED:
+                yield Skip(f"#{number}", _("It is not a conversation in a known form."))
+    except (ijson.JSONError, UnicodeDecodeError) as error:
+        raise AppError(_("The file is not valid JSON, or is cut off. What came before the fault was read.")) from error
+
+
+def prefix_of(stream: IO[bytes]) -> str:
+    """Where the conversations are: in an array, under a wrapper, or the whole object."""
+    for prefix, event, value in ijson.parse(stream):
+        if (prefix, event) == ("", "start_array"):
+            return "item"
+        if (prefix, event) == ("", "map_key") and value in ("conversations", "mapping", "chat_messages"):
+            return "conversations.item" if value == "conversations" else ""
+    raise AppError(_("It is not a ChatGPT, Claude or DeepSeek export."))
+
+
+def conversation_in(entry: Json) -> Item:
+    if "chat_messages" in entry:
+        return claude.parse(entry)
+    has_fragments = any("fragments" in (node.get("message") or ()) for node in entry["mapping"].values())
+    return deepseek.parse(entry) if has_fragments else chatgpt.parse(entry)

@@ -1,0 +1,20 @@
+"""Markdown, plain text and Obsidian notes. Front matter stays in the text, where it can be found and quoted."""
+
+from collections.abc import Iterator
+
+import frontmatter
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+from knowledge.documents import Document
+from xingxi.importing.files import InputFile
+from xingxi.importing.formats.document import document
+
+
+def parse(file: InputFile) -> Iterator[Document]:
+    text = file.text().strip("\n")
+    try:
+        title = frontmatter.parse(text, handler=YAMLHandler())[0].get("title")
+    except (yaml.YAMLError, ValueError, TypeError):  # Templates hold things like {{date}}.
+        title = None
+    yield document(file, text, title if isinstance(title, str) and "{{" not in title else None)

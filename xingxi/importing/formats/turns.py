@@ -1,0 +1,69 @@
+"""What the chat formats share: trees, times, and turns that are fit to store."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from django.utils import timezone
+
+from chat.history import Conversation, Turn
+from xingxi.lib import limits
+from xingxi.lib.errors import AppError
+from xingxi.lib.times import YEARS, parse_time
+
+Json = dict[str, Any]
+# What reading a value of the wrong shape raises.
+MALFORMED = (AttributeError, LookupError, RecursionError, TypeError, ValueError)
+# An id, a role, a text and a time in any form.
+RawTurn = tuple[Any, str, str, Any]
+MILLISECONDS_FROM = 1e11
+
+
+def time_of(value: Any) -> datetime | None:
+    with suppress(ValueError, TypeError, OverflowError, OSError):
+        seconds = float(value)
+        time = datetime.fromtimestamp(seconds / 1000 if seconds > MILLISECONDS_FROM else seconds, UTC)
+        return time if time.year in YEARS else None
+    with suppress(AppError):
+        return parse_time(str(value))
+    return None
+
+
+def branch(parents: Mapping[str, Any], leaf: Any = None) -> list[str]:
+    """The ids from the root down to `leaf`. Without one, down to the last that has no children."""
+    if leaf not in parents:
+        inner = set(parents.values())
+        leaf = next((node for node in reversed(list(parents)) if node not in inner), None)
+    path: dict[str, None] = {}
+    while leaf in parents and leaf not in path:
+        path[leaf] = None
+        leaf = parents[leaf]
+    return list(path)[::-1]
+
+
+def visible_nodes(mapping: Json, leaf: Any, time_key: str) -> list[tuple[str, Json]]:
+    """The messages of a tree's visible branch: the one that ends in `leaf`, or else in the latest message."""
+    messages = {key: node.get("message") or {} for key, node in mapping.items()}
+    if leaf not in mapping:
+        never = datetime.min.replace(tzinfo=UTC)
+        mapping = dict(sorted(mapping.items(), key=lambda item: time_of(messages[item[0]].get(time_key)) or never))
+    # A missing parent can still be known from its list of children.
+    listed = {child: key for key, node in mapping.items() for child in node.get("children") or ()}
+    parents = {key: node.get("parent") or listed.get(key) for key, node in mapping.items()}
+    return [(key, messages[key]) for key in branch(parents, leaf) if messages[key]]
+
+
+def conversation(service: str, original_id: Any, title: Any, started: Any, raw: Iterable[RawTurn]) -> Conversation:
+    """A turn with no time takes that of the one before. A conversation with no id is known by how it began."""
+    said = [(turn_id, role, text.strip(), time_of(at)) for turn_id, role, text, at in raw if text.strip()]
+    at = time_of(started) or next((at for *_rest, at in said if at), None) or timezone.now()
+    turns = {}
+    for position, (turn_id, role, text, own_time) in enumerate(said):
+        at = own_time or at
+        key = limits.storable(str(turn_id or position))[: limits.REFERENCE]
+        turns[key] = Turn(key, role, limits.storable(text), at)
+    opening = repr((time_of(started), [turn.text for turn in turns.values()][:1]))
+    identity = f"{service} {original_id or hashlib.sha256(opening.encode()).hexdigest()[:16]}"
+    return Conversation(limits.storable(identity), limits.storable(str(title or "")), list(turns.values()))

@@ -1,0 +1,50 @@
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from xingxi import backups
+from xingxi.lib.command import ProductCommand, add_json_option
+from xingxi.lib.folder import data_folder
+from xingxi.lib.times import iso
+
+NEXT_STEPS = """\
+Restored to {folder}. To use it:
+  1. Set XINGXI_DATA_DIR to that folder, and run `xingxi serve`.
+  2. With it still set, run `xingxi mcp --print-config`, and give your agents the new configuration.
+  3. Enter your model key and make agent keys again: a backup holds no secrets."""
+
+
+class Command(ProductCommand):
+    help = "Create, list, verify or restore backups of all spaces."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_json_option(parser)
+        actions = parser.add_subparsers(dest="action")
+        actions.add_parser("create", help="take a backup (the default)")
+        actions.add_parser("list", help="list the backups")
+        actions.add_parser("verify", help="check a backup").add_argument("file", type=Path)
+        restore = actions.add_parser("restore", help="restore a backup")
+        restore.add_argument("file", type=Path)
+        restore.add_argument("--to", type=Path, required=True, metavar="FOLDER", help="a new or empty folder")
+        for action in actions.choices.values():
+            action.add_argument("--json", action="store_true", default=SUPPRESS, help="print the result as JSON")
+
+    def needs_data(self, options: dict[str, Any]) -> bool:
+        return options["action"] in (None, "create")
+
+    def handle(self, *_args: Any, **options: Any) -> None:
+        if options["action"] == "list":
+            rows = [
+                {"path": str(b.path), "bytes": b.size, "createdAt": iso(b.at)} for b in backups.listing(data_folder())
+            ]
+            self.report(options, {"backups": rows}, [str(row["path"]) for row in rows] or ["There are no backups."])
+        elif options["action"] == "verify":
+            spaces = backups.verify(options["file"])
+            self.report(options, {"ok": True, "spaces": spaces}, [f"The backup is whole. Spaces: {', '.join(spaces)}"])
+        elif options["action"] == "restore":
+            folder = options["to"].expanduser().resolve()
+            backups.restore(options["file"], folder)
+            self.report(options, {"path": str(folder)}, [NEXT_STEPS.format(folder=folder)])
+        else:
+            path = str(backups.create(data_folder()))
+            self.report(options, {"path": path}, [path])
