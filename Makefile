@@ -1,6 +1,7 @@
 # Without uv on the PATH, a private copy is installed in .tools/.
 UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked
+CHECK := $(RUN) --all-extras
 
 .PHONY: run test lint messages
 
@@ -9,15 +10,15 @@ run: | $(UV)
 
 # Playwright leaves an event loop running, so browser tests get a process of their own.
 test: | $(UV)
-	$(RUN) pytest --ignore tests/browser
-	$(RUN) pytest tests/browser
+	$(CHECK) pytest --ignore tests/browser
+	$(CHECK) pytest tests/browser
 
 lint: | $(UV)
-	$(RUN) ruff check
-	$(RUN) ruff format --check
-	$(RUN) mypy
-	$(RUN) lint-imports
-	$(RUN) python manage.py makemigrations --check --dry-run --settings tests.settings
+	$(CHECK) ruff check
+	$(CHECK) ruff format --check
+	$(CHECK) mypy
+	$(CHECK) lint-imports
+	$(CHECK) python manage.py makemigrations --check --dry-run --settings tests.settings
 
 # Needs gettext. The compiled catalogue is committed, so that users do not.
 messages: | $(UV)

@@ -25,7 +25,7 @@ def copies_of(space: Space, target: Version, evidence_id: int | None = None) -> 
     found = {record.pk: Copy(record, record.current.body, False) for record in kin_of(space, target.record)}
     for kind in TARGET_KINDS:
         for hit in standing_hits(space, kind, target.body[: limits.QUERY], PER_KIND):
-            if hit.coverage >= LIKENESS:
+            if hit.likeness >= LIKENESS:
                 found[hit.record.pk] = Copy(
                     hit.record, hit.text, hit.is_whole and hit.text.split() == target.body.split()
                 )

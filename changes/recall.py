@@ -9,7 +9,8 @@ from django.db.models import Exists, OuterRef, Q
 from changes.models import Change, Cover, in_force
 from changes.standing import Standing, current_changes, distinct_changes, last_words
 from spaces.models import Citation, Record, Space
-from spaces.search.engine import Hit, best_records, search
+from spaces.search.engine import best_records, search
+from spaces.search.hits import Hit
 from spaces.search.query import check_query
 
 CHAT_KINDS = (Record.Kind.MESSAGE, Record.Kind.SUMMARY_ITEM)

@@ -9,7 +9,7 @@ from chat.models import Message, Reference, Reply
 from chat.sessions import latest_of, messages_of
 from knowledge.models import Memory
 from spaces.models import Record, Space
-from spaces.search.engine import Hit
+from spaces.search.hits import Hit
 from xingxi.lib import limits
 from xingxi.lib.errors import AppError
 

@@ -12,6 +12,7 @@ from chat.models import Message, Reference, Reply, Role, Session
 from spaces import jobs
 from spaces.llm import choice
 from spaces.models import Job
+from spaces.semantic.filling import warm_up
 from xingxi.lib.errors import AppError, NotFoundError
 
 DRAFT_SECONDS = 0.1
@@ -61,6 +62,7 @@ def run(attempt: jobs.Run) -> None:
     from spaces.llm.calls import stream  # httpx would slow every start.
 
     reply = attempt.job.reply
+    warm_up()
     with attempt.commit():
         references = Reference.objects.bulk_create(context.gather(reply))
         messages = prompt.build(reply.instructions, references)

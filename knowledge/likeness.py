@@ -5,7 +5,7 @@ from django.db.models import Q
 from changes.recall import standing_hits
 from knowledge.models import Memory
 from spaces.models import Record
-from spaces.search.engine import Hit
+from spaces.search.hits import Hit
 from xingxi.lib import limits
 
 SIMILAR = 0.15
@@ -20,4 +20,4 @@ def others_matching(memory: Memory, query: str, limit: int, among: Q | None = No
 
 
 def similar_to(memory: Memory, limit: int = 3, among: Q | None = None) -> list[Hit]:
-    return [hit for hit in others_matching(memory, as_query(memory), limit, among) if hit.coverage >= SIMILAR]
+    return [hit for hit in others_matching(memory, as_query(memory), limit, among) if hit.likeness >= SIMILAR]

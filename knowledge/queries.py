@@ -5,7 +5,7 @@ from django.db.models.functions import Coalesce
 
 from knowledge.models import Memory, Source
 from spaces.models import Citation, Record, Space, Status
-from spaces.search.engine import holding_every_word
+from spaces.search.filtering import holding_every_word
 
 
 def library(space: Space, *, status: str = Status.ACCEPTED, kind: str = "", query: str = "") -> QuerySet[Memory]:

@@ -10,7 +10,8 @@ from knowledge.models import Memory
 from mcpbridge import results
 from mcpbridge.registry import Result
 from spaces.models import Citation, Job, Record, Space, Version
-from spaces.search.engine import Hit
+from spaces.search.hits import Hit
+from spaces.semantic import state as semantic
 from xingxi.lib.times import iso
 
 # Bytes, chosen so that one memory with twelve quotes always fits in a result.
@@ -33,7 +34,14 @@ def space(space: Space) -> Result:
 
 
 def recalled(name: str, items: Sequence[Result], found: Recalled, offset: int, **more: Any) -> Result:
-    return results.listing(name, items, offset, **changes_of(found.changes), **more)
+    return results.listing(name, items, offset, **changes_of(found.changes), **ranking(), **more)
+
+
+def ranking() -> Result:
+    if not semantic.chosen():
+        return {"ranking": "keywords"}
+    fault = semantic.fault()
+    return {"ranking": "keywords", "rankingNote": fault} if fault else {"ranking": "keywords and embeddings"}
 
 
 def changes_of(changes: list[Standing]) -> Result:

@@ -8,6 +8,7 @@ from django.db import DatabaseError
 
 from spaces import jobs
 from spaces.models import Job
+from spaces.semantic.filling import keep_filling
 from xingxi.lib import schema
 from xingxi.lib.errors import AppError
 
@@ -18,6 +19,7 @@ POLL_SECONDS = 0.5
 
 def start() -> None:
     threading.Thread(target=watch, name="job-worker", daemon=True).start()
+    threading.Thread(target=keep_filling, name="embedding", daemon=True).start()
 
 
 def watch() -> None:

@@ -9,7 +9,7 @@ from changes.recall import standing_hits
 from knowledge.experience.lesson import Lesson
 from spaces.models import Record, Space
 from spaces.search.analysis import analyse
-from spaces.search.engine import Hit
+from spaces.search.hits import Hit
 
 # Nearly every coding task says these, so sharing one says nothing.
 TASK_WORDS = re.compile(
@@ -20,6 +20,7 @@ TASK_WORDS = re.compile(
 )
 POOL = 50
 TELLING_RARITY = 0.2
+CLOSE_IN_MEANING = 0.5
 SHARE_OF_BEST = 0.3
 
 
@@ -37,8 +38,13 @@ def relevant(space: Space, task: str, among: Q, as_of: datetime | None) -> list[
 
 
 def bears_on_task(hit: Hit) -> bool:
-    """It holds half of the task, or two telling words of it, or one in its title or tags."""
+    """It holds half of the task, means much the same, or has two of its telling words, or one in its title or tags."""
     version = hit.record.current
     telling = [needle for needle, rarity in hit.matched.items() if rarity >= TELLING_RARITY]
     subject = analyse(f"{version.title}\n{Lesson.of(version.details or {}).keywords}")
-    return hit.coverage >= 0.5 or len(telling) >= 2 or any(needle in subject for needle in telling)
+    return (
+        hit.coverage >= 0.5
+        or hit.similarity >= CLOSE_IN_MEANING
+        or len(telling) >= 2
+        or any(needle in subject for needle in telling)
+    )

@@ -16,8 +16,8 @@ def suggest_relations(memory: Memory) -> None:
     known = {memory.pk, *(pk for pair in pairs for pk in pair)}
     found = {pk: (Relation.Origin.SHARED_FILES, min(0.5 + 0.1 * shared, 0.9)) for pk, shared in sharing_files(memory)}
     for hit in likeness.similar_to(memory):
-        if hit.coverage >= ALIKE:
-            found.setdefault(hit.record.pk, (Relation.Origin.SIMILAR_TEXT, round(min(hit.coverage, 0.9), 2)))
+        if hit.likeness >= ALIKE:
+            found.setdefault(hit.record.pk, (Relation.Origin.SIMILAR_TEXT, round(min(hit.likeness, 0.9), 2)))
     for pk in [pk for pk in found if pk not in known][:SUGGESTIONS]:
         origin, confidence = found[pk]
         memory.outgoing.create(

@@ -8,7 +8,7 @@ from chat.models import Message, Reference, Session
 from mcpbridge import results, shapes
 from mcpbridge.registry import Before, Group, Limit, Offset, Query, Result, Time
 from spaces.models import Record, Space
-from spaces.search.engine import Hit
+from spaces.search.hits import Hit
 from xingxi.lib.paging import paginate
 from xingxi.lib.times import iso
 

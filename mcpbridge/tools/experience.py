@@ -106,7 +106,7 @@ def memory_recall(
         as_of=as_of,
     )
     items, changes = ranking.rank(space, request), recall_changes(space, subject_of(request.task), CHANGES, as_of)
-    beside = {"promptBlock": prompt_block(items[offset:], changes), **shapes.changes_of(changes)}
+    beside = {"promptBlock": prompt_block(items[offset:], changes), **shapes.changes_of(changes), **shapes.ranking()}
     result = results.listing("items", [item_shape(item) for item in items], offset, **beside)
     served = items[offset : offset + len(result["items"])]
     return {"sessionId": str(usage.log_recall(space, request, served).uuid), **result}

@@ -86,6 +86,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("start", models.PositiveIntegerField()),
                 ("end", models.PositiveIntegerField()),
+                ("slot", models.PositiveBigIntegerField(db_index=True, default=0)),
                 ("length", models.PositiveIntegerField()),
                 ("heading", models.TextField(blank=True)),
                 ("words", models.TextField(blank=True)),
@@ -164,6 +165,37 @@ class Migration(migrations.Migration):
                 "verbose_name": "job",
             },
         ),
+        migrations.CreateModel(
+            name="Shelf",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("source", "Source"),
+                            ("memory", "Memory"),
+                            ("message", "Your words"),
+                            ("answer", "The assistant's words"),
+                            ("summary_item", "Summary item"),
+                            ("change", "Change"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("passage_count", models.PositiveIntegerField(default=0)),
+                ("total_length", models.PositiveBigIntegerField(default=0)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="shelves", to="spaces.space"
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "shelves",
+            },
+        ),
         migrations.AddField(
             model_name="record",
             name="space",
@@ -225,6 +257,50 @@ class Migration(migrations.Migration):
                 related_name="jobs",
                 to="spaces.thread",
             ),
+        ),
+        migrations.CreateModel(
+            name="Imported",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="A hash of the file's path, or of the conversation's original id.", max_length=64
+                    ),
+                ),
+                (
+                    "record",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="imports",
+                        to="spaces.record",
+                    ),
+                ),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="imported",
+                        to="spaces.space",
+                    ),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="imports",
+                        to="spaces.thread",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "imported",
+            },
         ),
         migrations.CreateModel(
             name="Version",
@@ -339,81 +415,32 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Shelf",
+            name="Vector",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("source", "Source"),
-                            ("memory", "Memory"),
-                            ("message", "Your words"),
-                            ("answer", "The assistant's words"),
-                            ("summary_item", "Summary item"),
-                            ("change", "Change"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("passage_count", models.PositiveIntegerField(default=0)),
-                ("total_length", models.PositiveBigIntegerField(default=0)),
-                (
-                    "space",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="shelves", to="spaces.space"
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name_plural": "shelves",
-                "constraints": [models.UniqueConstraint(fields=("space", "kind"), name="one_shelf_per_kind")],
-            },
-        ),
-        migrations.CreateModel(
-            name="Imported",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "key",
-                    models.CharField(
-                        help_text="A hash of the file's path, or of the conversation's original id.", max_length=64
-                    ),
-                ),
-                (
-                    "record",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="imports",
-                        to="spaces.record",
-                    ),
-                ),
-                (
-                    "space",
-                    models.ForeignKey(
-                        db_index=False,
+                    "passage",
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="imported",
-                        to="spaces.space",
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="spaces.passage",
                     ),
                 ),
+                ("vector", models.BinaryField()),
                 (
-                    "thread",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="imports",
-                        to="spaces.thread",
-                    ),
+                    "shelf",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="spaces.shelf"),
                 ),
             ],
-            options={
-                "verbose_name_plural": "imported",
-                "constraints": [models.UniqueConstraint(fields=("space", "key"), name="import_once")],
-            },
+        ),
+        migrations.AddConstraint(
+            model_name="shelf",
+            constraint=models.UniqueConstraint(fields=("space", "kind"), name="one_shelf_per_kind"),
+        ),
+        migrations.AddConstraint(
+            model_name="imported",
+            constraint=models.UniqueConstraint(fields=("space", "key"), name="import_once"),
         ),
         migrations.AddConstraint(
             model_name="version",

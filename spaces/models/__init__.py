@@ -1,5 +1,5 @@
 from spaces.models.imported import Imported
-from spaces.models.index import Passage, Shelf
+from spaces.models.index import Passage, Shelf, Vector
 from spaces.models.job import Job, ModelCall, Preference
 from spaces.models.space import Space, Status, Thread
 from spaces.models.text import Citation, Event, Record, Version
@@ -17,5 +17,6 @@ __all__ = [
     "Space",
     "Status",
     "Thread",
+    "Vector",
     "Version",
 ]

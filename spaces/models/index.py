@@ -5,6 +5,8 @@ from django.db import models
 from spaces.models.space import Space
 from spaces.models.text import Record
 
+SLOTS_PER_THREAD = 2**24
+
 
 class Shelf(models.Model):
     """One kind of record in one space. Every statistic is per shelf, so no space sways another."""
@@ -28,9 +30,22 @@ class Passage(models.Model):
     record = models.ForeignKey(Record, models.CASCADE, related_name="passages")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
+    # For a message: its thread's key times SLOTS_PER_THREAD, plus its place there. Its neighbours are one away.
+    slot = models.PositiveBigIntegerField(default=0, db_index=True)
     length = models.PositiveIntegerField()
     heading = models.TextField(blank=True)
     words = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return f"{self.record_id}[{self.start}:{self.end}]"
+
+
+class Vector(models.Model):
+    """A passage's embedding, a byte a component."""
+
+    passage = models.OneToOneField(Passage, models.CASCADE, primary_key=True, related_name="+")
+    shelf = models.ForeignKey(Shelf, models.CASCADE, related_name="+")
+    vector = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"vector of {self.pk}"

@@ -1,70 +1,56 @@
 """Searches one shelf. It knows nothing of changes or switches: recall, in the changes app, supplies those."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.functions import Substr
+from django.db.models import Q
+from django.utils import timezone
 
-from spaces.models import Passage, Record, Shelf, Space
-from spaces.search import postings
-from spaces.search.query import check_query, required_terms, weighted_terms
-from spaces.search.scoring import Candidate, Scorer
+from spaces.models import Record, Space
+from spaces.search import context, hits, priors
+from spaces.search.hits import Hit
+from spaces.search.periods import period_in
+from spaces.search.pool import Pool
+from spaces.search.query import check_query, names_no_subject
+from spaces.search.scoring import Candidate
 
-POOL = 120
-MOST_TERMS = 48
+POOL = 100
 # A record's further passages must be much better than another record's first.
 REPEAT_DISCOUNT = 0.6
-
-
-@dataclass(frozen=True)
-class Hit:
-    record: Record  # with its current version, whose body is deferred
-    start: int
-    end: int
-    text: str
-    is_whole: bool
-    score: float = 0.0
-    coverage: float = 0.0  # the share of the query that it holds
-    by_context: bool = False
-    # The whole words of the query that it holds, as needles, each with a rarity from 0 to 1.
-    matched: Mapping[str, float] = field(default_factory=dict)
+# The kinds whose time is when they were said. A source's is only when it was added.
+DATED_KINDS = (Record.Kind.MESSAGE, Record.Kind.SUMMARY_ITEM)
 
 
 def search(space: Space, kind: str, query: str, limit: int, allowed: Q) -> list[Hit]:
     """The best passages that pass `allowed`, a condition on Passage; for an empty query, the newest."""
     if not check_query(query):
-        return newest(space, kind, limit, allowed)
-    ranked = rank(space, kind, query, limit, allowed, max(POOL, 2 * limit))
-    return hits_for(best_of(ranked, limit, once=kind != Record.Kind.SOURCE))
+        return hits.newest(space, kind, limit, allowed)
+    period = period_in(query, timezone.now()) if kind in DATED_KINDS else None
+    # "What did I say last week?"
+    if (
+        period
+        and names_no_subject(period.rest)
+        and (then := hits.newest(space, kind, limit, allowed & period.on("record__at")))
+    ):
+        return then
+    if not (pool := Pool.open(space, kind, query, allowed)):
+        return []
+    candidates = pool.gather(max(POOL, 2 * limit), limit, period)
+    if kind == Record.Kind.MESSAGE:
+        candidates = context.add_context(candidates, pool.at_slots(context.neighbour_slots(candidates)), pool.scorer)
+        priors.weigh_messages(candidates, query, pool.scorer.average_length)
+    else:
+        candidates = list(filter(pool.scorer.is_match, candidates))
+    if period:
+        priors.weigh_time(candidates, pool.times_of(candidates), period)
+    return hits.hits_for(best_of(candidates, limit, once=kind != Record.Kind.SOURCE), pool.scorer)
 
 
 def best_records(space: Space, kind: str, query: str, limit: int, allowed: Q) -> list[int]:
     """A lighter search, for a side list."""
-    return [found.record_id for found in best_of(rank(space, kind, query, limit, allowed, 3 * limit), limit, once=True)]
-
-
-def rank(space: Space, kind: str, query: str, limit: int, allowed: Q, pool_size: int) -> list[Candidate]:
-    from spaces.search.candidates import ranked_batches  # numpy would slow every start.
-
-    if not (shelf := Shelf.objects.filter(space=space, kind=kind).first()):
+    if not (pool := Pool.open(space, kind, query, allowed)):
         return []
-    wanted = weighted_terms(query)
-    terms = sorted(postings.look_up(shelf.pk, wanted), key=lambda term: term.passages)[:MOST_TERMS]
-    if not terms:
-        return []
-    scorer = Scorer(shelf, wanted, terms)
-    pool: list[Candidate] = []
-    for ids in ranked_batches(shelf.pk, terms, scorer.weights, pool_size):
-        rows = Passage.objects.filter(allowed, pk__in=postings.id_list(ids))
-        fields = rows.values_list("pk", "record_id", "record__thread_id", "length", "heading", "words")
-        pool += [Candidate(*row) for row in fields]
-        if len({candidate.record_id for candidate in pool}) >= limit or len(pool) >= 10 * POOL:
-            break
-    for candidate in pool:
-        scorer.score(candidate)
-    return [candidate for candidate in pool if scorer.is_match(candidate)]
+    candidates = list(filter(pool.scorer.is_match, pool.gather(3 * limit, limit)))
+    return [candidate.record_id for candidate in best_of(candidates, limit, once=True)]
 
 
 def best_of(candidates: list[Candidate], limit: int, *, once: bool) -> list[Candidate]:
@@ -80,45 +66,3 @@ def best_of(candidates: list[Candidate], limit: int, *, once: bool) -> list[Cand
 
 def best_first(candidate: Candidate) -> tuple[float, int]:
     return -candidate.score, -candidate.passage_id
-
-
-def with_text(passages: QuerySet[Passage]) -> dict[int, tuple[Record, int, int, str, bool]]:
-    """Cuts the text in the database, since a source's body can run to megabytes."""
-    rows = (
-        passages.select_related("record__current", "record__thread")
-        .defer("heading", "words", "record__aliases", "record__current__body")
-        .annotate(text=Substr("record__current__body", F("start") + 1, F("end") - F("start") + 1))
-    )
-    found = {}
-    for row in rows:  # The character read past the end tells whether the body goes on.
-        size = row.end - row.start
-        found[row.pk] = (row.record, row.start, row.end, row.text[:size], row.start == 0 and len(row.text) == size)
-    return found
-
-
-def hits_for(candidates: list[Candidate]) -> list[Hit]:
-    if not candidates:
-        return []
-    texts = with_text(Passage.objects.filter(pk__in=[candidate.passage_id for candidate in candidates]))
-    return [
-        Hit(*texts[candidate.passage_id], candidate.score, candidate.coverage, candidate.by_context, candidate.matched)
-        for candidate in candidates
-        if candidate.passage_id in texts  # Another process may have deleted it meanwhile.
-    ]
-
-
-def newest(space: Space, kind: str, limit: int, allowed: Q) -> list[Hit]:
-    earlier = Passage.objects.filter(record=OuterRef("record"), pk__lt=OuterRef("pk"))
-    first_passages = Passage.objects.filter(allowed, ~Exists(earlier), record__space=space, record__kind=kind)
-    return [Hit(*row) for row in with_text(first_passages.order_by("-record__at", "-record_id")[:limit]).values()]
-
-
-def holding_every_word(space: Space, kind: str, query: str) -> QuerySet[Passage]:
-    """For the library, where a search narrows a list rather than ranks it."""
-    from spaces.search.candidates import holding_all
-
-    required = required_terms(check_query(query))
-    shelf = Shelf.objects.filter(space=space, kind=kind).first()
-    if not shelf or not required or len(terms := postings.look_up(shelf.pk, required)) < len(required):
-        return Passage.objects.none()
-    return Passage.objects.filter(pk__in=postings.id_list(holding_all(shelf.pk, terms)))

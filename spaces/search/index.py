@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from spaces.models import Passage, Record, Shelf, Space
+from spaces.models.index import SLOTS_PER_THREAD
 from spaces.search import analysis, postings
 from spaces.search.splitting import split
 from xingxi.lib.marking import Span
@@ -41,10 +42,22 @@ def passages_of(record: Record) -> list[Passage]:
 
 
 def add(passages: Sequence[Passage]) -> None:
+    assign_slots(passages)
     Passage.objects.bulk_create(passages)
     for shelf, group in by_shelf(passages):
         postings.add(shelf.pk, term_lists(group))
         resize(shelf, group, +1)
+
+
+def assign_slots(passages: Sequence[Passage]) -> None:
+    last: dict[int, int] = {}
+    for passage in passages:
+        if passage.record.kind == Record.Kind.MESSAGE and (thread_id := passage.record.thread_id):
+            if thread_id not in last:
+                first = thread_id * SLOTS_PER_THREAD
+                taken = Passage.objects.filter(slot__range=(first, first + SLOTS_PER_THREAD - 1))
+                last[thread_id] = taken.aggregate(last=Max("slot", default=first))["last"]
+            passage.slot = last[thread_id] = last[thread_id] + 1
 
 
 def remove(records: QuerySet[Record]) -> None:

@@ -1,5 +1,6 @@
 """A question as weighted terms. Nothing in it is syntax: quotes, brackets and AND are only text."""
 
+import re
 import unicodedata
 
 from django.utils.translation import gettext as _
@@ -11,6 +12,9 @@ from xingxi.lib import limits
 FUNCTION_WORD_SET = frozenset(FUNCTION_WORDS.split())
 CHARACTER_WEIGHT = 0.6
 FUNCTION_WEIGHT = 0.3
+TALKING = re.compile(
+    rf"\b(?:say|talk|tell|mention|discuss|ask|happen)\b|讨论|发生|[说聊谈讲提到做都些事{CHINESE_FUNCTION_CHARACTERS}]"
+)
 
 
 def check_query(text: str) -> str:
@@ -58,3 +62,10 @@ def required_terms(text: str) -> set[str]:
         for run in token.replace("的", " ").split() or [token]:
             terms.update(analysis.pairs(run) or [run])
     return terms
+
+
+def names_no_subject(text: str) -> bool:
+    """True of what is left of "What did we talk about last week?" without its time."""
+    words = [word for word in analysis.TOKEN.findall(text.lower()) if word not in FUNCTION_WORD_SET]
+    rest = CHINESE_QUESTION_WORDS.sub("", analysis.analyse(" ".join(words)))
+    return not without_breaks(TALKING.sub(" ", rest))

@@ -5,70 +5,90 @@ import re
 from dataclasses import dataclass, field
 
 from spaces.models import Shelf
+from spaces.models.index import SLOTS_PER_THREAD
 from spaces.search import analysis
 from spaces.search.postings import Term
 
 K1, B = 0.9, 0.4
 HEADING_REPEATS = 2
 SENTENCE_SHARE = 0.3
+COVERAGE_LIFT = 0.5
 # Chinese characters are in so many words that a few alone are no match.
 CHARACTERS_NEEDED = 0.4
-SENTENCE_END = re.compile(r"(?<= )[.?](?= )")
+# The cosine from which an embedding alone makes a match.
+SIMILAR = 0.35
+SENTENCE_END = re.compile(r"[.?]")
 
 
 @dataclass(slots=True)
 class Candidate:
     passage_id: int
     record_id: int
-    thread_id: int | None
+    slot: int
     length: int
     heading: str
     words: str
     score: float = 0.0
     # What each query term that it holds adds to its score, by needle.
     gains: dict[str, float] = field(default_factory=dict)
-    matched: dict[str, float] = field(default_factory=dict)
     coverage: float = 0.0
     by_context: bool = False
+    similarity: float = 0.0
+
+    @property
+    def thread_id(self) -> int:
+        return self.slot // SLOTS_PER_THREAD
+
+    @property
+    def questions(self) -> str:
+        """Those of its sentences that ask something."""
+        return "".join([part.rpartition(".")[2] for part in self.words.split("?")[:-1]])
 
 
 class Scorer:
-    """BM25, and a share more for terms that stand together in one sentence."""
+    """BM25, with more for terms that stand together in one sentence, and for holding more of the query."""
 
     def __init__(self, shelf: Shelf, query: dict[str, float], terms: list[Term]) -> None:
-        self.average_length = shelf.total_length / max(shelf.passage_count, 1)
+        self.average_length = max(shelf.total_length / max(shelf.passage_count, 1), 1)
         self.weights = {term.text: query[term.text] * rarity(term.passages, shelf.passage_count) for term in terms}
-        self.needles = {analysis.needle(term): weight for term, weight in self.weights.items()}
-        self.query = {analysis.needle(term): weight for term, weight in query.items()}
-        rarest = rarity(1, shelf.passage_count)
+        needles = {term: analysis.needle(term) for term in self.weights}
+        self.needles = {needles[term]: weight for term, weight in self.weights.items()}
+        self.query = {needle: query[term] for term, needle in needles.items()}
+        rarest = rarity(1, max(shelf.passage_count, 1))
         self.words = {needle: weight / rarest for needle, weight in self.needles.items() if self.query[needle] == 1}
         self.query_weight = sum(query.values())
-        self.character_weight = sum(weight for needle, weight in self.query.items() if len(needle) == 1)
+        self.character_weight = sum(w for term, w in query.items() if len(term) == 1 and analysis.RUN.match(term))
 
     def score(self, candidate: Candidate) -> None:
         text = candidate.heading * HEADING_REPEATS + candidate.words
         damping = K1 * (1 - B + B * candidate.length / self.average_length)
-        candidate.gains = {
-            needle: weight * count * (K1 + 1) / (count + damping)
+        candidate.gains = gains = {
+            needle: weight * (count := text.count(needle)) * (K1 + 1) / (count + damping)
             for needle, weight in self.needles.items()
-            if (count := text.count(needle))
+            if needle in text
         }
-        candidate.matched = {needle: self.words[needle] for needle in candidate.gains if needle in self.words}
-        candidate.coverage = sum(map(self.query.__getitem__, candidate.gains)) / self.query_weight
-        candidate.score = sum(candidate.gains.values()) + SENTENCE_SHARE * self.best_sentence(candidate)
+        candidate.coverage = sum(map(self.query.__getitem__, gains)) / (self.query_weight or 1)
+        together = SENTENCE_SHARE * self.best_sentence(candidate)
+        candidate.score = (sum(gains.values()) + together) * (1 + COVERAGE_LIFT * candidate.coverage)
 
     def best_sentence(self, candidate: Candidate) -> float:
         held = [(needle, self.needles[needle]) for needle in candidate.gains]
+        sentences = SENTENCE_END.split(candidate.words) if len(held) > 1 else [candidate.words]
         return max(
-            sum([weight for needle, weight in held if needle in sentence or needle in candidate.heading])
-            for sentence in SENTENCE_END.split(candidate.words)
+            [
+                sum([weight for needle, weight in held if needle in sentence or needle in candidate.heading])
+                for sentence in sentences
+            ]
         )
 
     def is_match(self, candidate: Candidate) -> bool:
-        if candidate.matched:
+        if not self.words.keys().isdisjoint(candidate.gains) or candidate.similarity >= SIMILAR:
             return True
         characters = sum(self.query[needle] for needle in candidate.gains if len(needle) == 1)
         return characters >= CHARACTERS_NEEDED * self.character_weight > 0
+
+    def matched_words(self, candidate: Candidate) -> dict[str, float]:
+        return {needle: self.words[needle] for needle in candidate.gains if needle in self.words}
 
 
 def rarity(holding: int, total: int) -> float:

@@ -50,6 +50,11 @@ def test_claude_leaves_out_thinking_attachments_and_other_branches(space):
     assert stored(space) == [("user", "Hi"), ("assistant", "New")]
 
 
+def test_an_unknown_sender_is_reported_rather_than_dropped(space):
+    chats = [{"uuid": who, "chat_messages": [{"sender": who, "text": "Hi"}]} for who in ("Human ", "someone")]
+    assert (len(bring(space, {"c.json": chats}).skipped), stored(space)) == (1, [("user", "Hi")])
+
+
 def test_deepseek_is_ordered_by_its_tree(space):
     def node(parent, *fragments):
         return {"parent": parent, "message": {"inserted_at": "2025-01-01T08:00:00+08:00", "fragments": fragments}}

@@ -20,6 +20,7 @@ WORKSHOP_TABS = {
     "workshop": _("Sources"),
     "jobs": _("Compilation"),
     "model_settings": _("Model"),
+    "semantic_settings": _("Embeddings"),
     "agent_setup": _("Connect an agent"),
     "backups": _("Export and backup"),
     "space_settings": _("This space"),

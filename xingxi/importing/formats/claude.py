@@ -6,9 +6,8 @@ ROLES = {"human": "user", "assistant": "assistant"}
 
 def parse(entry: Json) -> Conversation:
     turns = [
-        (message.get("uuid"), ROLES[message["sender"]], text_of(message), message.get("created_at"))
+        (message.get("uuid"), ROLES[message["sender"].strip().lower()], text_of(message), message.get("created_at"))
         for message in visible_messages(entry)
-        if message["sender"] in ROLES
     ]
     return conversation("Claude", entry.get("uuid"), entry.get("name"), entry.get("created_at"), turns)
 

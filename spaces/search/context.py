@@ -1,0 +1,67 @@
+"""What a message gains from the conversation around it."""
+
+import re
+from collections import defaultdict
+
+from spaces.search.scoring import Candidate, Scorer
+
+SEEDS = 16
+# The share of a neighbour's terms that a message borrows, by distance. It borrows only those that it lacks.
+BORROWED = {-2: 0.3, -1: 0.4, 1: 0.3, 2: 0.15}
+# A message that answers a question is about whatever the question was about.
+ANSWER_SHARE = 0.5
+ANSWER_ECHO = 0.2
+SESSION_SHARE = 0.4
+LEANS_BACK = re.compile(
+    r" (?:(?:it|that|this|they|those|he|she|yes|yeah|no|also|becaus) |[它他她这那对嗯也还]|因为|是的)"
+)
+
+
+def neighbour_slots(pool: list[Candidate]) -> set[int]:
+    """The places around the best messages that the pool does not hold."""
+    seeds = sorted(pool, key=lambda candidate: -candidate.score)[:SEEDS]
+    return {seed.slot - distance for seed in seeds for distance in BORROWED} - {each.slot for each in pool}
+
+
+def add_context(pool: list[Candidate], neighbours: list[Candidate], scorer: Scorer) -> list[Candidate]:
+    """The pool, and those of its neighbours that match too or that carry on from a match."""
+    by_slot = {candidate.slot: candidate for candidate in [*neighbours, *pool]}
+    matches = {slot: candidate for slot, candidate in by_slot.items() if scorer.is_match(candidate)}
+    sessions = session_scores(list(matches.values()))
+    kept = []
+    for slot, candidate in by_slot.items():
+        previous = matches.get(slot - 1)
+        if slot not in matches:
+            if not previous or not ("?" in previous.words or LEANS_BACK.match(candidate.words)):
+                continue
+            candidate.by_context = True
+        candidate.score += borrowed(candidate, matches) + SESSION_SHARE * sessions[candidate.thread_id]
+        kept.append(candidate)
+    return kept
+
+
+def borrowed(candidate: Candidate, matches: dict[int, Candidate]) -> float:
+    best: dict[str, float] = {}
+    for distance, share in BORROWED.items():
+        if not (neighbour := matches.get(candidate.slot + distance)):
+            continue
+        asked = neighbour.questions if distance == -1 else ""
+        for needle, gain in neighbour.gains.items():
+            if needle in candidate.gains:
+                amount = gain * ANSWER_ECHO * (needle in asked)
+            else:
+                amount = gain * (share + ANSWER_SHARE * (needle in asked))
+            if amount > best.get(needle, 0):
+                best[needle] = amount
+    return sum(best.values())
+
+
+def session_scores(matches: list[Candidate]) -> dict[int | None, float]:
+    """How much of the query each conversation holds, anywhere in it."""
+    best: dict[int | None, dict[str, float]] = defaultdict(dict)
+    for candidate in matches:
+        gains = best[candidate.thread_id]
+        for needle, gain in candidate.gains.items():
+            if gain > gains.get(needle, 0):
+                gains[needle] = gain
+    return {thread_id: sum(gains.values()) for thread_id, gains in best.items()}

@@ -1,0 +1,74 @@
+"""What a search returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Substr
+
+from spaces.models import Passage, Record, Space
+from spaces.search.postings import id_list
+from spaces.search.scoring import Candidate, Scorer
+
+
+@dataclass(frozen=True)
+class Hit:
+    record: Record  # with its thread and its current version, whose body is deferred
+    start: int
+    end: int
+    text: str
+    is_whole: bool
+    score: float = 0.0
+    coverage: float = 0.0  # the share of the query that it holds
+    similarity: float = 0.0  # of meaning, when embeddings are on
+    by_context: bool = False
+    # The whole words of the query that it holds, as needles, each with a rarity from 0 to 1.
+    matched: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def likeness(self) -> float:
+        """From 0 to 1, by words or by meaning. Unrelated texts have a cosine of up to about 0.4."""
+        return max(self.coverage, (self.similarity - 0.4) / 0.6)
+
+
+@cache
+def with_text() -> QuerySet[Passage]:
+    """The text is cut in the database, since a source's body can run to megabytes."""
+    return (
+        Passage.objects.select_related("record__current", "record__thread")
+        .defer("heading", "words", "record__aliases", "record__current__body")
+        .annotate(text=Substr("record__current__body", F("start") + 1, F("end") - F("start") + 1))
+    )
+
+
+def hit_of(passage: Any, **ranking: Any) -> Hit:
+    """The one character that was read past the end tells whether the body goes on."""
+    size = passage.end - passage.start
+    is_whole = passage.start == 0 and len(passage.text) == size
+    return Hit(passage.record, passage.start, passage.end, passage.text[:size], is_whole, **ranking)
+
+
+def hits_for(candidates: list[Candidate], scorer: Scorer) -> list[Hit]:
+    if not candidates:
+        return []
+    passages = {row.pk: row for row in with_text().filter(pk__in=id_list(each.passage_id for each in candidates))}
+    return [
+        hit_of(
+            passages[candidate.passage_id],
+            score=candidate.score,
+            coverage=candidate.coverage,
+            similarity=candidate.similarity,
+            by_context=candidate.by_context,
+            matched=scorer.matched_words(candidate),
+        )
+        for candidate in candidates
+        if candidate.passage_id in passages  # Another process may have deleted it meanwhile.
+    ]
+
+
+def newest(space: Space, kind: str, limit: int, allowed: Q) -> list[Hit]:
+    earlier = Passage.objects.filter(record=OuterRef("record"), pk__lt=OuterRef("pk"))
+    first_passages = with_text().filter(allowed, ~Exists(earlier), record__space=space, record__kind=kind)
+    return [hit_of(passage) for passage in first_passages.order_by("-record__at", "-record__id")[:limit]]

@@ -1,0 +1,86 @@
+"""Gathers and scores the passages that might answer a query."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from itertools import chain, islice
+
+from django.db.models import Q
+
+from spaces.models import Passage, Record, Shelf, Space
+from spaces.search import postings
+from spaces.search.periods import Period
+from spaces.search.query import weighted_terms
+from spaces.search.scoring import Candidate, Scorer
+from spaces.semantic import state
+
+MOST_TERMS = 32
+LARGEST_POOL = 1_000
+# How far down the first ranking to look for passages of a named time.
+PERIOD_REACH = 1_500
+MEANING_SHARE = 0.8
+
+
+class Pool:
+    def __init__(self, shelf: Shelf, query: str, allowed: Q) -> None:
+        self.shelf, self.query = shelf, query
+        wanted = weighted_terms(query)
+        found = postings.look_up(shelf.pk, wanted)
+        self.terms = sorted(found, key=lambda term: term.passages / wanted[term.text])[:MOST_TERMS]
+        self.scorer = Scorer(shelf, wanted, self.terms)
+        self.allowed = Passage.objects.filter(allowed)
+        self.members: dict[int, Candidate] = {}
+
+    @classmethod
+    def open(cls, space: Space, kind: str, query: str, allowed: Q) -> "Pool | None":
+        shelves = list(Shelf.objects.filter(space=space, kind=kind))
+        return cls(shelves[0], query, allowed) if shelves else None
+
+    def gather(self, size: int, needed: int, period: Period | None = None) -> list[Candidate]:
+        """Goes on down the first ranking until `needed` records pass, so excluded rows cannot use up the pool."""
+        from spaces.search.candidates import ranked_batches  # numpy would slow every start.
+
+        batches = ranked_batches(self.shelf.pk, self.terms, self.scorer.weights, size) if self.terms else iter(())
+        for ids in batches:
+            self.admit(ids)
+            if len({each.record_id for each in self.members.values()}) >= needed or len(self.members) >= LARGEST_POOL:
+                break
+        if period and Record.objects.filter(period.on("at"), space=self.shelf.space_id, kind=self.shelf.kind).exists():
+            further = list(islice(chain.from_iterable(batches), PERIOD_REACH))
+            dated = Passage.objects.filter(period.on("record__at"), pk__in=postings.id_list(further))
+            within = set(dated.values_list("pk", flat=True))
+            self.admit([pk for pk in further if pk in within][: size // 2])
+        if choice := state.chosen():
+            self.fuse(choice, size // 2, needed)
+        return list(self.members.values())
+
+    def fuse(self, choice: state.Choice, size: int, needed: int) -> None:
+        """Adds the passages that are nearest in meaning, and lifts all by how near they are."""
+        from spaces.semantic.nearness import nearness_to
+
+        if not (nearness := nearness_to(choice, self.shelf.pk, self.query)):
+            return
+        for ids in nearness.batches(size):
+            self.admit(pk for pk in ids if pk not in self.members)
+            if len(self.members.keys() & ids) >= min(needed, len(ids)):
+                break
+        scale = max((each.score for each in self.members.values()), default=0) or 1
+        for candidate, similarity in zip(self.members.values(), nearness.of(list(self.members)), strict=True):
+            candidate.similarity = similarity
+            candidate.score += MEANING_SHARE * scale * max(similarity, 0)
+
+    def admit(self, ids: Iterable[int]) -> None:
+        self.members |= {each.passage_id: each for each in self.scored(Q(pk__in=postings.id_list(ids)))}
+
+    def at_slots(self, slots: Collection[int]) -> list[Candidate]:
+        return self.scored(Q(slot__in=postings.id_list(slots))) if slots else []
+
+    def scored(self, which: Q) -> list[Candidate]:
+        rows = self.allowed.filter(which).values_list("pk", "record_id", "slot", "length", "heading", "words")
+        candidates = [Candidate(*row) for row in rows]
+        for candidate in candidates:
+            self.scorer.score(candidate)
+        return candidates
+
+    def times_of(self, candidates: list[Candidate]) -> dict[int, datetime]:
+        ids = postings.id_list(candidate.record_id for candidate in candidates)
+        return dict(Record.objects.filter(pk__in=ids).values_list("pk", "at"))

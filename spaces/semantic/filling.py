@@ -1,0 +1,112 @@
+"""Switches embeddings on and off, and fills in the vectors."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from uuid import uuid4
+
+from django.db import DatabaseError, transaction
+from django.utils.translation import gettext as _
+from filelock import FileLock, Timeout
+
+from spaces import preferences
+from spaces.models import Passage, Shelf, Vector
+from spaces.search.hits import hit_of, with_text
+from spaces.semantic import state
+from xingxi.lib import limits, schema
+from xingxi.lib.errors import AppError
+from xingxi.lib.folder import data_folder
+
+BATCH = 64
+POLL_SECONDS = 0.5
+LONGEST_TEXT = 1_200
+
+
+def enable(model: str = "", folder: str = "") -> None:
+    """The only place where a model is downloaded. Nothing changes unless it loads."""
+    from spaces.semantic import embedder  # numpy would slow every start.
+
+    name = limits.check_line(folder or model or state.DEFAULT_MODEL, _("The model"), limits.REFERENCE)
+    if folder and not Path(name).expanduser().is_dir():
+        raise AppError(_("There is no such folder."))
+    name, old = str(Path(name).expanduser().resolve()) if folder else name, state.chosen()
+    choice = old if old and old.model == name and not state.fault() else state.Choice(name, bool(folder), uuid4().hex)
+    embedder.load(choice, download=True)
+    with transaction.atomic():
+        if choice != state.chosen():
+            disable()
+            preferences.put("semantic", asdict(choice))
+
+
+@transaction.atomic
+def disable() -> None:
+    preferences.put("semantic", {})
+    state.note_fault("")
+    Vector.objects.all().delete()
+
+
+def lock() -> FileLock:
+    """One process fills at a time. The system frees the lock of one that is killed."""
+    return FileLock(data_folder().path / "embedding.lock")
+
+
+def fill_batch(choice: state.Choice) -> int:
+    """How many passages it read: none when there is no more to do."""
+    from spaces.semantic import embedder, nearness
+
+    passages = list(with_text().filter(pk__gt=state.filled_up_to()).order_by("pk")[:BATCH])
+    if not passages:
+        return 0
+    texts = [f"{passage.record.current.title}\n{hit_of(passage).text}" for passage in passages]
+    vectors = embedder.load(choice).embed([text.strip()[:LONGEST_TEXT] for text in texts])
+    with transaction.atomic():
+        schema.refuse_if_upgraded()
+        if state.chosen() != choice:
+            return 0
+        shelves = {(shelf.space_id, shelf.kind): shelf for shelf in Shelf.objects.all()}
+        remaining = set(Passage.objects.filter(pk__in=[each.pk for each in passages]).values_list("pk", flat=True))
+        Vector.objects.bulk_create(
+            Vector(passage=passage, shelf=shelf, vector=nearness.quantised(vector))
+            for passage, vector in zip(passages, vectors, strict=True)
+            if passage.pk in remaining and (shelf := shelves.get((passage.record.space_id, passage.record.kind)))
+        )
+    return len(passages)
+
+
+def fill() -> Iterator[int]:
+    while choice := state.chosen():
+        with lock():
+            count = fill_batch(choice)
+        if not count:
+            return
+        yield count
+
+
+def keep_filling() -> None:
+    """The background job of every web and MCP process."""
+    while True:
+        time.sleep(POLL_SECONDS)
+        with suppress(DatabaseError, Timeout):  # Tried again at the next look.
+            try:
+                while (choice := state.chosen()) and is_behind() and not state.fault():
+                    with lock().acquire(blocking=False):
+                        fill_batch(choice)
+            except schema.NewerError:
+                return
+            except AppError as error:
+                state.note_fault(str(error))
+
+
+def is_behind() -> bool:
+    return Passage.objects.filter(pk__gt=state.filled_up_to()).exists()
+
+
+def warm_up() -> None:
+    """For a caller that is about to recall inside a transaction, where the model is never loaded."""
+    if (choice := state.chosen()) and not state.fault():
+        from spaces.semantic import embedder
+
+        with suppress(AppError):
+            embedder.load(choice)

@@ -1,0 +1,54 @@
+"""Whether embeddings are on, and how far they have got. It imports nothing heavy."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+from django.db.models import Max, Sum
+from django.utils.translation import gettext as _
+
+from spaces import preferences
+from spaces.models import Shelf, Vector
+
+# Small, permissively licensed, and trained so that a sentence and its translation land together.
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+@dataclass(frozen=True)
+class Choice:
+    model: str  # a name on Hugging Face, or a folder
+    is_folder: bool
+    generation: str  # new at each switching on, so that every process drops what it has cached
+
+
+def chosen() -> Choice | None:
+    return Choice(**stored) if (stored := preferences.get("semantic")) else None
+
+
+def missing_extra() -> str:
+    return "" if find_spec("fastembed") else _("Embeddings need Xingxi's `semantic` extra. Install it, then restart.")
+
+
+def fault() -> str:
+    return missing_extra() or str(preferences.get("semantic_fault").get("message", ""))
+
+
+def note_fault(message: str) -> None:
+    """It stands until embeddings are switched on again, so that no recall keeps trying a broken model."""
+    preferences.put("semantic_fault", {"message": message})
+
+
+def filled_up_to() -> int:
+    """Passages get ever higher keys and are embedded in order, so one number marks the place."""
+    return int(Vector.objects.aggregate(last=Max("pk", default=0))["last"])
+
+
+def status() -> dict[str, Any]:
+    choice = chosen()
+    return {
+        "enabled": bool(choice),
+        "model": choice and choice.model,
+        "embedded": Vector.objects.count(),
+        "passages": Shelf.objects.aggregate(total=Sum("passage_count", default=0))["total"],
+        "error": (choice and fault()) or None,
+    }

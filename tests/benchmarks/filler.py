@@ -1,0 +1,70 @@
+"""Invented text, and large spaces made of it."""
+
+import random
+from itertools import accumulate, product
+
+from django.db import transaction
+from django.utils import timezone
+
+from chat import history
+from knowledge.models import Memory, Relation
+from spaces import records
+from spaces.models import Citation, Event
+from spaces.search import index
+from tests import make
+
+rng = random.Random(0)
+WORDS = ["".join(parts) for parts in product(["ka", "mo", "ri", "su", "te", "lo", "ba", "ne", "vi", "zu"], repeat=4)]
+rng.shuffle(WORDS)
+# A few words are common and most are rare, as in real text.
+WEIGHTS = list(accumulate(1 / rank for rank in range(10, len(WORDS) + 10)))
+
+
+def sentence(length):
+    return " ".join(rng.choices(WORDS, cum_weights=WEIGHTS, k=length))
+
+
+def add_memories(space, count):
+    source, made = make.source(space, sentence(12)), []
+    for first in range(0, count, 5_000):
+        kinds = rng.choices(Memory.Kind.values, k=min(5_000, count - first))
+        drafts = [records.draft(space, "memory", sentence(2), sentence(14), details={"kind": kind}) for kind in kinds]
+        with transaction.atomic():
+            records.save_all(drafts, [passage for draft in drafts for passage in index.passages_of(draft)])
+            made += Memory.objects.bulk_create(
+                Memory(record=draft, space=space, number=number, kind=kind, status="accepted", author="owner")
+                for number, (draft, kind) in enumerate(zip(drafts, kinds, strict=True), 1_000 + first)
+            )
+            cited = {"version": source.record.current, "start": 0, "end": source.length, "quote": source.body}
+            Citation.objects.bulk_create(Citation(owner=draft, **cited) for draft in drafts)
+            Event.objects.bulk_create(
+                Event(space=space, version=d.current, kind="memory", action="confirmed") for d in drafts
+            )
+    return made
+
+
+def add_relations(memories, count):
+    """Most join memories of one topic, and a few reach across."""
+    pairs = set()
+    while len(pairs) < count:
+        at = rng.randrange(len(memories))
+        other = (
+            rng.randrange(len(memories))
+            if rng.random() < 0.04
+            else min(at // 40 * 40 + rng.randrange(40), len(memories) - 1)
+        )
+        pairs |= {(at, other)} if at != other else set()
+    drawn = {"space": memories[0].space, "label": "related_semantic", "origin": "drawn", "status": "accepted"}
+    Relation.objects.bulk_create(Relation(source=memories[a], target=memories[b], **drawn) for a, b in sorted(pairs))
+
+
+def add_messages(space, count):
+    now = timezone.now()
+    for first in range(0, count, 10_000):
+        conversations = [
+            history.Conversation(
+                f"c{at}", sentence(3), [history.Turn(str(n), "user", sentence(10), now) for n in range(50)]
+            )
+            for at in range(first, min(first + 10_000, count), 50)
+        ]
+        history.save(space, conversations, restore_deleted=False)

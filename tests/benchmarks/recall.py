@@ -1,0 +1,79 @@
+"""Recall quality on a public set, through MCP: with keywords, then with an embedding model if one is given."""
+
+import argparse
+from statistics import mean
+
+from tests.benchmarks import public
+from tests.benchmarks.rig import set_up_django, wire_to
+
+CUT_OFFS = {"locomo": 10, "longmemeval": 5, "cmrc": 1}
+
+
+def store_chat(space, histories):
+    from chat import history, sessions
+
+    conversations = [
+        history.Conversation(
+            str(number), "", [history.Turn(key, "user", text.strip(), day) for key, text in turns.items()]
+        )
+        for number, (day, turns) in enumerate(histories)
+        if turns
+    ]
+    history.save(space, conversations, restore_deleted=False)
+    return {key: str(uuid) for key, uuid in sessions.messages_in(space).values_list("client_id", "record__uuid")}
+
+
+def stored_questions(options):
+    """Each with its space and the ids that answer it."""
+    from knowledge.sources import add_source
+    from spaces.services import create_space
+
+    if options.set == "cmrc":
+        space = create_space("cmrc")
+        for title, text, questions in public.cmrc(options.file):
+            source_id = str(add_source(space, title, text, "paste")[0].record.uuid)
+            yield from ((space.name, question, {source_id}) for question in questions)
+        return
+    cases = list(getattr(public, options.set)(options.file))[options.first : options.stop]
+    for number, (histories, questions) in enumerate(cases):
+        ids = store_chat(create_space(str(number)), histories)
+        yield from ((str(number), question, {ids[key] for key in keys}) for question, keys in questions)
+
+
+def measure(installation, questions, name):
+    tool, key, id_field = (
+        ("source_search", "passages", "sourceId") if name == "cmrc" else ("conversation_recall", "messages", "id")
+    )
+    with wire_to(installation) as call:
+        return mean(
+            len(
+                answers
+                & {hit[id_field] for hit in call(tool, spaceId=space, query=question, limit=CUT_OFFS[name])[key]}
+            )
+            / len(answers)
+            for space, question, answers in questions
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", choices=CUT_OFFS)
+    parser.add_argument("file")
+    parser.add_argument("--first", type=int, help="the first case to use, counted from 0")
+    parser.add_argument("--stop", type=int, help="the case to stop before")
+    parser.add_argument("--folder", action="append", default=[], help="an embedding model's folder")
+    options = parser.parse_args()
+    installation = set_up_django()
+    questions = list(stored_questions(options))
+    for folder in [None, *options.folder]:
+        if folder:
+            installation.run("semantic", "enable", "--folder", folder)
+        share = measure(installation, questions, options.set)
+        print(
+            f"{len(questions)} questions, {folder or 'keywords'}: recall@{CUT_OFFS[options.set]} {share:.3f}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

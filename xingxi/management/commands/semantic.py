@@ -1,0 +1,43 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from rich.console import Console
+from rich.progress import Progress
+
+from spaces.semantic import filling, state
+from xingxi.lib.command import ProductCommand, add_json_option
+
+
+class Command(ProductCommand):
+    help = "Switch local embeddings on or off, or show their progress."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        enable = actions.add_parser("enable", help="get the model, and embed what is stored")
+        source = enable.add_mutually_exclusive_group()
+        source.add_argument("--model", default="", help=f"a name on Hugging Face (default: {state.DEFAULT_MODEL})")
+        source.add_argument("--folder", default="", help="a folder with model.onnx and its tokenizer files")
+        enable.add_argument("--no-wait", action="store_true", help="leave the embedding to a running server")
+        actions.add_parser("disable", help="switch them off, and delete the vectors")
+        actions.add_parser("status", help="show the model and the progress")
+        for action in actions.choices.values():
+            add_json_option(action)
+
+    def handle(self, *_args: Any, **options: Any) -> None:
+        if options["action"] == "disable":
+            filling.disable()
+        elif options["action"] == "enable":
+            filling.enable(options["model"], options["folder"])
+            if not options["no_wait"]:
+                self.fill()
+        status = state.status()
+        progress = "On, with {model}: {embedded:,} of {passages:,} passages embedded.".format_map(status)
+        lines = [progress, status["error"] or ""] if status["enabled"] else ["Off: recall uses keywords alone."]
+        self.report(options, status, list(filter(None, lines)))
+
+    def fill(self) -> None:
+        status, console = state.status(), Console(stderr=True)
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("Embedding", total=status["passages"], completed=status["embedded"])
+            for count in filling.fill():
+                bar.advance(task, count)

@@ -1,0 +1,27 @@
+from django import forms
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.translation import gettext_lazy as _
+
+from spaces.models import Space
+from spaces.pages import space_view
+from spaces.semantic import filling, state
+from xingxi.lib.forms import Form
+
+
+class SemanticForm(Form):
+    model = forms.CharField(label=_("Model on Hugging Face"), required=False, initial=state.DEFAULT_MODEL)
+    folder = forms.CharField(label=_("Or a folder that holds one"), required=False)
+
+
+@space_view("GET", "POST")
+def settings(request: HttpRequest, space: Space) -> HttpResponse:
+    if request.method == "GET":
+        context = {"status": state.status(), "missing": state.missing_extra(), "form": SemanticForm()}
+        return TemplateResponse(request, "spaces/semantic.html", context)
+    if "disable" in request.POST:
+        filling.disable()
+    else:
+        filling.enable(**SemanticForm(request.POST).values())
+    return redirect("semantic_settings", space.uuid)
