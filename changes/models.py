@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from spaces.models import Record, Space, Status, Version
+from xingxi.lib.prepared import NOW
 
 
 class Change(models.Model):
@@ -65,7 +66,9 @@ class Cover(models.Model):
 def in_force(as_of: datetime | None = None, path: str = "") -> Q:
     """The condition on a change, reached by `path`. What was wrong was wrong at any earlier time, too."""
     now = timezone.now()
-    applies = Q(**{f"{path}status": Status.ACCEPTED, f"{path}effective_at__lte": max(now, as_of or now)})
+    applies = Q(
+        **{f"{path}status": Status.ACCEPTED, f"{path}effective_at__lte": as_of if as_of and as_of > now else NOW}
+    )
     if as_of and as_of < now:
         applies &= ~Q(**{f"{path}kind": Change.Kind.CHANGE, f"{path}effective_at__gt": as_of})
     return applies

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 
 from django.db.models import Exists, OuterRef, Q
 
@@ -44,14 +45,25 @@ def standing_hits(
 ) -> list[Hit]:
     """Switches and changes are applied before the cut to `limit`. `among` is a further condition on passages."""
     query = check_query(query)
-    allowed = Q(record__is_live=True) & (among or Q())
+    if kind in CHAT_KINDS and not space.chat_recall:
+        return []
+    allowed = what_stands(kind, as_of) if as_of else what_stands_now(kind)
+    return search(space, kind, query, limit, allowed & among if among else allowed)
+
+
+@cache
+def what_stands_now(kind: str) -> Q:
+    """Always the same object, so that search can keep the SQL that it compiled from it."""
+    return what_stands(kind, None)
+
+
+def what_stands(kind: str, as_of: datetime | None) -> Q:
+    allowed = Q(record__is_live=True)
     if kind in CHAT_KINDS:
-        if not space.chat_recall:
-            return []
         allowed &= Q(record__thread__recall_enabled=True) & (Q(record__at__lte=as_of) if as_of else Q())
     if kind != Record.Kind.SOURCE:
         allowed &= ~Q(is_covered("record", as_of))
-    return search(space, kind, query, limit, allowed)
+    return allowed
 
 
 def is_covered(record_path: str, as_of: datetime | None = None) -> Exists:

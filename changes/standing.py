@@ -3,17 +3,29 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from changes.models import Change, Cover, in_force
 from spaces.models import Record, Space, Status
 from xingxi.lib.lookup import find
+from xingxi.lib.prepared import Prepared, blank_list
 
 State = Change.State
+RELATED = ("record__current", "target__record__thread", "evidence__thread")
+BY_KEY = Prepared(
+    lambda: (
+        Change.objects.filter(pk__in=blank_list("keys"))
+        .select_related(*RELATED)
+        # What no recall shows, and would take time to decode.
+        .defer(*(f"{path}__{name}" for path in ("record", "target__record", "evidence") for name in ("aliases", "at")))
+        .defer(*(f"{path}__{name}" for path in ("record__current", "target") for name in ("created_at", "details")))
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +59,7 @@ class Standing:
 
 
 def changes_in(space: Space) -> QuerySet[Change]:
-    return space.changes.select_related("record__current", "target__record__thread", "evidence__thread")
+    return space.changes.select_related(*RELATED)
 
 
 def get_change(space: Space, change_id: str | UUID) -> Change:
@@ -83,12 +95,17 @@ def standings(changes: Iterable[Change], as_of: datetime | None = None) -> list[
     return result
 
 
+@lru_cache(maxsize=8)
+def covers_reader(applying: Q) -> Prepared[tuple[datetime, int, int]]:
+    covers = Cover.objects.filter(applying, record__in=blank_list("records"))
+    return Prepared(lambda: covers.values_list("change__effective_at", "change_id", "record_id"))
+
+
 def newest_covering(record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, tuple[datetime, int]]:
     """For each of the records that has one, the effective time and key of its latest change in force."""
     if not record_ids:
         return {}
-    covers = Cover.objects.filter(in_force(as_of, "change__"), record__in=record_ids)
-    rows = covers.values_list("change__effective_at", "change_id", "record_id")
+    rows = covers_reader(in_force(as_of, "change__"))(records=list(record_ids))
     return {record_id: (effective_at, change_id) for effective_at, change_id, record_id in sorted(rows)}
 
 
@@ -110,7 +127,10 @@ def last_words(space: Space, change_ids: Collection[int], as_of: datetime | None
     """For each of these changes in force, itself or whichever has superseded it."""
     if not change_ids:
         return {}
-    found = standings(changes_in(space).filter(pk__in=change_ids), as_of)
+    changes = BY_KEY(keys=list(change_ids))
+    for change in changes:
+        change.space = space
+    found = standings(changes, as_of)
     later = last_words(space, {each.successor for each in found if each.successor}, as_of)
     return {each.change.pk: later.get(each.successor or 0, each) for each in found}
 

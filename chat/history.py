@@ -11,6 +11,7 @@ from chat.sessions import RECORD_KINDS
 from spaces import records
 from spaces.models import Imported, Record, Space, Thread
 from spaces.search import index
+from xingxi.lib import bulk
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +93,7 @@ def carry_out(space: Space, planned: Plan) -> Plan:
     with transaction.atomic():
         save_sessions(space, planned)
         records.save_all(drafts, passages)
-        Message.objects.bulk_create(messages)
+        bulk.insert(messages)
         for record in Record.objects.filter(pk__in=planned.grown_answers).select_related("current"):
             records.revise(record, "", planned.grown_answers[record.pk])
     return planned

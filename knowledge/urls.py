@@ -1,8 +1,13 @@
 from django.urls import path
 
-from knowledge.views import agents, compiling, correcting, editing, linking, memories, sources
+from knowledge.views import agents, compiling, correcting, editing, linking, memories, sources, starmap
 
 urlpatterns = [
+    path("map/", starmap.page, name="star_map"),
+    path("map/data/", starmap.data, name="star_data"),
+    path("map/matches/", starmap.matches, name="star_matches"),
+    path("map/list/", starmap.as_list, name="star_list"),
+    path("map/stars/<uuid:memory_id>/", starmap.star, name="star"),
     path("library/", memories.library, name="library"),
     path("memories/<uuid:memory_id>/", memories.detail, name="memory"),
     path("memories/<uuid:memory_id>/history/", memories.history, name="memory_history"),

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from mcpbridge.registry import Result, Tool
 from mcpbridge.tools import TOOLS
 from spaces.models import Space
-from spaces.services import resolve_space
+from spaces.services import BY_UUID, resolve_space
 from xingxi.lib import schema
 from xingxi.lib.errors import AppError, NotFoundError, storage_error
 
@@ -19,7 +19,7 @@ def call_tool(name: str, arguments: Any, only: Space | None = None) -> Result:
     values = parse(tool, arguments)
     try:
         schema.refuse_if_upgraded()
-        visible = None if only is None else list(Space.objects.filter(pk=only.pk))
+        visible = None if only is None else BY_UUID(uuid=only.uuid)
         if visible == []:
             raise NotFoundError("This server's space has been deleted.")
         if tool.takes_space:

@@ -1,10 +1,13 @@
 from typing import Any
 
 from spaces.models import Preference
+from xingxi.lib.prepared import Prepared, blank
+
+VALUE = Prepared(lambda: Preference.objects.filter(name=blank("name")).values_list("value"))
 
 
 def get(name: str) -> dict[str, Any]:
-    return dict(Preference.objects.filter(name=name).values_list("value", flat=True).first() or {})
+    return next((dict(value) for (value,) in VALUE(name=name)), {})
 
 
 def put(name: str, value: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from spaces.models import Event, Passage, Record, Space, Thread, Version
 from spaces.search import index
+from xingxi.lib import bulk
 
 UNVERSIONED_KINDS = (Record.Kind.MESSAGE, Record.Kind.ANSWER)
 
@@ -42,10 +43,10 @@ def save_all(drafts: Sequence[Record], passages: Sequence[Passage]) -> None:
     versions = [record.current for record in drafts]
     for record in drafts:
         record.current_id = 0
-    Record.objects.bulk_create(drafts)
+    bulk.insert(drafts)
     for record, version in zip(drafts, versions, strict=True):
         version.record = record
-    Version.objects.bulk_create(versions)
+    bulk.insert(versions)
     Record.objects.filter(current_id=0).update(
         current=Subquery(Version.objects.filter(record=OuterRef("pk")).values("pk"))
     )

@@ -10,7 +10,9 @@ from spaces.models import Record, Space
 from xingxi.lib import limits
 from xingxi.lib.errors import AppError, NotFoundError
 from xingxi.lib.lookup import as_uuid
+from xingxi.lib.prepared import Prepared, blank
 
+BY_UUID = Prepared(lambda: Space.objects.filter(uuid=blank("uuid")))
 DELETE_BATCH = 2_000
 DEFAULT_PERSONAS = {
     Space.Kind.WORK.value: gettext_lazy(
@@ -51,7 +53,7 @@ def set_chat_recall(space: Space, enabled: bool) -> None:
 def resolve_space(reference: str | UUID | None, visible: list[Space] | None = None) -> Space:
     """By id or name. With no reference, the only space, or the only one that is not a sample."""
     if visible is None and reference and (uuid := as_uuid(reference)):
-        visible = list(Space.objects.filter(uuid=uuid)) or None
+        visible = BY_UUID(uuid=uuid) or None
     spaces = list(Space.objects.all()) if visible is None else visible
     if reference:
         name = " ".join(str(reference).split()).casefold()

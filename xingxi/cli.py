@@ -1,5 +1,6 @@
 """The entry point of both `xingxi` and `manage.py`."""
 
+import gc
 import io
 import os
 import sys
@@ -17,6 +18,8 @@ from xingxi.lib.errors import AppError, storage_error
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "xingxi.settings"
+    # At the default of 700, collecting cycles takes much of a start-up and of an import.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A legacy console cannot show every character.

@@ -3,10 +3,13 @@ from django.views.i18n import set_language
 
 from mcpbridge.routes import memory_route
 from xingxi import admin
-from xingxi.views import importing, keeping, model, review, semantic, spaces
+from xingxi.views import importing, keeping, model, review, search, semantic, spaces, timeline
 
 space_pages: list[URLPattern | URLResolver] = [
     path("", spaces.enter, name="space"),
+    path("search/", search.search, name="search"),
+    path("timeline/", timeline.timeline, name="timeline"),
+    path("timeline/activity/", timeline.activity, name="activity"),
     path("review/", review.review, name="review"),
     path("review/decide/", review.decide, name="review_decide"),
     path("review/undo/", review.undo, name="review_undo"),

@@ -371,6 +371,39 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Star",
+            fields=[
+                (
+                    "memory",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="star",
+                        serialize=False,
+                        to="knowledge.memory",
+                    ),
+                ),
+                ("constellation", models.PositiveIntegerField()),
+                (
+                    "is_loose",
+                    models.BooleanField(help_text="It had no relation when it was placed, and is grouped by kind."),
+                ),
+                ("is_hub", models.BooleanField(default=False, help_text="It gives the constellation its name.")),
+                ("x", models.FloatField()),
+                ("y", models.FloatField()),
+                ("z", models.FloatField()),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="stars",
+                        to="spaces.space",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddIndex(
             model_name="memory",
             index=models.Index(fields=["space", "status", "updated_at"], name="knowledge_m_space_i_818f8c_idx"),
@@ -412,5 +445,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="source",
             constraint=models.UniqueConstraint(fields=("space", "digest"), name="one_source_per_text"),
+        ),
+        migrations.AddIndex(
+            model_name="star",
+            index=models.Index(fields=["space", "constellation", "is_hub"], name="knowledge_s_space_i_fd9263_idx"),
         ),
     ]

@@ -1,6 +1,7 @@
 from knowledge.models.experience import AgentRecall, Feedback, Flag, MemoryFile, ServedMemory, Usage
 from knowledge.models.memory import Memory, Relation, WikiLink
 from knowledge.models.source import Source
+from knowledge.models.star import Star
 
 __all__ = [
     "AgentRecall",
@@ -11,6 +12,7 @@ __all__ = [
     "Relation",
     "ServedMemory",
     "Source",
+    "Star",
     "Usage",
     "WikiLink",
 ]

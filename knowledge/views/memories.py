@@ -44,15 +44,18 @@ def library(request: HttpRequest, space: Space) -> HttpResponse:
 @space_view("GET")
 def detail(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     memory = memories.get_memory(space, memory_id)
-    context = {
+    context = memory_context(memory) | {"line": standing.line_of(space, memory.record)}
+    return TemplateResponse(request, "knowledge/memory.html", context)
+
+
+def memory_context(memory: Memory) -> dict[str, object]:
+    return {
         "memory": memory,
         "links": wikilinks.page_links(memory),
         "evidence": quotes.in_context(memory.record),
         "relations": relations.relations_of(memory),
-        "line": standing.line_of(space, memory.record),
-        "current_change": standing.current_changes(space, [memory.pk]).get(memory.pk),
+        "current_change": standing.current_changes(memory.space, [memory.pk]).get(memory.pk),
     }
-    return TemplateResponse(request, "knowledge/memory.html", context)
 
 
 @space_view("GET")

@@ -4,6 +4,7 @@ Reading a bounded number of postings is what keeps the cost flat as a space grow
 """
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from spaces.search import postings
 from spaces.search.postings import Term
 
-POSTINGS_BUDGET = 24_000
+POSTINGS_BUDGET = 16_000
 WIDENING = 8
 
 
@@ -33,30 +34,30 @@ def ranked_batches(shelf_id: int, terms: list[Term], weights: dict[str, float], 
 
 def read_within(shelf_id: int, terms: list[Term], budget: int, enough: int) -> dict[str, bytes]:
     """Whole lists while they fit. If those are too short, also the newest part of the next rarest."""
-    lists, spent = {}, 0
-    for term in terms:
-        if spent + term.passages > budget:
-            break
-        lists[term.text] = postings.read(shelf_id, term)
-        spent += term.passages
+    totals = [total for total in accumulate(term.passages for term in terms) if total <= budget]
+    lists, spent = postings.read_all(shelf_id, terms[: len(totals)]), max(totals, default=0)
     if spent < enough:
         common = terms[len(lists) :][:6]
-        lists |= {term.text: postings.read(shelf_id, term, budget // len(common)) for term in common}
+        lists |= {term.text: postings.read_newest(shelf_id, term, budget // len(common) + 1) for term in common}
     return lists
 
 
 def rank(lists: dict[str, bytes], weights: dict[str, float]) -> NDArray[np.uint32]:
-    ids, positions = np.unique(np.frombuffer(b"".join(lists.values()), "<u4"), return_inverse=True)
+    """An id and a weight share one integer, because numpy sorts values far faster than it sorts by a key."""
     counts = [len(packed) // postings.ID_BYTES for packed in lists.values()]
-    scores = np.bincount(positions, np.repeat([weights[term] for term in lists], counts))
-    ranked: NDArray[np.uint32] = ids[np.argsort(scores, kind="stable")[::-1]]  # Ties go to the newer.
+    points = np.repeat(np.array([round(1000 * weights[term]) for term in lists], np.uint64), counts)
+    by_id = np.sort(np.frombuffer(b"".join(lists.values()), "<u4").astype(np.uint64) << 32 | points)
+    ids = by_id >> 32
+    firsts = np.flatnonzero(np.diff(ids, prepend=np.uint64(0)))
+    scores = np.add.reduceat(by_id & 0xFFFFFFFF, firsts)
+    ranked: NDArray[np.uint32] = np.sort(scores << 32 | ids[firsts])[::-1].astype(np.uint32)  # Ties go to the newer.
     return ranked
 
 
 def holding_all(shelf_id: int, terms: list[Term]) -> list[int]:
-    rarest, *others = sorted(terms, key=lambda term: term.passages)
-    ids = np.frombuffer(postings.read(shelf_id, rarest), "<u4")
-    for term in others:
-        if len(ids):
-            ids = ids[np.isin(ids, np.frombuffer(postings.read(shelf_id, term), "<u4"))]
+    ids, *others = (
+        np.frombuffer(packed, "<u4") for packed in sorted(postings.read_all(shelf_id, terms).values(), key=len)
+    )
+    for other in others:
+        ids = ids[np.isin(ids, other)]
     return list(ids.tolist())

@@ -6,10 +6,11 @@ from collections import defaultdict
 from spaces.search.scoring import Candidate, Scorer
 
 SEEDS = 16
-# The share of a neighbour's terms that a message borrows, by distance. It borrows only those that it lacks.
-BORROWED = {-2: 0.3, -1: 0.4, 1: 0.3, 2: 0.15}
+DISTANCES = (-2, -1, 1, 2)
+# The share of a neighbour's terms that a message borrows. It borrows only those that it lacks.
+BORROWED = 0.3
 # A message that answers a question is about whatever the question was about.
-ANSWER_SHARE = 0.5
+ANSWER_SHARE = 0.7
 ANSWER_ECHO = 0.2
 SESSION_SHARE = 0.4
 LEANS_BACK = re.compile(
@@ -20,7 +21,7 @@ LEANS_BACK = re.compile(
 def neighbour_slots(pool: list[Candidate]) -> set[int]:
     """The places around the best messages that the pool does not hold."""
     seeds = sorted(pool, key=lambda candidate: -candidate.score)[:SEEDS]
-    return {seed.slot - distance for seed in seeds for distance in BORROWED} - {each.slot for each in pool}
+    return {seed.slot - distance for seed in seeds for distance in DISTANCES} - {each.slot for each in pool}
 
 
 def add_context(pool: list[Candidate], neighbours: list[Candidate], scorer: Scorer) -> list[Candidate]:
@@ -42,7 +43,7 @@ def add_context(pool: list[Candidate], neighbours: list[Candidate], scorer: Scor
 
 def borrowed(candidate: Candidate, matches: dict[int, Candidate]) -> float:
     best: dict[str, float] = {}
-    for distance, share in BORROWED.items():
+    for distance in DISTANCES:
         if not (neighbour := matches.get(candidate.slot + distance)):
             continue
         asked = neighbour.questions if distance == -1 else ""
@@ -50,7 +51,7 @@ def borrowed(candidate: Candidate, matches: dict[int, Candidate]) -> float:
             if needle in candidate.gains:
                 amount = gain * ANSWER_ECHO * (needle in asked)
             else:
-                amount = gain * (share + ANSWER_SHARE * (needle in asked))
+                amount = gain * (BORROWED + ANSWER_SHARE * (needle in asked))
             if amount > best.get(needle, 0):
                 best[needle] = amount
     return sum(best.values())

@@ -13,7 +13,7 @@ from spaces.search.pool import Pool
 from spaces.search.query import check_query, names_no_subject
 from spaces.search.scoring import Candidate
 
-POOL = 100
+POOL = 64
 # A record's further passages must be much better than another record's first.
 REPEAT_DISCOUNT = 0.6
 # The kinds whose time is when they were said. A source's is only when it was added.

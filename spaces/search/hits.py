@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Substr
 
 from spaces.models import Passage, Record, Space
-from spaces.search.postings import id_list
 from spaces.search.scoring import Candidate, Scorer
+from xingxi.lib.prepared import Prepared, blank_list
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,6 @@ class Hit:
         return max(self.coverage, (self.similarity - 0.4) / 0.6)
 
 
-@cache
 def with_text() -> QuerySet[Passage]:
     """The text is cut in the database, since a source's body can run to megabytes."""
     return (
@@ -41,6 +39,9 @@ def with_text() -> QuerySet[Passage]:
         .defer("heading", "words", "record__aliases", "record__current__body")
         .annotate(text=Substr("record__current__body", F("start") + 1, F("end") - F("start") + 1))
     )
+
+
+WITH_TEXT = Prepared(lambda: with_text().filter(pk__in=blank_list("ids")))
 
 
 def hit_of(passage: Any, **ranking: Any) -> Hit:
@@ -53,7 +54,7 @@ def hit_of(passage: Any, **ranking: Any) -> Hit:
 def hits_for(candidates: list[Candidate], scorer: Scorer) -> list[Hit]:
     if not candidates:
         return []
-    passages = {row.pk: row for row in with_text().filter(pk__in=id_list(each.passage_id for each in candidates))}
+    passages = {row.pk: row for row in WITH_TEXT(ids=[candidate.passage_id for candidate in candidates])}
     return [
         hit_of(
             passages[candidate.passage_id],

@@ -10,6 +10,7 @@ from spaces.models import Passage, Record, Shelf, Space
 from spaces.models.index import SLOTS_PER_THREAD
 from spaces.search import analysis, postings
 from spaces.search.splitting import split
+from xingxi.lib import bulk
 from xingxi.lib.marking import Span
 
 PASSAGE_SIZE = 1_200
@@ -43,7 +44,7 @@ def passages_of(record: Record) -> list[Passage]:
 
 def add(passages: Sequence[Passage]) -> None:
     assign_slots(passages)
-    Passage.objects.bulk_create(passages)
+    bulk.insert(passages)
     for shelf, group in by_shelf(passages):
         postings.add(shelf.pk, term_lists(group))
         resize(shelf, group, +1)

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain, islice
+from typing import Any
 
 from django.db.models import Q
 
@@ -12,12 +14,22 @@ from spaces.search.periods import Period
 from spaces.search.query import weighted_terms
 from spaces.search.scoring import Candidate, Scorer
 from spaces.semantic import state
+from xingxi.lib.prepared import Prepared, blank, blank_list
 
 MOST_TERMS = 32
 LARGEST_POOL = 1_000
 # How far down the first ranking to look for passages of a named time.
 PERIOD_REACH = 1_500
 MEANING_SHARE = 0.8
+
+SHELF = Prepared(lambda: Shelf.objects.filter(space=blank("space"), kind=blank("kind")))
+TIMES = Prepared(lambda: Record.objects.filter(pk__in=blank_list("ids")).values_list("pk", "at"))
+
+
+@lru_cache(maxsize=32)
+def passage_reader(allowed: Q, key: str) -> Prepared[Any]:
+    passages = Passage.objects.filter(allowed, **{f"{key}__in": blank_list("keys")})
+    return Prepared(lambda: passages.values_list("pk", "record_id", "slot", "length", "heading", "words"))
 
 
 class Pool:
@@ -27,12 +39,12 @@ class Pool:
         found = postings.look_up(shelf.pk, wanted)
         self.terms = sorted(found, key=lambda term: term.passages / wanted[term.text])[:MOST_TERMS]
         self.scorer = Scorer(shelf, wanted, self.terms)
-        self.allowed = Passage.objects.filter(allowed)
+        self.allowed = allowed
         self.members: dict[int, Candidate] = {}
 
     @classmethod
     def open(cls, space: Space, kind: str, query: str, allowed: Q) -> "Pool | None":
-        shelves = list(Shelf.objects.filter(space=space, kind=kind))
+        shelves = SHELF(space=space.pk, kind=kind)
         return cls(shelves[0], query, allowed) if shelves else None
 
     def gather(self, size: int, needed: int, period: Period | None = None) -> list[Candidate]:
@@ -69,18 +81,16 @@ class Pool:
             candidate.score += MEANING_SHARE * scale * max(similarity, 0)
 
     def admit(self, ids: Iterable[int]) -> None:
-        self.members |= {each.passage_id: each for each in self.scored(Q(pk__in=postings.id_list(ids)))}
+        self.members |= {each.passage_id: each for each in self.scored("pk", list(ids))}
 
     def at_slots(self, slots: Collection[int]) -> list[Candidate]:
-        return self.scored(Q(slot__in=postings.id_list(slots))) if slots else []
+        return self.scored("slot", list(slots)) if slots else []
 
-    def scored(self, which: Q) -> list[Candidate]:
-        rows = self.allowed.filter(which).values_list("pk", "record_id", "slot", "length", "heading", "words")
-        candidates = [Candidate(*row) for row in rows]
+    def scored(self, key: str, values: list[int]) -> list[Candidate]:
+        candidates = [Candidate(*row) for row in passage_reader(self.allowed, key)(keys=values)]
         for candidate in candidates:
             self.scorer.score(candidate)
         return candidates
 
     def times_of(self, candidates: list[Candidate]) -> dict[int, datetime]:
-        ids = postings.id_list(candidate.record_id for candidate in candidates)
-        return dict(Record.objects.filter(pk__in=ids).values_list("pk", "at"))
+        return dict(TIMES(ids=[candidate.record_id for candidate in candidates]))

@@ -98,18 +98,28 @@ def look_up(shelf_id: int, terms: Iterable[str]) -> list[Term]:
         return list(map(Term._make, cursor.fetchall()))
 
 
-def read(shelf_id: int, term: Term, most: int | None = None) -> bytes:
-    """The term's packed ids in no order; with `most`, about that many of the newest."""
-    wanted = min(term.passages, most or term.passages) * ID_BYTES
+def read_newest(shelf_id: int, term: Term, most: int) -> bytes:
     found = bytearray(term.newest)
-    if len(found) < wanted:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT ids FROM search_block WHERE shelf_id = %s AND term = %s ORDER BY id DESC", [shelf_id, term.text]
-            )
-            while len(found) < wanted and (rows := cursor.fetchmany(4)):
-                found += b"".join(ids for (ids,) in rows)
-    return bytes(found)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT ids FROM search_block WHERE shelf_id = %s AND term = %s ORDER BY id DESC", [shelf_id, term.text]
+        )
+        while len(found) < most * ID_BYTES and (row := cursor.fetchone()):
+            found[:0] = row[0]
+    return bytes(found[-most * ID_BYTES :])
+
+
+def read_all(shelf_id: int, terms: Iterable[Term]) -> dict[str, bytes]:
+    """Each term's packed ids, in no order."""
+    parts = {term.text: [term.newest] for term in terms}
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT term, ids FROM search_block WHERE shelf_id = %s AND term IN (SELECT value FROM json_each(%s))",
+            [shelf_id, json.dumps(list(parts), ensure_ascii=False)],
+        )
+        for term, ids in cursor.fetchall():
+            parts[term].append(ids)
+    return {term: b"".join(packed) for term, packed in parts.items()}
 
 
 def id_list(ids: Iterable[int]) -> RawSQL:

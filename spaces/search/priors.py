@@ -7,13 +7,12 @@ from spaces.search import analysis
 from spaces.search.periods import Period
 from spaces.search.scoring import Candidate
 
-IN_PERIOD = 1.0
+IN_PERIOD = 1.5
 # Things are often told a few days after they happen.
 JUST_AFTER, TOLD_WITHIN = 0.5, timedelta(days=7)
 TELLS_WHEN = 0.3
 TELLS_TIME = 0.1
-ABOUT_ONESELF = 0.1
-ONLY_ASKS = 0.2
+ONLY_ASKS = 0.45
 SUBSTANCE = 0.1
 
 ASKS_WHEN = re.compile(
@@ -27,7 +26,6 @@ NAMES_A_TIME = re.compile(
     f" (?:{'|'.join(TIME_WORDS.split())}) |"
     "[昨今明前][天晚年]|去年|[上下这]个?[周月]|星期|周[一二三四五六日末]|最近|[天周月年]前"
 )
-FIRST_PERSON = re.compile(" (?:i|my|we|our) |我")
 
 
 def weigh_time(candidates: list[Candidate], times: dict[int, datetime], period: Period) -> None:
@@ -37,13 +35,11 @@ def weigh_time(candidates: list[Candidate], times: dict[int, datetime], period: 
 
 
 def weigh_messages(candidates: list[Candidate], query: str, average_length: float) -> None:
-    """A memory is sought in what someone told of their own life, more than in what they asked or in a brief aside."""
+    """A memory is sought in what someone told, more than in what they asked or in a brief aside."""
     time_lift = 1 + TELLS_TIME + TELLS_WHEN * bool(ASKS_WHEN.search(query))
     for candidate in candidates:
         candidate.score *= min(candidate.length / average_length, 2) ** SUBSTANCE
         if "?" in candidate.words:
             candidate.score *= 1 - ONLY_ASKS * len(candidate.questions) / len(candidate.words)
-        if FIRST_PERSON.search(candidate.words):
-            candidate.score *= 1 + ABOUT_ONESELF
         if NAMES_A_TIME.search(candidate.words):
             candidate.score *= time_lift

@@ -9,10 +9,9 @@ from spaces.models.index import SLOTS_PER_THREAD
 from spaces.search import analysis
 from spaces.search.postings import Term
 
-K1, B = 0.9, 0.4
+K1, B = 0.9, 0.5
 HEADING_REPEATS = 2
 SENTENCE_SHARE = 0.3
-COVERAGE_LIFT = 0.5
 # Chinese characters are in so many words that a few alone are no match.
 CHARACTERS_NEEDED = 0.4
 # The cosine from which an embedding alone makes a match.
@@ -46,7 +45,7 @@ class Candidate:
 
 
 class Scorer:
-    """BM25, with more for terms that stand together in one sentence, and for holding more of the query."""
+    """BM25. In anything longer than a message, terms that stand together in one sentence count for more."""
 
     def __init__(self, shelf: Shelf, query: dict[str, float], terms: list[Term]) -> None:
         self.average_length = max(shelf.total_length / max(shelf.passage_count, 1), 1)
@@ -68,8 +67,8 @@ class Scorer:
             if needle in text
         }
         candidate.coverage = sum(map(self.query.__getitem__, gains)) / (self.query_weight or 1)
-        together = SENTENCE_SHARE * self.best_sentence(candidate)
-        candidate.score = (sum(gains.values()) + together) * (1 + COVERAGE_LIFT * candidate.coverage)
+        together = 0 if candidate.slot else SENTENCE_SHARE * self.best_sentence(candidate)
+        candidate.score = sum(gains.values()) + together
 
     def best_sentence(self, candidate: Candidate) -> float:
         held = [(needle, self.needles[needle]) for needle in candidate.gains]

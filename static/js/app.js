@@ -4,5 +4,7 @@ import "./conveniences.js";
 import "./file-drop.js";
 import "./focus.js";
 import "./quoting.js";
+import "./search-box.js";
 import "./shortcuts.js";
+import "./sky/star-map.js";
 import "./toasts.js";

@@ -7,7 +7,7 @@ export function isTyping(event) {
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
-  if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey || event.key.length !== 1) return;
+  if (event.defaultPrevented || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey || event.key.length !== 1) return;
   // A held key may move through a list, but must not decide item after item.
   if (event.repeat && !"jk".includes(event.key)) return;
   const scope = document.querySelector("dialog[open]") ?? document;

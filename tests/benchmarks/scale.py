@@ -76,7 +76,8 @@ def measure(size, chinese, english, questions, rng):
     seconds, peak, wait = time_import(installation, texts)
     build = milliseconds(reference.build, texts) / 1000
     print(
-        f"{size:,} messages\n  import {seconds:.1f} s ({seconds / build:.1f}x FTS5), {peak:.0f} MB; a write waited {wait:.1f} s"
+        f"{size:,} messages\n  import {seconds:.1f} s ({seconds / build:.1f}x FTS5), "
+        f"{peak:.0f} MB; a write waited at most {wait:.1f} s"
     )
     starts = [(*time_start(installation), time_start(installation, EMPTY_SERVER)[0]) for _ in range(7)]
     own, megabytes, empty = map(median, zip(*starts, strict=True))
@@ -94,7 +95,8 @@ def measure(size, chinese, english, questions, rng):
         ask("预热 warm")
         ours, theirs = spread(list(map(ask, questions))), spread([milliseconds(reference.search, q) for q in questions])
         print(
-            f"  recall p50 {ours[0]:.1f} ms, p95 {ours[1]:.1f} ms (FTS5 {theirs[0]:.1f}, {theirs[1]:.1f}: {theirs[1] / ours[1]:.1f}x at p95)"
+            f"  recall p50 {ours[0]:.1f} ms, p95 {ours[1]:.1f} ms "
+            f"(FTS5 {theirs[0]:.1f}, {theirs[1]:.1f}: {theirs[1] / ours[1]:.1f}x at p95)"
         )
         for name, queries in unusual.items():
             print(f"  {name}: {median(map(ask, queries)) / ours[0]:.1f}x the usual", flush=True)

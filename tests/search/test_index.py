@@ -9,9 +9,7 @@ from tests import make
 
 def ids_under(space, term):
     shelf = space.shelves.get(kind="source")
-    return sorted(
-        id_ for found in postings.look_up(shelf.pk, [term]) for id_ in postings.unpack(postings.read(shelf.pk, found))
-    )
+    return sorted(postings.unpack(postings.read_all(shelf.pk, postings.look_up(shelf.pk, [term])).get(term, b"")))
 
 
 def test_postings_stay_exact_through_blocks_and_deletions(space):

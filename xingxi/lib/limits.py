@@ -75,7 +75,7 @@ def shorten(text: str, limit: int) -> str:
 
 def opening_of(text: str) -> str:
     """A title for a text that was given none."""
-    return shorten(text.strip().partition("\n")[0].lstrip("# ") or text.strip(), 40)
+    return shorten(text.strip().partition("\n")[0].lstrip("# ") or text.strip(), 60)
 
 
 def storable(text: str) -> str:

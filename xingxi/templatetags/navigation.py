@@ -9,7 +9,9 @@ from xingxi import inbox
 register = template.Library()
 
 PAGES = {
+    "star_map": _("Star map"),
     "library": _("Library"),
+    "timeline": _("Timeline"),
     "chat": _("Chat"),
     "review": _("Review"),
     "changes": _("Changes"),

@@ -45,7 +45,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @space_view("GET")
 def enter(request: HttpRequest, space: Space) -> HttpResponse:
-    return redirect("library", space.uuid)
+    return redirect("star_map", space.uuid)
 
 
 @require_http_methods(["GET", "POST"])

@@ -1,20 +1,21 @@
 """One parser a format. Each takes a file, and yields items."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from importlib import import_module
 
 from django.utils.translation import gettext as _
 
 from xingxi.importing.files import InputFile
-from xingxi.importing.formats import docx, html, json_files, markdown, pdf
 from xingxi.importing.items import Item
 from xingxi.lib.errors import AppError
 
-PARSERS: dict[str, Callable[[InputFile], Iterable[Item]]] = {
-    **dict.fromkeys([".md", ".markdown", ".txt", ".text"], markdown.parse),
-    **dict.fromkeys([".html", ".htm"], html.parse),
-    **dict.fromkeys([".json", ".jsonl"], json_files.parse),
-    ".pdf": pdf.parse,
-    ".docx": docx.parse,
+# Modules of this package. Each is imported when first needed, since the libraries behind them are large.
+PARSERS = {
+    **dict.fromkeys([".md", ".markdown", ".txt", ".text"], "markdown"),
+    **dict.fromkeys([".html", ".htm"], "html"),
+    **dict.fromkeys([".json", ".jsonl"], "json_files"),
+    ".pdf": "pdf",
+    ".docx": "docx",
 }
 
 
@@ -23,4 +24,5 @@ def parse(file: InputFile) -> Iterable[Item]:
         raise AppError(_("This kind of file cannot be imported."))
     if not file.size:
         raise AppError(_("The file has no text."))
-    return parser(file)
+    items: Iterable[Item] = import_module(f"{__name__}.{parser}").parse(file)
+    return items

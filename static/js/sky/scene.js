@@ -1,0 +1,80 @@
+// The stars, relations and constellations, and which of them the reader has picked out.
+
+// The radius on screen, in pixels, from which a constellation opens into its stars.
+const OPENS_AT = 85;
+const ALWAYS_OPEN = 120;
+
+export class Scene {
+  stars = [];
+  edges = [];
+  constellations = [];
+  byId = new Map();
+  kinds = new Set();
+  matches = null;
+  focus = null;
+  hovered = null;
+  selected = null;
+
+  load({ stars, edges, names }) {
+    this.stars = stars.map((star) => ({ ...star, x: 0, y: 0, zoom: 0, shown: true, group: null, neighbours: [] }));
+    this.byId = new Map(this.stars.map((star) => [star.id, star]));
+    this.edges = edges.map(([from, to, suggested]) => ({ from: this.stars[from], to: this.stars[to], suggested }));
+    for (const { from, to } of this.edges) {
+      from.neighbours.push(to);
+      to.neighbours.push(from);
+    }
+    const groups = Map.groupBy(this.stars, (star) => star.constellation);
+    this.constellations = [...groups].map(([number, members]) => constellation(names[number] ?? "", members));
+    [this.selected, this.focus, this.hovered] = [this.byId.get(this.selected?.id), this.byId.get(this.focus?.id), null];
+    this.filter();
+  }
+
+  filter() {
+    const near = this.focus && new Set(withinTwoSteps(this.focus));
+    for (const star of this.stars) {
+      const isKind = !this.kinds.size || this.kinds.has(star.kind);
+      star.shown = isKind && (!this.matches || this.matches.has(star.id)) && (!near || near.has(star));
+    }
+    this.shown = this.stars.filter((star) => star.shown);
+    for (const group of this.constellations) group.count = group.members.filter((star) => star.shown).length;
+  }
+
+  project(camera) {
+    camera.project(this.stars);
+    camera.project(this.constellations);
+    for (const group of this.constellations) group.isOpen = this.shown.length <= ALWAYS_OPEN || group.zoom >= OPENS_AT;
+  }
+
+  get active() {
+    return this.hovered?.neighbours ? this.hovered : this.selected;
+  }
+
+  // The open star at a point, or else the closed constellation there.
+  pick(x, y) {
+    const nearest = (bodies, reach) => {
+      let [best, least] = [null, Infinity];
+      for (const body of bodies) {
+        const distance = Math.hypot(body.x - x, body.y - y);
+        if (body.zoom && distance < Math.min(least, reach(body))) [best, least] = [body, distance];
+      }
+      return best;
+    };
+    return (
+      nearest(this.shown.filter((star) => star.group.isOpen), () => 16) ??
+      nearest(this.constellations.filter((group) => group.count && !group.isOpen), (group) => group.zoom * 1.2 + 6)
+    );
+  }
+}
+
+function constellation(name, members) {
+  const at = [0, 1, 2].map((axis) => members.reduce((sum, star) => sum + star.at[axis], 0) / members.length);
+  const radius = Math.max(0.4, ...members.map((star) => Math.hypot(star.at[0] - at[0], star.at[1] - at[1])));
+  const [[kind]] = [...Map.groupBy(members, (star) => star.kind)].sort((a, b) => b[1].length - a[1].length);
+  const group = { name, members, at, radius, kind, x: 0, y: 0, zoom: 0, isOpen: false, count: 0 };
+  for (const star of members) star.group = group;
+  return group;
+}
+
+function withinTwoSteps(star) {
+  return [star, ...star.neighbours.flatMap((neighbour) => [neighbour, ...neighbour.neighbours])];
+}

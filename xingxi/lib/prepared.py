@@ -1,0 +1,68 @@
+"""Queries that are compiled once. Building SQL took the ORM longer than all the rest of a recall."""
+
+import copy
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+from uuid import UUID
+
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
+from django.utils import timezone
+
+Row = TypeVar("Row")
+
+
+@dataclass(frozen=True)
+class Blank:
+    name: str
+
+
+class Clock:
+    def __conform__(self, _protocol: object) -> str | None:
+        """The driver calls this each time that it binds the parameter."""
+        return connection.ops.adapt_datetimefield_value(timezone.now())
+
+
+# The time of the query's running, not of its building. Unlike Now(), it reads Python's clock, as all else does.
+NOW: Any = RawSQL("%s", [Clock()])
+
+
+def blank(name: str) -> Any:
+    return RawSQL("%s", [Blank(name)])
+
+
+def blank_list(name: str) -> Any:
+    """For `__in`, with any number of integers."""
+    return RawSQL("SELECT value FROM json_each(%s)", [Blank(name)])
+
+
+class Prepared(Generic[Row]):
+    """Called with a value for each blank, it gives the rows that the queryset would."""
+
+    def __init__(self, build: Callable[[], QuerySet[Any, Row]]) -> None:
+        self.build = build
+
+    @cached_property
+    def compiled(self) -> tuple[QuerySet[Any, Row], Any, str, Any]:
+        queryset = self.build()
+        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        sql, parameters = compiler.as_sql()
+        return queryset, compiler, sql, parameters
+
+    def __call__(self, **values: Any) -> list[Row]:
+        queryset, template, sql, parameters = self.compiled
+        filled = [bound(values[each.name]) if isinstance(each, Blank) else each for each in parameters]
+        compiler, rows = copy.copy(template), queryset.all()
+        compiler.connection, compiler.as_sql = connections[DEFAULT_DB_ALIAS], lambda: (sql, filled)
+        rows.query.get_compiler = lambda *_args, **_kwargs: compiler  # type: ignore[method-assign]
+        return list(rows)
+
+
+def bound(value: Any) -> Any:
+    if isinstance(value, list | set):
+        return json.dumps(list(value))
+    return value.hex if isinstance(value, UUID) else value

@@ -1,0 +1,87 @@
+"""Fills a sample space through the same services as the owner and their agents use."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import F
+from django.utils import timezone
+
+from changes import services as changes
+from chat import sessions, summaries
+from chat.models import Message, Role
+from knowledge import correcting, memories, relations
+from knowledge.experience import ranking, submitting, usage
+from knowledge.experience.lesson import Fact, Lesson, Scope
+from knowledge.memories import Wording
+from knowledge.models import Memory, Source
+from knowledge.sources import add_source
+from spaces.models import Event, Record, Space, Status, Version
+from spaces.quotes import QuoteFinder
+
+Data = dict[str, Any]
+
+
+def fill(space: Space, data: Data) -> None:
+    made: dict[str, Memory] = {}
+    for source in data["source"]:
+        made |= {memory.title: memory for memory in add_memories(space, source)}
+        age(space, days=6)
+    for source, label, target in data["relations"]:
+        relations.draw(made[source], made[target], label)
+    for title, body in data.get("edits", []):
+        memories.edit(made[title], Wording(title, body, made[title].kind), 1)
+    for experience in data.get("experience", []):
+        add_experience(space, experience)
+        age(space, days=2)
+    opening = add_conversation(space, data["conversation"])
+    for kind, title, body in data["changes"]:
+        statement, target = changes.Statement(kind, "", body), made[title].record.current
+        if body in opening.body:
+            changes.accept(changes.propose(space, statement, target, QuoteFinder(opening.record.current).find(body)))
+        else:
+            changes.accept(correcting.explain(space, statement, target))
+
+
+def age(space: Space, days: int) -> None:
+    """Moves all that is there so far into the past, to give the timeline something to show."""
+    span = timedelta(days)
+    Version.objects.filter(record__space=space).update(created_at=F("created_at") - span)
+    for model, field in ((Record, "at"), (Event, "at"), (Source, "created_at"), (Memory, "updated_at")):
+        model._default_manager.filter(space=space).update(**{field: F(field) - span})
+
+
+def add_memories(space: Space, data: Data) -> list[Memory]:
+    """A note is its memories' quotes, a paragraph each. A memory is [kind, title, quote, body?]."""
+    rows = [*data["memories"], *data.get("pending", [])]
+    text = "\n\n".join([data["opening"], *(row[2] for row in rows)])
+    finder = QuoteFinder(add_source(space, data["title"], text, Source.Channel.PASTE)[0].record.current)
+    made = []
+    for row in rows:
+        is_pending = row not in data["memories"]
+        author = Memory.Author.AGENT if is_pending else Memory.Author.OWNER
+        memory = memories.propose(space, Wording(row[1], row[-1], row[0]), [finder.find(row[2])], author)
+        made.append(memory if is_pending else memories.accept(memory))
+    return made
+
+
+def add_experience(space: Space, data: Data) -> None:
+    facts = [Fact(name, data[name]) for name in ("observation", "decision", "action")]
+    scope = Scope("tide-app", "", "tides", ["tides/clock.py"])
+    memory = memories.accept(submitting.submit(space, "experience", data["title"], Lesson(facts, scope=scope)))
+    request = ranking.Request(data["task"], scope, limit=3)
+    usage.log_recall(space, request, ranking.rank(space, request))
+    usage.give_feedback(memory, "helpful")
+
+
+def add_conversation(space: Space, data: Data) -> Message:
+    """The user speaks first, and the turns alternate. Returns the first."""
+    session, start = sessions.create_session(space, data["title"]), timezone.now() - timedelta(hours=20)
+    messages = [
+        sessions.append(session, Role.values[number % 2], body, str(number), start + timedelta(minutes=number))
+        for number, body in enumerate(data["turns"])
+    ]
+    quote = QuoteFinder(messages[2].record.current).find(messages[2].body)
+    summaries.set_status(
+        summaries.save(messages, [summaries.Point(Role.USER, data["summary"], [quote])]), Status.ACCEPTED
+    )
+    return messages[0]
