@@ -3,14 +3,14 @@ UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked
 CHECK := $(RUN) --all-extras
 
-.PHONY: run test lint messages
+.PHONY: run test lint soak reference messages
 
 run: | $(UV)
 	$(RUN) --no-dev python manage.py serve
 
 # Playwright leaves an event loop running, so browser tests get a process of their own.
 test: | $(UV)
-	$(CHECK) pytest --ignore tests/browser
+	$(CHECK) pytest -n 2 --ignore tests/browser
 	$(CHECK) pytest tests/browser
 
 lint: | $(UV)
@@ -19,6 +19,12 @@ lint: | $(UV)
 	$(CHECK) mypy
 	$(CHECK) lint-imports
 	$(CHECK) python manage.py makemigrations --check --dry-run --settings tests.settings
+
+soak: | $(UV)
+	$(CHECK) python -m tests.trials.soak
+
+reference: | $(UV)
+	$(CHECK) python -m tests.releases.record
 
 # Needs gettext. The compiled catalogue is committed, so that users do not.
 messages: | $(UV)

@@ -4,10 +4,11 @@ import asyncio
 import json
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -92,3 +93,12 @@ async def result_of(client, tool, **arguments):
     assert not result.is_error, result.content[0].text
     assert json.loads(result.content[0].text) == result.structured_content
     return result.structured_content
+
+
+def execute(database, statement):
+    with closing(sqlite3.connect(database, timeout=20)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def make_newer(database):
+    execute(database, "INSERT INTO django_migrations (app, name, applied) VALUES ('spaces', '9999_later', '')")

@@ -3,8 +3,7 @@ import json
 import zipfile
 from pathlib import Path
 
-from tests.installation import Installation, result_of
-from tests.test_startup import execute
+from tests.installation import Installation, execute, make_newer, result_of
 from xingxi import backups, startup
 from xingxi.lib import schema
 from xingxi.lib.folder import DataFolder
@@ -46,7 +45,7 @@ def test_a_damaged_or_newer_backup_is_refused(installation, tmp_path):
     with zipfile.ZipFile(path) as good, zipfile.ZipFile(swapped := tmp_path / "swapped.zip", "w") as bad:
         bad.writestr("xingxi.sqlite", good.read("xingxi.sqlite"))
         bad.writestr("manifest.json", json.dumps({"format": 1, "sha256": "0"}))
-    execute(installation.folder / "xingxi.sqlite", "INSERT INTO django_migrations VALUES (999, 'chat', '9999_x', '')")
+    make_newer(installation.folder / "xingxi.sqlite")
     newer = backups.create(DataFolder(installation.folder))
     for file, fault in [(flipped, "damaged"), (cut, "damaged"), (swapped, "damaged"), (newer, "newer")]:
         assert fault in installation.refusal("backup", "restore", file, "--to", tmp_path / "copy")

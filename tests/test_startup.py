@@ -1,14 +1,9 @@
 import socket
-import sqlite3
 import stat
-from contextlib import closing
 
 import pytest
 
-
-def execute(path, statement):
-    with closing(sqlite3.connect(path)) as database, database:
-        return database.execute(statement).fetchall()
+from tests.installation import execute, make_newer
 
 
 @pytest.mark.parametrize(("language", "name"), [("en_GB.UTF-8", "Sample: Tide app"), ("zh_CN.UTF-8", "示例：潮汐应用")])
@@ -30,7 +25,7 @@ def test_a_database_that_cannot_be_used_is_refused_and_left_untouched(installati
         path.write_text("Some other file. " * 50)
     else:
         installation.run("space", "list")
-        execute(path, "INSERT INTO django_migrations (app, name, applied) VALUES ('spaces', '9999_later', '')")
+        make_newer(path)
     before = path.read_bytes()
     assert fault in installation.refusal("space", "list")
     assert path.read_bytes() == before

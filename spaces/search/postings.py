@@ -8,7 +8,7 @@ this deletes for real, leaving no word of a forgotten text in the index.
 import json
 import struct
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from django.db import connection
@@ -120,6 +120,15 @@ def read_all(shelf_id: int, terms: Iterable[Term]) -> dict[str, bytes]:
         for term, ids in cursor.fetchall():
             parts[term].append(ids)
     return {term: b"".join(packed) for term, packed in parts.items()}
+
+
+def every_list(shelf_id: int) -> Iterator[tuple[str, bytes]]:
+    with connection.cursor() as cursor:
+        yield from cursor.execute(
+            """SELECT term, newest FROM search_term WHERE shelf_id = %s
+               UNION ALL SELECT term, ids FROM search_block WHERE shelf_id = %s""",
+            [shelf_id, shelf_id],
+        )
 
 
 def id_list(ids: Iterable[int]) -> RawSQL:

@@ -42,13 +42,20 @@ def test_the_library_pages_by_sixty(owner, space):
     assert (len(first), [memory.body for memory in second]) == (60, ["memory 0"])
 
 
-@pytest.mark.parametrize("page", ["library", "workshop", "review"])
+@pytest.mark.parametrize(
+    "page", ["library", "workshop", "review", "timeline", "chat", "changes", "agents", "star_list"]
+)
 def test_more_rows_mean_no_more_queries(owner, space, page):
     counts = []
     for batch in range(2):
         for number in range(3):
             make.memory(space, f"confirmed {batch} {number}")
             make.pending(space, f"waiting {batch} {number}")
+            make.change(
+                make.memory(space, f"old {batch} {number}", kind="rule"), "New", evidence=make.said(space, "New")
+            )
+            make.call(space, "memory_recall", task="confirmed", knowledgeTypes=["concept"])
+        owner.get(make.url(page, space))
         with CaptureQueriesContext(connection) as queries:
             assert owner.get(make.url(page, space)).status_code == 200
         counts.append(len(queries))

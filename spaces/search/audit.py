@@ -1,0 +1,47 @@
+"""Checks that the index says what the text says."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+
+from spaces.models import Space
+from spaces.search import analysis, index, postings
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """A read transaction. `atomic` would take the write lock, and hold up every writer."""
+    if connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def agrees_with_text(space: Space) -> bool:
+    """Postings are compared by a sum over every (term, passage) pair, so that memory stays flat."""
+    sums: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
+    with one_moment():
+        for record in space.records.select_related("current").prefetch_related("passages").iterator(200):
+            stored = sorted(record.passages.all(), key=lambda passage: passage.pk)
+            written = [
+                [(p.start, p.end, p.heading, p.words) for p in each] for each in (stored, index.passages_of(record))
+            ]
+            if written[0] != written[1]:
+                return False
+            for passage in stored:
+                counts[record.kind] += 1
+                sums[record.kind] += passage.pk * sum(map(hash, analysis.index_terms(passage.heading + passage.words)))
+        for shelf in space.shelves.all():
+            counts[shelf.kind] -= shelf.passage_count
+            sums[shelf.kind] -= sum(
+                hash(term) * sum(postings.unpack(ids)) for term, ids in postings.every_list(shelf.pk)
+            )
+    return not any([*sums.values(), *counts.values()])

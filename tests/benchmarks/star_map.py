@@ -1,0 +1,61 @@
+"""A frame of a sky of 5,000 memories and 10,000 relations, beside as many plain dots and lines, in Chromium."""
+
+from playwright.sync_api import sync_playwright
+
+from tests.benchmarks.rig import milliseconds, set_up_django
+from tests.browser.conftest import CHROMIUM
+
+# Reading a pixel back makes the canvas finish its drawing inside the timing.
+MEASURE = """() => {
+  const map = document.querySelector("star-map");
+  const { camera, scene, renderer: { pen } } = map;
+  const median = (draw) => Array.from({ length: 21 }, () => {
+    const start = performance.now();
+    draw();
+    pen.getImageData(0, 0, 1, 1);
+    return performance.now() - start;
+  }).sort((a, b) => a - b)[10];
+  const frame = () => { camera.turn(0.5, 0); map.renderer.draw(map.palette); };
+  const whole = median(frame);
+  const plain = median(() => {
+    pen.clearRect(0, 0, camera.width, camera.height);
+    Object.assign(pen, { globalAlpha: 1, lineWidth: 1 });
+    pen.beginPath();
+    for (const { from, to } of scene.edges) { pen.moveTo(from.x, from.y); pen.lineTo(to.x, to.y); }
+    pen.stroke();
+    for (const { x, y } of scene.stars) pen.fillRect(x, y, 2, 2);
+  });
+  camera.reach = camera.height / 2 / 100;
+  const crowded = median(frame);
+  let reachable = 0;
+  for (const group of scene.constellations) {
+    camera.moveToward(camera.framing(group.members), 1);
+    scene.project(camera);
+    reachable += group.members.filter((star) => camera.sees(star, 0) && scene.pick(star.x, star.y) === star).length;
+  }
+  return { plain, whole, crowded, reachable };
+}"""
+
+
+def main():
+    installation = set_up_django()
+    from knowledge.starmap.chart import chart_of
+    from spaces.services import create_space
+    from tests.benchmarks import filler
+
+    filler.add_relations(filler.add_memories(space := create_space("Large"), 5_000), 10_000)
+    print(
+        f"placing: {milliseconds(chart_of, space):.0f} ms the first time, then {milliseconds(chart_of, space):.0f} ms"
+    )
+    with installation.serve() as server, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1440, "height": 900})
+        page.goto(server.sign_in_link)
+        page.get_by_text("5000 of 5000 stars").wait_for()
+        found = page.evaluate(MEASURE)
+    print(f"plain dots and lines: {found['plain']:.1f} ms; stars that a click reaches: {found['reachable']}")
+    for view in ("whole", "crowded"):
+        print(f"{view} sky: {found[view]:.1f} ms ({found[view] / found['plain']:.2f}x)")
+
+
+if __name__ == "__main__":
+    main()

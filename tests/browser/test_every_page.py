@@ -1,0 +1,74 @@
+"""Follows links until it has seen every kind of page, and checks each."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from tests.installation import result_of
+from tests.model_server import model_server
+
+LINKS = "links => links.filter(a => a.getAttribute('hx-boost') !== 'false' && a.origin === location.origin).map(a => a.href)"
+
+
+def crawl(page):
+    waiting, seen = [page.url], set()
+    while waiting:
+        url = waiting.pop(0)
+        kind = re.sub(r"[0-9a-f-]{36}", "", url if "review/?kind" in url else url.partition("?")[0]).partition("#")[0]
+        if kind not in seen:
+            seen.add(kind)
+            assert page.goto(url).ok, url
+            waiting += page.locator("a[href]").evaluate_all(LINKS)
+            yield url
+
+
+@pytest.mark.parametrize(("locale", "theme", "width"), [("en-US", "dark", 1440), ("zh-CN", "light", 800)])
+def test_every_page_is_accessible_and_fits(installation, visit, locale, theme, width):
+    installation.env |= {"XINGXI_NO_SEED": "", "LC_ALL": locale}
+    page = visit(locale=locale, color_scheme=theme, viewport={"width": width, "height": 900})
+    faults, count = [], 0
+    for url in crawl(page):
+        count += 1
+        found = Axe().run(page).response["violations"]
+        faults += [(url, v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append((url, "too wide"))
+    assert faults == []
+    assert count >= 30
+
+
+def test_script_and_remote_images_in_stored_text_stay_inert(model, installation, visit, tmp_path):
+    with model_server() as elsewhere:
+        image = f"{elsewhere.url}/pixel.png"
+        text = f"<script>window.ran=1</script><img src=x onerror='window.ran=1'>![a]({image}) [b](javascript:ran=1)"
+        installation.run("space", "create", "<img src=x onerror=ran=1>")
+
+        async def play(client):
+            source = await result_of(client, "wiki_ingest", title=text, body=text)
+            evidence = [{"sourceId": source["id"], "quote": text}]
+            memory = await result_of(client, "memory_propose", title=text, body=text, kind="rule", evidence=evidence)
+            installation.run("review", "accept", "--all")
+            target, cited = (
+                {"kind": "knowledge", "id": memory["id"], "revision": 1},
+                {"kind": "source", "id": source["id"], "quote": text},
+            )
+            await result_of(
+                client, "memory_change_propose", kind="change", title=text[:99], body=text, target=target, source=cited
+            )
+            await result_of(client, "memory_submit", facts=[{"type": "rule", "text": text}], module=text)
+            await result_of(client, "memory_recall", task=text)
+            model.says(text)
+            session = await result_of(client, "session_create", title=text[:99])
+            await result_of(client, "chat_reply", sessionId=session["id"], body=text, clientId="1")
+
+        installation.agent(play)
+        page, requested = visit(), []
+        page.on("request", lambda request: requested.append(request.url))
+        shown = 0
+        for url in crawl(page):
+            assert page.evaluate("window.ran") is None, url
+            assert page.locator("img, main script, [href^='javascript']").count() == 0, url
+            shown += "<script>" in page.locator("main").inner_text()
+    assert shown >= 12
+    assert not [url for url in requested if url.startswith(elsewhere.url)]

@@ -1,0 +1,41 @@
+from knowledge import memories, relations
+from knowledge.starmap.chart import chart_of
+from tests import make
+from tests.benchmarks import filler
+
+
+def stars_of(space):
+    return {star["title"]: star for star in chart_of(space)["stars"]}
+
+
+def test_related_memories_form_a_named_constellation_that_stays_put(space, outsider):
+    make.memory(outsider, "Theirs")
+    hub, *others = (make.memory(space, title) for title in ("Hub", "A", "B"))
+    loose = make.memory(space, "Loose", kind="rule")
+    for other in others:
+        relations.draw(other, hub, "depends_on")
+    before = stars_of(space)
+    assert set(chart_of(space)["names"].values()) == {"Hub", "Rule, unlinked"}
+    assert before["Hub"]["weight"] > before["A"]["weight"] > before["Loose"]["weight"]
+    relations.draw(loose, hub, "depends_on")
+    make.memory(space, "New")
+    after = stars_of(space)
+    assert all(after[title]["at"] == before[title]["at"] for title in ("Hub", "A", "B"))
+    assert after["Loose"]["constellation"] == after["Hub"]["constellation"] != after["New"]["constellation"]
+    memories.archive(hub)
+    assert ("Hub" in stars_of(space), "Hub" in chart_of(space)["names"].values()) == (False, False)
+
+
+def test_states_are_told_apart(space):
+    make.pending(space, "pending")
+    make.memory(space, "accepted")
+    make.change(make.memory(space, "changed"), "New")
+    make.change(make.memory(space, "conflict"), "Other", "conflict")
+    assert all(star["state"] == title for title, star in stars_of(space).items())
+
+
+def test_every_memory_of_a_large_space_has_its_own_place_in_a_named_constellation(space):
+    filler.add_relations(filler.add_memories(space, 400), 300)
+    chart = chart_of(space)
+    assert len({tuple(star["at"]) for star in chart["stars"]}) == 400
+    assert {star["constellation"] for star in chart["stars"]} == set(chart["names"])

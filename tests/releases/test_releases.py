@@ -1,0 +1,80 @@
+"""What any earlier release stored must open whole, and what it accepted must still be accepted."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+from django.urls import resolve
+
+from tests.benchmarks.rig import wire_to
+from tests.installation import ROOT, Installation
+from tests.releases import interface
+from xingxi import backups
+from xingxi.lib.folder import DataFolder
+
+each_release = pytest.mark.parametrize(
+    "release", sorted((ROOT / "tests/releases").glob("[0-9]*")), ids=lambda p: p.name
+)
+
+
+def assert_includes(now, then):
+    """Fields may have been added."""
+    if isinstance(then, dict):
+        for key in then.keys() - {"note", "meaning"}:
+            assert_includes(now[key], then[key])
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_includes(*pair)
+    else:
+        assert now == then
+
+
+def assert_accepts(now, then):
+    assert now["type"] == then["type"]
+    assert set(now.get("required", ())) <= set(then.get("required", ()))
+    assert "enum" not in now or set(now["enum"]) >= set(then["enum"])
+    assert all(now[bound] >= then[bound] for bound in ("maximum", "maxItems") if bound in now)
+    assert all(now[bound] <= then[bound] for bound in ("minimum", "minItems") if bound in now)
+    for name, part in then.get("properties", {}).items():
+        assert_accepts(now["properties"][name], part)
+    if "items" in then:
+        assert_accepts(now["items"], then["items"])
+
+
+@each_release
+def test_its_data_opens_whole_by_way_of_a_backup(release, tmp_path):
+    (old := DataFolder(tmp_path / "old")).path.mkdir()
+    with closing(sqlite3.connect(old.database)) as database:
+        database.executescript((release / "data.sql").read_text("utf-8"))
+    backups.restore(backups.create(old), tmp_path / "new")
+    installation = Installation(tmp_path / "new", TZ="UTC")
+    assert installation.run("doctor")["ok"]
+    assert {item["kind"] for item in installation.run("review", "list")["items"]} == {"memory", "flag"}
+    with wire_to(installation) as call:
+        for tool, arguments, answer in json.loads((release / "answers.json").read_bytes()):
+            assert_includes(call(tool, **arguments), answer)
+
+
+@each_release
+def test_its_tools_commands_and_routes_are_still_accepted(release):
+    then = json.loads((release / "interface.json").read_bytes())
+    for name, schema in then["tools"].items():
+        assert_accepts(interface.tool_schemas()[name], schema)
+    now = interface.commands()
+    for name, arguments in then["commands"].items():
+        assert now[name].keys() >= arguments.keys()
+        assert all(arguments.get(word) for word, is_required in now[name].items() if is_required)
+    assert all(map(resolve, then["routes"]))
+
+
+def test_the_reference_page_is_current():
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == interface.reference_page(), "Run `make reference`."
+
+
+def test_every_variable_is_documented():
+    packages = ("xingxi", "spaces", "changes", "knowledge", "chat", "mcpbridge")
+    code = "".join(path.read_text("utf-8") for package in packages for path in (ROOT / package).rglob("*.py"))
+    manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+    assert {name for name in re.findall(r"XINGXI_[A-Z_]+", code) if f"`{name}`" not in manual} == set()

@@ -1,0 +1,111 @@
+"""Checks the installation and the data. Every finding names its fix."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import DatabaseError
+from django.utils import timezone
+
+from spaces.llm import choice
+from spaces.models import Job, Space
+from spaces.search import audit
+from spaces.semantic import state as semantic
+from xingxi import backups, startup
+from xingxi.lib import schema
+from xingxi.lib.errors import AppError
+from xingxi.lib.folder import DataFolder
+
+LOW_SPACE = 200 * 1024**2
+RESTORE = "Restore a backup: `xingxi backup list`, then `xingxi backup restore FILE --to FOLDER`."
+
+
+@dataclass(frozen=True)
+class Finding:
+    problem: str
+    fix: str
+    is_fault: bool = True  # or only advice
+
+
+Findings = Iterator[Finding]
+
+
+def check_folder(folder: DataFolder) -> Findings:
+    try:
+        startup.prepare()
+    except schema.NewerError as error:
+        yield Finding(str(error), "Install the newer release again.")
+    except (AppError, DatabaseError, OSError) as error:
+        yield Finding(str(error), f"Check XINGXI_DATA_DIR and the disk. If the data is damaged: {RESTORE}")
+    if folder.path.is_dir() and shutil.disk_usage(folder.path).free < LOW_SPACE:
+        yield Finding("The disk has under 200 MB free.", "Free some space, such as old backups.", is_fault=False)
+
+
+def check_integrity(folder: DataFolder) -> Findings:
+    if faults := schema.integrity_faults(folder.database):
+        yield Finding(f"The database is damaged: {faults[0]}", RESTORE)
+
+
+def check_permissions(folder: DataFolder) -> Findings:
+    for path, mode in ((folder.path, 700), (folder.token_file, 600), (folder.secrets_file, 600)):
+        if os.name == "posix" and path.exists() and path.stat().st_mode & 0o077:
+            yield Finding(
+                f"Other users of this computer can read {path}.", f"Run `chmod {mode} {shlex.quote(str(path))}`."
+            )
+
+
+def check_index(_folder: DataFolder) -> Findings:
+    for space in Space.objects.all():
+        if not audit.agrees_with_text(space):
+            yield Finding(f"The search index of {space.name} disagrees with its text.", "Run `xingxi reindex`.")
+
+
+def check_jobs(_folder: DataFolder) -> Findings:
+    now, fix = timezone.now(), "Start `xingxi serve` or an MCP server, and retry any job that it marks as failed."
+    if count := Job.objects.filter(status=Job.Status.RUNNING, lease_until__lt=now).count():
+        yield Finding(f"Jobs cut off while running: {count}.", fix, is_fault=False)
+    if count := Job.objects.filter(status=Job.Status.QUEUED, created_at__lt=now - timedelta(hours=1)).count():
+        yield Finding(f"Jobs queued for over an hour: {count}.", fix, is_fault=False)
+
+
+def check_model(_folder: DataFolder) -> Findings:
+    """Only the settings: the model is not called."""
+    fix = "Set the model under Workshop, Model, and check XINGXI_MODEL_URL."
+    try:
+        if choice.chosen():
+            choice.endpoint_for(choice.required())
+        else:
+            yield Finding("No model is set, so there are no replies, compilation or summaries.", fix, is_fault=False)
+    except AppError as error:
+        yield Finding(str(error), fix)
+    if semantic.chosen() and (fault := semantic.fault()):
+        yield Finding(fault, "Run `xingxi semantic enable` again, or `xingxi semantic disable`.")
+
+
+def check_backups(folder: DataFolder) -> Findings:
+    month_ago = timezone.now() - timedelta(days=30)
+    if not any(backup.at > month_ago for backup in backups.listing(folder)):
+        yield Finding("There is no backup from the last 30 days.", "Run `xingxi backup`.", is_fault=False)
+
+
+CHECKS: dict[str, Callable[[DataFolder], Findings]] = {
+    "folder": check_folder,
+    "integrity": check_integrity,
+    "permissions": check_permissions,
+    "index": check_index,
+    "jobs": check_jobs,
+    "model": check_model,
+    "backups": check_backups,
+}
+
+
+def examine(folder: DataFolder) -> dict[str, list[Finding]]:
+    results = {}
+    for name, check in CHECKS.items():
+        results[name] = list(check(folder))
+        if name in ("folder", "integrity") and any(finding.is_fault for finding in results[name]):
+            break  # The rest need data that can be read.
+    return results

@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from xingxi import doctor
+from xingxi.lib.command import ProductCommand, add_json_option
+from xingxi.lib.errors import AppError
+from xingxi.lib.folder import data_folder
+
+
+class Command(ProductCommand):
+    help = "Check the installation and the data, with a fix for each finding."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_json_option(parser)
+
+    def needs_data(self, options: dict[str, Any]) -> bool:
+        return False
+
+    def handle(self, *_args: Any, **options: Any) -> None:
+        results = doctor.examine(data_folder())
+        findings, lines = [], [f"Data folder: {data_folder().path}"]
+        for check, found in results.items():
+            lines += [] if found else [f"ok     {check}"]
+            for finding in found:
+                level = "fault" if finding.is_fault else "note"
+                findings.append({"check": check, "level": level, "problem": finding.problem, "fix": finding.fix})
+                lines += [f"{level:6} {check}: {finding.problem}", f"       {finding.fix}"]
+        faults = sum(finding["level"] == "fault" for finding in findings)
+        self.report(options, {"ok": not faults, "checked": list(results), "findings": findings}, lines)
+        if faults:
+            raise AppError(f"Faults found: {faults}. Each is listed with its fix.")
