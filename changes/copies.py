@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from changes.models import in_force
 from changes.recall import is_covered, standing_hits
 from changes.services import TARGET_KINDS
-from changes.standing import is_switched_off
+from changes.standing import changes_in, is_switched_off, standings
 from spaces.models import Record, Space, Version
 from xingxi.lib import limits
 
@@ -29,6 +30,10 @@ def copies_of(space: Space, target: Version, evidence_id: int | None = None) -> 
                 found[hit.record.pk] = Copy(
                     hit.record, hit.text, hit.is_whole and hit.text.split() == target.body.split()
                 )
+    # A change that quotes the target may say the old thing too. Covering that change's own target supersedes it.
+    for resting in standings(changes_in(space).filter(in_force(), evidence=target.record)):
+        if resting.body and not resting.successor and resting.change.target.record.is_live:
+            found[resting.change.target.record_id] = Copy(resting.change.target.record, resting.body, False)
     copies = [copy for pk, copy in found.items() if pk not in (target.record_id, evidence_id)]
     return sorted(copies, key=lambda copy: not copy.is_certain)
 

@@ -1,6 +1,5 @@
 """The one recall. Pages, replies and tools all come through here, so none can forget a correction."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
@@ -16,6 +15,7 @@ from spaces.search.query import check_query
 
 CHAT_KINDS = (Record.Kind.MESSAGE, Record.Kind.SUMMARY_ITEM)
 CHANGES = 6
+QUOTE_END = 40  # characters; a quote can straddle two passages
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,14 @@ def related_records(hits: list[Hit]) -> dict[int, list[int]]:
     records, versions = [hit.record.pk for hit in hits], [hit.record.current_id for hit in hits]
     citations = Citation.objects.filter(Q(version__in=versions) | Q(owner__in=records))
     rows = list(citations.values_list("owner", "version__record", "start", "end"))
-    related = defaultdict(list)
+    # An edited file is a new source, and what cites its earlier text still bears on the same words in it.
+    earlier = Citation.objects.filter(version__record__replaced_by__in=records)
+    carried = list(earlier.values_list("owner", "version__record__replaced_by", "quote"))
+    related = {}
     for position, hit in enumerate(hits):
+        related[position] = [
+            owner for owner, now, quote in carried if now == hit.record.pk and overlaps(quote, hit.text)
+        ]
         for owner, cited, start, end in rows:
             if owner == hit.record.pk:
                 related[position].append(cited)
@@ -117,3 +123,7 @@ def related_records(hits: list[Hit]) -> dict[int, list[int]]:
             if "message" in section:
                 related[position] += Record.objects.filter(uuid=section["message"]).values_list("pk", flat=True)
     return related
+
+
+def overlaps(quote: str, passage: str) -> bool:
+    return quote[:QUOTE_END] in passage or quote[-QUOTE_END:] in passage or passage in quote

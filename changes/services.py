@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -15,6 +16,7 @@ from spaces import records
 from spaces.models import Event, Record, Space, Status, Version
 from spaces.quotes import Quote, cite
 from spaces.search import index
+from spaces.search.analysis import analyse
 from xingxi.lib import limits
 from xingxi.lib.errors import AppError, NotFoundError, StaleError
 from xingxi.lib.lookup import find
@@ -112,8 +114,20 @@ def accept(change: Change, copies: Iterable[Record] = ()) -> None:
     for copy in copies:
         check_target(change.space, copy)
     change.target = change.target.record.current
-    cover(change, copies)
+    cover(change, [*copies, *overtaken_with(change.target)])
     set_status(change, Status.ACCEPTED, Event.Action.CONFIRMED)
+
+
+def overtaken_with(target: Version) -> list[Record]:
+    """The targets of earlier changes that a change to `target` must supersede, which it does by covering them.
+
+    Those are changes of which it is a copy, and changes that rest on it, if it is one sentence and so one claim.
+    """
+    related = Q(pk__in=target.record.covers.values("change"))
+    if analyse(target.body).rstrip(" .?").count(".") == 0:
+        related |= Q(evidence=target.record)
+    earlier = Change.objects.filter(related, status=Status.ACCEPTED).select_related("target__record")
+    return [change.target.record for change in earlier]
 
 
 @transaction.atomic
@@ -125,6 +139,8 @@ def archive(change: Change) -> None:
 @transaction.atomic
 def undo(change: Change) -> None:
     change = latest(change)
+    if change.needs_decision:  # Undone already.
+        return
     if change.status_before != Status.ACCEPTED:
         change.covers.exclude(record=change.target.record_id).delete()
         index_old_wording(change)

@@ -1,6 +1,6 @@
 """Where changes stand. Their state is derived on each reading, since time and switches move it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -84,29 +84,35 @@ def standing_of(change: Change) -> Standing:
 
 def standings(changes: Iterable[Change], as_of: datetime | None = None) -> list[Standing]:
     changes = list(changes)
-    newest = newest_covering({pk for c in changes for pk in (c.target.record_id, c.evidence_id) if pk}, as_of)
+    newest = newest_covering({change.target.record_id for change in changes}, as_of)
     result = []
     for change in changes:
-        # A change falls to a later one on its target, and also to one on the very words that it rests on.
-        own = (change.effective_at, change.pk)
-        latest = max(newest.get(change.target.record_id, own), newest.get(change.evidence_id or 0, own))
-        successor = latest[1] if latest > own else None
+        latest = newest.get(change.target.record_id)
+        successor = None if latest == change.pk else latest
         result.append(Standing(change, state_of(change, successor, as_of), rests_on_hidden_chat(change), successor))
     return result
 
 
 @lru_cache(maxsize=8)
-def covers_reader(applying: Q) -> Prepared[tuple[datetime, int, int]]:
+def covers_reader(applying: Q) -> Prepared[tuple[datetime, int, datetime, str, int]]:
     covers = Cover.objects.filter(applying, record__in=blank_list("records"))
-    return Prepared(lambda: covers.values_list("change__effective_at", "change_id", "record_id"))
+    fields = ("change__effective_at", "change_id", "change__created_at", "change__kind", "record_id")
+    return Prepared(lambda: covers.values_list(*fields))
 
 
-def newest_covering(record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, tuple[datetime, int]]:
-    """For each of the records that has one, the effective time and key of its latest change in force."""
-    if not record_ids:
-        return {}
-    rows = covers_reader(in_force(as_of, "change__"))(records=list(record_ids))
-    return {record_id: (effective_at, change_id) for effective_at, change_id, record_id in sorted(rows)}
+def newest_covering(record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, int]:
+    """For each of the records that has one, the key of the latest change in force.
+
+    Between changes of fact, that is the one that took effect last, in whatever order they were written. Between it
+    and a correction or conflict, it is the one that came into force last, so that a backdated change still counts.
+    """
+    rows = covers_reader(in_force(as_of, "change__"))(records=list(record_ids)) if record_ids else []
+    latest_of_kind = {
+        (record_id, kind): (max(effective_at, created_at), change_id)
+        for effective_at, change_id, created_at, kind, record_id in sorted(rows)
+    }
+    in_order = sorted(latest_of_kind.items(), key=lambda item: item[1])
+    return {record_id: change_id for (record_id, _kind), (_since, change_id) in in_order}
 
 
 def state_of(change: Change, successor: int | None, as_of: datetime | None) -> State:
@@ -123,7 +129,9 @@ def state_of(change: Change, successor: int | None, as_of: datetime | None) -> S
     return next((state for holds, state in checks if holds), State.ACTIVE)
 
 
-def last_words(space: Space, change_ids: Collection[int], as_of: datetime | None = None) -> dict[int, Standing]:
+def last_words(
+    space: Space, change_ids: Collection[int], as_of: datetime | None = None, passed: Set[int] = frozenset()
+) -> dict[int, Standing]:
     """For each of these changes in force, itself or whichever has superseded it."""
     if not change_ids:
         return {}
@@ -131,13 +139,14 @@ def last_words(space: Space, change_ids: Collection[int], as_of: datetime | None
     for change in changes:
         change.space = space
     found = standings(changes, as_of)
-    later = last_words(space, {each.successor for each in found if each.successor}, as_of)
+    successors = {each.successor for each in found if each.successor} - passed
+    later = last_words(space, successors, as_of, passed | successors)
     return {each.change.pk: later.get(each.successor or 0, each) for each in found}
 
 
 def current_changes(space: Space, record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, Standing]:
     """For each of the records that is out of recall, the change to show in its place."""
-    newest = {record_id: pk for record_id, (_at, pk) in newest_covering(record_ids, as_of).items()}
+    newest = newest_covering(record_ids, as_of)
     words = last_words(space, set(newest.values()), as_of)
     return {record_id: words[pk] for record_id, pk in newest.items() if pk in words}
 

@@ -11,10 +11,11 @@ from changes.forgetting import forget
 from chat.models import Message, Role, Session
 from spaces import records
 from spaces.models import Record, Space
-from xingxi.lib import limits
+from xingxi.lib import bulk, limits
 from xingxi.lib.errors import AppError, NotFoundError
 from xingxi.lib.lookup import find
 
+DELETE_BATCH = 2_000
 RECORD_KINDS = {Role.USER.value: Record.Kind.MESSAGE, Role.ASSISTANT.value: Record.Kind.ANSWER}
 
 
@@ -83,8 +84,18 @@ def append(session: Session, role: str, body: str, client_id: str, at: datetime 
     return session.messages.create(record=records.save(record), role=role, client_id=client_id)
 
 
-@transaction.atomic
 def delete_session(session: Session) -> None:
-    """Everything that rests on its records goes with them: summaries, index rows and references."""
-    forget(session.thread.records.all())
-    session.thread.delete()
+    """Everything that rests on its records goes with them: summaries, index rows and references.
+
+    A long one leaves recall at once, then goes in batches, so that other processes get the write lock.
+    """
+    remaining = session.thread.records.order_by("pk")
+    if remaining.count() > DELETE_BATCH:
+        update_session(session, title=session.thread.title, recall_enabled=False)
+    while len(batch := list(remaining.reverse().values_list("pk", flat=True)[:DELETE_BATCH])) == DELETE_BATCH:
+        with transaction.atomic():
+            forget(Record.objects.filter(pk__in=batch))
+        bulk.let_others_write()
+    with transaction.atomic():
+        forget(session.thread.records.all())
+        session.thread.delete()

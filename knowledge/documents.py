@@ -9,11 +9,9 @@ from django.utils.translation import gettext as _
 
 from knowledge import flags
 from knowledge.models import Flag, Source
-from knowledge.sources import add_source, digest_of
-from spaces import records
-from spaces.models import Citation, Imported, Space
+from knowledge.sources import add_source, digest_of, set_replacement
+from spaces.models import Citation, Imported, Space, Status
 from spaces.quotes import QuoteFinder
-from spaces.search import index
 from xingxi.lib import limits
 from xingxi.lib.errors import AppError
 
@@ -42,7 +40,7 @@ def foresee(space: Space, document: Document, *, restore_deleted: bool) -> Outco
     known = space.imported.filter(key=Imported.key_for(document.path)).first()
     if known and not known.record_id and not restore_deleted:
         raise AppError(_("You deleted this, so it is not brought back unless you ask for that."))
-    if space.sources.filter(digest=digest_of(document.title, document.body), replaced_by=None).exists():
+    if space.sources.filter(digest=digest_of(document.title, document.body), record__is_live=True).exists():
         return Outcome.UNCHANGED
     return Outcome.REPLACED if known and known.record_id else Outcome.ADDED
 
@@ -56,26 +54,17 @@ def save(space: Space, document: Document) -> Source:
     if old == new:
         return new
     space.imported.update_or_create(key=Imported.key_for(document.path), defaults={"record": new.record})
-    if not new.record.is_live:  # The file has gone back to an earlier text.
-        set_replacement(new, None)
     if old and not old.record.imports.exists():
-        set_replacement(old, new)
-        old.replaces.update(replaced_by=new)
+        set_replacement(old, new.record)
+        old.record.replaces.update(replaced_by=new.record)
         flag_lost_quotes(old, new)
     return new
-
-
-def set_replacement(source: Source, replacement: Source | None) -> None:
-    source.replaced_by = replacement
-    source.save(update_fields=["replaced_by"])
-    records.set_live(source.record, replacement is None)
-    index.refresh(source.record)
 
 
 def flag_lost_quotes(old: Source, new: Source) -> None:
     """Only quotes that this very change removed, so that a doubt once settled is not raised again."""
     before, after = QuoteFinder(old.record.current), QuoteFinder(new.record.current)
-    citations = Citation.objects.filter(version__record__source__replaced_by=new, owner__memory__isnull=False)
+    citations = Citation.objects.filter(version__record__replaced_by=new.record, owner__memory__status=Status.ACCEPTED)
     for citation in citations.select_related("owner__memory"):
         if before.locate(citation.quote, 0) and not after.locate(citation.quote, 0):
             flags.raise_flag(citation.owner.memory, Flag.Reason.QUOTE_GONE, citation.quote)

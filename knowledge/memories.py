@@ -71,9 +71,12 @@ def propose(space: Space, wording: Wording, quotes: Sequence[Quote], author: Mem
     """A pending memory, or the existing one that says the same, whatever has become of it."""
     wording = wording.checked()
     check_quotes(space, quotes)
-    if existing := same_as(space, wording):
-        if existing.status == Status.PENDING and not existing.record.citations.exists():
+    is_owner = author == Memory.Author.OWNER
+    if existing := (saying_now(space, wording) if is_owner else same_as(space, wording)):
+        # Only the owner's own quotes may join a memory without review.
+        if is_owner or (existing.status == Status.PENDING and not existing.record.citations.exists()):
             cite(existing.record, quotes)
+            check_quotes(space, [], already=existing.record.citations.count())
         return existing
     draft = records.draft(
         space,
@@ -104,13 +107,15 @@ def sync_links(memory: Memory) -> None:
     MemoryFile.objects.bulk_create(MemoryFile(memory=memory, path=path) for path in memory.lesson.scope.files)
 
 
+def saying_now(space: Space, wording: Wording) -> Memory | None:
+    namesakes = Memory.objects.of(space).filter(title_key=wikilinks.title_key(wording.title))
+    return next((memory for memory in namesakes if digest_of(memory.title, memory.body) == wording.digest), None)
+
+
 def same_as(space: Space, wording: Wording) -> Memory | None:
-    memories = Memory.objects.of(space)
-    namesakes = memories.filter(title_key=wikilinks.title_key(wording.title))
-    same = [*memories.filter(digest=wording.digest)[:1]] or [
-        memory for memory in namesakes if digest_of(memory.title, memory.body) == wording.digest
-    ]
-    return (same[0].merged_into or same[0]) if same else None
+    """Also one that was proposed so and has been edited or merged since: an agent must not undo that."""
+    same = saying_now(space, wording) or Memory.objects.of(space).filter(digest=wording.digest).first()
+    return same and (same.merged_into or same)
 
 
 def check_quotes(space: Space, quotes: Sequence[Quote], already: int = 0) -> None:
@@ -202,6 +207,8 @@ def merge(duplicate: Memory, kept: Memory) -> Memory:
     duplicate, kept = latest(duplicate), get_memory(duplicate.space, kept.record.uuid)
     if duplicate == kept or kept.status == Status.ARCHIVED:
         raise AppError(_("Choose another memory to merge into, one that is not archived."))
+    if duplicate.record.covers.filter(change__status=Status.ACCEPTED, change__effective_at__gt=timezone.now()).exists():
+        raise AppError(_("This memory has a scheduled change. Merge the other one into it instead."))
     citations = duplicate.record.citations.select_related("version")
     cite(kept.record, [Quote(citation.version, citation.start, citation.end) for citation in citations])
     check_quotes(kept.space, [], already=kept.record.citations.count())

@@ -52,6 +52,8 @@ def add_source(
     passages = index.passages_of(record)
     with transaction.atomic():
         if existing := Source.objects.of(space).filter(digest=digest).first():
+            if record.is_live and not existing.record.is_live:  # Such as a file that has gone back to an earlier text.
+                set_replacement(existing, None)
             return existing, False
         records.save_all([record], passages)
         records.log(record, Event.Action.ADDED)
@@ -65,6 +67,12 @@ def add_source(
             created_at=record.at,
         )
     return source, True
+
+
+def set_replacement(source: Source, replacement: Record | None) -> None:
+    source.record.replaced_by, source.record.is_live = replacement, replacement is None
+    source.record.save(update_fields=["replaced_by", "is_live"])
+    index.refresh(source.record)
 
 
 def memories_citing(source: Source) -> QuerySet[Memory]:

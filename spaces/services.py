@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from spaces.models import Record, Space
-from xingxi.lib import limits
+from xingxi.lib import bulk, limits
 from xingxi.lib.errors import AppError, NotFoundError
 from xingxi.lib.lookup import as_uuid
 from xingxi.lib.prepared import Prepared, blank
@@ -82,4 +82,5 @@ def purge_deleted_spaces() -> None:
         space.shelves.all().delete()
         while batch := list(space.records.values_list("pk", flat=True)[:DELETE_BATCH]):
             Record.objects.filter(pk__in=batch).delete()
+            bulk.let_others_write()
         space.delete()

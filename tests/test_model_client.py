@@ -111,3 +111,12 @@ def test_the_settings_page_tests_the_connection_and_never_shows_the_key(owner, s
     assert ("Connected. The model" in page, KEY in page, choice.stored_key()) == (True, False, KEY)
     assert "not revoked" in owner.post(make.url("model_clear_key", space), follow=True).text
     assert KEY not in data_folder().secrets_file.read_text()
+
+
+def test_a_job_that_waited_does_not_go_to_deepseek_after_a_switch_to_a_local_model(db):
+    choice.save(provider="local", deepseek_model="", local_url="http://127.0.0.1:1/v1", local_model="m", key=KEY)
+    try:
+        with pytest.raises(AppError, match="was changed"):
+            choice.endpoint_for({"url": DEEPSEEK_URL, "model": "m"})
+    finally:
+        choice.clear_key()

@@ -325,16 +325,6 @@ class Migration(migrations.Migration):
                 ("length", models.PositiveIntegerField()),
                 ("created_at", models.DateTimeField()),
                 (
-                    "replaced_by",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="replaces",
-                        to="knowledge.source",
-                    ),
-                ),
-                (
                     "saved_from",
                     models.ForeignKey(
                         blank=True,

@@ -29,7 +29,6 @@ class Source(models.Model):
     digest = models.CharField(max_length=64)
     length = models.PositiveIntegerField()
     saved_from = models.ForeignKey(Thread, models.SET_NULL, null=True, blank=True, related_name="saved_sources")
-    replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="replaces")
     created_at = models.DateTimeField()
 
     objects = SourceQuerySet.as_manager()

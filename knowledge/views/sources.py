@@ -7,6 +7,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from changes.recall import recall
+from changes.standing import changes_in, standings
 from knowledge import queries, sources
 from knowledge.forms import NewMemoryForm, PasteForm
 from knowledge.models import Source
@@ -50,7 +51,8 @@ def detail(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
 def delete(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
     source = sources.get_source(space, source_id)
     if request.method == "GET":
-        context = {"source": source, "memories": sources.memories_citing(source)}
+        changes = standings(changes_in(space).filter(evidence=source.record))
+        context = {"source": source, "memories": sources.memories_citing(source), "standings": changes}
         return TemplateResponse(request, "knowledge/source_delete.html", context)
     sources.delete_source(source)
     messages.info(request, _("The source was deleted."))

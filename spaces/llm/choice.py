@@ -67,6 +67,8 @@ def required() -> dict[str, str]:
 def endpoint_for(model: dict[str, str]) -> Endpoint:
     if model["url"] != DEEPSEEK_URL:
         return Endpoint(model["url"], model["model"])
+    if saved()["provider"] != "deepseek":
+        raise AppError(_("The model was changed while this waited. Try again, to use the new one."))
     if not (key := stored_key()):
         raise AppError(_("No model is set. Choose one in Xingxi, under Workshop, Model."))
     return Endpoint(DEEPSEEK_URL, model["model"], key)

@@ -20,38 +20,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Record",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("uuid", models.UUIDField(default=uuid.uuid4, unique=True)),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("source", "Source"),
-                            ("memory", "Memory"),
-                            ("message", "Your words"),
-                            ("answer", "The assistant's words"),
-                            ("summary_item", "Summary item"),
-                            ("change", "Change"),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("is_live", models.BooleanField(default=True, help_text="Whether recall may return it.")),
-                ("aliases", models.TextField(blank=True, help_text="Further words that it is found by.")),
-                (
-                    "at",
-                    models.DateTimeField(
-                        default=django.utils.timezone.now, help_text="When it was said, added or last edited."
-                    ),
-                ),
-            ],
-            options={
-                "verbose_name": "item",
-            },
-        ),
-        migrations.CreateModel(
             name="Space",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -78,6 +46,59 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "space",
                 "ordering": ["is_sample", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Record",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("uuid", models.UUIDField(default=uuid.uuid4, unique=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("source", "Source"),
+                            ("memory", "Memory"),
+                            ("message", "Your words"),
+                            ("answer", "The assistant's words"),
+                            ("summary_item", "Summary item"),
+                            ("change", "Change"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("is_live", models.BooleanField(default=True, help_text="Whether recall may return it.")),
+                ("aliases", models.TextField(blank=True, help_text="Further words that it is found by.")),
+                (
+                    "at",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now, help_text="When it was said, added or last edited."
+                    ),
+                ),
+                (
+                    "replaced_by",
+                    models.ForeignKey(
+                        blank=True,
+                        db_index=False,
+                        help_text="The latest source from its file.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="replaces",
+                        to="spaces.record",
+                    ),
+                ),
+                (
+                    "space",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="records",
+                        to="spaces.space",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "item",
             },
         ),
         migrations.CreateModel(
@@ -195,13 +216,6 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name_plural": "shelves",
             },
-        ),
-        migrations.AddField(
-            model_name="record",
-            name="space",
-            field=models.ForeignKey(
-                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="records", to="spaces.space"
-            ),
         ),
         migrations.CreateModel(
             name="ModelCall",
@@ -449,6 +463,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="record",
             index=models.Index(fields=["space", "kind", "at"], name="spaces_reco_space_i_0e8d05_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="record",
+            index=models.Index(
+                condition=models.Q(("replaced_by__isnull", False)), fields=["replaced_by"], name="replaced_records"
+            ),
         ),
         migrations.AddIndex(
             model_name="event",

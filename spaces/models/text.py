@@ -29,12 +29,26 @@ class Record(models.Model):
     # A record and its first version need each other. Foreign keys are checked at commit, by when this is set.
     current = models.ForeignKey("Version", models.DO_NOTHING, default=0, related_name="+")
     is_live = models.BooleanField(default=True, help_text="Whether recall may return it.")
+    replaced_by = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="replaces",
+        db_index=False,
+        help_text="The latest source from its file.",
+    )
     aliases = models.TextField(blank=True, help_text="Further words that it is found by.")
     at = models.DateTimeField(default=timezone.now, help_text="When it was said, added or last edited.")
 
     class Meta:
         verbose_name = _("item")
-        indexes = [models.Index(fields=["space", "kind", "at"])]
+        indexes = [
+            models.Index(fields=["space", "kind", "at"]),
+            models.Index(
+                fields=["replaced_by"], condition=models.Q(replaced_by__isnull=False), name="replaced_records"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.uuid}"

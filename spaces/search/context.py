@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from spaces.search.scoring import Candidate, Scorer
 
-SEEDS = 16
+SEEDS = 10
 DISTANCES = (-2, -1, 1, 2)
 # The share of a neighbour's terms that a message borrows. It borrows only those that it lacks.
 BORROWED = 0.3

@@ -8,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from tests.installation import result_of
 from tests.model_server import model_server
 
-LINKS = "links => links.filter(a => a.getAttribute('hx-boost') !== 'false' && a.origin === location.origin).map(a => a.href)"
+LINKS = "links => links.filter(a => a.origin === location.origin).map(a => a.href)"
 
 
 def crawl(page):
@@ -19,7 +19,7 @@ def crawl(page):
         if kind not in seen:
             seen.add(kind)
             assert page.goto(url).ok, url
-            waiting += page.locator("a[href]").evaluate_all(LINKS)
+            waiting += page.locator("a[href]:not([hx-boost=false])").evaluate_all(LINKS)
             yield url
 
 

@@ -13,7 +13,7 @@ PLACE = f"title => {{ const {{x, y}} = {MAP}.scene.stars.find(star => star.title
 def sky(installation, visit):
     installation.env["XINGXI_NO_SEED"] = ""
     page = visit(reduced_motion="reduce")
-    expect(page.get_by_text("32 of 32 stars")).to_be_visible()
+    expect(page.get_by_text("32 of 33 stars")).to_be_visible()
     return page
 
 
@@ -40,7 +40,7 @@ def test_it_turns_zooms_and_rests(sky):
     sky.keyboard.press("+")
     assert start != turned != place(sky, "Spring tide")
     sky.reload()
-    expect(sky.get_by_text("32 of 32 stars")).to_be_visible()
+    expect(sky.get_by_text("32 of 33 stars")).to_be_visible()
     assert place(sky, "Spring tide") == start
     sky.evaluate(f"() => {{ window.drawn = 0; {MAP}.renderer.draw = () => window.drawn++ }}")
     sky.wait_for_timeout(400)
@@ -49,11 +49,11 @@ def test_it_turns_zooms_and_rests(sky):
 
 def test_filtering_by_kind_and_words(sky):
     sky.get_by_role("button", name="Workflow").click()
-    expect(sky.get_by_text("3 of 32 stars")).to_be_visible()
+    expect(sky.get_by_text("3 of 33 stars")).to_be_visible()
     sky.get_by_label("Filter by words").fill("crashes")
-    expect(sky.get_by_text("1 of 32 stars")).to_be_visible()
+    expect(sky.get_by_text("1 of 33 stars")).to_be_visible()
     sky.reload()
-    expect(sky.get_by_text("1 of 32 stars")).to_be_visible()
+    expect(sky.get_by_text("1 of 33 stars")).to_be_visible()
 
 
 def test_opening_a_star_and_drawing_and_removing_a_relation(sky):
@@ -69,7 +69,7 @@ def test_opening_a_star_and_drawing_and_removing_a_relation(sky):
     row.get_by_role("button", name="Remove").click()
     sky.wait_for_function(f"() => {MAP}.scene.edges.length === {edges}")
     panel.get_by_role("button", name="Show only its neighbourhood").click()
-    expect(sky.get_by_text("4 of 32 stars")).to_be_visible()
+    expect(sky.get_by_text("4 of 33 stars")).to_be_visible()
 
 
 def test_the_timeline_opens_an_old_version(sky):

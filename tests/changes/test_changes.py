@@ -166,3 +166,47 @@ def test_a_pending_memory_becomes_a_change_of_its_like(owner, space):
     card = owner.post(make.url("memory_as_change", space, new), {"other": make.id_of(old)}, follow=True)
     owner.post(make.url("change_accept", space, card.context["change"]))
     assert (make.recalled(space, "release"), make.in_force(space, "Friday")) == ([], ["We release on Tuesday"])
+
+
+def test_changing_a_copy_supersedes_the_change_that_covers_it(space):
+    memory = make.memory(space, "Lives in Beijing")
+    make.change(make.said(space, "I live in Beijing"), "Shanghai now", "change", copies=[memory])
+    make.change(memory, "Chengdu now", "change")
+    assert make.in_force(space, "Beijing") == ["Chengdu now"]
+
+
+@pytest.mark.parametrize("ticked", [False, True])
+def test_correcting_a_longer_message_leaves_a_change_that_quotes_it_to_the_owner(space, ticked):
+    memory, message = make.memory(space, "Lives in Beijing"), make.said(space, "I moved to Shanghai. My cat is three.")
+    moved = make.change(memory, "Shanghai now", "change", evidence=message)
+    assert "Shanghai now" in [copy.text for copy in copies_of(space, message.record.current)]
+    make.change(message, "The cat is four", copies=[memory] * ticked)
+    assert make.state(moved) == ("superseded" if ticked else "active")
+
+
+def test_a_backdated_change_outranks_a_correction_but_not_a_later_change(space):
+    memory = make.memory(space, "Home is Beijing")
+    make.change(memory, "Home is Shanghai")
+    make.change(memory, "Home is Chengdu", "change", at=parse_time("2024-01-01"))
+    make.change(memory, "Home is Wuhan", "change", at=parse_time("2020-01-01"))
+    assert make.in_force(space, "home") == ["Home is Chengdu"]
+    assert make.in_force(space, "home", asOf="2022-01-01") == ["Home is Wuhan"]
+
+
+def test_undoing_twice_confirms_nothing(space):
+    change = make.change(make.memory(space, "Port 80"), "8080")
+    for _ in range(2):
+        inbox.undo(space, [make.id_of(change)])
+    assert make.state(change) == "pending"
+
+
+def test_a_merge_cannot_shed_a_scheduled_change(space):
+    rent, again = make.memory(space, "Rent is 900"), make.memory(space, "The rent is 900")
+    make.change(rent, "950", "change", at=timezone.now() + timedelta(days=1))
+    with pytest.raises(AppError, match="scheduled"):
+        memories.merge(rent, again)
+
+
+def test_the_delete_dialog_lists_the_changes_that_cite_a_source(owner, space):
+    change = make.change(make.memory(space, "Port 80"), "8080")
+    assert make.url("change", space, change) in owner.get(make.url("source_delete", space, change.evidence)).text

@@ -62,6 +62,7 @@ class Amendment:
     covers: list
     evidence: Fact | None
     at: datetime
+    written: datetime
     status: str = "pending"
 
     @property
@@ -162,7 +163,10 @@ class Histories(RuleBasedStateMachine):
         options = {"evidence": evidence and evidence.row, "at": at, "copies": [copy.row for copy in copies]}
         row = make.change(target.row, f"topic {word}", kind, confirm=confirm, **options)
         status = "accepted" if confirm else "pending"
-        self.amendments.append(Amendment(row, word, kind, [target, *copies], evidence, at, status))
+        earlier = [each for each in self.amendments if confirm and each.status == "accepted"]
+        overtaken = [each.covers[0] for each in earlier if target in (*each.covers, each.evidence)]
+        others = sorted({*copies, *overtaken} - {target}, key=lambda fact: fact.row.pk)
+        self.amendments.append(Amendment(row, word, kind, [target, *others], evidence, at, self.now, status))
 
     @rule(number=picks)
     def archive_change(self, number):
@@ -208,12 +212,17 @@ class Histories(RuleBasedStateMachine):
         }
 
     def last_words(self, space, as_of=None):
-        applying = sorted((each for each in self.amendments if each.applies(self.now, as_of)), key=lambda each: each.at)
+        applying = [each for each in self.amendments if each.applies(self.now, as_of)]
+
+        def latest_on(fact):
+            covering = sorted((each for each in applying if fact in each.covers), key=lambda each: each.at)
+            return max({each.kind: each for each in covering}.values(), key=lambda e: (max(e.at, e.written), e.word))
+
         return {
             f"topic {each.word}"
-            for position, each in enumerate(applying)
+            for each in applying
             if each.covers[0].space == space and all(fact.is_audible for fact in each.rests_on)
-            if not any(fact in later.covers for later in applying[position + 1 :] for fact in each.rests_on)
+            if latest_on(each.covers[0]) is each
         }
 
     @invariant()

@@ -5,6 +5,7 @@ from chat.transcripts import save_as_source
 from mcpbridge.results import size_of
 from spaces.services import set_chat_recall
 from tests import make
+from tests.traces import tables_holding
 from xingxi.lib.errors import AppError
 
 
@@ -65,3 +66,13 @@ def test_a_saved_range_outlives_its_session_and_the_dialog_says_so(owner, space)
     assert make.url("source", space, source) in owner.get(make.url("session_delete", space, session)).text
     owner.post(make.url("session_delete", space, session))
     assert (make.quotes(space, "three"), len(make.passages(space, "three"))) == ([], 1)
+
+
+def test_a_long_session_is_deleted_whole_in_batches(space, monkeypatch):
+    monkeypatch.setattr(sessions, "DELETE_BATCH", 2)
+    first = make.said(space, "zqx")
+    for _ in range(3):
+        make.said(space, "zqx", session=first.session)
+    make.summary(first, "zqx")
+    sessions.delete_session(first.session)
+    assert (tables_holding("zqx"), space.sessions.count()) == ([], 0)

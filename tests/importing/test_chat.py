@@ -122,3 +122,14 @@ def test_a_zip_is_read_unless_it_escapes_or_is_too_large(space, monkeypatch):
         assert "limit" in bring(space, {"big.zip": zipped(files)}).refused[0]
     report = bring(space, {"export.ZIP": zipped(files)})
     assert (report.messages, report.sources) == (1, 0)
+
+
+def test_half_an_emoji_is_replaced_and_whole_ones_are_kept_across_reads(space):
+    texts = ["a \udc00 b \ud83d c", "😀" * 20_000, "a literal \\ud83d"]
+    bring(space, {"c.json": [gpt_chat(*texts)]})
+    assert [body for _role, body in stored(space)] == ["a \ufffd b \ufffd c", *texts[1:]]
+
+
+def test_a_tag_that_the_person_typed_is_kept(space):
+    bring(space, {"s.jsonl": lines(code_line("1", None, "user", "Name it <task-id>-slug, please"))})
+    assert stored(space) == [("user", "Name it <task-id>-slug, please")]

@@ -106,3 +106,29 @@ def test_watching_follows_a_vault(installation, tmp_path):
             assert json.loads(process.stdout.readline())["replaced"] == 1
         finally:
             process.terminate()
+
+
+def test_a_change_stays_beside_its_passage_when_the_file_is_edited(space):
+    bring(space, {"n.md": b"Port 80."})
+    quotes = [make.quote(space.sources.get())]
+    make.change(
+        memories.accept(memories.propose(space, Wording("P", "80", "rule"), quotes, Memory.Author.OWNER)), "8080"
+    )
+    bring(space, {"n.md": b"New line. Port 80."})
+    assert make.call(space, "source_search", query="port")["passages"][0]["changes"][0]["body"] == "8080"
+
+
+def test_a_pending_memory_is_not_flagged_so_undoing_its_rejection_leaves_it_pending(space):
+    bring(space, {"n.md": b"Port 80."})
+    memory = memories.propose(space, Wording("P", "80", "rule"), [make.quote(space.sources.get())], Memory.Author.AGENT)
+    bring(space, {"n.md": b"Other."})
+    inbox.decide(space, [make.id_of(memory)], "reject")
+    inbox.undo(space, [make.id_of(memory)])
+    assert memories.latest(memory).status == "pending"
+
+
+def test_pasting_a_files_earlier_text_makes_it_searchable_again(space):
+    for text in (b"Log \x1b[31mred\x1b[0m", b"Second"):
+        bring(space, {"n.md": text})
+    make.source(space, "Log \x1b[31mred\x1b[0m", "n")
+    assert (len(make.passages(space, "log")), space.sources.count()) == (1, 2)

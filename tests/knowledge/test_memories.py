@@ -86,3 +86,10 @@ def test_a_link_is_a_relation_while_both_title_and_link_stand(space, outsider):
 def test_bad_wording_is_refused(title, body):
     with pytest.raises(AppError):
         Wording(title, body, "concept").checked()
+
+
+def test_the_owner_can_say_again_what_was_edited_away_but_an_agent_cannot(space):
+    edited = memories.edit(make.memory(space, "Port 80", "Port"), Wording("Port", "Port 443", "concept"), 1)
+    assert make.pending(space, "Port 80", "Port") == edited
+    quotes = [make.quote(make.source(space, "Back to 80"))]
+    assert memories.propose(space, Wording("Port", "Port 80", "concept"), quotes, Memory.Author.OWNER) != edited

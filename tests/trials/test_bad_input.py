@@ -44,9 +44,10 @@ scalars = st.one_of(awkward, st.none(), st.booleans(), st.integers(), st.floats(
 anything = st.recursive(
     scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(awkward, inner, max_size=2), max_leaves=4
 )
-FIELDS = """accept action as_of before body cancel client_id confirm copy day deepseek_model description effective_at end
-evidence files id item key kind label language local_model local_url message name near new next offset old other own_label
-path persona provider q quote revision settles source start status tags title typed_name undo verify"""
+FIELDS = """accept action as_of before body cancel client_id confirm copy day deepseek_model description
+effective_at end evidence files id item key kind label language local_model local_url message name near new next
+offset old other own_label path persona provider q quote revision settles source start status tags
+title typed_name undo verify"""
 
 
 @contextmanager
@@ -167,7 +168,15 @@ EXPORTS = [
 ]
 
 
+def file_of(export, sound):
+    return {"a.jsonl": lines(*export)} if "type" in sound[0] else {"a.json": export}
+
+
 def test_importers(space):
+    for sound in EXPORTS:
+        with undone():
+            assert bring(space, file_of(sound, sound)).adds_anything
+
     @settings(max_examples=200)
     @given(st.sampled_from(EXPORTS), st.integers(0, 99), anything, st.binary(max_size=20))
     def attempt(sound, position, value, noise):
@@ -175,7 +184,7 @@ def test_importers(space):
         places = list(places_in(export))
         holder, key = places[position % len(places)]
         holder[key] = value
-        files = {"a.jsonl": lines(*export)} if "type" in sound[0] else {"a.json": export}
+        files = file_of(export, sound)
         files[f"noise.{['md', 'html', 'pdf', 'docx', 'zip', 'json', 'jsonl'][position % 7]}"] = noise
         with undone():
             report = bring(space, files | {"z.md": b"The last file goes in"})

@@ -38,7 +38,7 @@ def test_many_processes_start_together_on_an_empty_folder_and_write_at_once(inst
         imports = [threads.submit(installation.run, "import", export, "--space", "Sample: Evenings") for _ in range(2)]
         backup, agents = threads.submit(installation.run, "backup"), threads.map(agent, range(8))
         with installation.serve() as server:
-            ((session, _source),) = set(agents)
+            assert len(set(agents)) == 1
             token = server.sign_in_link.partition("=")[2]
             assert httpx.post(
                 f"{server.url}/spaces/new/",
@@ -48,7 +48,7 @@ def test_many_processes_start_together_on_an_empty_folder_and_write_at_once(inst
             ).is_redirect
     assert sum(done.result()["messages"] for done in imports) == 2000
     assert installation.run("backup", "verify", backup.result()["path"])["ok"]
-    counted = f"SELECT count(*) FROM chat_message JOIN spaces_thread ON id = session_id WHERE uuid = '{session.replace('-', '')}'"
+    counted = "SELECT count(*) FROM chat_message JOIN chat_session ON thread_id = session_id WHERE binding = 'shared'"
     assert execute(installation.folder / "xingxi.sqlite", counted) == [(9 * 15,)]
     assert (len(installation.run("space", "list")["spaces"]), installation.run("doctor")["ok"]) == (3, True)
 

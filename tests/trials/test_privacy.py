@@ -80,7 +80,8 @@ def test_a_whole_run_connects_only_to_the_model_and_leaks_no_secret(model, insta
         web.post(
             f"{server.url}/memory/recall", json={"task": "gate"}, headers={"Authorization": f"Bearer {agent_key}"}
         ).raise_for_status()
-        pages = "map/data library timeline chat review changes agents search workshop workshop/model workshop/agents workshop/jobs"
+        pages = "map/data library timeline chat review changes agents search workshop "
+        pages += "workshop/model workshop/agents workshop/jobs"
         seen += [web.get(f"{base}/{page}/").raise_for_status().content for page in pages.split()]
         seen += [
             web.get(f"{server.url}/admin/{page}/1/change/").content

@@ -79,7 +79,7 @@ def memory_page(memory: Memory, names: FileNames) -> str:
 
 def source_page(source: Source) -> str:
     fields = {"id": str(source.record.uuid), "added": iso(source.created_at), "origin": source.origin}
-    return f"{front_matter(title=source.title, **fields, replaced=bool(source.replaced_by_id))}\n{source.body}\n"
+    return f"{front_matter(title=source.title, **fields, replaced=bool(source.record.replaced_by_id))}\n{source.body}\n"
 
 
 def conversation_page(session: Session) -> str:

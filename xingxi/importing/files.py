@@ -47,8 +47,10 @@ class InputFile:
 def decode(data: bytes) -> str:
     """chardet, because charset-normalizer reads some valid UTF-8 as cp1252, and short Chinese as UTF-16."""
     try:
-        return data.decode(chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or "")
-    except (LookupError, UnicodeError) as error:
+        return data.decode(
+            chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+        )
+    except UnicodeError as error:
         raise AppError(_("The file is not text in a known encoding. Save it as UTF-8.")) from error
 
 

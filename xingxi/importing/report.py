@@ -32,6 +32,7 @@ class Report:
     masked: int = 0
     unchanged: int = 0
     skipped: list[dict[str, str]] = field(default_factory=list)
+    replacing: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
 
     def skip(self, path: str, reason: object) -> None:

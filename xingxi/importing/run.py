@@ -79,4 +79,5 @@ class Import:
         self.report.unchanged += outcome == Outcome.UNCHANGED
         self.report.sources += outcome != Outcome.UNCHANGED
         self.report.replaced += outcome == Outcome.REPLACED
+        self.report.replacing += [document.path] if outcome == Outcome.REPLACED else []
         return outcome

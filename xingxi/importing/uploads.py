@@ -43,6 +43,11 @@ def discard(space: Space, batch: UUID | str) -> None:
     shutil.rmtree(folder_of(space, batch), ignore_errors=True)
 
 
+def discard_all(space: Space) -> None:
+    for folder in folder_of(space, "").parent.glob(f"{space.uuid}-*"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def discard_abandoned() -> None:
     for folder in (data_folder().path / "uploads").glob("*"):
         if time.time() - folder.stat().st_mtime > KEEP_SECONDS:
@@ -71,10 +76,13 @@ def run(attempt: jobs.Run) -> None:
             attempt.save(done=done, result=result_of(report))
             saved_at = time.monotonic()
 
-    report = Import(space, options).run(sorted(files, key=lambda file: file.path), progress)
-    attempt.save(result=result_of(report))
-    if not options.dry_run:
-        discard(space, batch)
+    report = None
+    try:
+        report = Import(space, options).run(sorted(files, key=lambda file: file.path), progress)
+        attempt.save(result=result_of(report))
+    finally:
+        if not (report and options.dry_run):
+            discard(space, batch)
 
 
 def result_of(report: Report) -> dict[str, object]:

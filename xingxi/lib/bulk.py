@@ -1,5 +1,6 @@
-"""A lean `bulk_create`. Compiling the ORM's own, value by value, was a third of a large import."""
+"""Writing many rows."""
 
+import time
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Any
@@ -7,8 +8,16 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
 
+def let_others_write() -> None:
+    """Between batches. A process that waits for the write lock tries only ten times a second."""
+    time.sleep(0.12)
+
+
 def insert(rows: Sequence[models.Model]) -> None:
-    """Rows of one model, which get their keys. The caller holds the write lock, so the keys are consecutive."""
+    """A lean `bulk_create`, which takes a third of a large import to compile its SQL value by value.
+
+    The rows are of one model, and get their keys. The caller holds the write lock, so the keys are consecutive.
+    """
     if not rows:
         return
     connection, options = connections[DEFAULT_DB_ALIAS], rows[0]._meta

@@ -7,9 +7,11 @@ from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from django.db.models import Q, QuerySet
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from xingxi.lib.errors import AppError
+from xingxi.lib.folder import data_folder
 
 M = TypeVar("M")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -37,7 +39,8 @@ class Page(Generic[M]):
         if not self.has_more:
             return None
         time, pk = self.position(self.rows[-1])
-        return f"{(time - EPOCH) // MICROSECOND}_{pk}"
+        microseconds = (time - EPOCH) // MICROSECOND
+        return f"{microseconds}_{veiled(pk, microseconds)}"
 
     def first(self, count: int) -> "Page[M]":
         return Page(self.rows[:count], self.time_field, self.has_more or count < len(self.rows))
@@ -54,6 +57,12 @@ def paginate(rows: QuerySet[Any, M], time_field: str, before: str | None, size: 
 def parse_cursor(cursor: str) -> tuple[datetime, int]:
     try:
         microseconds, pk = map(int, cursor.split("_"))
-        return EPOCH + microseconds * MICROSECOND, pk
+        return EPOCH + microseconds * MICROSECOND, veiled(pk, microseconds)
     except (ValueError, OverflowError) as error:
         raise AppError(_("That page marker is not valid. Start again from the first page.")) from error
+
+
+def veiled(pk: int, microseconds: int) -> int:
+    """Its own inverse. Keys count across spaces, so a bare one would tell an agent how much the others hold."""
+    veil = salted_hmac("cursor", str(microseconds), data_folder().access_token(), algorithm="sha256").digest()
+    return (pk ^ int.from_bytes(veil)) % 2**63

@@ -1,4 +1,4 @@
-"""Queries that are compiled once. Building SQL took the ORM longer than all the rest of a recall."""
+"""Queries that are compiled once. Building SQL takes the ORM longer than all the rest of a recall."""
 
 import copy
 import json

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from spaces import services
 from spaces.models import Space
 from spaces.pages import space_view
+from xingxi.importing import uploads
 from xingxi.lib.forms import Form, TextField
 
 
@@ -68,5 +69,6 @@ def settings(request: HttpRequest, space: Space) -> HttpResponse:
 @space_view("POST")
 def delete(request: HttpRequest, space: Space) -> HttpResponse:
     services.delete_space(space, request.POST.get("typed_name", ""))
+    uploads.discard_all(space)
     messages.info(request, _("The space was deleted."))
     return redirect("home")

@@ -14,7 +14,7 @@ from xingxi.lib.errors import AppError
 MACHINE_FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 MACHINE_TEXT = re.compile(
     r"<((?:command|local-command|bash|task|agent|teammate)-[a-z-]+|ide_[a-z_]+|system-reminder|[a-z-]+-hook)"
-    r"(?: [^>]*)?>.*?(?:</\1>|\Z)|^\[Request interrupted by user[^\]]*\]",
+    r"(?: [^>]*)?>.*?</\1>|^\[Request interrupted by user[^\]]*\]",
     re.DOTALL,
 )
 

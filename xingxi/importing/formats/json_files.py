@@ -2,9 +2,10 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 import ijson
 from django.utils.translation import gettext as _
@@ -18,6 +19,9 @@ from xingxi.lib.errors import AppError
 
 # A file this small may have been saved again in an editor. A larger one is streamed as the UTF-8 that services write.
 SMALL = 4 * 1024**2
+ESCAPES = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
+DEEPEST = 200
+NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
 def parse(file: InputFile) -> Iterator[Item]:
@@ -60,7 +64,7 @@ def parse_export(stream: IO[bytes]) -> Iterator[Item]:
     try:
         prefix = prefix_of(stream)
         stream.seek(0)
-        for number, entry in enumerate(ijson.items(stream, prefix, use_float=True), 1):
+        for number, entry in enumerate(ijson.items(events_in(stream), prefix), 1):
             try:
                 yield conversation_in(entry)
             except MALFORMED:
@@ -69,9 +73,36 @@ def parse_export(stream: IO[bytes]) -> Iterator[Item]:
         raise AppError(_("The file is not valid JSON, or is cut off. What came before the fault was read.")) from error
 
 
+class WithoutLoneSurrogates:
+    """Half an emoji, left where a service cut a message, would make ijson give up on the rest of the file."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream = stream
+
+    def read(self, size: int) -> bytes:
+        chunk = bytearray(self.stream.read(size))
+        while b"\\" in chunk[-12:] and (more := self.stream.read(64)):  # Never stop inside an escape.
+            chunk += more
+        return ESCAPES.sub(lambda match: match[1] or rb"\ufffd", bytes(chunk))
+
+
+def events_in(stream: IO[bytes]) -> Any:
+    """ijson keeps the whole path at each level, so without a bound its memory grows with the square of the depth."""
+
+    def bounded() -> Iterator[tuple[str, Any]]:
+        depth = 0
+        for event in ijson.basic_parse(WithoutLoneSurrogates(stream), use_float=True):
+            depth += NESTING.get(event[0], 0)
+            if depth > DEEPEST:
+                raise ijson.JSONError
+            yield event
+
+    return ijson.parse(bounded())
+
+
 def prefix_of(stream: IO[bytes]) -> str:
     """Where the conversations are: in an array, under a wrapper, or the whole object."""
-    for prefix, event, value in ijson.parse(stream):
+    for prefix, event, value in events_in(stream):
         if (prefix, event) == ("", "start_array"):
             return "item"
         if (prefix, event) == ("", "map_key") and value in ("conversations", "mapping", "chat_messages"):
