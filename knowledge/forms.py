@@ -52,5 +52,5 @@ class ChangeForm(Form):
     kind = forms.ChoiceField(label=_("What happened"), choices=Change.Kind.choices, widget=forms.RadioSelect)
     body = TextField(label=_("What is true instead"), widget=forms.Textarea({"rows": 3, "data-first": True}))
     title = forms.CharField(label=_("Title"), required=False)
-    effective_at = TimeField(label=_("Takes effect"), required=False, help_text=_("Leave empty for now."))
+    effective_at = TimeField(label=_("Takes effect"), required=False, help_text=_("Empty means right away."))
     revision = forms.IntegerField(widget=forms.HiddenInput)

@@ -105,7 +105,7 @@ class RelationQueue(Queue[Relation]):
         return self.items(space).filter(status=Status.PENDING).exclude(archived_end)
 
     def card(self, item: Relation) -> dict[str, Any]:
-        return {"relation": item, "ends": [item.source, item.target]}
+        return {"relation": item, "ends": [(end, wikilinks.page_links(end)) for end in (item.source, item.target)]}
 
     def accept(self, item: Relation) -> None:
         relations.set_status(item, Status.ACCEPTED)

@@ -11,7 +11,7 @@ from django.db.models import Q
 from spaces.models import Passage, Record, Shelf, Space
 from spaces.search import postings
 from spaces.search.periods import Period
-from spaces.search.query import weighted_terms
+from spaces.search.query import is_chinese_sentence, weighted_terms
 from spaces.search.scoring import Candidate, Scorer
 from spaces.semantic import state
 from xingxi.lib.prepared import Prepared, blank, blank_list
@@ -20,7 +20,7 @@ MOST_TERMS = 32
 LARGEST_POOL = 1_000
 # How far down the first ranking to look for passages of a named time.
 PERIOD_REACH = 1_500
-MEANING_SHARE = 0.8
+MEANING_SHARE = 1.0
 
 SHELF = Prepared(lambda: Shelf.objects.filter(space=blank("space"), kind=blank("kind")))
 TIMES = Prepared(lambda: Record.objects.filter(pk__in=blank_list("ids")).values_list("pk", "at"))
@@ -38,7 +38,7 @@ class Pool:
         wanted = weighted_terms(query)
         found = postings.look_up(shelf.pk, wanted)
         self.terms = sorted(found, key=lambda term: term.passages / wanted[term.text])[:MOST_TERMS]
-        self.scorer = Scorer(shelf, wanted, self.terms)
+        self.scorer = Scorer(shelf, wanted, self.terms, is_sentence=is_chinese_sentence(query))
         self.allowed = allowed
         self.members: dict[int, Candidate] = {}
 
@@ -71,14 +71,16 @@ class Pool:
 
         if not (nearness := nearness_to(choice, self.shelf.pk, self.query)):
             return
+        if self.shelf.kind == Record.Kind.MESSAGE:
+            nearness = nearness.in_conversation()
         for ids in nearness.batches(size):
             self.admit(pk for pk in ids if pk not in self.members)
             if len(self.members.keys() & ids) >= min(needed, len(ids)):
                 break
         scale = max((each.score for each in self.members.values()), default=0) or 1
-        for candidate, similarity in zip(self.members.values(), nearness.of(list(self.members)), strict=True):
-            candidate.similarity = similarity
-            candidate.score += MEANING_SHARE * scale * max(similarity, 0)
+        for candidate, (cosine, score) in zip(self.members.values(), nearness.of(list(self.members)), strict=True):
+            candidate.similarity = cosine
+            candidate.score += MEANING_SHARE * scale * max(score, 0)
 
     def admit(self, ids: Iterable[int]) -> None:
         self.members |= {each.passage_id: each for each in self.scored("pk", list(ids))}

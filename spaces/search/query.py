@@ -69,3 +69,8 @@ def names_no_subject(text: str) -> bool:
     words = [word for word in analysis.TOKEN.findall(text.lower()) if word not in FUNCTION_WORD_SET]
     rest = CHINESE_QUESTION_WORDS.sub("", analysis.analyse(" ".join(words)))
     return not without_breaks(TALKING.sub(" ", rest))
+
+
+def is_chinese_sentence(text: str) -> bool:
+    simplified = text.translate(analysis.SIMPLIFIED) if not text.isascii() else ""
+    return bool(CHINESE_QUESTION_WORDS.search(simplified) or set(simplified) & set(f"{CHINESE_FUNCTION_CHARACTERS}？"))

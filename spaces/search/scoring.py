@@ -12,8 +12,9 @@ from spaces.search.postings import Term
 K1, B = 0.9, 0.5
 HEADING_REPEATS = 2
 SENTENCE_SHARE = 0.3
-# Chinese characters are in so many words that a few alone are no match.
-CHARACTERS_NEEDED = 0.4
+# The share of a query's Chinese characters that makes a match with no whole word. In a sentence, single characters
+# are often words (猫, 买). In a keyword they are not: 北京 must not find 东京.
+CHARACTERS_OF_SENTENCE, CHARACTERS_OF_KEYWORD = 0.4, 0.8
 # The cosine from which an embedding alone makes a match.
 SIMILAR = 0.35
 SENTENCE_END = re.compile(r"[.?]")
@@ -47,7 +48,7 @@ class Candidate:
 class Scorer:
     """BM25. In anything longer than a message, terms that stand together in one sentence count for more."""
 
-    def __init__(self, shelf: Shelf, query: dict[str, float], terms: list[Term]) -> None:
+    def __init__(self, shelf: Shelf, query: dict[str, float], terms: list[Term], *, is_sentence: bool) -> None:
         self.average_length = max(shelf.total_length / max(shelf.passage_count, 1), 1)
         self.weights = {term.text: query[term.text] * rarity(term.passages, shelf.passage_count) for term in terms}
         needles = {term: analysis.needle(term) for term in self.weights}
@@ -56,7 +57,8 @@ class Scorer:
         rarest = rarity(1, max(shelf.passage_count, 1))
         self.words = {needle: weight / rarest for needle, weight in self.needles.items() if self.query[needle] == 1}
         self.query_weight = sum(query.values())
-        self.character_weight = sum(w for term, w in query.items() if len(term) == 1 and analysis.RUN.match(term))
+        characters = sum(weight for term, weight in query.items() if len(term) == 1 and analysis.RUN.match(term))
+        self.characters_needed = characters * (CHARACTERS_OF_SENTENCE if is_sentence else CHARACTERS_OF_KEYWORD)
 
     def score(self, candidate: Candidate) -> None:
         text = candidate.heading * HEADING_REPEATS + candidate.words
@@ -84,7 +86,7 @@ class Scorer:
         if not self.words.keys().isdisjoint(candidate.gains) or candidate.similarity >= SIMILAR:
             return True
         characters = sum(self.query[needle] for needle in candidate.gains if len(needle) == 1)
-        return characters >= CHARACTERS_NEEDED * self.character_weight > 0
+        return characters >= self.characters_needed > 0
 
     def matched_words(self, candidate: Candidate) -> dict[str, float]:
         return {needle: self.words[needle] for needle in candidate.gains if needle in self.words}

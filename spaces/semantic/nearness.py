@@ -16,6 +16,8 @@ from spaces.semantic import embedder, state
 from xingxi.lib.errors import AppError
 
 CHUNK = 8_192
+CENTRE_PRIOR = 20  # A shelf of a few texts has no centre to speak of.
+BEFORE, AFTER = 0.4, 0.25
 SCALE = 127 * 2  # No component of a sentence vector comes near a half, so this uses a byte's range well.
 
 
@@ -30,12 +32,20 @@ class Matrix:
         self.shelf_id, self.lock = shelf_id, threading.Lock()
         self.ids: NDArray[np.int64] = np.empty(0, np.int64)
         self.chunks: list[NDArray[np.int8]] = []
+        self.total: NDArray[np.float64] = np.zeros(1)
 
-    def similarities(self, query: NDArray[np.float32]) -> "Nearness | None":
+    def nearness(self, query: NDArray[np.float32]) -> "Nearness | None":
         with self.lock:
             self.catch_up()
-            scores = [chunk.astype(np.float32) @ (query / SCALE) for chunk in self.chunks]
-            return Nearness(self.ids, np.concatenate(scores)) if scores else None
+            if not self.chunks:
+                return None
+            centre = (self.total / SCALE / (len(self.ids) + CENTRE_PRIOR)).astype(np.float32)
+            directions = np.stack([query, centre], axis=1) / SCALE
+            cosines, to_centre = np.concatenate([chunk.astype(np.float32) @ directions for chunk in self.chunks]).T
+            ids = self.ids
+        # The cosine again, about the shelf's centre: what all its texts share, such as names, then counts for nothing.
+        lengths = np.sqrt(np.maximum(1 - 2 * to_centre + centre @ centre, 1e-3)) * np.linalg.norm(query - centre)
+        return Nearness(ids, cosines, (cosines - to_centre - centre @ (query - centre)) / lengths)
 
     def catch_up(self) -> None:
         new = Vector.objects.filter(shelf=self.shelf_id, pk__gt=self.ids[-1] if len(self.ids) else 0).order_by("pk")
@@ -43,6 +53,7 @@ class Matrix:
         while batch := list(islice(rows, CHUNK)):
             ids, vectors = zip(*batch, strict=True)
             chunk = np.frombuffer(b"".join(vectors), np.int8).reshape(len(ids), -1)
+            self.total = self.total + chunk.sum(axis=0)
             if self.chunks and len(self.chunks[-1]) < CHUNK:
                 chunk = np.concatenate([self.chunks.pop(), chunk])
             self.chunks.append(chunk)
@@ -52,22 +63,30 @@ class Matrix:
 @dataclass(frozen=True)
 class Nearness:
     ids: NDArray[np.int64]  # ascending
-    scores: NDArray[np.float32]
+    cosines: NDArray[np.float32]  # say whether a passage matches
+    scores: NDArray[np.float32]  # rank those that do
+
+    def in_conversation(self) -> "Nearness":
+        """A message is also about what was said just before and after it."""
+        padded = np.pad(self.scores, 1)
+        scores = (self.scores + BEFORE * padded[:-2] + AFTER * padded[2:]) / (1 + BEFORE)
+        return Nearness(self.ids, self.cosines, scores.astype(np.float32))
 
     def batches(self, size: int) -> Iterator[list[int]]:
         """The ids of those that are near enough to match, nearest first."""
-        near = np.flatnonzero(self.scores >= SIMILAR)
+        near = np.flatnonzero(self.cosines >= SIMILAR)
         ranked = self.ids[near[np.argsort(-self.scores[near])]]
         while len(ranked):
             yield ranked[:size].tolist()
             ranked, size = ranked[size:], min(size * 2, 5_000)
 
-    def of(self, ids: list[int]) -> list[float]:
-        """One that has no vector yet counts as average, so that new text is not held back."""
+    def of(self, ids: list[int]) -> Iterator[tuple[float, float]]:
+        """Cosine and score. One that has no vector yet scores the average, so that new text is not held back."""
         places = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
         known = self.ids[places] == ids
         average = self.scores[places[known]].mean() if known.any() else 0
-        return list(np.where(known, self.scores[places], min(average, SIMILAR * 0.99)).tolist())
+        cosines, scores = np.where(known, self.cosines[places], 0), np.where(known, self.scores[places], average)
+        return zip(cosines.tolist(), scores.tolist(), strict=True)
 
 
 @lru_cache(maxsize=16)
@@ -80,7 +99,7 @@ def nearness_to(choice: state.Choice, shelf_id: int, query: str) -> Nearness | N
     if choice not in embedder.loaded and (connection.in_atomic_block or state.fault()):
         return None
     try:
-        return matrix_of(choice, shelf_id).similarities(query_vector(choice, query))
+        return matrix_of(choice, shelf_id).nearness(query_vector(choice, query))
     except AppError as error:
         state.note_fault(str(error))
         return None

@@ -68,12 +68,13 @@ def test_filters_and_a_memory_without_facts(space):
     assert titles(space, "redis", factTypes=["action"]) == []
 
 
-def test_the_graph_expands_over_confirmed_relations_between_what_stands(space):
+def test_the_graph_expands_over_confirmed_relations_between_what_stands(owner, space):
     a, b, c = (learn(space, title, title, modifiedFiles=[f"{title}.py"]) for title in ("redis", "pools", "sockets"))
     relations.draw(a, b, "depends_on")
     relations.draw(c, b, "related_decision")
     learn(space, "fonts", "fonts", modifiedFiles=["redis.py"])
     assert [entry.queue.name for entry in inbox.entries(space)] == ["relation"]
+    assert "They name the same files" in owner.get(make.url("review", space)).text
     assert titles(space, "redis") == ["redis", "pools", "sockets"]
     assert (
         titles(space, "redis", graphDepth=1)

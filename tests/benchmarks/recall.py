@@ -35,6 +35,8 @@ def stored_questions(options):
             yield from ((space.name, question, {source_id}) for question in questions)
         return
     cases = list(getattr(public, options.set)(options.file))[options.first : options.stop]
+    if options.questions:
+        cases = [(case[0], other[1]) for case, other in zip(cases, public.locomo(options.questions), strict=False)]
     for number, (histories, questions) in enumerate(cases):
         ids = store_chat(create_space(str(number)), histories)
         yield from ((str(number), question, {ids[key] for key in keys}) for question, keys in questions)
@@ -61,6 +63,7 @@ def main():
     parser.add_argument("file")
     parser.add_argument("--first", type=int, help="the first case to use, counted from 0")
     parser.add_argument("--stop", type=int, help="the case to stop before")
+    parser.add_argument("--questions", help="take the questions from this LoCoMo file, in another language")
     parser.add_argument("--folder", action="append", default=[], help="an embedding model's folder")
     options = parser.parse_args()
     installation = set_up_django()

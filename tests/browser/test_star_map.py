@@ -13,7 +13,7 @@ PLACE = f"title => {{ const {{x, y}} = {MAP}.scene.stars.find(star => star.title
 def sky(installation, visit):
     installation.env["XINGXI_NO_SEED"] = ""
     page = visit(reduced_motion="reduce")
-    expect(page.get_by_text("32 of 33 stars")).to_be_visible()
+    expect(page.get_by_text("33 of 33 stars")).to_be_visible()
     return page
 
 
@@ -40,7 +40,7 @@ def test_it_turns_zooms_and_rests(sky):
     sky.keyboard.press("+")
     assert start != turned != place(sky, "Spring tide")
     sky.reload()
-    expect(sky.get_by_text("32 of 33 stars")).to_be_visible()
+    expect(sky.get_by_text("33 of 33 stars")).to_be_visible()
     assert place(sky, "Spring tide") == start
     sky.evaluate(f"() => {{ window.drawn = 0; {MAP}.renderer.draw = () => window.drawn++ }}")
     sky.wait_for_timeout(400)
@@ -74,7 +74,7 @@ def test_opening_a_star_and_drawing_and_removing_a_relation(sky):
 
 def test_the_timeline_opens_an_old_version(sky):
     go(sky, "Timeline")
-    sky.get_by_label("Event", exact=True).select_option("confirmed")
+    sky.get_by_role("combobox", name="Event").select_option("confirmed")
     expect(sky.locator("#results").get_by_text("Edited")).to_have_count(0)
     sky.get_by_role("link", name="Large targets for wet hands").click()
     expect(sky.get_by_text("Version 1 of 2")).to_be_visible()

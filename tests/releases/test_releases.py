@@ -51,7 +51,7 @@ def test_its_data_opens_whole_by_way_of_a_backup(release, tmp_path):
     backups.restore(backups.create(old), tmp_path / "new")
     installation = Installation(tmp_path / "new", TZ="UTC")
     assert installation.run("doctor")["ok"]
-    assert {item["kind"] for item in installation.run("review", "list")["items"]} == {"memory", "flag"}
+    assert {item["kind"] for item in installation.run("review", "list")["items"]} == {"memory", "flag", "relation"}
     with wire_to(installation) as call:
         for tool, arguments, answer in json.loads((release / "answers.json").read_bytes()):
             assert_includes(call(tool, **arguments), answer)

@@ -76,3 +76,8 @@ def test_matches_are_marked_in_their_original_form():
     text = "😀 Running 發票"
     assert [text[start:end] for start, end in matches(text, "run 发票")] == ["Running", "發票"]
     assert snippet("x " * 200 + "<b>run</b>", "run", 30).endswith("&lt;b&gt;<mark>run</mark>&lt;/b&gt;")
+
+
+def test_one_character_answers_a_question_but_not_a_keyword(space):
+    make.memory(space, "小猫住东京")
+    assert (make.recalled(space, "我的猫呢"), make.recalled(space, "北京")) == (["小猫住东京"], [])

@@ -65,7 +65,7 @@ export class Renderer {
       const isNear = from.group === to.group ? from.group.isOpen : from.group.isOpen && to.group.isOpen;
       if (!(isLit || isNear) || !from.shown || !to.shown || !from.zoom || !to.zoom) continue;
       if (!camera.sees(from) && !camera.sees(to)) continue;
-      pen.globalAlpha = isLit ? 0.9 : (from.group === to.group ? 0.42 : 0.16) * (scene.active ? 0.5 : 1);
+      pen.globalAlpha = isLit ? 0.9 : (from.group === to.group ? 0.55 : 0.22) * (scene.active ? 0.5 : 1);
       Object.assign(pen, { strokeStyle: isLit ? palette.accent : palette.muted, lineWidth: isLit ? 1.4 : 1 });
       if (suggested) pen.setLineDash([3, 5]);
       pen.beginPath();
