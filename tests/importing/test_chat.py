@@ -6,7 +6,8 @@ import pytest
 
 from chat import sessions
 from tests import make
-from tests.importing.exports import bring, code_line, gpt_chat, gpt_node, lines
+from tests.importing.bringing import bring
+from tests.importing.exports import code_line, gpt_chat, gpt_node, lines
 from xingxi.importing.formats import json_files
 from xingxi.lib import limits
 

@@ -9,7 +9,8 @@ from knowledge import memories, sources
 from knowledge.memories import Wording
 from knowledge.models import Memory
 from tests import make
-from tests.importing.exports import bring, lines, pdf
+from tests.importing.bringing import bring
+from tests.importing.exports import lines, pdf
 from xingxi import inbox
 
 TEXT = "周五前核对发票抬头。\n第二行写的是会议室的安排。"

@@ -16,7 +16,8 @@ def record_data(installation, folder):
     from mcpbridge.calls import call_tool
     from spaces.services import create_space
     from tests import make
-    from tests.importing.exports import bring, gpt_chat, pdf
+    from tests.importing.bringing import bring
+    from tests.importing.exports import gpt_chat, pdf
     from tests.trials.world import furnish
     from xingxi import inbox
 

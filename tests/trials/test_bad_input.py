@@ -15,7 +15,8 @@ from mcpbridge.results import size_of
 from mcpbridge.tools import TOOLS
 from tests import make
 from tests.benchmarks.rig import wire_to
-from tests.importing.exports import bring, code_line, gpt_chat, lines
+from tests.importing.bringing import bring
+from tests.importing.exports import code_line, gpt_chat, lines
 from tests.trials.world import every_url, furnish
 from xingxi.lib.errors import AppError
 

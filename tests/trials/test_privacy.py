@@ -10,7 +10,8 @@ from knowledge import sources
 from spaces import services
 from tests import make
 from tests.benchmarks.rig import wire_to
-from tests.importing.exports import bring, gpt_chat
+from tests.importing.bringing import bring
+from tests.importing.exports import gpt_chat
 from tests.installation import ROOT
 from tests.traces import tables_holding
 from tests.trials.world import furnish
