@@ -6,7 +6,13 @@ from knowledge.models import Flag, Memory
 
 
 def raise_flag(memory: Memory, reason: Flag.Reason, note: str = "") -> None:
-    fields = {"reason": reason, "note": note, "is_open": True, "created_at": timezone.now()}
+    fields = {
+        "space_id": memory.space_id,
+        "reason": reason,
+        "note": note,
+        "is_open": True,
+        "created_at": timezone.now(),
+    }
     Flag.objects.update_or_create(memory=memory, defaults=fields)
 
 

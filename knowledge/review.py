@@ -70,11 +70,10 @@ class FlagQueue(Queue[Flag]):
     title_field = "memory__record__current__title"
 
     def items(self, space: Space) -> QuerySet[Flag]:
-        return Flag.objects.filter(memory__space=space)
+        return space.flags.all()
 
     def pending(self, space: Space) -> QuerySet[Flag]:
-        doubted = Flag.objects.filter(is_open=True).values("pk")
-        return self.items(space).filter(pk__in=doubted, memory__record__is_live=True)
+        return self.items(space).filter(is_open=True, memory__record__is_live=True)
 
     def card(self, item: Flag) -> dict[str, Any]:
         return memory_card(item.memory) | {"flag": item}

@@ -64,7 +64,8 @@ def page_links(memory: Memory) -> dict[str, Link]:
     links = links_in(memory.body)
     named = memory.space.memories.filter(title_key__in=[key for key, _text in links.values()])
     # Of namesakes the last wins, which in this order is the accepted one.
-    ids = dict(named.order_by("-status").values_list("title_key", "record__uuid"))
+    rows = sorted(named.values_list("status", "title_key", "record__uuid"), reverse=True)
+    ids = {key: uuid for _status, key, uuid in rows}
     return {
         written: Link(text, page_url("memory", memory.space, ids[key]))
         for written, (key, text) in links.items()

@@ -36,7 +36,9 @@ def log_recall(space: Space, request: Request, items: Sequence[Ranked]) -> Agent
 
 
 def count(memories: Sequence[Memory], total: str) -> None:
-    Usage.objects.bulk_create([Usage(memory_id=memory.pk) for memory in memories], ignore_conflicts=True)
+    Usage.objects.bulk_create(
+        [Usage(memory_id=memory.pk, space_id=memory.space_id) for memory in memories], ignore_conflicts=True
+    )
     Usage.objects.filter(memory__in=memories).update(**{total: F(total) + 1})
 
 

@@ -116,56 +116,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Flag",
-            fields=[
-                (
-                    "memory",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="flag",
-                        serialize=False,
-                        to="knowledge.memory",
-                    ),
-                ),
-                (
-                    "reason",
-                    models.CharField(
-                        choices=[
-                            ("outdated", "An agent reported it as outdated."),
-                            ("wrong", "An agent reported it as wrong."),
-                            ("quote_gone", "Its file has changed, and a quote is no longer in it."),
-                        ],
-                        max_length=20,
-                    ),
-                ),
-                ("note", models.TextField(blank=True)),
-                ("is_open", models.BooleanField(db_index=True, default=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Usage",
-            fields=[
-                (
-                    "memory",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="usage",
-                        serialize=False,
-                        to="knowledge.memory",
-                    ),
-                ),
-                ("recalled", models.PositiveIntegerField(default=0)),
-                ("used", models.PositiveIntegerField(default=0)),
-                ("helpful", models.PositiveIntegerField(default=0)),
-                ("not_helpful", models.PositiveIntegerField(default=0)),
-                ("outdated", models.PositiveIntegerField(default=0)),
-                ("wrong", models.PositiveIntegerField(default=0)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Feedback",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -362,6 +312,41 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Flag",
+            fields=[
+                (
+                    "memory",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="flag",
+                        serialize=False,
+                        to="knowledge.memory",
+                    ),
+                ),
+                (
+                    "reason",
+                    models.CharField(
+                        choices=[
+                            ("outdated", "An agent reported it as outdated."),
+                            ("wrong", "An agent reported it as wrong."),
+                            ("quote_gone", "Its file has changed, and a quote is no longer in it."),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
+                ("is_open", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="flags", to="spaces.space"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Star",
             fields=[
                 (
@@ -390,6 +375,33 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="stars",
                         to="spaces.space",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Usage",
+            fields=[
+                (
+                    "memory",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="usage",
+                        serialize=False,
+                        to="knowledge.memory",
+                    ),
+                ),
+                ("recalled", models.PositiveIntegerField(default=0)),
+                ("used", models.PositiveIntegerField(default=0)),
+                ("helpful", models.PositiveIntegerField(default=0)),
+                ("not_helpful", models.PositiveIntegerField(default=0)),
+                ("outdated", models.PositiveIntegerField(default=0)),
+                ("wrong", models.PositiveIntegerField(default=0)),
+                (
+                    "space",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="usages", to="spaces.space"
                     ),
                 ),
             ],

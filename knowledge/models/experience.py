@@ -24,6 +24,7 @@ class Usage(models.Model):
     """Running totals, which outlast the bounded log."""
 
     memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="usage")
+    space = models.ForeignKey(Space, models.CASCADE, related_name="usages")
     recalled = models.PositiveIntegerField(default=0)
     used = models.PositiveIntegerField(default=0)
     helpful = models.PositiveIntegerField(default=0)
@@ -93,9 +94,10 @@ class Flag(models.Model):
         QUOTE_GONE = "quote_gone", _("Its file has changed, and a quote is no longer in it.")
 
     memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="flag")
+    space = models.ForeignKey(Space, models.CASCADE, related_name="flags")
     reason = models.CharField(max_length=20, choices=Reason)
     note = models.TextField(blank=True)
-    is_open = models.BooleanField(default=True, db_index=True)
+    is_open = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

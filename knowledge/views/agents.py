@@ -6,8 +6,8 @@ from django.template.response import TemplateResponse
 
 from knowledge.experience.ranking import Request
 from knowledge.experience.usage import LOG_SIZE
-from knowledge.models import Memory, Usage
-from spaces.models import Space, Status
+from knowledge.models import Memory
+from spaces.models import Space
 from spaces.pages import space_view
 from xingxi.lib.paging import paginate
 
@@ -17,13 +17,14 @@ SHOWN = 8
 @space_view("GET")
 def activity(request: HttpRequest, space: Space) -> HttpResponse:
     recalls = space.agent_recalls.prefetch_related("served__memory__record__current", "feedback")
-    rated = Usage.objects.select_related("memory__record__current").filter(
-        memory__record__space=space, memory__record__is_live=True
+    rated = (
+        space.usages.filter(memory__record__is_live=True)
+        .select_related("memory__record__current")
+        .annotate(good=F("helpful"), bad=F("not_helpful") + F("outdated") + F("wrong"))
     )
-    rated = rated.annotate(good=F("helpful"), bad=F("not_helpful") + F("outdated") + F("wrong"))
-    unused = Memory.objects.of(space).filter(
-        Q(usage=None) | Q(usage__used=0, usage__helpful=0), status=Status.ACCEPTED, kind__in=Request.kinds
-    )
+    # By exclusion, so that SQLite reads in order of age and can stop early.
+    servable = Memory.objects.of(space).accepted().exclude(kind__in=set(Memory.Kind.values) - set(Request.kinds))
+    unused = servable.filter(Q(usage=None) | Q(usage__used=0, usage__helpful=0))
     context = {
         "page": paginate(recalls, "at", request.GET.get("before"), 20),
         "helping": rated.filter(good__gt=F("bad")).order_by(F("bad") - F("good"))[:SHOWN],

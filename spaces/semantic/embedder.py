@@ -34,7 +34,8 @@ class Embedder:
             TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), dim=0, model_file=file)
         where: dict[str, Any] = {"specific_model_path": choice.model} if choice.is_folder else {}
         cache = str(data_folder().path / "models")
-        self.model = TextEmbedding(name, cache, local_files_only=not download, **where)
+        threads = max((os.cpu_count() or 1) // 2, 1)  # It runs in the background of someone's own computer.
+        self.model = TextEmbedding(name, cache, threads, local_files_only=not download, **where)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Of length one. Texts of like length are batched together, since a batch is padded to its longest."""

@@ -1,6 +1,7 @@
 """Invented text, and large spaces made of it."""
 
 import random
+from datetime import timedelta
 from itertools import accumulate, product
 
 from django.db import transaction
@@ -63,7 +64,9 @@ def add_messages(space, count):
     for first in range(0, count, 10_000):
         conversations = [
             history.Conversation(
-                f"c{at}", sentence(3), [history.Turn(str(n), "user", sentence(10), now) for n in range(50)]
+                f"c{at}",
+                sentence(3),
+                [history.Turn(str(n), "user", sentence(10), now - timedelta(minutes=count - at)) for n in range(50)],
             )
             for at in range(first, min(first + 10_000, count), 50)
         ]
