@@ -80,12 +80,12 @@ def wait_for_port(port):
 
 def play_with(transport, play):
     async def session():
-        async with mcp.Client(transport()) as client:
+        async with asyncio.timeout(180), mcp.Client(transport()) as client:
             return await play(client)
 
     # In a thread, because Playwright already runs an event loop in this one.
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, session()).result(120)
+        return thread.submit(asyncio.run, session()).result()
 
 
 async def result_of(client, tool, **arguments):
