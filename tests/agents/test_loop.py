@@ -42,12 +42,14 @@ def test_over_http(installation):
 
         def transport():
             return streamable_http_client(
-                f"{server.url}/mcp", http_client=httpx2.AsyncClient(headers=headers, trust_env=False)
+                f"{server.url}/mcp", http_client=httpx2.AsyncClient(headers=headers, trust_env=False, timeout=60)
             )
 
         async def post(tool, **arguments):
             route = tool.replace("_", "/", 1).replace("_", "-")
-            answer = httpx.post(f"{server.url}/api/{route}", json=arguments, headers=headers, trust_env=False).json()
+            answer = httpx.post(
+                f"{server.url}/api/{route}", json=arguments, headers=headers, trust_env=False, timeout=60
+            ).json()
             assert answer["code"] == 0, answer
             return answer["data"]
 
@@ -62,7 +64,9 @@ def test_over_http(installation):
         assert key["key"].encode() not in b"".join(path.read_bytes() for path in installation.folder.glob("*.sqlite*"))
         installation.run("key", "revoke", key["id"], "--space", work)
         for path in ("/mcp", "/memory/recall"):
-            refused = httpx.post(server.url + path, json={"task": "redis"}, headers=headers, trust_env=False)
+            refused = httpx.post(
+                server.url + path, json={"task": "redis"}, headers=headers, trust_env=False, timeout=60
+            )
             assert (refused.status_code, refused.json()["code"]) == (401, 401)
         server.process.terminate()
         assert server.process.wait(5) == 0

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=30_000)
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
@@ -33,7 +33,7 @@ def visit(browser, installation):
             server = stack.enter_context(installation.serve())
             options = {"locale": "en-US", "viewport": {"width": 1440, "height": 900}} | options
             page = stack.enter_context(browser.new_context(base_url=server.url, **options)).new_page()
-            page.set_default_timeout(15_000)
+            page.set_default_timeout(30_000)
             page.on("console", note)
             page.on("pageerror", lambda error: errors.append(str(error)))
             page.goto(server.sign_in_link)

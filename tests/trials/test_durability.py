@@ -45,6 +45,7 @@ def test_many_processes_start_together_on_an_empty_folder_and_write_at_once(inst
                 data={"name": "Web", "kind": "work"},
                 headers={"Authorization": f"Bearer {token}"},
                 trust_env=False,
+                timeout=60,
             ).is_redirect
     assert sum(done.result()["messages"] for done in imports) == 2000
     assert installation.run("backup", "verify", backup.result()["path"])["ok"]

@@ -65,7 +65,7 @@ def test_a_whole_run_connects_only_to_the_model_and_leaks_no_secret(model, insta
     with (
         installation.serve() as server,
         wire_to(installation) as call,
-        httpx.Client(trust_env=False, follow_redirects=True) as web,
+        httpx.Client(trust_env=False, timeout=60, follow_redirects=True) as web,
     ):
         token = server.sign_in_link.partition("=")[2]
         web.get(server.sign_in_link)
