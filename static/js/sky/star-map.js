@@ -20,6 +20,7 @@ class StarMap extends HTMLElement {
     this.scheme = matchMedia("(prefers-color-scheme: light)");
     this.scheme.onchange = () => this.recolour();
     await this.load();
+    if (!this.isConnected) return; // The reader has already moved on.
     this.recolour();
     this.renderer.resize();
     this.resizes = new ResizeObserver(() => {
