@@ -26,7 +26,7 @@ def test_from_an_imported_note_to_an_agents_recall(installation, visit):
         expect(page.get_by_text(shown)).to_be_visible()
 
     go(page, "Library")
-    page.get_by_label("Search memories").fill("高潮")
+    page.get_by_label("Search memories", exact=True).fill("高潮")
     expect(page.locator("#results mark")).to_have_text("高潮")
     (entry,) = installation.call("context_get", query="闸门什么时候开？")["entries"]
     assert (entry["title"], entry["evidence"][0]["quote"]) == ("闸门时间", "闸门在高潮前两小时开启。")
