@@ -1,12 +1,14 @@
 """Doubts about confirmed memories."""
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from knowledge.models import Flag, FlagReport, Memory, Usage
-from spaces.access import Actor
+from knowledge.models import Flag, FlagReport, Memory, Source, Usage
+from spaces.access import IMPORT, Actor
 from spaces.lib import acting
+from spaces.lib.db.lists import any_of
 from spaces.models import Citation, Space, Version
+from spaces.quotes import QuoteFinder
 from spaces.transactions import writes
 
 
@@ -19,6 +21,23 @@ def raise_flag(memory: Memory, reason: Flag.Reason, note: str, actor: Actor) -> 
     flag.reason, flag.note = reason, note
     flag.save()
     flag.reports.create(reason=reason, note=note, **actor.fields)
+
+
+def flag_lost_quotes(memory: Memory) -> None:
+    """Flag a memory that is being confirmed, if a quote has left its file or the file has left its folder."""
+    out_of_search = memory.record.citations.filter(version__record__is_live=False)
+    from_files = out_of_search.filter(version__record__source__channel=Source.Channel.FILE)
+    for citation in from_files.select_related("version__record"):
+        reason = _find_loss(citation)
+        if reason and not FlagReport.objects.filter(flag=memory.pk, reason=reason, note=citation.quote).exists():
+            raise_flag(memory, reason, citation.quote, IMPORT)
+
+
+def _find_loss(citation: Citation) -> Flag.Reason | None:
+    latest = citation.version.record.replaced_by or citation.version.record
+    if not QuoteFinder(latest.current).locate(citation.quote, 0):
+        return Flag.Reason.QUOTE_GONE
+    return None if latest.is_live else Flag.Reason.FILE_GONE
 
 
 def was_reported(memory: Memory, reason: Flag.Reason, note: str, actor: Actor) -> bool:
@@ -50,10 +69,14 @@ def withdraw_quotes(space: Space, deleted: QuerySet[Version]) -> None:
     withdraw(FlagReport.objects.filter(quoting, flag__space=space, reason__in=reasons))
 
 
-def withdraw_file_gone(citations: QuerySet[Citation]) -> None:
-    """Remove the reports that the file of these quotes is gone."""
+def withdraw_returned(citations: QuerySet[Citation], latest: Version) -> None:
+    """Remove the reports that the file of these quotes is gone, and those of lost quotes that `latest` has again."""
     quoting = Exists(citations.filter(owner=OuterRef("flag"), quote=OuterRef("note")))
-    withdraw(FlagReport.objects.filter(quoting, flag__in=citations.values("owner"), reason=Flag.Reason.FILE_GONE))
+    reports = FlagReport.objects.filter(quoting, flag__in=citations.values("owner"))
+    finder = QuoteFinder(latest)
+    lost = reports.filter(reason=Flag.Reason.QUOTE_GONE)
+    returned = [report.pk for report in lost if finder.locate(report.note, 0)]
+    withdraw(reports.filter(Q(reason=Flag.Reason.FILE_GONE) | Q(pk__in=any_of(returned))))
 
 
 def withdraw(reports: QuerySet[FlagReport]) -> None:

@@ -93,7 +93,7 @@ def save_source(source: Source, prepared: records.Draft, actor: Actor) -> tuple[
 @writes
 def succeed(old: Source, new: Source) -> None:
     """Let a source carry on from another, whose file was edited or renamed. The old one stays citable."""
-    flags.withdraw_file_gone(citations_of(old))
+    flags.withdraw_returned(citations_of(old), new.record.current)
     ledger.carry_over(old.record, new.record)
     set_replacement(old, new.record)
     old.record.replaces.update(replaced_by=new.record)
@@ -110,7 +110,7 @@ def retire(source: Source) -> None:
 @writes
 def revive(source: Source) -> None:
     """Put a replaced or retired source back in search."""
-    flags.withdraw_file_gone(citations_of(source))
+    flags.withdraw_returned(citations_of(source), source.record.current)
     set_replacement(source, None)
 
 
