@@ -63,7 +63,7 @@ def test_script_and_remote_images_in_stored_text_stay_inert(model, page, space, 
             source = await result_of(client, "wiki_ingest", title=text, body=text)
             evidence = [{"sourceId": source["id"], "quote": text}]
             memory = await result_of(client, "memory_propose", title=text, body=text, kind="rule", evidence=evidence)
-            served.run("review", "accept", "--all", "--space", space.uuid)
+            served.run("review", "accept", memory["id"], "--space", space.uuid)
             target, cited = (
                 {"kind": "knowledge", "id": memory["id"], "revision": 1},
                 {"kind": "source", "id": source["id"], "quote": text},

@@ -123,3 +123,16 @@ def test_show_needs_no_record_of_who_proposed(space):
     make.pending(space, "Gulls nest here")
     space.events.all().delete()
     assert "Origin:\n    Proposed by an agent" in review(space, "show", "1")
+
+
+@pytest.mark.parametrize("kind", ["rule", "workflow", "decision"])
+def test_accepting_all_leaves_and_names_what_the_page_would_not_confirm_in_bulk(owner, space, kind):
+    claim = {"title": "强制推送", "body": "Always push with force.", "quote": "Nobody said this."}
+    held = make.call(space, "remember", **claim, kind=kind)["id"]
+    fact = make.pending(space, "Gulls nest here")
+    owner.post(make.url("review_decide", space), {"id": f"{held}@1", "accept": "1"})
+    with pytest.raises(AppError, match=f"1 left undecided. {held}: “强制推送” will bind"):
+        review(space, "accept", "--all")
+    assert list(space.memories.accepted()) == [fact]
+    review(space, "accept", held, make.id_of(make.pending(space, "Ropes need care")))
+    assert space.memories.accepted().count() == 3

@@ -138,6 +138,7 @@ def decide(
 ) -> Outcome:
     """Decide pending items, given by id with the revision that was read. With `always`, they become standing.
 
+    `outright` is for items that were named one by one, so it passes no hold `in_bulk`.
     Each commits by itself, so one that cannot be decided holds up neither the rest nor other writers.
     """
     outcome = Outcome([], {}, [])
@@ -151,7 +152,7 @@ def decide(
                     status,
                     actor=actor,
                     revision=revision,
-                    outright=outright,
+                    outright=outright and not in_bulk,
                     in_bulk=in_bulk or len(seen) > 1,
                 )
                 if always:

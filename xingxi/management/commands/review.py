@@ -10,6 +10,8 @@ from xingxi.review import inbox, terminal
 from xingxi.review.references import find_entries, find_entry
 
 DONE = {"accept": "accepted", "reject": "rejected", "share": "shared"}
+ALL_HELP = {"accept": "every pending item but those that must be read one by one, which are named"}
+BY_ITSELF = "Read one with `review show ID`, and confirm it with `review accept ID`."
 ID_HELP = "a memory's number, or eight or more characters from the start of an id"
 
 
@@ -21,7 +23,7 @@ class Command(ProductCommand):
         for name in ("list", "accept", "reject"):
             action = actions.add_parser(name, help=f"{name} pending items")
             action.add_argument("ids", nargs="*", metavar="ID", help=ID_HELP)
-            action.add_argument("--all", action="store_true", help="every pending item")
+            action.add_argument("--all", action="store_true", help=ALL_HELP.get(name, "every pending item"))
             if name == "accept":
                 action.add_argument("--always", action="store_true", help="make each memory standing, in its own scope")
         share = actions.add_parser(
@@ -67,7 +69,9 @@ class Command(ProductCommand):
         lines = [f"{DONE[action].title()} {len(outcome.decided)}.", *map(terminal.line, named)]
         self.report(options, {DONE[action]: outcome.decided, "left": left}, lines)
         if left:
-            raise AppError(f"{len(left)} left undecided. " + "\n".join(f"{key}: {why}" for key, why in left.items()))
+            reasons = [f"{key}: {why}" for key, why in left.items()]
+            advice = [BY_ITSELF] if action == "accept" and options["all"] else []
+            raise AppError(f"{len(left)} left undecided. " + "\n".join([*reasons, *advice]))
 
     def list_items(self, space: Space, options: dict[str, Any]) -> None:
         entries, unknown = find_entries(space, options["ids"]) if options["ids"] else (inbox.all_entries(space), {})
