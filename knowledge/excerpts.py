@@ -6,6 +6,7 @@ An excerpt cites its original, which only its author can follow. It is out of se
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from knowledge import sources
 from knowledge.models import Source
@@ -16,13 +17,16 @@ from spaces.models import Citation, Record, Thread
 from spaces.quotes import Quote
 from spaces.text import records
 
+SAID_TITLE = gettext_lazy("Said by %(name)s on %(day)s")
+QUOTED_TITLE = gettext_lazy("Quoted by %(name)s from a private text of %(day)s")
+
 
 def excerpt_of(quote: Quote) -> Quote:
     original, length = quote.version.record, len(quote.text)
     if not original.private_to or not acting.may_see(original.private_to_id):
         raise ForbiddenError(_("Only its author can share that."))
     is_said = original.kind == Record.Kind.MESSAGE
-    title = _("Said by %(name)s on %(day)s") if is_said else _("Quoted by %(name)s from a private text of %(day)s")
+    title = str(SAID_TITLE if is_said else QUOTED_TITLE)
     title %= {"name": original.private_to.username, "day": timezone.localdate(original.at).isoformat()}
     sections = [{"start": 0, "end": length, "role": "user"}] * is_said
     if not is_said and original.source.channel == Source.Channel.SUBMISSION:
