@@ -1,17 +1,15 @@
 """How two wordings of a memory differ, and how two edits of one wording combine."""
 
 from dataclasses import replace
-from difflib import SequenceMatcher
-from typing import TypeVar
 
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from knowledge.experience.lesson import Fact, Lesson, Scope
 from knowledge.models import Memory
 from knowledge.wording import Wording
 from spaces.lib.markup import diff
-
-T = TypeVar("T")
+from spaces.lib.three_way import combine_lists, pick
 
 
 def differences(old: Wording, new: Wording) -> list[tuple[str, SafeString]]:
@@ -35,36 +33,30 @@ def parts_of(wording: Wording) -> dict[str, str]:
 
 
 def combine(base: Wording, mine: Wording, theirs: Wording) -> Wording:
-    """My edit of `base`, with their edits in each part that I left alone."""
-
-    def pick(was: T, my_part: T, their_part: T) -> T:
-        return their_part if my_part == was else my_part
-
+    """Combine two edits of `base`. Mine is taken only where both changed the same line or field."""
     sides = (base, mine, theirs)
-    body, facts = pick(*((side.body, side.lesson.facts) for side in sides))
-    if not any(side.lesson.facts for side in sides):
-        body = combine_lines(*(side.body for side in sides))
-    lesson = replace(
-        theirs.lesson,
-        facts=facts,
-        tags=pick(*(side.lesson.tags for side in sides)),
-        scope=pick(*(side.lesson.scope for side in sides)),
+    lessons = [side.lesson for side in sides]
+    scopes = [lesson.scope for lesson in lessons]
+    scope = Scope(
+        pick(*(each.repository for each in scopes)),
+        pick(*(each.project for each in scopes)),
+        pick(*(each.module for each in scopes)),
+        combine_lists(*(each.files for each in scopes)),
     )
-    return Wording(pick(*(side.title for side in sides)), body, pick(*(side.kind for side in sides)), lesson.extras)
+    body, facts = _combine_text(sides)
+    tags = combine_lists(*(each.tags for each in lessons))
+    lesson = replace(theirs.lesson, facts=facts, tags=tags, scope=scope)
+    title = pick(*(side.title for side in sides))
+    kind = pick(*(side.kind for side in sides))
+    return Wording(title, body, kind, lesson.extras)
 
 
-def combine_lines(base: str, mine: str, theirs: str) -> str:
-    """My edit of a text, with those of their edits that touch no line of mine."""
-    lines = base.split("\n")
-
-    def edits_in(text: str) -> list[tuple[int, int, list[str]]]:
-        edited = text.split("\n")
-        steps = SequenceMatcher(None, lines, edited).get_opcodes()
-        return [(start, end, edited[low:high]) for tag, start, end, low, high in steps if tag != "equal"]
-
-    own = edits_in(mine)
-    touched = {line for start, end, _new in own for line in range(start, max(end, start + 1))}
-    apart = [edit for edit in edits_in(theirs) if touched.isdisjoint(range(edit[0], max(edit[1], edit[0] + 1)))]
-    for start, end, new in sorted([*own, *apart], reverse=True):
-        lines[start:end] = new
-    return "\n".join(lines)
+def _combine_text(sides: tuple[Wording, Wording, Wording]) -> tuple[str, list[Fact]]:
+    """Return the combined body and facts. Where an edit turned one into the other, they have no lines in common."""
+    facts = [side.lesson.facts for side in sides]
+    if all(facts):
+        lesson = Lesson(combine_lists(*facts))
+        return lesson.body, lesson.facts
+    if not any(facts):
+        return "\n".join(combine_lists(*(side.body.split("\n") for side in sides))), []
+    return pick(*((side.body, side.lesson.facts) for side in sides))
