@@ -13,6 +13,14 @@ function titleOf(quote) {
   return `${sentence.slice(0, TITLE_LENGTH).join("").replace(/\s+\S{0,15}$/, "")}…`;
 }
 
+// Fills a field, unless the person wrote what is in it. The last suggestion is a field too, so a draft keeps it.
+function suggest(field, text) {
+  const last = field.form.elements[`suggested_${field.name}`];
+  if (!["", field.defaultValue, last.value].includes(field.value)) return;
+  field.value = text;
+  last.value = field.value;
+}
+
 document.addEventListener("selectionchange", () => {
   const selection = getSelection();
   const text = document.querySelector("[data-quotable]");
@@ -25,11 +33,9 @@ document.addEventListener("selectionchange", () => {
   if (!quote) return;
 
   const fields = form.elements;
-  // What the person wrote stays. What was suggested from the last selection follows the new one.
-  const [last, words] = [fields.quote.dataset.words ?? fields.quote.value, range.toString().trim()];
-  if (["", last].includes(fields.body.value)) fields.body.value = words;
-  if (["", fields.title.defaultValue, titleOf(last)].includes(fields.title.value)) fields.title.value = titleOf(words);
-  fields.quote.dataset.words = words;
+  const words = range.toString().trim();
+  suggest(fields.body, words);
+  suggest(fields.title, titleOf(words));
   // Only a hint, to tell repeats of the quote apart. The server finds the passage.
   fields.near.value = start;
   fields.quote.value = quote;
