@@ -4,7 +4,7 @@ from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from changes import repeats
-from knowledge import flags, merges, sharing
+from knowledge import flags, sharing, unmerging
 from knowledge.experience.lesson import BINDING_KINDS
 from knowledge.experience.suggestions import suggest_relations
 from knowledge.models import Flag, Memory
@@ -51,12 +51,14 @@ class MemoryRules(ReviewRules[Memory]):
             raise AppError(_("“%(title)s” has no quote left. Add evidence, or archive it.") % {"title": item.title})
         if status == Status.ACCEPTED and item.lesson.facts:
             after_write(lambda: suggest_relations(item))
+        if status == Status.ACCEPTED and item.status == Status.PENDING and item.is_standing:
+            records.log(item.record, Event.Action.STANDING, actor)
         if status == Status.PENDING:
             flags.discard(item)  # It is about to be reviewed whole.
             item.standing_suggested |= item.is_standing
             item.is_standing, item.standing_in = False, ""
         if item.merged_into:
-            merges.unmerge(item)
+            unmerging.unmerge(item, actor)
         item.status = status
         item.save(update_fields=["status", "is_standing", "standing_in", "standing_suggested"])
         records.set_live(item.record, status == Status.ACCEPTED)

@@ -1,6 +1,7 @@
 from typing import Any, Self
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from knowledge.models import Memory, Relation
@@ -34,6 +35,13 @@ class NewMemoryForm(WordingForm, QuoteForm):
             return cls()
         title = limits.title_from(text[slice(*spans[0])]).rstrip("。.")
         return cls(initial={"title": title, "body": text.strip(), "quote": text.strip(), "near": start})
+
+
+def read_standing_tick(posted: QueryDict) -> bool | None:
+    """Return whether "Make it standing" was ticked, or None if it was neither ticked nor shown ticked."""
+    if "always" in posted:
+        return True
+    return False if "was_always" in posted else None
 
 
 class SourceViewForm(Form):

@@ -63,6 +63,7 @@ def propose(
             is_reviewed = is_owner and roles.may_decide(existing)
             if is_reviewed or awaits_quotes(existing, private_to):
                 cite(existing.record, quotes)
+                merges.keep_as_own(existing, quotes)
                 check_quotes(space, [], already=existing.record.citations.count())
             return existing
         memory = space.memories.create(
@@ -224,6 +225,7 @@ def add_quote(memory: Memory, quote: Quote, *, actor: Actor = OWNER) -> None:
     roles.check_may_decide(actor, latest(memory))
     check_quotes(memory.space, [quote], already=memory.record.citations.count())
     cite(memory.record, [quote])
+    merges.keep_as_own(memory, [quote])
 
 
 @writes
@@ -239,8 +241,13 @@ def remove_quote(memory: Memory, citation_id: int, *, actor: Actor = OWNER) -> N
 
 
 @writes
-def merge(duplicate: Memory, kept: Memory, *, actor: Actor = OWNER, revision: int | None = None) -> Memory:
-    """Archive a duplicate, and give its evidence, relations and changes to `kept`, whose wording stays."""
+def merge(
+    duplicate: Memory, kept: Memory, *, actor: Actor = OWNER, revision: int | None = None, always: bool | None = None
+) -> Memory:
+    """Archive a duplicate, and give its evidence, relations, changes and standing to `kept`, whose wording stays.
+
+    `always` is the box "Make it standing", if the duplicate's card was on show.
+    """
     duplicate, kept = latest(duplicate), get_memory(duplicate.space, kept.record.uuid)
     roles.check_may_decide(actor, duplicate.space)
     sharing.check_shared(duplicate, kept)
@@ -248,6 +255,10 @@ def merge(duplicate: Memory, kept: Memory, *, actor: Actor = OWNER, revision: in
         raise AppError(_("This memory has been merged into “%(title)s” already.") % {"title": duplicate.survivor.title})
     if duplicate == kept or kept.status == Status.ARCHIVED:
         raise AppError(_("Choose another memory to merge into, one that is not archived."))
+    if always is not None:
+        duplicate.standing_in = duplicate.repository if always else ""
+        duplicate.is_standing = always
+        duplicate.save(update_fields=["is_standing", "standing_in"])
     merges.hand_over(duplicate, kept, actor)
     check_quotes(kept.space, [], already=kept.record.citations.count())
     gate.decide(MEMORY_RULES, duplicate, Status.ARCHIVED, actor=actor, revision=revision, action=Event.Action.MERGED)

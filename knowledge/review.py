@@ -79,6 +79,7 @@ class MemoryQueue(Queue[Memory]):
             "Files": "\n".join(lesson.references),
             "Tags": ", ".join(lesson.tags),
             "Suggested": "Give it in every session. `review accept --always` does." * item.standing_suggested,
+            "Standing": "Once it is confirmed. That was ticked on a duplicate of it." * item.is_standing,
         }
         warnings = warnings_for(item.space, item.record)
         if has_credential(item):

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from changes.states import ChangeState, current_changes
 from knowledge import memories
-from knowledge.models import Memory
+from knowledge.models import Memory, Merge
 from spaces import roles
 from spaces.access import OWNER, Actor
 from spaces.lib import limits, repositories
@@ -54,6 +54,7 @@ def make_standing(
             limits.check_text(repository, _("Repository"), limits.REFERENCE, required=False)
         )
     place = memory.repository if repository is None else repository
+    _detach_from_merges(memory)
     if (memory.is_standing, memory.standing_in) != (True, place):
         Memory.objects.filter(pk=memory.pk).update(is_standing=True, standing_in=place, standing_suggested=False)
         records.log(memory.record, Event.Action.STANDING, actor)
@@ -62,8 +63,23 @@ def make_standing(
 @writes
 def end_standing(memory: Memory, *, actor: Actor = OWNER) -> None:
     roles.check_may_decide(actor, memory.space)
+    _detach_from_merges(memory)
     if Memory.objects.filter(pk=memory.pk, is_standing=True).update(is_standing=False, standing_in=""):
         records.log(memories.latest(memory).record, Event.Action.NOT_STANDING, actor)
+
+
+@writes
+def apply_tick(memory: Memory, *, is_ticked: bool, actor: Actor = OWNER) -> None:
+    """Follow the box "Make it standing", on a memory that has just been confirmed."""
+    if is_ticked:
+        make_standing(memory, actor=actor)
+    else:
+        end_standing(memory, actor=actor)
+
+
+def _detach_from_merges(memory: Memory) -> None:
+    """The owner's own choice outlasts the undoing of a merge that had made the memory standing."""
+    Merge.objects.filter(duplicate__merged_into=memory).update(gave_standing=False)
 
 
 @writes

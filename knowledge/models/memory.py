@@ -56,6 +56,7 @@ class Memory(Shareable):
     digest = models.CharField(max_length=64, help_text="Of the wording first proposed.")
     title_key = models.TextField(help_text="The title as [[links]] match it.")
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="merged_from")
+    # On a pending memory, it is a tick that a duplicate brought, and takes effect when the memory is confirmed.
     is_standing = models.BooleanField(default=False, help_text="Given to agents and replies whatever the subject.")
     standing_in = models.CharField(max_length=limits.TITLE, blank=True, help_text="A repository; empty for everywhere.")
     standing_suggested = models.BooleanField(default=False)
@@ -177,12 +178,14 @@ class WikiLink(models.Model):
 
 
 class Merge(models.Model):
-    """The quotes, relations and changes that a duplicate gave to the memory that it was merged into."""
+    """The quotes, relations, changes and standing that a duplicate gave to the memory that it was merged into."""
 
     duplicate = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="+")
     citations = models.ManyToManyField(Citation, related_name="merges")
     relations = models.ManyToManyField(Relation, related_name="merges")
     covers = models.ManyToManyField(Cover, related_name="merges")
+    gave_standing = models.BooleanField(default=False, help_text="The kept memory is standing only through it.")
+    gave_suggestion = models.BooleanField(default=False, help_text="The same, of the suggestion that it be standing.")
 
     def __str__(self) -> str:
         return f"merge of {self.pk}"

@@ -13,7 +13,7 @@ from changes.states import line_of
 from knowledge import deletion, memories, relations, sources, standing
 from knowledge.comparison import combine, differences
 from knowledge.edit_form import EditForm
-from knowledge.forms import CompareForm, NewMemoryForm
+from knowledge.forms import CompareForm, NewMemoryForm, read_standing_tick
 from knowledge.models import Memory
 from knowledge.wording import Wording
 from spaces import quotes, roles
@@ -62,11 +62,12 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
         return editor(request, memory, start)
     form, confirm = EditForm(memory, request.POST, start), "confirm" in request.POST
     wording, revision = form.wording(), form.values()["revision"]
+    always = read_standing_tick(request.POST)
     try:
         save = memories.edit_and_accept if confirm else memories.edit
         saved = save(memory, wording, revision, settles=form.settles_changes(), actor=OWNER)
-        if confirm and "always" in request.POST:
-            standing.make_standing(saved, actor=OWNER, revision=saved.revision)
+        if confirm and always is not None:
+            standing.apply_tick(saved, is_ticked=always, actor=OWNER)
     except StaleError as error:
         if wants_no_page(request):
             raise
@@ -91,6 +92,7 @@ def editor(request: HttpRequest, memory: Memory, start: Wording, status: int = 2
     context = {
         "memory": memory,
         "form": EditForm(memory, start=start),
+        "is_ticked": read_standing_tick(request.POST),
         "evidence": quotes.in_context(memory.record),
         "back": next_url(request, page_url("memory", memory.space, memory.record.uuid)),
     }

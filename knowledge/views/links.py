@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from changes.recall import current_hits
 from changes.states import current_changes
 from knowledge import corrections, duplicates, memories, relations, sources
-from knowledge.forms import QuoteForm, RelationForm
+from knowledge.forms import QuoteForm, RelationForm, read_standing_tick
 from knowledge.models import Memory
 from spaces import roles
 from spaces.access import OWNER
@@ -49,7 +49,8 @@ def merge(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBa
     memory = memories.get_memory(space, memory_id)
     if request.method == "GET":
         return chooser(request, memory, "knowledge/merge.html", is_changed=bool(current_changes(space, [memory.pk])))
-    kept = memories.merge(memory, memories.get_memory(space, request.POST.get("other", "")), **decider_of(request))
+    kept = memories.get_memory(space, request.POST.get("other", ""))
+    memories.merge(memory, kept, always=read_standing_tick(request.POST), **decider_of(request))
     if wants_no_page(request):
         return HttpResponse(status=204)
     messages.info(request, _("Merged into “%(title)s”.") % {"title": kept.title})

@@ -1,15 +1,18 @@
 // Keeps what is typed in a form marked `data-draft="KEY"`, until it is sent or discarded.
+// A field with that mark keeps a draft apart from its form's, which it shares with its like on other pages.
 // Drafts are in sessionStorage, so that they go with the tab instead of staying on the disk.
 
 const FORMS = "form[data-draft]";
+const KEEPERS = "[data-draft]";
 
 function keyOf({ dataset }) {
   return `draft ${location.pathname.split("/")[2]} ${dataset.draft ?? dataset.ifDraft}`.trim();
 }
 
 function fieldsOf(form) {
+  if (!form.elements) return [form];
   const skipped = ["", "csrfmiddlewaretoken", ...(form.dataset.draftExcept?.split(" ") ?? [])];
-  return [...form.elements].filter((field) => field.matches("input, select, textarea") && !skipped.includes(field.name));
+  return [...form.elements].filter((field) => field.matches(`:is(input, select, textarea):not(${KEEPERS})`) && !skipped.includes(field.name));
 }
 
 function isTick(field) {
@@ -62,11 +65,12 @@ function discardAll(id) {
 }
 
 document.addEventListener("input", ({ target }) => {
-  if (target.form?.matches(FORMS)) save(target.form);
+  const keeper = [target, target.form].find((each) => each?.matches(KEEPERS));
+  if (keeper) save(keeper);
 });
 
 document.addEventListener("htmx:load", ({ target }) => {
-  for (const form of target.querySelectorAll(FORMS)) ("unsaved" in form.dataset ? save : restore)(form);
+  for (const keeper of target.querySelectorAll(KEEPERS)) ("unsaved" in keeper.dataset ? save : restore)(keeper);
   for (const notice of target.querySelectorAll("[data-if-draft]")) notice.hidden = !sessionStorage.getItem(keyOf(notice));
 });
 

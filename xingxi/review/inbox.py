@@ -134,9 +134,9 @@ def decide(
     actor: Actor = OWNER,
     outright: bool = False,
     in_bulk: bool = False,
-    always: bool = False,
+    always: bool | None = None,
 ) -> Outcome:
-    """Decide pending items, given by id with the revision that was read. With `always`, they become standing.
+    """Decide pending items, given by id with the revision that was read. `always` says whether they are standing.
 
     `outright` is for items that were named one by one, so it passes no hold `in_bulk`.
     Each commits by itself, so one that cannot be decided holds up neither the rest nor other writers.
@@ -155,8 +155,8 @@ def decide(
                     outright=outright and not in_bulk,
                     in_bulk=in_bulk or len(seen) > 1,
                 )
-                if always:
-                    make_standing(item, actor)
+                if always is not None:
+                    _apply_standing_tick(item, always, actor)
             outcome.decided.append(item_id)
             outcome.receipts.append(receipt(item_id, queue, status))
         except AppError as error:
@@ -177,10 +177,10 @@ def share(space: Space, seen: Mapping[str, int | None], *, actor: Actor = OWNER)
     return outcome
 
 
-def make_standing(item: object, actor: Actor) -> None:
+def _apply_standing_tick(item: object, always: bool, actor: Actor) -> None:
     if not isinstance(item, Memory):
         raise AppError(_("Only a confirmed memory can be standing."))
-    standing.make_standing(item, actor=actor)
+    standing.apply_tick(item, is_ticked=always, actor=actor)
 
 
 def receipt(item_id: str | UUID, queue: Queue[Any], status: Status) -> str:

@@ -7,6 +7,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
+from knowledge.forms import read_standing_tick
 from knowledge.models import Memory
 from spaces import roles
 from spaces.access import OWNER
@@ -95,7 +96,7 @@ def decide(request: HttpRequest, space: Space) -> HttpResponse:
         Status.ACCEPTED if "accept" in request.POST else Status.ARCHIVED,
         actor=OWNER,
         in_bulk="@" in request.POST["id"],
-        always="accept" in request.POST and "always" in request.POST,
+        always=read_standing_tick(request.POST) if "accept" in request.POST else None,
     )
     reasons = list(dict.fromkeys(outcome.left.values()))
     if not outcome.decided:

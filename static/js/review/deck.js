@@ -8,6 +8,16 @@ import { Stage } from "./stage.js";
 const CARDS_AHEAD = 12;
 const ROWS_AHEAD = 30;
 
+// As htmx would send them: with those that the form includes from outside itself.
+function fieldsSentBy(button) {
+  const fields = new FormData(button.form, button);
+  const selector = button.form.getAttribute("hx-include");
+  for (const field of selector ? document.querySelectorAll(selector) : []) {
+    if (field.type !== "checkbox" || field.checked) fields.append(field.name, field.value);
+  }
+  return fields;
+}
+
 export class Deck {
   #decisions = []; // Those that Undo can take back, the latest last.
   #refusals = new Map(); // The notice of each, by row.
@@ -51,7 +61,7 @@ export class Deck {
 
   decide(button) {
     const { row } = this;
-    const [form, fields] = [button.form, new FormData(button.form, button)];
+    const [form, fields] = [button.form, fieldsSentBy(button)];
     const label = `${button.firstChild.textContent.trim()} · ${linkOf(row).textContent}`;
     const decision = { row, label, receipt: button.dataset.receipt, isRefused: false };
     this.#decisions.push(decision);

@@ -62,7 +62,7 @@ class Command(ProductCommand):
             outcome = inbox.share(space, seen)
         else:
             status = Status.ACCEPTED if action == "accept" else Status.ARCHIVED
-            always = options.get("always", False)
+            always = options.get("always") or None
             outcome = inbox.decide(space, seen, status, outright=True, in_bulk=options["all"], always=always)
         left |= outcome.left
         named = [] if options["all"] else [each for each in entries if str(each.uuid) in outcome.decided]

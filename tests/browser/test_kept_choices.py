@@ -1,0 +1,75 @@
+"""What was ticked or selected still means the same after the next step."""
+
+import pytest
+from playwright.sync_api import expect
+
+from knowledge import memories
+from tests.browser.steps import click, go, press, select_text, settle, type_into, visit
+from tests.support import make
+
+
+def standing_box(page):
+    return page.get_by_label("Make it standing")
+
+
+def test_a_standing_tick_follows_the_memory_to_its_editor_and_back(page, space):
+    memory = make.pending(space, "Gulls nest here")
+    visit(page, "review", space)
+    press(page, "e")
+    type_into(page.get_by_label("Title"), "Gulls")
+    press(page, "Escape")
+    page.keyboard.press("s")
+    press(page, "e")
+    expect(standing_box(page)).to_be_checked()
+    click(page, "Save")
+    expect(standing_box(page)).to_be_checked()
+    press(page, "e")
+    click(page, "Save and confirm")
+    assert (memories.latest(memory).title, memories.latest(memory).is_standing) == ("Gulls", True)
+
+
+@pytest.mark.parametrize("kind", ["concept", "rule"])
+def test_a_standing_tick_goes_with_a_merge(page, space, kind):
+    kept = make.memory(space, "The gate opens at six")
+    make.pending(space, "Ropes need care")
+    make.pending(space, "The gate opens at six sharp", kind=kind)
+    visit(page, "review", space)
+    standing_box(page).click()
+    press(page, "m")
+    assert memories.latest(kept).is_standing
+    press(page, "u")
+    assert not memories.latest(kept).is_standing
+
+
+def test_a_standing_tick_shows_on_the_pending_memory_that_it_was_merged_into(page, space):
+    kept = make.pending(space, "The gate opens at six")
+    make.pending(space, "The gate opens at six sharp")
+    visit(page, "review", space)
+    page.keyboard.press("s")
+    press(page, "m")
+    expect(standing_box(page)).to_be_checked()
+    settle(page)
+    press(page, "a")
+    assert (memories.latest(kept).status, memories.latest(kept).is_standing) == ("accepted", True)
+
+
+@pytest.mark.parametrize(("written", "claim"), [("", "The key is under the mat."), ("My own words", "My own words")])
+def test_a_suggested_claim_follows_the_selection_after_back_and_forward(page, space, written, claim):
+    source = make.source(space, "# Home\n\nThe **router** is in the hall.\n\nThe key is under the mat.", "Home")
+    visit(page, "review", space)
+    go(page, "Workshop")
+    click(page, "Home", "link")
+    select_text(page, "The router is in the hall.")
+    expect(page.get_by_label("Quote")).to_have_value("The **router** is in the hall.")
+    if written:
+        type_into(page.get_by_label("What to remember"), written)
+    page.go_back()
+    expect(page.locator("#remember")).to_have_count(0)
+    page.wait_for_load_state()
+    page.go_forward()
+    expect(page.get_by_text("This is your unsaved draft.")).to_be_visible()
+    select_text(page, "The key is under the mat.")
+    expect(page.get_by_label("Quote")).to_have_value("The key is under the mat.")
+    click(page, "Confirm")
+    memory = space.memories.get(record__citations__version=source.record.current)
+    assert (memory.title, memory.body) == ("The key is under the mat", claim)
