@@ -62,6 +62,8 @@ class MemoryRules(ReviewRules[Memory]):
         item.status = status
         item.save(update_fields=["status", "is_standing", "standing_in", "standing_suggested"])
         records.set_live(item.record, status == Status.ACCEPTED)
+        if status == Status.ACCEPTED:
+            flags.flag_lost_quotes(item)
         return True
 
 
