@@ -8,10 +8,10 @@ from django.db.models import Q
 from django.utils import timezone
 
 from chat.models import Pause, Role
-from chat.private_text import without_private
 from chat.turns import Turn
 from spaces import roles
 from spaces.access import OWNER, Actor
+from spaces.lib.private_text import without_private
 from spaces.models import Space
 from spaces.transactions import writes
 

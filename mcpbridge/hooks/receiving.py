@@ -6,11 +6,11 @@ from datetime import timedelta
 from django.utils import timezone
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from chat.private_text import without_private
 from mcpbridge.hooks.events import PROTOCOLS
 from mcpbridge.hooks.reports import Report
 from spaces.lib import limits, repositories
 from spaces.lib.errors import AppError
+from spaces.lib.private_text import without_private
 from spaces.lib.times import YEARS
 
 # Within this, a sender's clock counts as right: the difference may be only the time that the request took.

@@ -6,9 +6,9 @@ from datetime import datetime
 from django.utils import timezone
 
 from chat.host_text import own_words
-from chat.private_text import without_private
 from mcpbridge.hooks.events import Event
 from spaces.lib import limits, repositories
+from spaces.lib.private_text import without_private
 from spaces.models import HookEvent
 
 Kind = HookEvent.Kind
