@@ -15,10 +15,12 @@ from knowledge.recall.items import Item
 from knowledge.recall.passages import passages_for
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from spaces.lib.private_text import without_private
 from spaces.llm import model_settings
 from spaces.models import Record, Space, Version
 from spaces.search.hits import Hit
 from spaces.search.query import Query
+from spaces.text.outgoing import mask_hit
 from spaces.visibility import is_visible
 
 Section = Reference.Section
@@ -42,9 +44,10 @@ def gather(reply: Reply) -> list[Reference]:
     for message, turn in turns.items():
         turn.retired = fitting.within(retired.spans.get(message.pk, []), turn.end)
     always = standing.in_scope(space)
+    said = current_hits(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent)
     found = {
         Section.MEMORY: distinct([*hits_of(always.memories), *memories_for(space, query)]),
-        Section.QUOTE: current_hits(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent),
+        Section.QUOTE: [hit for hit in said if mask_hit(hit)],
         Section.SUMMARY: summarised.hits,
     }
     spans = {
@@ -71,7 +74,7 @@ def gather(reply: Reply) -> list[Reference]:
 
 def query_for(question: Message) -> Query:
     """The end of a message, where a long one usually asks its question."""
-    return Query(question.body.strip()[-limits.QUERY :])
+    return Query(without_private(question.body).strip()[-limits.QUERY :])
 
 
 def without_vanished(reply: Reply, gathered: list[Reference]) -> list[Reference]:

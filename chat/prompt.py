@@ -10,7 +10,9 @@ from django.utils import timezone
 
 from changes.states import state_of
 from chat.models import Reference, Role
+from spaces.lib.masking import mask, mask_json
 from spaces.models import Record, Space
+from spaces.text.outgoing import mask_passage
 
 Section = Reference.Section
 
@@ -41,7 +43,7 @@ CITATION = re.compile(r"\[[MQSPC]\d+\]")
 
 
 def instructions_for(space: Space) -> str:
-    return f"{space.persona}\n\n{RULES.format(today=timezone.localdate())}"
+    return f"{mask(space.persona)}\n\n{RULES.format(today=timezone.localdate())}"
 
 
 def build(instructions: str, references: list[Reference]) -> list[dict[str, str]]:
@@ -51,7 +53,7 @@ def build(instructions: str, references: list[Reference]) -> list[dict[str, str]
     }
     turns = [
         {"role": "system", "content": instructions},
-        {"role": "user", "content": json.dumps({"recalled": recalled}, ensure_ascii=False)},
+        {"role": "user", "content": json.dumps({"recalled": mask_json(recalled)}, ensure_ascii=False)},
         {"role": "assistant", "content": "Received."},
         *(turn(reference) for reference in references if reference.section == Section.RECENT),
     ]
@@ -64,7 +66,7 @@ def build(instructions: str, references: list[Reference]) -> list[dict[str, str]
 
 def describe(reference: Reference) -> dict[str, Any]:
     version, record = reference.version, reference.version.record
-    item: dict[str, Any] = {"label": str(reference), "text": reference.text}
+    item: dict[str, Any] = {"label": str(reference), "text": reference.masked_text}
     if reference.section == Section.PASSAGE:
         return item | about_passage(reference)
     if 0 < len(reference.text) < len(version.body):
@@ -106,8 +108,13 @@ def turn(reference: Reference) -> dict[str, str]:
 
 def with_notes(reference: Reference) -> str:
     """A recent turn's text, with what has been retired marked in place. Only six changes are given whole."""
-    text = reference.text
-    for start, end in reversed(reference.retired):
-        note = f"⟦No longer stands: {text[start:end]}⟧" if end else "⟦Written before a change; partly out of date.⟧ "
-        text = text[:start] + note + text[end:]
-    return text + REST_LEFT_OUT * reference.is_opening
+
+    def masked(start: int, end: int | None = None) -> str:
+        return mask_passage(reference.version, start, reference.text[start:end])
+
+    pieces, position = [], 0
+    for start, end in reference.retired:
+        note = f"⟦No longer stands: {masked(start, end)}⟧" if end else "⟦Written before a change; partly out of date.⟧ "
+        pieces += [masked(position, start), note]
+        position = end
+    return "".join([*pieces, masked(position), REST_LEFT_OUT * reference.is_opening])

@@ -101,7 +101,7 @@ def append(
             return existing
         if not Session.objects.filter(pk=session.pk).update(updated_at=timezone.now()):
             raise NotFoundError(_("This conversation has been deleted."))
-        if role == Role.USER and not session.thread.title:
+        if role == Role.USER and is_searchable and not session.thread.title:
             session.thread.title = limits.title_from(body)
             session.thread.save(update_fields=["title"])
         message = session.messages.create(record=records.save(draft), role=role, client_id=client_id)

@@ -10,6 +10,7 @@ from chat.sessions import unreplaced_messages
 from spaces import jobs
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import find
+from spaces.lib.masking import mask
 from spaces.llm import model_settings, tokens
 from spaces.llm.tokens import Window
 from spaces.models import Job, Status
@@ -56,15 +57,15 @@ def next_messages(session: Session, window: Window) -> list[Message]:
 def fits(batch: list[Message], window: Window) -> bool:
     if sum(len(message.body) for message in batch) > CHARACTERS:
         return False
-    return tokens.of_json(as_data(batch, [message.body for message in batch])) <= window.data_room(INSTRUCTIONS)
+    return tokens.of_json(as_data(batch, [mask(message.body) for message in batch])) <= window.data_room(INSTRUCTIONS)
 
 
 def texts_of(batch: list[Message], window: Window) -> list[str]:
     """What is sent of each message. Only one that is too long for any batch is cut."""
     if len(batch) != 1:
-        return [message.body for message in batch]
+        return [mask(message.body) for message in batch]
     room = window.data_room(INSTRUCTIONS) - tokens.of_json(as_data(batch, [""]))
-    return [tokens.opening(batch[0].body[:CHARACTERS], room)]
+    return [tokens.opening(mask(batch[0].body)[:CHARACTERS], room)]
 
 
 def as_data(batch: list[Message], texts: list[str]) -> list[dict[str, object]]:
@@ -120,7 +121,7 @@ def run(attempt: jobs.Run) -> None:
             "proposed": len(points),
             "dropped": offered - len(sound),
             "overLimit": len(sound) - len(points),
-            "truncated": texts[0] != batch[0].body,
+            "truncated": texts[0] != mask(batch[0].body),
             "characters": sum(map(len, texts)),
         }
         attempt.save(status=Job.Status.DONE, done=1, result=result)

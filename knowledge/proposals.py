@@ -11,8 +11,9 @@ from knowledge.sources import add_source
 from knowledge.wording import Wording
 from spaces import roles, visibility
 from spaces.access import Actor
-from spaces.lib import acting, credentials, limits
+from spaces.lib import acting, limits
 from spaces.lib.errors import AppError
+from spaces.lib.masking import mask
 from spaces.models import Record, Role, Space, Status
 from spaces.quotes import Quote, QuoteFinder
 from spaces.search.engine import search
@@ -55,13 +56,8 @@ def look_for(space: Space, quote: str, place: Record | None) -> Evidence:
     for record in chain([place] if place and is_citable else [], said):
         if (finder := QuoteFinder(record.current)).locate(quote, 0):
             return Evidence(quote, finder.find(quote))
-    masked = credentials.mask(quote)[0]
+    masked = mask(quote)
     return Evidence(quote, None) if masked == quote else look_for(space, masked, place)
-
-
-def without_new_credentials(text: str, evidence: Evidence) -> str:
-    """An agent's wording, masked unless Xingxi holds a credential already in what it quotes."""
-    return text if credentials.holds_credential(evidence.text) else credentials.mask(text)[0]
 
 
 def author_of(quote: Quote) -> str:

@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from spaces.lib import limits, repositories
 from spaces.lib.errors import AppError
+from spaces.lib.private_text import without_private
 
 # The zhiyi-mcp client nests some arguments under this name.
 ENVELOPE = "metadata"
@@ -69,6 +70,20 @@ def decoded(value: Any, annotation: Any) -> Any:
         if isinstance(spelled := json.loads(value), list | dict | None):
             return spelled
     return [value] if wants_list else value
+
+
+def strip_private(arguments: Any, kept: str = "") -> Any:
+    """Take the private parts out of every text among a tool's arguments, but for the argument that is `kept`."""
+    if isinstance(arguments, dict):
+        return {name: value if name == kept else strip_private(value) for name, value in arguments.items()}
+    if isinstance(arguments, list):
+        return [strip_private(value) for value in arguments]
+    if not isinstance(arguments, str):
+        return arguments
+    public = without_private(arguments)
+    if arguments and not public:
+        raise AppError("One argument is wholly marked <private>, so nothing was stored or searched for.")
+    return public
 
 
 def with_identity(arguments: dict[str, Any]) -> dict[str, Any]:

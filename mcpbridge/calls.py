@@ -4,11 +4,13 @@ from typing import Any
 
 from django.db import DatabaseError
 
+from mcpbridge.arguments import strip_private
 from mcpbridge.registry import Result, Tool
 from mcpbridge.tools import TOOLS
 from spaces.access import AGENT, Actor
 from spaces.lib.db import schema
 from spaces.lib.errors import AppError, NotFoundError, is_storage_fault, storage_error
+from spaces.lib.masking import mask_json
 from spaces.models import Space
 from spaces.services import BY_UUID, resolve_space
 
@@ -16,9 +18,12 @@ IGNORED_NAMED = 4
 
 
 def call_tool(name: str, arguments: Any, only: Space | None = None, *, actor: Actor = AGENT) -> Result:
-    """Run a tool by name. With `only`, that space is the default and no other is visible."""
+    """Run a tool by name. With `only`, that space is the default and no other is visible.
+
+    Private parts are taken out of the arguments, and the whole result is masked.
+    """
     tool = TOOLS[name]
-    values, ignored = tool.arguments.parse(arguments)
+    values, ignored = tool.arguments.parse(strip_private(arguments, tool.keeps_private))
     ignored = ignored[:IGNORED_NAMED]
     if ignored and values.get("query") == "":
         # It would give the most recent items, which an agent would take for the answer to its question.
@@ -26,7 +31,7 @@ def call_tool(name: str, arguments: Any, only: Space | None = None, *, actor: Ac
     if tool.takes_caller:
         values["caller"] = actor
     try:
-        result = run(tool, values, only)
+        result: Result = mask_json(run(tool, values, only))
     except DatabaseError as error:
         if not is_storage_fault(error):
             raise

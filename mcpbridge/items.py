@@ -8,6 +8,7 @@ from mcpbridge import results, shapes
 from mcpbridge.registry import Result
 from spaces.lib.limits import shorten
 from spaces.lib.lookup import ref_of
+from spaces.lib.masking import mask
 from spaces.lib.times import iso
 from spaces.models import Record
 from spaces.search.highlight import excerpt
@@ -22,7 +23,12 @@ RESERVE = len(',"leftOut":1000')
 def item_shape(item: Item, query: str, size: int) -> Result:
     record = item.record
     text = excerpt(item.hit.text, query, size)
-    shape: Result = {"ref": ref_of(record.uuid), "kind": KIND_NAMES[record.kind], "title": item.title, "text": text}
+    shape: Result = {
+        "ref": ref_of(record.uuid),
+        "kind": KIND_NAMES[record.kind],
+        "title": mask(item.title),
+        "text": text,
+    }
     labels = labels_of(item, query) | {"truncated": not item.hit.is_whole or text != item.hit.text}
     return shape | {"at": iso(record.at)} | {name: value for name, value in labels.items() if value}
 

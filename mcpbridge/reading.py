@@ -12,6 +12,7 @@ from spaces.lib.lookup import ref_of
 from spaces.lib.times import iso
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
+from spaces.text.outgoing import mask_passage
 from spaces.text.spans import outside
 
 Kind = Record.Kind
@@ -33,19 +34,20 @@ def read(space: Space, record: Record, offset: int) -> Result:
         }
     if record.kind not in KIND_NAMES or visibility.is_hidden(space, record):
         raise NotFoundError("That item has been deleted, or recall is off for its conversation.")
-    text, next_offset = results.window(record.current.body, offset, WINDOW_ROOM)
+    window = results.window(record.current, offset, WINDOW_ROOM)
+    hit = Hit(record, offset, window.end, record.current.body[offset : window.end], is_whole=False)
     current = current_changes(space, [record.pk]).get(record.pk) if record.kind != Kind.SOURCE else None
-    details, changes = DETAILS[Kind(record.kind)](space, Hit(record, offset, offset + len(text), text, is_whole=False))
+    details, changes = DETAILS[Kind(record.kind)](space, hit)
     return {
         "ref": ref_of(record.uuid),
         "kind": KIND_NAMES[record.kind],
         "title": record.heading,
-        "text": text,
+        "text": window.text,
         "at": iso(record.at),
         **details,
         "currentChange": shapes.current_change(current),
         **shapes.changes_of(states.distinct_changes(changes), CHANGES_ROOM),
-        "nextOffset": next_offset,
+        "nextOffset": window.next_offset,
     }
 
 
@@ -101,10 +103,11 @@ def speaker_of(turn: Record) -> str:
 
 
 def turn_shape(hit: Hit, covered: Covered) -> Result:
-    text = hit.text
-    if covers := covered.get(hit.record.pk):
-        kept = outside(text, [(row.start, row.end or len(text)) for row, _change in covers])
-        text = " ".join([*(text[start:end] for start, end in kept), "⟦Something here no longer stands; see changes.⟧"])
+    covers = [(row.start, row.end or hit.end) for row, _change in covered.get(hit.record.pk, ())]
+    kept = outside(hit.text, covers) if covers else [(0, hit.end)]
+    text = " ".join(mask_passage(hit.record.current, start, hit.text[start:end]) for start, end in kept)
+    if covers:
+        text = f"{text} ⟦Something here no longer stands; see changes.⟧".lstrip()
     shape = {"ref": ref_of(hit.record.uuid), "speaker": speaker_of(hit.record), "text": text, "at": iso(hit.record.at)}
     return shape | ({} if hit.is_whole else {"truncated": True})
 

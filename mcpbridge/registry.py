@@ -39,6 +39,7 @@ class Tool:
     group: str
     read_only: bool
     calls_model: bool
+    keeps_private: str  # The argument that reaches the function with its `<private>` parts, if one does.
 
     @property
     def name(self) -> str:
@@ -91,9 +92,9 @@ class Group:
         self.name = name
         self.tools: list[Tool] = []
 
-    def tool(self, *, read_only: bool = False, calls_model: bool = False) -> Callable[[F], F]:
+    def tool(self, *, read_only: bool = False, calls_model: bool = False, keeps_private: str = "") -> Callable[[F], F]:
         def register(function: F) -> F:
-            self.tools.append(Tool(function, self.name, read_only, calls_model))
+            self.tools.append(Tool(function, self.name, read_only, calls_model, keeps_private))
             return function
 
         return register

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcpbridge.registry import Result
 from spaces.lib import limits
+from spaces.lib.masking import mask
 from spaces.lib.pagination import M, Page
+from spaces.models import Version
+from spaces.text.outgoing import read_secrets
 
 # Left for the keys that are added around a list or a window.
 ROOM = limits.RESULT_BYTES - 1_000
@@ -38,15 +41,26 @@ def cut(text: str, room: int) -> str:
 
 
 def excerpt(name: str, text: str, room: int) -> Result:
-    shown = cut(text, room)
-    return {name: shown, "truncated": len(shown) < len(text)}
+    """Return the start of a text, masked, and whether there is more."""
+    whole = mask(text)
+    shown = cut(whole, room)
+    return {name: shown, "truncated": len(shown) < len(whole)}
 
 
-def window(text: str, offset: int, room: int) -> tuple[str, int | None]:
-    """The text from `offset` on, and the offset at which to go on if there is more."""
-    shown = cut(text[offset:], room)
-    end = offset + len(shown)
-    return shown, end if end < len(text) else None
+class Window(NamedTuple):
+    text: str  # masked
+    end: int  # in the stored text
+    next_offset: int | None  # None at the text's end
+
+
+def window(version: Version, offset: int, room: int) -> Window:
+    """Return a stored text from `offset` on, in at most `room` bytes of JSON."""
+    secrets = read_secrets(version)
+    stored = version.body[offset : offset + room]
+    while (size := size_of(shown := mask(stored, secrets, offset))) > room:
+        stored = stored[: len(stored) * room // size]
+    end = offset + len(stored)
+    return Window(shown, end, end if end < len(version.body) else None)
 
 
 def listing(name: str, items: Sequence[Result], offset: int = 0, **beside: Any) -> Result:

@@ -13,11 +13,13 @@ from mcpbridge import results, speakers
 from mcpbridge.registry import Result
 from spaces.lib import limits
 from spaces.lib.lookup import ref_of
+from spaces.lib.masking import mask
 from spaces.lib.times import iso
 from spaces.models import Citation, Job, Record, Space, Version
 from spaces.search.embeddings import state as semantic
 from spaces.search.hits import Hit
 from spaces.search.query import Query
+from spaces.text.outgoing import mask_passage
 
 # Bytes, chosen so that one memory with twelve quotes always fits in a result.
 BODY_ROOM = 10_000
@@ -78,6 +80,10 @@ def passage(hit: Hit) -> Result:
     }
 
 
+def quote(citation: Citation) -> str:
+    return mask_passage(citation.version, citation.start, citation.quote)
+
+
 def evidence(citation: Citation, room: int) -> Result:
     record = citation.version.record
     if record.thread:
@@ -87,27 +93,27 @@ def evidence(citation: Citation, room: int) -> Result:
     return {
         "sourceId": str(record.uuid),
         "title": citation.version.heading,
-        **results.excerpt("quote", citation.quote, room),
+        **results.excerpt("quote", quote(citation), room),
         **place(citation.version, citation.start, citation.end),
         **author,
     }
 
 
 def surroundings(citations: Sequence[Any]) -> list[Result]:
-    """The citations from `quotes.in_context`, each with the text around it.
+    """The citations from `quotes.in_context`, each with the text around it."""
+    return [evidence(citation, QUOTES_ROOM // len(citations)) | _around(citation) for citation in citations]
 
-    The rest of a message is not given, since it may be hidden or covered.
-    """
-    return [
-        evidence(citation, QUOTES_ROOM // len(citations))
-        | {
-            "before": ""
-            if citation.version.record.thread
-            else results.cut(citation.before[::-1], SURROUNDINGS_ROOM)[::-1],
-            "after": "" if citation.version.record.thread else results.cut(citation.after, SURROUNDINGS_ROOM),
-        }
-        for citation in citations
-    ]
+
+def _around(citation: Any) -> Result:
+    """The rest of a message is not given, since it may be hidden or covered."""
+    if citation.version.record.thread:
+        return {"before": "", "after": ""}
+    before = mask_passage(citation.version, citation.start - len(citation.before), citation.before)
+    after = mask_passage(citation.version, citation.end, citation.after)
+    return {
+        "before": results.cut(before[::-1], SURROUNDINGS_ROOM)[::-1],
+        "after": results.cut(after, SURROUNDINGS_ROOM),
+    }
 
 
 def entry(memory: Memory, body: str) -> Result:
@@ -128,7 +134,8 @@ def entry(memory: Memory, body: str) -> Result:
 
 def like(hit: Hit, length: int) -> Result:
     """A confirmed memory that a proposal may repeat or contradict."""
-    return {"ref": ref_of(hit.record.uuid), "title": hit.record.current.title, "body": limits.shorten(hit.text, length)}
+    body = limits.shorten(mask_passage(hit.record.current, hit.start, hit.text), length)
+    return {"ref": ref_of(hit.record.uuid), "title": hit.record.current.title, "body": body}
 
 
 def warning(memory: Memory) -> Result:
@@ -160,8 +167,13 @@ def change(change_state: ChangeState) -> Result:
         "target": target(found.target) | ({"start": found.start, "end": found.end} if found.end else {}),
     }
     if found.kind == Change.Kind.CONFLICT:
-        shape["otherSide"] = results.cut(change_state.old_text, OTHER_SIDE_ROOM)
+        shape["otherSide"] = results.cut(old_text(change_state), OTHER_SIDE_ROOM)
     return shape
+
+
+def old_text(change_state: ChangeState) -> str:
+    old = change_state.old
+    return mask_passage(old.version, old.start, old.text) if old else ""
 
 
 def elsewhere(change_state: ChangeState, repository: str) -> Result:
@@ -175,7 +187,7 @@ def current_change(change_state: ChangeState | None) -> Result | None:
 
 def beside(changes: list[ChangeState]) -> Result:
     """The changes to put beside a hit that a retired statement rests on, in brief."""
-    brief = [{"id": str(c.uuid), "meaning": c.meaning, "body": results.cut(c.body, 600)} for c in changes]
+    brief = [{"id": str(c.uuid), "meaning": c.meaning, "body": results.cut(mask(c.body), 600)} for c in changes]
     return {"changes": results.fitting(brief, 6_000)} if changes else {}
 
 

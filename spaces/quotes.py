@@ -15,10 +15,12 @@ from django.utils.translation import gettext as _
 
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from spaces.lib.masking import MARKS
 from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Version
 from spaces.text import folding
 from spaces.text.folding import FoldedText, positions, without_markup
+from spaces.text.outgoing import mask_passage, read_secrets
 from spaces.text.spans import sentences
 
 SURROUNDINGS = 400
@@ -56,7 +58,8 @@ class QuoteFinder:
         quote = limits.check_text(quote, _("The quote"), limit).strip()
         if not (found := self.locate(quote, near) or self.locate(quote, 0)):
             # Only a source is shown: the rest of a message may be hidden or covered.
-            raise not_found(quote, self.text if self.version.record_id and not self.version.record.thread_id else "")
+            is_source = self.version.record_id and not self.version.record.thread_id
+            raise not_found(quote, mask_passage(self.version, self.offset, self.text) if is_source else "")
         if not near and self.version.speaker_at(*found) == "assistant":
             found = next(filterfalse(self.is_assistants, self.occurrences(quote, 0)), found)
         result = Quote(self.version, *found)
@@ -75,6 +78,9 @@ class QuoteFinder:
             yield self.offset + start, self.offset + end
         for start, end in self.plain.occurrences(without_markup(quote), since):
             yield self.offset + start, self.offset + end
+        if self.masked:
+            for start, end in self.masked.occurrences(without_markup(_without_marks(quote)), since):
+                yield self.offset + start, self.offset + end
 
     def is_assistants(self, span: Span) -> bool:
         """Whether a span touches one of the assistant's turns."""
@@ -93,6 +99,18 @@ class QuoteFinder:
     @cached_property
     def plain(self) -> FoldedText:
         return FoldedText(without_markup(self.text))
+
+    @cached_property
+    def masked(self) -> FoldedText | None:
+        """The text without its secrets, in which a quote of what was handed out is found. None if it has none."""
+        spans = [(start - self.offset, end - self.offset) for start, end, _mark in read_secrets(self.version)]
+        return FoldedText(without_markup(_without_marks(folding.drop(self.text, spans)))) if spans else None
+
+
+def _without_marks(text: str) -> str:
+    for mark in MARKS:
+        text = text.replace(mark, folding.DROPPED * len(mark))
+    return text
 
 
 def not_found(quote: str, text: str) -> QuoteError:

@@ -7,6 +7,7 @@ from chat.models.session import Message
 from spaces.lib import limits
 from spaces.models import Job, Version
 from spaces.models.privacy import Guarded
+from spaces.text.outgoing import mask_passage
 
 
 class Reply(Guarded):
@@ -67,8 +68,14 @@ class Reference(Guarded):
         return self.version.body[self.start : self.end]
 
     @property
+    def masked_text(self) -> str:
+        """The text as the model gets it."""
+        return mask_passage(self.version, self.start, self.text)
+
+    @property
     def old_text(self) -> str:
-        return self.old.body[self.old_start : self.old_end] if self.old else ""
+        """What a change replaced, as the model gets it."""
+        return mask_passage(self.old, self.old_start, self.old.body[self.old_start : self.old_end]) if self.old else ""
 
     @property
     def is_opening(self) -> bool:

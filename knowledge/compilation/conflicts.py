@@ -16,6 +16,7 @@ from spaces import jobs, roles
 from spaces.access import Actor
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from spaces.lib.masking import mask
 from spaces.llm import model_settings, tokens
 from spaces.llm.tokens import Window
 from spaces.models import Job, Record, Role, Status
@@ -88,7 +89,7 @@ def run(attempt: jobs.Run) -> None:
 
 def describe(label: str, record: Record, window: Window) -> dict[str, str]:
     recorded = max(record.citations.values_list("version__record__at", flat=True), default=record.at)
-    body = limits.shorten(record.current.body, BODY)
+    body = limits.shorten(mask(record.current.body), BODY)
     # No body takes over a fifth of the room, so that long memories still have company.
     if (start := tokens.opening(body, window.data_room(INSTRUCTIONS) // 5)) != body:
         body = f"{start}…"

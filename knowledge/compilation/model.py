@@ -24,6 +24,8 @@ from spaces.llm import model_settings, tokens
 from spaces.llm.endpoint import UnusableAnswerError
 from spaces.llm.tokens import Window
 from spaces.models import Job, Record, Role, Space
+from spaces.search.hits import Hit
+from spaces.text.outgoing import mask_passage
 from spaces.text.spans import split
 from spaces.transactions import writes
 
@@ -179,10 +181,7 @@ def compile_part(attempt: jobs.Run, part: Part, window: Window) -> None:
 
     like = duplicates.like_text(part.space, part.text)
     shown = labelled(hit.record for hit in like)
-    memories = [
-        {"label": label, "title": hit.record.current.title, "body": limits.shorten(hit.text, duplicates.SHOWN)}
-        for label, hit in zip(shown, like, strict=True)
-    ]
+    memories = [_describe(label, hit) for label, hit in zip(shown, like, strict=True)]
     while memories and tokens.of_json(as_data(part, memories)) > window.data_room(INSTRUCTIONS):
         del shown[memories.pop()["label"]]
     candidates, offered = ask_for_items(attempt, INSTRUCTIONS, as_data(part, memories), Candidate)
@@ -196,6 +195,12 @@ def compile_part(attempt: jobs.Run, part: Part, window: Window) -> None:
                 counts["overLimit"] += 1
         ledger.mark_done(part.space, part.ranges)
         count(attempt, counts)
+
+
+def _describe(label: str, memory: Hit) -> dict[str, str]:
+    version = memory.record.current
+    body = limits.shorten(mask_passage(version, memory.start, memory.text), duplicates.SHOWN)
+    return {"label": label, "title": version.title, "body": body}
 
 
 def count(attempt: jobs.Run, counts: Counter[str]) -> None:

@@ -1,5 +1,6 @@
 """A part: the text of some ranges that an agent or the model may see, and in which its quotes are looked for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -13,8 +14,10 @@ from knowledge.ledger import Range
 from spaces import quotes, visibility
 from spaces.lib import limits
 from spaces.lib.db.lists import any_of
+from spaces.lib.masking import mask
 from spaces.models import Record, Space
 from spaces.quotes import Quote, QuoteError, QuoteFinder
+from spaces.text.outgoing import mask_passage
 
 TURN = "User ({day:%Y-%m-%d}):\n{text}\n\n"
 TURN_LENGTH = len("User (2000-01-01):\n\n\n")
@@ -37,8 +40,8 @@ class Item:
     @cached_property
     def title(self) -> str:
         if self.record.thread:
-            return str(self.record.thread)
-        return "" if has_retired_title(self.space, self.record.current) else self.record.current.title
+            return mask(str(self.record.thread))
+        return "" if has_retired_title(self.space, self.record.current) else mask(self.record.current.title)
 
     @property
     def label(self) -> str:
@@ -50,9 +53,9 @@ class Item:
     @property
     def text(self) -> str:
         if not self.record.thread:
-            return OMISSION.join(each.text for each in self.passages)
+            return _join_masked(self.passages)
         return "".join(
-            TURN.format(day=timezone.localtime(version.record.at), text=OMISSION.join(each.text for each in group))
+            TURN.format(day=timezone.localtime(version.record.at), text=_join_masked(group))
             for version, group in groupby(self.passages, attrgetter("version"))
         )
 
@@ -113,6 +116,10 @@ def load(space: Space, ranges: list[Range]) -> Part:
     kept = zip(ranges, untouched(space, whole), strict=True)
     passages = [passage(records[each.record_id], *span) for each, spans in kept for span in spans]
     return Part(space, ranges, [each for each in passages if each.text.strip()])
+
+
+def _join_masked(passages: Iterable[Shown]) -> str:
+    return OMISSION.join(mask_passage(each.version, each.start, each.text) for each in passages)
 
 
 def passage(record: Record, start: int, end: int) -> Shown:

@@ -8,7 +8,7 @@ from django.db.models import Q
 from changes.recall import current_hits
 from changes.states import ChangeState
 from knowledge import standing
-from knowledge.recall.items import Item
+from knowledge.recall.items import Item, mask_items
 from knowledge.recall.ranking import add_changes
 from knowledge.recall.scope import threads_of
 from spaces.lib import limits
@@ -34,7 +34,7 @@ def brief_for(space: Space, repository: str, as_of: datetime | None = None, *, a
     items = [Item(Hit.opening(memory.record, limits.MEMORY_BODY)) for memory in always.memories]
     add_changes(space, items, as_of)
     recent = last_prompts(space, repository, as_of, among or Q())
-    return Brief(repository, items, always.changes, list(map(Item, recent)), count_pending(space))
+    return Brief(repository, mask_items(items), always.changes, mask_items(map(Item, recent)), count_pending(space))
 
 
 def last_prompts(space: Space, repository: str, as_of: datetime | None, among: Q) -> list[Hit]:

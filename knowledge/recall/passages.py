@@ -16,6 +16,7 @@ from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query import Query
 from spaces.search.terms import EVERYDAY_TERMS, content_tokens, required_terms
+from spaces.text.outgoing import mask_hit
 from spaces.text.spans import outside
 
 # These speak through their memory or their change, and only while that is confirmed.
@@ -31,7 +32,7 @@ def passages_for(space: Space, query: Query, limit: int, memories: list[Record])
     items = [
         replace(item, hit=hit)
         for item in ranking.ranked([Record.Kind.SOURCE], PER_KIND)
-        if is_wanted(ranking, item) and (hit := uncited(ranking, item.hit, citations))
+        if is_wanted(ranking, item) and mask_hit(item.hit) and (hit := uncited(ranking, item.hit, citations))
     ][:limit]
     add_changes(space, items, None)
     if has_changes(space):

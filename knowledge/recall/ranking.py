@@ -161,11 +161,12 @@ class Ranking:
         for item in found:
             key = questions.get(item.record.pk, 0)
             if question := matched.get(key):
-                item.question, item.hit = question.hit.text, replace(item.hit, held=item.hit.held | question.hit.held)
+                item.asked = question.hit
+                item.hit = replace(item.hit, held=item.hit.held | question.hit.held)
                 item.strength = self.gauge.measure(item.hit.held)
                 item.rank = max(item.rank, question.rank) + QUESTION_SHARE * min(item.rank, question.rank)
             elif key in openings:
-                item.question = openings[key].text
+                item.asked = openings[key]
         return found
 
     def add_tasks(self, found: dict[str, list[Item]], prompts: set[int]) -> None:

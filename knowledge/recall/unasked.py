@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from changes.states import ChangeState, changes_touching, covered_passages, distinct_changes
 from knowledge.recall import ranking
-from knowledge.recall.items import Item
+from knowledge.recall.items import Item, mask_items
 from knowledge.recall.scope import other_repository
 from spaces.lib import limits
 from spaces.models import Addition, Record, Space, Thread
@@ -51,7 +51,7 @@ def for_prompt(space: Space, prompt: str, repository: str, thread: Thread | None
     leeway = LEEWAY if ABOUT_ONESELF.search(query.text) else 1
     known, told = {each.version_id for each in given}, required_terms(query.text)
     items: list[Item] = []
-    for item in found.items:
+    for item in mask_items(found.items):
         kind, terms = Kind(item.record.kind), required_terms(item.hit.text)
         has_room = sum(each.record.kind == kind for each in items) < MOST[kind]
         # The same order given last week tells the agent nothing.

@@ -12,7 +12,7 @@ from knowledge.suggestions import prose
 from knowledge.suggestions.chinese import CHINESE
 from knowledge.suggestions.english import ENGLISH
 from knowledge.suggestions.grammar import Cue, Grammar
-from spaces.lib import credentials
+from spaces.lib.masking import MARKS, find_secrets
 from spaces.search.index.analysis import SIMPLIFIED
 from spaces.text.spans import sentences
 
@@ -59,11 +59,13 @@ def statements_in(message: str) -> Iterator[Statement]:
     # Most messages have no cue, and finding that out costs far less than telling whose words they are.
     if not any(cued(text[start:end]) for start, end in sentences(text)):
         return
+    secrets = find_secrets(message[:READ])
     for offset, stop in prose.own_sentences(text):
         if found := plain_part(text[offset:stop].rstrip()):
             cue, start, end = found
             said = message[offset + start : offset + end]
-            if not (credentials.MASK in said or credentials.holds_credential(said)):
+            is_secret = any(each.start < offset + end and offset + start < each.end for each in secrets)
+            if not is_secret and not any(mark in said for mark in MARKS):
                 yield Statement(said, offset + start, cue)
 
 

@@ -16,9 +16,10 @@ from knowledge.recall.brief import Brief
 from knowledge.recall.items import Item
 from knowledge.recall.scope import other_repository
 from knowledge.recall.unasked import Unasked
-from spaces.lib import credentials, limits
+from spaces.lib import limits
 from spaces.lib.limits import shorten
 from spaces.lib.lookup import ref_of
+from spaces.lib.masking import mask
 from spaces.models import Addition, Record
 from spaces.search.highlight import excerpt, shared_words
 
@@ -53,7 +54,7 @@ class Context:
 
     def add(self, lines: Sequence[str], additions: Sequence[Addition] = (), keep_free: int = 0) -> bool:
         """Add lines if they all fit."""
-        safe = [OWN_TAG.sub("&lt;", " ".join(line.split())) for line in lines]
+        safe = [OWN_TAG.sub("&lt;", " ".join(mask(line).split())) for line in lines]
         if fits := len("\n".join([OPEN, *self.lines, *safe, CLOSE])) + keep_free <= self.room:
             self.lines += safe
             self.additions += additions
@@ -130,19 +131,13 @@ def bracket(parts: Sequence[str], at: datetime, elsewhere: str, uuid: UUID) -> s
 
 
 def text_of(item: Item, query: str, size: int) -> str:
-    """Masked before it is cut, since half a credential would no longer be known for one."""
-    whole = masked(item.hit.text)
-    text = excerpt(whole, query, size)
-    return text if item.hit.is_whole and text == whole else f"{text} […]"
-
-
-def masked(text: str) -> str:
-    return credentials.mask(text)[0]
+    text = excerpt(item.hit.text, query, size)
+    return text if item.hit.is_whole and text == item.hit.text else f"{text} […]"
 
 
 def memory_line(item: Item, query: str, size: int) -> str:
     text, warning = text_of(item, query, size), f" (Warning: {item.warning})" if item.warning else ""
-    title = "" if text.startswith(item.title) else f"{masked(item.title)}: "
+    title = "" if text.startswith(item.title) else f"{mask(item.title)}: "
     return f"{label(item, f'confirmed {item.record.memory.kind}')} {title}{text}{warning}"
 
 
@@ -152,7 +147,7 @@ def said_line(item: Item, query: str, size: int) -> str:
 
 def recent_line(item: Item) -> str:
     """A last prompt is often only "thanks", so the conversation's title says what it was about."""
-    line, title = said_line(item, "", LAST_PROMPT), shorten(masked(item.title), NAME)
+    line, title = said_line(item, "", LAST_PROMPT), shorten(mask(item.title), NAME)
     return line if item.hit.text.startswith(item.title.rstrip("…")) else f"{line} (in “{title}”)"
 
 
@@ -162,19 +157,19 @@ def named_line(item: Item, query: str, _size: int) -> str:
     if item.record.kind == Kind.SOURCE and item.record.source.is_attachment:
         what = "a chat attachment, not shown"
     if item.question:
-        return f"{label(item, what)} To “{excerpt(masked(item.question), query, LAST_PROMPT)}”"
-    return f"{label(item, what)} In “{shorten(masked(item.title), NAME)}”"
+        return f"{label(item, what)} To “{excerpt(item.question, query, LAST_PROMPT)}”"
+    return f"{label(item, what)} In “{shorten(mask(item.title), NAME)}”"
 
 
 def change_line(change_state: ChangeState, elsewhere: str) -> str:
     parts = ["change", "" if elsewhere else "overrules anything older"]
     head = bracket(parts, change_state.change.effective_at, elsewhere, change_state.uuid)
-    return f"{head} {shorten(masked(change_state.body), CHANGE_TEXT)} ({change_state.meaning})"
+    return f"{head} {shorten(mask(change_state.body), CHANGE_TEXT)} ({change_state.meaning})"
 
 
 def given(item: Item, reason: Addition.Reason, query: str = "") -> Addition:
     hit = item.hit
-    words = shorten(", ".join(shared_words(masked(f"{hit.record.current.title}\n{hit.text}"), query)), limits.TITLE)
+    words = shorten(", ".join(shared_words(mask(f"{hit.record.current.title}\n{hit.text}"), query)), limits.TITLE)
     return Addition(version=hit.record.current, start=hit.start, end=hit.end, reason=reason, words=words)
 
 

@@ -45,6 +45,6 @@ def read_report(body: bytes) -> Report:
         id=limits.check_text(report.id, "id", limits.LABEL, required=False),
         identity=limits.check_text(report.identity, "identity", limits.REFERENCE),
         repository=repositories.identify_by_name(report.repository),
-        text=without_private(limits.storable(report.text)),
+        text=without_private(limits.storable(report.text).strip()),
         at=now - age,
     )

@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from chat import references, replies, sessions
+from chat import references, replies, sessions, withheld
 from chat.models import Message, Reference, Session
 from mcpbridge import results, shapes
 from mcpbridge.recalls import logged_recall
@@ -36,7 +36,7 @@ def message_head(message: Message) -> Result:
 
 
 def message_shape(message: Message, room: int, offset: int = 0) -> Result:
-    body, next_offset = results.window(message.body, offset, room)
+    body, _end, next_offset = results.window(message.record.current, offset, room)
     return message_head(message) | {"body": body, "truncated": next_offset is not None, "nextOffset": next_offset}
 
 
@@ -62,7 +62,7 @@ def reference_shape(reference: Reference) -> Result:
         "id": str(record.uuid),
         "revision": reference.version.number,
         **({"sessionId": str(record.thread.uuid)} if record.thread else {"title": reference.version.title}),
-        **results.excerpt(text_key, reference.text, REFERENCE_ROOM),
+        **results.excerpt(text_key, reference.masked_text, REFERENCE_ROOM),
         **(shapes.place(reference.version, reference.start, reference.end) if is_passage else {}),
         **(shapes.written_by(record.source) if is_passage else {}),
         **({"role": reference.speaker} if reference.speaker else {}),
@@ -113,7 +113,7 @@ def session_read(
     return {"messages": shown, "hasMoreMessages": has_more, "nextBefore": shown[0]["id"] if has_more else None}
 
 
-@group.tool()
+@group.tool(keeps_private="body")
 def session_append(
     space: Space,
     session_id: str,
@@ -122,8 +122,9 @@ def session_append(
     client_id: ClientId,
     created_at: Time | None = None,
 ) -> Result:
-    """Save one message word for word. Use role `user` only for the person's own words."""
-    return message_head(sessions.append(sessions.get_session(space, session_id), role, body, client_id, created_at))
+    """Save one message word for word, without <private> parts. Use role `user` only for the person's own words."""
+    session = sessions.get_session(space, session_id)
+    return message_head(withheld.append_public(session, role, body, client_id, created_at))
 
 
 @group.tool(read_only=True)

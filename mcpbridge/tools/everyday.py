@@ -7,7 +7,7 @@ from knowledge import duplicates, proposals
 from knowledge.experience import recall_log
 from knowledge.experience.lesson import Lesson, Scope
 from knowledge.recall import brief, ranking
-from knowledge.recall.items import KIND_NAMES
+from knowledge.recall.items import KIND_NAMES, mask_items
 from knowledge.wording import Wording
 from mcpbridge import reading, shapes
 from mcpbridge.items import Budget
@@ -17,6 +17,7 @@ from spaces.access import Actor
 from spaces.lib import limits, repositories
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import ref_of
+from spaces.lib.masking import mask
 from spaces.models import Record, Space
 from spaces.quotes import Quote
 from spaces.review.queues import count_pending
@@ -51,7 +52,7 @@ def recall(
     if query.strip():
         most = max(budget // CHARACTERS_AN_ITEM, 3)
         found = ranking.recall(space, query, most, kinds=wanted, repository=repository, as_of=as_of)
-        items, changes = found.items, found.changes
+        items, changes = mask_items(found.items), found.changes
     else:
         start = brief.brief_for(space, repository, as_of)
         items = [item for item in (*start.standing, *start.last_prompts) if not wanted or item.record.kind in wanted]
@@ -90,7 +91,7 @@ def remember(
     """Propose one lasting fact, rule or decision, or with `replaces` a change. It counts once the owner confirms it."""
     place = get_record(space, ref) if ref else None
     evidence = proposals.look_for(space, quote, place)
-    title, body = (proposals.without_new_credentials(text, evidence) for text in (title, body))
+    title, body = mask(title), mask(body)
     if replaces:
         if place and place.kind == Record.Kind.ANSWER and not evidence.found:
             raise AppError("An assistant's answer is never evidence for a change. Quote the user or a source.")

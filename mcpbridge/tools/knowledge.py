@@ -36,7 +36,7 @@ def space_list(spaces: list[Space], offset: Offset = 0) -> Result:
     return results.listing("spaces", [shapes.space(space) for space in spaces], offset)
 
 
-@group.tool()
+@group.tool(keeps_private="body")
 def wiki_ingest(space: Space, caller: Actor, title: str, body: str, origin: str = "") -> Result:
     """Save text as an immutable source that memories can cite. The same title and text returns the existing one."""
     source, _is_new = sources.add_source(space, title, body, Source.Channel.AGENT, origin=origin, actor=caller)
@@ -80,7 +80,7 @@ def source_read(space: Space, source_id: str, offset: Offset = 0) -> Result:
     record = find(space.records.filter(kind__in=memories.CITABLE_KINDS), source_id)
     if visibility.is_hidden(space, record):
         raise NotFoundError("Recall is off for that conversation.")
-    body, next_offset = results.window(record.current.body, offset, 40_000)
+    body, _end, next_offset = results.window(record.current, offset, 40_000)
     return {
         "id": str(record.uuid),
         "title": record.heading,
@@ -140,7 +140,7 @@ def knowledge_read(space: Space, entry_id: str, offset: Offset = 0) -> Result:
     and one with a currentChange no longer stands."""
     memory = memories.get_memory(space, entry_id)
     prefetch_related_objects([memory.record], quotes.prefetch_evidence())
-    body, next_offset = results.window(memory.body, offset, shapes.BODY_ROOM)
+    body, _end, next_offset = results.window(memory.record.current, offset, shapes.BODY_ROOM)
     return {
         "entry": shapes.entry(memory, body) | {"truncated": next_offset is not None},
         "nextOffset": next_offset,

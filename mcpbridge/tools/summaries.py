@@ -29,7 +29,7 @@ def summary_shape(summary: Summary) -> Result:
 
 def item_shape(item: SummaryItem, body: str) -> Result:
     evidence = [
-        {"messageId": str(citation.version.record.uuid), **results.excerpt("quote", citation.quote, QUOTE_ROOM)}
+        {"messageId": str(citation.version.record.uuid), **results.excerpt("quote", shapes.quote(citation), QUOTE_ROOM)}
         for citation in item.record.citations.all()
     ]
     return {"position": item.position, "role": item.role, **results.excerpt("body", body, 3_500), "evidence": evidence}

@@ -7,6 +7,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext as _
 
 from spaces.lib.errors import AppError
+from spaces.lib.masking import mask
 
 QUERY = 2_000
 RECALL = 50
@@ -21,6 +22,7 @@ PERSONA = 4_000
 TITLE = 160
 CHANGE_TITLE = 120
 SESSION_TITLE = 100
+TITLE_READ = 1_200  # of a text, to make its title
 LABEL = 60
 USER_NAME = 150  # as in Django's accounts
 REFERENCE = 500
@@ -83,8 +85,9 @@ def shorten(text: str, limit: int) -> str:
 
 
 def title_from(text: str) -> str:
-    """A title for a text that was given none."""
-    return shorten(text.strip().partition("\n")[0].lstrip("# ") or text.strip(), 60)
+    """Return a title for a text that was given none. It is masked, since the cut may fall inside a secret."""
+    opening = mask(text.strip()[:TITLE_READ])
+    return shorten(opening.partition("\n")[0].lstrip("# ") or opening, 60)
 
 
 def storable(text: str) -> str:

@@ -1,14 +1,67 @@
-"""Takes out what the person has marked as private."""
+"""Finds what a person has marked with `<private>` tags."""
 
 import re
+from bisect import bisect_right
+from dataclasses import dataclass
 
-PRIVATE_TAG = re.compile(r"<(/?)private\s*>", re.IGNORECASE)
+from spaces.lib.spans import Span, merged
+
+__all__ = ["find_private", "without_private"]
+
+TAG = re.compile(r"[<＜]\s*+(?P<closes>/?)\s*+private(?P<attributes>\s[^<>＜＞]{0,300}+)?[>＞]", re.IGNORECASE)
+# Where a tag may only be named: in code, or alone between quotation marks.
+QUOTED = re.compile(r"""```.*?```|`++[^`\n]++`++|["'“‘「]</?private>["'”’」]""", re.DOTALL | re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Tag:
+    match: re.Match[str]
+    quoted_in: Span | None
+
+    @property
+    def hides_unclosed(self) -> bool:
+        """Whether it is surely meant as a tag. `<private key>` is a placeholder, unless something closes it."""
+        attributes = (self.match["attributes"] or "").strip()
+        return not self.quoted_in and (not attributes or "=" in attributes)
+
+
+def find_private(text: str) -> list[Span]:
+    """Return the private spans with their tags, in order. A tag that is never closed hides all the rest."""
+    spans: list[Span] = []
+    plain: list[_Tag] = []
+    quoted: list[_Tag] = []
+    for tag in _find_tags(text):
+        if not tag.match["closes"]:
+            (quoted if tag.quoted_in else plain).append(tag)
+        elif opening := _pop_opening(tag, plain, quoted):
+            spans.append((opening.match.start(), tag.match.end()))
+    spans += [(tag.match.start(), len(text)) for tag in plain if tag.hides_unclosed]
+    return merged(spans)
 
 
 def without_private(text: str) -> str:
-    """The text outside `<private>` tags. A tag that is never closed hides all the rest."""
-    kept, depth, position = [], 0, 0
-    for tag in PRIVATE_TAG.finditer(text):
-        kept += [] if depth else [text[position : tag.start()]]
-        depth, position = max(depth + (-1 if tag[1] else 1), 0), tag.end()
-    return "".join([*kept, "" if depth else text[position:]]).strip()
+    """Return the text without its private spans. One that has none comes back untouched."""
+    if not (spans := find_private(text)):
+        return text
+    starts = [0, *(end for _start, end in spans)]
+    ends = [*(start for start, _end in spans), len(text)]
+    return "".join(text[start:end] for start, end in zip(starts, ends, strict=True)).strip()
+
+
+def _find_tags(text: str) -> list[_Tag]:
+    matches = list(TAG.finditer(text))
+    quotations = [match.span() for match in QUOTED.finditer(text)] if matches else []
+    return [_Tag(match, _find_enclosing(quotations, match.start())) for match in matches]
+
+
+def _find_enclosing(spans: list[Span], offset: int) -> Span | None:
+    place = bisect_right(spans, offset, key=lambda span: span[0]) - 1
+    return spans[place] if place >= 0 and offset < spans[place][1] else None
+
+
+def _pop_opening(closing: _Tag, plain: list[_Tag], quoted: list[_Tag]) -> _Tag | None:
+    """Take the tag that another closes. A quoted one closes only a tag of its own quotation."""
+    if closing.quoted_in:
+        return quoted.pop() if quoted and quoted[-1].quoted_in == closing.quoted_in else None
+    candidates = plain or quoted
+    return candidates.pop() if candidates else None

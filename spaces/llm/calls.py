@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError, create_model
 from spaces.jobs import Run
 from spaces.lib import limits
 from spaces.lib.db import connections
+from spaces.lib.masking import mask_json
 from spaces.llm import client, model_settings, tokens
 from spaces.llm.endpoint import ModelError, UnusableAnswerError, too_long
 from spaces.llm.protocol import Schema
@@ -64,7 +65,7 @@ def ask_for_items(run: Run, instructions: str, data: Any, item_type: type[Item])
     """
     prompt = [
         {"role": "system", "content": instructions},
-        {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
+        {"role": "user", "content": json.dumps(mask_json(data), ensure_ascii=False)},
     ]
     answer = create_model("Answer", items=list[item_type])  # type: ignore[valid-type]  # It is built at run time.
     for _attempt in range(2):  # JSON mode sometimes answers with a blank.

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from spaces.lib.spans import Span
@@ -45,6 +45,17 @@ FOLDING = FoldingTable()
 def without_markup(text: str) -> str:
     """The text at the same length, with its Markdown as characters that folding drops."""
     return MARKUP.sub(lambda match: DROPPED * len(match[0]), text)
+
+
+def drop(text: str, spans: Iterable[Span]) -> str:
+    """The text at the same length, with some spans, in order, as characters that folding drops."""
+    pieces, position = [], 0
+    for start, end in spans:
+        start, end = max(start, position), min(end, len(text))
+        if start < end:
+            pieces += [text[position:start], DROPPED * (end - start)]
+            position = end
+    return "".join([*pieces, text[position:]])
 
 
 class FoldedText:

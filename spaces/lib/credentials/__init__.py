@@ -6,7 +6,7 @@ from spaces.lib.credentials import commands, labels, shapes
 from spaces.lib.credentials.values import MASK
 from spaces.lib.spans import Span, merged
 
-__all__ = ["MASK", "holds_credential", "mask"]
+__all__ = ["MASK", "holds_credential", "mask", "spans_in"]
 
 
 def mask(text: str) -> tuple[str, int]:

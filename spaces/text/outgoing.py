@@ -1,0 +1,58 @@
+"""Masks a passage of stored text by the secrets of the whole text, whose tags and labels may lie outside it."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+
+from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
+from spaces.models import Version
+from spaces.search.hits import Hit
+from spaces.search.index.analysis import analyse
+
+__all__ = ["mask_hit", "mask_passage", "read_secrets"]
+
+SHORT = 20_000  # characters, which are scanned in less time than a query takes
+
+
+def read_secrets(version: Version) -> Sequence[Secret]:
+    """Return the secrets of a stored text. A source can run to megabytes, so each process scans it once."""
+    if "body" not in version.get_deferred_fields() and len(version.body) <= SHORT:
+        return find_secrets(version.body)
+    return _scan(version.pk, version.created_at)
+
+
+def mask_passage(version: Version, start: int, text: str) -> str:
+    """Mask the `text` that stands at `start` in a version."""
+    return mask(text, read_secrets(version), start) if text else ""
+
+
+def mask_hit(hit: Hit) -> Hit | None:
+    """Mask a hit, or return None if only its secrets matched: to return it would confirm a guess at them."""
+    text = mask(hit.text) if hit.is_whole else mask_passage(hit.record.current, hit.start, hit.text)
+    if text == hit.text:
+        return hit
+    if hit.score and not _analyse_masked(text).strip():
+        return None
+    stored = analyse(hit.text)
+    shown = _analyse_masked(f"{mask(hit.record.heading)}\n{text}")
+    secret_terms = {term for term in hit.held if term in stored and term not in shown}
+    if secret_terms and secret_terms.issuperset(hit.matched or hit.held):
+        return None
+    return replace(hit, text=text, held=hit.held - secret_terms)
+
+
+@lru_cache(maxsize=4_096)
+def _scan(version_id: int, _created_at: datetime) -> Sequence[Secret]:
+    """The time is part of the cache's key, since a restore or a rollback can give a key to another text."""
+    body = Version._base_manager.filter(pk=version_id).values_list("body", flat=True).first()
+    if body is None:  # It was deleted since its passage was read.
+        return [Secret(0, sys.maxsize, PRIVATE_MARK)]
+    return find_secrets(body)
+
+
+def _analyse_masked(text: str) -> str:
+    for mark in MARKS:
+        text = text.replace(mark, " ")
+    return analyse(text)
