@@ -13,6 +13,7 @@ from knowledge import standing
 from knowledge.models import Memory
 from knowledge.recall.items import Item
 from knowledge.recall.passages import passages_for
+from knowledge.recall.rejections import Rejections
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.lib.private_text import without_private
@@ -47,7 +48,7 @@ def gather(reply: Reply) -> list[Reference]:
     said = current_hits(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent)
     found = {
         Section.MEMORY: distinct([*hits_of(always.memories), *memories_for(space, query)]),
-        Section.QUOTE: [hit for hit in said if mask_hit(hit)],
+        Section.QUOTE: [hit for hit in map(Rejections(space).cut_from, said) if hit and mask_hit(hit)],
         Section.SUMMARY: summarised.hits,
     }
     spans = {

@@ -4,6 +4,7 @@ from changes import answers, states
 from changes.beside import Shown, changes_on, quoted
 from changes.states import ChangeState, Covered, changes_touching, covered_passages, current_changes
 from knowledge.recall.items import KIND_NAMES
+from knowledge.recall.rejections import Rejections
 from mcpbridge import results, shapes
 from mcpbridge.registry import Result
 from spaces import quotes, visibility
@@ -92,9 +93,11 @@ def of_turn(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     replies = [each for each in (hit, *shown) if each.record.kind == Kind.ANSWER]
     changes = [change for pk in covered for change in changes_touching(covered, pk)]
     changes += [change for group in answers.changes_for(space, replies) for change in group]
-    around = [turn_shape(each, covered) for each in shown]
+    rejections = Rejections(space)
+    around = [turn_shape(each, covered) | shapes.rejection(rejections, each) for each in shown]
     repository = record.thread.repository if record.thread else ""
     details = {"speaker": speaker_of(record), "repository": repository}
+    details |= shapes.rejection(rejections, hit)
     return details | {"before": around[: len(before)], "after": around[len(before) :]}, changes
 
 

@@ -8,6 +8,7 @@ from changes.recall import Recalled
 from changes.repeats import changes_against
 from changes.states import ChangeState
 from knowledge.models import Memory, Source
+from knowledge.recall.rejections import Rejections
 from knowledge.recall.scope import other_repository
 from mcpbridge import results, speakers
 from mcpbridge.registry import Result
@@ -140,6 +141,10 @@ def like(hit: Hit, length: int) -> Result:
 
 def warning(memory: Memory) -> Result:
     return {"warning": flag.warning} if (flag := memory.open_flag) else {}
+
+
+def rejection(rejections: Rejections, hit: Hit) -> Result:
+    return {"warning": text} if (text := rejections.warn(hit)) else {}
 
 
 def against(memory: Memory) -> Result:

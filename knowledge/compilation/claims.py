@@ -19,9 +19,6 @@ from spaces.models import Record, Status
 from spaces.quotes import Quote
 from spaces.transactions import write_transaction
 
-# Said in a repository's conversation, these are about that repository. A preference or a fact is about the user.
-LOCAL_KINDS = (Memory.Kind.RULE, Memory.Kind.WORKFLOW, Memory.Kind.DECISION, Memory.Kind.EXPERIENCE)
-
 
 @dataclass(frozen=True)
 class Claim:
@@ -68,8 +65,7 @@ def save(part: Part, claim: Claim, actor: Actor) -> Outcome:
 
 
 def save_memory(part: Part, claim: Claim, quotes: list[Quote], actor: Actor) -> Outcome:
-    thread = quotes[0].version.record.thread
-    repository = thread.repository if thread and claim.kind in LOCAL_KINDS else ""
+    repository = suggestions.find_repository(quotes[0], claim.kind)
     wording = Wording(claim.title, claim.body, claim.kind, Lesson(scope=Scope(repository)).extras).checked()
     always = claim.always
     for quote in quotes:

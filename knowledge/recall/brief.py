@@ -8,8 +8,9 @@ from django.db.models import Q
 from changes.recall import current_hits
 from changes.states import ChangeState
 from knowledge import standing
-from knowledge.recall.items import Item, mask_items
+from knowledge.recall.items import Item, mask_items, without_rejected
 from knowledge.recall.ranking import add_changes
+from knowledge.recall.rejections import Rejections
 from knowledge.recall.scope import threads_of
 from spaces.lib import limits
 from spaces.models import Record, Space
@@ -34,17 +35,18 @@ def brief_for(space: Space, repository: str, as_of: datetime | None = None, *, a
     items = [Item(Hit.opening(memory.record, limits.MEMORY_BODY)) for memory in always.memories]
     add_changes(space, items, as_of)
     recent = last_prompts(space, repository, as_of, among or Q())
-    return Brief(repository, mask_items(items), always.changes, mask_items(map(Item, recent)), count_pending(space))
+    return Brief(repository, mask_items(items), always.changes, mask_items(recent), count_pending(space))
 
 
-def last_prompts(space: Space, repository: str, as_of: datetime | None, among: Q) -> list[Hit]:
+def last_prompts(space: Space, repository: str, as_of: datetime | None, among: Q) -> list[Item]:
     """The last words that still stand of the latest conversations in a repository, or with none, of any."""
     if repository:
         among &= Q(record__thread__in=threads_of(space, repository))
-    hits: list[Hit] = []
-    while len(hits) < CONVERSATIONS:
-        others = among & ~Q(record__thread__in=[hit.record.thread_id for hit in hits])
-        if not (found := current_hits(space, Record.Kind.MESSAGE, "", 1, as_of, others)):
-            break
-        hits += found
-    return hits
+    rejections = Rejections(space)
+    items: list[Item] = []
+    while len(items) < CONVERSATIONS and (found := current_hits(space, Record.Kind.MESSAGE, "", 1, as_of, among)):
+        record = found[0].record
+        kept = list(without_rejected(rejections, map(Item, found)))
+        among &= ~Q(record__thread=record.thread_id) if kept else ~Q(record=record)
+        items += kept
+    return items

@@ -1,11 +1,12 @@
 """One item of a recall across every kind of record."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from changes.states import ChangeState
+from knowledge.recall.rejections import Rejections
 from knowledge.recall.scope import repository_of
-from spaces.models import Record
+from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.strength import Strength
 from spaces.text.outgoing import mask_hit
@@ -28,6 +29,8 @@ class Item:
     is_weak: bool = False
     is_elsewhere: bool = False  # It belongs to another repository than the one asked about.
     asked: Hit | None = None  # what an answer answered, without any covered passage
+    rejection: str = ""  # the warning that it, or its question, holds words that a rejected proposal quoted
+    hides_title: bool = False
     changes: list[ChangeState] = field(default_factory=list)
 
     @property
@@ -44,7 +47,7 @@ class Item:
 
     @property
     def title(self) -> str:
-        return self.record.heading
+        return "" if self.hides_title else self.record.heading
 
     @property
     def repository(self) -> str:
@@ -55,7 +58,23 @@ class Item:
         """Why an agent should doubt it."""
         flag = self.record.kind == Record.Kind.MEMORY and self.record.memory.open_flag
         outdated = "Partly out of date: read its changes." if self.changes else ""
-        return " ".join(filter(None, [flag.warning if flag else "", outdated]))
+        return " ".join(filter(None, [flag.warning if flag else "", outdated, self.rejection]))
+
+
+def warn_of_rejected(space: Space, items: Iterable[Item]) -> Iterator[Item]:
+    """For a recall that was asked for: say which words were rejected."""
+    rejections = Rejections(space)
+    return (replace(item, rejection=rejections.warn(item.asked or item.hit)) for item in items)
+
+
+def without_rejected(rejections: Rejections, items: Iterable[Item]) -> Iterator[Item]:
+    """For what is given unasked: leave rejected words out, of titles and of answers' questions too."""
+    for item in items:
+        hit = rejections.cut_from(item.hit)
+        asked = item.asked and rejections.cut_from(item.asked)
+        if hit and (asked or not item.asked):
+            hides_title = bool(item.record.thread) and rejections.is_in_title(item.title)
+            yield replace(item, hit=hit, asked=asked, hides_title=hides_title)
 
 
 def mask_items(items: Iterable[Item]) -> list[Item]:

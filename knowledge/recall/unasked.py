@@ -7,7 +7,8 @@ from django.db.models import Q
 
 from changes.states import ChangeState, changes_touching, covered_passages, distinct_changes
 from knowledge.recall import ranking
-from knowledge.recall.items import Item, mask_items
+from knowledge.recall.items import Item, mask_items, without_rejected
+from knowledge.recall.rejections import Rejections
 from knowledge.recall.scope import other_repository
 from spaces.lib import limits
 from spaces.models import Addition, Record, Space, Thread
@@ -51,7 +52,9 @@ def for_prompt(space: Space, prompt: str, repository: str, thread: Thread | None
     leeway = LEEWAY if ABOUT_ONESELF.search(query.text) else 1
     known, told = {each.version_id for each in given}, required_terms(query.text)
     items: list[Item] = []
-    for item in mask_items(found.items):
+    gauge = Gauge(space, query)
+    for item in mask_items(without_rejected(Rejections(space), found.items)):
+        item.strength = gauge.measure(item.hit.held)  # Words that were cut out count for nothing.
         kind, terms = Kind(item.record.kind), required_terms(item.hit.text)
         has_room = sum(each.record.kind == kind for each in items) < MOST[kind]
         # The same order given last week tells the agent nothing.
@@ -59,7 +62,6 @@ def for_prompt(space: Space, prompt: str, repository: str, thread: Thread | None
         if has_room and is_news and is_strong(item, leeway):
             told |= terms if kind == Kind.MESSAGE else set()
             items += [item] if item.record.current_id not in known else []
-    gauge = Gauge(space, query)
     matching = [each for each in found.changes if is_strong_change(each, gauge, repository)]
     changes = distinct_changes([*changes_to(space, given), *matching])
     changes = [each for each in changes if each.change.record.current_id not in known]

@@ -89,6 +89,8 @@ CHINESE = Grammar(
     ),
     frame=rf"{REMEMBER}[：:，,] ?",
     local=rf"这里|(?:这个|本|我们的?){PROJECT}",
+    everywhere=r"(?:所有|任何|每一?个|全部|哪个)的?(?:项目|仓库)",
+    speaker=r"我(?!们)",
     cues=[
         Cue(Memory.Kind.CONCEPT, Weight.URGED, HEALTH, stands=True),
         Cue(Memory.Kind.RULE, Weight.URGED, NEW_RULES, stands=True),

@@ -131,6 +131,8 @@ ENGLISH = Grammar(
     ),
     frame=rf"{REMEMBER}(?: this:| that|:|,) ",
     local=rf"\bhere\b|\b(?:this|our) {PROJECT}\b",
+    everywhere=r"\beverywhere\b|\b(?:all|any|each|every)(?: of)?(?: my| our)? (?:project|repo|repositor(?:y|ie))s?\b",
+    speaker=r"\b(?:i|me|my|mine)\b",
     cues=[
         Cue(Memory.Kind.CONCEPT, Weight.URGED, HEALTH, stands=True),
         Cue(Memory.Kind.RULE, Weight.URGED, NEW_RULES, stands=True),

@@ -13,11 +13,13 @@ from knowledge.suggestions.chinese import CHINESE
 from knowledge.suggestions.english import ENGLISH
 from knowledge.suggestions.grammar import Cue, Grammar
 from spaces.lib.masking import MARKS, find_secrets
+from spaces.quotes import Quote
 from spaces.search.index.analysis import SIMPLIFIED
 from spaces.text.spans import sentences
 
 READ = 20_000  # characters of a message
 LONGEST = 240
+WORK_KINDS = (*BINDING_KINDS, Memory.Kind.EXPERIENCE)
 HAN = re.compile(r"[一-鿿]")
 # A question, a lead-in to something else, a sentence that trails off, or a line of code or of a table.
 NOT_PLAIN = re.compile(r"(?:[?？]\W*|[:：,，{]|\.\.\.|…)$|[{}|]|=>|\[\[")
@@ -44,6 +46,8 @@ class Statement:
     def is_local(self) -> bool:
         """Whether it holds only in the repository where it was said."""
         text = levelled(self.text)
+        if _says_everywhere(text):
+            return False
         return self.cue.kind in BINDING_KINDS or (
             self.cue.kind == Memory.Kind.CONCEPT and any(re.search(each.local, text) for each in grammars_for(text))
         )
@@ -67,6 +71,22 @@ def statements_in(message: str) -> Iterator[Statement]:
             is_secret = any(each.start < offset + end and offset + start < each.end for each in secrets)
             if not is_secret and not any(mark in said for mark in MARKS):
                 yield Statement(said, offset + start, cue)
+
+
+def find_repository(quote: Quote, kind: str) -> str:
+    """Return the repository of a memory with this evidence: the one where it was said, or "" for everywhere.
+
+    It holds everywhere if the words say so, or are about the person and not about the work.
+    """
+    thread, text = quote.version.record.thread, levelled(quote.text)
+    grammars = grammars_for(text)
+    is_about_work = kind in WORK_KINDS or any(re.search(each.local, text) for each in grammars)
+    is_personal = not is_about_work and any(re.search(each.speaker, text) for each in grammars)
+    return thread.repository if thread and not (is_personal or _says_everywhere(text)) else ""
+
+
+def _says_everywhere(text: str) -> bool:
+    return any(re.search(grammar.everywhere, text) for grammar in grammars_for(text))
 
 
 def sets_a_scene(message: str) -> bool:

@@ -158,7 +158,7 @@ def named_line(item: Item, query: str, _size: int) -> str:
         what = "a chat attachment, not shown"
     if item.question:
         return f"{label(item, what)} To “{excerpt(item.question, query, LAST_PROMPT)}”"
-    return f"{label(item, what)} In “{shorten(mask(item.title), NAME)}”"
+    return f"{label(item, what)} In “{shorten(mask(item.title), NAME)}”" if item.title else label(item, what)
 
 
 def change_line(change_state: ChangeState, elsewhere: str) -> str:

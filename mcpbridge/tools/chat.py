@@ -4,6 +4,7 @@ from pydantic import Field
 
 from chat import references, replies, sessions, withheld
 from chat.models import Message, Reference, Session
+from knowledge.recall.rejections import Rejections
 from mcpbridge import results, shapes
 from mcpbridge.recalls import logged_recall
 from mcpbridge.registry import Before, Group, Limit, Offset, Query, Result, Time
@@ -134,7 +135,8 @@ def conversation_recall(
     """Recall the user's own past words, verbatim and dated. They are things said, not confirmed facts.
     `byContext` marks a message that is there only for its neighbours."""
     found = logged_recall(space, caller, "conversation_recall", query, limit, as_of)
-    messages = [quote_shape(hit) for hit in found.hits]
+    rejections = Rejections(space)
+    messages = [quote_shape(hit) | shapes.rejection(rejections, hit) for hit in found.hits]
     return shapes.recalled("messages", messages, found, offset, note="Things said, not confirmed facts.")
 
 

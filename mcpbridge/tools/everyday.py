@@ -3,11 +3,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from changes.services import Statement, get_record
-from knowledge import duplicates, proposals
+from knowledge import duplicates, proposals, suggestions
 from knowledge.experience import recall_log
 from knowledge.experience.lesson import Lesson, Scope
 from knowledge.recall import brief, ranking
-from knowledge.recall.items import KIND_NAMES, mask_items
+from knowledge.recall.items import KIND_NAMES, mask_items, warn_of_rejected
 from knowledge.wording import Wording
 from mcpbridge import reading, shapes
 from mcpbridge.items import Budget
@@ -27,6 +27,7 @@ group = Group("everyday")
 ItemKind = Literal["memory", "said", "answer", "summary", "source"]
 Repository = Annotated[str, Field(description="Its git URL, owner/name or folder")]
 CHARACTERS_AN_ITEM = 500
+EVERYWHERE = "*"
 PRIVATE = "Only the user sees this, in their Review. The team gets it once they share it there."
 
 
@@ -52,7 +53,7 @@ def recall(
     if query.strip():
         most = max(budget // CHARACTERS_AN_ITEM, 3)
         found = ranking.recall(space, query, most, kinds=wanted, repository=repository, as_of=as_of)
-        items, changes = mask_items(found.items), found.changes
+        items, changes = mask_items(warn_of_rejected(space, found.items)), found.changes
     else:
         start = brief.brief_for(space, repository, as_of)
         items = [item for item in (*start.standing, *start.last_prompts) if not wanted or item.record.kind in wanted]
@@ -82,7 +83,7 @@ def remember(
     quote: Annotated[str, Field(description="The user's or a source's words that show it, verbatim")],
     ref: Annotated[str, Field(description="Where the quote is, if not in the user's words")] = "",
     always: Annotated[bool, Field(description="Suggest that it be given in every session")] = False,
-    repository: Annotated[str, Field(description="If it holds only there")] = "",
+    repository: Annotated[str, Field(description="Where it holds; * for everywhere. Default: where it was said")] = "",
     replaces: Annotated[str, Field(description="The ref of a statement that no longer stands")] = "",
     how: Annotated[
         Literal["correction", "change", "conflict"], Field(description="It was wrong, has changed, or is disputed")
@@ -98,12 +99,20 @@ def remember(
         statement = Statement(how, limits.shorten(title, limits.CHANGE_TITLE), body)
         change = proposals.propose_change(space, statement, get_record(space, replaces), evidence, actor=caller)
         return proposed(change.record, change.status) | {"similar": []}
-    scope = Lesson(scope=Scope(identity_of(repository)))
+    scope = Lesson(scope=Scope(_choose_repository(repository, evidence, kind)))
     memory = proposals.propose_memory(
         space, Wording(title, body, kind, scope.extras), evidence, always=always, actor=caller
     )
     similar = [shapes.like(hit, 300) for hit in duplicates.similar_to(memory)]
     return proposed(memory.record, memory.status) | {"similar": similar, **shapes.against(memory)}
+
+
+def _choose_repository(given: str, evidence: proposals.Evidence, kind: str) -> str:
+    if given.strip() == EVERYWHERE:
+        return ""
+    if given.strip() or not evidence.found:
+        return identity_of(given)
+    return suggestions.find_repository(evidence.found, kind)
 
 
 def proposed(record: Record, status: str) -> Result:

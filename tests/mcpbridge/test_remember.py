@@ -54,10 +54,11 @@ def test_a_credential_that_a_hook_would_mask_is_not_brought_back(space, is_said,
     assert not tables_holding("Heron4Lock22x9")
 
 
-def test_a_credential_that_the_owner_keeps_in_a_note_can_be_remembered(space):
-    note = make.source(space, words := "The guest wifi password is Heron4Lock22.")
-    make.call(space, "remember", title="Wifi", body=words, kind="concept", quote=words, ref=make.id_of(note))
-    assert space.memories.get().body == words
+def test_a_note_that_holds_a_credential_is_cited_as_the_agent_was_shown_it(space):
+    note = make.source(space, "The guest wifi password is Heron4Lock22.")
+    shown = "The guest wifi password is [credential removed]."
+    make.call(space, "remember", title="Wifi", body=shown, kind="concept", quote=shown, ref=make.id_of(note))
+    assert space.memories.get().record.citations.get().quote == "The guest wifi password is Heron4Lock22."
 
 
 def test_similar_memories_are_named(space):
@@ -113,3 +114,22 @@ def test_a_rejected_memory_that_has_lost_its_quote_stays_so_when_it_is_said_agai
     again = remember(space)
     assert (again["id"], again["status"], again["evidence"]) == (make.id_of(memory), "archived", "none")
     assert not space.sources.exists()
+
+
+@pytest.mark.parametrize(
+    ("said", "kind", "given", "repository"),
+    [
+        ("No, use uv for that.", "rule", "", "tide/shop"),
+        ("The till listens on port 7412.", "concept", "", "tide/shop"),
+        ("I keep my fixtures in data/ here.", "concept", "", "tide/shop"),
+        ("No, use uv for that.", "rule", "*", ""),
+        ("No, use uv for that.", "rule", "reef/blog", "reef/blog"),
+        ("Use uv in all my projects.", "rule", "", ""),
+        ("所有项目都用 uv。", "rule", "", ""),
+        ("I am colour-blind.", "concept", "", ""),
+    ],
+)
+def test_a_memory_holds_where_its_quote_was_said(space, said, kind, given, repository):
+    make.talk(space, said, repository="tide/shop")
+    make.call(space, "remember", title="It", body="So it is.", kind=kind, quote=said, repository=given)
+    assert space.memories.get().repository == repository
