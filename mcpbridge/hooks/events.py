@@ -56,6 +56,10 @@ class Protocol:
     def output(self, event: Event, context: str) -> dict[str, Any]:
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
 
+    def notice(self, text: str) -> dict[str, Any]:
+        """The output that shows the person a message."""
+        return {"systemMessage": text}
+
 
 class CursorProtocol(Protocol):
     def session_of(self, fields: dict[str, Any]) -> Any:
@@ -66,6 +70,9 @@ class CursorProtocol(Protocol):
 
     def output(self, event: Event, context: str) -> dict[str, Any]:
         return {"additional_context": context}
+
+    def notice(self, text: str) -> dict[str, Any]:
+        return {"user_message": text}
 
 
 PROTOCOLS = {

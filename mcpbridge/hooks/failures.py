@@ -15,6 +15,10 @@ KEPT = 20
 SHOWN_FOR = timedelta(days=7)
 
 
+class NoticeError(AppError):
+    """A failure that the person is shown in their session, since only they can mend it."""
+
+
 def log_file(folder: Path | None = None) -> Path:
     """In the data folder, unless the hook is for a team server and has a folder of its own."""
     return (folder or data_folder().path) / "hook-errors.log"

@@ -8,8 +8,7 @@ from chat.models import Role
 from knowledge import suggestions
 from knowledge.recall import brief, unasked
 from mcpbridge.hooks import context, failures
-from mcpbridge.hooks.events import Event
-from mcpbridge.hooks.reports import Report, report_of
+from mcpbridge.hooks.reports import Report
 from spaces.lib import limits
 from spaces.models import Addition, HookEvent, Imported, Space
 from spaces.transactions import write_transaction, writes
@@ -18,12 +17,6 @@ Kind, Omission = HookEvent.Kind, HookEvent.Omission
 WITHHELD = (Omission.PAUSED, Omission.PRIVATE)
 # How many of the events that stored nothing are kept. The others last as long as their messages.
 LOG_SIZE = 500
-
-
-def handle(space: Space, event: Event, *, captures: bool) -> str:
-    """Answer an event of a host on this computer."""
-    report = report_of(event, captures=captures)
-    return answer(space, report) if report else ""
 
 
 def answer(space: Space, report: Report) -> str:
@@ -90,9 +83,9 @@ def reason_to_omit(logged: HookEvent, report: Report) -> str:
         return Omission.PAUSED
     if report.kind == Kind.START:
         return ""
-    if report.kind == Kind.ANSWER:  # It would give away a prompt that was withheld.
+    if report.kind == Kind.ANSWER:  # It would give away a prompt that was made in a pause.
         prompt = logged.space.hook_events.filter(session_key=logged.session_key, kind=Kind.PROMPT).order_by("pk").last()
-        if prompt and prompt.omission in WITHHELD:
+        if prompt and prompt.omission == Omission.PAUSED:
             return prompt.omission
     reasons = [
         (not report.text, Omission.PRIVATE),

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 from django.utils import timezone
 
 from chat.host_text import own_words
 from mcpbridge.hooks.events import Event
+from mcpbridge.hooks.marks import SessionMark
 from spaces.lib import limits, repositories
 from spaces.lib.private_text import without_private
 from spaces.models import HookEvent
@@ -29,11 +31,23 @@ class Report:
     is_late: bool = False  # It has waited, and its session has gone on without it.
 
 
-def report_of(event: Event, *, captures: bool) -> Report | None:
-    """None for a turn with no words of its own."""
+def report_of(event: Event, state_folder: Path, *, captures: bool) -> Report | None:
+    """Return an event's report, or None for a turn with no words of its own."""
     whole = own_words(event.text) if event.kind == Kind.PROMPT else event.text.strip()
     if event.kind != Kind.START and not whole:
         return None
-    text, repository = without_private(whole), repositories.identify_here(event.folder)
+    text = _public_text(event, whole, state_folder)
+    repository = repositories.identify_here(event.folder)
     is_too_long = len(text) > limits.MESSAGE
     return Report(event.host, event.kind, event.identity, repository, text, captures, event.takes_context, is_too_long)
+
+
+def _public_text(event: Event, whole: str, state_folder: Path) -> str:
+    """The answer to a wholly private prompt would give it away, so such a prompt leaves a mark for its answer."""
+    text = without_private(whole)
+    is_private = SessionMark(state_folder, "private", event.identity)
+    if event.kind == Kind.PROMPT and text:
+        is_private.clear()
+    elif event.kind == Kind.PROMPT:
+        is_private.set()
+    return "" if is_private.is_set() else text

@@ -3,13 +3,14 @@
 import json
 import os
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import platformdirs
 
 from spaces.lib.errors import AppError
+from spaces.lib.folder import write_private
 from spaces.lib.loopback import is_loopback
 
 KEY_FILE = "key.json"
@@ -28,6 +29,8 @@ class Access:
     # SSL_CERT_FILE and SSL_CERT_DIR as `connect` had them, since a host passes on few variables.
     ca_file: str | None = None
     ca_folder: str | None = None
+    # The server has refused the key, so hooks record nothing until `connect` writes this file again.
+    is_refused: bool = False
 
     def content(self) -> bytes:
         return json.dumps(asdict(self), indent=1).encode()
@@ -61,6 +64,11 @@ def read_for(url: str, file: Path) -> Access:
     if (access := read(file)).url != check_url(url):
         raise AppError(f"The key in {file} is for {access.url}. Connect again.")
     return access
+
+
+def note_refusal(file: Path, refused: Access) -> None:
+    if read(file) == refused:  # `connect` may have saved another key meanwhile.
+        write_private(file, replace(refused, is_refused=True).content().decode())
 
 
 def find(url: str, host: str = "") -> Path:

@@ -34,6 +34,10 @@ class RefusedError(AppError):
         self.status = status
 
 
+class KeyRefusedError(RefusedError):
+    """Xingxi itself refused the key, and not a proxy in front of it."""
+
+
 @dataclass(frozen=True)
 class Membership:
     """What a key opens."""
@@ -72,7 +76,8 @@ class Client:
             raise unreachable(url, getattr(error, "reason", error)) from error
         if status == 200 and answer:
             return answer
-        raise RefusedError(describe(url, status, answer), status)
+        refusal = KeyRefusedError if status == answer.get("code") == 401 else RefusedError
+        raise refusal(describe(url, status, answer), status)
 
     def membership(self, seconds: float = CHECK_SECONDS) -> Membership:
         match self.call("/hooks", None, seconds):

@@ -8,9 +8,10 @@ from typing import Any
 from django.utils import timezone
 
 from mcpbridge.hooks import failures
+from mcpbridge.hooks.marks import SessionMark
 from mcpbridge.hooks.reports import Kind, Report
 from mcpbridge.remote import access, outgoing
-from mcpbridge.remote.client import Client, RefusedError, unreachable
+from mcpbridge.remote.client import Client, KeyRefusedError, RefusedError, unreachable
 from mcpbridge.remote.spool import Spool, Waiting
 from spaces.lib.errors import AppError
 
@@ -19,26 +20,52 @@ CHARACTERS_A_SECOND = 50_000  # A long turn gets more time, or a slow line would
 BACKLOG_SECONDS = 4  # What is left by then waits for the next hook.
 # These say nothing against the turn: the key, the rate or the server is at fault.
 PASSING = (401, 408, 429, 502, 503, 504)
+REFUSED = (
+    "Xingxi: {url} refused this computer's key, so your sessions are no longer recorded or given memories. "
+    "To go on, make a key on its page, Connect an agent, and connect again. If you have left, connect with --remove."
+)
 
 
 class Delivery:
     def __init__(self, url: str, key_file: Path) -> None:
-        self.access, self.folder = access.read_for(url, key_file), key_file.parent
+        self.access = access.read_for(url, key_file)
+        self.key_file, self.folder = key_file, key_file.parent
         self.spool = Spool(self.folder)
 
     def send(self, report: Report) -> str:
         """The context to add. A turn is spooled first, so that it outlives whatever goes wrong."""
+        if self.access.is_refused:
+            self.tell_of_refusal(report)
+            return ""
         if report.kind == Kind.ANSWER and not report.captures:
             return ""
-        fields = outgoing.prepared(report, self.folder)
+        fields = outgoing.prepared(report)
         own = self.spool.add(fields) if report.captures and report.kind != Kind.START else None
         if dropped := self.spool.trim():
             self.note(f"Too many turns wait for the server, so the oldest were dropped: {dropped}.")
+        try:
+            return self.deliver(fields, own)
+        except KeyRefusedError:
+            # The person may have left the team, so nothing that they do from now on is the team's.
+            access.note_refusal(self.key_file, self.access)
+            if own:
+                own.remove()
+            self.tell_of_refusal(report)
+            raise
+
+    def deliver(self, fields: dict[str, Any], own: Waiting | None) -> str:
         client = Client(self.access)
         is_caught_up = self.catch_up(client, before=own)
         if not own:
             return post(client, fields)
         return self.send_turn(client, own, fields) if is_caught_up else ""
+
+    def tell_of_refusal(self, report: Report) -> None:
+        """Tell each session once. Output at the end of a turn could make the host start another."""
+        told = SessionMark(self.folder, "told", f"{report.identity} {self.key_file.stat().st_mtime_ns}")
+        if report.kind != Kind.ANSWER and not told.is_set():
+            told.set()
+            raise failures.NoticeError(REFUSED.format(url=self.access.url))
 
     def catch_up(self, client: Client, before: Waiting | None) -> bool:
         deadline = time.monotonic() + BACKLOG_SECONDS

@@ -56,9 +56,11 @@ def event(prompt):
 
 def added_ids(space, prompt):
     from mcpbridge.hooks.events import PROTOCOLS
-    from mcpbridge.hooks.handler import handle
+    from mcpbridge.hooks.handler import answer
+    from mcpbridge.hooks.reports import report_of
+    from spaces.lib.folder import data_folder
 
-    handle(space, PROTOCOLS["claude-code"].parse(event(prompt)), captures=False)
+    answer(space, report_of(PROTOCOLS["claude-code"].parse(event(prompt)), data_folder().path, captures=False))
     return set(map(str, space.hook_events.latest("pk").additions.values_list("version__record__uuid", flat=True)))
 
 

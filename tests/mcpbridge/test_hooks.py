@@ -196,3 +196,18 @@ def test_the_brief_page_starts_on_the_latest_sessions_repository(owner, space):
     make.hook(space, "SessionStart")
     assert "[confirmed rule" in owner.get(make.url("brief", space)).text
     assert "[confirmed rule" not in owner.get(make.url("brief", space), {"repository": ""}).text
+
+
+def test_the_answer_to_a_private_prompt_that_met_a_busy_database_is_not_stored(installation):
+    def turn(name, text):
+        event = {"hook_event_name": name, "session_id": "s", "prompt": text, "last_assistant_message": text}
+        run_hook(installation, "codex", event)
+
+    installation.run("space", "create", "Work")
+    with installation.holding_the_lock():
+        turn("UserPromptSubmit", "<private>Is a gecko a good pet?</private>")
+    turn("Stop", "A gecko is.")
+    turn("UserPromptSubmit", "What does `<private>` do? Explain it.")
+    turn("Stop", "It hides text.")
+    stored = execute(installation.folder / "xingxi.sqlite", "SELECT body FROM spaces_version ORDER BY id")
+    assert stored == [("What does `<private>` do? Explain it.",), ("It hides text.",)]

@@ -1,6 +1,7 @@
 """Short ways to make and ask for things in tests."""
 
 import time
+from pathlib import Path
 from uuid import uuid4
 
 from django.urls import reverse
@@ -13,8 +14,9 @@ from knowledge.memories import Wording
 from knowledge.models import Memory, Source
 from knowledge.sources import add_source
 from mcpbridge.calls import call_tool
+from mcpbridge.hooks import handler
 from mcpbridge.hooks.events import PROTOCOLS
-from mcpbridge.hooks.handler import handle
+from mcpbridge.hooks.reports import report_of
 from spaces import jobs
 from spaces.llm.model_settings import DEEPSEEK_URL
 from spaces.quotes import QuoteFinder
@@ -138,7 +140,8 @@ def hook(space, name, text="", *, session="s", folder="/work/shop", captures=Tru
     """The context that one of Claude Code's events is given."""
     fields = {"hook_event_name": name, "session_id": session, "cwd": str(folder)}
     event = PROTOCOLS["claude-code"].parse(fields | {"prompt": text, "last_assistant_message": text})
-    return handle(space, event, captures=captures)
+    report = report_of(event, Path.home(), captures=captures)
+    return handler.answer(space, report) if report else ""
 
 
 def transcripts(space):

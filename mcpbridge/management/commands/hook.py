@@ -3,11 +3,12 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from mcpbridge.hooks import events
+from mcpbridge.hooks import events, failures
 from mcpbridge.hooks.reports import report_of
 from mcpbridge.remote.options import add_server_options, is_remote, key_file_of
 from spaces.lib.command import ProductCommand, add_space_option
 from spaces.lib.errors import AppError
+from spaces.lib.folder import data_folder
 
 LOCK_SECONDS = 2
 
@@ -30,7 +31,12 @@ class Command(ProductCommand):
         protocol = events.PROTOCOLS[options["host"]]
         if not (event := protocol.parse(events.read_fields(sys.stdin.buffer))):
             return
-        if context := (ask_server if is_remote(options) else answer_here)(event, options):
+        try:
+            context = (ask_server if is_remote(options) else answer_here)(event, options)
+        except failures.NoticeError as error:
+            self.stdout.write(json.dumps(protocol.notice(str(error))))
+            raise
+        if context:
             self.stdout.write(json.dumps(protocol.output(event, context)))
 
 
@@ -38,8 +44,9 @@ class Command(ProductCommand):
 def ask_server(event: events.Event, options: dict[str, Any]) -> str:
     from mcpbridge.remote.delivery import Delivery
 
-    report = report_of(event, captures=not options["no_capture"])
-    return Delivery(options["url"], key_file_of(options)).send(report) if report else ""
+    delivery = Delivery(options["url"], key_file_of(options))
+    report = report_of(event, delivery.folder, captures=not options["no_capture"])
+    return delivery.send(report) if report else ""
 
 
 def answer_here(event: events.Event, options: dict[str, Any]) -> str:
@@ -50,8 +57,11 @@ def answer_here(event: events.Event, options: dict[str, Any]) -> str:
     from spaces.lib.db.connections import limit_wait
     from spaces.services import resolve_space
 
+    # First, so that a private prompt leaves its mark even if the database cannot be used.
+    if not (report := report_of(event, data_folder().path, captures=not options["no_capture"])):
+        return ""
     if schema.known_migrations() - schema.own_migrations():
         raise AppError("The data had not been set up or upgraded yet. Any other command does that.")
     limit_wait(LOCK_SECONDS)
     with acting_as(people.for_command(options["user"])):
-        return handler.handle(resolve_space(options["space"]), event, captures=not options["no_capture"])
+        return handler.answer(resolve_space(options["space"]), report)

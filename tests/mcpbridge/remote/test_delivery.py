@@ -1,5 +1,7 @@
 """What a laptop's hook sends, and what it keeps for later."""
 
+import json
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -14,6 +16,7 @@ from mcpbridge.remote.spool import Spool
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from tests.mcpbridge.connect.disk import tree
+from tests.support.installation import COMMAND
 
 
 @pytest.fixture
@@ -26,7 +29,7 @@ def hook(remote, text, name="UserPromptSubmit", *, captures=True):
     fields = {"hook_event_name": name, "session_id": "s", "cwd": "/home/ada/shop"}
     event = PROTOCOLS["codex"].parse(fields | {"prompt": text, "last_assistant_message": text})
     try:
-        return Delivery(remote.url, remote.key_file).send(report_of(event, captures=captures))
+        return Delivery(remote.url, remote.key_file).send(report_of(event, remote.folder, captures=captures))
     except AppError:
         return None
 
@@ -35,7 +38,7 @@ def waiting(remote):
     return [turn.read()["text"] for turn in Spool(remote.folder).waiting()]
 
 
-@pytest.mark.parametrize("status", [302, 400, 401, 404, 429, 500, 502, 503])
+@pytest.mark.parametrize("status", [302, 400, 404, 429, 500, 502, 503])
 def test_turns_wait_while_the_server_refuses_everything(server, remote, status):
     server.status = status
     assert [hook(remote, text) for text in "abcd"] == [None] * 4
@@ -121,7 +124,7 @@ def test_hooks_that_run_at_once_lose_nothing(server, remote):
 
 
 def test_a_new_key_takes_over_the_turns_but_another_space_does_not(server, remote):
-    server.status = 401
+    server.status = 503
     hook(remote, "a")
     server.status = 200
     assert connect_remote("codex", server.url, "Team_2").connection.remote == remote
@@ -130,3 +133,38 @@ def test_a_new_key_takes_over_the_turns_but_another_space_does_not(server, remot
     other = connect_remote("codex", server.url, "Other_1")
     hook(other.connection.remote, "b")
     assert (server.texts, remote.folder.exists(), "are dropped: 1." in other.warnings[0]) == (["b"], False, True)
+
+
+def test_nothing_is_recorded_from_a_refusal_until_the_person_connects_again(server, remote):
+    server.status = 503
+    hook(remote, "before")
+    server.status = 401
+    hook(remote, "refused")
+    hook(remote, "meanwhile")
+    server.status = 200
+    hook(remote, "the key works again")
+    assert (server.texts, waiting(remote)) == ([], ["before"])
+    connect_remote("codex", server.url, "")
+    hook(remote, "after")
+    assert server.texts == ["before", "after"]
+
+
+def test_a_refusal_by_a_proxy_loses_nothing(server, remote):
+    server.status, server.page = 401, b"<h1>Sign in to the network</h1>"
+    hook(remote, "a")
+    server.status, server.page = 200, None
+    hook(remote, "b")
+    assert server.texts == ["a", "b"]
+
+
+def test_each_session_is_told_once_that_the_key_was_refused(server, remote):
+    def shown(session, name="UserPromptSubmit"):
+        event = json.dumps(
+            {"hook_event_name": name, "session_id": session, "prompt": "a", "last_assistant_message": "b"}
+        )
+        command = [*COMMAND, "hook", "codex", "--url", remote.url, "--key-file", remote.key_file]
+        output = subprocess.run(command, input=event, capture_output=True, text=True, check=True).stdout
+        return "refused this computer's key" in json.loads(output or "{}").get("systemMessage", "")
+
+    server.status = 401
+    assert [shown("s", "Stop"), shown("s"), shown("s"), shown("t", "SessionStart")] == [False, True, False, True]
