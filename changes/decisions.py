@@ -36,6 +36,10 @@ class ChangeRules(ReviewRules[Change]):
     def share(self, item: Change) -> None:
         share(item)
 
+    def withdraw(self, item: Change) -> None:
+        records.set_private_to(item.record, acting.person_id())
+        index_old_wording(item)
+
     def apply(self, item: Change, status: Status, actor: Actor) -> bool:
         if status == Status.PENDING:
             return undo(item)
