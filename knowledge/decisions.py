@@ -35,6 +35,9 @@ class MemoryRules(ReviewRules[Memory]):
     def share(self, item: Memory) -> None:
         sharing.share(item)
 
+    def withdraw(self, item: Memory) -> None:
+        sharing.withdraw(item)
+
     def hold_reason(self, item: Memory) -> str:
         """Hold an agent's rule, workflow or decision, by whichever tool it came, until it is read in the editor."""
         if item.kind in BINDING_KINDS and item.author == Memory.Author.AGENT and item.status != Status.ACCEPTED:

@@ -8,13 +8,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from changes.deletion import delete_records
+from changes.models import Change
 from knowledge import sources
 from knowledge.models import Source
 from spaces.access import OWNER
 from spaces.lib import acting
 from spaces.lib.errors import ForbiddenError
 from spaces.models import Citation, Record, Thread
-from spaces.quotes import Quote
+from spaces.quotes import Quote, cite
 from spaces.text import records
 
 SAID_TITLE = gettext_lazy("Said by %(name)s on %(day)s")
@@ -48,6 +50,28 @@ def share_report(report: Record, title: str) -> None:
     report.versions.update(title=title)
     records.set_private_to(report, None)
     Source.objects.filter(pk=report.pk).update(private_to=None, digest=sources.digest_of(str(report.uuid), ""))
+
+
+def take_back(owner: Record) -> None:
+    """Point a withdrawn proposal at its author's own words again, and leave the space no copy that only it needed."""
+    citations = owner.citations.all()
+    unneeded = list(Source.objects.of(owner.space).stored_only_for(citations).filter(private_to=None))
+    for citation in citations.filter(version__record__source__channel=Source.Channel.EXCERPT):
+        if original := Citation.objects.filter(owner=citation.version.record_id).first():
+            _cite_original(citation, original)
+    for source in unneeded:
+        if not owner.citations.filter(version__record=source.pk).exists():
+            delete_records(Record.objects.filter(pk=source.pk))
+        elif not Citation._base_manager.filter(owner=source.pk).exists():  # A report, or its conversation is deleted.
+            records.set_private_to(source.record, owner.private_to_id)
+            Source.objects.filter(pk=source.pk).update(private_to=owner.private_to_id)
+
+
+def _cite_original(citation: Citation, original: Citation) -> None:
+    changes = Change.objects.filter(pk=citation.owner_id, evidence=citation.version.record_id)
+    changes.update(evidence=original.version.record_id)
+    citation.delete()
+    cite(citation.owner, [Quote(original.version, original.start + citation.start, original.start + citation.end)])
 
 
 def excerpts_from(thread: Thread) -> QuerySet[Record]:

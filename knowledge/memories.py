@@ -185,6 +185,14 @@ def edit_and_accept(
 
 
 @writes
+def edit_and_share(
+    memory: Memory, wording: Wording, base_revision: int, *, settles: bool | None, actor: Actor
+) -> Memory:
+    gate.share(MEMORY_RULES, edit(memory, wording, base_revision, settles=settles, actor=actor), actor=actor)
+    return latest(memory)
+
+
+@writes
 def edit(
     memory: Memory, wording: Wording, base_revision: int, *, settles: bool | None = None, actor: Actor = OWNER
 ) -> Memory:

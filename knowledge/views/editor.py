@@ -1,5 +1,7 @@
 """Writing memories."""
 
+from collections.abc import Callable
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -33,6 +35,12 @@ WRITTEN = {
     (Status.ARCHIVED, Status.ACCEPTED): gettext_lazy("You had archived “%(title)s”. It is confirmed now."),
 }
 NOT_QUOTED = gettext_lazy("“%(title)s” is in this space already. Only a reviewer can add a quote to it.")
+# For each of the editor's buttons: its service, its message, and the parameter that says where it leads.
+SAVES: dict[str, tuple[Callable[..., Memory], Any, str]] = {
+    "confirm": (memories.edit_and_accept, gettext_lazy("Memory confirmed."), "confirmed"),
+    "share": (memories.edit_and_share, gettext_lazy("Shared with the space."), "shared"),
+    "save": (memories.edit, gettext_lazy("Memory saved."), "next"),
+}
 
 
 @space_view("POST")
@@ -54,19 +62,20 @@ def create_from(request: HttpRequest, space: Space, cited: Record) -> HttpRespon
 
 @space_view("GET", "POST")
 def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
-    """Edit a memory. `?old=N` starts from an earlier version, and `?confirmed=URL` is where a confirmation leads."""
+    """Edit a memory. `?old=N` starts from an earlier version."""
     memory = memories.get_memory(space, memory_id)
     roles.check_may_decide(OWNER, memory)
     start = memories.wording_at(memory, CompareForm(request.GET).values()["old"] or memory.revision)
     if request.method == "GET":
         return editor(request, memory, start)
-    form, confirm = EditForm(memory, request.POST, start), "confirm" in request.POST
+    form = EditForm(memory, request.POST, start)
+    button = next((name for name in SAVES if name in request.POST), "save")
+    save, told, destination = SAVES[button]
     wording, revision = form.wording(), form.values()["revision"]
     always = read_standing_tick(request.POST)
     try:
-        save = memories.edit_and_accept if confirm else memories.edit
         saved = save(memory, wording, revision, settles=form.settles_changes(), actor=OWNER)
-        if confirm and always is not None:
+        if button == "confirm" and always is not None:
             standing.apply_tick(saved, is_ticked=always, actor=OWNER)
     except StaleError as error:
         if wants_no_page(request):
@@ -74,9 +83,9 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
         return conflict(request, memories.latest(memory), wording, revision, error)
     if wants_no_page(request):
         return HttpResponse(status=204)
-    messages.info(request, _("Memory confirmed.") if confirm else _("Memory saved."))
+    messages.info(request, told)
     back = next_url(request, page_url("memory", space, memory_id))
-    return redirect(next_url(request, back, "confirmed") if confirm else back)
+    return redirect(next_url(request, back, destination))
 
 
 def conflict(request: HttpRequest, memory: Memory, mine: Wording, revision: int, error: StaleError) -> HttpResponse:

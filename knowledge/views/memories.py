@@ -20,6 +20,7 @@ from spaces import quotes
 from spaces.lib.pagination import Page, paginate
 from spaces.models import Record, Space, Status
 from spaces.pages import space_view
+from spaces.review import withdrawal
 from spaces.text import records
 
 PAGE = 60
@@ -70,6 +71,7 @@ def detail(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
         "against": changes_against(space, memory.record) if memory.status == Status.PENDING else [],
         "repositories": standing.known_repositories(space),
         "is_held": bool(MEMORY_RULES.hold_reason(memory)),
+        "may_withdraw": withdrawal.may_withdraw(MEMORY_RULES, memory),
         "was_confirmed": memory.status == Status.ARCHIVED and memories.was_confirmed(memory),
     }
     return TemplateResponse(request, "knowledge/memory.html", context)

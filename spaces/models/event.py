@@ -45,6 +45,7 @@ class Event(Attributed, Guarded):
         ADDED = "added", _("Added")
         PROPOSED = "proposed", _("Proposed")
         SHARED = "shared", _("Shared")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
         CONFIRMED = "confirmed", _("Confirmed")
         EDITED = "edited", _("Edited")
         ARCHIVED = "archived", _("Archived")

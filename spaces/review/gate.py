@@ -55,6 +55,10 @@ class ReviewRules(ABC, Generic[M]):
         """Let the space see an item that awaits sharing."""
         raise NotImplementedError
 
+    def withdraw(self, item: M) -> None:
+        """Make a pending item that the acting person shared theirs alone again."""
+        raise NotImplementedError
+
     def hold_reason(self, item: M) -> str:
         """Why the item must not be confirmed with one key, or "" if it may."""
         return ""
@@ -109,7 +113,7 @@ def decide(
 
 
 def share(rules: ReviewRules[M], item: M, *, actor: Actor, revision: int | None = None) -> None:
-    """Hand a private proposal to the space's reviewers, with its quotes and nothing around them. It is final."""
+    """Hand a private proposal to the space's reviewers, with its quotes and nothing around them."""
     roles.check_by_hand(actor)
     with write_transaction(item):
         roles.require(item, Role.CONTRIBUTOR)

@@ -60,8 +60,16 @@ export function discard(form) {
   sessionStorage.removeItem(keyOf(form));
 }
 
+function keysAbout(id) {
+  return Object.keys(sessionStorage).filter((key) => key.includes(id));
+}
+
+export function hasDraft(id) {
+  return keysAbout(id).length > 0;
+}
+
 function discardAll(id) {
-  for (const key of Object.keys(sessionStorage)) if (key.includes(id)) sessionStorage.removeItem(key);
+  for (const key of keysAbout(id)) sessionStorage.removeItem(key);
 }
 
 document.addEventListener("input", ({ target }) => {

@@ -10,18 +10,20 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from knowledge import standing
+from knowledge import excerpts, standing
 from knowledge.models import Memory, Relation
 from spaces.access import OWNER, Actor
+from spaces.lib import acting
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.lib.pagination import Page, paginate
 from spaces.models import Space, Status
-from spaces.review import gate
+from spaces.review import gate, withdrawal
 from spaces.review.queues import Queue, all_queues
 from spaces.transactions import write_transaction, writes
 
 QUEUES = all_queues()
+SHAREABLE_QUEUES = [queue for queue in QUEUES if queue.author_field]
 
 
 @dataclass(frozen=True)
@@ -95,8 +97,25 @@ def all_entries(space: Space) -> list[Entry]:
     return found
 
 
+def has_unshared(space: Space) -> bool:
+    """Whether any proposal waits for the acting person to share it, on any page of the list."""
+    private = [(queue, queue.private(space)) for queue in QUEUES] if acting.person() else []
+    return any(
+        entry_of(queue, row).awaits_sharing
+        for queue, rows in private
+        if rows is not None
+        for row in listed(queue, rows)
+    )
+
+
 def find_item(space: Space, item_id: str | UUID, *, pending: bool = True, kind: str = "") -> tuple[Queue[Any], Any]:
-    for queue in (each for each in QUEUES if kind in ("", each.name)):
+    return _find_among([each for each in QUEUES if kind in ("", each.name)], space, item_id, pending=pending)
+
+
+def _find_among(
+    queues: list[Queue[Any]], space: Space, item_id: str | UUID, *, pending: bool
+) -> tuple[Queue[Any], Any]:
+    for queue in queues:
         rows = queue.pending(space) if pending else queue.rules.items(space)
         with suppress(NotFoundError):
             return queue, find(rows.annotate(review_revision=queue.rules.revision), item_id, queue.id_field)
@@ -146,6 +165,7 @@ def decide(
         try:
             with write_transaction(space):
                 queue, item = find_waiting(space, item_id)
+                undo_with = receipt(item_id, queue, item, status)
                 gate.decide(
                     queue.rules,
                     item,
@@ -158,7 +178,7 @@ def decide(
                 if always is not None:
                     _apply_standing_tick(item, always, actor)
             outcome.decided.append(item_id)
-            outcome.receipts.append(receipt(item_id, queue, status))
+            outcome.receipts.append(undo_with)
         except AppError as error:
             outcome.leave(item_id, error)
     return outcome
@@ -177,15 +197,34 @@ def share(space: Space, seen: Mapping[str, int | None], *, actor: Actor = OWNER)
     return outcome
 
 
+def withdraw(space: Space, item_ids: Iterable[str], *, actor: Actor = OWNER) -> Outcome:
+    """Take back proposals that the acting person shared."""
+    outcome = Outcome([], {}, [])
+    for item_id in item_ids:
+        try:
+            with write_transaction(space):
+                _withdraw(*_find_among(SHAREABLE_QUEUES, space, item_id, pending=False), actor)
+            outcome.decided.append(item_id)
+        except AppError as error:
+            outcome.leave(item_id, error)
+    return outcome
+
+
+def _withdraw(queue: Queue[Any], item: Any, actor: Actor) -> None:
+    withdrawal.withdraw(queue.rules, item, actor=actor)
+    excerpts.take_back(gate.read_again(queue.rules, item).record)
+
+
 def _apply_standing_tick(item: object, always: bool, actor: Actor) -> None:
     if not isinstance(item, Memory):
         raise AppError(_("Only a confirmed memory can be standing."))
     standing.apply_tick(item, is_ticked=always, actor=actor)
 
 
-def receipt(item_id: str | UUID, queue: Queue[Any], status: Status) -> str:
-    """Names a decision for `undo`, so that it undoes that one and no later one."""
-    return f"{item_id}@{queue.name}@{status}"
+def receipt(item_id: str | UUID, queue: Queue[Any], item: Any, status: Status) -> str:
+    """Name a decision that is about to be made, so that `undo` undoes all of that one, and no later one."""
+    is_shared_by_it = status == Status.ACCEPTED and queue.rules.awaits_sharing(item)
+    return f"{item_id}@{queue.name}@{status}" + ("@shared" if is_shared_by_it else "")
 
 
 @writes
@@ -194,8 +233,10 @@ def undo(space: Space, receipts: Iterable[str], *, made: str = "", actor: Actor 
 
     `made` is the change that one of them made of a memory, which is rejected if it still waits.
     """
-    for item_id, kind, was, *_rest in (f"{each}@@".split("@") for each in receipts):
+    for item_id, kind, was, shared, *_rest in (f"{each}@@@".split("@") for each in receipts):
         queue, item = find_item(space, item_id, pending=False, kind=kind)
         gate.decide(queue.rules, item, Status.PENDING, actor=actor, was=was)
+        if shared:
+            _withdraw(queue, item, actor)
     if made:
         decide(space, {made: None}, Status.ARCHIVED, actor=actor)

@@ -14,6 +14,7 @@ from spaces.access import OWNER
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.models import Role, Space, Status
 from spaces.pages import RevisionForm, page_url, space_view, wants_no_page
+from spaces.review import withdrawal
 from spaces.review.place import place_of
 from spaces.review.queues import count_pending
 from xingxi.review import inbox
@@ -34,7 +35,8 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
     if before and not sources:
         return redirect(page_url("review", space, **place | {"before": ""}, undo=undo))
     context = {"page": page, "groups": groups, "is_grouped": is_grouped, "counts": inbox.counts(space)}
-    context |= {"kind": kind, "place": place, "undo": undo, "has_unshared": any(entry.awaits_sharing for entry in page)}
+    context |= {"kind": kind, "place": place, "undo": undo, "is_reviewer": roles.may(space, Role.REVIEWER)}
+    context["has_unshared"] = roles.may(space, Role.CONTRIBUTOR) and inbox.has_unshared(space)
     ids = list(sources)
     for item_id in [request.GET.get("item", ""), *ids[:1]]:
         position = ids.index(item_id) if item_id in sources else -1
@@ -61,7 +63,7 @@ def card_context(request: HttpRequest, space: Space, item_id: str, after: str, s
     queue, item = inbox.find_item(space, item_id)
     place = place_of(request.GET)
     address = partial(page_url, "review", space, **place)
-    receipts = {status.value: inbox.receipt(item_id, queue, status) for status in (Status.ACCEPTED, Status.ARCHIVED)}
+    receipts = {each.value: inbox.receipt(item_id, queue, item, each) for each in (Status.ACCEPTED, Status.ARCHIVED)}
     is_private, awaits_sharing = queue.rules.is_private(item), queue.rules.awaits_sharing(item)
     has_reading = place.get("group") == "source" and isinstance(item, Memory)
     return queue.card(item) | {
@@ -71,12 +73,14 @@ def card_context(request: HttpRequest, space: Space, item_id: str, after: str, s
         "awaits_sharing": awaits_sharing,
         "may_confirm": (is_reviewer := roles.may(space, Role.REVIEWER)) or (is_private and not awaits_sharing),
         "may_decide": is_reviewer or is_private,
+        "may_withdraw": withdrawal.may_withdraw(queue.rules, item),
         "place": place,
         "receipts": receipts,
         "reading": reading_for(space, item.record, source) if has_reading else None,
         "after_id": after,
         "card_url": address(item=item_id, undo=request.GET.getlist("undo")),
         "decided_url": address(item=after, undo=receipts[Status.ACCEPTED]),
+        "shared_url": address(item=after),
         "merged_url": address(item=after, undo=receipts[Status.ARCHIVED]),
     }
 
@@ -111,6 +115,8 @@ def decide(request: HttpRequest, space: Space) -> HttpResponse:
 
 @space_view("POST")
 def share(request: HttpRequest, space: Space) -> HttpResponse:
+    if "withdraw" in request.POST:
+        return _withdraw(request, space)
     if not (seen := revisions_seen(request)):
         raise AppError(_("Tick the items first."))
     if not (outcome := inbox.share(space, seen, actor=OWNER)).decided:
@@ -119,6 +125,14 @@ def share(request: HttpRequest, space: Space) -> HttpResponse:
     for reason in list(dict.fromkeys(outcome.left.values()))[:3]:
         messages.warning(request, reason)
     return redirect(page_url("review", space, **place_of(request.POST), item=request.POST.get("item")))
+
+
+def _withdraw(request: HttpRequest, space: Space) -> HttpResponse:
+    item_id = request.POST.get("id", "")
+    if not (outcome := inbox.withdraw(space, [item_id], actor=OWNER)).decided:
+        raise outcome.errors[0]
+    messages.info(request, _("Withdrawn. Only you see it now."))
+    return redirect(page_url("review", space, **place_of(request.POST), item=item_id))
 
 
 def revisions_seen(request: HttpRequest) -> dict[str, int | None]:

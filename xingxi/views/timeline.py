@@ -21,7 +21,8 @@ CHART_DAYS, BAR_HEIGHT = 60, 44
 
 def actions() -> list[tuple[str, Any]]:
     """Nothing is ever shared without accounts."""
-    offered = [choice for choice in Event.Action.choices if acting.person() or choice[0] != Event.Action.SHARED]
+    absent = () if acting.person() else (Event.Action.SHARED, Event.Action.WITHDRAWN)
+    offered = [choice for choice in Event.Action.choices if choice[0] not in absent]
     return [("", _("All events")), *offered]
 
 

@@ -1,6 +1,7 @@
 // Hands the inbox's clicks, and so its keys, to the deck. Any control that the deck leaves works as on other pages.
-import { isEdited } from "../drafts.js";
+import { hasDraft, isEdited } from "../drafts.js";
 import { isLeaving } from "../shortcuts.js";
+import { toast } from "../toasts.js";
 import { Deck } from "./deck.js";
 import * as outbox from "./outbox.js";
 
@@ -11,7 +12,21 @@ function actionOf(control) {
   if (control.dataset.receipt && deck.row && !isEdited(control.form)) return () => deck.decide(control);
   if (control.form === deck.undoForm && deck.canUndo) return () => deck.undo();
   if (control.matches("#bulk .rows a")) return () => deck.open(control.closest("li"));
-  return null;
+  return diversionOf(control);
+}
+
+// What would confirm or share an item without its draft shows the draft instead.
+function diversionOf(control) {
+  const { card } = deck.stage;
+  if (control.matches("[form=sharing]") && card.querySelector("[data-if-draft]:not([hidden])")) {
+    return () => card.querySelector("a[data-key=e]").click();
+  }
+  const row = control.matches(".bulk-bar button:not([name=reject])") && deck.rows.ticked.find((each) => hasDraft(each.dataset.item));
+  if (!row) return null;
+  return () => {
+    deck.open(row);
+    toast(control.closest(".bulk-bar").dataset.hasDraft, "warning");
+  };
 }
 
 function onClick(event) {

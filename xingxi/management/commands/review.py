@@ -9,14 +9,14 @@ from spaces.services import resolve_space
 from xingxi.review import inbox, terminal
 from xingxi.review.references import find_entries, find_entry
 
-DONE = {"accept": "accepted", "reject": "rejected", "share": "shared"}
+DONE = {"accept": "accepted", "reject": "rejected", "share": "shared", "withdraw": "withdrawn"}
 ALL_HELP = {"accept": "every pending item but those that must be read one by one, which are named"}
 BY_ITSELF = "Read one with `review show ID`, and confirm it with `review accept ID`."
 ID_HELP = "a memory's number, or eight or more characters from the start of an id"
 
 
 class Command(ProductCommand):
-    help = "List, show, share, accept or reject what waits for review."
+    help = "List, show, share, withdraw, accept or reject what waits for review."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -31,6 +31,9 @@ class Command(ProductCommand):
         )
         share.add_argument("ids", nargs="*", metavar="ID", help=ID_HELP)
         share.add_argument("--all", action="store_true", help="every one that is still private")
+        withdraw = actions.add_parser("withdraw", help="make proposals that you shared private again")
+        withdraw.add_argument("ids", nargs="+", metavar="ID", help=ID_HELP)
+        withdraw.set_defaults(all=False)
         actions.add_parser("show", help="print an item whole, with its quotes").add_argument(
             "id", metavar="ID", help=ID_HELP
         )
@@ -60,6 +63,8 @@ class Command(ProductCommand):
         seen = {str(entry.uuid): entry.revision for entry in entries}
         if action == "share":
             outcome = inbox.share(space, seen)
+        elif action == "withdraw":
+            outcome = inbox.withdraw(space, seen)
         else:
             status = Status.ACCEPTED if action == "accept" else Status.ARCHIVED
             always = options.get("always") or None
