@@ -73,3 +73,44 @@ def test_a_suggested_claim_follows_the_selection_after_back_and_forward(page, sp
     click(page, "Confirm")
     memory = space.memories.get(record__citations__version=source.record.current)
     assert (memory.title, memory.body) == ("The key is under the mat", claim)
+
+
+def test_two_tabs_each_add_a_last_line_and_both_are_kept(open_page, space):
+    memory, tabs = make.memory(space, "Tea"), {"Milk": open_page(), "Sugar": open_page()}
+    for line, tab in tabs.items():
+        visit(tab, "memory_edit", space, memory)
+        type_into(tab.get_by_label("What to remember"), f"Tea\n{line}")
+    for tab in tabs.values():
+        click(tab, "Save")
+    expect(tabs["Sugar"].get_by_label("What to remember")).to_have_value("Tea\nMilk\nSugar")
+    click(tabs["Sugar"], "Save")
+    assert memories.latest(memory).body.splitlines() == ["Tea", "Milk", "Sugar"]
+
+
+@pytest.mark.parametrize(("key", "status"), [("a", "accepted"), ("r", "archived")])
+def test_a_key_decides_the_ticked_items_and_then_the_open_one_again(page, space, key, status):
+    items = [make.pending(space, body) for body in ("Alder", "Birch", "Cedar")]
+    visit(page, "review", space)
+    for title in ("Alder", "Birch"):
+        page.get_by_role("checkbox", name=title).check()
+    press(page, key)
+    assert [memories.latest(each).status for each in items] == [status, status, "pending"]
+    press(page, key)
+    assert memories.latest(items[2]).status == status
+
+
+def test_confirming_the_ticked_does_not_drop_what_was_chosen_on_a_card(page, space):
+    items = [make.pending(space, body) for body in ("Alder", "Birch")]
+    visit(page, "review", space)
+    for key in "sxj":
+        page.keyboard.press(key)
+    expect(page.locator(".claim")).to_have_text("Alder")
+    page.keyboard.press("a")
+    expect(page.locator(".toast")).to_contain_text("unsaved choices")
+    expect(standing_box(page)).to_be_checked()
+    settle(page)
+    press(page, "a")
+    assert [(each.status, each.is_standing) for each in map(memories.latest, items)] == [
+        ("pending", False),
+        ("accepted", True),
+    ]

@@ -20,7 +20,7 @@ def three(space):
 def test_undo_and_the_ticks_outlast_deciding_and_moving(page, space, three):
     visit(page, "review", space)
     page.get_by_label("Gulls nest here").click()
-    press(page, "a")
+    click(page, "Confirm", within=page.locator(".card"))
     page.keyboard.press("j")
     click(page, "Memory 2", "link")
     press(page, "u")

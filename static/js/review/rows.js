@@ -12,6 +12,7 @@ export class Rows {
   constructor(form) {
     this.form = form;
     this.list = form.querySelector(".rows");
+    form.addEventListener("change", () => this.#assignDecisionKeys());
   }
 
   find(id) {
@@ -41,6 +42,20 @@ export class Rows {
       if (control) control.dataset.key = key;
     }
     row?.setAttribute("aria-current", "true");
+    this.#assignDecisionKeys();
+  }
+
+  get ticked() {
+    return [...this.list.querySelectorAll("input:checked")].map((box) => box.closest("li"));
+  }
+
+  // A key presses the first control that names it, and the list's buttons come before the card's.
+  #assignDecisionKeys() {
+    const isForTicked = this.ticked.some((row) => !row.matches("[aria-current]"));
+    for (const button of this.form.querySelectorAll("[data-ticked-key]")) {
+      if (isForTicked) button.dataset.key = button.dataset.tickedKey;
+      else delete button.dataset.key;
+    }
   }
 
   scrollTo(row) {
@@ -50,7 +65,7 @@ export class Rows {
   setWaiting(row, isWaiting) {
     if (row.hidden !== isWaiting) return;
     row.hidden = !isWaiting;
-    Object.assign(row.querySelector("input"), { disabled: !isWaiting, checked: false });
+    for (const box of row.querySelectorAll("input")) Object.assign(box, { disabled: !isWaiting, checked: false });
     const source = `[data-source="${row.dataset.source}"]`;
     const isEmpty = !this.list.querySelector(WAITING + source);
     for (const heading of this.list.querySelectorAll(`.group${source}`)) heading.hidden = isEmpty;
