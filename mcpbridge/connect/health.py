@@ -33,8 +33,8 @@ class State:
 
     @property
     def space_name(self) -> str:
-        if remote := self.connection.remote:
-            return f"{remote.space_name} ({remote.url})"
+        if self.connection.remote:
+            return self.connection.space_title
         return self.space.name if self.space else ""
 
 

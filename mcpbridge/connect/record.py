@@ -36,6 +36,7 @@ class Connection(BaseModel):
     project: Path | None
     moved_to: Path | None  # by the host's variable
     space: UUID
+    space_name: str = ""  # When it was connected. A local space's is for a command that opens no database.
     capture: bool
     program: list[str]
     data_dir: Path | None
@@ -51,6 +52,15 @@ class Connection(BaseModel):
     def title(self) -> str:
         where = self.project or self.moved_to
         return HOSTS[self.host].title + (f" ({where})" if where else "")
+
+    @property
+    def target(self) -> tuple[UUID, str | None]:
+        """Its space, and the server that holds it. An imported space keeps its id."""
+        return self.space, self.remote.url if self.remote else None
+
+    @property
+    def space_title(self) -> str:
+        return f"{self.remote.space_name} ({self.remote.url})" if self.remote else self.space_name or str(self.space)
 
     @property
     def notes(self) -> list[str]:

@@ -50,9 +50,11 @@ def connect(
 ) -> Outcome:
     """Connect a host to a space of this data folder. With no `user`, it acts as the first administrator."""
     place = place_of(host, project)
-    connection = Connection(**place, space=space.uuid, capture=capture, data_dir=settings.DATA_DIR, user=user)
+    connection = Connection(
+        **place, space=space.uuid, space_name=space.name, capture=capture, data_dir=settings.DATA_DIR, user=user
+    )
     outcome = install(connection, contents.entries_for(connection, space), [], dry_run=dry_run)
-    return replace(outcome, recorded=what_is_recorded(connection, space.name))
+    return replace(outcome, recorded=what_is_recorded(connection))
 
 
 def connect_remote(
@@ -69,7 +71,7 @@ def connect_remote(
     )
     saving = key_files.changes_for(key_file, given)
     outcome = install(connection, contents.entries_for(connection, None), saving, dry_run=dry_run)
-    return replace(outcome, recorded=what_is_recorded(connection, f"{opened.space_name} ({url})"))
+    return replace(outcome, recorded=what_is_recorded(connection))
 
 
 def tried(given: Access, earlier: Access | None) -> tuple[Access, Membership]:
@@ -106,7 +108,8 @@ def install(connection: Connection, entries: list[AnyEntry], other_changes: list
             key_files.make_private(connection)
         changes += key_files.deletions(earlier, connection)
         lost = key_files.retire(earlier, connection, dry_run=dry_run)
-    warnings = [*plan.warnings, *lost, *overlaps(connection, plan.record.connections)]
+    replaced = _describe_replacement(earlier, connection)
+    warnings = [*replaced, *plan.warnings, *lost, *overlaps(connection, plan.record.connections)]
     return Outcome(connection, changes, warnings, advice=connection.notes)
 
 
@@ -157,8 +160,8 @@ def checked(project: Path) -> Path:
     return project
 
 
-def what_is_recorded(connection: Connection, space_name: str) -> str:
-    names = {"host": connection.title, "space": space_name}
+def what_is_recorded(connection: Connection) -> str:
+    names = {"host": connection.title, "space": connection.space_title}
     if not connection.capture:
         return _("No prompt or answer in %(host)s is recorded. It reads from %(space)s, and can propose.") % names
     message = _(
@@ -169,6 +172,16 @@ def what_is_recorded(connection: Connection, space_name: str) -> str:
         return message % names
     readers = _("Other members cannot see your conversations, but whoever runs the server can read them.")
     return f"{message % names} {readers}"
+
+
+def _describe_replacement(earlier: Connection | None, connection: Connection) -> list[str]:
+    """Say which space a host loses, since each of its configurations holds one connection."""
+    if not earlier or earlier.target == connection.target:
+        return []
+    # The space may have been renamed. Only a local connection has opened the database, in which to look.
+    space = None if earlier.remote or connection.remote else Space.objects.filter(uuid=earlier.space).first()
+    message = _("This disconnects %(host)s from %(space)s. What it recorded there stays.")
+    return [message % {"host": connection.title, "space": space.name if space else earlier.space_title}]
 
 
 def overlaps(connection: Connection, connections: list[Connection]) -> list[str]:
