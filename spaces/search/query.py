@@ -61,8 +61,17 @@ class Query:
 
     @cached_property
     def wording(self) -> str:
-        """The text without the words that only shape a question, which its answer will not repeat."""
-        return without_shaping(self.text) if self.is_sentence else self.text
+        """The text without the words that only shape a question, which its answer will not repeat.
+
+        A question about the asker's present gains the word for a state that it only implies.
+        """
+        if not self.is_sentence:
+            return self.text
+        if self.is_personal and not vocabulary.PAST_WORDS.search(self.text):
+            timeless = vocabulary.NOW_WORDS.sub(" ", self.text)
+            if state_word := related.find_implied_state(timeless):
+                return f"{state_word} {timeless}"
+        return without_shaping(self.text)
 
     @cached_property
     def subject(self) -> str:
@@ -137,17 +146,7 @@ class Query:
 
 def without_shaping(text: str) -> str:
     rest = vocabulary.NOW_WORDS.sub(" ", vocabulary.SORT_OF_ANSWER.sub(" ", text))
-    if rest == text or related.has_state(rest) or any(map(is_telling, weighted_terms(rest))):
-        return rest
-    if asks_only_for_own_place(text, rest):
-        return f"{'住' if analysis.RUN.search(text) else 'live'} {vocabulary.NOW_WORDS.sub(' ', text)}"
-    return text
-
-
-def asks_only_for_own_place(text: str, rest: str) -> bool:
-    """Whether a question asks where its speaker lives without a word for that, as "What city am I in?" does."""
-    is_own_place = vocabulary.SORT_OF_PLACE.search(text) and FIRST_PERSON.search(rest)
-    return bool(is_own_place) and names_no_subject(rest) and not vocabulary.PAST_WORDS.search(text)
+    return rest if rest == text or related.has_state(rest) or any(map(is_telling, weighted_terms(rest))) else text
 
 
 def check_query(text: str) -> str:

@@ -1,10 +1,12 @@
 """Words that can stand in for a question's own: "move" for "live", "mum" for "mother"."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from spaces.search.index import analysis, vocabulary
+from spaces.search.terms import names_no_subject
 
 RELATED_SHARE = 0.7
 
@@ -26,6 +28,8 @@ def table(groups: str) -> dict[str, set[str]]:
 
 STATES = table(vocabulary.STATES)
 RELATED = table(f"{vocabulary.STATES};{vocabulary.RELATED}")
+STATE_BY_SORT = {sort: state for state, sorts in vocabulary.SORTS_OF_STATE.items() for sort in sorts.split()}
+ASKED_SORT = re.compile(rf"(?:\b(?:what|which) |哪一?[个座家]?|什么)({'|'.join(STATE_BY_SORT)})(?![a-z])")
 
 
 def stand_ins(terms: Iterable[str]) -> dict[str, StandIn]:
@@ -35,3 +39,10 @@ def stand_ins(terms: Iterable[str]) -> dict[str, StandIn]:
 def has_state(text: str) -> bool:
     """Whether a text names something in a life that changes, such as a home or a job."""
     return not STATES.keys().isdisjoint(analysis.index_terms(analysis.analyse(text)))
+
+
+def find_implied_state(question: str) -> str | None:
+    """The state that a question asks for, if the sort of its answer is all that it names."""
+    question = question.lower()
+    asked = ASKED_SORT.search(question)
+    return STATE_BY_SORT[asked[1]] if asked and names_no_subject(question.replace(asked[0], " ")) else None

@@ -45,10 +45,9 @@ CHINESE_EVERYDAY_WORDS = """
 帮忙 应该 开始 意思 感觉 所以 时候 没有 添加 然后 现在 看看 知道 继续 觉得 谢谢 还是 还有 问题 需要 非常 已经
 """
 # In "which city", the noun says what sort of answer is wanted, and the answer itself seldom has it.
-SORT_OF_PLACE = re.compile(
-    r"\b(?:what|which) (?:city|town|country|place|area)\b|哪一?[个座]?(?:城市|地方|国家|地区)", re.I
+SORT_OF_ANSWER = re.compile(
+    r"\b(?:what|which) (?:city|town|country|place|area|kind|sort|type)\b|哪一?[个座]?(?:城市|地方|国家|地区)", re.I
 )
-SORT_OF_ANSWER = re.compile(rf"{SORT_OF_PLACE.pattern}|\b(?:what|which) (?:kind|sort|type)\b", re.I)
 NOW_WORDS = re.compile(
     r"\b(?:(?:right )?now|nowadays|current(?:ly)?|these days|at (?:present|the moment))\b|[现現]在|目前|如今|[当當]前",
     re.I,
@@ -71,6 +70,15 @@ study school college university: enrol enroll graduate; married single partner: 
 住 居住 住址: 搬 定居; 工作 上班 职业 单位 公司: 入职 跳槽 辞职 离职 任职; 上学 学校 大学 学历: 考上 入学 毕业;
 单身 对象: 结婚 离婚 订婚 分手
 """
+# A question can ask for a state by the sort of its answer alone: "Which city am I in?", "What course am I on?".
+SORTS_OF_STATE = {
+    "live": "city town village country place area neighborhood neighbourhood",
+    "work": "firm organization organisation industry profession",
+    "study": "course degree grade major",
+    "住": "城市 地方 国家 地区 小区",
+    "工作": "机构 行业 岗位 职位",
+    "上学": "专业 年级",
+}
 # Everyday words for one thing.
 RELATED = """
 buy purchase: order; cost price: pay spend; fix repair; start begin; stop quit; favorite favourite prefer: love enjoy;

@@ -126,7 +126,10 @@ def test_a_second_step_never_leads_into_a_hidden_conversation(space):
         ("I live in Leeds", "We moved to York", ["Where do I live?", "Which city do I live in now?"]),
         ("I live in Leeds", "We moved to York", ["What city am I in now?", "Which country are we in these days?"]),
         ("我住在苏州", "我去年搬到厦门了", ["我现在在哪个城市？"]),
-        ("我在银行工作", "我刚入职一家出版社", ["我现在在哪里工作？"]),
+        ("I work at Acme", "I joined Globex", ["What firm am I at now?", "Which industry am I in?"]),
+        ("I study law", "I enrolled in nursing", ["What course am I on?"]),
+        ("我在银行工作", "我刚入职一家出版社", ["我现在在哪里工作？", "我现在是什么职位？"]),
+        ("我在杭州上学", "我考上了法律系", ["我目前是哪个专业？"]),
         ("The gate code is 4410", "The gate code is 9921 as of this spring", ["What is the gate code now?"]),
     ],
 )
