@@ -1,4 +1,4 @@
-from spaces.models.account import FailedSignIn, PasswordLink
+from spaces.models.account import Erasure, FailedSignIn, Grant, PasswordLink, Right
 from spaces.models.audit import AuditEntry
 from spaces.models.event import Attributed, Event
 from spaces.models.folder import SyncedFolder
@@ -14,8 +14,10 @@ __all__ = [
     "Attributed",
     "AuditEntry",
     "Citation",
+    "Erasure",
     "Event",
     "FailedSignIn",
+    "Grant",
     "HookEvent",
     "Imported",
     "IndexBacklog",
@@ -26,6 +28,7 @@ __all__ = [
     "PasswordLink",
     "Preference",
     "Record",
+    "Right",
     "Role",
     "Section",
     "Shelf",

@@ -117,7 +117,7 @@ TABLES = (
 LEFT_BEHIND = (
     # The installation's own.
     *(spaces.Membership, spaces.AuditEntry, AgentKey, spaces.Preference, spaces.SyncedFolder),
-    *(spaces.FailedSignIn, spaces.PasswordLink),
+    *(spaces.FailedSignIn, spaces.PasswordLink, spaces.Grant, spaces.Erasure),
     # Made again from the text.
     *(spaces.Shelf, spaces.Vector, spaces.IndexBacklog),
     # Work that is under way.
