@@ -6,6 +6,9 @@ from django.db.models import TextChoices
 
 from spaces.lib import limits
 
+# Marks a person's name that came in a space's file. No account's name can hold a colon.
+IMPORTED_PREFIX = "imported:"
+
 
 @dataclass(frozen=True)
 class Actor:
@@ -20,6 +23,11 @@ class Actor:
     name: str = ""  # what an agent calls itself, or the model's name
     key_name: str = ""  # of the agent key that let it in
     user_name: str = ""  # Read back with a stored row, which takes it from the acting person.
+
+    @property
+    def imported_name(self) -> str:
+        """The person's name, if only a file vouches for it."""
+        return self.user_name.removeprefix(IMPORTED_PREFIX) if self.user_name.startswith(IMPORTED_PREFIX) else ""
 
     def named(self, name: str) -> "Actor":
         """This actor under the name that its client gives. A bad name is tidied, not refused."""

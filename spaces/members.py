@@ -26,17 +26,33 @@ def add_first_owner(space: Space, user_id: int) -> None:
     audit.note(space, Action.MEMBER_ADDED, name=first.user.username, role=first.role)
 
 
+def find_role(space: Space, user: User) -> Role | None:
+    member = space.memberships.filter(user=user).first()
+    return Role(member.role) if member else None
+
+
+@writes
+def add(space: Space, user: User, role: Role) -> Membership:
+    """Add someone who is not a member yet."""
+    roles.require(space, Role.OWNER)
+    if held := find_role(space, user):
+        message = _("“%(name)s” is already a member, as %(role)s. To change that, use their row in the list.")
+        raise AppError(message % {"name": user.username, "role": held.label})
+    return set_role(space, user, role)
+
+
 @writes
 def set_role(space: Space, user: User, role: Role) -> Membership:
     """Add a member, or change their role."""
     roles.require(space, Role.OWNER)
-    if not space.memberships.exists():
+    if not space.has_members:
         message = _("This space needs an owner first. Run `%(command)s`.")
         raise AppError(message % {"command": command("user", "add", "NAME", "--admin")})
     member = space.memberships.filter(user=user).first() or Membership(space=space, user=user)
     if member.role != role:
         check_keeps_an_owner(member)
-        audit.note(space, Action.ROLE_CHANGED if member.pk else Action.MEMBER_ADDED, name=user.username, role=role)
+        action = Action.ROLE_CHANGED if member.pk else Action.MEMBER_ADDED
+        audit.note(space, action, name=user.username, role=role, earlier_role=member.role)
         member.role = role
         member.save()
     return member
@@ -50,7 +66,14 @@ def remove(space: Space, user: User) -> None:
     if not (member := space.memberships.filter(user=user).first()):
         raise NotFoundError(_("“%(name)s” is not a member of this space.") % {"name": user.username})
     check_keeps_an_owner(member)
-    audit.note(space, Action.MEMBER_REMOVED, name=user.username)
+    end_membership(member)
+
+
+@writes
+def end_membership(member: Membership) -> None:
+    """Remove a member with no check of who asks, or of whether the space keeps an owner."""
+    space, user = member.space, member.user
+    audit.note(space, Action.MEMBER_REMOVED, name=user.username, earlier_role=member.role)
     member.delete()
     with acting.unrestricted():
         for key in (keys := space.agent_keys.filter(private_to=user)):
@@ -60,6 +83,10 @@ def remove(space: Space, user: User) -> None:
 
 
 def check_keeps_an_owner(leaving: Membership) -> None:
-    others = leaving.space.memberships.filter(role=Role.OWNER, user__is_active=True).exclude(pk=leaving.pk)
-    if leaving.role == Role.OWNER and not others.exists():
+    if is_last_owner(leaving):
         raise AppError(_("A space must keep an owner. Make someone else one first."))
+
+
+def is_last_owner(member: Membership) -> bool:
+    others = member.space.memberships.filter(role=Role.OWNER, user__is_active=True).exclude(pk=member.pk)
+    return member.role == Role.OWNER and not others.exists()

@@ -1,6 +1,7 @@
 """Finds the person that a door should act as."""
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from spaces.lib.acting import Person
@@ -22,10 +23,15 @@ def folded(name: str) -> str:
     return User.normalize_username(name.strip()).casefold()
 
 
+def list_users() -> QuerySet[User]:
+    """Every account but the erased."""
+    return User.objects.filter(erasure=None)
+
+
 def find_user(name: str) -> User | None:
     """Names are alike whatever their case. They are compared here, since SQLite folds only ASCII."""
     wanted = folded(name)
-    keys = [key for key, each in User.objects.values_list("pk", "username") if folded(each) == wanted]
+    keys = [key for key, each in list_users().values_list("pk", "username") if folded(each) == wanted]
     return User.objects.filter(pk__in=keys).first()
 
 
