@@ -1,4 +1,4 @@
-"""What the acting person may do in a space. Without accounts, they are its owner."""
+"""What the acting person may do in a space, and on the server. Without accounts, they may do everything."""
 
 from django.db.models import Model
 from django.utils.translation import gettext as _
@@ -8,7 +8,7 @@ from spaces.access import Actor
 from spaces.lib import acting
 from spaces.lib.db.prepared import Prepared, parameter
 from spaces.lib.errors import ForbiddenError
-from spaces.models import Membership, Role
+from spaces.models import Grant, Membership, Right, Role
 from spaces.transactions import space_key
 
 ROLE = Prepared(
@@ -19,6 +19,10 @@ REFUSALS = {
     Role.CONTRIBUTOR: gettext_lazy("A reader cannot add, propose or use the model. Ask an owner of this space."),
     Role.REVIEWER: gettext_lazy("Only a reviewer or an owner of this space can decide, edit or delete that."),
     Role.OWNER: gettext_lazy("Only an owner of this space can do that."),
+}
+MISSING_RIGHTS = {
+    Right.SPACES: gettext_lazy("You cannot make spaces on this server. An administrator can allow it, under Accounts."),
+    Right.INVITE: gettext_lazy("You cannot invite new people. Ask an administrator for an account, and then add it."),
 }
 
 
@@ -45,6 +49,15 @@ def is_administrator() -> bool:
 def require_administrator() -> None:
     if not is_administrator():
         raise ForbiddenError(_("Only an administrator of this server can do that."))
+
+
+def has_right(right: Right) -> bool:
+    return is_administrator() or Grant.objects.filter(user__pk=acting.person_id(), right=right).exists()
+
+
+def require_right(right: Right) -> None:
+    if not has_right(right):
+        raise ForbiddenError(str(MISSING_RIGHTS[right]))
 
 
 def check_by_hand(actor: Actor) -> None:

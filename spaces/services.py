@@ -15,7 +15,7 @@ from spaces.lib.db.prepared import Prepared, parameter
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import as_uuid
 from spaces.lib.shell import command
-from spaces.models import AuditEntry, Record, Role, Space
+from spaces.models import AuditEntry, Record, Right, Role, Space
 from spaces.transactions import write_transaction, writes
 
 BY_UUID = Prepared(lambda: Space.objects.filter(uuid=parameter("uuid")))
@@ -33,6 +33,7 @@ DEFAULT_PERSONAS = {
 
 
 def create_space(name: str, kind: str = Space.Kind.WORK, description: str = "", *, is_sample: bool = False) -> Space:
+    roles.require_right(Right.SPACES)
     space = Space(kind=kind, is_sample=is_sample)
     with write_transaction(None):
         set_texts(space, name, description, persona="")
@@ -88,6 +89,7 @@ def unfinished_space(space: Space, finish: Callable[[], None]) -> Iterator[None]
     Until then it is marked as deleted, so one that is cut off is purged as such. The caller is `building_spaces`.
     `finish` runs in the transaction that unhides it, and must make the acting person, if any, its owner.
     """
+    roles.require_right(Right.SPACES)
     set_texts(space, space.name, space.description, space.persona)
     space.is_deleted = True
     with write_transaction(None):

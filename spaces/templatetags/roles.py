@@ -6,7 +6,7 @@ from django.db.models import Model
 
 from spaces import roles
 from spaces.lib import acting
-from spaces.models import Role, Space
+from spaces.models import Right, Role, Space
 
 register = template.Library()
 
@@ -15,6 +15,11 @@ register = template.Library()
 def allows(space: Space, needed: str) -> bool:
     """Whether the person has a role in a space or, for "administrator", is one."""
     return roles.is_administrator() if needed == "administrator" else roles.may(space, Role(needed))
+
+
+@register.filter
+def is_granted(right: str) -> bool:
+    return roles.has_right(Right(right))
 
 
 @register.filter

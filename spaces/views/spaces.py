@@ -7,10 +7,10 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from spaces import services, visitors
+from spaces import roles, services, visitors
 from spaces.forms import NewSpaceForm, SpaceForm
 from spaces.lib import acting
-from spaces.models import Role, Space
+from spaces.models import Right, Role, Space
 from spaces.pages import space_view
 
 
@@ -30,6 +30,7 @@ def enter(request: HttpRequest, space: Space) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def create(request: HttpRequest) -> HttpResponse:
+    roles.require_right(Right.SPACES)
     if request.method == "GET":
         return TemplateResponse(request, "spaces/create.html", {"form": NewSpaceForm()})
     return redirect("space", services.create_space(**NewSpaceForm(request.POST).values()).uuid)

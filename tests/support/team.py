@@ -19,7 +19,7 @@ from knowledge.sources import add_source
 from spaces import members, people
 from spaces.access import OWNER
 from spaces.lib.acting import acting_as
-from spaces.models import Role, Space
+from spaces.models import Right, Role, Space
 from spaces.services import create_space
 from tests.support import make
 from tests.support.installation import Installation, free_port
@@ -75,6 +75,13 @@ def account(name, **fields):
     return User.objects.create(username=name, **fields)
 
 
+def grant(user, *rights):
+    """Give a person these rights, or all."""
+    for right in rights or Right:
+        user.grants.create(right=right)
+    return user
+
+
 def acting(user):
     return acting_as(people.person_of(user))
 
@@ -82,7 +89,7 @@ def acting(user):
 @dataclass
 class Team:
     space: Space
-    owner: User  # who is no administrator
+    owner: User  # who is no administrator, but may make spaces and invite
     reviewer: User
     contributor: User
     reader: User
@@ -90,7 +97,7 @@ class Team:
 
 
 def make_team():
-    administrator, owner = account("administrator", is_superuser=True), account("owner")
+    administrator, owner = account("administrator", is_superuser=True), grant(account("owner"))
     with acting(owner):
         space = create_space("Team")
         others = [members.set_role(space, account(role.value), role).user for role in list(Role)[2::-1]]

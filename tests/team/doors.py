@@ -13,6 +13,7 @@ OWNER, REVIEWER, CONTRIBUTOR = ({*MEMBERS[lowest:]} for lowest in (3, 2, 1))
 READER = {*MEMBERS, "administering_reader"}
 ADMINISTRATOR = {"administering_reader"}
 SIGNED_IN = READER | ADMINISTRATORS | {"removed"}
+FOUNDERS = ADMINISTRATORS | {"owner"}  # who has been allowed to make spaces
 ANYONE = SIGNED_IN | {"disabled", "stranger"}
 NOBODY = set()  # It would reach the server's files.
 
@@ -54,8 +55,9 @@ ROUTES = {
     "password_change": Route(SIGNED_IN, SIGNED_IN, PASSWORDS | {"old_password": "{password}"}),
     "sign_out": Route(post=SIGNED_IN),
     "set_language": Route(SIGNED_IN, SIGNED_IN, {"language": "en"}),
-    "space_create": Route(SIGNED_IN, SIGNED_IN, {"name": "New", "kind": "work"}),
-    **actions(ADMINISTRATORS, "account_disable account_enable", name="newcomer"),
+    "space_create": Route(FOUNDERS, FOUNDERS, {"name": "New", "kind": "work"}),
+    **actions(ADMINISTRATORS, "account_disable account_enable account_rights", name="newcomer"),
+    **actions(ADMINISTRATORS, "account_erase", name="disabled"),
     "accounts": Route(ADMINISTRATORS, ADMINISTRATORS, {"name": "newcomer", "link": "1"}),
     # The server
     "model_settings": Route(ADMINISTRATOR, ADMINISTRATOR, {"provider": "deepseek"}),
@@ -66,7 +68,7 @@ ROUTES = {
     **actions(NOBODY, "agent_preview agent_connect agent_disconnect"),
     # The space
     "space_settings": Route(OWNER, OWNER, {"name": "Team"}),
-    **actions(OWNER, "member_role", name="newcomer", role="reader"),
+    **actions(OWNER, "member_add member_role", name="newcomer", role="reader"),
     "members": Route(READER, OWNER, {"name": "another", "role": "reader"}),
     **actions(OWNER, "member_remove", name="author"),
     **actions(OWNER, "chat_recall_switch chat_sources_switch hooks_suggest"),

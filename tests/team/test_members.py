@@ -1,4 +1,12 @@
+import re
+from importlib import import_module
+from io import StringIO
+from types import SimpleNamespace
+
 import pytest
+from django.apps import apps
+from django.core.management import call_command
+from django.db import connection
 
 from knowledge import deletion, memories, standing
 from mcpbridge import keys
@@ -9,7 +17,7 @@ from spaces.models import AuditEntry, Job, Role
 from spaces.services import create_space, resolve_space, update_space
 from spaces.text import records
 from tests.support import make
-from tests.support.team import acting
+from tests.support.team import acting, signed_in
 from tests.support.traces import tables_holding
 
 
@@ -134,3 +142,37 @@ def test_joining_a_space_of_the_same_name_does_not_block_ones_own_settings(team,
 def test_a_name_that_two_spaces_have_asks_for_an_id(team, namesake):
     with acting(team.owner), pytest.raises(AppError, match=f"Several spaces have that name.*{namesake.uuid}"):
         resolve_space("team")
+
+
+def test_adding_an_existing_member_leaves_their_role(team_server, team):
+    client = signed_in(team.owner)
+    form = re.search(r'action="([^"]+)" class="panel', client.get(make.url("members", team.space)).text)[1]
+    refusal = client.post(form, {"name": "REVIEWER", "role": "contributor"})
+    assert (refusal.status_code, "already a member, as Reviewer" in refusal.text) == (400, True)
+    assert client.post(form, {"name": "administrator", "role": "reader"}).status_code == 302
+    assert [members.find_role(team.space, user) for user in (team.reviewer, team.administrator)] == [
+        "reviewer",
+        "reader",
+    ]
+
+
+def test_the_command_and_the_audit_give_the_earlier_role(team_server, team):
+    call_command("member", "add", "reviewer", "--role", "reader", stdout=(printed := StringIO()))
+    call_command("member", "remove", "contributor", stdout=StringIO())
+    assert printed.getvalue() == "reviewer is now reader in Team, and no longer reviewer.\n"
+    shown = signed_in(team.owner).get(make.url("audit", team.space)).text
+    removal, change = shown.split("Member added")[0].split("Role changed")
+    assert "· Contributor" in removal and "· Reviewer → Reader" in change
+
+
+def test_an_upgrade_gives_old_audit_rows_their_earlier_role(team):
+    with acting(team.owner):
+        members.set_role(team.space, team.reader, Role.OWNER)
+        members.remove(team.space, team.reader)
+        members.set_role(team.space, team.reader, Role.REVIEWER)
+    AuditEntry.objects.update(earlier_role="")
+    import_module("spaces.migrations.0019_rights_and_erasure").fill_earlier_roles(
+        apps, SimpleNamespace(connection=connection)
+    )
+    rows = team.space.audit.filter(name="reader").order_by("pk")
+    assert [each.earlier_role for each in rows] == ["", "reader", "owner", ""]

@@ -23,7 +23,7 @@ from spaces.models import Role, Space
 from spaces.search.index import repair
 from spaces.services import create_space
 from tests.support import make
-from tests.support.team import SECRET, acting, live_privately
+from tests.support.team import SECRET, acting, grant, live_privately, signed_in
 from tests.team.test_sharing import correct, propose, propose_from_both
 from tests.xingxi.moving.lived_in import bring, export, rows_in
 from tests.xingxi.moving.original_file import OriginalFile
@@ -184,7 +184,7 @@ def test_the_originals_database_goes_to_its_importer_too(team, tmp_path):
     file.message(file.session(), f"I said {SECRET}.")
     path = file.save()
     create_space(name := bring(path).space.name + " here")
-    for user in (team.owner, team.reader):
+    for user in (team.owner, grant(team.reader)):
         with acting(user):
             space = bring(path, name=name).space
             assert make.recalled(space, "ferry") and make.quotes(space, SECRET)

@@ -49,12 +49,11 @@ def test_a_member_sees_the_others_and_can_only_leave(team):
     assert signed_in(team.owner).post(make.url("member_remove", team.space), {"name": "owner"}).status_code == 400
 
 
-def test_an_invitation_is_shown_once_and_only_for_a_new_name(team):
+def test_an_invitation_is_only_for_a_new_name(team):
     client, invite = signed_in(team.owner), make.url("members", team.space)
     shown = client.post(invite, {"name": "ann", "role": "reviewer", "is_administrator": "on"}).text
     assert visitor().get(LINK.search(shown)[0]).status_code == 200
     assert (roles_in(team.space)["ann"], User.objects.get(username="ann").is_superuser) == ("reviewer", False)
-    assert not LINK.search(client.get(make.url("members", team.space)).text)
     for name in ("ann", "Reader", "administrator"):
         refusal = client.post(invite, {"name": name, "role": "reader"})
         assert (refusal.status_code, LINK.search(refusal.text)) == (400, None)

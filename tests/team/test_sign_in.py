@@ -19,7 +19,7 @@ from spaces.lib.folder import data_folder
 from spaces.models import FailedSignIn
 from spaces.services import create_space
 from tests.support import make
-from tests.support.team import PASSWORD, account, acting, headers_of, signed_in, visitor
+from tests.support.team import PASSWORD, account, acting, grant, headers_of, signed_in, visitor
 from tests.support.world import every_url, furnish
 from xingxi.accounts import adoption, services, throttle
 from xingxi.asgi import application
@@ -41,7 +41,7 @@ def sign_in(name="Ann", password=PASSWORD, *, client=None, address="198.51.100.1
 
 
 def is_signed_in(client):
-    return client.get("/spaces/new/").status_code == 200
+    return client.get("/password/").status_code == 200
 
 
 def test_a_stranger_gets_the_form_and_the_owners_token_opens_nothing(team_server, team):
@@ -203,7 +203,7 @@ def connect(kind, path, headers):
 def test_requests_at_once_are_each_rendered_as_their_own_person(team_server):
     browsers = {}
     for name in ("ann", "bob"):
-        with acting(user := account(name)):
+        with acting(user := grant(account(name))):
             create_space(f"Of {name}")
         browsers[name] = headers_of(signed_in(user))
     browsers["nobody"] = headers_of(visitor())

@@ -4,7 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from spaces.lib.forms import Form
-from spaces.models import Role
+from spaces.models import Right, Role
 
 NAME_ATTRIBUTES = {"autocapitalize": "none", "spellcheck": "false"}
 
@@ -47,6 +47,10 @@ class AccountForm(NameForm):
     is_administrator = forms.BooleanField(
         label=_("Administrator"), required=False, help_text=_("Manages accounts, the model, embeddings and backups.")
     )
+
+
+class RightsForm(NameForm):
+    allowed = forms.TypedMultipleChoiceField(choices=Right.choices, coerce=Right, required=False)
 
 
 class MemberForm(NameForm):

@@ -1,11 +1,7 @@
-"""Adding, disabling and enabling accounts. None is ever deleted, since a space's history names its people."""
+"""Adding, inviting, disabling and enabling accounts."""
 
-from dataclasses import dataclass
-from datetime import timedelta
-
-from django.conf import settings
 from django.contrib.auth import SESSION_KEY
-from django.contrib.auth.hashers import make_password
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
@@ -15,30 +11,22 @@ from django.utils.translation import gettext as _
 
 from spaces import audit, members, people, roles
 from spaces.lib import acting, limits
-from spaces.lib.errors import AppError
+from spaces.lib.errors import AppError, ForbiddenError
 from spaces.lib.shell import command
-from spaces.models import AuditEntry, Role, Space
+from spaces.models import AuditEntry, Membership, Right, Role, Space
 from spaces.transactions import write_transaction
 from xingxi.accounts import adoption, links
+from xingxi.accounts.links import Invitation
 
 Action = AuditEntry.Action
 
 
-@dataclass(frozen=True)
-class Invitation:
-    name: str
-    link: str
-
-    @property
-    def days(self) -> int:
-        return timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT).days
-
-
 def listing() -> QuerySet[User]:
-    """Every account, with `invited_by`. Any owner can invite, so one person's leaving may concern others."""
+    """Every account, with `invited_by`. An owner may have invited others, whom their leaving concerns too."""
     roles.require_administrator()
     added = AuditEntry.objects.filter(space=None, action=Action.ACCOUNT_ADDED, name=OuterRef("username"))
-    return User.objects.annotate(invited_by=Subquery(added.values("user_name")[:1])).order_by(Lower("username"))
+    accounts = people.list_users().annotate(invited_by=Subquery(added.values("user_name")[:1]))
+    return accounts.prefetch_related("grants").order_by(Lower("username"))
 
 
 def active_administrators() -> QuerySet[User]:
@@ -71,10 +59,38 @@ def add(name: str, *, is_administrator: bool = False) -> Invitation:
 def invite(space: Space, name: str, role: Role) -> Invitation:
     """Make an account for a new member. A link to an existing one would let an owner read its conversations."""
     roles.require(space, Role.OWNER)
+    roles.require_right(Right.INVITE)
     with write_transaction(None):
         user = create(name, is_administrator=False)
         members.set_role(space, user, role)
         return Invitation(user.username, links.issue(user))
+
+
+def list_invitees(space: Space) -> QuerySet[User]:
+    """The members who have set no password, and for whom the acting person may make a link.
+
+    A link opens the whole account. So an owner gets one only for their own invitee, who reaches no more than they do.
+    """
+    if not (roles.may(space, Role.OWNER) and roles.has_right(Right.INVITE)):
+        return User.objects.none()
+    waiting = User.objects.filter(
+        memberships__space=space, is_active=True, password__startswith=UNUSABLE_PASSWORD_PREFIX
+    )
+    if roles.is_administrator():
+        return waiting
+    owned = Membership.objects.filter(user__pk=acting.person_id(), role=Role.OWNER).values("space")
+    elsewhere = Membership.objects.exclude(space__in=owned).values("user")
+    return waiting.filter(pk__in=links.list_own().values("user"), grants=None).exclude(pk__in=elsewhere)
+
+
+def invite_again(space: Space, name: str) -> Invitation:
+    """Replace the link of an invitation that was lost, or has expired."""
+    roles.require(space, Role.OWNER)
+    with write_transaction(None):
+        user = people.user_named(name)
+        if not list_invitees(space).contains(user):
+            raise ForbiddenError(_("Only an administrator can make a new link for that account."))
+        return _replace_link(user)
 
 
 def create(name: str, *, is_administrator: bool) -> User:
@@ -98,8 +114,12 @@ def make_link(name: str) -> Invitation:
     with write_transaction(None):
         if not (user := people.user_named(name)).is_active:
             raise AppError(_("That account is disabled. Enable it first."))
-        audit.note(None, Action.LINK_MADE, name=user.username)
-        return Invitation(user.username, links.issue(user))
+        return _replace_link(user)
+
+
+def _replace_link(user: User) -> Invitation:
+    audit.note(None, Action.LINK_MADE, name=user.username)
+    return Invitation(user.username, links.issue(user))
 
 
 def disable(name: str) -> User:

@@ -7,22 +7,29 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
+from spaces import people
+from spaces.lib.shell import command
+from spaces.models import Right
 from spaces.pages import for_administrators, team_only
-from xingxi.accounts import services
-from xingxi.accounts.forms import AccountForm, NameForm
+from xingxi.accounts import erasure, links, rights, services
+from xingxi.accounts.forms import AccountForm, NameForm, RightsForm
 
 
 @team_only
 @require_http_methods(["GET", "POST"])
 @for_administrators
 def listing(request: HttpRequest) -> HttpResponse:
-    """POST adds an account or, with `link`, makes a new link for one. Either link is in that answer alone."""
-    invitation = None
+    """POST adds an account or, with `link`, makes a new link for one."""
     if "link" in request.POST:
-        invitation = services.make_link(**NameForm(request.POST).values())
+        services.make_link(**NameForm(request.POST).values())
     elif request.method == "POST":
-        invitation = services.add(**AccountForm(request.POST).values())
-    context = {"accounts": services.listing(), "form": AccountForm(), "invitation": invitation}
+        services.add(**AccountForm(request.POST).values())
+    context = {
+        "accounts": [(account, rights.list_rights(account)) for account in services.listing()],
+        "rights": Right.choices,
+        "form": AccountForm(),
+        "invitation": links.find_just_made(people.list_users()),
+    }
     return TemplateResponse(request, "xingxi/accounts/accounts.html", context)
 
 
@@ -41,4 +48,30 @@ def disable(request: HttpRequest) -> HttpResponse:
 def enable(request: HttpRequest) -> HttpResponse:
     user = services.enable(**NameForm(request.POST).values())
     messages.info(request, _("“%(name)s” can sign in again.") % {"name": user.username})
+    return redirect("accounts")
+
+
+@team_only
+@require_POST
+@for_administrators
+def set_rights(request: HttpRequest) -> HttpResponse:
+    values = RightsForm(request.POST).values()
+    rights.change_rights(**values, denied=[right for right in Right if right not in values["allowed"]])
+    messages.info(request, _("Saved."))
+    return redirect("accounts")
+
+
+@team_only
+@require_POST
+@for_administrators
+def erase(request: HttpRequest) -> HttpResponse:
+    erased = erasure.erase(**NameForm(request.POST).values())
+    messages.info(
+        request, _("The account is erased. What it shared now names “%(name)s”.") % {"name": erased.placeholder}
+    )
+    if erased.ownerless:
+        # Not by name, since an administrator's pages show no space of which they are not a member.
+        message = _("Spaces that have no other owner: %(count)s. On the server, `%(command)s` gives each one.")
+        how = command("member", "add", "NAME", "--role", "owner")
+        messages.warning(request, message % {"count": len(erased.ownerless), "command": how})
     return redirect("accounts")

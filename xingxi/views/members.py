@@ -10,40 +10,59 @@ from django.utils.translation import gettext as _
 from spaces import members, people, roles
 from spaces.lib import acting
 from spaces.lib.errors import NotFoundError
-from spaces.models import Role, Space
+from spaces.models import Right, Role, Space
 from spaces.pages import space_view, team_only
-from xingxi.accounts import services
+from xingxi.accounts import links, services
 from xingxi.accounts.forms import MemberForm, NameForm
 
 
 @team_only
 @space_view("GET", "POST")
 def listing(request: HttpRequest, space: Space) -> HttpResponse:
-    """POST invites a new person. Their link is in that answer alone, since a redirect would have to store it."""
-    invitation = None
+    """POST invites a new person or, with `link`, makes a new link for one who has not joined yet."""
     if request.method == "POST":
         roles.require(space, Role.OWNER)
-        invitation = services.invite(space, **MemberForm(request.POST).values())
+        if "link" in request.POST:
+            services.invite_again(space, **NameForm(request.POST).values())
+        else:
+            services.invite(space, **MemberForm(request.POST).values())
+    invitees = services.list_invitees(space)
     context = {
         "members": members.members_of(space),
         "roles": Role.choices,
         "form": MemberForm(),
-        "invitation": invitation,
+        "invitees": invitees,
+        "invitation": links.find_just_made(invitees),
     }
     return TemplateResponse(request, "xingxi/accounts/members.html", context)
 
 
 @team_only
 @space_view("POST", needs=Role.OWNER)
-def set_role(request: HttpRequest, space: Space) -> HttpResponse:
-    """Add an existing account, or change a member's role."""
+def add(request: HttpRequest, space: Space) -> HttpResponse:
     values = MemberForm(request.POST).values()
-    if not (user := people.find_user(values["name"])):
-        message = _("There is no account named “%(name)s”. To make one, choose “Invite a new person”.")
-        raise NotFoundError(message % {"name": values["name"]})
-    member = members.set_role(space, user, values["role"])
+    member = members.add(space, _find_account(values["name"]), values["role"])
     messages.info(request, f"{member.user.username}: {member.get_role_display()}")
     return redirect("members", space.uuid)
+
+
+@team_only
+@space_view("POST", needs=Role.OWNER)
+def set_role(request: HttpRequest, space: Space) -> HttpResponse:
+    values = MemberForm(request.POST).values()
+    member = members.set_role(space, _find_account(values["name"]), values["role"])
+    messages.info(request, f"{member.user.username}: {member.get_role_display()}")
+    return redirect("members", space.uuid)
+
+
+def _find_account(name: str) -> User:
+    if user := people.find_user(name):
+        return user
+    if roles.has_right(Right.INVITE):
+        message = _("There is no account named “%(name)s”. To make one, choose “Invite a new person”.")
+    else:
+        message = _("There is no account named “%(name)s”. Ask an administrator to make one.")
+    raise NotFoundError(message % {"name": name})
 
 
 @team_only

@@ -38,8 +38,11 @@ class Command(ProductCommand):
         space = resolve_space(options["space"])
         match options["action"]:
             case "add":
-                member = members.set_role(space, people.user_named(options["name"]), Role(options["role"]))
-                self.report(options, describe(member), [f"{member.user.username} is now {member.role} in {space}."])
+                user = people.user_named(options["name"])
+                earlier = members.find_role(space, user)
+                member = members.set_role(space, user, Role(options["role"]))
+                instead = f", and no longer {earlier}" if earlier not in (None, member.role) else ""
+                self.report(options, describe(member), [f"{user.username} is now {member.role} in {space}{instead}."])
             case "remove":
                 members.remove(space, user := people.user_named(options["name"]))
                 self.report(options, {"name": user.username}, [f"Removed {user.username} from {space}."])
