@@ -64,7 +64,7 @@ def test_what_another_member_shared_travels_without_its_conversation(team, tmp_p
     copy = bring(path).space
     (entry,) = make.call(copy, "context_get", query="deploy")["entries"]
     assert entry["evidence"][0]["quote"] == "We deploy on Friday." and make.passages(copy, "saved")
-    assert not copy.threads.exists() and copy.events.filter(action="confirmed").get().user_name == "reviewer"
+    assert not copy.threads.exists() and copy.events.filter(action="confirmed").get().actor.imported_name == "reviewer"
 
 
 def test_a_memory_that_anothers_private_change_retired_stays_retired(team, tmp_path):
@@ -204,3 +204,26 @@ def test_each_members_feedback_counts_once_and_the_totals_travel(team, tmp_path)
         members.set_role(copy := bring(path).space, team.reviewer, Role.CONTRIBUTOR)
         assert copy.usages.get().helpful == 2
     assert [is_repeat(copy, user) for user in (team.administrator, team.reviewer)] == [True, False]
+
+
+@pytest.mark.parametrize("importer", ["administrator", "reviewer"])
+def test_a_name_in_a_file_is_not_taken_for_an_account_and_the_import_is_audited(team_server, team, tmp_path, importer):
+    with acting(team.reviewer):
+        memory = make.memory(team.space, "We deploy on Friday.")
+        make.change(make.memory(team.space, "We sit in Oslo."), "We sit in Bergen.")
+    with acting(team.owner):
+        path = export(team.space, tmp_path)
+    client = signed_in(user := grant(getattr(team, importer)))
+    with acting(user):
+        copy = bring(export(bring(path, name="Copy").space, tmp_path), name="Copy of the copy").space
+        pages = [
+            make.url("memory", copy, copy.memories.get(number=memory.number)),
+            make.url("change", copy, copy.changes.get()),
+        ]
+    for page in pages:
+        shown = client.get(page).text
+        assert "Confirmed by" not in shown and "Imported as confirmed; its file names “reviewer”" in shown
+    assert "“reviewer”, says an imported file" in client.get(make.url("timeline", copy)).text
+    assert copy.audit.get(action="space_imported").user_name == importer
+    assert "Space imported" in client.get(make.url("audit", copy)).text
+    assert "Confirmed by reviewer" in signed_in(team.reader).get(make.url("memory", team.space, memory)).text

@@ -7,10 +7,11 @@ from functools import partial
 from django.contrib.auth.models import User
 
 from knowledge import sharing
+from spaces import audit
 from spaces.lib import acting
-from spaces.models import Space
+from spaces.models import AuditEntry, Space
 from spaces.services import unfinished_space
-from xingxi.accounts import adoption
+from xingxi.accounts import adoption, stored_names
 
 
 @contextmanager
@@ -22,6 +23,9 @@ def building(space: Space) -> Iterator[set[int]]:
 
 
 def hand_over(space: Space, private: set[int]) -> None:
+    with acting.unrestricted():
+        stored_names.mark_as_imported(space)
+    audit.note(space, AuditEntry.Action.SPACE_IMPORTED, item=space.uuid)
     if importer := acting.person_id():
         adoption.adopt(space, User.objects.get(pk=importer), private)
     # A private proposal has no number, and needs one where there are no accounts to keep it private.
