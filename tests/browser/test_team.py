@@ -107,7 +107,7 @@ def test_changing_a_password_and_signing_out_and_in(founder):
     expect(page.locator("main textarea")).to_have_value("")
 
 
-@pytest.mark.presses("members", "member_role", "member_remove")
+@pytest.mark.presses("members", "member_add", "member_role", "member_remove")
 def test_members_come_and_go(founder, open_page):
     bob = join(open_page(**PHONE), invite(founder, "bob"))
     founder.get_by_label("Role of bob").press("Home")
@@ -148,11 +148,52 @@ def test_an_administrator_manages_accounts(founder, open_page):
     join(cleo, shown_link(founder))
     row_of(founder, "cleo").get_by_role("button", name="Disable").click()
     agree(founder, "Disable")
-    cleo.locator("main").get_by_role("link", name="New space").click()
+    cleo.locator(".account summary").click()
+    cleo.get_by_role("link", name="Change password").click()
     expect(cleo.get_by_role("heading", name="Sign in")).to_be_visible()
     click(founder, "Enable", within=row_of(founder, "cleo"))
     sign_in(cleo, "cleo", PASSWORD)
-    expect(cleo.get_by_role("heading", name="New space")).to_be_visible()
+    expect(cleo.get_by_role("heading", name="Change password")).to_be_visible()
+
+
+@pytest.mark.presses("account_rights", "account_erase")
+def test_an_administrator_grants_a_right_and_erases(founder, open_page):
+    eve = join(open_page(), invite(founder, "eve"))
+    eve.locator(".spaces summary").click()
+    expect(eve.get_by_role("link", name="New space")).to_have_count(0)
+    founder.set_viewport_size(PHONE["viewport"])
+    choose(founder, "Accounts")
+    row_of(founder, "eve").get_by_label("Make spaces").check()
+    click(founder, "Save", within=row_of(founder, "eve"))
+    expect(row_of(founder, "eve").get_by_label("Make spaces")).to_be_checked()
+    check_accessible_and_fits(founder)
+    eve.reload()
+    eve.locator(".spaces summary").click()
+    expect(eve.get_by_role("link", name="New space")).to_be_visible()
+    for action in ("Disable", "Erase"):
+        row_of(founder, "eve").get_by_role("button", name=action).click()
+        agree(founder, action)
+    expect(founder.locator(".toast").last).to_contain_text("The account is erased")
+    expect(row_of(founder, "eve")).to_have_count(0)
+
+
+def test_an_invitation_outlasts_a_reload_and_can_be_replaced(founder, open_page):
+    first = invite(founder, "finn")
+    founder.set_viewport_size(PHONE["viewport"])
+    founder.reload()
+    assert shown_link(founder) == first
+    click(founder, "New password link", within=row_of(founder, "finn"))
+    check_accessible_and_fits(founder)
+    finn = open_page()
+    assert finn.goto(first).status == 404
+    join(finn, shown_link(founder))
+
+    choose(finn, "Sign out", "button")
+    second_tab = finn.context.new_page()
+    second_tab.goto(finn.url)
+    for tab in (finn, second_tab):
+        sign_in(tab, "finn", PASSWORD)
+        expect(tab.locator(".account summary")).to_have_text("finn")
 
 
 @pytest.mark.presses("review_share", "review_decide")

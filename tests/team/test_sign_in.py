@@ -272,3 +272,24 @@ def test_guesses_and_uses_of_a_link_that_come_at_once_take_turns(ann, time_machi
 
     assert statuses(lambda: sign_in("ann", "wrong")) == [401] * 5 + [429] * 3
     assert statuses(lambda: set_password(visitor(), link)) == [302] + [404] * 7
+
+
+def test_a_second_sign_in_tab_leads_on_or_asks_again(ann):
+    def submit(page, name="ann"):
+        token = str(page.context["csrf_token"])
+        return sign_in(name, client=client, next="/password/", csrfmiddlewaretoken=token)
+
+    client = visitor(enforce_csrf_checks=True)
+    set_password(visitor(), services.add("bob").link)
+    first, second = client.get("/sign-in/"), client.get("/sign-in/")
+    assert submit(first).url == submit(second).url == "/password/"
+
+    asked = submit(second, "bob")
+    assert (asked.status_code, "signed in as “Ann”" in asked.text, 'value="bob"' in asked.text) == (403, True, True)
+    assert client.get("/password/").context["name"] == "Ann"
+    assert submit(asked, "bob").url == "/password/"
+
+    client.cookies.pop(settings.SESSION_COOKIE_NAME)
+    asked = submit(second)
+    assert (asked.status_code, "expired" in asked.text, is_signed_in(client)) == (403, False, False)
+    assert submit(asked).url == "/password/"

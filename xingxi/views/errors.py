@@ -1,10 +1,13 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from spaces.lib import auth
+from spaces import people
+from spaces.lib import acting, auth
 from spaces.lib.shell import command
+from spaces.pages import next_url
 from xingxi.accounts.forms import SignInForm
 
 
@@ -56,4 +59,18 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    if settings.PUBLIC_URL and request.path == reverse("sign_in"):
+        return _answer_stale_sign_in(request)
     return error_response(request, _("This form has expired. Copy what you typed, and reload the page."), 403)
+
+
+def _answer_stale_sign_in(request: HttpRequest) -> HttpResponse:
+    """Signing in renews the CSRF token, so a form in another tab is out of date. No password is tried from it."""
+    name = request.POST.get("username", "")
+    onward = next_url(request, reverse("home"))
+    if not (person := acting.person()):
+        return sign_in_page(request, onward, 403, _("Enter your password again, to sign in."), name)
+    if people.folded(name) == people.folded(person.name):
+        return redirect(onward)
+    problem = _("This browser has since signed in as “%(name)s”. To change accounts, enter the password again.")
+    return sign_in_page(request, onward, 403, problem % {"name": person.name}, name)
