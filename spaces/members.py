@@ -45,7 +45,7 @@ def add(space: Space, user: User, role: Role) -> Membership:
 def set_role(space: Space, user: User, role: Role) -> Membership:
     """Add a member, or change their role."""
     roles.require(space, Role.OWNER)
-    if not space.has_members:
+    if not Space.objects.filter(pk=space.pk, has_members=True).exists():  # It may have been adopted since it was read.
         message = _("This space needs an owner first. Run `%(command)s`.")
         raise AppError(message % {"command": command("user", "add", "NAME", "--admin")})
     member = space.memberships.filter(user=user).first() or Membership(space=space, user=user)

@@ -52,7 +52,7 @@ def require_administrator() -> None:
 
 
 def has_right(right: Right) -> bool:
-    return is_administrator() or Grant.objects.filter(user__pk=acting.person_id(), right=right).exists()
+    return is_administrator() or Grant.objects.filter(user=acting.PERSON, right=right).exists()
 
 
 def require_right(right: Right) -> None:

@@ -53,7 +53,7 @@ def issue(user: User) -> str:
 
 def list_own() -> QuerySet[PasswordLink]:
     """The unused links that the acting person made, expired ones included."""
-    return PasswordLink.objects.filter(made_by__pk=acting.person_id()).select_related("user")
+    return PasswordLink.objects.filter(made_by=acting.PERSON).select_related("user")
 
 
 def find_just_made(users: QuerySet[User]) -> Invitation | None:

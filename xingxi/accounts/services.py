@@ -78,7 +78,7 @@ def list_invitees(space: Space) -> QuerySet[User]:
     )
     if roles.is_administrator():
         return waiting
-    owned = Membership.objects.filter(user__pk=acting.person_id(), role=Role.OWNER).values("space")
+    owned = Membership.objects.filter(user=acting.PERSON, role=Role.OWNER).values("space")
     elsewhere = Membership.objects.exclude(space__in=owned).values("user")
     return waiting.filter(pk__in=links.list_own().values("user"), grants=None).exclude(pk__in=elsewhere)
 

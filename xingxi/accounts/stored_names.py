@@ -30,7 +30,7 @@ def mark_as_imported(space: Space) -> None:
     for model in _list_attributed_models():
         rows = model._base_manager.filter(**{"space" if hasattr(model, "space") else "flag__space": space})
         if model is Event:
-            rows = rows.exclude(user_name=acting.person_name(), action__in=UNAUDITED)
+            rows = rows.exclude(Q(user_name=acting.person_name(), action__in=UNAUDITED))
         rows.exclude(Q(user_name="") | Q(user_name__startswith=IMPORTED_PREFIX)).update(user_name=marked)
 
 
@@ -67,5 +67,5 @@ def _rewrite_title(title: str, name: str, placeholder: str) -> str | None:
             templates = [str(SAID_TITLE), str(QUOTED_TITLE)]
         for template, day in product(templates, DAY.findall(title)):
             if title == template % {"name": name, "day": day}:
-                return template % {"name": placeholder, "day": day}
+                return str(template % {"name": placeholder, "day": day})
     return None
