@@ -26,6 +26,7 @@ from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query import ASKS, Query
 from spaces.search.ranking.scoring import WHOLE
+from spaces.search.ranking.selection import alternate
 from spaces.search.strength import TELLING_WORD, Gauge
 from spaces.search.terms import required_terms
 from spaces.text.spans import outside
@@ -131,9 +132,19 @@ class Ranking:
         for item in items:  # The second step of a question may share no word with it.
             item.is_weak &= not (item.hit.follows and item.hit.follows in leads)
         has_exact = any(item.hit.coverage > WHOLE for item in items)
-        return sorted(
-            items, key=lambda item: (item.is_weak, has_exact and item.hit.is_guess, item.is_elsewhere, -item.rank)
-        )
+        items.sort(key=lambda item: (item.is_weak, has_exact and item.hit.is_guess, item.is_elsewhere, -item.rank))
+        return self._lift_time_as_words(items) if self.query.time_needle else items
+
+    def _lift_time_as_words(self, items: list[Item]) -> list[Item]:
+        """Give every other place to what has the words of the query's time, which all that was said then outranks."""
+        worded, others = [], []
+        for item in items:
+            if self.query.time_needle in analyse(item.hit.text) and not self.is_echo(item.hit):
+                worded.append(replace(item, is_weak=False))
+            else:
+                others.append(item)
+        strong = [item for item in others if not item.is_weak]
+        return [*alternate(strong, worded), *others[len(strong) :]]
 
     def items_of(self, kind: str, size: int) -> list[Item]:
         """Other repositories' conversations are searched apart, so that they cannot crowd out this one's."""
@@ -145,10 +156,12 @@ class Ranking:
             for hit in current_hits(self.space, kind, self.query, size, self.as_of, self.among & part, once=self.once)
         ]
         items = [Item(hit, self.gauge.measure(hit.held)) for hit in hits]
-        if not (top := max((hit.score for hit in hits), default=0)):
-            return [replace(item, rank=1) for item in items]  # The question names only a time.
-        scale = max(max(item.strength.share, item.hit.likeness_of_meaning) for item in items)
-        return [replace(item, rank=max(scale, 0.01) * item.hit.score / top) for item in items]
+        top = max((hit.score for hit in hits), default=0)
+        scale = max((max(item.strength.share, item.hit.likeness_of_meaning) for item in items), default=0)
+        for item in items:
+            is_listed = not top or (self.query.names_only_time and not item.hit.score)  # by its date
+            item.rank = 1 if is_listed else max(scale, 0.01) * item.hit.score / top
+        return items
 
     def with_questions(self, found: list[Item], said: list[Item]) -> list[Item]:
         """Add the answers to the best messages, and weigh each answer together with its question."""

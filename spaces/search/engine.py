@@ -11,8 +11,8 @@ from spaces.search.hits import Hit
 from spaces.search.query import Query
 from spaces.search.ranking import context, priors, selection
 from spaces.search.ranking.candidates import CandidateSet
+from spaces.search.ranking.periods import Period
 from spaces.search.ranking.scoring import Candidate
-from spaces.search.terms import names_no_subject
 
 CANDIDATES = 64
 # A record's further passages must be much better than another record's first.
@@ -29,13 +29,8 @@ def search(space: Space, kind: str, query: Query, limit: int, allowed: Q, *, onc
     if not query.text:
         return hits.newest(space, kind, limit, allowed)
     period = query.period if kind in DATED_KINDS else None
-    # "What did I say last week?"
-    if (
-        period
-        and names_no_subject(period.rest)
-        and (then := hits.newest(space, kind, limit, allowed & period.on("record__at")))
-    ):
-        return then
+    if query.names_only_time and period and (listed := _list_period(space, kind, query, period, limit, allowed)):
+        return listed
     if not (candidate_set := CandidateSet.open(space, kind, query, allowed)):
         return []
     candidates = candidate_set.gather(max(CANDIDATES, 2 * limit), limit, period)
@@ -55,6 +50,24 @@ def search(space: Space, kind: str, query: Query, limit: int, allowed: Q, *, onc
         matches = Counter(candidate.record_id for candidate in candidates)
         found = [replace(hit, has_siblings=matches[hit.record.pk] > 1) for hit in found]
     return found
+
+
+def _list_period(space: Space, kind: str, query: Query, period: Period, limit: int, allowed: Q) -> list[Hit]:
+    """What was said in a period, newest first, in turn with what has the period's words. Empty if nothing was said."""
+    if not (then := hits.newest(space, kind, limit, allowed & period.on("record__at"))):
+        return []
+    worded = _find_time_as_words(space, kind, query, limit, allowed)
+    taken = {hit.record.pk for hit in worded}
+    return selection.alternate([hit for hit in then if hit.record.pk not in taken], worded)[:limit]
+
+
+def _find_time_as_words(space: Space, kind: str, query: Query, limit: int, allowed: Q) -> list[Hit]:
+    """The passages that have the words of the query's time, as "May 2 people share a desk?" has those of 2 May."""
+    if not query.time_needle or not (candidate_set := CandidateSet.open(space, kind, query, allowed)):
+        return []
+    candidates = candidate_set.gather(max(CANDIDATES, 2 * limit), limit)
+    worded = [candidate for candidate in candidates if query.time_needle in candidate.words]
+    return hits.hits_for(best_of(worded, limit, once=True), candidate_set.scorer)
 
 
 def weigh_as_messages(candidates: list[Candidate], candidate_set: CandidateSet) -> list[Candidate]:

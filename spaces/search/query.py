@@ -17,6 +17,7 @@ from spaces.search.terms import (
     EVERYDAY_TERMS,
     FUNCTION_CHARACTERS,
     FUNCTION_WORDS,
+    build_phrase_needle,
     is_telling,
     names_no_subject,
     weighted_terms,
@@ -76,7 +77,7 @@ class Query:
     @cached_property
     def subject(self) -> str:
         """The wording without a time that it names, which a hit meets by its date and not by its words."""
-        if not self.period or len(self.sentences) > 2 or names_no_subject(self.period.rest):
+        if not self.period or len(self.sentences) > 2 or self.names_only_time:
             return self.wording
         return without_shaping(self.period.rest)
 
@@ -115,6 +116,20 @@ class Query:
         """The time that it asks about. In a long text, a "today" outside its questions is only chatter."""
         is_long = self.questions and len(self.sentences) > 2
         return period_in(" ".join(self.questions) if is_long else self.text, timezone.now())
+
+    @cached_property
+    def names_only_time(self) -> bool:
+        """Whether it has a time and no subject, as "What did I say last week?" has."""
+        return self.period is not None and names_no_subject(self.period.rest)
+
+    @cached_property
+    def time_needle(self) -> str:
+        """The words of a time that is all it names, if they may be meant as words: "may 2", or "last night" alone."""
+        if not (self.period and self.names_only_time):
+            return ""
+        is_alone = not any(map(str.isalnum, self.period.rest))
+        phrase = self.period.name or (self.text if is_alone else "")
+        return build_phrase_needle(phrase) if phrase else ""
 
     @cached_property
     def asks_about_now(self) -> bool:

@@ -101,6 +101,13 @@ def holds_every_word(text: str, query: str) -> bool:
     return bool(required) and required <= analysis.index_terms(analysis.analyse(text))
 
 
+def build_phrase_needle(phrase: str) -> str:
+    """What to look for in analysed text to find some words side by side. Chinese may go on with no space."""
+    words = " ".join(without_breaks(analysis.analyse(phrase)))
+    before, after = ("" if analysis.RUN.match(edge) else " " for edge in (words[:1], words[-1:]))
+    return f"{before}{words}{after}"
+
+
 def names_no_subject(text: str) -> bool:
     """Whether a question has no subject, as "What did we talk about last week?" has none without its time."""
     return not without_breaks(subject_of(text))

@@ -14,6 +14,7 @@ from django.utils import timezone
 from spaces.search.index.analysis import SIMPLIFIED
 from spaces.search.ranking.days import Days
 from spaces.search.ranking.time_phrases import CUE, FORMS, NOT_PAST, Form, Needs
+from spaces.search.ranking.time_readings import calendar, latest_weekday
 from spaces.search.terms import names_no_subject
 
 ANY_CUE = re.compile(CUE, re.ASCII)
@@ -38,6 +39,7 @@ Span = tuple[datetime, datetime]  # from the first, up to but not including the 
 class Period:
     spans: tuple[Span, ...]  # one for each reading of the words, the earliest first
     rest: str  # the question without the words that named it
+    name: str  # those words, if they are the calendar's: "May 2" or "Friday", but not "last week"
 
     @property
     def start(self) -> datetime:
@@ -81,12 +83,16 @@ def read(form: Form, match: re.Match[str], text: str, today: date) -> Period | N
         readings = sorted({days for days in form.read(parts, today) if days[0] <= today or "year" in parts})
     except ValueError:  # Such as 31 February.
         return None
-    period = with_neighbours(readings, text, *match.span(), today) if readings else None
-    return None if period and form.needs is Needs.NO_SUBJECT and not names_no_subject(period.rest) else period
+    if not readings:
+        return None
+    spans, rest = with_neighbours(readings, text, *match.span(), today)
+    if form.needs is Needs.NO_SUBJECT and not names_no_subject(rest):
+        return None
+    return Period(spans, rest, match[0] if form.read in (calendar, latest_weekday) else "")
 
 
-def with_neighbours(readings: list[Days], text: str, start: int, end: int, today: date) -> Period:
-    """The period of a phrase, as the words beside it narrow or extend it: "Monday morning", "since Monday"."""
+def with_neighbours(readings: list[Days], text: str, start: int, end: int, today: date) -> tuple[tuple[Span, ...], str]:
+    """A phrase's spans, and the text that is left. Words beside it can alter them: "Monday morning", "since Monday"."""
     spans = [(at_hour(first, 0), at_hour(after, 0)) for first, after in readings]
     if all(after - first == timedelta(1) for first, after in readings):
         for pattern, (from_hour, to_hour) in DAY_PARTS.items():
@@ -98,7 +104,7 @@ def with_neighbours(readings: list[Days], text: str, start: int, end: int, today
         is_open, start = is_open or bool(leading["since"]), leading.start()
     if trailing := compiled(UP_TO_NOW).match(text, end):
         is_open, end = True, trailing.end()
-    return Period(((spans[0][0], at_hour(today, 24)),) if is_open else tuple(spans), f"{text[:start]} {text[end:]}")
+    return ((spans[0][0], at_hour(today, 24)),) if is_open else tuple(spans), f"{text[:start]} {text[end:]}"
 
 
 def at_hour(day: date, hour: int) -> datetime:

@@ -6,12 +6,16 @@ A text that asks several things must not spend every place on one. And a questio
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import TypeVar
 
 from spaces.lib.db import postings
 from spaces.search.index import analysis
 from spaces.search.ranking.candidates import CandidateSet
 from spaces.search.ranking.scoring import Candidate, rarity
 from spaces.search.terms import is_telling
+
+T = TypeVar("T")
 
 # What is left of a term's weight once a chosen message has held it.
 ANSWERED = 0.2
@@ -106,3 +110,8 @@ def newcomers(links: Links, candidates: list[Candidate], candidate_set: Candidat
     for candidate in found:
         candidate.score, candidate.by_context = 0, not candidate_set.scorer.is_match(candidate)
     return list({each.record_id: each for each in found if each.record_id not in records}.values())
+
+
+def alternate(first: list[T], second: list[T]) -> list[T]:
+    """Take from two rankings in turn, so that neither can fill a limit by itself."""
+    return [each for pair in zip_longest(first, second) for each in pair if each is not None]

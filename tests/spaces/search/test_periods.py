@@ -1,8 +1,11 @@
 from datetime import timedelta
+from io import StringIO
 
 import pytest
 import time_machine
+from django.core.management import call_command
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from spaces.lib.times import parse_time
 from spaces.search.ranking.periods import period_in
@@ -100,3 +103,49 @@ def test_a_night_runs_past_midnight_and_a_morning_ends():
     small_hours = parse_time("2025-10-17T01:00:00+08:00")
     assert small_hours in period_in("last night", NOW)
     assert NOW not in period_in("this morning", NOW)
+
+
+def fill_a_day(space, day):
+    """More than any limit holds."""
+    session = None
+    for number in range(100, 125):
+        session = make.said(space, f"Errand {number}", session=session, at=parse_time(f"{day}T21:00:00+08:00")).session
+
+
+@pytest.mark.parametrize(
+    ("query", "day", "text"),
+    [
+        ("may 2", "2025-05-02", "May 2 people share a desk?"),
+        ("What did I say about May 2?", "2025-05-02", "The lease ends on May 2."),
+        ("last night", "2025-10-16", "Last Night is our opening song."),
+        ("5月2日", "2025-05-02", "租约5月2日到期。"),
+        ("三月", "2025-03-09", "我家的猫叫三月。"),
+    ],
+)
+def test_a_time_that_might_be_words_finds_both_by_every_door(owner, space, query, day, text):
+    fill_a_day(space, day)
+    make.said(space, text, at=parse_time("2020-01-01"))
+    make.said(space, "I may need 2 chairs for the last hall at night, 月底 5 日", at=parse_time("2020-01-01"))
+    with time_machine.travel(NOW):
+        assert make.quotes(space, query)[:4] == ["Errand 124", text, "Errand 123", "Errand 122"]
+        assert [each for _kind, each in make.found(space, query)[:3]] == ["Errand 124", text, "Errand 123"]
+        call_command("search", query, stdout=(printed := StringIO()))
+        page = strip_tags(owner.get(make.url("search", space), {"q": query}).text)
+    for shown in (printed.getvalue(), page):
+        assert text in shown and "Errand 124" in shown
+
+
+def test_a_day_s_talk_hides_no_source_and_no_hook_misses_the_words(space):
+    fill_a_day(space, "2025-05-02")
+    make.source(space, "May 2 people share a locker? Yes.")
+    make.said(space, "May 2 people share a desk?", at=parse_time("2020-01-01"))
+    with time_machine.travel(NOW):
+        assert ("source", "May 2 people share a locker? Yes.") in make.found(space, "may 2")[:4]
+        assert "share a desk" in make.hook(space, "UserPromptSubmit", "may 2")
+
+
+def test_a_question_about_yesterday_is_not_about_the_word(space):
+    make.said(space, "Signed the lease", at=NOW - timedelta(1))
+    make.said(space, "As I said yesterday, no", at=parse_time("2020-01-01"))
+    with time_machine.travel(NOW):
+        assert make.quotes(space, "What did I say yesterday?") == ["Signed the lease"]
