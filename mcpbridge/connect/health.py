@@ -81,7 +81,10 @@ def remote_troubles(connection: Connection, remote: Remote, ask_server: bool) ->
         return
     if os.name == "posix" and remote.key_file.stat().st_mode & 0o077:
         yield Trouble(_("Its key file, %(file)s, is not private.") % {"file": remote.key_file}, again)
-    if ask_server:
+    if given.is_refused:
+        problem = _("Its server refused the key, so it records nothing until it is connected again.")
+        yield Trouble(f"{problem} {connection.how_to_leave()}", with_new_key)
+    elif ask_server:
         try:
             Client(given).membership()
         except AppError as error:

@@ -75,9 +75,8 @@ class Connection(BaseModel):
         return self.command("--remove")
 
     def how_to_leave(self) -> str:
-        """For a key that is refused. Its hooks go on keeping turns, which someone who has left would not expect."""
-        kept = " Until then, prompts are kept on this computer, and sent if a key works again." * self.capture
-        return f"If you have left that team, run `{self.remove_command()}` instead.{kept}"
+        """What to do about a refused key, other than to give a new one."""
+        return f"If you have left that team, run `{self.remove_command()}` instead."
 
     def command(self, *options: object) -> str:
         line = shell.command("connect", self.host, *(["--project", self.project] if self.project else []), *options)

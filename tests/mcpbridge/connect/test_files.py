@@ -204,7 +204,7 @@ def test_the_users_own_server_and_skill_come_back(space, outsider, home):
     write(home / ".claude/skills/xingxi/SKILL.md", "Mine.")
     before = tree(home)
     assert ["replaces your own" in warning for warning in connect("claude-code", space).warnings] == [True, True]
-    assert connect("claude-code", outsider).warnings == []
+    assert ["replaces your own" in warning for warning in connect("claude-code", outsider).warnings] == [False]
     disconnect("claude-code")
     assert tree(home) == before
 

@@ -60,12 +60,14 @@ def test_a_server_and_a_local_space_replace_each_other_and_share_a_skill(server,
     write(home / ".codex/config.toml", "# Mine\n")
     connect("codex", space)
     connect("gemini", space)
-    assert connect_remote("codex", server.url, KEY).warnings == []
+    (warning,) = connect_remote("codex", server.url, KEY).warnings
+    assert warning.startswith("This disconnects Codex from Ours.")
     assert [each.host for each in record.read(record.path()).connections] == ["gemini"]
     assert str(space.uuid) not in str(tree(home / ".codex"))
     disconnect("gemini")
     assert [state.troubles for state in health.states()] == [[]]
-    assert (connect("codex", space).warnings, holders(home)) == ([], [])
+    (warning,) = connect("codex", space).warnings
+    assert warning.startswith("This disconnects Codex from Team") and holders(home) == []
     disconnect("codex")
     assert (tree(home / ".codex"), (home / ".agents").exists()) == ({"config.toml": b"# Mine\n"}, False)
 
@@ -124,9 +126,18 @@ def test_a_refused_key_points_to_removing_its_own_connection(server, tmp_path):
     key_file = connect_remote("codex", server.url, KEY, project=tmp_path).connection.remote.key_file
     server.status = 401
     problems = {bool(each.connection.project): each.troubles[0].problem for each in health.states(ask_servers=True)}
-    assert ("codex --remove`" in problems[False], "prompts are kept" in problems[False]) == (True, False)
-    assert (f"{tmp_path} --remove`" in problems[True], "prompts are kept" in problems[True]) == (True, True)
+    assert "codex --remove`" in problems[False] and f"{tmp_path} --remove`" in problems[True]
     assert bridge.forward(server.url, key_file, "recall", {}, "agent").content[0].text == problems[True]
+
+
+def test_a_key_that_was_once_refused_is_a_trouble_until_it_is_connected_again(server):
+    key_file = connect_remote("codex", server.url, KEY).connection.remote.key_file
+    access.note_refusal(key_file, access.read(key_file))
+    for ask_servers in (False, True):
+        (trouble,) = health.states(ask_servers=ask_servers)[0].troubles
+        assert "records nothing" in trouble.problem
+    connect_remote("codex", server.url, "")
+    assert health.states(ask_servers=True)[0].troubles == []
 
 
 def private_tls(folder):
