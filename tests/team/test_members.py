@@ -171,7 +171,7 @@ def test_an_upgrade_gives_old_audit_rows_their_earlier_role(team):
         members.remove(team.space, team.reader)
         members.set_role(team.space, team.reader, Role.REVIEWER)
     AuditEntry.objects.update(earlier_role="")
-    import_module("spaces.migrations.0019_rights_and_erasure").fill_earlier_roles(
+    import_module("spaces.migrations.0020_rights_and_erasure").fill_earlier_roles(
         apps, SimpleNamespace(connection=connection)
     )
     rows = team.space.audit.filter(name="reader").order_by("pk")

@@ -17,7 +17,7 @@ def fill_earlier_roles(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("spaces", "0018_sign_in"),
+        ("spaces", "0019_withdrawn_event"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -69,6 +69,7 @@ class Migration(migrations.Migration):
                     ("added", "Added"),
                     ("proposed", "Proposed"),
                     ("shared", "Shared"),
+                    ("withdrawn", "Withdrawn"),
                     ("confirmed", "Confirmed"),
                     ("edited", "Edited"),
                     ("archived", "Archived"),
