@@ -100,9 +100,9 @@ def memory_change_read(space: Space, change_id: str) -> Result:
     evidence = citation and {
         "kind": "conversation" if citation.version.record.thread else "source",
         "id": str(citation.version.record.uuid),
-        "quote": citation.quote,
+        "quote": shapes.quote(citation),
     }
-    return shapes.change(found) | {"old": results.excerpt("text", found.old_text, 30_000), "evidence": evidence}
+    return shapes.change(found) | {"old": results.excerpt("text", shapes.old_text(found), 30_000), "evidence": evidence}
 
 
 @group.tool(read_only=True)
