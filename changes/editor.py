@@ -7,6 +7,7 @@ from changes.covers import Extent, copy_covers, following_quotes, index_old_word
 from changes.decisions import check_may_decide
 from changes.models import Change
 from changes.services import Statement, accept, add_copies, latest, propose
+from changes.titles import retitle
 from spaces import visibility
 from spaces.access import OWNER, Actor
 from spaces.models import Space
@@ -56,6 +57,7 @@ def set_copies(change: Change, copies: Iterable[Extent], *, actor: Actor = OWNER
         change.covers.filter(pk__in=[offered[extent].pk for extent in lifted]).delete()
     add_copies(change, copies)
     index_old_wording(change)
+    retitle(change, [extent.record for extent in lifted])
 
 
 @writes

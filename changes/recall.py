@@ -109,9 +109,14 @@ def is_current(kind: str, as_of: datetime | None) -> Q:
     allowed = Q(record__is_live=True)
     if kind in visibility.CHAT_KINDS:
         allowed &= visibility.is_visible("record", chat_recall=True) & (Q(record__at__lte=as_of) if as_of else Q())
-    if kind != Record.Kind.SOURCE:
-        allowed &= ~Q(is_covered("record", as_of))
-    return allowed
+    is_withheld = _is_idle_explanation(as_of) if kind == Record.Kind.SOURCE else is_covered("record", as_of)
+    return allowed & ~Q(is_withheld)
+
+
+def _is_idle_explanation(as_of: datetime | None) -> Exists:
+    """The condition that a source was typed to explain a change, and no change in force states it as fact."""
+    stating = Change.objects.filter(in_force(as_of), evidence=OuterRef("pk")).exclude(kind=Change.Kind.CONFLICT)
+    return Exists(Record.objects.filter(~Exists(stating), pk=OuterRef("record"), source__channel="explanation"))
 
 
 def is_covered(record_path: str, as_of: datetime | None = None) -> Exists:

@@ -5,7 +5,7 @@ from changes.title_search import is_found_by_title
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse, needle
 from spaces.search.query import Query
-from spaces.text.spans import outside
+from spaces.text.clauses import find_remainder
 
 
 def uncovered_window(hit: Hit, covers: list[CoverRow], query: Query) -> Hit | None:
@@ -18,7 +18,7 @@ def uncovered_window(hit: Hit, covers: list[CoverRow], query: Query) -> Hit | No
     if not taken:
         return hit
     scored, any_part_will_do = [], not hit.matched or is_found_by_title(hit)
-    for start, end in outside(hit.text, taken):
+    for start, end in find_remainder(hit.text, taken):
         words = analyse(hit.text[start:end])
         if any_part_will_do or any(matched in words for matched in hit.matched):
             score = sum(weight for term, weight in query.terms.items() if needle(term) in words)

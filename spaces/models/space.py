@@ -95,6 +95,8 @@ class Thread(Personal):
     space = models.ForeignKey(Space, models.CASCADE, related_name="threads")
     title = models.CharField(max_length=limits.SESSION_TITLE, blank=True)
     is_title_derived = models.BooleanField(default=False, help_text="Set once a change has renamed it.")
+    next_title = models.CharField(max_length=limits.SESSION_TITLE, blank=True)
+    next_title_at = models.DateTimeField(null=True, blank=True, help_text="When a scheduled change renames it.")
     recall_enabled = models.BooleanField(default=True)
     repository = models.CharField(max_length=limits.TITLE, blank=True, help_text="Where an agent held it.")
 
@@ -102,4 +104,9 @@ class Thread(Personal):
         indexes = [models.Index(fields=["space", "repository"])]
 
     def __str__(self) -> str:
-        return self.title or str(_("Untitled conversation"))
+        return self.current_title or str(_("Untitled conversation"))
+
+    @property
+    def current_title(self) -> str:
+        is_renamed = self.next_title_at and self.next_title_at <= timezone.now()
+        return self.next_title if is_renamed else self.title

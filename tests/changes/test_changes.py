@@ -32,7 +32,7 @@ def test_a_change_counts_once_confirmed_and_is_found_by_either_wording(space):
     (passage,) = make.call(space, "source_search", query="Beijing")["passages"]
     assert passage["changes"][0]["body"] == "Moved to Chengdu"
     services.archive(change)
-    assert (make.recalled(space, "Beijing"), make.passages(space, "Chengdu")) == ([memory.body], ["Moved to Chengdu"])
+    assert (make.recalled(space, "Beijing"), make.passages(space, "Chengdu")) == ([memory.body], [])
 
 
 def test_a_scheduled_change_takes_effect_at_its_moment_in_any_zone(space):
