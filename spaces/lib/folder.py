@@ -46,6 +46,16 @@ class DataFolder:
     def signing_key_file(self) -> Path:
         return self.path / "signing-key"
 
+    def has_write_ahead_log(self) -> bool:
+        return has_content(self.path / "xingxi.sqlite-wal")
+
+    def read_database_url(self) -> str:
+        return self.database_url_file.read_text("utf-8", "replace").strip() if self.database_url_file.exists() else ""
+
+    def find_backups(self) -> list[Path]:
+        """Return the backups, newest first."""
+        return sorted(self.backups.glob("xingxi-*.zip"), key=lambda path: path.stat().st_mtime, reverse=True)
+
     def access_token(self) -> str:
         """The owner's token. Deleting its file signs every browser out."""
         if not (self.token_file.exists() and self.token_file.read_text("utf-8").strip()):
@@ -68,6 +78,14 @@ class DataFolder:
 
 def data_folder() -> DataFolder:
     return DataFolder(settings.DATA_DIR)
+
+
+def has_content(path: Path) -> bool:
+    """Whether a file holds more than a line break. SQLite takes a smaller one for new, and deletes its log."""
+    try:
+        return path.stat().st_size > 1
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 def write_private(path: Path, text: str) -> None:

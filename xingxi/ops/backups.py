@@ -50,9 +50,8 @@ class Contents:
 
 
 def listing(folder: DataFolder) -> list[Backup]:
-    stats = {path: path.stat() for path in folder.backups.glob("xingxi-*.zip")}
-    found = [Backup(path, stat.st_size, datetime.fromtimestamp(stat.st_mtime, UTC)) for path, stat in stats.items()]
-    return sorted(found, key=lambda backup: backup.at, reverse=True)
+    stats = {path: path.stat() for path in folder.find_backups()}
+    return [Backup(path, stat.st_size, datetime.fromtimestamp(stat.st_mtime, UTC)) for path, stat in stats.items()]
 
 
 def create(folder: DataFolder, label: str = "", *, with_credentials: bool = False) -> Path:

@@ -17,6 +17,7 @@ from mcpbridge.hooks import failures
 from mcpbridge.remote import access
 from mcpbridge.remote.spool import Spool
 from spaces.lib.db import is_postgres, schema
+from spaces.lib.db.loss import LostDataError
 from spaces.lib.errors import AppError
 from spaces.lib.folder import DataFolder
 from spaces.lib.shell import command
@@ -50,6 +51,8 @@ def check_folder(folder: DataFolder) -> Findings:
         startup.prepare()
     except schema.NewerError as error:
         yield Finding(str(error), "Install the newer release again.")
+    except LostDataError as error:
+        yield Finding(error.problem, error.fix)
     except (AppError, DatabaseError, OSError) as error:
         suspects = "XINGXI_DATABASE_URL, the server" if is_postgres() else "XINGXI_DATA_DIR"
         yield Finding(str(error), f"Check {suspects} and the disk. If the data is damaged: {how_to_restore(folder)}")

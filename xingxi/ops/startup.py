@@ -26,7 +26,6 @@ def prepare() -> None:
     # Taken before the first connection, or processes that start together migrate together.
     with Lock("start"):
         applied = schema.own_migrations()
-        folder.access_token()
         if is_postgres():
             note_database(folder)
         elif not applied:
@@ -38,6 +37,7 @@ def prepare() -> None:
 
                 backups.create(folder, "before-upgrade")
             migrate(seed=not applied and os.environ.get("XINGXI_NO_SEED") != "1")
+        folder.access_token()  # Last, since it is also the sign that the folder has held data.
     with unrestricted():
         rebuilding.begin()
 
@@ -47,7 +47,7 @@ def note_database(folder: DataFolder) -> None:
     file, url = folder.database_url_file, settings.DATABASE_URL
     if not file.exists():
         folder.path.chmod(0o700)
-    if not file.exists() or file.read_text("utf-8", "replace") != url:
+    if folder.read_database_url() != url:
         write_private(file, url)
 
 

@@ -12,10 +12,10 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 
-from spaces.lib.db import is_postgres
+from spaces.lib.db import is_postgres, loss
 from spaces.lib.db.connections import preparing
 from spaces.lib.errors import AppError
-from spaces.lib.folder import data_folder
+from spaces.lib.folder import data_folder, has_content
 
 APPLICATION_ID = int.from_bytes(b"XiXi")
 APPLIED = "SELECT app, name FROM django_migrations"
@@ -25,6 +25,10 @@ Migration = tuple[str, str]
 
 
 class NewerError(AppError):
+    pass
+
+
+class UnreadableError(AppError):
     pass
 
 
@@ -53,9 +57,19 @@ def open_read_only(path: Path) -> closing[sqlite3.Connection]:
 
 
 def own_migrations() -> set[Migration]:
-    """The migrations applied to this installation's database, which is refused as in `applied_migrations`."""
-    if not is_postgres():
-        return applied_migrations(data_folder().database)
+    """The migrations applied to this installation's database. One that is lost, unreadable or newer is refused."""
+    folder = data_folder()
+    has_held_data = loss.has_held_data(folder)  # Asked first, since a first start may finish meanwhile.
+    try:
+        applied = _read_server_migrations() if is_postgres() else applied_migrations(folder.database)
+    except UnreadableError as error:
+        raise loss.LostDataError(folder, str(error)) from error
+    if has_held_data and not applied:
+        raise loss.LostDataError(folder, loss.describe_loss(folder))
+    return applied
+
+
+def _read_server_migrations() -> set[Migration]:
     from spaces.lib.db.postgres import server
 
     if is_newer(applied := server.applied_migrations()):
@@ -66,7 +80,7 @@ def own_migrations() -> set[Migration]:
 def applied_migrations(path: Path) -> set[Migration]:
     """The migrations applied to a file. One that is not ours, or is from a newer release, is refused unwritten."""
     refuse_old_sqlite()
-    if not path.exists() or not path.stat().st_size:
+    if not has_content(path):
         return set()
     try:
         with open_read_only(path) as database:
@@ -76,9 +90,7 @@ def applied_migrations(path: Path) -> set[Migration]:
                 raise AppError(f"{path} is not a Xingxi database. Move it away, or set XINGXI_DATA_DIR elsewhere.")
             applied = set(database.execute(APPLIED)) if tables else set()
     except sqlite3.DatabaseError as error:
-        raise AppError(
-            f"{path} cannot be read as a Xingxi database ({error}). Move it away, or restore a backup."
-        ) from error
+        raise UnreadableError(f"{path} cannot be read as a Xingxi database ({error}).") from error
     if is_newer(applied):
         raise NewerError(f"{path} is from a newer release of Xingxi. Upgrade Xingxi to open it.")
     return applied
