@@ -20,7 +20,7 @@ from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.models import Record, Space, Thread
 from spaces.text import records
-from spaces.transactions import write_transaction, writes
+from spaces.transactions import erasing_once, write_transaction, writes
 
 RECORD_KINDS = {Role.USER.value: Record.Kind.MESSAGE, Role.ASSISTANT.value: Record.Kind.ANSWER}
 
@@ -110,6 +110,7 @@ def append(
         return message
 
 
+@erasing_once()
 def delete_session(
     session: Session, *, keep_quotes: bool = True, keep_memories: bool = True, actor: Actor = OWNER
 ) -> None:

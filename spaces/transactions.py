@@ -8,14 +8,18 @@ from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+from django.conf import settings
 from django.db.models import Model
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from spaces.lib.db import schema
 from spaces.lib.db.locking import write_lock
 from spaces.lib.db.prepared import Prepared, parameter
+from spaces.lib.db.sqlite import erasure
 from spaces.lib.errors import NotFoundError
-from spaces.models import Space
+from spaces.models import Space, Thread
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -34,9 +38,19 @@ class Write:
 
     locked_spaces: set[int] = field(default_factory=set)
     follow_ups: list[Callable[[], object]] = field(default_factory=list)
+    has_deleted: bool = False
+
+
+@dataclass
+class Deletion:
+    """A deletion that may take several transactions, and is erased as one."""
+
+    has_deleted: bool = False
+    needs_erasure: bool = True
 
 
 open_write: ContextVar[Write | None] = ContextVar("open_write", default=None)
+open_deletion: ContextVar[Deletion | None] = ContextVar("open_deletion", default=None)
 
 
 @contextmanager
@@ -61,7 +75,11 @@ def write_transaction(subject: Model | None, *, wait: float | None = None) -> It
         raise
     finally:
         open_write.reset(token)
-    for follow_up in () if outer else write.follow_ups:
+    if outer:
+        return
+    if write.has_deleted:
+        _erase_or_postpone()
+    for follow_up in write.follow_ups:
         follow_up()
 
 
@@ -82,6 +100,53 @@ def after_write(follow_up: Callable[[], object]) -> None:
     write = open_write.get()
     assert write, "There is no write transaction to follow."
     write.follow_ups.append(follow_up)
+
+
+def erase_after_write() -> None:
+    """Have the text that the open transaction deletes taken out of the database's files, before its service returns."""
+    deletion = open_deletion.get()
+    if deletion and not deletion.needs_erasure:
+        return
+    erasure.mark_due()
+    if write := open_write.get():
+        write.has_deleted = True
+
+
+@receiver(post_delete, sender=Space)
+@receiver(post_delete, sender=Thread)
+@receiver(post_delete, sender=settings.AUTH_USER_MODEL)
+def _erase_with_owner(**_signal: Any) -> None:
+    """Erase the names of these rows, and all that is deleted with them."""
+    erase_after_write()
+
+
+@contextmanager
+def erasing_once() -> Iterator[None]:
+    """Erase only at the end of a deletion in batches, since each erasure rewrites the whole database file."""
+    token = open_deletion.set(deletion := Deletion())
+    try:
+        yield
+    finally:
+        open_deletion.reset(token)
+        if deletion.has_deleted:
+            _erase_or_postpone()
+
+
+@contextmanager
+def without_erasure() -> Iterator[None]:
+    """Spare the rewrite of the file, for a deletion of words that are still stored elsewhere."""
+    token = open_deletion.set(Deletion(needs_erasure=False))
+    try:
+        yield
+    finally:
+        open_deletion.reset(token)
+
+
+def _erase_or_postpone() -> None:
+    if deletion := open_deletion.get():
+        deletion.has_deleted = True
+    else:
+        erasure.erase()
 
 
 def writes(service: Callable[P, T]) -> Callable[P, T]:

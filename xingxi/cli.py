@@ -21,6 +21,7 @@ from mcpbridge.hooks import failures
 from spaces.lib import shell
 from spaces.lib.acting import Person, acting_as
 from spaces.lib.command import CONTROL_CHARACTERS, ProductCommand
+from spaces.lib.db.sqlite import wal
 from spaces.lib.errors import AppError, storage_error
 from spaces.lib.folder import data_folder
 
@@ -45,6 +46,8 @@ def main() -> None:
         sys.exit(str(storage_error(error)))
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        wal.checkpoint_at_exit()
 
 
 def run_hook(argv: list[str]) -> NoReturn:
@@ -56,6 +59,7 @@ def run_hook(argv: list[str]) -> NoReturn:
             if error:
                 failures.note("".join(argv[2:3]), error, log_folder)
             sys.stdout.flush()
+            wal.checkpoint_at_exit()
         os._exit(0)
 
     threading.Timer(GIVE_UP_SECONDS, leave, [AppError(f"It gave up after {GIVE_UP_SECONDS} seconds.")]).start()

@@ -56,8 +56,8 @@ JOB_HANDLERS = {
 }
 # What a process keeps in memory for its worker to save, so that no read waits for the write lock.
 DEFERRED_WRITES = ["knowledge.experience.recall_log.save_in_a_lull"]
-# What a worker derives from stored text every few seconds, so that neither a write nor a start waits for it.
-CATCH_UPS = ["knowledge.notes.backlog.catch_up_everywhere"]
+# What a worker catches up on every few seconds, so that neither a write nor a start waits for it.
+CATCH_UPS = ["knowledge.notes.backlog.catch_up_everywhere", "spaces.lib.db.sqlite.erasure.catch_up"]
 # An excerpt is a source, and the apps below sources need them too.
 EXCERPT_MAKER = "knowledge.excerpts.excerpt_of"
 # A flag has its memory's id, so it must be looked for first.
@@ -94,7 +94,10 @@ DATABASES = {
             # Writers queue for the lock at BEGIN, so that none fails halfway when processes write at once.
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
-            "init_command": "PRAGMA synchronous=FULL; PRAGMA cache_size=-32000; PRAGMA journal_size_limit=67108864",
+            "init_command": (
+                "PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
+                "PRAGMA cache_size=-32000; PRAGMA journal_size_limit=67108864"
+            ),
         },
     }
 }

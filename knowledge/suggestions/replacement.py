@@ -9,7 +9,7 @@ from knowledge.suggestions.statements import Statement, statements_in
 from spaces.models import Event, Record, Space, Status
 from spaces.quotes import Quote
 from spaces.search.terms import required_terms
-from spaces.transactions import writes
+from spaces.transactions import without_erasure, writes
 
 SOME = 0.3
 
@@ -25,7 +25,8 @@ def give_way(space: Space, quote: Quote, claim: str) -> bool:
         for memory in Memory.objects.of(space).filter(suggestion__key=statement.key, status=Status.PENDING):
             if is_untouched(memory):
                 was_standing |= memory.standing_suggested
-                delete_memory(memory)
+                with without_erasure():  # Its words are the message's.
+                    delete_memory(memory)
     return was_standing
 
 

@@ -16,6 +16,7 @@ from spaces import jobs
 from spaces.jobs import runner
 from spaces.lib import acting
 from spaces.lib.db import connections, schema
+from spaces.lib.db.sqlite import wal
 from spaces.lib.errors import StorageError, is_storage_fault
 from spaces.models import Job
 from spaces.search.embeddings.indexer import embed_waiting
@@ -107,5 +108,6 @@ def stop_process() -> NoReturn:
     releasing = threading.Thread(target=wind_up, daemon=True)
     releasing.start()
     releasing.join(STOP_SECONDS)
+    wal.checkpoint_at_exit()
     sys.stderr.flush()
     os._exit(0)

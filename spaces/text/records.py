@@ -13,6 +13,7 @@ from spaces.access import OWNER, Actor
 from spaces.lib.db import bulk
 from spaces.models import Event, Passage, Record, Section, Space, Thread, Version
 from spaces.search.index import backlog, writer
+from spaces.transactions import erase_after_write
 
 UNVERSIONED_KINDS = (Record.Kind.MESSAGE, Record.Kind.ANSWER)
 
@@ -142,4 +143,6 @@ def decider_of(record: Record) -> Actor | None:
 
 def delete(records: QuerySet[Record]) -> None:
     writer.remove(Passage.objects.filter(record__in=records))
-    records.delete()
+    count, _by_model = records.delete()
+    if count:
+        erase_after_write()

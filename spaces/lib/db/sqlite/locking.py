@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from django.db import OperationalError, connection, transaction
 from filelock import FileLock, Timeout
@@ -28,7 +28,7 @@ def next_in_line(wait: float) -> Iterator[None]:
     """
     deadline = time.monotonic() + wait
     try:
-        with FileLock(data_folder().path / "write.lock").acquire(wait, POLL_SECONDS):
+        with join_write_queue(wait):
             set_busy_timeout(deadline - time.monotonic())
             try:
                 yield
@@ -36,6 +36,10 @@ def next_in_line(wait: float) -> Iterator[None]:
                 set_busy_timeout(usual_wait())
     except Timeout as error:
         raise OperationalError("database is locked") from error
+
+
+def join_write_queue(wait: float) -> AbstractContextManager[object]:
+    return FileLock(data_folder().path / "write.lock").acquire(wait, POLL_SECONDS)
 
 
 def usual_wait() -> float:
