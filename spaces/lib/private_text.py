@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from spaces.lib.spans import Span, merged
 
-__all__ = ["find_private", "without_private"]
+__all__ = ["TAG", "find_private", "without_private"]
 
 TAG = re.compile(r"[<＜]\s*+(?P<closes>/?)\s*+private(?P<attributes>\s[^<>＜＞]{0,300}+)?[>＞]", re.IGNORECASE)
 # Where a tag may only be named: in code, or alone between quotation marks.

@@ -48,7 +48,7 @@ class Batches:
                 return
             seen.update(turn.id for turn in turns)
         first_words = next((turn.text for turn in turns if turn.role == "user"), "")
-        title = self.masked(conversation.title).strip() or limits.title_from(self.masked(first_words))
+        title = self.masked(conversation.title).strip() or limits.title_from(first_words)
         title = limits.shorten(title, limits.SESSION_TITLE)
         turns = [turn if (text := self.masked(turn.text)) == turn.text else replace(turn, text=text) for turn in turns]
         if conversation.identity in self.waiting:

@@ -66,3 +66,8 @@ def test_a_declared_charset_is_obeyed_as_far_as_it_can_be_true(declared, saved, 
 def test_bytes_outside_the_declared_charset_are_reported():
     document, reasons = read_document("a.html", '<meta charset="euc-kr">서울 '.encode("euc-kr") + b"\xff")
     assert (document.body, reasons) == ("서울 \ufffd", [GapKind.BYTES.label])
+
+
+def test_private_tags_are_kept_even_across_paragraphs():
+    document, _skips = read_document("a.html", b"<p>Keys: <private>in the</p><p>attic</private> today</p>")
+    assert document.body == "Keys: <private>in the\n\nattic</private> today"

@@ -12,6 +12,7 @@ from django.utils.text import normalize_newlines
 from markdownify import MarkdownConverter
 
 from knowledge.gaps import Gap, GapKind
+from spaces.lib import private_text
 from xingxi.importing.files import InputFile, library_errors
 from xingxi.importing.formats import inline
 from xingxi.importing.items import Item, document, with_skips
@@ -62,7 +63,7 @@ def parse(file: InputFile) -> Iterator[Item]:
     text = normalize_newlines(data.decode(encoding, "replace")) if encoding else file.text()
     gaps = [Gap(GapKind.BYTES)] if encoding and "\ufffd" in text else []
     with library_errors():
-        page = BeautifulSoup(inline.without_base64(text), "lxml")
+        page = BeautifulSoup(escape_private_tags(inline.without_base64(text)), "lxml")
     title = page.title.get_text() if page.title else None
     turn_styles_into_tags(page)
     for unseen in page.select(UNSEEN):
@@ -76,6 +77,11 @@ def parse(file: InputFile) -> Iterator[Item]:
     for block in page.select(BLOCKS):
         block.name = "div"
     yield from with_skips(document(file, CONVERTER.convert_soup(page).strip(), title, gaps=gaps))
+
+
+def escape_private_tags(text: str) -> str:
+    """Keep `<private>` tags as text, where they stand. The parser would drop them, or close one with its paragraph."""
+    return private_text.TAG.sub(lambda tag: tag[0].replace("<", "&lt;"), text)
 
 
 def declared_encoding(data: bytes) -> str | None:
