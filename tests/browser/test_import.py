@@ -86,3 +86,27 @@ def test_the_preview_names_a_guessed_encoding_and_takes_the_right_one(page, spac
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_role("heading", name="Import finished")).to_be_visible()
     assert space.sources.get().body == text
+
+
+def test_back_after_an_import_shows_the_import_and_not_its_preview(page, space):
+    visit(page, "workshop", space)
+    choose(page, "Choose a folder", ROOT / "tests/fixtures/notes")
+    page.get_by_role("button", name="Import").wait_for()
+    preview = page.url
+    page.get_by_role("button", name="Import").click()
+    page.get_by_role("heading", name="Import finished").wait_for()
+    with page.expect_response(preview), page.expect_event("load"):
+        page.go_back()
+    expect(page.get_by_role("heading", name="Import finished")).to_be_visible()
+    expect(page.get_by_role("button", name="Import")).to_have_count(0)
+
+
+def test_back_after_a_cancelled_preview_says_that_it_is_closed(page, space):
+    visit(page, "workshop", space)
+    choose(page, "Choose a folder", ROOT / "tests/fixtures/notes")
+    page.get_by_role("button", name="Import").wait_for()
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_text("Drop files or a folder here").wait_for()
+    page.go_back()
+    expect(page.get_by_role("heading", name="This preview is closed")).to_be_visible()
+    expect(page.get_by_role("button", name="Import")).to_have_count(0)

@@ -46,9 +46,16 @@ def staged(space: Space, batch: UUID | str) -> list[str]:
     return staging.paths(name_of(space, batch))
 
 
+def find_import(space: Space, batch: UUID | str) -> Job | None:
+    """Return the import that has taken a batch's files."""
+    return history.past_imports(space).filter(options__batch=str(batch)).order_by("pk").last()
+
+
 def start(space: Space, batch: UUID, options: Options) -> Job:
     discard_abandoned()
     if not (paths := staged(space, batch)):
+        if done := find_import(space, batch):  # From a preview that was still open in another tab.
+            return done
         raise AppError(_("Choose at least one file."))
     stored = {"batch": str(batch), **history.job_options((path.partition("/")[0] for path in paths), options)}
     return jobs.create(space, Job.Kind.IMPORT, total=len(paths), options=stored)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from spaces.lib.forms import Form
 from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
-from spaces.models import Space
+from spaces.models import Job, Space
 from spaces.pages import space_view
 from xingxi.importing import history, uploads
 from xingxi.importing.report import Options
@@ -60,6 +60,9 @@ def progress(request: HttpRequest, space: Space, job_id: UUID) -> HttpResponse:
     if request.method == "POST":
         uploads.cancel(job)
         return redirect("workshop", space.uuid) if is_preview else redirect("import_job", space.uuid, job_id)
+    batch = job.options.get("batch")
+    if is_preview and (successor := uploads.find_import(space, batch)):
+        return redirect("import_job", space.uuid, successor.uuid)
     report, form = history.report_of(job), OptionsForm(initial=job.options["import"])
     if not (report.guessed or report.skipped or form.initial.get("encoding")):
         del form.fields["encoding"]
@@ -67,6 +70,7 @@ def progress(request: HttpRequest, space: Space, job_id: UUID) -> HttpResponse:
         "job": job,
         "is_running": history.is_running(job),
         "is_preview": is_preview,
+        "has_lapsed": is_preview and job.status == Job.Status.DONE and not uploads.staged(space, batch),
         "report": report,
         "skips": history.groups_of(job, "reason", report.skipped),
         "guesses": history.groups_of(job, "encoding", report.guessed),
