@@ -33,6 +33,8 @@ class Document:
     stamp: str = ""  # of that file, if it is the whole of it
     gaps: list[Gap] = field(default_factory=list)
     channel: Source.Channel = Source.Channel.FILE
+    earlier_path: str = ""  # under which the same file was uploaded with fewer of its folders
+    copy_digest: str = ""  # that keeps it apart from another file with the same title and text
 
     @property
     def is_attachment(self) -> bool:
@@ -40,7 +42,7 @@ class Document:
 
     @cached_property
     def digest(self) -> str:
-        return sources.digest_of(self.title, self.body)
+        return self.copy_digest or sources.digest_of(self.title, self.body)
 
 
 class Outcome(Enum):
@@ -57,7 +59,10 @@ def entry_for(space: Space, path: str) -> Imported | None:
 
 def known_entry(space: Space, document: Document) -> Imported | None:
     """A document's entry. A file that is new on this machine may have been uploaded before, with its folder."""
-    uploads = space.imported.filter(key__in=keys_of_ends(document.file)[1:], file="")
+    keys = keys_of_ends(document.file)[1:]
+    if document.earlier_path:
+        keys = [Imported.key_for(document.earlier_path)]
+    uploads = space.imported.filter(key__in=keys, file="")
     return entry_for(space, document.path) or uploads.order_by("-pk").first()
 
 
@@ -102,7 +107,7 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
     """Save a file's text as a source, in place of the file's earlier one. A renamed file gives its old entry."""
     entry = moved_from or known_entry(space, document)
     earlier = source_of(space, entry)
-    if entry and earlier and not moved_from and is_stored(document, entry, earlier):
+    if entry and earlier and not (moved_from or document.earlier_path) and is_stored(document, entry, earlier):
         return earlier
     source, prepared = sources.draft_source(
         space,
@@ -112,6 +117,7 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
         origin=document.path[-limits.REFERENCE :],
         sections=document.sections,
     )
+    source.digest = document.copy_digest or source.digest
     lost = lost_quotes(earlier, prepared.record.current) if earlier and earlier.body != document.body else []
     with write_transaction(space):
         if moved_from:  # Read again, since its source may have been deleted meanwhile.
@@ -122,6 +128,7 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
         set_gaps(new, document.gaps)
         if moved_from:
             space.imported.filter(pk=moved_from.pk).delete()
+        if moved_from or document.earlier_path:
             set_origin(new, document.path)
         state = {"record": new.record, "file": document.file, "stamp": document.stamp, "is_gone": False}
         space.imported.update_or_create(key=Imported.key_for(document.path), defaults=state)

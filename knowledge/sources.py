@@ -19,6 +19,8 @@ from spaces.search.index import backlog
 from spaces.text import records
 from spaces.transactions import write_transaction, writes
 
+SHARED_DIGITS = 48
+
 
 def get_source(space: Space, source_id: str | UUID) -> Source:
     return find(Source.objects.of(space), source_id, "record__uuid")
@@ -26,6 +28,17 @@ def get_source(space: Space, source_id: str | UUID) -> Source:
 
 def digest_of(title: str, body: str) -> str:
     return hashlib.sha256(f"{title}\n{body}".encode()).hexdigest()
+
+
+def make_copy_digest(digest: str, path: str) -> str:
+    """Return the digest of a further file with the same title and text. It begins as the first one's does."""
+    return digest[:SHARED_DIGITS] + digest_of(path, digest)[SHARED_DIGITS:]
+
+
+def find_copies(space: Space, digest: str) -> QuerySet[Source]:
+    """Return the sources that have one title and text."""
+    start = digest[:SHARED_DIGITS]
+    return space.sources.filter(digest__range=(start.ljust(len(digest), "0"), start.ljust(len(digest), "f")))
 
 
 def add_source(

@@ -16,7 +16,8 @@ from xingxi.importing.files import InputFile, RefusedError, members_of, open_zip
 class Unpacking:
     """The unpacking of one zip that the owner gave."""
 
-    def __init__(self) -> None:
+    def __init__(self, encoding: str = "") -> None:
+        self.encoding = encoding
         self.room, self.depth = limits.EXPORT_BYTES, 0
 
     @contextmanager
@@ -33,7 +34,7 @@ class Unpacking:
             self.claim(sum(member.file_size for member in archive.infolist()))
             self.depth += 1
             try:
-                yield list(members_of(archive, file.path))
+                yield list(members_of(archive, file.path, self.encoding))
             finally:
                 self.depth -= 1
 

@@ -18,9 +18,10 @@ from django.utils.translation import gettext as _
 
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from xingxi.importing.zip_names import read_names
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
-UTF8_NAME_FLAG = 0x800
+PIPED = "stdin/"
 SEPARATORS = re.compile(r"[/\\:]")
 
 
@@ -105,7 +106,7 @@ def from_stream(stream: IO[bytes], title: str) -> InputFile:
     """Piped text. Its path comes from its content, so that a later text with the same title does not replace it."""
     title = limits.check_line(title, _("The title"), limits.TITLE)
     data = stream.read(limits.FILE_BYTES + 1)
-    path = f"stdin/{hashlib.sha256(title.encode() + data).hexdigest()[:12]}/{SEPARATORS.sub(' ', title)}.md"
+    path = f"{PIPED}{hashlib.sha256(title.encode() + data).hexdigest()[:12]}/{SEPARATORS.sub(' ', title)}.md"
     return InputFile(path, len(data), lambda: io.BytesIO(data), title=title)
 
 
@@ -154,14 +155,13 @@ def files_under(roots: Iterable[Path]) -> Iterator[InputFile]:
             yield on_disk(path)
 
 
-def members_of(archive: zipfile.ZipFile, path: str) -> Iterator[InputFile]:
-    names = {member: PureWindowsPath(member.filename) for member in archive.infolist()}
-    if any(name.anchor or ".." in name.parts for name in names.values()):
+def members_of(archive: zipfile.ZipFile, path: str, encoding: str = "") -> Iterator[InputFile]:
+    names = read_names(archive.infolist(), encoding)
+    if any(name.anchor or ".." in name.parts for name in map(PureWindowsPath, names.values())):
         raise RefusedError(_("The zip names a path outside itself, so none of it was read."))
     for member, name in names.items():
-        if not member.is_dir() and not is_hidden(name.parts):
-            shown = member.filename if member.flag_bits & UTF8_NAME_FLAG else decode(member.filename.encode("cp437"))
-            yield InputFile(f"{path}/{shown}", member.file_size, partial(open_member, archive, member))
+        if not name.endswith("/") and not is_hidden(PureWindowsPath(name).parts):
+            yield InputFile(f"{path}/{name}", member.file_size, partial(open_member, archive, member))
 
 
 @library_errors()

@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
+from knowledge import sources
 from knowledge.documents import Document
 from spaces.lib.db.lists import any_of
 from spaces.models import Imported, Space
@@ -30,6 +31,7 @@ class Renames:
     """The pairing of one import. A missing file is paired at most once."""
 
     def __init__(self, space: Space, missing: list[Imported]) -> None:
+        self.space = space
         self.entries = space.imported.exclude(file="").filter(record__isnull=False)
         self.missing = {entry.pk: entry for entry in missing}
         self.paired: set[int] = set()
@@ -39,7 +41,8 @@ class Renames:
 
     def with_same_text(self, document: Document) -> Imported | None:
         """The absent file that had this document's very text: for preference, under the same title."""
-        copies = self.entries.filter(record__source__digest=document.digest).order_by("pk")[:COPIES_CHECKED]
+        same = self.entries.filter(record__in=sources.find_copies(self.space, document.digest).values("pk"))
+        copies = same.exclude(pk__in=any_of(self.paired)).order_by("pk")[:COPIES_CHECKED]
         entry = next(filter(self.is_free, copies), None)
         keys = [] if entry else self.absent_by_text().get(hash_of(document.body), [])
         while keys and not entry:

@@ -16,13 +16,17 @@ from knowledge import documents, entities
 from knowledge.documents import Document, Outcome
 from spaces.lib.errors import AppError
 from spaces.models import Imported, Space
+from spaces.transactions import erasing_once
 from xingxi.importing import formats
 from xingxi.importing.archives import Unpacking
 from xingxi.importing.batches import Batches
 from xingxi.importing.chat_exports import ChatExports
+from xingxi.importing.copies import Copies
 from xingxi.importing.files import DamagedFileError, InputFile, RefusedError
+from xingxi.importing.given import GivenFiles
 from xingxi.importing.items import Item, Skip
 from xingxi.importing.missing import missing_under, still_missing
+from xingxi.importing.namesakes import Namesakes
 from xingxi.importing.renames import Renames
 from xingxi.importing.report import Options, Report
 
@@ -35,20 +39,27 @@ Progress = Callable[[int, Report], None]
 
 
 class Import:
-    def __init__(self, space: Space, options: Options, mirrored: Sequence[Path] = ()) -> None:
-        """In the `mirrored` folders, it also looks for files that are gone or renamed."""
+    def __init__(
+        self, space: Space, options: Options, mirrored: Sequence[Path] = (), roots: Sequence[Path] = ()
+    ) -> None:
+        """The files come from `roots`. In the `mirrored` folders, it also looks for those gone or renamed."""
         self.space, self.options, self.mirrored, self.report = space, options, mirrored, Report()
         self.batches = Batches(space, options, self.report)
         self.exports = ChatExports()
+        self.given = GivenFiles([*roots, *mirrored])
+        self.copies = Copies(space, self.given)
+        self.namesakes = Namesakes(space, self.given)
         self.has_new_entities = False
         self.renames: Renames | None = None
         self.previewed: set[str] = set()  # digests, since a preview saves nothing by which to know a duplicate
 
+    @erasing_once()
     def run(self, files: Sequence[InputFile], progress: Progress = lambda _done, _report: None) -> Report:
+        self.given.add(file.path for file in files)
         if self.mirrored:
             self.renames = Renames(self.space, missing_under(self.space, self.mirrored, self.report))
         for done, file in enumerate(self.exports.arrange(files)):
-            for path, item in self.items_in(file, Unpacking()):
+            for path, item in self.items_in(file, Unpacking(self.options.encoding)):
                 with self.report.skipping_on_error(path):
                     self.take(path, located(item, file))
                 progress(done, self.report)
@@ -69,6 +80,7 @@ class Import:
         try:
             if file.name.suffix.lower() == ".zip":
                 with unpacking.members_of(file) as members:
+                    self.given.add(member.path for member in members)
                     for member in self.exports.arrange(members, is_zip=True):
                         yield from self.items_in(member, unpacking)
             else:
@@ -114,6 +126,9 @@ class Import:
                 )
 
     def save(self, document: Document, moved_from: Imported | None = None) -> None:
+        if not moved_from:
+            document = self.namesakes.identify(document)
+        document = self.copies.keep_apart(document, moved_from or documents.known_entry(self.space, document))
         outcome = self.preview(document)
         if not self.options.dry_run:
             documents.save(self.space, document, moved_from)

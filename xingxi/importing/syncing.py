@@ -109,7 +109,7 @@ class Follower:
 
         # A vault's images and other attachments are not faults.
         files = unread(self.folder.space, [file for file in batch.files if formats.is_importable(file.name)])
-        importer = Import(self.folder.space, Options(), [self.root] if batch.names_changed else [])
+        importer = Import(self.folder.space, Options(), [self.root] if batch.names_changed else [], [self.root])
         self.noted_at = time.monotonic()
         report = importer.run(files, lambda done, _report: self.progress(done, len(files)))
         if is_first and report.changes_anything:

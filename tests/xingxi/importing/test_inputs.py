@@ -72,6 +72,7 @@ def test_zips_inside_a_zip_share_one_limit(space, monkeypatch):
 
 
 def test_a_preview_counts_what_the_import_adds(space):
+    import_files(space, {"old/Gate.md": b"Same"})
     files = {"a/Gate.md": b"Same", "b/Gate.md": b"Same", "c/Gate.md": b"Other"}
     preview, done = import_files(space, files, dry_run=True), import_files(space, files)
     assert (preview.sources, preview.unchanged) == (done.sources, done.unchanged) == (2, 1)
@@ -86,7 +87,8 @@ def test_a_file_uploaded_alone_and_with_its_folder_is_one_file(space, paths):
 
 
 def test_a_text_that_another_file_still_has_is_not_reported_as_replaced(space):
-    import_files(space, {"a/Gate.md": b"Friday", "b/Gate.md": b"Friday"})
+    import_files(space, {"a/Gate.md": b"Friday"})
+    import_files(space, {"b/Gate.md": b"Friday"})
     report = import_files(space, {"a/Gate.md": b"Monday"})
     assert (report.sources, report.replaced, bodies(space)) == (1, 0, ["Friday", "Monday"])
 
@@ -156,3 +158,8 @@ def test_an_uploaded_folder_may_be_hidden_itself_but_what_is_hidden_in_it_is_lef
     uploads.stage(space, batch := uuid4(), [(path, io.BytesIO(b"{}")) for path in paths])
     assert uploads.staged(space, batch) == [kept]
     uploads.discard(space, batch)
+
+
+def test_a_space_file_is_sent_to_the_command_that_takes_it(space):
+    [skip] = import_files(space, {"Home.xingxi": b"\x1f\x8b"}).skipped
+    assert "space import FILE" in skip["reason"]

@@ -11,6 +11,7 @@ from spaces.lib.errors import AppError
 from spaces.lib.shell import command
 from xingxi.importing.files import InputFile
 from xingxi.importing.items import Item
+from xingxi.moving import spacefile
 
 # Modules of this package. Each is imported when first needed, since the libraries behind them are large.
 PARSERS = {
@@ -31,6 +32,8 @@ def parse(file: InputFile) -> Iterable[Item]:
     if file.name.suffix.lower() == ".sqlite" and not acting.is_ordinary_member():
         message = _("If this is the original Xingxi's database, `%(command)s` takes it.")
         raise AppError(message % {"command": command("space", "import", "FILE")})
+    if file.name.suffix.lower() == spacefile.SUFFIX:
+        raise AppError(_explain_space_file())
     parser = PARSERS.get(file.name.suffix.lower(), "plain" if file.is_named else "")
     if file.is_attached and parser in ("", "json_files"):
         parser = "plain"
@@ -42,3 +45,10 @@ def parse(file: InputFile) -> Iterable[Item]:
         raise AppError(_("The file has no text."))
     items: Iterable[Item] = import_module(f"{__name__}.{parser}").parse(file)
     return items
+
+
+def _explain_space_file() -> str:
+    if acting.is_ordinary_member():
+        return _("This file holds a whole space. An administrator can add it as a new space.")
+    message = _("This file holds a whole space. To add it as a new space, run `%(command)s`.")
+    return message % {"command": command("space", "import", "FILE")}

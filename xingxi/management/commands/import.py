@@ -1,3 +1,4 @@
+import signal
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable
@@ -44,13 +45,15 @@ class Command(ProductCommand):
         add_json_option(parser)
 
     def handle(self, *_args: Any, **options: Any) -> None:
+        if options["watch"]:  # A service manager ends it with SIGTERM, which should be as clean as Ctrl+C.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         space, paths = resolve_space(options["space"]), resolved(path for path in options["paths"] if path != STDIN)
         encoding = check_encoding(options["encoding"])
         chosen = Options(options["dry_run"], not options["keep_credentials"], options["restore_deleted"], encoding)
         piped = piped_text(options)
         mirrored = [path for path in paths if options["sync"] and path.is_dir()]
         batches = Watcher(paths).batches() if options["watch"] else iter([Batch(list(files_under(paths)))])
-        importer, first = Import(space, chosen, mirrored), next(batches)
+        importer, first = Import(space, chosen, mirrored, paths), next(batches)
         self.warn(first.trouble)
         try:
             self.run(importer, piped + marked(first.files, paths), options)
@@ -60,7 +63,8 @@ class Command(ProductCommand):
         self.conclude(importer, options, Job.Status.DONE)
         for batch in batches:
             self.warn(batch.trouble)
-            later = Import(space, replace(chosen, restore_deleted=False), mirrored if batch.names_changed else [])
+            changed = mirrored if batch.names_changed else []
+            later = Import(space, replace(chosen, restore_deleted=False), changed, paths)
             files = marked(unread(space, batch.files), paths)
             report = self.run(later, files, options)
             if files or report.changes_anything or report.skipped:
