@@ -3,7 +3,7 @@ UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked
 CHECK := $(RUN) --all-extras
 
-.PHONY: run test test-postgres lint soak reference messages
+.PHONY: run test test-quick test-postgres lint soak reference messages
 
 run: | $(UV)
 	$(RUN) --no-dev python manage.py serve
@@ -13,7 +13,11 @@ test: | $(UV)
 	$(CHECK) pytest -n 2 --ignore tests/browser
 	$(CHECK) pytest -n 2 tests/browser
 
-# The same without the browser, on a throw-away server. Needs PostgreSQL 15 or later installed.
+# The packages that lean most on the standard library, without the tests that start processes.
+test-quick: | $(UV)
+	$(RUN) pytest -n 2 -m "not processes" tests/spaces tests/chat tests/xingxi/importing
+
+# All without the browser, on a throw-away server. Needs PostgreSQL 15 or later installed.
 test-postgres: | $(UV)
 	$(CHECK) python -m tests.support.cluster pytest -n 2 --ignore tests/browser
 

@@ -25,7 +25,10 @@ settings.load_profile("quick")
 
 
 def pytest_collection_modifyitems(config, items):
-    """A test of one database's own ways runs only on that."""
+    """Mark the tests that start processes. A test of one database's own ways runs only on that."""
+    for item in items:
+        if "installation" in item.fixturenames:
+            item.add_marker("processes")
     other = "sqlite" if databases.SERVER else "postgres"
     config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
     items[:] = [item for item in items if not item.get_closest_marker(other)]
