@@ -151,3 +151,15 @@ def test_a_deletion_of_words_that_stay_elsewhere_does_not_rewrite_the_file(space
     with mock.patch.object(erasure, "mark_due") as mark_due, without_erasure():
         delete_memory(space)
     mark_due.assert_not_called()
+
+
+@committing
+def test_a_large_file_is_blanked_at_once_and_rewritten_in_a_lull(space, monkeypatch):
+    monkeypatch.setattr(erasure, "LARGE_BYTES", 0)
+    connection.cursor().execute("PRAGMA secure_delete = ON")
+    delete_source(space)
+    erasure.catch_up()
+    assert (files_with_the_secret(data_folder().path), erasure._is_due()) == ([], True)
+    monkeypatch.setattr(erasure, "LULL_SECONDS", -1)
+    erasure.catch_up()
+    assert not erasure._is_due()

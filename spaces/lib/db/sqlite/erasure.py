@@ -7,6 +7,7 @@ removes those. The old pages are then still in the log, until a checkpoint.
 import logging
 import shutil
 import sqlite3
+import time
 
 from django.db import connection
 from filelock import Timeout
@@ -17,6 +18,10 @@ from spaces.lib.db.sqlite.locking import usual_wait
 from spaces.lib.folder import data_folder
 
 logger = logging.getLogger(__name__)
+
+# VACUUM keeps writers out for about two seconds at this size. A hook cannot wait much longer.
+LARGE_BYTES = 100_000_000
+LULL_SECONDS = 600
 
 
 def mark_due() -> None:
@@ -35,14 +40,14 @@ def erase() -> None:
 
 
 def catch_up() -> None:
-    """Finish an erasure that was cut off, and keep the database file up to date while a server runs."""
+    """Finish an erasure that was cut off or put off, and keep the database file up to date while a server runs."""
     if not is_postgres():
         _vacuum_if_due()
         wal.checkpoint()
 
 
 def _vacuum_if_due() -> None:
-    if not (_is_due() and _has_room()):
+    if not (_is_due() and _can_writers_wait() and _has_room()):
         return
     try:
         with wal.sole_writer(usual_wait()) as database:
@@ -56,6 +61,14 @@ def _vacuum_if_due() -> None:
 def _is_due() -> bool:
     with connection.cursor() as cursor:
         return bool(cursor.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _can_writers_wait() -> bool:
+    """Whether the file is small, or nothing has been written for a while."""
+    folder = data_folder()
+    status = folder.database.stat()
+    is_quiet = not folder.has_write_ahead_log() and time.time() - status.st_mtime > LULL_SECONDS
+    return status.st_size < LARGE_BYTES or is_quiet
 
 
 def _has_room() -> bool:

@@ -36,7 +36,10 @@ def checkpoint(wait: float = 0) -> None:
 def sole_writer(wait: float) -> Iterator[sqlite3.Connection]:
     """Give a connection with no transaction, while no other writes. Any thread may call it, an event loop's too."""
     address = f"{data_folder().database.as_uri()}?mode=rw"
-    with join_write_queue(wait), closing(sqlite3.connect(address, wait, uri=True, isolation_level=None)) as database:
+    with (
+        join_write_queue(wait),
+        closing(sqlite3.connect(address, timeout=wait, uri=True, isolation_level=None)) as database,
+    ):
         database.execute("PRAGMA synchronous = FULL")
         database.executescript("BEGIN IMMEDIATE; ROLLBACK")  # This waits for the write that is under way.
         yield database
