@@ -13,9 +13,9 @@ test: | $(UV)
 	$(CHECK) pytest -n 2 --ignore tests/browser
 	$(CHECK) pytest -n 2 tests/browser
 
-# The packages that lean most on the standard library, without the tests that start processes.
+# The packages that lean most on the standard library, without search and the tests that start processes.
 test-quick: | $(UV)
-	$(RUN) pytest -n 2 -m "not processes" tests/spaces tests/chat tests/xingxi/importing
+	$(RUN) pytest -n 2 -m "not processes" tests/spaces tests/chat tests/xingxi/importing --ignore tests/spaces/search
 
 # All without the browser, on a throw-away server. Needs PostgreSQL 15 or later installed.
 test-postgres: | $(UV)
