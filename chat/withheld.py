@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from chat import sessions
 from chat.models import Message, Pause, Role, Session
+from chat.private_words import fingerprint_private_words, remove_echoes
 from chat.turns import Turn
 from spaces import roles
 from spaces.access import OWNER, Actor
@@ -56,12 +57,17 @@ def _follows_private_prompt(session: Session, client_id: str) -> bool:
 
 def storable_turns(turns: Sequence[Turn], pauses: Sequence[Pause]) -> list[Turn]:
     """A log's turns without what is withheld. A withheld prompt's answers would give it away, and go too."""
-    kept, is_withheld = [], False
+    kept: list[Turn] = []
+    is_withheld = False
+    private_words: set[str] = set()
     for turn in turns:
         is_in_pause = any(pause.start <= turn.at and (not pause.end or turn.at < pause.end) for pause in pauses)
         text = "" if is_in_pause else without_private(turn.text).strip()
         if turn.role == Role.USER:
             is_withheld = not text
+            private_words = fingerprint_private_words(turn.text)
+        else:
+            text = remove_echoes(text, private_words)
         if text and not is_withheld:
             kept.append(replace(turn, text=text))
     return kept

@@ -10,7 +10,7 @@ __all__ = ["SessionMark"]
 
 @dataclass(frozen=True)
 class SessionMark:
-    """A fact about one session, kept as an empty file."""
+    """A fact about one session, kept as a file."""
 
     folder: Path
     name: str
@@ -23,8 +23,12 @@ class SessionMark:
     def is_set(self) -> bool:
         return self.file.exists()
 
-    def set(self) -> None:
+    def read(self) -> str:
+        return self.file.read_text() if self.is_set() else ""
+
+    def set(self, value: str = "") -> None:
         self.file.touch(mode=0o600)
+        self.file.write_text(value)
 
     def clear(self) -> None:
         self.file.unlink(missing_ok=True)

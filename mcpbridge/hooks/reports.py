@@ -7,6 +7,7 @@ from pathlib import Path
 from django.utils import timezone
 
 from chat.host_text import own_words
+from chat.private_words import fingerprint_private_words, remove_echoes
 from mcpbridge.hooks.events import Event
 from mcpbridge.hooks.marks import SessionMark
 from spaces.lib import limits, repositories
@@ -14,6 +15,7 @@ from spaces.lib.private_text import without_private
 from spaces.models import HookEvent
 
 Kind = HookEvent.Kind
+WHOLLY_PRIVATE = "*"
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,16 @@ def report_of(event: Event, state_folder: Path, *, captures: bool) -> Report | N
 
 
 def _public_text(event: Event, whole: str, state_folder: Path) -> str:
-    """The answer to a wholly private prompt would give it away, so such a prompt leaves a mark for its answer."""
+    """An answer would give its prompt's private text away, so such a prompt leaves a mark for its answer."""
     text = without_private(whole)
-    is_private = SessionMark(state_folder, "private", event.identity)
-    if event.kind == Kind.PROMPT and text:
-        is_private.clear()
-    elif event.kind == Kind.PROMPT:
-        is_private.set()
-    return "" if is_private.is_set() else text
+    mark = SessionMark(state_folder, "private", event.identity)
+    if event.kind != Kind.PROMPT:
+        private = mark.read()
+        return "" if private == WHOLLY_PRIVATE else remove_echoes(text, set(private.split()))
+    if not text:
+        mark.set(WHOLLY_PRIVATE)
+    elif words := fingerprint_private_words(whole):
+        mark.set(" ".join(words))
+    else:
+        mark.clear()
+    return text

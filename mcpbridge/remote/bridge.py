@@ -13,7 +13,7 @@ from urllib.parse import quote
 from mcp import types
 from mcp.server import Server
 
-from mcpbridge.arguments import with_identity
+from mcpbridge.arguments import strip_private, with_identity
 from mcpbridge.connect import record
 from mcpbridge.remote import access
 from mcpbridge.remote.client import Client, UnreachableError
@@ -33,11 +33,11 @@ def build_bridge(url: str, key_file: Path, groups: Collection[str]) -> Server[An
 
 
 def forward(url: str, key_file: Path, name: str, arguments: dict[str, Any], agent: str) -> types.CallToolResult:
-    params = {"name": name, "arguments": with_identity(arguments)}
-    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
     agent = limits.storable(limits.shorten(agent, limits.LABEL))
     headers = {"MCP-Protocol-Version": PROTOCOL_VERSION, CLIENT_HEADER: quote(agent)}
     try:
+        params = {"name": name, "arguments": with_identity(strip_private(arguments, TOOLS[name].keeps_private))}
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         client = Client(access.read_for(url, key_file))  # Read for each call, so that a new key holds at once.
         answer = client.call("/mcp", message, MODEL_SECONDS if TOOLS[name].calls_model else CALL_SECONDS, headers)
         return types.CallToolResult.model_validate(answer.get("result"))
