@@ -30,6 +30,7 @@ def say(session: Session, body: str, client_id: str) -> None:
     if model_settings.is_ready() and roles.may(session, MemberRole.CONTRIBUTOR):
         ask(session, body, client_id)
     else:
+        keep_interrupted(session)
         sessions.append(session, Role.USER, body, client_id)
 
 
@@ -44,6 +45,7 @@ def say_first(space: Space, body: str, client_id: str) -> Session:
 def ask(session: Session, body: str, client_id: str) -> Reply:
     """Save the user's message, and start its reply. Asking again does not pay again."""
     with write_transaction(session):
+        keep_interrupted(session)
         question = sessions.append(session, Role.USER, body, client_id)
         reply = replies_in(session).filter(question=question).last()
         if reply and (reply.job.is_active or (reply.answer_id and not reply.job.error)):
@@ -64,6 +66,7 @@ def start(question: Message) -> Reply:
     roles.require(session, MemberRole.CONTRIBUTOR)
     with write_transaction(session):
         refuse_if_busy(session)
+        keep_interrupted(session)
         instructions = prompt.instructions_for(session.space)
         options = model_settings.required_for([{"content": instructions}, {"content": question.body}])
         job = jobs.create(session.space, Job.Kind.REPLY, thread=session.thread, options=options)
@@ -74,7 +77,8 @@ def start(question: Message) -> Reply:
 
 
 def retry(session: Session) -> Reply:
-    if not (question := sessions.messages_of(session).filter(role=Role.USER).last()):
+    question = sessions.messages_of(session).filter(role=Role.USER).last()
+    if not question or question.is_deleted:
         raise AppError(_("There is no message to reply to yet."))
     return start(question)
 
@@ -122,6 +126,16 @@ def keep(reply: Reply, text: str) -> None:
     reply.answer = sessions.append(reply.question.session, Role.ASSISTANT, text, client_id, is_searchable=False)
     reply.draft = ""
     reply.save()
+
+
+@writes
+def keep_interrupted(session: Session) -> None:
+    """Make a message of what was written when a reply's process stopped, before anything else follows it."""
+    reply = replies_in(session).last()
+    if not reply or reply.job.is_active or not reply.draft.strip():
+        return
+    if not session.messages.filter(role=Role.USER, pk__gt=reply.question_id).exists():
+        keep(reply, reply.draft)
 
 
 @writes

@@ -6,6 +6,7 @@ from django.db import connection
 from chat import context, replies, sessions, summariser
 from knowledge import memories
 from knowledge.memories import Wording
+from spaces.jobs import runner
 from spaces.lib.errors import AppError
 from tests.support import make
 from tests.support.model_server import delta
@@ -104,6 +105,17 @@ def test_stopping_keeps_what_was_written_and_frees_the_session(space, model):
     replies.stop(session)
     replies.wait_for(replies.retry(session))
     assert [message.body for message in sessions.messages_of(session)] == ["Speak", "Half", "Noted."]
+
+
+@pytest.mark.parametrize("next_words", [[], ["Go on"]])
+def test_a_reply_that_a_stopped_server_cut_off_is_kept(space, model, next_words):
+    session = sessions.create_session(space)
+    model.says("Half", threading.Event())
+    replies.ask(session, "Speak", "1")
+    make.eventually(lambda: replies.replies_in(session).last().draft)
+    runner.interrupt_all()
+    replies.wait_for(replies.ask(session, next_words[0], "2") if next_words else replies.retry(session))
+    assert make.transcripts(space) == [["Speak", "Half", *next_words, "Noted."]]
 
 
 def test_a_failure_keeps_the_users_message(space, model):
