@@ -64,8 +64,11 @@ def on_answers(cover: Cover) -> Iterator[Cover]:
     )
     replies = Record.objects.filter(message__reply__references__version__record=cover.record)
     prompts = Addition.objects.filter(version__record=cover.record, event__message__isnull=False)
-    hooked = Record.objects.filter(pk__in=final_answers_to(prompts.values_list("event__message", flat=True)))
-    for pk, body in {row for given in (replies, hooked) for row in given.values_list("pk", "current__body")}:
+    questions = list(prompts.values_list("event__message", flat=True))
+    if cover.record.kind == Record.Kind.MESSAGE:
+        questions.append(cover.record_id)
+    answers = Record.objects.filter(pk__in=final_answers_to(questions))
+    for pk, body in {row for given in (replies, answers) for row in given.values_list("pk", "current__body")}:
         if sides_with_old(required_terms(body), old, new):
             yield Cover(change_id=cover.change_id, record_id=pk)
 

@@ -53,7 +53,7 @@ def is_repeat(session: Session, role: Role, text: str, at: datetime) -> bool:
     twins = [last] if role == Role.ASSISTANT or abs(at - last.record.at) < ECHO else []
     if at < last.record.at:  # It comes late, so the conversation may have gone on from its twin.
         twins += messages.filter(record__at__range=(at - ECHO, at + ECHO))
-    return any(each.role == role and SeenTurn.key_for(each.body) == SeenTurn.key_for(text) for each in twins)
+    return any(each.role == role and each.fingerprint == SeenTurn.key_for(text) for each in twins)
 
 
 def session_for(space: Space, identity: str, repository: str, at: datetime) -> Session:

@@ -78,6 +78,8 @@ def html_of(session: Session, message: Message, focus: Span | None) -> SafeStrin
 def live_state(session: Session) -> dict[str, Any]:
     """The context of what follows the last message: a reply being written, or why there is none."""
     question = session.messages.filter(role=Role.USER).order_by("pk").last()
+    if question and question.is_deleted:
+        question = None
     reply = replies.replies_in(session).last()
     is_current = reply and question and (reply.job.is_active or reply.question_id == question.pk)
     is_ready = model_settings.is_ready() and roles.may(session, MemberRole.CONTRIBUTOR)

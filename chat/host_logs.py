@@ -11,6 +11,7 @@ from itertools import groupby
 
 from chat.capture import CAPTURED
 from chat.models import Message, Role, SeenTurn, Session
+from chat.sessions import messages_of
 from chat.turns import Turn
 from spaces.lib import credentials, limits
 from spaces.lib.db.lists import any_of
@@ -82,25 +83,26 @@ class Matcher:
 
     def without_captured(self, session: Session, turns: list[Turn]) -> list[Turn]:
         """Pair each captured message with the turn nearest in time that says the same, and return the other turns."""
-        captured = session.messages.filter(client_id__startswith=CAPTURED).order_by("pk")
-        rows = list(captured.values_list("pk", "role", "record__current__body", "record__at"))
-        places = places_by_text(turns) if rows else {}
+        captured = list(messages_of(session).filter(client_id__startswith=CAPTURED))
+        places = places_by_text(turns) if captured else {}
         paired: set[str] = set()
-        for pk, role, body, at in rows:
-            free = [(run, end) for run, end in places.get((role, spoken_key(body)), ()) if run[end].id not in paired]
+        for message in captured:
+            alike = places.get((message.role, message.fingerprint), ())
+            free = [(run, end) for run, end in alike if run[end].id not in paired]
             if free:
-                run, end = min(free, key=lambda place: abs(place[0][place[1]].at - at))
-                paired |= self.pair(session, pk, body, [turn for turn in run[: end + 1] if turn.id not in paired])
+                run, end = min(free, key=lambda place: abs(place[0][place[1]].at - message.record.at))
+                paired |= self.pair(session, message, [turn for turn in run[: end + 1] if turn.id not in paired])
         return [turn for turn in turns if turn.id not in paired]
 
-    def pair(self, session: Session, pk: int, body: str, group: list[Turn]) -> set[str]:
+    def pair(self, session: Session, message: Message, group: list[Turn]) -> set[str]:
         """A hook hears only the end of an answer. What led up to it joins that message, so that the order holds."""
         whole = "\n\n".join(turn.text for turn in group)
-        if len(whole) > limits.MESSAGE:
-            group = group[-1:]
-        elif spoken_key(whole) != spoken_key(body):
-            self.matches.grown_answers[pk] = whole
-        self.matches.client_ids[pk] = f"{PAIRED}{group[-1].id}"[: limits.REFERENCE]
+        if not message.is_deleted:
+            if len(whole) > limits.MESSAGE:
+                group = group[-1:]
+            elif spoken_key(whole) != message.fingerprint:
+                self.matches.grown_answers[message.pk] = whole
+        self.matches.client_ids[message.pk] = f"{PAIRED}{group[-1].id}"[: limits.REFERENCE]
         self.note(session.thread, group)
         return {turn.id for turn in group}
 

@@ -34,6 +34,7 @@ class Stored(NamedTuple):
     pk: int
     role: str
     body: str
+    is_deleted: bool
 
 
 class Repair(NamedTuple):
@@ -79,7 +80,7 @@ def plan(
 
 def new_text(row: Stored, turn: Turn, conversation: Conversation) -> str:
     """What a stored turn should say."""
-    if turn.text == row.body or turn.role != row.role:
+    if row.is_deleted or turn.text == row.body or turn.role != row.role:
         return row.body
     # Keeping credentials is for what is new. It does not put back any that were removed.
     text = credentials.mask(turn.text)[0] if credentials.MASK in row.body else turn.text

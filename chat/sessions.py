@@ -77,7 +77,9 @@ def open_session(space: Space, binding: str, title: str = "") -> Session:
 def update_session(session: Session, *, title: str, recall_enabled: bool) -> None:
     thread, title = session.thread, check_title(title)
     # An unchanged title is not saved again: a change may have renamed the conversation since it was read.
-    renamed = {"title": title, "is_title_derived": False} if title != thread.title else {}
+    renamed: dict[str, object] = {}
+    if title not in (thread.title, thread.current_title):
+        renamed = {"title": title, "is_title_derived": False, "next_title": "", "next_title_at": None}
     if not Thread.objects.filter(pk=thread.pk).update(recall_enabled=recall_enabled, **renamed):
         raise NotFoundError(_("This conversation has been deleted."))
     thread.refresh_from_db()
@@ -96,7 +98,7 @@ def append(
     )
     with write_transaction(session):
         if existing := messages_of(session).filter(client_id=client_id).first():
-            if (existing.role, existing.body) != (role, body):
+            if (existing.role, existing.body) != (role, body) and not existing.is_deleted:
                 raise AppError(_("That clientId was already used for a different message. Use a new one."))
             return existing
         if not Session.objects.filter(pk=session.pk).update(updated_at=timezone.now()):
@@ -120,10 +122,11 @@ def delete_session(
     Without `keep_memories`, the confirmed memories that cite nothing else are deleted.
     A long one leaves recall at once, and then goes in batches from its end.
     """
+    turns = session.thread.records.all()
     if not keep_memories:
-        cited_chat.delete_dependent(session.thread, actor=actor)  # First, so that a refusal leaves all as it was.
-    cited_chat.release(session.thread, keep_quotes=keep_quotes)
-    rows = list(session.thread.records.order_by("-pk").values_list("pk", Length("current__body")))
+        cited_chat.delete_dependent(session.space, turns, actor=actor)  # First: a refusal must change nothing.
+    cited_chat.release(session.space, turns, keep_quotes=keep_quotes)
+    rows = list(turns.order_by("-pk").values_list("pk", Length("current__body")))
     early_batches = list(in_batches(rows, lambda row: row[1]))[:-1]
     if early_batches:
         update_session(session, title=session.thread.title, recall_enabled=False)
@@ -131,6 +134,6 @@ def delete_session(
         with write_transaction(session):
             delete_records(Record.objects.filter(pk__in=any_of(pk for pk, _length in batch)))
     with write_transaction(session):
-        cited_chat.release(session.thread, keep_quotes=keep_quotes)  # An agent may have cited it meanwhile.
-        delete_records(session.thread.records.all())
+        cited_chat.release(session.space, turns, keep_quotes=keep_quotes)  # An agent may have cited it meanwhile.
+        delete_records(turns)
         session.thread.delete()

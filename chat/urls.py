@@ -1,6 +1,6 @@
 from django.urls import path
 
-from chat.views import memories, replies, sessions, summaries
+from chat.views import deletion, memories, replies, sessions, summaries
 
 urlpatterns = [
     path("chat/", sessions.start, name="chat"),
@@ -13,10 +13,11 @@ urlpatterns = [
     path("chat/<uuid:session_id>/retry/", replies.retry, name="session_retry"),
     path("chat/<uuid:session_id>/settings/", sessions.update, name="session_update"),
     path("chat/<uuid:session_id>/save/", sessions.save_as_source, name="session_save"),
-    path("chat/<uuid:session_id>/delete/", sessions.delete, name="session_delete"),
+    path("chat/<uuid:session_id>/delete/", deletion.delete_session, name="session_delete"),
     path("chat/<uuid:session_id>/summaries/", summaries.listing, name="summaries"),
     path("messages/<uuid:message_id>/", sessions.at_message, name="message"),
     path("messages/<uuid:message_id>/remember/", memories.remember, name="message_remember"),
+    path("messages/<uuid:message_id>/delete/", deletion.delete_message, name="message_delete"),
     path("answers/<uuid:message_id>/", sessions.at_message, name="answer"),
     path("answers/<uuid:message_id>/references/", sessions.reference_record, name="reference_record"),
     path("summaries/<uuid:summary_id>/edit/", summaries.edit, name="summary_edit"),

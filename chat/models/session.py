@@ -4,7 +4,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from spaces.lib import limits
+from chat.models.capture import SeenTurn
+from spaces.lib import credentials, limits
 from spaces.models import Record, Space, Thread
 from spaces.models.privacy import PER_PERSON, Guarded, Personal
 
@@ -47,6 +48,8 @@ class Message(Guarded):
     session = models.ForeignKey(Session, models.CASCADE, related_name="messages")
     role = models.CharField(max_length=20, choices=Role)
     client_id = models.CharField(max_length=limits.REFERENCE)
+    is_deleted = models.BooleanField(default=False, help_text="Whether it only holds the place of a deleted one.")
+    deleted_fingerprint = models.CharField(max_length=32, blank=True)
 
     class Meta:
         verbose_name = _("message")
@@ -58,3 +61,8 @@ class Message(Guarded):
     @property
     def body(self) -> str:
         return self.record.current.body
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of its text as a hook would have stored it."""
+        return self.deleted_fingerprint if self.is_deleted else SeenTurn.key_for(credentials.mask(self.body)[0])

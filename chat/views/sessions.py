@@ -1,25 +1,18 @@
 from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.utils.translation import gettext as _
 
 from changes.recall import recall
-from changes.states import changes_in, states_of
 from chat import display, references, sessions, transcripts
 from chat.forms import SessionForm
 from chat.models import Message, Session
-from knowledge import cited_chat
-from knowledge.models import Memory, Source
-from knowledge.queries import first_few
-from spaces.access import OWNER
 from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
 from spaces.llm import model_settings
-from spaces.models import Record, Space, Status
+from spaces.models import Record, Space
 from spaces.pages import page_url, redirect_to_next, requested_span, space_view
 from spaces.services import set_chat_recall
 
@@ -65,7 +58,7 @@ def show(request: HttpRequest, session: Session, centre: Message | None) -> Http
         "first": shown[0] if has_earlier else None,
         "last": shown[-1] if shown else None,
         "has_later": len(later) > half,
-        "settings_form": SessionForm(initial=vars(session.thread)),
+        "settings_form": SessionForm(initial=vars(session.thread) | {"title": session.thread.current_title}),
     }
     context |= display.live_state(session) | sidebar(request, session.space)
     context["found_html"] = "" if context["has_later"] else display.found_html(context["unanswered"])
@@ -106,29 +99,3 @@ def save_as_source(request: HttpRequest, space: Space, session_id: UUID) -> Http
     session = sessions.get_session(space, session_id)
     ends = [sessions.get_message(session, message_id) for message_id in request.POST.getlist("message")]
     return redirect("source", space.uuid, transcripts.save_as_source(session, ends).record.uuid)
-
-
-@space_view("GET", "POST")
-def delete(request: HttpRequest, space: Space, session_id: UUID) -> HttpResponse:
-    session = sessions.get_session(space, session_id)
-    if request.method == "POST":
-        choice = request.POST.get("quotes")
-        keep_quotes, keep_memories = choice not in ("delete", "memories"), choice != "memories"
-        sessions.delete_session(session, keep_quotes=keep_quotes, keep_memories=keep_memories, actor=OWNER)
-        messages.info(request, _("The conversation was deleted."))
-        return redirect("chat", space.uuid)
-    changed = changes_in(space).filter(status=Status.ACCEPTED, target__record__thread=session.thread)
-    staying = changed.exclude(evidence=None).exclude(evidence__thread=session.thread)
-    kept = Source.objects.of(space).without_text().filter(saved_from=session.thread)
-    citing = Memory.objects.of(space).filter(record__citations__version__record__source__in=kept).distinct()
-    return TemplateResponse(
-        request,
-        "chat/delete.html",
-        {
-            "session": session,
-            "sources": kept,
-            "quoting": cited_chat.memories_citing(session.thread),
-            "citing": first_few(citing),
-            "change_states": states_of(staying),
-        },
-    )

@@ -17,11 +17,19 @@ KEYS_A_STATEMENT = 300
 
 def move_to_end(thread: Thread, keys: Sequence[int]) -> None:
     """Make these records the thread's last, in this order."""
-    new_keys = dict(zip(keys, reserve_keys(thread, len(keys)), strict=True))
+    change_keys(dict(zip(keys, reserve_keys(thread, len(keys)), strict=True)))
+
+
+def take_place(record: Record, deleted_key: int) -> None:
+    """Move a record to where a deleted one stood."""
+    change_keys({record.pk: deleted_key})
+
+
+def change_keys(new_keys: dict[int, int]) -> None:
     columns: list[tuple[type[Model], str]] = [(Record, "id"), *references_to(Record)]
     for model, column in columns:
         rows = model._base_manager.order_by()
-        found = list(rows.filter(**{f"{column}__in": any_of(keys)}).values_list(column, flat=True).distinct())
+        found = list(rows.filter(**{f"{column}__in": any_of(new_keys)}).values_list(column, flat=True).distinct())
         for start in range(0, len(found), KEYS_A_STATEMENT):
             part = found[start : start + KEYS_A_STATEMENT]
             moves = Case(*(When(**{column: key}, then=new_keys[key]) for key in part), output_field=BigIntegerField())

@@ -220,3 +220,14 @@ def test_a_message_is_remembered_from_a_search(phone, space):
     click(phone, "Remember this", "link")
     click(phone, "Confirm")
     assert make.recalled(space, "editor") == ["My editor is Mo."]
+
+
+@pytest.mark.presses("message_delete")
+def test_one_message_is_deleted_with_its_answer(phone, space):
+    first, *_others = make.talk(space, "The safe opens with quokka", "So it is quokka.", "Lunch at noon?")
+    visit(phone, "session", space, first.session)
+    phone.locator(".message").first.get_by_role("link", name="Delete…").tap()
+    expect(phone.get_by_label("Delete its answer too")).to_be_checked()
+    click(phone, "Delete for good")
+    deleted = "This message was deleted."
+    expect(phone.locator("[data-messages] .prose")).to_have_text([deleted, deleted, "Lunch at noon?"])

@@ -2,10 +2,11 @@
 
 from datetime import timedelta
 
+import pytest
 import time_machine
 from django.utils import timezone
 
-from chat import sessions, withheld
+from chat import deletion, sessions, withheld
 from tests.support import make
 from tests.support.traces import tables_holding
 from tests.xingxi.importing.exports import code_line, lines
@@ -86,3 +87,36 @@ def test_private_text_and_paused_turns_stay_out_and_are_reported(space):
     report = import_files(space, log(*turns, "user <private>a gecko", "assistant Gecko!", "user Bye", aiTitle="Gecko"))
     assert (make.transcripts(space), tables_holding("gecko")) == ([["Hi", "Hello.", "Bye"]], [])
     assert "paused" in str(report.skipped)
+
+
+@pytest.mark.parametrize("is_captured", [True, False])
+def test_a_log_does_not_bring_back_a_deleted_message(space, is_captured):
+    turns = ["user Hello", "assistant Hi.", "user A gecko", "assistant Seeking the gecko.", "assistant Poor gecko."]
+    if is_captured:
+        for minute, event in [(0, "UserPromptSubmit"), (1, "Stop"), (2, "UserPromptSubmit"), (4, "Stop")]:
+            heard(space, minute, event, turns[minute].split(" ", 1)[1])
+    else:
+        import_files(space, log(*turns))
+    session = space.sessions.get()
+    deletion.delete_messages(session, list(sessions.messages_of(session))[2:])
+    for _again in range(2):
+        import_files(space, log(*turns, "user Lunch?") | log(*turns, "user Tea?", session="fork"))
+    own, fork = make.transcripts(space)
+    assert ([each for each in own if each != deletion.PLACEHOLDER], fork) == (["Hello", "Hi.", "Lunch?"], ["Tea?"])
+    assert tables_holding("gecko") == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "stored"),
+    [
+        ("Book it <private>at the gecko clinic</private>", "Booked. The Gecko clinic opens at 9.", "Booked. {}"),
+        ("帮我预约<private>壁虎诊所</private>", "已预约。壁虎诊所九点开门。", "已预约。{}"),
+    ],
+)
+@pytest.mark.parametrize("is_captured", [True, False])
+def test_an_answer_does_not_repeat_the_private_part_of_its_prompt(space, is_captured, prompt, answer, stored):
+    if is_captured:
+        heard(space, 0, "UserPromptSubmit", prompt)
+        heard(space, 1, "Stop", answer)
+    import_files(space, log(f"user {prompt}", f"assistant {answer}"))
+    assert make.transcripts(space)[0][1:] == [stored.format("[private text removed]")]

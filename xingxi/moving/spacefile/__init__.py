@@ -2,5 +2,5 @@
 
 FORMAT = "xingxi-space"
 # Raise it with any change to what a file may hold, so that an older release says why it cannot read one.
-VERSION = 1
+VERSION = 2
 SUFFIX = ".xingxi"
