@@ -90,7 +90,7 @@ def plan_new(result: Plan, matcher: Matcher, key: str, conversation: Conversatio
 
 def plan_known(result: Plan, matcher: Matcher, session: Session, conversation: Conversation) -> None:
     rows = session.messages.order_by("pk").values_list("client_id", "pk", "role", "record__current__body", "is_deleted")
-    stored = {client_id: mending.Stored(*row) for client_id, *row in rows}
+    stored = {client_id: mending.Stored._make(row) for client_id, *row in rows}
     turns, copies = conversation.turns, set()
     known = [turn for turn in turns if turn.id in stored]
     result.matches.grown_answers |= {stored[t.id].pk: t.text for t in known if mending.has_grown(stored[t.id], t)}
