@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
+from changes.claims import find_clauses_about, find_retired_claims
 from changes.lines import CoverRow, latest_of
 from changes.models import Change, Cover
 from changes.titles import retitle
@@ -15,10 +15,12 @@ from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Status, Version
 from spaces.quotes import with_originals
 from spaces.search.index import writer
-from spaces.text.spans import outside, sentences
+from spaces.text.clauses import find_remainder, split_clauses
+from spaces.text.spans import sentences
 
 WITHHELD_KINDS = (Record.Kind.MEMORY, Record.Kind.MESSAGE, Record.Kind.ANSWER, Record.Kind.SUMMARY_ITEM)
 COPY_KINDS = (*WITHHELD_KINDS, Record.Kind.SOURCE)
+PARTIAL_KINDS = (Record.Kind.MESSAGE, Record.Kind.SOURCE)
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Extent:
         """A passage of a source, or of a message unless nothing else would be left. Otherwise, the whole record."""
         if span and record.kind == Record.Kind.SOURCE:
             return cls(record, *span)
-        is_part = record.kind == Record.Kind.MESSAGE and span and outside(record.current.body, [span])
+        is_part = record.kind == Record.Kind.MESSAGE and span and find_remainder(record.current.body, [span])
         return cls(record, *span) if span and is_part else cls(record)
 
     @property
@@ -45,14 +47,24 @@ class Extent:
     def span(self) -> Span:
         return self.start, self.start + len(self.text)
 
-    @property
-    def place(self) -> tuple[int, int]:
-        """What a list of copies has one row for: a record, or each passage of a source."""
-        return self.record.pk, self.start if self.record.kind == Record.Kind.SOURCE else 0
+    def overlaps(self, other: "Extent") -> bool:
+        if self.record != other.record:
+            return False
+        return self.end is None or other.end is None or (self.start < other.end and other.start < self.end)
+
+    def touching(self) -> Q:
+        """The condition that a cover, a change or a citation of the same record has part of this."""
+        start, end = self.span
+        return Q(end=None) | Q(start__lt=end, end__gt=start)
+
+
+def get_target(change: Change) -> Extent:
+    return Extent(change.target.record, change.start, change.end)
 
 
 def cover(change: Change, more: Iterable[Record | Extent]) -> None:
     extents = [each if isinstance(each, Extent) else Extent(each) for each in more]
+    extents.sort(key=lambda each: (each.end is not None, -(each.end or 0)))  # Of two with one start, the longer counts.
     rows = [Cover(change=change, record=each.record, start=each.start, end=each.end) for each in extents]
     Cover.objects.bulk_create(rows, ignore_conflicts=True)
     index_old_wording(change)
@@ -93,30 +105,41 @@ def superseded_by(target: Extent) -> list[Extent]:
 
     Those are changes of which it is a copy, and changes that rest on it, if it is one sentence and so one claim.
     """
-    start, end = target.span
-    touching = Q(end=None) | Q(start__lt=end, end__gt=start)
-    related = Q(pk__in=target.record.covers.filter(touching).values("change")) & ~Q(target__record=target.record)
+    touching = target.touching()
+    is_same_target = Q(touching, target__record=target.record)
+    related = Q(pk__in=target.record.covers.filter(touching).values("change")) & ~is_same_target
     if len(sentences(target.text)) == 1:
         related |= Q(pk__in=target.record.current.cited_by.filter(touching).values("owner"))
     earlier = Change.objects.filter(related, status=Status.ACCEPTED).select_related("target__record")
-    return [Extent(change.target.record, change.start, change.end) for change in earlier]
+    return [get_target(change) for change in earlier]
 
 
 def superseded_targets(target: Version) -> list[Record]:
     return [extent.record for extent in superseded_by(Extent(target.record))]
 
 
-def quoted_by(owners: "Iterable[int] | QuerySet[Cover, Any]") -> list[Extent]:
-    """The passages of messages that some records quote, also by way of an excerpt."""
-    citations = with_originals(Citation.objects.filter(owner__in=owners))
-    said = citations.filter(version__record__kind=Record.Kind.MESSAGE)
-    return [Extent.of(each.version.record, (each.start, each.end)) for each in said]
+def quoted_by(owner: Record, claims: Iterable[str]) -> list[Extent]:
+    """The clauses of messages that a record quotes for some of its claims, also by way of an excerpt.
+
+    Of a quote that has none of their words, as in another language, every clause counts.
+    """
+    citations = with_originals(Citation.objects.filter(owner=owner))
+    statement, found = "\n".join(claims), []
+    for each in citations.filter(version__record__kind=Record.Kind.MESSAGE):
+        for start, end in find_clauses_about(each.quote, statement) or split_clauses(each.quote):
+            found.append(Extent.of(each.version.record, (each.start + start, each.start + end)))
+    return found
 
 
 @acting.unrestricted()
-def unseen_quotes(memories: Iterable[int]) -> list[Extent]:
-    """The passages of others' conversations that some memories quote. A reviewer cannot see these to tick them."""
-    return [each for each in quoted_by(memories) if each.record.private_to_id not in (None, acting.person_id())]
+def unseen_quotes(change: Change, memories: Iterable[int]) -> list[Extent]:
+    """What a change retires of others' conversations through some memories. A reviewer cannot see this to tick it."""
+    return [
+        extent
+        for memory in Record.objects.filter(pk__in=memories).select_related("current")
+        for extent in quoted_by(memory, find_retired_claims(memory.current.body, change.record.current.body))
+        if extent.record.private_to_id not in (None, acting.person_id())
+    ]
 
 
 def retired_memories(change: Change) -> set[int]:
@@ -134,10 +157,10 @@ def following_quotes(change: Change) -> Iterator[None]:
     if change.is_private or (after := retired_memories(change)) == before:
         return
     with acting.unrestricted():
-        for each in set(unseen_quotes(before - after)) - set(unseen_quotes(after)):
-            change.covers.filter(record=each.record, start=each.start, end=each.end).delete()
+        for each in set(unseen_quotes(change, before - after)) - set(unseen_quotes(change, after)):
+            change.covers.filter(each.touching(), record=each.record).delete()
         if change.status == Status.ACCEPTED:
-            cover(change, unseen_quotes(after - before))
+            cover(change, unseen_quotes(change, after))
 
 
 @acting.unrestricted()

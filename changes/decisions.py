@@ -5,7 +5,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from changes import states
-from changes.covers import Extent, cover, hand_down, index_old_wording, retired_memories, superseded_by, unseen_quotes
+from changes.copies import find_ticked
+from changes.covers import (
+    cover,
+    get_target,
+    hand_down,
+    index_old_wording,
+    retired_memories,
+    superseded_by,
+    unseen_quotes,
+)
 from changes.models import Change
 from changes.titles import retitle
 from spaces import quotes, roles
@@ -49,6 +58,7 @@ class ChangeRules(ReviewRules[Change]):
             check_can_confirm(item)
             item.target = item.target.record.current
             item.has_started |= item.effective_at <= timezone.now()
+            cover_default_copies(item)
             cover_what_follows(item)
         elif item.status == Status.ACCEPTED:
             hand_down(item)
@@ -80,17 +90,24 @@ def share(change: Change) -> None:
     index_old_wording(change)
 
 
+def cover_default_copies(change: Change) -> None:
+    """Cover what a change's card would have ticked, unless the owner chose, so that every door has one effect."""
+    if not change.are_copies_chosen and change.status != Status.ACCEPTED:
+        cover(change, find_ticked(change))
+    change.are_copies_chosen = True
+
+
 def cover_what_follows(change: Change) -> None:
     """Cover the targets of the changes that a confirmed one supersedes, and the words that its reviewer cannot see.
 
     Those are the passages of others' conversations that its memories quote. A private change reaches only its author's.
     """
-    target = Extent(change.target.record, change.start, change.end)
+    target = get_target(change)
     if change.is_private:
         cover(change, [each for each in superseded_by(target) if each.record.private_to_id])
         return
     with acting.unrestricted():
-        cover(change, [*superseded_by(target), *unseen_quotes(retired_memories(change))])
+        cover(change, [*superseded_by(target), *unseen_quotes(change, retired_memories(change))])
 
 
 def check_can_confirm(change: Change) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from changes.covers import Extent, copy_covers, following_quotes, index_old_wording
+from changes.covers import Extent, copy_covers, cover, following_quotes, get_target, index_old_wording
 from changes.decisions import check_may_decide
 from changes.models import Change
 from changes.services import Statement, accept, add_copies, latest, propose
 from changes.titles import retitle
 from spaces import visibility
 from spaces.access import OWNER, Actor
-from spaces.models import Space
+from spaces.models import Space, Status
 from spaces.quotes import Quote, shareable
 from spaces.transactions import write_transaction, writes
 
@@ -29,8 +29,9 @@ def write(
     confirm: bool,
     actor: Actor,
     revision: int | None,
+    only: bool = True,
 ) -> Change:
-    """Save a change that the owner typed, with the copies that they ticked."""
+    """Save a change that the owner typed, with the copies that they ticked: `only` those, or the default ones too."""
     space, passage = target.record.space, (target.start, target.end) if target.end else None
     with write_transaction(space):
         author = target.record.private_to_id
@@ -40,6 +41,8 @@ def write(
             space, statement, target.record.current, quote, passage=passage, actor=actor, revision=revision
         )
         add_copies(change, copies)
+        if only:
+            _mark_chosen(change)
         if confirm:
             accept(change, actor=actor)
     return change
@@ -51,19 +54,46 @@ def set_copies(change: Change, copies: Iterable[Extent], *, actor: Actor = OWNER
     change = latest(change)
     check_may_decide(change, actor)
     seen = [each for each in copy_covers(change) if not visibility.is_hidden(change.space, each.record)]
-    offered = {Extent(each.record, each.start, each.end): each for each in seen if each.record != change.target.record}
-    lifted = offered.keys() - (copies := set(copies))
+    offered = {Extent(each.record, each.start, each.end): each for each in seen}
+    copies = set(copies)
+    lifted = [extent for extent in offered if extent not in copies and not extent.overlaps(get_target(change))]
     with following_quotes(change):
         change.covers.filter(pk__in=[offered[extent].pk for extent in lifted]).delete()
     add_copies(change, copies)
+    _mark_chosen(change)
     index_old_wording(change)
     retitle(change, [extent.record for extent in lifted])
 
 
 @writes
 def accept_with_only(
-    change: Change, copies: Iterable[Extent], *, actor: Actor, revision: int | None, was: str | None
+    change: Change,
+    copies: Iterable[Extent],
+    *,
+    actor: Actor,
+    revision: int | None,
+    was: str | None,
+    target: Extent | None = None,
 ) -> None:
-    """Confirm a change from its card, where the ticked copies are all that it is to cover."""
+    """Confirm a change from its card, where the ticked copies are all that it is to cover.
+
+    `target` is the passage of its target that the owner chose there.
+    """
+    if target:
+        _set_passage(latest(change), target)
     set_copies(change, copies, actor=actor)
     accept(change, actor=actor, revision=revision, was=was)
+
+
+def _set_passage(change: Change, target: Extent) -> None:
+    if change.status != Status.PENDING or target == get_target(change):
+        return
+    change.covers.filter(record=target.record, start__in=[change.start, target.start]).delete()
+    change.start, change.end = target.start, target.end
+    change.save(update_fields=["start", "end"])
+    cover(change, [target])
+
+
+def _mark_chosen(change: Change) -> None:
+    change.are_copies_chosen = True
+    change.save(update_fields=["are_copies_chosen"])

@@ -44,6 +44,7 @@ class Change(Guarded):
     effective_at = models.DateTimeField()
     has_started = models.BooleanField(default=False, help_text="Its time had come, so no clock can put it off again.")
     needs_decision = models.BooleanField(default=True, help_text="Pending, or confirmed but stale or unavailable.")
+    are_copies_chosen = models.BooleanField(default=False, help_text="Else confirming it covers the default ones.")
     status_before = models.CharField(max_length=20, choices=Status, default=Status.PENDING, help_text="For undo.")
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from changes.beside import changes_on, quoted
+from changes.claims import find_retired_claims
 from changes.covers import old_wordings
 from changes.models import Change, in_force
 from changes.states import (
@@ -49,7 +50,8 @@ def repeated_by(space: Space, text: str, as_of: datetime | None = None) -> list[
         latest = holding[change.pk].change
         olds = [old for _title, old in wordings[change.pk]] + [change.record.current.body] * (latest != change)
         new = required_terms(latest.record.current.body)
-        return any(sides_with_old(terms, required_terms(old), new) for old in olds)
+        claims = (claim for old in olds for claim in find_retired_claims(old, change.record.current.body))
+        return any(sides_with_old(terms, required_terms(claim), new) for claim in claims)
 
     return distinct_changes(holding[each.pk] for each in changes if is_repeated(each))
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from changes import states
-from changes.copies import copies_of
-from changes.covers import Extent
+from changes import passages, states
+from changes.copies import copies_of, find_ticked
+from changes.covers import get_target
 from changes.decisions import CHANGE_RULES
 from changes.models import Change
 from spaces import quotes
@@ -42,7 +42,8 @@ class ChangeQueue(Queue[Change]):
     def card(self, item: Change) -> dict[str, Any]:
         context = comparison(item)
         if context["change_state"].state == Change.State.PENDING:
-            context["copies"] = copies_of(item.space, Extent(item.target.record, item.start, item.end), item)
+            context["copies"] = copies_of(item.space, get_target(item), item)
+            context |= passages.describe_choices(get_target(item), is_chosen=True)
         return context
 
     def describe(self, item: Change) -> Description:
@@ -50,6 +51,8 @@ class ChangeQueue(Queue[Change]):
         context = [("Old statement", state.old_text), ("Takes effect", iso(item.effective_at)), ("State", state.state)]
         if states.is_stale(item):
             context.insert(1, ("Edited since, to", item.target.record.current.body))
+        if state.state == Change.State.PENDING:
+            context += [("Also retires", copy.text) for copy in find_ticked(item)]
         return Description(state.body, list(quotes.evidence().filter(owner=item.record)), context)
 
 

@@ -155,7 +155,7 @@ def accept(
     revision: int | None = None,
     was: str | None = None,
 ) -> None:
-    """Confirm a pending change together with other copies of its target, or keep in force one that is in doubt."""
+    """Confirm a pending change, or keep in force one that is in doubt. It covers `copies` besides its ticked ones."""
     change = gate.decide(CHANGE_RULES, change, Status.ACCEPTED, actor=actor, revision=revision, was=was)
     add_copies(change, copies)
 

@@ -195,6 +195,14 @@ def line_of(space: Space, record: Record, span: Span | None = None) -> list[Chan
     return states_of(changes_in(space).filter(pk__in=covers.values("change")).order_by("effective_at", "pk"))
 
 
+def find_holding(space: Space, record: Record, span: Span | None) -> ChangeState | None:
+    """Return the change whose statement now stands in place of a record, or of this passage of it."""
+    active = [each for each in line_of(space, record, span) if each.state == State.ACTIVE]
+    if not active or span:
+        return active[-1] if active else None
+    return active[-1] if record.covers.filter(change=active[-1].change, end=None).exists() else None
+
+
 def distinct_changes(changes: Iterable[ChangeState]) -> list[ChangeState]:
     return list({each.change.pk: each for each in changes}.values())
 

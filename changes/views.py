@@ -1,4 +1,3 @@
-from bisect import bisect_left
 from dataclasses import replace
 from uuid import UUID
 
@@ -8,9 +7,10 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes import editor, services, states
-from changes.copies import Copy, copies_of
-from changes.covers import Extent
+from changes import editor, passages, services, states
+from changes.candidates import Copy
+from changes.copies import copies_of
+from changes.covers import PARTIAL_KINDS, Extent, get_target
 from changes.decisions import CHANGE_RULES
 from changes.forms import ChangeForm
 from changes.models import Change
@@ -20,13 +20,10 @@ from changes.states import directory
 from spaces import roles
 from spaces.access import OWNER
 from spaces.lib.pagination import paginate
-from spaces.lib.spans import Span
 from spaces.models import Record, Role, Space, Status
-from spaces.pages import SpanForm, decider_of, page_url, passage_url, redirect_to_next, space_view
+from spaces.pages import decider_of, page_url, passage_url, redirect_to_next, space_view
 from spaces.quotes import Quote, QuoteFinder
-from spaces.text.spans import sentences
 
-SENTENCES_OFFERED = 40
 TABS = [*Status.choices, (Change.State.UNAVAILABLE.value, Change.State.UNAVAILABLE.label)]
 
 
@@ -52,7 +49,7 @@ def detail(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponse:
         "may_propose": change.is_private or roles.may(space, Role.CONTRIBUTOR),
     }
     if change.status != Status.ARCHIVED and not states.is_hidden(change):
-        context["copies"] = copies_of(space, Extent(change.target.record, change.start, change.end), change)
+        context["copies"] = copies_of(space, get_target(change), change)
     return TemplateResponse(request, "changes/detail.html", context)
 
 
@@ -60,8 +57,12 @@ def detail(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponse:
 def accept(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponseBase:
     """Confirm a change. With `only`, the posted copies take the place of those that it had."""
     change, copies = states.get_change(space, change_id), named_copies(space, request.POST)
-    confirm = editor.accept_with_only if "only" in request.POST else services.accept
-    confirm(change, copies, was=request.POST.get("was"), **decider_of(request))
+    was = request.POST.get("was")
+    if "only" in request.POST:
+        target = named_target(space, change.target.record.uuid, request.POST) if "passage" in request.POST else None
+        editor.accept_with_only(change, copies, was=was, target=target, **decider_of(request))
+    else:
+        services.accept(change, copies, was=was, **decider_of(request))
     return redirect_to_next(request, page_url("change", space, change_id))
 
 
@@ -94,8 +95,8 @@ def write(request: HttpRequest, space: Space, record_id: UUID, explain: editor.E
         return form_page(request, space, target)
     statement, cited = ChangeForm(request.POST).statement(), request.POST.get("evidence")
     evidence, copies = cited_quote(request, space, cited) if cited else explain, named_copies(space, request.POST)
-    confirm = "confirm" in request.POST
-    change = editor.write(target, statement, evidence, copies, confirm=confirm, **decider_of(request))
+    confirm, only = "confirm" in request.POST, "only" in request.POST
+    change = editor.write(target, statement, evidence, copies, confirm=confirm, only=only, **decider_of(request))
     return redirect("change", space.uuid, change.record.uuid)
 
 
@@ -103,63 +104,51 @@ def form_page(request: HttpRequest, space: Space, target: Extent) -> HttpRespons
     record, query = target.record, request.GET.get("q", "").strip()
     kinds = (Record.Kind.MESSAGE, Record.Kind.SOURCE) if query else ()
     initial = {"kind": request.GET.get("kind", Change.Kind.CORRECTION), "revision": record.current.number}
-    line = [
-        each for each in states.line_of(space, record, target.span if target.end else None) if each.state == "active"
-    ]
-    context = {
+    holding = states.find_holding(space, record, target.span if target.end else None)
+    choices = {} if holding else passages.describe_choices(target)
+    copies = copies_of(space, target)
+    if choices.get("choices") and not target.end:  # The ticks follow the part that is yet to be chosen.
+        copies = [replace(each, is_ticked=False) for each in copies]
+    context = choices | {
         "target": record,
         "extent": target,
-        "choices": passage_choices(target),
-        "holding": line[-1] if line and (target.end or not line[-1].change.end) else None,
+        "holding": holding,
         "back": page_url("changes", space) if record.kind == Record.Kind.DELETED else passage_url(space, record),
         "form": ChangeForm(initial=initial),
-        "copies": copies_of(space, target),
+        "copies": copies,
         "query": query,
         "hits": [hit for kind in kinds for hit in current_hits(space, kind, query, 4) if hit.record != record],
     }
     return TemplateResponse(request, "changes/write.html", context)
 
 
-def passage_choices(target: Extent) -> list[Extent]:
-    """The sentences of a message to choose from, around the one that was named. None if it has only one."""
-    spans = sentences(target.record.current.body) if target.record.kind == Record.Kind.MESSAGE else []
-    if len(spans) < 2 and not target.end:
-        return []
-    spans = sorted({*spans, target.span} if target.end else spans)
-    first = max(bisect_left(spans, target.span) - SENTENCES_OFFERED // 2, 0)
-    return [Extent(target.record, *span) for span in spans[first : first + SENTENCES_OFFERED]]
-
-
 @space_view("GET")
 def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpResponse:
-    """The list of copies again, after the owner has searched for more or chosen another sentence."""
+    """The list of copies again, after the owner has searched for more or chosen another passage."""
     target, find = named_target(space, record_id, request.GET), request.GET.get("find", "").strip()
     change = states.get_change(space, request.GET["change"]) if request.GET.get("change") else None
-    copies = copies_of(space, target, change, find)
+    span = None if target.record.kind in PARTIAL_KINDS else passages.read_passage(target.record, request.GET)
+    copies = copies_of(space, target, change, find, part=target.text[slice(*span)] if span else "")
     if "find" in request.GET:  # The owner's ticks stay as they are.
-        ticked = {each.place: Copy(each, each.text, is_ticked=True) for each in named_copies(space, request.GET)}
+        ticked = {each: Copy(each, each.text, is_ticked=True) for each in named_copies(space, request.GET)}
         copies = [
             *ticked.values(),
-            *(replace(each, is_ticked=False) for each in copies if each.extent.place not in ticked),
+            *(replace(each, is_ticked=False) for each in copies if each.extent not in ticked),
         ]
     return TemplateResponse(request, "changes/parts/copy_list.html", {"copies": copies, "find": find})
 
 
 def named_target(space: Space, record_id: UUID, fields: QueryDict) -> Extent:
     services.check_target(space, record := services.get_record(space, record_id))
-    return services.extent_of(record, span_from(fields.get("passage", "")))
+    return services.extent_of(record, passages.read_passage(record, fields))
 
 
 def named_copies(space: Space, fields: QueryDict) -> list[Extent]:
     """The copies that a form names, each as an id, or as "id:start:end"."""
     named = (value.partition(":") for value in fields.getlist("copy"))
-    return [services.extent_of(services.get_record(space, uuid), span_from(span)) for uuid, _colon, span in named]
-
-
-def span_from(text: str) -> Span | None:
-    start, _colon, end = text.partition(":")
-    values = SpanForm({"start": start, "end": end}).values()
-    return (values["start"], values["end"]) if text else None
+    return [
+        services.extent_of(services.get_record(space, uuid), passages.read_span(span)) for uuid, _colon, span in named
+    ]
 
 
 def cited_quote(request: HttpRequest, space: Space, field: str) -> Quote:

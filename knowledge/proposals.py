@@ -17,7 +17,7 @@ from spaces.lib.masking import mask
 from spaces.models import Record, Role, Space, Status
 from spaces.quotes import Quote, QuoteFinder
 from spaces.search.engine import search
-from spaces.search.highlight import best_sentence
+from spaces.search.highlight import best_clause
 from spaces.search.query import Query
 from spaces.transactions import writes
 
@@ -87,7 +87,7 @@ def propose_memory(space: Space, wording: Wording, evidence: Evidence, *, always
 def propose_change(
     space: Space, statement: changes.Statement, target: Record, evidence: Evidence, *, actor: Actor
 ) -> Change:
-    """Propose a change. Of a message, it covers the sentence that shares most with the new statement, if any does."""
+    """Propose a change. Of a message, it covers the clause that shares most with the new statement, if any does."""
     if target.kind in (Record.Kind.SOURCE, Record.Kind.ANSWER):
         raise AppError("Raw material cannot be replaced. Leave out `replaces`, or give a memory or the user's words.")
     if target.kind == Record.Kind.CHANGE:  # The next in its line.
@@ -95,7 +95,7 @@ def propose_change(
         target, passage = earlier.target.record, (earlier.start, earlier.end) if earlier.end else None
     else:
         is_message = target.kind == Record.Kind.MESSAGE
-        passage = best_sentence(target.current.body, f"{statement.title} {statement.body}") if is_message else None
+        passage = best_clause(target.current.body, f"{statement.title} {statement.body}") if is_message else None
     quote = evidence.saved(space, statement.title, actor)
     change = changes.propose(space, statement, target.current, quote, passage=passage, actor=actor)
     suggestions.give_way(space, quote, f"{statement.title}\n{statement.body}")

@@ -7,9 +7,11 @@ from django.utils.safestring import SafeString
 
 from spaces.lib.markup import mark
 from spaces.lib.spans import Span, merged
-from spaces.search.index import analysis
+from spaces.search.index import analysis, vocabulary
+from spaces.search.related import STATES
 from spaces.search.spelling import resembles, typed_words
-from spaces.search.terms import required_terms
+from spaces.search.terms import is_wordlike, required_terms, weighted_terms
+from spaces.text.clauses import split_clauses
 from spaces.text.spans import sentences, split
 
 LONGEST_SENTENCE = 240
@@ -56,6 +58,26 @@ def best_sentence(text: str, query: str) -> Span | None:
 
     parts = [part for each in sentences(text) for part in split(text, LONGEST_SENTENCE, *each)]
     return max(parts, key=words_in) if spans else None
+
+
+def best_clause(text: str, statement: str) -> Span | None:
+    """The clause that a statement or a query is about, or else its best sentence."""
+    return next(iter(closest_clauses(text, statement)), None) or best_sentence(text, statement)
+
+
+def closest_clauses(text: str, statement: str) -> list[Span]:
+    """The clauses that share most with a statement, if any shares a word or a state such as where one lives."""
+    wanted = weighted_terms(vocabulary.NOW_WORDS.sub(" ", statement))
+
+    def closeness(span: Span) -> tuple[float, int]:
+        held = weighted_terms(text[slice(*span)])
+        shared = sum(wanted[term] for term in held if term in wanted and is_wordlike(term))
+        has_same_state = any(term in wanted or not STATES[term].isdisjoint(wanted) for term in held if term in STATES)
+        return shared + has_same_state, -len(held)
+
+    scores = {span: closeness(span) for span in split_clauses(text)}
+    best = max(scores.values(), default=(0, 0))
+    return [span for span, score in scores.items() if score == best] if best[0] >= 1 else []
 
 
 def thickest_window(text: str, spans: list[Span], size: int) -> int:

@@ -58,9 +58,9 @@ def best_span(hit: Hit, query: str) -> Span:
 
 
 @register.filter
-def matching_sentence(hit: Hit, query: str) -> str:
-    """Where the sentence that matches a query stands in a message, as "start:end"; or "" for any other hit."""
-    span = highlight.best_sentence(hit.text, query) if hit.record.kind == Record.Kind.MESSAGE else None
+def matching_clause(hit: Hit, query: str) -> str:
+    """Where the clause that matches a query stands in a message, as "start:end"; or "" for any other hit."""
+    span = highlight.best_clause(hit.text, query) if hit.record.kind == Record.Kind.MESSAGE else None
     return f"{hit.start + span[0]}:{hit.start + span[1]}" if span else ""
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from spaces.lib.spans import Span
-from spaces.text.spans import WORDY, clauses, outside, sentences
+from spaces.text.spans import WORDY, outside, sentences
 
 _CONJUNCTION = r"(?:and|but|so|yet|plus|also|because|although|though|while|whereas)"
 _CHINESE_CONJUNCTION = r"(?:而且|[并並]且|但是|可是|不[过過]|另外|[还還]有(?=我)|所以|因[为為])"
@@ -65,23 +65,6 @@ def split_clauses(text: str) -> list[Span]:
     A phrase that only qualifies its neighbour stays with it, and the words that join two clauses belong to neither.
     """
     return [span for sentence in sentences(text) for span in _split_sentence(text, *sentence)]
-
-
-def split_phrases(text: str) -> list[Span]:
-    """Return the smallest parts of a text: its clauses, cut again at each punctuation mark."""
-    return [(start + low, start + high) for start, end in split_clauses(text) for low, high in clauses(text[start:end])]
-
-
-def join_neighbours(text: str, spans: Iterable[Span]) -> list[Span]:
-    """Return the spans in order, as one wherever nothing but a conjunction or punctuation is between them."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and not find_remainder(text[joined[-1][1] : start], [(0, 0)]):
-            first, last = joined.pop()
-            joined.append((first, max(last, end)))
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def find_remainder(text: str, taken: Iterable[Span]) -> list[Span]:

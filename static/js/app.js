@@ -7,6 +7,7 @@ import "./focus.js";
 import "./live-forms.js";
 import "./question.js";
 import "./quoting.js";
+import "./retiring.js";
 import "./review/inbox.js";
 import "./search-box.js";
 import "./shortcuts.js";

@@ -77,3 +77,29 @@ def test_a_search_result_starts_a_change_from_its_sentence(page, space):
     visit(page, "changes", space, query="?q=Beijing")
     click(page, "This is wrong", "link")
     expect(page.get_by_label("I live in Beijing.")).to_be_checked()
+
+
+def test_any_words_of_a_message_are_selected_and_their_copies_follow(page, space):
+    message = make.said(space, "🍜 Lunch on Friday with Ann, and I am allergic to peanuts.")
+    make.said(space, "Lunch on Friday")
+    visit(page, "change_write", space, message)
+    type_into(page.get_by_label("What is true instead"), "Lunch on Monday")
+    page.locator("#old-passage [data-quotable]").evaluate(
+        "({ firstChild }) => getSelection().setBaseAndExtent(firstChild, 3, firstChild, 18)"
+    )
+    expect(page.get_by_label("The words that I select")).to_be_checked()
+    expect(page.locator("#copy-list").get_by_label("Lunch on Friday")).to_be_checked()
+    click(page, "Confirm")
+    assert make.quotes(space, "") == ["with Ann, and I am allergic to peanuts."]
+
+
+def test_a_proposed_change_is_narrowed_to_a_clause_on_its_card(page, space):
+    message = make.said(space, "I live in Leeds and I am allergic to peanuts.")
+    make.said(space, "I live in Leeds.")
+    make.change(message, "York", confirm=False)
+    visit(page, "review", space)
+    page.get_by_text("Choose another part of the message").click()
+    page.locator("#old-passage").get_by_label("I live in Leeds", exact=True).click()
+    expect(page.locator("#copy-list").get_by_label("I live in Leeds.")).to_be_checked()
+    press(page, "a")
+    assert make.quotes(space, "") == ["I am allergic to peanuts."]

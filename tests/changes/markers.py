@@ -9,15 +9,16 @@ from itertools import count
 from django.db import transaction
 
 from changes import services as changes
-from changes.covers import Extent
 from chat import context, prompt, replies, sessions
 from chat.models import Reference, Reply
 from chat.transcripts import save_as_source
 from knowledge import deletion, documents, memories, sources
 from knowledge.experience import recall_log
 from knowledge.models import Memory, Source
+from knowledge.wording import Wording
 from spaces import jobs
 from spaces.services import create_space
+from tests.changes import doors
 from tests.support import make
 from tests.support.traces import tables_holding
 from tests.xingxi.importing.exports import gpt_chat
@@ -40,16 +41,21 @@ class Statement:
     session: object = None
     is_deleted: bool = False
     line: list = field(default_factory=list)  # its changes in force, oldest first, each as (row, word)
-    copies: list = field(default_factory=list)  # other statements that say the same, and are ticked with it
+    copies: list = field(default_factory=list)  # other statements that say the same, or what one of its changes says
     original: object = None
 
     @property
     def text(self):
-        return f"Topic {self.word}."
+        return f"Topic is {self.word}"
 
     @property
     def is_retired(self):
-        return bool((self.original or self).line)
+        line = (self.original or self).line
+        return bool(line) and line[-1][1] != self.word
+
+
+def is_message(statement):
+    return hasattr(statement.row, "client_id")
 
 
 def words_in(*things):
@@ -64,7 +70,7 @@ class History:
             "say",
             "say",
             "remember",
-            "remember",
+            "remember_message",
             "import_chat",
             "import_file",
             "summarise",
@@ -73,7 +79,7 @@ class History:
             "reply",
             "reply",
         ),
-        *("change", "change", "change", "change", "lift", "lift", "merge", "propose_again"),
+        *("change", "change", "change", "change_thrice", "lift", "lift", "merge", "propose_again"),
         *("delete_conversation", "delete_memory", "delete_file"),
     )
 
@@ -113,6 +119,11 @@ class History:
     def sentences(self):
         return [Statement(self.word(), None) for _ in range(self.rng.choice([1, 2, 3]))]
 
+    def body_of(self, said):
+        """Some statements as sentences or as clauses of one, at times with one of them said twice."""
+        texts = [each.text for each in [*said, *self.rng.sample(said, self.rng.choice([0, 0, 1]))]]
+        return self.rng.choice([". ", " and ", ", but "]).join(texts) + "."
+
     def note_message(self, said, message):
         for each in said:
             each.row, each.session = message, message.session
@@ -120,11 +131,11 @@ class History:
 
     def say(self):
         said = self.sentences()
-        self.note_message(said, make.said(self.space, " ".join(each.text for each in said), session=self.talk()))
+        self.note_message(said, make.said(self.space, self.body_of(said), session=self.talk()))
 
     def import_chat(self):
         said = self.sentences()
-        export = gpt_chat(" ".join(each.text for each in said), key=said[0].word[::-1]) | {"title": ""}
+        export = gpt_chat(self.body_of(said), key=said[0].word[::-1]) | {"title": ""}
         import_files(self.space, {"c.json": [export]})
         self.note_message(said, message := sessions.messages_in(self.space).latest("pk"))
         self.talks.append(message.session)
@@ -138,10 +149,26 @@ class History:
         new.row = make.memory(self.space, new.text)
         self.statements.append(new)
 
+    def remember_message(self):
+        """A memory says one fact of a message, and quotes all of it."""
+        new = Statement(self.word(), None)
+        quote = make.quote(self.repeat(new, new.word))
+        new.row = memories.write(self.space, Wording(new.text, new.text, "concept"), quote, confirm=True)[0]
+        self.statements.append(new)
+
+    def repeat(self, original, word):
+        """Say a word of a statement's line again, among other facts."""
+        said = [copy := Statement(word, None, original=original), *self.sentences()]
+        original.copies.append(copy)
+        self.rng.shuffle(said)
+        self.note_message(said, message := make.said(self.space, self.body_of(said), session=self.talk()))
+        return message
+
     def summarise(self):
-        if said := self.pick(lambda each: hasattr(each.row, "client_id")):
+        if said := self.pick(is_message):
             new = Statement(self.word(), None, said.session)
-            new.row = make.summary(said.row, new.text).items.get()
+            note = make.said(self.space, "Note that.", session=sessions.get_session(self.space, said.session.uuid))
+            new.row = make.summary(note, new.text).items.get()
             self.statements.append(new)
 
     def save(self):
@@ -164,26 +191,24 @@ class History:
         likely = self.rng.random() < 0.7 and self.pick(lambda each: each.line or each.word in self.staying)
         if not (target := target or likely or self.pick()):
             return None
-        if confirm and not target.line and not target.copies and self.rng.random() < 0.6:
-            copy = Statement(target.word, None, original=target)
-            copy.row = make.said(self.space, f"Again. {target.text}", session=self.talk())
-            copy.session = copy.row.session
-            target.copies.append(copy)
-            self.statements.append(copy)
+        if confirm and self.rng.random() < 0.6:
+            self.repeat(target, target.line[-1][1] if target.line else target.word)
         word, kind = self.word(), self.rng.choice(["change", "correction"])
-        passage = target.text if hasattr(target.row, "client_id") else None
-        row = make.change(target.row, f"Topic {word}.", kind, confirm=False, passage=passage)
-        if not target.line:
-            ticked = [
-                Extent(each.row.record, len("Again. "), len(each.row.body))
-                for each in target.copies
-                if not each.is_deleted
-            ]
-            changes.add_copies(row, ticked)
+        passage = target.text if is_message(target) else None
+        row = make.change(target.row, f"Topic is {word}", kind, confirm=False, passage=passage)
         if confirm:
-            changes.accept(row)
+            self.confirm(row)
         target.line.append((row, word))
+        self.staying.add(word)  # Its explanation outlives any message that repeats it.
         return row
+
+    def change_thrice(self):
+        if target := self.pick():
+            for _turn in range(3):
+                self.change(target)
+
+    def confirm(self, change):
+        doors.confirm(self.owner, change, self.rng.choice(doors.DOORS))
 
     def lift(self):
         if target := self.pick(lambda each: each.line):
@@ -195,12 +220,12 @@ class History:
             twin = make.memory(self.space, target.text, f"Twin {next(self.numbers)}")
             change = self.change(target, confirm=False)
             target.row = memories.merge(target.row, twin)
-            changes.accept(change)
+            self.confirm(change)
 
     def propose_again(self):
         if target := self.pick(lambda each: each.line):
             word = self.rng.choice([target.word, *(word for _row, word in target.line[:-1])])
-            source = make.source(self.space, text := f"Topic {word}.", f"Anew {next(self.numbers)}")
+            source = make.source(self.space, text := f"Topic is {word}", f"Anew {next(self.numbers)}")
             evidence = [{"sourceId": make.id_of(source), "quote": text}]
             made = make.call(
                 self.space, "memory_propose", title=source.title, body=text, kind="concept", evidence=evidence

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-import pytest
 import time_machine
 from django.db import transaction
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
+from changes import editor
 from changes import services as changes
+from changes.covers import Extent
 from chat import context, prompt, sessions, summaries
 from chat.models import Reply
 from knowledge import memories
@@ -21,7 +22,7 @@ from knowledge.memories import Wording
 from spaces.lib.errors import NotFoundError
 from spaces.models import Citation, Job
 from spaces.services import create_space, set_chat_recall
-from tests.changes import markers
+from tests.changes import doors, markers
 from tests.support import make
 from tests.support.traces import tables_holding
 
@@ -84,8 +85,9 @@ def latest_of(amendments):
 
 
 class Histories(RuleBasedStateMachine):
-    def __init__(self):
+    def __init__(self, owner):
         super().__init__()
+        self.owner = owner
         self.savepoint, self.now = transaction.savepoint(), START
         self.travel = time_machine.travel(START, tick=False)
         self.clock = self.travel.start()
@@ -161,17 +163,21 @@ class Histories(RuleBasedStateMachine):
         numbers=st.tuples(picks, picks, picks),
         kind=st.sampled_from(["correction", "change", "conflict"]),
         hours=st.sampled_from([-30, 0, 0, 30]),
-        confirm=st.sampled_from([True, True, False]),
+        door=st.sampled_from([*doors.DOORS, None, None]),
     )
-    def change(self, numbers, kind, hours, confirm):
+    def change(self, numbers, kind, hours, door):
+        """The owner chooses the copies, and then confirms by some door or leaves it pending."""
+        confirm = door is not None
         if not (target := self.pick(numbers[0], self.facts, lambda fact: fact.counts and fact.is_audible)):
             return
         others = [f for f in self.facts if f.counts and f.is_audible and f.space == target.space and f is not target]
         evidence = self.pick(numbers[1], [None, *others], lambda fact: not fact or fact.kind == "message")
         copies = others[: numbers[2] % 2 * confirm]
         word, at = next(self.words), self.now + timedelta(hours=hours)
-        options = {"evidence": evidence and evidence.row, "at": at, "copies": [copy.row for copy in copies]}
-        row = make.change(target.row, f"topic {word}", kind, confirm=confirm, **options)
+        row = make.change(target.row, f"topic {word}", kind, confirm=False, evidence=evidence and evidence.row, at=at)
+        editor.set_copies(row, [Extent(copy.row.record) for copy in copies])
+        if confirm:
+            doors.confirm(self.owner, row, door)
         status = "accepted" if confirm else "pending"
         earlier = [each for each in self.amendments if confirm and each.status == "accepted"]
         overtaken = [each.covers[0] for each in earlier if target in (*each.covers, each.evidence)]
@@ -285,9 +291,8 @@ class Histories(RuleBasedStateMachine):
             assert citation.version.record.space_id == citation.owner.space_id
 
 
-@pytest.mark.django_db
-def test_the_promises_hold_through_any_history():
-    run_state_machine_as_test(Histories, settings=settings(max_examples=6, stateful_step_count=25))
+def test_the_promises_hold_through_any_history(owner):
+    run_state_machine_as_test(lambda: Histories(owner), settings=settings(max_examples=6, stateful_step_count=25))
 
 
 def test_retired_and_deleted_words_stay_out_and_all_others_are_found(owner):
