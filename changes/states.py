@@ -1,6 +1,6 @@
 """The states of changes. A state is derived on each reading, since time and switches move it."""
 
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -152,18 +152,27 @@ def derive_state(change: Change, successor: int | None, as_of: datetime | None) 
 
 
 def resolve_superseded(
-    space: Space, change_ids: Collection[int], as_of: datetime | None = None, passed: Set[int] = frozenset()
+    space: Space, change_ids: Collection[int], as_of: datetime | None = None
 ) -> dict[int, ChangeState]:
     """For each of these changes in force, itself or whichever has superseded it."""
-    if not change_ids:
-        return {}
-    changes = BY_KEY(keys=list(change_ids))
-    for change in changes:
-        change.space = space
-    found = states_of(changes, as_of)
-    successors = {each.successor for each in found if each.successor} - passed
-    later = resolve_superseded(space, successors, as_of, passed | successors)
-    return {each.change.pk: later.get(each.successor or 0, each) for each in found}
+    loaded: dict[int, ChangeState] = {}
+    wanted = set(change_ids)
+    while wanted:
+        changes = BY_KEY(keys=wanted)
+        for change in changes:
+            change.space = space
+        found = states_of(changes, as_of)
+        loaded |= {each.change.pk: each for each in found}
+        wanted = {each.successor for each in found if each.successor} - loaded.keys()
+    return {pk: _follow_successors(loaded[pk], loaded) for pk in change_ids if pk in loaded}
+
+
+def _follow_successors(state: ChangeState, loaded: dict[int, ChangeState]) -> ChangeState:
+    passed = {state.change.pk}  # Changes that cover each other's targets can form a circle.
+    while state.successor in loaded and state.successor not in passed:
+        state = loaded[state.successor]
+        passed.add(state.change.pk)
+    return state
 
 
 def current_changes(space: Space, record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, ChangeState]:
