@@ -41,6 +41,7 @@ def append_public(session: Session, role: str, body: str, client_id: str, at: da
 
     A wholly private prompt leaves only a mark, and so do its answers, which would give it away.
     """
+    limits.check_text(client_id, "clientId", limits.REFERENCE)
     public = without_private(limits.check_text(body, _("The message"), limits.MESSAGE))
     if public and not (role == Role.ASSISTANT and _follows_private_prompt(session, client_id)):
         return sessions.append(session, role, public, client_id, at)

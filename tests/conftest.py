@@ -47,6 +47,11 @@ def _flush_by_deleting():
 
 
 @pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Each worker has a data folder and a database of its own already, so neither name needs a suffix."""
+
+
+@pytest.fixture(scope="session")
 def django_db_setup(django_db_setup, django_db_blocker):
     """A thread that a test left running may still be connected, and PostgreSQL would not drop the database."""
     yield

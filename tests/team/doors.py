@@ -107,6 +107,7 @@ ROUTES = {
     **actions(READER, "import_upload import_start"),
     "import_job": Route(READER, READER),
     "session_delete": Route(READER, READER),
+    "message_delete": Route(READER, READER),
     "summary_edit": Route(READER, READER, {"revision": 1, "0": "Edited."}),
     "agent_setup": Route(READER, READER),
     # Last, since it removes staged files, which no rollback brings back.

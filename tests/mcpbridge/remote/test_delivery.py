@@ -132,7 +132,7 @@ def test_a_new_key_takes_over_the_turns_but_another_space_does_not(server, remot
     assert waiting(remote) == ["a"]
     other = connect_remote("codex", server.url, "Other_1")
     hook(other.connection.remote, "b")
-    assert (server.texts, remote.folder.exists(), "are dropped: 1." in other.warnings[0]) == (["b"], False, True)
+    assert (server.texts, remote.folder.exists(), "are dropped: 1." in other.warnings[-1]) == (["b"], False, True)
 
 
 def test_nothing_is_recorded_from_a_refusal_until_the_person_connects_again(server, remote):
