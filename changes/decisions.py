@@ -16,6 +16,7 @@ from changes.covers import (
     unseen_quotes,
 )
 from changes.models import Change
+from changes.passages import needs_choice
 from changes.titles import retitle
 from spaces import quotes, roles
 from spaces.access import Actor
@@ -48,6 +49,11 @@ class ChangeRules(ReviewRules[Change]):
     def withdraw(self, item: Change) -> None:
         records.set_private_to(item.record, acting.person_id())
         index_old_wording(item)
+
+    def bulk_hold_reason(self, item: Change) -> str:
+        if item.status == Status.PENDING and needs_choice(item):
+            return _("It would retire all of a message that says several things. Choose the part on its card.")
+        return ""
 
     def apply(self, item: Change, status: Status, actor: Actor) -> bool:
         if status == Status.PENDING:

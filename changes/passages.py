@@ -6,10 +6,13 @@ from typing import Any
 from django.http import QueryDict
 
 from changes.covers import Extent, quoted_by
+from changes.models import Change
+from spaces.access import Actor
 from spaces.lib.spans import Span
 from spaces.models import Record
 from spaces.pages import SpanForm
 from spaces.quotes import QuoteFinder
+from spaces.text import records
 from spaces.text.clauses import split_clauses
 
 CLAUSES_OFFERED = 40
@@ -31,6 +34,14 @@ def describe_choices(target: Extent, *, is_chosen: bool = False) -> dict[str, An
     choices = [Extent(record, *span) for span in spans[first : first + CLAUSES_OFFERED]] if len(spans) > 1 else []
     is_whole = not target.end and (is_chosen or not choices)
     return {"may_choose": True, "extent": target, "choices": choices, "is_whole": is_whole}
+
+
+def needs_choice(change: Change) -> bool:
+    """Whether an agent or a model proposed to retire all of a message that says several things."""
+    if change.are_copies_chosen or change.end or change.target.record.kind != Record.Kind.MESSAGE:
+        return False
+    proposer = records.proposer_of(change.record)
+    return bool(proposer and proposer.kind != Actor.Kind.OWNER) and len(split_clauses(change.target.body)) > 1
 
 
 def read_passage(record: Record, fields: QueryDict) -> Span | None:

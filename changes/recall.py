@@ -11,7 +11,7 @@ from changes.beside import changes_beside
 from changes.lines import covers_in_force
 from changes.models import Change, Cover, in_force
 from changes.states import ChangeState, changes_in, distinct_changes, resolve_superseded, states_of
-from changes.windows import uncovered_window
+from changes.windows import uncovered_windows
 from spaces import visibility
 from spaces.lib.db.lists import any_of
 from spaces.models import Record, Space
@@ -92,11 +92,11 @@ def message_windows(space: Space, query: Query, limit: int, allowed: Q, as_of: d
         wanted, rest = limit + len(spent), allowed & ~Q(pk__in=any_of(spent)) if spent else allowed
         hits = search(space, Record.Kind.MESSAGE, query, wanted, rest)
         covers = covers_in_force([hit.record.pk for hit in hits], as_of)
-        windows = [uncovered_window(hit, covers.get(hit.record.pk, []), query) for hit in hits]
-        kept = [window for window in windows if window]
-        if len(kept) == len(hits) or len(kept) >= limit:
+        windows = [uncovered_windows(hit, covers.get(hit.record.pk, []), query) for hit in hits]
+        kept = [window for own in windows for window in own]
+        if all(windows) or len(kept) >= limit:
             return kept[:limit]
-        spent += [hit.passage_id for hit, window in zip(hits, windows, strict=True) if not window]
+        spent += [hit.passage_id for hit, own in zip(hits, windows, strict=True) if not own]
 
 
 @cache

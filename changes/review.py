@@ -43,7 +43,8 @@ class ChangeQueue(Queue[Change]):
         context = comparison(item)
         if context["change_state"].state == Change.State.PENDING:
             context["copies"] = copies_of(item.space, get_target(item), item)
-            context |= passages.describe_choices(get_target(item), is_chosen=True)
+            context["needs_choice"] = passages.needs_choice(item)
+            context |= passages.describe_choices(get_target(item), is_chosen=not context["needs_choice"])
         return context
 
     def describe(self, item: Change) -> Description:
@@ -53,7 +54,8 @@ class ChangeQueue(Queue[Change]):
             context.insert(1, ("Edited since, to", item.target.record.current.body))
         if state.state == Change.State.PENDING:
             context += [("Also retires", copy.text) for copy in find_ticked(item)]
-        return Description(state.body, list(quotes.evidence().filter(owner=item.record)), context)
+        warnings = list(filter(None, [self.rules.bulk_hold_reason(item)]))
+        return Description(state.body, list(quotes.evidence().filter(owner=item.record)), context, warnings)
 
 
 def comparison(change: Change) -> dict[str, Any]:

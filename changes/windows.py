@@ -8,22 +8,30 @@ from spaces.search.query import Query
 from spaces.text.clauses import find_remainder
 
 
-def uncovered_window(hit: Hit, covers: list[CoverRow], query: Query) -> Hit | None:
-    """The hit's best verbatim part outside the covers, or None if it matched only within them."""
+def uncovered_windows(hit: Hit, covers: list[CoverRow], query: Query) -> list[Hit]:
+    """Return a hit's best verbatim part outside the covers, then any part that holds another word of the query.
+
+    There is none if it matched only within the covers.
+    """
     taken = [
         (max(row.start - hit.start, 0), (row.end or hit.end) - hit.start)
         for row in covers
         if row.touches((hit.start, hit.end))
     ]
     if not taken:
-        return hit
-    scored, any_part_will_do = [], not hit.matched or is_found_by_title(hit)
-    for start, end in find_remainder(hit.text, taken):
-        words = analyse(hit.text[start:end])
-        if any_part_will_do or any(matched in words for matched in hit.matched):
-            score = sum(weight for term, weight in query.terms.items() if needle(term) in words)
-            scored.append((score, end - start, start, end, words))
-    if not scored:
-        return None
-    _score, _length, start, end, words = max(scored)
-    return hit.within(start, end, words)
+        return [hit]
+    parts = [hit.within(start, end, analyse(hit.text[start:end])) for start, end in find_remainder(hit.text, taken)]
+    parts.sort(key=lambda part: (_weigh(part, query), len(part.text), part.start), reverse=True)
+    if not hit.matched or is_found_by_title(hit):
+        return parts[:1]
+    windows = []
+    unshown = set(hit.matched)
+    for part in parts:
+        if unshown & part.held:
+            windows.append(part)
+            unshown -= part.held
+    return windows
+
+
+def _weigh(part: Hit, query: Query) -> float:
+    return sum(weight for term, weight in query.terms.items() if needle(term) in part.held)

@@ -5,10 +5,18 @@ function field(choice, name) {
   return choice.querySelector(`[name=${name}]`);
 }
 
-// Has the copies listed again, once there is a passage to look for.
+function chosenText(choice) {
+  const radio = choice.querySelector("[name=passage]:checked");
+  if (radio.value === "words") return field(choice, "words").value.trim();
+  return (radio.value ? radio.parentElement : choice.querySelector("[data-quotable]")).textContent.trim();
+}
+
+// Shows the passage as the old statement, and has its copies listed.
 function announce(choice) {
-  const isEmpty = choice.querySelector("[value=words]").checked && !field(choice, "words").value.trim();
-  if (!isEmpty) choice.dispatchEvent(new Event("chosen"));
+  const text = chosenText(choice);
+  if (!text) return;
+  document.querySelector("#old-text")?.replaceChildren(text);
+  choice.dispatchEvent(new Event("chosen"));
 }
 
 document.addEventListener("selectionchange", () => {

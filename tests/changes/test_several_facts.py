@@ -10,8 +10,10 @@ from django.core.management import call_command
 from changes import editor, repeats, services
 from changes.copies import copies_of
 from changes.covers import Extent
+from changes.states import resolve_superseded
 from knowledge import memories
 from knowledge.wording import Wording
+from spaces.lib.errors import AppError
 from tests.changes.doors import DOORS, confirm
 from tests.support import make
 
@@ -161,3 +163,26 @@ def test_the_terminal_shows_what_a_change_will_also_retire(space):
     change = replace(space, remembered(make.said(space, "Our rent is 900"), "Rent: 900"), "Rent is 950")
     call_command("review", "show", make.id_of(change), "--space", str(space.uuid), stdout=(output := StringIO()))
     assert re.search(r"Also retires\W+Our rent is 900", output.getvalue())
+
+
+def test_an_agents_change_that_resembles_no_clause_waits_for_the_owners_choice(owner, space):
+    said = "I use Neovim, my laptop is a ThinkPad, and my desk is on the third floor."
+    change = replace(space, make.said(space, said), "Switched to a MacBook")
+    with pytest.raises(AppError, match="Choose the part"):
+        call_command("review", "accept", "--all", "--space", str(space.uuid), stdout=StringIO(), stderr=StringIO())
+    card = owner.get(make.url("review", space)).text
+    assert "This message says several things" in card
+    assert not re.search(r'name="passage"[^>]* checked', card)
+    owner.post(make.url("change_accept", space, change), {"only": 1, "passage": "14:37"})
+    assert sorted(make.quotes(space, "Neovim desk ThinkPad")) == ["I use Neovim", "my desk is on the third floor."]
+
+
+def test_a_line_of_three_leads_to_its_last_change_from_any_of_them(space):
+    first, second, third = (make.memory(space, f"Topic {word}") for word in ("one", "two", "three"))
+    line = [
+        make.change(first, "Topic four"),
+        make.change(second, "Topic five", copies=[first]),
+        make.change(third, "Topic six", copies=[second]),
+    ]
+    holding = resolve_superseded(space, [change.pk for change in line[:2]])
+    assert [each.body for each in holding.values()] == ["Topic six", "Topic six"]
