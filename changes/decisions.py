@@ -4,9 +4,8 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes import states
-from changes.copies import find_ticked
-from changes.covers import (
+from changes.copies.offers import find_ticked
+from changes.coverage.covers import (
     cover,
     get_target,
     hand_down,
@@ -15,14 +14,16 @@ from changes.covers import (
     superseded_by,
     unseen_quotes,
 )
+from changes.coverage.passages import needs_choice
+from changes.coverage.titles import retitle
 from changes.models import Change
-from changes.passages import needs_choice
-from changes.titles import retitle
-from spaces import quotes, roles
-from spaces.access import Actor
+from changes.state import states
+from spaces import quotes
+from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.lib.errors import AppError, StaleError
 from spaces.models import Event, Record, Role, Space, Status
+from spaces.models.actor import Actor
 from spaces.review.gate import ReviewRules
 from spaces.text import records
 

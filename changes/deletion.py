@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from changes.answers import final_answers_to
-from changes.beside import message_offset
-from changes.covers import index_old_wording
+from changes.coverage.answers import final_answers_to
+from changes.coverage.beside import message_offset
+from changes.coverage.covers import index_old_wording
+from changes.coverage.repeats import sides_with_old
 from changes.models import Change, Cover
-from changes.repeats import sides_with_old
 from spaces.lib import acting
 from spaces.models import Addition, Record, Section, Status
-from spaces.search.terms import required_terms
+from spaces.search.query.terms import required_terms
 from spaces.text import records
 
 

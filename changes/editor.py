@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from changes.covers import Extent, copy_covers, cover, following_quotes, get_target, index_old_wording
+from changes.coverage.covers import Extent, copy_covers, cover, following_quotes, get_target, index_old_wording
+from changes.coverage.titles import retitle
 from changes.decisions import check_may_decide
 from changes.models import Change
 from changes.services import Statement, accept, add_copies, latest, propose
-from changes.titles import retitle
 from spaces import visibility
-from spaces.access import OWNER, Actor
 from spaces.models import Space, Status
+from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote, shareable
 from spaces.transactions import write_transaction, writes
 

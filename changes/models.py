@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from spaces.lib.db.prepared import NOW
+from spaces.db.prepared import NOW
 from spaces.lib.spans import Span
 from spaces.models import Record, Space, Status, Version
 from spaces.models.privacy import Guarded, in_sight

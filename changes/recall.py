@@ -6,19 +6,19 @@ from functools import cache
 
 from django.db.models import Exists, OuterRef, Q
 
-from changes import beside
-from changes.beside import changes_beside
-from changes.lines import covers_in_force
+from changes.coverage import beside
+from changes.coverage.beside import changes_beside
+from changes.coverage.windows import uncovered_windows
 from changes.models import Change, Cover, in_force
-from changes.states import ChangeState, changes_in, distinct_changes, resolve_superseded, states_of
-from changes.windows import uncovered_windows
+from changes.state.lines import covers_in_force
+from changes.state.states import ChangeState, changes_in, distinct_changes, resolve_superseded, states_of
 from spaces import visibility
-from spaces.lib.db.lists import any_of
+from spaces.db.lists import any_of
 from spaces.models import Record, Space
 from spaces.search.engine import best_records, search
 from spaces.search.hits import Hit
 from spaces.search.query import Query
-from spaces.search.ranking.periods import Period
+from spaces.search.query.time.periods import Period
 
 CHANGES = 6
 

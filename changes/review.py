@@ -5,11 +5,12 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from changes import passages, states
-from changes.copies import copies_of, find_ticked
-from changes.covers import get_target
+from changes.copies.offers import copies_of, find_ticked
+from changes.coverage import passages
+from changes.coverage.covers import get_target
 from changes.decisions import CHANGE_RULES
 from changes.models import Change
+from changes.state import states
 from spaces import quotes
 from spaces.lib.times import iso
 from spaces.models import Space, Status

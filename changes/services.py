@@ -9,17 +9,18 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes import states
-from changes.covers import COPY_KINDS, Extent, cover, following_quotes, index_old_wording, superseded_targets
+from changes.coverage.covers import COPY_KINDS, Extent, cover, following_quotes, index_old_wording, superseded_targets
 from changes.decisions import CHANGE_RULES, check_may_decide
 from changes.models import Change
-from spaces import roles, visibility
-from spaces.access import OWNER, Actor
+from changes.state import states
+from spaces import visibility
+from spaces.accounts import roles
 from spaces.lib import acting, limits
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.lib.spans import Span
 from spaces.models import Event, Record, Role, Space, Status, Version
+from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote, cite
 from spaces.review import gate
 from spaces.text import records

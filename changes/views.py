@@ -7,22 +7,24 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes import editor, passages, services, states
-from changes.candidates import Copy
-from changes.copies import copies_of
-from changes.covers import PARTIAL_KINDS, Extent, get_target
+from changes import editor, services
+from changes.copies.candidates import Copy
+from changes.copies.offers import copies_of
+from changes.coverage import passages
+from changes.coverage.covers import PARTIAL_KINDS, Extent, get_target
 from changes.decisions import CHANGE_RULES
 from changes.forms import ChangeForm
 from changes.models import Change
 from changes.recall import current_hits, recall_changes
 from changes.review import comparison
-from changes.states import directory
-from spaces import roles
-from spaces.access import OWNER
+from changes.state import states
+from changes.state.states import directory
+from spaces.accounts import roles
 from spaces.lib.pagination import paginate
 from spaces.models import Record, Role, Space, Status
-from spaces.pages import decider_of, page_url, passage_url, redirect_to_next, space_view
+from spaces.models.actor import OWNER
 from spaces.quotes import Quote, QuoteFinder
+from spaces.views.pages import decider_of, page_url, passage_url, redirect_to_next, space_view
 
 TABS = [*Status.choices, (Change.State.UNAVAILABLE.value, Change.State.UNAVAILABLE.label)]
 

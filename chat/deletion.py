@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
-from changes import titles
+from changes.coverage import titles
+from changes.coverage.title_search import is_named_after
 from changes.deletion import delete_records
-from changes.title_search import is_named_after
-from chat import mending
-from chat.capture import CAPTURED
+from chat.capture import mending
+from chat.capture.hooks import CAPTURED
 from chat.models import Message, Reply, Role, Session
 from chat.sessions import messages_of
-from knowledge import cited_chat
-from spaces.access import OWNER, Actor
+from knowledge.sources import cited_chat
 from spaces.models import Event, Job, Record, Status, Thread
-from spaces.search.terms import required_terms
+from spaces.models.actor import OWNER, Actor
+from spaces.search.query.terms import required_terms
 from spaces.text import order, records
 from spaces.transactions import writes
 

@@ -8,17 +8,17 @@ from django.db.models.functions import Length
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes import title_search
+from changes.coverage import title_search
 from changes.deletion import delete_records
 from chat.models import Message, Reply, Role, Session
-from knowledge import cited_chat
-from spaces.access import OWNER, Actor
+from knowledge.sources import cited_chat
+from spaces.db.lists import any_of
 from spaces.lib import limits
 from spaces.lib.batches import in_batches
-from spaces.lib.db.lists import any_of
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.models import Record, Space, Thread
+from spaces.models.actor import OWNER, Actor
 from spaces.text import records
 from spaces.transactions import erasing_once, write_transaction, writes
 

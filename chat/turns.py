@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from knowledge.documents import Document
+from knowledge.sources.documents import Document
 
 
 @dataclass(frozen=True, slots=True)

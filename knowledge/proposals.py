@@ -5,16 +5,18 @@ from itertools import chain
 
 from changes import services as changes
 from changes.models import Change
-from knowledge import memories, standing, suggestions
+from knowledge import memories, suggestions
+from knowledge.memories import standing
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
 from knowledge.sources import add_source
-from knowledge.wording import Wording
-from spaces import roles, visibility
-from spaces.access import Actor
+from spaces import visibility
+from spaces.accounts import roles
 from spaces.lib import acting, limits
 from spaces.lib.errors import AppError
 from spaces.lib.masking import mask
 from spaces.models import Record, Role, Space, Status
+from spaces.models.actor import Actor
 from spaces.quotes import Quote, QuoteFinder
 from spaces.search.engine import search
 from spaces.search.highlight import best_clause

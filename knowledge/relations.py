@@ -5,14 +5,13 @@ from uuid import UUID
 from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from knowledge import sharing
 from knowledge.models import Memory, Relation
-from spaces import roles
-from spaces.access import OWNER, Actor
+from spaces.accounts import roles
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import find
 from spaces.models import Event, Space, Status
+from spaces.models.actor import OWNER, Actor
 from spaces.review import gate
 from spaces.transactions import writes
 
@@ -62,7 +61,8 @@ def relations_of(memory: Memory) -> QuerySet[Relation]:
 def draw(source: Memory, target: Memory, label: str, *, actor: Actor = OWNER) -> Relation:
     """Save a confirmed relation, in place of a suggested or removed one with the same label."""
     roles.check_may_decide(actor, source.space)
-    sharing.check_shared(source, target)
+    source.check_shared()
+    target.check_shared()
     label = limits.check_line(label, _("The label"), limits.LABEL)
     if source == target or source.space_id != target.space_id:
         raise AppError(_("A relation joins two different memories of one space."))

@@ -5,14 +5,16 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 
+from changes.coverage.repeats import changes_against, warnings_for
 from changes.recall import is_covered
-from changes.repeats import changes_against, warnings_for
-from knowledge import duplicates, relations, wikilinks
-from knowledge.decisions import FLAG_RULES, MEMORY_RULES
-from knowledge.edit_form import EditForm
+from knowledge import relations
 from knowledge.experience.submissions import submission_of
+from knowledge.memories import duplicates, wikilinks
+from knowledge.memories.decisions import FLAG_RULES, MEMORY_RULES
 from knowledge.models import Flag, Memory, Relation
-from spaces import quotes, roles
+from knowledge.views.edit_form import EditForm
+from spaces import quotes
+from spaces.accounts import roles
 from spaces.lib.credentials import holds_credential
 from spaces.models import Citation, Record, Role, Space, Status
 from spaces.review.queues import Description, Queue

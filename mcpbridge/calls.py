@@ -4,14 +4,16 @@ from typing import Any
 
 from django.db import DatabaseError
 
-from mcpbridge.arguments import strip_private
-from mcpbridge.registry import Result, Tool
+from mcpbridge.output.results import Result
 from mcpbridge.tools import TOOLS
-from spaces.access import AGENT, Actor
-from spaces.lib.db import schema
-from spaces.lib.errors import AppError, NotFoundError, is_storage_fault, storage_error
+from mcpbridge.tools.arguments import strip_private
+from mcpbridge.tools.registry import Tool
+from spaces.db import schema
+from spaces.db.faults import is_storage_fault, storage_error
+from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.masking import mask_json
 from spaces.models import Space
+from spaces.models.actor import AGENT, Actor
 from spaces.services import BY_UUID, resolve_space
 
 IGNORED_NAMED = 4

@@ -4,10 +4,10 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from spaces.access import Actor
 from spaces.lib import limits
 from spaces.lib.acting import Person
 from spaces.models import Space
+from spaces.models.actor import Actor
 from spaces.models.privacy import Personal
 from spaces.people import person_of
 

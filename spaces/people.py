@@ -4,8 +4,8 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from spaces.db.prepared import Prepared, parameter
 from spaces.lib.acting import Person
-from spaces.lib.db.prepared import Prepared, parameter
 from spaces.lib.errors import ForbiddenError, NotFoundError
 
 FIELDS = ("pk", "username", "is_superuser")

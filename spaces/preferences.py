@@ -1,6 +1,6 @@
 from typing import Any
 
-from spaces.lib.db.prepared import Prepared, parameter
+from spaces.db.prepared import Prepared, parameter
 from spaces.models import Preference
 from spaces.transactions import write_transaction
 

@@ -13,15 +13,14 @@ from django.db.models.functions import Least, Substr
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
-from spaces.lib import limits
+from spaces.lib import folding, limits
 from spaces.lib.errors import AppError
+from spaces.lib.folding import FoldedText, positions, without_markup
 from spaces.lib.masking import MARKS
+from spaces.lib.sentences import sentences
 from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Version
-from spaces.text import folding
-from spaces.text.folding import FoldedText, positions, without_markup
 from spaces.text.outgoing import mask_passage, read_secrets
-from spaces.text.spans import sentences
 
 SURROUNDINGS = 400
 # The nearest passage is found by this much of a quote's start, and must be this alike, out of 100.

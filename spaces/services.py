@@ -7,11 +7,11 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from spaces import audit, members, roles
-from spaces.lib import acting, limits, staging
-from spaces.lib.db import postings
-from spaces.lib.db.locks import Lock
-from spaces.lib.db.prepared import Prepared, parameter
+from spaces.accounts import audit, members, roles
+from spaces.db import postings, staging
+from spaces.db.locks import Lock
+from spaces.db.prepared import Prepared, parameter
+from spaces.lib import acting, limits
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import as_uuid
 from spaces.lib.shell import command

@@ -14,10 +14,10 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
-from spaces.lib.db import schema
-from spaces.lib.db.locking import write_lock
-from spaces.lib.db.prepared import Prepared, parameter
-from spaces.lib.db.sqlite import erasure
+from spaces.db import schema
+from spaces.db.locking import write_lock
+from spaces.db.prepared import Prepared, parameter
+from spaces.db.sqlite import erasure
 from spaces.lib.errors import NotFoundError
 from spaces.models import Space, Thread
 

@@ -11,7 +11,7 @@ from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from spaces import roles
+from spaces.accounts import roles
 from spaces.lib import acting
 
 HIDDEN_FIELDS = {"key_hash", "vector"}

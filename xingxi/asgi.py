@@ -9,8 +9,8 @@ from django.urls import path, re_path
 pages = get_asgi_application()
 
 # Models need the set-up above.
-from chat.consumers import SessionConsumer  # noqa: E402
-from mcpbridge import streamable  # noqa: E402
+from chat.views.consumers import SessionConsumer  # noqa: E402
+from mcpbridge.transport import streamable  # noqa: E402
 
 
 async def http(scope: Any, receive: Any, send: Any) -> None:

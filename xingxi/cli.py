@@ -18,11 +18,12 @@ from django.core.management import CommandError, execute_from_command_line, get_
 from django.db import DatabaseError
 
 from mcpbridge.hooks import failures
+from spaces.db.faults import storage_error
+from spaces.db.sqlite import wal
 from spaces.lib import shell
 from spaces.lib.acting import Person, acting_as
 from spaces.lib.command import CONTROL_CHARACTERS, ProductCommand
-from spaces.lib.db.sqlite import wal
-from spaces.lib.errors import AppError, storage_error
+from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
 
 # Under the time that `connect` has the hosts allow.

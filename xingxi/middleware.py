@@ -14,10 +14,11 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from whitenoise.middleware import WhiteNoiseMiddleware
 
-from spaces import visitors
+from spaces.accounts import visitors
+from spaces.db.faults import is_storage_fault, storage_error
 from spaces.lib import auth
 from spaces.lib.acting import Person, acting_as
-from spaces.lib.errors import AppError, is_storage_fault, storage_error
+from spaces.lib.errors import AppError
 from spaces.lib.shell import command
 from xingxi.views import health
 from xingxi.views.errors import error_response, signed_out

@@ -28,7 +28,7 @@ if not DATABASE_URL and not os.path.exists(DATA_DIR / "xingxi.sqlite"):  # noqa:
 # On one person's computer the key signs only passing notices, so it need not outlive the process.
 HAS_LASTING_KEY = bool(PUBLIC_URL or DATABASE_URL)
 SECRET_KEY = (
-    lazy(lambda: import_string("spaces.lib.vault.signing_key")(), str)() if HAS_LASTING_KEY else secrets.token_urlsafe()
+    lazy(lambda: import_string("spaces.db.vault.signing_key")(), str)() if HAS_LASTING_KEY else secrets.token_urlsafe()
 )
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 ROOT_URLCONF = "xingxi.urls"
@@ -50,22 +50,22 @@ INSTALLED_APPS = [
 JOB_HANDLERS = {
     "compile": "knowledge.compilation.model.run",
     "conflicts": "knowledge.compilation.conflicts.run",
-    "summary": "chat.summariser.run",
+    "summary": "chat.summaries.summariser.run",
     "reply": "chat.replies.run",
     "import": "xingxi.importing.uploads.run",
 }
 # What a process keeps in memory for its worker to save, so that no read waits for the write lock.
 DEFERRED_WRITES = ["knowledge.experience.recall_log.save_in_a_lull"]
 # What a worker catches up on every few seconds, so that neither a write nor a start waits for it.
-CATCH_UPS = ["knowledge.notes.backlog.catch_up_everywhere", "spaces.lib.db.sqlite.erasure.catch_up"]
+CATCH_UPS = ["knowledge.notes.backlog.catch_up_everywhere", "spaces.db.sqlite.erasure.catch_up"]
 # An excerpt is a source, and the apps below sources need them too.
-EXCERPT_MAKER = "knowledge.excerpts.excerpt_of"
+EXCERPT_MAKER = "knowledge.sources.excerpts.excerpt_of"
 # A flag has its memory's id, so it must be looked for first.
 REVIEW_QUEUES = [
     "knowledge.review.FlagQueue",
     "knowledge.review.MemoryQueue",
     "changes.review.ChangeQueue",
-    "chat.review.SummaryQueue",
+    "chat.summaries.review.SummaryQueue",
     "knowledge.review.RelationQueue",
 ]
 
@@ -102,7 +102,7 @@ DATABASES = {
     }
 }
 if DATABASE_URL:
-    DATABASES["default"] = import_string("spaces.lib.db.postgres.address.database_settings")(DATABASE_URL)
+    DATABASES["default"] = import_string("spaces.db.postgres.address.database_settings")(DATABASE_URL)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 TEMPLATES = [

@@ -2,8 +2,8 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.i18n import set_language
 
 from changes import views as changes_views
-from knowledge import corrections
-from mcpbridge.routes import hooks_route, memory_route
+from knowledge.sources import corrections
+from mcpbridge.transport.routes import hooks_route, memory_route
 from spaces.views import spaces
 from xingxi import admin
 from xingxi.views import accounts, audit, backups, exports, folders, imports, members, review, search, sign_in, timeline

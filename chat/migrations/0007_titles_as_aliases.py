@@ -21,7 +21,7 @@ def is_own_title(title: str, opening: str) -> bool:
 
 def repeating_threads(covers: Any) -> Iterator[int]:
     """The conversations whose title says something that a change covers. Earlier releases left such titles."""
-    from spaces.search.terms import required_terms  # Its analysers would slow every start.
+    from spaces.search.query.terms import required_terms  # Its analysers would slow every start.
 
     rows = covers.filter(record__thread__isnull=False).values_list(
         "record__thread", "record__thread__title", "record__current__body", "start", "end"

@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('chat', '0008_members_and_private_rows'),
+        ("chat", "0008_members_and_private_rows"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='message',
-            name='deleted_fingerprint',
+            model_name="message",
+            name="deleted_fingerprint",
             field=models.CharField(blank=True, max_length=32),
         ),
         migrations.AddField(
-            model_name='message',
-            name='is_deleted',
-            field=models.BooleanField(default=False, help_text='Whether it only holds the place of a deleted one.'),
+            model_name="message",
+            name="is_deleted",
+            field=models.BooleanField(default=False, help_text="Whether it only holds the place of a deleted one."),
         ),
     ]

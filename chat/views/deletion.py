@@ -10,16 +10,16 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes.states import changes_in, states_of
+from changes.state.states import changes_in, states_of
 from chat import deletion, sessions
-from knowledge import cited_chat
+from knowledge.memories.queries import first_few
 from knowledge.models import Memory, Source
 from knowledge.models.source import SourceQuerySet
-from knowledge.queries import first_few
-from spaces.access import OWNER
+from knowledge.sources import cited_chat
 from spaces.lib.lookup import find
 from spaces.models import Record, Section, Space, Status
-from spaces.pages import space_view
+from spaces.models.actor import OWNER
+from spaces.views.pages import space_view
 
 
 @space_view("GET", "POST")

@@ -5,16 +5,17 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from changes.states import covered_passages
-from chat import display, sessions
+from changes.state.states import covered_passages
+from chat import sessions
 from chat.models import Role
-from knowledge.forms import NewMemoryForm
+from chat.views import display
 from knowledge.views.editor import create_from
-from spaces import roles
+from knowledge.views.forms import NewMemoryForm
+from spaces.accounts import roles
 from spaces.lib.lookup import find
 from spaces.models import Role as MemberRole
 from spaces.models import Space
-from spaces.pages import requested_span, space_view
+from spaces.views.pages import requested_span, space_view
 
 
 @space_view("GET", "POST")

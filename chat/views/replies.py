@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from chat import replies, sessions
-from chat.forms import MessageForm
+from chat.views.forms import MessageForm
 from spaces.models import Space
-from spaces.pages import space_view
 from spaces.services import set_chat_sources
+from spaces.views.pages import space_view
 
 
 @space_view("POST")

@@ -6,15 +6,17 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from changes.recall import recall
-from chat import display, references, sessions, transcripts
-from chat.forms import SessionForm
+from chat import sessions, transcripts
 from chat.models import Message, Session
+from chat.replies import references
+from chat.views import display
+from chat.views.forms import SessionForm
 from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
 from spaces.llm import model_settings
 from spaces.models import Record, Space
-from spaces.pages import page_url, redirect_to_next, requested_span, space_view
 from spaces.services import set_chat_recall
+from spaces.views.pages import page_url, redirect_to_next, requested_span, space_view
 
 
 def sidebar(request: HttpRequest, space: Space) -> dict[str, Any]:

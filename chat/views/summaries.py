@@ -4,17 +4,18 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from changes.states import current_changes
-from chat import sessions, summaries, summariser
-from chat.forms import SummaryForm
+from changes.state.states import current_changes
+from chat import sessions, summaries
 from chat.models import Session, SummaryItem
+from chat.summaries import summariser
+from chat.views.forms import SummaryForm
 from spaces import jobs, quotes
-from spaces.access import OWNER
 from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
 from spaces.llm import model_settings
 from spaces.models import Job, Space, Status
-from spaces.pages import decider_of, next_url, page_url, space_view
+from spaces.models.actor import OWNER
+from spaces.views.pages import decider_of, next_url, page_url, space_view
 
 
 @space_view("GET", "POST")

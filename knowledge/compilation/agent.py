@@ -5,18 +5,18 @@ from math import ceil
 
 from django.utils import timezone
 
-from knowledge import ledger
 from knowledge.compilation import claims, cutting, parts
 from knowledge.compilation.claims import Claim, Outcome
 from knowledge.compilation.parts import Part
-from knowledge.ledger import Material, Range
 from knowledge.models import Assignment
-from spaces import roles
-from spaces.access import Actor
+from knowledge.sources import ledger
+from knowledge.sources.ledger import Material, Range
+from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import find
 from spaces.models import Role, Space
+from spaces.models.actor import Actor
 from spaces.transactions import write_transaction, writes
 
 PART_SIZE = 12_000

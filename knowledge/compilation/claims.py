@@ -7,15 +7,16 @@ from django.utils.translation import gettext as _
 
 from changes import services as changes
 from changes.models import Change
-from knowledge import memories, proposals, standing, suggestions
+from knowledge import memories, proposals, suggestions
 from knowledge.compilation.parts import Part
-from knowledge.experience.lesson import Lesson, Scope
+from knowledge.memories import standing
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory
-from knowledge.wording import Wording
-from spaces.access import Actor
+from knowledge.models.lesson import Lesson, Scope
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.models import Record, Status
+from spaces.models.actor import Actor
 from spaces.quotes import Quote
 from spaces.transactions import write_transaction
 

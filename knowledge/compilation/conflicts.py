@@ -7,19 +7,21 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from changes import services as changes
-from changes.states import current_changes
-from knowledge import corrections, duplicates
+from changes.state.states import current_changes
 from knowledge.compilation.claims import Outcome
 from knowledge.compilation.model import COUNTED_AS, actor_of, count, kind_of, label_in, labelled
+from knowledge.memories import duplicates
 from knowledge.models import Memory
-from spaces import jobs, roles
-from spaces.access import Actor
+from knowledge.sources import corrections
+from spaces import jobs
+from spaces.accounts import roles
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.lib.masking import mask
 from spaces.llm import model_settings, tokens
 from spaces.llm.tokens import Window
 from spaces.models import Job, Record, Role, Status
+from spaces.models.actor import Actor
 from spaces.transactions import write_transaction, writes
 
 COMPARED = 12

@@ -5,13 +5,13 @@ from heapq import merge
 
 from django.db.models import QuerySet
 
-from knowledge import ledger
 from knowledge.compilation import parts
 from knowledge.compilation.parts import HEADING_LENGTH, OMISSION, TURN_LENGTH, Part
-from knowledge.ledger import IS_LEFT, Material, Range
+from knowledge.sources import ledger
+from knowledge.sources.ledger import IS_LEFT, Material, Range
+from spaces.lib.sentences import split
 from spaces.lib.spans import Span, merged
 from spaces.models import Record
-from spaces.text.spans import split
 
 ROWS_AT_A_TIME = 100
 

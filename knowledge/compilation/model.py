@@ -9,24 +9,26 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from changes.models import Change
-from knowledge import duplicates, ledger
 from knowledge.compilation import claims, cutting, parts
 from knowledge.compilation.claims import Claim, Outcome
 from knowledge.compilation.parts import Part
-from knowledge.ledger import Material, Range
+from knowledge.memories import duplicates
 from knowledge.models import Source
-from spaces import jobs, roles
-from spaces.access import Actor
+from knowledge.sources import ledger
+from knowledge.sources.ledger import Material, Range
+from spaces import jobs
+from spaces.accounts import roles
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from spaces.lib.sentences import split
 from spaces.lib.spans import Span
 from spaces.llm import model_settings, tokens
 from spaces.llm.endpoint import UnusableAnswerError
 from spaces.llm.tokens import Window
 from spaces.models import Job, Record, Role, Space
+from spaces.models.actor import Actor
 from spaces.search.hits import Hit
 from spaces.text.outgoing import mask_passage
-from spaces.text.spans import split
 from spaces.transactions import writes
 
 PART_SIZE, SMALLEST_PART = 30_000, 50

@@ -9,11 +9,11 @@ from operator import attrgetter
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes.beside import Shown, has_retired_title, untouched
-from knowledge.ledger import Range
+from changes.coverage.beside import Shown, has_retired_title, untouched
+from knowledge.sources.ledger import Range
 from spaces import quotes, visibility
+from spaces.db.lists import any_of
 from spaces.lib import limits
-from spaces.lib.db.lists import any_of
 from spaces.lib.masking import mask
 from spaces.models import Record, Space
 from spaces.quotes import Quote, QuoteError, QuoteFinder

@@ -2,15 +2,15 @@
 
 from django.utils.translation import gettext as _
 
-from knowledge import flags
 from knowledge.experience import recall_log
+from knowledge.memories import flags
 from knowledge.models import AgentRecall, Feedback, Flag, Memory
-from spaces import roles
-from spaces.access import AGENT, Actor
+from spaces.accounts import roles
 from spaces.lib import acting, limits
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.models import Role, Space
+from spaces.models.actor import AGENT, Actor
 from spaces.transactions import write_transaction
 
 

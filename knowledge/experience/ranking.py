@@ -6,14 +6,14 @@ from functools import cached_property
 
 from django.db.models import Q
 
-from knowledge import graph
-from knowledge.experience.lesson import Fact, Scope
 from knowledge.experience.relevance import about_file, is_same_file, is_strong, relevant, subject_of
+from knowledge.memories import graph
 from knowledge.models import Memory, Relation, Usage
+from knowledge.models.lesson import Fact, Scope
 from spaces.lib import repositories
 from spaces.models import Space
 from spaces.search.query import Query
-from spaces.search.strength import Gauge
+from spaces.search.ranking.strength import Gauge
 
 SCOPE_WEIGHT, RULE_WEIGHT, FEEDBACK_WEIGHT, GRAPH_WEIGHT = 0.4, 0.15, 0.35, 0.25
 GRAPH_SEEDS = 5

@@ -12,12 +12,12 @@ from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from knowledge.models import AgentRecall, Memory, ServedMemory, ServedRecord, Usage
-from spaces.access import Actor
+from spaces.db import bulk
+from spaces.db.faults import is_busy
+from spaces.db.prepared import Prepared, list_parameter, parameter
 from spaces.lib import acting, credentials
-from spaces.lib.db import bulk
-from spaces.lib.db.prepared import Prepared, list_parameter, parameter
-from spaces.lib.errors import is_busy
 from spaces.models import Record, Space
+from spaces.models.actor import Actor
 from spaces.models.privacy import PER_PERSON
 from spaces.search.hits import Hit
 from spaces.transactions import SpaceDeletedError, write_transaction

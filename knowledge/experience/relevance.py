@@ -6,14 +6,14 @@ from datetime import datetime
 from django.db.models import Q
 
 from changes.recall import current_hits
-from knowledge.experience.lesson import Lesson
 from knowledge.models import MemoryFile
-from spaces.lib.db.lists import any_of
+from knowledge.models.lesson import Lesson
+from spaces.db.lists import any_of
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query import Query
-from spaces.search.strength import Gauge
+from spaces.search.ranking.strength import Gauge
 
 # Nearly every coding task says these, so sharing one says nothing.
 TASK_WORDS = re.compile(

@@ -4,17 +4,17 @@ import re
 from dataclasses import replace
 
 from knowledge import memories
-from knowledge.experience.lesson import Lesson
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
+from knowledge.models.lesson import Lesson
 from knowledge.sources import add_source
-from knowledge.wording import Wording
-from spaces import roles
-from spaces.access import AGENT, Actor
+from spaces.accounts import roles
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from spaces.lib.sentences import split
 from spaces.models import Role, Space
+from spaces.models.actor import AGENT, Actor
 from spaces.quotes import Quote
-from spaces.text.spans import split
 from spaces.transactions import writes
 
 EXTENSIONS = (

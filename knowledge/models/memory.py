@@ -6,8 +6,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from changes.models import Cover
-from knowledge.experience.lesson import Lesson
+from knowledge.models.lesson import Lesson
 from spaces.lib import limits, repositories
+from spaces.lib.errors import AppError
 from spaces.models import Citation, Record, Space, Status
 from spaces.models.privacy import GuardedManager, Shareable
 
@@ -103,6 +104,10 @@ class Memory(Shareable):
     def repository(self) -> str:
         """The identity of the one repository that it holds in, or "" if it holds anywhere."""
         return self.standing_in if self.is_standing else repositories.identify(self.lesson.scope.repository)
+
+    def check_shared(self) -> None:
+        if self.private_to_id:
+            raise AppError(_("“%(title)s” is still private. Share it first.") % {"title": self.title})
 
     @property
     def open_flag(self) -> "Flag | None":

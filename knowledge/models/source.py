@@ -3,7 +3,7 @@ from typing import ClassVar, Self
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from knowledge.gaps import Gap
+from knowledge.models.gaps import Gap
 from spaces.lib import limits
 from spaces.models import Citation, Record, Space, Thread
 from spaces.models.privacy import PER_PERSON, GuardedManager, Shareable

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from knowledge.models import NoteLink, Source, SourceName
 from knowledge.notes import syntax
 from knowledge.notes.properties import aliases_in
+from spaces.db import bulk
+from spaces.db.lists import any_of
 from spaces.lib.batches import in_batches
-from spaces.lib.db import bulk
-from spaces.lib.db.lists import any_of
 from spaces.models import Space
 from spaces.transactions import write_transaction
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from django.db.models import F, IntegerField
 from django.db.models.functions import Greatest, Substr
 
+from knowledge.memories.queries import FIRST_FEW
 from knowledge.models import NoteLink, Source
 from knowledge.notes import index
 from knowledge.notes.plain import plain_text
 from knowledge.notes.resolver import Resolver, folder_of
 from knowledge.notes.syntax import FRONT_MATTER, WIKILINK, Target, name_of
-from knowledge.queries import FIRST_FEW
-from spaces.lib.db.lists import any_of
+from spaces.db.lists import any_of
 from spaces.models import Space
-from spaces.pages import page_url
+from spaces.views.pages import page_url
 
 BEFORE, AFTER = 80, 160
 OPENING = 4_000  # characters of a note, in which the end of its properties is looked for

@@ -3,8 +3,8 @@
 import re
 
 from knowledge.notes.syntax import FRONT_MATTER, WIKILINK, split_wikilink
+from spaces.lib.folding import DROPPED, without_markup
 from spaces.lib.markdown_patterns import FENCE, INLINE_CODE, fenced_blocks
-from spaces.text.folding import DROPPED, without_markup
 
 # A rule across the page, or under a table's head.
 RULE = re.compile(r"^(?=.*--)[-|: \t\r]++$", re.MULTILINE)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from knowledge.notes.syntax import name_of, path_key
-from spaces.lib.db.lists import any_of
+from spaces.db.lists import any_of
 from spaces.models import Space
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from knowledge.wikilinks import title_key
+from knowledge.memories.wikilinks import title_key
 from spaces.lib.markdown_patterns import DOUBLE_BRACKETS, FENCE, without_code, without_fenced_code
 from spaces.lib.spans import Span
 

@@ -12,8 +12,8 @@ from knowledge.notes.properties import LONGEST, properties_in
 from knowledge.notes.rendering import Part
 from knowledge.notes.runs import URL_OR_WIKILINK, Runs
 from knowledge.notes.syntax import FRONT_MATTER, WIKILINK, split_wikilink
+from spaces.lib.sentences import split
 from spaces.lib.spans import Span
-from spaces.text.spans import split
 from spaces.text.viewer import Window
 
 # Half the plain viewer's, since rendering costs more.

@@ -6,12 +6,12 @@ from datetime import datetime
 from django.db.models import Q
 
 from changes.recall import current_hits
-from changes.states import ChangeState
-from knowledge import standing
+from changes.state.states import ChangeState
+from knowledge.memories import standing
+from knowledge.memories.scope import threads_of
 from knowledge.recall.items import Item, mask_items, without_rejected
 from knowledge.recall.ranking import add_changes
 from knowledge.recall.rejections import Rejections
-from knowledge.recall.scope import threads_of
 from spaces.lib import limits
 from spaces.models import Record, Space
 from spaces.review.queues import count_pending

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from changes.states import ChangeState
+from changes.state.states import ChangeState
+from knowledge.memories.scope import repository_of
 from knowledge.recall.rejections import Rejections
-from knowledge.recall.scope import repository_of
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
-from spaces.search.strength import Strength
+from spaces.search.ranking.strength import Strength
 from spaces.text.outgoing import mask_hit
 
 # The name of each kind of record, for agents.

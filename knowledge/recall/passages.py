@@ -5,19 +5,19 @@ from dataclasses import replace
 
 from django.db.models import Q
 
-from changes.repeats import repeated_by
-from changes.states import distinct_changes, has_changes
+from changes.coverage.repeats import repeated_by
+from changes.state.states import distinct_changes, has_changes
 from knowledge.models import Source
 from knowledge.recall.items import Item
 from knowledge.recall.ranking import PER_KIND, Ranking, add_changes
+from spaces.lib.sentences import outside
 from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Space
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query import Query
-from spaces.search.terms import EVERYDAY_TERMS, content_tokens, required_terms
+from spaces.search.query.terms import EVERYDAY_TERMS, content_tokens, required_terms
 from spaces.text.outgoing import mask_hit
-from spaces.text.spans import outside
 
 # These speak through their memory or their change, and only while that is confirmed.
 INDIRECT = Q(record__source__channel__in=[Source.Channel.SUBMISSION, Source.Channel.EXPLANATION])

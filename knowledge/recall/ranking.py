@@ -9,27 +9,27 @@ from datetime import datetime
 
 from django.db.models import Prefetch, Q, prefetch_related_objects
 
-from changes import answers
-from changes.beside import changes_beside
+from changes.coverage import answers
+from changes.coverage.beside import changes_beside
 from changes.recall import CHANGES, current_hits, recall_changes
-from changes.states import ChangeState
+from changes.state.states import ChangeState
+from knowledge.memories.scope import binds_only_elsewhere, changes_in_scope
 from knowledge.models import Memory
 from knowledge.recall import tasks
 from knowledge.recall.items import KIND_NAMES, Item
-from knowledge.recall.scope import binds_only_elsewhere, changes_in_scope
 from spaces import visibility
+from spaces.db.prepared import Prepared, list_parameter
 from spaces.lib import repositories
-from spaces.lib.db.prepared import Prepared, list_parameter
+from spaces.lib.sentences import outside
 from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Space
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query import ASKS, Query
+from spaces.search.query.terms import required_terms
 from spaces.search.ranking.scoring import WHOLE
 from spaces.search.ranking.selection import alternate
-from spaces.search.strength import TELLING_WORD, Gauge
-from spaces.search.terms import required_terms
-from spaces.text.spans import outside
+from spaces.search.ranking.strength import TELLING_WORD, Gauge
 
 Kind = Record.Kind
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from spaces.lib.db.lists import any_of
+from spaces.db.lists import any_of
 from spaces.lib.limits import shorten
+from spaces.lib.sentences import outside, sentences
 from spaces.lib.spans import Span, merged
 from spaces.models import Citation, Record, Space, Status
 from spaces.quotes import with_originals
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.text.outgoing import mask_passage
-from spaces.text.spans import outside, sentences
 
 __all__ = ["Rejections"]
 

@@ -2,10 +2,10 @@
 
 from django.db.models import Min
 
-from knowledge.recall.scope import threads_of
+from knowledge.memories.scope import threads_of
 from spaces.models import Record, Space
 from spaces.search.query import Query
-from spaces.search.terms import names_only_work
+from spaces.search.query.terms import names_only_work
 
 CONVERSATIONS = 8
 

@@ -5,7 +5,7 @@ import networkx as nx
 from knowledge.models import NoteStar, Star
 from knowledge.starmap.contents import NOTE, Contents
 from knowledge.starmap.layout import Spot, lay_out
-from spaces.lib.db.lists import any_of
+from spaces.db.lists import any_of
 from spaces.models import Space
 from spaces.transactions import write_transaction
 

@@ -2,10 +2,10 @@
 
 import re
 
-from changes.repeats import share
+from changes.coverage.repeats import share
 from knowledge.suggestions.statements import levelled
-from spaces.search.terms import required_terms
-from spaces.text.spans import sentences
+from spaces.lib.sentences import sentences
+from spaces.search.query.terms import required_terms
 
 NEARLY_ALL = 0.8
 # These ask that something be kept, or name the speaker, and a memory of it would leave them out.

@@ -3,8 +3,8 @@
 import re
 
 from knowledge.suggestions.grammar import either
+from spaces.lib.sentences import sentences
 from spaces.lib.spans import Span
-from spaces.text.spans import sentences
 
 # People seldom type more than this in one turn. Of a longer text, only a short first paragraph is taken as theirs.
 TYPED, OPENING = 1_200, 300

@@ -2,13 +2,13 @@
 
 from django.db.models import Q
 
-from changes.repeats import share
-from knowledge.deletion import delete_memory
+from changes.coverage.repeats import share
+from knowledge.memories.deletion import delete_memory
 from knowledge.models import Memory
 from knowledge.suggestions.statements import Statement, statements_in
 from spaces.models import Event, Record, Space, Status
 from spaces.quotes import Quote
-from spaces.search.terms import required_terms
+from spaces.search.query.terms import required_terms
 from spaces.transactions import without_erasure, writes
 
 SOME = 0.3

@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from knowledge import memories, standing
-from knowledge.experience.lesson import Lesson, Scope
+from knowledge import memories
+from knowledge.memories import standing
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Suggestion
+from knowledge.models.lesson import Lesson, Scope
 from knowledge.suggestions import vetting
 from knowledge.suggestions.candidates import Candidate, best_first, readable
 from knowledge.suggestions.likeness import says
 from knowledge.suggestions.statements import Statement
-from knowledge.wording import Wording
-from spaces import roles
-from spaces.access import OWNER, Actor
+from spaces.accounts import roles
 from spaces.lib import acting, limits
 from spaces.models import Record, Role, Space, Status, Version
+from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote
 from spaces.transactions import write_transaction, writes
 

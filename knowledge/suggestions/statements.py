@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from knowledge.experience.lesson import BINDING_KINDS
 from knowledge.models import Memory
+from knowledge.models.lesson import BINDING_KINDS
 from knowledge.suggestions import prose
 from knowledge.suggestions.chinese import CHINESE
 from knowledge.suggestions.english import ENGLISH
 from knowledge.suggestions.grammar import Cue, Grammar
 from spaces.lib.masking import MARKS, find_secrets
+from spaces.lib.sentences import sentences
 from spaces.quotes import Quote
 from spaces.search.index.analysis import SIMPLIFIED
-from spaces.text.spans import sentences
 
 READ = 20_000  # characters of a message
 LONGEST = 240

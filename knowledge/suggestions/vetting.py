@@ -3,9 +3,9 @@
 from django.db.models import Q
 from django.db.models.functions import Substr
 
-from changes.beside import Shown, untouched
-from changes.repeats import repeated_by
-from changes.states import has_changes
+from changes.coverage.beside import Shown, untouched
+from changes.coverage.repeats import repeated_by
+from changes.state.states import has_changes
 from knowledge.models import Memory
 from knowledge.suggestions.likeness import says
 from knowledge.suggestions.prose import TYPED

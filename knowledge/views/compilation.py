@@ -8,17 +8,18 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from knowledge import ledger, memories, sources, suggestions
+from knowledge import memories, sources, suggestions
 from knowledge.compilation import conflicts, model
-from knowledge.ledger import Material
 from knowledge.models import Memory
+from knowledge.sources import ledger
+from knowledge.sources.ledger import Material
 from spaces import jobs
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
 from spaces.llm import model_settings
 from spaces.models import Job, Role, Space
-from spaces.pages import space_view
+from spaces.views.pages import space_view
 
 JOB_KINDS = (Job.Kind.COMPILE, Job.Kind.CONFLICTS)
 

@@ -11,18 +11,20 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from changes.states import line_of
-from knowledge import deletion, memories, relations, sources, standing
-from knowledge.comparison import combine, differences
-from knowledge.edit_form import EditForm
-from knowledge.forms import CompareForm, NewMemoryForm, read_standing_tick
+from changes.state.states import line_of
+from knowledge import memories, relations, sources
+from knowledge.memories import deletion, standing
+from knowledge.memories.comparison import combine, differences
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory
-from knowledge.wording import Wording
-from spaces import quotes, roles
-from spaces.access import OWNER
+from knowledge.views.edit_form import EditForm
+from knowledge.views.forms import CompareForm, NewMemoryForm, read_standing_tick
+from spaces import quotes
+from spaces.accounts import roles
 from spaces.lib.errors import StaleError
 from spaces.models import Record, Space, Status
-from spaces.pages import decider_of, next_url, page_url, passage_url, space_view, wants_no_page
+from spaces.models.actor import OWNER
+from spaces.views.pages import decider_of, next_url, page_url, passage_url, space_view, wants_no_page
 
 # What became of a memory written by hand, by its status before and after.
 WRITTEN = {

@@ -9,17 +9,19 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from changes.recall import current_hits
-from changes.states import current_changes
-from knowledge import corrections, duplicates, memories, relations, sources
-from knowledge.forms import QuoteForm, RelationForm, read_standing_tick
+from changes.state.states import current_changes
+from knowledge import memories, relations, sources
+from knowledge.memories import duplicates
 from knowledge.models import Memory
-from spaces import roles
-from spaces.access import OWNER
+from knowledge.sources import corrections
+from knowledge.views.forms import QuoteForm, RelationForm, read_standing_tick
+from spaces.accounts import roles
 from spaces.models import Record, Role, Space, Status
-from spaces.pages import decider_of, page_url, redirect_to_next, space_view, wants_no_page
+from spaces.models.actor import OWNER
 from spaces.quotes import QuoteFinder
 from spaces.review.place import place_of
 from spaces.search.hits import Hit
+from spaces.views.pages import decider_of, page_url, redirect_to_next, space_view, wants_no_page
 
 CHOICES = 12
 

@@ -8,20 +8,21 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from changes import states
+from changes.coverage.repeats import changes_against
 from changes.recall import recall, recall_changes
-from changes.repeats import changes_against
-from knowledge import memories, queries, relations, sources, standing, wikilinks
-from knowledge.comparison import differences
-from knowledge.decisions import MEMORY_RULES
-from knowledge.forms import CompareForm, LibraryFilter
+from changes.state import states
+from knowledge import memories, relations, sources
+from knowledge.memories import queries, standing, wikilinks
+from knowledge.memories.comparison import differences
+from knowledge.memories.decisions import MEMORY_RULES
 from knowledge.models import Memory
+from knowledge.views.forms import CompareForm, LibraryFilter
 from spaces import quotes
 from spaces.lib.pagination import Page, paginate
 from spaces.models import Record, Space, Status
-from spaces.pages import space_view
 from spaces.review import withdrawal
 from spaces.text import records
+from spaces.views.pages import space_view
 
 PAGE = 60
 

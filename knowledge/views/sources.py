@@ -6,22 +6,23 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes.marks import marks_in
+from changes.coverage.marks import marks_in
 from changes.recall import recall
-from changes.states import changes_in, states_of
-from knowledge import queries, sources
-from knowledge.forms import NewMemoryForm, PasteForm, SourceViewForm
+from changes.state.states import changes_in, states_of
+from knowledge import sources
+from knowledge.memories import queries
 from knowledge.models import Source
 from knowledge.notes import viewer
 from knowledge.notes.index import is_markdown
 from knowledge.notes.links import backlinks_of
 from knowledge.notes.syntax import section_span
-from spaces import roles
-from spaces.access import OWNER
+from knowledge.views.forms import NewMemoryForm, PasteForm, SourceViewForm
+from spaces.accounts import roles
 from spaces.lib.pagination import paginate
 from spaces.models import Record, Space
-from spaces.pages import requested_span, space_view
+from spaces.models.actor import OWNER
 from spaces.text.viewer import window_of
+from spaces.views.pages import requested_span, space_view
 
 
 @space_view("GET")

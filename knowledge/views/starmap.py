@@ -9,23 +9,25 @@ from django.template.response import TemplateResponse
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.middleware import HtmxDetails
 
-from changes.marks import marks_in
-from changes.states import current_changes
-from knowledge import memories, onboarding, queries, sources
-from knowledge.forms import RelationForm, SkyFilter
+from changes.coverage.marks import marks_in
+from changes.state.states import current_changes
+from knowledge import memories, sources
+from knowledge.memories import queries
 from knowledge.models import Memory
 from knowledge.notes.index import has_notes
 from knowledge.notes.links import backlinks_of
 from knowledge.notes.viewer import excerpt_of
 from knowledge.starmap import chart, star_list
 from knowledge.starmap.contents import Contents
+from knowledge.views import onboarding
+from knowledge.views.forms import RelationForm, SkyFilter
 from knowledge.views.memories import memory_context
-from spaces import roles
-from spaces.lib.db.lists import any_of
+from spaces.accounts import roles
+from spaces.db.lists import any_of
 from spaces.lib.lookup import find
 from spaces.models import Record, Role, Space, Status
-from spaces.pages import page_url, space_view
 from spaces.search.filtering import with_all_words
+from spaces.views.pages import page_url, space_view
 
 
 @space_view("GET", "POST")

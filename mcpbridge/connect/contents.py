@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from mcpbridge import configuration
+from mcpbridge.connect import configuration
 from mcpbridge.connect.entries import GRACE_MS, AnyEntry, Frame, Grace, Hook, Server, SkillFile, Version
 from mcpbridge.connect.files import Document
 from mcpbridge.connect.formats import TEXT

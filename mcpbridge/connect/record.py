@@ -9,7 +9,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
-from mcpbridge.configuration import user_option
+from mcpbridge.connect.configuration import user_option
 from mcpbridge.connect.entries import AnyEntry
 from mcpbridge.connect.files import content_of, handling, real
 from mcpbridge.connect.hosts import HOSTS

@@ -11,11 +11,11 @@ from uuid import UUID
 
 from django.utils import timezone
 
-from changes.states import ChangeState
+from changes.state.states import ChangeState
+from knowledge.memories.scope import other_repository
 from knowledge.recall.brief import Brief
 from knowledge.recall.items import Item
-from knowledge.recall.scope import other_repository
-from knowledge.recall.unasked import Unasked
+from knowledge.recall.prompt_context import Unasked
 from spaces.lib import limits
 from spaces.lib.limits import shorten
 from spaces.lib.lookup import ref_of

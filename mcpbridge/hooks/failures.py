@@ -7,7 +7,8 @@ from pathlib import Path
 from django.core.management import CommandError
 from django.db import DatabaseError
 
-from spaces.lib.errors import AppError, is_storage_fault, storage_error
+from spaces.db.faults import is_storage_fault, storage_error
+from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder, write_private
 from spaces.lib.limits import shorten
 

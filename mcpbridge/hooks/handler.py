@@ -3,10 +3,11 @@
 from django.db.models import Q
 from django.utils import timezone
 
-from chat import capture, withheld
+from chat.capture import hooks
 from chat.models import Role
+from chat.replies import withheld
 from knowledge import suggestions
-from knowledge.recall import brief, unasked
+from knowledge.recall import brief, prompt_context
 from mcpbridge.hooks import context, failures
 from mcpbridge.hooks.reports import Report
 from spaces.lib import limits
@@ -34,14 +35,14 @@ def answer(space: Space, report: Report) -> str:
 
 
 def add_context(space: Space, report: Report, logged: HookEvent) -> str:
-    thread = capture.thread_of(space, report.identity)
+    thread = hooks.thread_of(space, report.identity)
     if report.kind == Kind.START:
         others = ~Q(record__thread=thread) if thread else None
         added = context.of_brief(brief.brief_for(space, logged.repository, among=others))
     else:
         given = Addition.objects.filter(event__space=space, event__session_key=logged.session_key)
         earlier = list(given.select_related("version").defer("version__body"))
-        added = context.of_prompt(unasked.for_prompt(space, report.text, logged.repository, thread, earlier))
+        added = context.of_prompt(prompt_context.for_prompt(space, report.text, logged.repository, thread, earlier))
     if added.additions:
         with write_transaction(space):
             logged.additions.add(*added.additions, bulk=False)
@@ -52,10 +53,10 @@ def add_context(space: Space, report: Report, logged: HookEvent) -> str:
 def log_and_store(space: Space, report: Report) -> HookEvent | None:
     """Log an event, with its turn stored unless that must stay out. One that is reported twice is logged once."""
     key = Imported.key_for(report.identity)
-    if report.id and not capture.claim(space, report.id, report.at):
+    if report.id and not hooks.claim(space, report.id, report.at):
         # Another hook of its laptop may have sent it first, while its own still waits for the context.
         unanswered = space.hook_events.filter(session_key=key, additions=None)
-        return unanswered.filter(message__message__client_id=capture.client_id_for(report.id)).first()
+        return unanswered.filter(message__message__client_id=hooks.client_id_for(report.id)).first()
     logged = HookEvent(
         space=space,
         host=report.host,
@@ -67,7 +68,7 @@ def log_and_store(space: Space, report: Report) -> HookEvent | None:
     logged.omission = reason_to_omit(logged, report)
     if report.kind != Kind.START and not logged.omission:
         role = Role.USER if report.kind == Kind.PROMPT else Role.ASSISTANT
-        message = capture.store(space, report.identity, report.repository, role, report.text, logged.at, report.id)
+        message = hooks.store(space, report.identity, report.repository, role, report.text, logged.at, report.id)
         if not message:
             return None
         logged.message = message.record
@@ -90,7 +91,7 @@ def reason_to_omit(logged: HookEvent, report: Report) -> str:
     reasons = [
         (not report.text, Omission.PRIVATE),
         (not report.captures, Omission.NO_CAPTURE),
-        (capture.is_deleted(logged.space, report.identity), Omission.DELETED),
+        (hooks.is_deleted(logged.space, report.identity), Omission.DELETED),
         (report.is_too_long or len(report.text) > limits.MESSAGE, Omission.TOO_LONG),
     ]
     return next((reason for holds, reason in reasons if holds), "")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from chat.host_text import own_words
-from chat.private_words import fingerprint_private_words, remove_echoes
+from chat.capture.host_text import own_words
+from chat.capture.private_words import fingerprint_private_words, remove_echoes
 from mcpbridge.hooks.events import Event
 from mcpbridge.hooks.marks import SessionMark
 from spaces.lib import limits, repositories

@@ -1,7 +1,7 @@
 from collections.abc import Collection
 
-from mcpbridge.registry import Tool
 from mcpbridge.tools import changes, chat, compilation, everyday, experience, knowledge, summaries
+from mcpbridge.tools.registry import Tool
 
 TOOLS: dict[str, Tool] = {
     tool.name: tool

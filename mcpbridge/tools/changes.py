@@ -2,19 +2,21 @@ from typing import Literal
 
 from pydantic import Field
 
-from changes import services, states
+from changes import services
 from changes.recall import recall_changes
-from changes.states import directory
+from changes.state import states
+from changes.state.states import directory
 from chat import summaries
 from knowledge.experience import recall_log
-from mcpbridge import results, shapes
-from mcpbridge.arguments import Arguments
-from mcpbridge.registry import Before, Group, Limit, Offset, Query, Result, Time
+from mcpbridge.output import results, shapes
+from mcpbridge.output.results import Result
+from mcpbridge.tools.arguments import Arguments
+from mcpbridge.tools.registry import Before, Group, Limit, Offset, Query, Time
 from spaces import quotes
-from spaces.access import Actor
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.pagination import paginate
 from spaces.models import Record, Space
+from spaces.models.actor import Actor
 from spaces.review.gate import check_revision
 
 group = Group("changes")

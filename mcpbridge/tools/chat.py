@@ -2,16 +2,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from chat import references, replies, sessions, withheld
+from chat import replies, sessions
 from chat.models import Message, Reference, Session
+from chat.replies import references, withheld
 from knowledge.recall.rejections import Rejections
-from mcpbridge import results, shapes
-from mcpbridge.recalls import logged_recall
-from mcpbridge.registry import Before, Group, Limit, Offset, Query, Result, Time
-from spaces.access import Actor
+from mcpbridge.output import results, shapes
+from mcpbridge.output.results import Result
+from mcpbridge.tools.recalls import logged_recall
+from mcpbridge.tools.registry import Before, Group, Limit, Offset, Query, Time
 from spaces.lib.pagination import paginate
 from spaces.lib.times import iso
 from spaces.models import Record, Space
+from spaces.models.actor import Actor
 from spaces.search.hits import Hit
 
 group = Group("chat")

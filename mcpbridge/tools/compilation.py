@@ -2,22 +2,23 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, SkipValidation
 
-from changes.repeats import changes_against
+from changes.coverage.repeats import changes_against
 from changes.services import get_record
-from knowledge import duplicates
 from knowledge.compilation import agent
 from knowledge.compilation.claims import Claim, Outcome
 from knowledge.compilation.parts import Part
-from mcpbridge import results, shapes
-from mcpbridge.arguments import Arguments
-from mcpbridge.registry import Group, Result
+from knowledge.memories import duplicates
+from mcpbridge.output import results, shapes
+from mcpbridge.output.results import Result
+from mcpbridge.tools.arguments import Arguments
 from mcpbridge.tools.knowledge import MemoryKind
-from spaces.access import Actor
+from mcpbridge.tools.registry import Group
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import ref_of
 from spaces.lib.times import iso
 from spaces.models import Record, Space
+from spaces.models.actor import Actor
 
 group = Group("everyday")
 

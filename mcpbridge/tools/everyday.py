@@ -3,22 +3,24 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from changes.services import Statement, get_record
-from knowledge import duplicates, proposals, suggestions
+from knowledge import proposals, suggestions
 from knowledge.experience import recall_log
-from knowledge.experience.lesson import Lesson, Scope
+from knowledge.memories import duplicates
+from knowledge.memories.wording import Wording
+from knowledge.models.lesson import Lesson, Scope
 from knowledge.recall import brief, ranking
 from knowledge.recall.items import KIND_NAMES, mask_items, warn_of_rejected
-from knowledge.wording import Wording
-from mcpbridge import reading, shapes
-from mcpbridge.items import Budget
-from mcpbridge.registry import Group, Offset, Result, Time
+from mcpbridge.output import reading, shapes
+from mcpbridge.output.items import Budget
+from mcpbridge.output.results import Result
 from mcpbridge.tools.knowledge import MemoryKind
-from spaces.access import Actor
+from mcpbridge.tools.registry import Group, Offset, Time
 from spaces.lib import limits, repositories
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import ref_of
 from spaces.lib.masking import mask
 from spaces.models import Record, Space
+from spaces.models.actor import Actor
 from spaces.quotes import Quote
 from spaces.review.queues import count_pending
 

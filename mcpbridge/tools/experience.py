@@ -5,20 +5,20 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from changes.recall import CHANGES, recall_changes
-from changes.states import current_changes, distinct_changes
-from knowledge import graph, standing
-from knowledge.experience import feedback, lesson, ranking, recall_log, submissions
-from knowledge.models import Memory, Relation, Usage
-from mcpbridge import results, shapes
-from mcpbridge.arguments import Arguments
-from mcpbridge.prompt_block import prompt_block
-from mcpbridge.registry import Group, Offset, Result, Time
-from mcpbridge.results import as_json
+from changes.state.states import current_changes, distinct_changes
+from knowledge.experience import feedback, ranking, recall_log, submissions
+from knowledge.memories import graph, standing
+from knowledge.models import Memory, Relation, Usage, lesson
+from mcpbridge.output import results, shapes
+from mcpbridge.output.prompt_block import prompt_block
+from mcpbridge.output.results import Result, as_json
+from mcpbridge.tools.arguments import Arguments
 from mcpbridge.tools.knowledge import MemoryKind
-from spaces.access import Actor
+from mcpbridge.tools.registry import Group, Offset, Time
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.models import Space, Status
+from spaces.models.actor import Actor
 from spaces.search.query import check_query
 
 group = Group("experience")

@@ -4,21 +4,22 @@ from django.db.models import Prefetch, Q, prefetch_related_objects
 from pydantic import Field
 
 from changes.recall import Recalled
-from changes.states import current_changes
+from changes.state.states import current_changes
 from knowledge import compilation, memories, sources
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
-from knowledge.wording import Wording
-from mcpbridge import results, shapes
-from mcpbridge.arguments import Arguments
-from mcpbridge.recalls import logged_recall
-from mcpbridge.registry import Before, Group, Limit, Offset, Query, Result, Time
+from mcpbridge.output import results, shapes
+from mcpbridge.output.results import Result
+from mcpbridge.tools.arguments import Arguments
+from mcpbridge.tools.recalls import logged_recall
+from mcpbridge.tools.registry import Before, Group, Limit, Offset, Query, Time
 from spaces import jobs, quotes, visibility
-from spaces.access import Actor
 from spaces.lib import limits
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
 from spaces.models import Space
+from spaces.models.actor import Actor
 
 group = Group("knowledge")
 

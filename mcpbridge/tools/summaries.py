@@ -1,17 +1,19 @@
 from django.db.models import prefetch_related_objects
 
-from changes.states import current_changes
-from chat import sessions, summaries, summariser
+from changes.state.states import current_changes
+from chat import sessions, summaries
 from chat.models import Summary, SummaryItem
-from mcpbridge import results, shapes
-from mcpbridge.recalls import logged_recall
-from mcpbridge.registry import Before, Group, Limit, Offset, Query, Result, Time
+from chat.summaries import summariser
+from mcpbridge.output import results, shapes
+from mcpbridge.output.results import Result
+from mcpbridge.tools.recalls import logged_recall
+from mcpbridge.tools.registry import Before, Group, Limit, Offset, Query, Time
 from spaces import jobs, quotes
-from spaces.access import Actor
 from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
 from spaces.lib.times import iso
 from spaces.models import Job, Space
+from spaces.models.actor import Actor
 
 group = Group("chat")
 

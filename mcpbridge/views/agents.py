@@ -6,20 +6,20 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes.states import current_changes
-from chat import withheld
+from changes.state.states import current_changes
+from chat.replies import withheld
 from knowledge import suggestions
 from knowledge.experience.ranking import Request
 from knowledge.experience.recall_log import LOG_SIZE
+from knowledge.memories.standing import known_repositories
 from knowledge.models import Feedback, Memory
 from knowledge.recall.brief import brief_for
-from knowledge.standing import known_repositories
-from mcpbridge.activity import entries
+from mcpbridge.hooks.activity import entries
 from mcpbridge.hooks.context import of_brief
-from spaces.access import OWNER
 from spaces.lib import limits, repositories
 from spaces.models import Space
-from spaces.pages import space_view
+from spaces.models.actor import OWNER
+from spaces.views.pages import space_view
 
 SHOWN = 8
 UNANSWERED = F("not_helpful") + F("outdated") + F("wrong") - F("answered_not_helpful") - F("answered_doubts")

@@ -8,13 +8,13 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from mcpbridge import configuration, keys
-from mcpbridge.connect import health, services
+from mcpbridge.connect import configuration, health, services
 from mcpbridge.connect.hosts import HOSTS
-from mcpbridge.forms import ConnectForm, DisconnectForm
+from mcpbridge.transport import keys
+from mcpbridge.views.forms import ConnectForm, DisconnectForm
 from spaces.lib.errors import AppError
 from spaces.models import Space
-from spaces.pages import refuse_on_a_server, space_view
+from spaces.views.pages import refuse_on_a_server, space_view
 
 
 @space_view("GET", "POST")

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
-from spaces import roles
+from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.lib.lookup import find
 from spaces.models import Job, Role, Space

@@ -15,11 +15,13 @@ from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
-from spaces import people, roles
+from spaces import people
+from spaces.accounts import roles
+from spaces.db import connections
+from spaces.db.faults import is_storage_fault, storage_error
 from spaces.jobs.queue import fail_interrupted
 from spaces.lib import acting
-from spaces.lib.db import connections
-from spaces.lib.errors import AppError, is_storage_fault, storage_error
+from spaces.lib.errors import AppError
 from spaces.models import Job, Role
 from spaces.transactions import SpaceDeletedError, write_transaction, writes
 

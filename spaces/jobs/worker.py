@@ -13,11 +13,12 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from spaces import jobs
+from spaces.db import connections, schema
+from spaces.db.faults import is_storage_fault
+from spaces.db.sqlite import wal
 from spaces.jobs import runner
 from spaces.lib import acting
-from spaces.lib.db import connections, schema
-from spaces.lib.db.sqlite import wal
-from spaces.lib.errors import StorageError, is_storage_fault
+from spaces.lib.errors import StorageError
 from spaces.models import Job
 from spaces.search.embeddings.indexer import embed_waiting
 from spaces.search.index.backlog import finish_abandoned

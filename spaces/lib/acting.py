@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from django.db.models import BooleanField, IntegerField
 
-from spaces.lib.db.prepared import Late
+from spaces.db.prepared import Late
 
 
 @dataclass(frozen=True)

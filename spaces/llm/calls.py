@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ValidationError, create_model
 
+from spaces.db import connections
 from spaces.jobs import Run
 from spaces.lib import limits
-from spaces.lib.db import connections
 from spaces.lib.masking import mask_json
 from spaces.llm import client, model_settings, tokens
 from spaces.llm.endpoint import ModelError, UnusableAnswerError, too_long

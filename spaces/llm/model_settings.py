@@ -7,7 +7,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from spaces import preferences
-from spaces.lib import limits, vault
+from spaces.db import vault
+from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.llm.endpoint import DEEPSEEK_MODELS, DEEPSEEK_URL, Endpoint, check_loopback
 from spaces.llm.tokens import LARGEST_CONTEXT, SMALLEST_CONTEXT, Prompt, Window, of_prompt

@@ -8,7 +8,7 @@ from math import ceil
 from string import ascii_letters
 from typing import Any
 
-from spaces.text.spans import split
+from spaces.lib.sentences import split
 
 Prompt = list[dict[str, str]]
 

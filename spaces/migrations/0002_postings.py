@@ -1,13 +1,13 @@
 from django.db import migrations
 
-from spaces.lib.db.operations import RunSQLOn
+from spaces.db.operations import RunSQLOn
 
 SHELF = "shelf_id integer NOT NULL REFERENCES spaces_shelf (id) ON DELETE CASCADE"
 KEY = 'shelf_id bigint NOT NULL REFERENCES spaces_shelf (id) ON DELETE CASCADE, term text COLLATE "C" NOT NULL'
 
 
 class Migration(migrations.Migration):
-    """The tables of spaces/lib/db/postings.py. Django cannot declare one WITHOUT ROWID."""
+    """The tables of spaces/db/postings.py. Django cannot declare one WITHOUT ROWID."""
 
     dependencies = [("spaces", "0001_initial")]
 

@@ -1,6 +1,6 @@
 from django.db import migrations
 
-from spaces.lib.db.operations import RunSQLOn
+from spaces.db.operations import RunSQLOn
 
 
 class Migration(migrations.Migration):

@@ -2,8 +2,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from spaces.access import Actor
 from spaces.lib import acting, limits
+from spaces.models.actor import Actor
 from spaces.models.privacy import Guarded
 from spaces.models.space import Space
 from spaces.models.text import Version

@@ -110,7 +110,7 @@ class ModelCall(Shareable):
 
 
 class Preference(models.Model):
-    """A setting of the whole installation. Secrets are kept apart, in `spaces.lib.vault`."""
+    """A setting of the whole installation. Secrets are kept apart, in `spaces.db.vault`."""
 
     name = models.CharField(max_length=40, unique=True)
     value = models.JSONField()

@@ -7,11 +7,11 @@ from django.db.models import Model, QuerySet
 from django.db.models.expressions import Combinable
 from django.utils.translation import gettext as _
 
-from spaces import audit, roles
-from spaces.access import Actor
+from spaces.accounts import audit, roles
 from spaces.lib import acting
 from spaces.lib.errors import AppError, NotFoundError, StaleError
 from spaces.models import Event, Role, Space, Status
+from spaces.models.actor import Actor
 from spaces.transactions import write_transaction
 
 M = TypeVar("M", bound=Model)

@@ -11,8 +11,8 @@ from django.db.models import Func, IntegerField, QuerySet, Subquery
 from django.utils.functional import Promise
 from django.utils.module_loading import import_string
 
-from spaces import roles
-from spaces.lib.db.prepared import Prepared
+from spaces.accounts import roles
+from spaces.db.prepared import Prepared
 from spaces.models import Citation, Role, Space
 from spaces.review.gate import M, ReviewRules
 

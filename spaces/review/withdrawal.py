@@ -5,11 +5,11 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from spaces import roles
-from spaces.access import Actor
+from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.lib.errors import AppError, ForbiddenError
 from spaces.models import Event, Status
+from spaces.models.actor import Actor
 from spaces.review import gate
 from spaces.review.gate import M, ReviewRules
 from spaces.transactions import write_transaction

@@ -9,9 +9,9 @@ from spaces.models import Record, Space
 from spaces.search import hits
 from spaces.search.hits import Hit
 from spaces.search.query import Query
+from spaces.search.query.time.periods import Period
 from spaces.search.ranking import context, priors, selection
 from spaces.search.ranking.candidates import CandidateSet
-from spaces.search.ranking.periods import Period
 from spaces.search.ranking.scoring import Candidate
 
 CANDIDATES = 64

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from spaces.lib.db import postings
-from spaces.lib.db.lists import any_of
+from spaces.db import postings
+from spaces.db.lists import any_of
 from spaces.models import Passage, Space
 from spaces.search.index import analysis
+from spaces.search.index.partitions import Shelves
 from spaces.search.query import Query
-from spaces.search.shelves import Shelves
-from spaces.search.terms import content_words, is_dotted, required_terms
+from spaces.search.query.terms import content_words, is_dotted, required_terms
 
 # The sets of terms, any one of which makes a word. The first is the word as it was typed.
 Ways = list[set[str]]

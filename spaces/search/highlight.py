@@ -5,14 +5,14 @@ from functools import lru_cache
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from spaces.lib.clauses import split_clauses
 from spaces.lib.markup import mark
+from spaces.lib.sentences import sentences, split
 from spaces.lib.spans import Span, merged
 from spaces.search.index import analysis, vocabulary
-from spaces.search.related import STATES
-from spaces.search.spelling import resembles, typed_words
-from spaces.search.terms import is_wordlike, required_terms, weighted_terms
-from spaces.text.clauses import split_clauses
-from spaces.text.spans import sentences, split
+from spaces.search.query.related import STATES
+from spaces.search.query.spelling import resembles, typed_words
+from spaces.search.query.terms import is_wordlike, required_terms, weighted_terms
 
 LONGEST_SENTENCE = 240
 MOST_GUESSED = 3  # A text that lacks more words than this was found by its others.

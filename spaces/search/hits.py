@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Substr
 
-from spaces.lib.db.prepared import Prepared, list_parameter
+from spaces.db.prepared import Prepared, list_parameter
 from spaces.models import Passage, Record, Space
 from spaces.search.ranking.scoring import Candidate, Scorer
 

@@ -4,7 +4,7 @@ from django import template
 from django.conf import settings
 from django.db.models import Model
 
-from spaces import roles
+from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.models import Right, Role, Space
 

@@ -10,7 +10,6 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from spaces import pages
 from spaces.lib import markdown as markdown_renderer
 from spaces.lib import shell
 from spaces.lib.markup import mark
@@ -18,6 +17,7 @@ from spaces.lib.spans import Span
 from spaces.models import Record, Space
 from spaces.search import highlight
 from spaces.search.hits import Hit
+from spaces.views import pages
 
 register = template.Library()
 register.simple_tag(pages.passage_url)

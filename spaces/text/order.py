@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import BigIntegerField, Case, ForeignObjectRel, Model, When
 
-from spaces.lib.db import bulk
-from spaces.lib.db.lists import any_of
-from spaces.models import Passage, Record, Thread
-from spaces.models.index import SLOTS_PER_THREAD
+from spaces.db import bulk
+from spaces.db.lists import any_of
+from spaces.models import Record, Thread
 
 KEYS_A_STATEMENT = 300
 
@@ -52,11 +51,3 @@ def references_to(model: type[Model]) -> Iterator[tuple[type[Model], str]]:
             yield relation.field.model, relation.field.attname
             if relation.field.primary_key:
                 yield from references_to(relation.field.model)
-
-
-def renumber_slots(thread: Thread) -> None:
-    """Let ranking find each message's neighbours again, after some were moved, rewritten or removed."""
-    passages = Passage.objects.filter(record__thread=thread, record__kind=Record.Kind.MESSAGE)
-    rows = enumerate(passages.order_by("record", "start").values_list("pk", "slot"), thread.pk * SLOTS_PER_THREAD + 1)
-    moved = [Passage(pk=pk, slot=slot) for slot, (pk, old_slot) in rows if slot != old_slot]
-    Passage.objects.bulk_update(moved, ["slot"], batch_size=KEYS_A_STATEMENT)

@@ -8,10 +8,10 @@ from typing import Any
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from spaces import audit
-from spaces.access import OWNER, Actor
-from spaces.lib.db import bulk
+from spaces.accounts import audit
+from spaces.db import bulk
 from spaces.models import Event, Passage, Record, Section, Space, Thread, Version
+from spaces.models.actor import OWNER, Actor
 from spaces.search.index import backlog, writer
 from spaces.transactions import erase_after_write
 

@@ -2,11 +2,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from spaces.forms import EmbeddingsForm
 from spaces.lib import shell
 from spaces.models import Space
-from spaces.pages import for_administrators, refuse_on_a_server, space_view
 from spaces.search.embeddings import background, indexer, state
+from spaces.views.forms import EmbeddingsForm
+from spaces.views.pages import for_administrators, refuse_on_a_server, space_view
 
 
 @space_view("GET", "POST")

@@ -7,13 +7,13 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from spaces.forms import ModelSettingsForm
 from spaces.lib.pagination import paginate
 from spaces.llm import model_settings
 from spaces.llm.client import list_models
 from spaces.llm.endpoint import DEEPSEEK_MODELS
 from spaces.models import Space
-from spaces.pages import for_administrators, space_view
+from spaces.views.forms import ModelSettingsForm
+from spaces.views.pages import for_administrators, space_view
 
 
 @space_view("GET", "POST")

@@ -7,11 +7,12 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from spaces import roles, services, visitors
-from spaces.forms import NewSpaceForm, SpaceForm
+from spaces import services
+from spaces.accounts import roles, visitors
 from spaces.lib import acting
 from spaces.models import Right, Role, Space
-from spaces.pages import space_view
+from spaces.views.forms import NewSpaceForm, SpaceForm
+from spaces.views.pages import space_view
 
 
 @require_GET

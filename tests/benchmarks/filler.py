@@ -7,12 +7,12 @@ from itertools import accumulate, product
 from django.db import transaction
 from django.utils import timezone
 
-from chat import imports
+from chat.capture import imports
 from knowledge.models import Memory, Relation, Source
 from knowledge.sources import add_source
+from spaces.lib.sentences import sentences
 from spaces.models import Citation, Event
 from spaces.text import records
-from spaces.text.spans import sentences
 from tests.support import make
 
 rng = random.Random(0)

@@ -16,7 +16,8 @@ def role_of(key):
 
 
 def store_chat(space, histories):
-    from chat import imports, sessions
+    from chat import sessions
+    from chat.capture import imports
     from chat.turns import Conversation, Turn
 
     conversations = [

@@ -90,9 +90,10 @@ class Team:
         return stack.enter_context(scratch_installation(**self.env).serve(port=free_port()))
 
     def new_space(self, size, urls):
-        from mcpbridge.keys import create_key
-        from spaces import members, services
-        from spaces.lib.db import connections
+        from mcpbridge.transport.keys import create_key
+        from spaces import services
+        from spaces.accounts import members
+        from spaces.db import connections
         from spaces.models import Role
         from tests.support.team import acting
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from chat import sessions
 from knowledge import memories
-from knowledge.wording import Wording
+from knowledge.memories.wording import Wording
 from tests.browser.steps import agree, click, loading, select_text, type_into, visit
 from tests.support import make
 from tests.support.model_server import delta

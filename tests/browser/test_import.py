@@ -5,7 +5,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from spaces.lib import staging
+from spaces.db import staging
 from tests.browser.steps import click, visit
 from tests.support import make
 from tests.support.installation import ROOT

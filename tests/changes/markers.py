@@ -9,13 +9,16 @@ from itertools import count
 from django.db import transaction
 
 from changes import services as changes
-from chat import context, prompt, replies, sessions
+from chat import replies, sessions
 from chat.models import Reference, Reply
+from chat.replies import context, prompt
 from chat.transcripts import save_as_source
-from knowledge import deletion, documents, memories, sources
+from knowledge import memories, sources
 from knowledge.experience import recall_log
+from knowledge.memories import deletion
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
-from knowledge.wording import Wording
+from knowledge.sources import documents
 from spaces import jobs
 from spaces.services import create_space
 from tests.changes import doors

@@ -6,8 +6,8 @@ import time_machine
 from django.utils import timezone
 
 from changes import recall, services
-from changes.copies import copies_of
-from changes.covers import Extent
+from changes.copies.offers import copies_of
+from changes.coverage.covers import Extent
 from chat import sessions
 from chat.transcripts import save_as_source
 from knowledge import memories, sources

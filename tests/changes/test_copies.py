@@ -2,10 +2,10 @@
 
 import pytest
 
-from changes.copies import copies_of
-from changes.covers import Extent
+from changes.copies.offers import copies_of
+from changes.coverage.covers import Extent
 from knowledge import memories
-from knowledge.wording import Wording
+from knowledge.memories.wording import Wording
 from tests.support import make
 
 

@@ -4,9 +4,10 @@ import pytest
 
 from chat import sessions
 from chat.transcripts import save_as_source
-from knowledge import deletion, memories, sources
+from knowledge import memories, sources
+from knowledge.memories import deletion
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
-from knowledge.wording import Wording
 from spaces.lib.errors import NotFoundError
 from tests.support import make
 from tests.support.traces import tables_holding

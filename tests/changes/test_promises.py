@@ -14,9 +14,10 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from changes import editor
 from changes import services as changes
-from changes.covers import Extent
-from chat import context, prompt, sessions, summaries
+from changes.coverage.covers import Extent
+from chat import sessions, summaries
 from chat.models import Reply
+from chat.replies import context, prompt
 from knowledge import memories
 from knowledge.memories import Wording
 from spaces.lib.errors import NotFoundError

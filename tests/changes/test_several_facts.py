@@ -7,12 +7,13 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from changes import editor, repeats, services
-from changes.copies import copies_of
-from changes.covers import Extent
-from changes.states import resolve_superseded
+from changes import editor, services
+from changes.copies.offers import copies_of
+from changes.coverage import repeats
+from changes.coverage.covers import Extent
+from changes.state.states import resolve_superseded
 from knowledge import memories
-from knowledge.wording import Wording
+from knowledge.memories.wording import Wording
 from spaces.lib.errors import AppError
 from tests.changes.doors import DOORS, confirm
 from tests.support import make

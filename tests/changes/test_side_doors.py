@@ -7,14 +7,16 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from changes import repeats, services, states
-from changes.copies import copies_of
-from changes.covers import Extent
+from changes import services
+from changes.copies.offers import copies_of
+from changes.coverage import repeats
+from changes.coverage.covers import Extent
+from changes.state import states
 from chat import sessions
 from chat.transcripts import save_as_source
 from knowledge import memories
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory
-from knowledge.wording import Wording
 from spaces.lib.times import parse_time
 from tests.support import make
 from tests.xingxi.importing.exports import gpt_chat

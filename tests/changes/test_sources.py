@@ -3,15 +3,15 @@
 import pytest
 
 from changes import editor, services
-from changes.copies import copies_of
-from changes.covers import Extent
-from changes.marks import marks_in
+from changes.copies.offers import copies_of
+from changes.coverage.covers import Extent
+from changes.coverage.marks import marks_in
 from changes.services import Statement
-from chat.found import found_for
+from chat.replies.found import found_for
 from knowledge import sources
-from knowledge.corrections import save_explanation
 from knowledge.models import Source
-from spaces.access import OWNER
+from knowledge.sources.corrections import save_explanation
+from spaces.models.actor import OWNER
 from tests.support import make
 from tests.support.traces import tables_holding
 from tests.xingxi.importing.helpers import import_files

@@ -1,8 +1,8 @@
 """What a conversation shows with no model."""
 
 from chat import sessions
-from chat.display import found_html
-from chat.found import found_for
+from chat.replies.found import found_for
+from chat.views.display import found_html
 from tests.support import make
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from chat.host_text import own_words
+from chat.capture.host_text import own_words
 
 
 def logged(name, arguments):

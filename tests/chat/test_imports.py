@@ -3,7 +3,7 @@ import gc
 import pytest
 from django.utils import timezone
 
-from chat import imports
+from chat.capture import imports
 from chat.turns import Conversation, Turn
 from spaces.models import Record, Thread
 

@@ -5,11 +5,13 @@ import threading
 
 import pytest
 
-from chat import prompt, references, replies, sessions, summariser
-from knowledge import ledger
+from chat import replies, sessions
+from chat.replies import prompt, references
+from chat.summaries import summariser
 from knowledge.compilation import conflicts
 from knowledge.compilation import model as compilation
-from knowledge.ledger import Material
+from knowledge.sources import ledger
+from knowledge.sources.ledger import Material
 from spaces.lib.errors import AppError
 from tests.support import make
 from tests.support.model_server import delta

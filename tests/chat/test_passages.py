@@ -4,10 +4,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from chat import context, references, sessions, transcripts
-from knowledge import documents, memories, sources
+from chat import sessions, transcripts
+from chat.replies import context, references
+from knowledge import memories, sources
 from knowledge.memories import Wording
 from knowledge.models import Memory, Source
+from knowledge.sources import documents
 from spaces.models import Space
 from tests.chat.test_replies import record_of
 from tests.support import make

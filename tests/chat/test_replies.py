@@ -3,7 +3,9 @@ import threading
 import pytest
 from django.db import connection
 
-from chat import context, replies, sessions, summariser
+from chat import replies, sessions
+from chat.replies import context
+from chat.summaries import summariser
 from knowledge import memories
 from knowledge.memories import Wording
 from spaces.jobs import runner

@@ -3,8 +3,8 @@ import pytest
 from chat import sessions
 from chat.transcripts import save_as_source
 from knowledge import memories
-from knowledge.wording import Wording
-from mcpbridge.results import size_of
+from knowledge.memories.wording import Wording
+from mcpbridge.output.results import size_of
 from spaces.lib import batches
 from spaces.lib.errors import AppError
 from spaces.services import set_chat_recall

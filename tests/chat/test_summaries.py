@@ -1,6 +1,7 @@
 import pytest
 
-from chat import sessions, summariser
+from chat import sessions
+from chat.summaries import summariser
 from spaces.lib.errors import AppError
 from tests.support import make
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from chat.transcripts import save_as_source
 from knowledge import compilation
 from knowledge.compilation.model import queue
-from knowledge.ledger import Material
+from knowledge.sources.ledger import Material
 from spaces import jobs
 from spaces.lib.errors import AppError
 from tests.support import make

@@ -3,9 +3,9 @@
 import pytest
 
 from knowledge import memories
-from knowledge.experience.lesson import Fact, Lesson, Scope
 from knowledge.experience.submissions import submit
-from knowledge.wording import Wording
+from knowledge.memories.wording import Wording
+from knowledge.models.lesson import Fact, Lesson, Scope
 from tests.knowledge.test_editing import fields_of
 from tests.support import make
 

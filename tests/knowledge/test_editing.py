@@ -1,8 +1,8 @@
 import pytest
 
 from knowledge import memories
-from knowledge.experience.lesson import Fact, Lesson, Scope
 from knowledge.memories import Wording
+from knowledge.models.lesson import Fact, Lesson, Scope
 from tests.support import make
 
 

@@ -7,9 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from knowledge import memories, queries, sources
+from knowledge import memories, sources
+from knowledge.memories import queries
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
-from knowledge.wording import Wording
 from spaces.lib import batches
 from spaces.models import IndexBacklog
 from spaces.quotes import QuoteFinder

@@ -1,13 +1,13 @@
 import pytest
 
-from knowledge import duplicates, memories, relations, sources, wikilinks
-from knowledge.memories import Wording
+from knowledge import memories, relations, sources
+from knowledge.memories import Wording, duplicates, wikilinks
 from knowledge.models import Memory
 from knowledge.notes import syntax
 from spaces.lib import markdown
 from spaces.lib.errors import AppError, StaleError
 from tests.support import make
-from xingxi.exporting.pages import memory_page
+from xingxi.transfer.wiki.pages import memory_page
 
 
 def test_only_confirmed_memories_are_recalled(space):

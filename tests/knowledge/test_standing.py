@@ -3,10 +3,11 @@ import json
 import pytest
 
 from changes import services as changes
-from knowledge import flags, memories, standing
-from knowledge.duplicates import duplicates_of
-from spaces.access import AGENT
+from knowledge import memories
+from knowledge.memories import flags, standing
+from knowledge.memories.duplicates import duplicates_of
 from spaces.lib.errors import AppError, ForbiddenError
+from spaces.models.actor import AGENT
 from tests.mcpbridge.test_experience import learn
 from tests.support import make
 from xingxi.review import inbox

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from knowledge import memories, relations
-from knowledge.deletion import delete_memory
+from knowledge.memories.deletion import delete_memory
 from knowledge.starmap import placement
 from tests.benchmarks import filler
 from tests.support import make

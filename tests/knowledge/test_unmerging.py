@@ -7,7 +7,8 @@ import pytest
 from django.apps import apps
 from django.db.models import F
 
-from knowledge import memories, relations, standing
+from knowledge import memories, relations
+from knowledge.memories import standing
 from knowledge.models import Merge
 from spaces.models import Event
 from tests.support import make

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mcpbridge import keys
+from mcpbridge.transport import keys
 from spaces.lib.errors import AppError
 from spaces.models import Record
 from tests.support import make

@@ -1,7 +1,7 @@
 from knowledge import memories
-from mcpbridge import keys
 from mcpbridge.calls import call_tool
-from spaces.access import AGENT
+from mcpbridge.transport import keys
+from spaces.models.actor import AGENT
 from tests.support import make
 from tests.support.installation import execute
 

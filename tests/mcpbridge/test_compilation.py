@@ -6,8 +6,9 @@ from django.utils import timezone
 
 from chat import sessions
 from chat.transcripts import save_as_source
-from knowledge import ledger, memories, sources, suggestions
+from knowledge import memories, sources, suggestions
 from knowledge.models import Source
+from knowledge.sources import ledger
 from spaces.lib.errors import AppError
 from spaces.services import create_space
 from tests.support import make

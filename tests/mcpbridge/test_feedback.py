@@ -2,8 +2,8 @@ import pytest
 
 from knowledge import memories
 from mcpbridge.calls import call_tool
-from spaces.access import AGENT
 from spaces.lib.errors import AppError
+from spaces.models.actor import AGENT
 from tests.support import make
 from xingxi.review import inbox
 

@@ -2,9 +2,10 @@ import json
 import re
 import subprocess
 
-from changes.copies import copies_of
-from changes.covers import Extent
-from chat import sessions, withheld
+from changes.copies.offers import copies_of
+from changes.coverage.covers import Extent
+from chat import sessions
+from chat.replies import withheld
 from tests.support import make
 from tests.support.installation import COMMAND, execute
 from tests.support.traces import tables_holding

@@ -7,14 +7,15 @@ import time_machine
 from django.utils import timezone
 
 from chat import sessions
-from knowledge import flags, memories
+from knowledge import memories
+from knowledge.memories import flags
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory
-from knowledge.wording import Wording
-from mcpbridge.instructions import instructions_for
-from mcpbridge.results import as_json, size_of
+from mcpbridge.output.results import as_json, size_of
 from mcpbridge.tools import GROUPS, TOOLS, tools_of
-from spaces.access import AGENT
+from mcpbridge.transport.instructions import instructions_for
 from spaces.lib.errors import AppError
+from spaces.models.actor import AGENT
 from tests.support import make
 from tests.support.traces import tables_holding
 

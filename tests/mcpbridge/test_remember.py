@@ -6,7 +6,7 @@ from knowledge import memories, sources
 from spaces.lib.errors import AppError
 from tests.support import make
 from tests.support.traces import tables_holding
-from xingxi.exporting.wiki import write_folder
+from xingxi.transfer.wiki.export import write_folder
 
 SAID = "By the way, my niece keeps a gecko. From now on, never use pip."
 

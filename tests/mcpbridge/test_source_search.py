@@ -3,8 +3,9 @@ from datetime import datetime
 import pytest
 from django.utils import timezone
 
-from knowledge import documents, sources
+from knowledge import sources
 from knowledge.models import Source
+from knowledge.sources import documents
 from spaces.lib.errors import AppError
 from tests.support import make
 

@@ -2,7 +2,7 @@ import json
 import subprocess
 import tomllib
 
-from mcpbridge import configuration
+from mcpbridge.connect import configuration
 from tests.support.installation import result_of
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from mcpbridge.calls import call_tool
-from mcpbridge.results import size_of
+from mcpbridge.output.results import size_of
 from mcpbridge.tools import TOOLS
 from spaces.lib.errors import AppError
 from spaces.services import create_space

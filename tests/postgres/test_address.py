@@ -2,7 +2,7 @@
 
 import pytest
 
-from spaces.lib.db.postgres import address, server
+from spaces.db.postgres import address, server
 from spaces.lib.errors import AppError
 from tests.support.installation import Installation, free_port
 

@@ -9,9 +9,9 @@ import pytest
 from django.db import OperationalError, connection
 
 from spaces import preferences
-from spaces.lib.db import connections
-from spaces.lib.db.locks import Lock
-from spaces.lib.errors import is_busy
+from spaces.db import connections
+from spaces.db.faults import is_busy
+from spaces.db.locks import Lock
 from spaces.models import Passage, Record, Vector
 from spaces.search.embeddings import embedder, indexer, state
 from spaces.search.index import repair

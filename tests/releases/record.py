@@ -61,7 +61,8 @@ def record_data(installation, folder):
 
 def record_team(installation, folder):
     """Turns accounts on. Two members then fill a space, long enough ago that no change in it is still to come."""
-    from spaces import members, people
+    from spaces import people
+    from spaces.accounts import members
     from spaces.models import Record, Role
     from spaces.services import create_space
     from tests.support import make

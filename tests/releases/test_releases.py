@@ -12,7 +12,7 @@ from django.urls import resolve
 from django.utils.module_loading import import_string
 from filelock import FileLock
 
-from spaces.lib.db import schema
+from spaces.db import schema
 from spaces.lib.folder import DataFolder
 from tests.benchmarks.rig import wire_to
 from tests.releases import interface

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 from django.forms import model_to_dict
 
-from spaces.lib.db import bulk
+from spaces.db import bulk
 from spaces.models import Thread
 from spaces.text import records
 

@@ -1,6 +1,6 @@
 import pytest
 
-from spaces.text.clauses import find_remainder, split_clauses
+from spaces.lib.clauses import find_remainder, split_clauses
 
 
 @pytest.mark.parametrize(

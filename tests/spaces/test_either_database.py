@@ -9,11 +9,10 @@ from django.contrib.auth.models import User
 from knowledge.models import NoteLink
 from knowledge.notes import index
 from spaces import people
-from spaces.lib import staging, vault
-from spaces.lib.db import is_postgres
-from spaces.lib.db.lists import any_of
-from spaces.lib.db.locks import Lock
-from spaces.lib.db.postgres import staging as table
+from spaces.db import is_postgres, staging, vault
+from spaces.db.lists import any_of
+from spaces.db.locks import Lock
+from spaces.db.postgres import staging as table
 from spaces.lib.folder import data_folder
 from spaces.models import Thread
 from tests.support import make

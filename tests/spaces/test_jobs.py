@@ -8,8 +8,8 @@ from django.db import connection
 from django.utils import timezone
 
 from spaces import jobs
+from spaces.db.schema import NewerError
 from spaces.jobs import runner, worker
-from spaces.lib.db.schema import NewerError
 from spaces.lib.errors import AppError
 from spaces.models import Job
 from tests.support import make

@@ -166,7 +166,7 @@ def holding_the_lock(database):
             other.execute("BEGIN IMMEDIATE")
             yield
     else:
-        from spaces.lib.db.postgres.locking import key_of
+        from spaces.db.postgres.locking import key_of
 
         with databases.connect(database) as other, other.transaction():
             other.execute(f"SELECT pg_advisory_xact_lock({key_of('write')})")

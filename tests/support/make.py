@@ -9,10 +9,10 @@ from django.urls import reverse
 from changes import services as changes
 from changes.services import Statement
 from chat import replies, sessions, summaries
-from knowledge import corrections, memories, standing
-from knowledge.memories import Wording
+from knowledge import memories
+from knowledge.memories import Wording, standing
 from knowledge.models import Memory, Source
-from knowledge.sources import add_source
+from knowledge.sources import add_source, corrections
 from mcpbridge.calls import call_tool
 from mcpbridge.hooks import handler
 from mcpbridge.hooks.events import PROTOCOLS

@@ -11,15 +11,16 @@ from django.contrib.auth.models import User
 from django.test import Client, override_settings
 
 from changes import editor
-from changes.covers import Extent
+from changes.coverage.covers import Extent
 from changes.services import Statement
-from knowledge.corrections import save_explanation
 from knowledge.models import Source
 from knowledge.sources import add_source
-from spaces import members, people
-from spaces.access import OWNER
+from knowledge.sources.corrections import save_explanation
+from spaces import people
+from spaces.accounts import members
 from spaces.lib.acting import acting_as
 from spaces.models import Right, Role, Space
+from spaces.models.actor import OWNER
 from spaces.services import create_space
 from tests.support import make
 from tests.support.installation import Installation, free_port

@@ -1,6 +1,6 @@
 from django.db import connection
 
-from spaces.lib.db import is_postgres
+from spaces.db import is_postgres
 from spaces.lib.folder import data_folder
 
 

@@ -2,9 +2,10 @@
 
 from pathlib import PurePosixPath
 
-from knowledge import documents, memories
+from knowledge import memories
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory
-from knowledge.wording import Wording
+from knowledge.sources import documents
 from tests.support import make
 
 

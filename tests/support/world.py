@@ -6,7 +6,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from chat.transcripts import save_as_source
 from knowledge import relations
-from mcpbridge import keys
+from mcpbridge.transport import keys
 from spaces import jobs
 from tests.support import make
 

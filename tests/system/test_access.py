@@ -4,7 +4,7 @@ import pytest
 from asgiref.testing import ApplicationCommunicator
 from django.conf import settings
 
-from mcpbridge import keys
+from mcpbridge.transport import keys
 from spaces.lib import auth
 from tests.support.world import every_url, furnish
 from xingxi.asgi import application

@@ -13,10 +13,10 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mcpbridge import keys
 from mcpbridge.calls import call_tool
-from mcpbridge.results import size_of
+from mcpbridge.output.results import size_of
 from mcpbridge.tools import TOOLS
+from mcpbridge.transport import keys
 from spaces.lib.errors import AppError
 from tests.benchmarks.rig import wire_to
 from tests.support import make

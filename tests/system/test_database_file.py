@@ -14,9 +14,10 @@ import pytest
 from django.db import connection
 
 from chat import sessions
-from knowledge import deletion, sources
+from knowledge import sources
+from knowledge.memories import deletion
 from spaces import services
-from spaces.lib.db.sqlite import erasure
+from spaces.db.sqlite import erasure
 from spaces.lib.folder import data_folder
 from spaces.transactions import without_erasure
 from tests.mcpbridge.test_hooks import run_hook

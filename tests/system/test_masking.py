@@ -4,11 +4,13 @@ import json
 
 import pytest
 
-from chat import sessions, summariser
-from knowledge import compilation, memories, relations, standing
+from chat import sessions
+from chat.summaries import summariser
+from knowledge import compilation, memories, relations
 from knowledge.compilation import conflicts
+from knowledge.memories import standing
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory
-from knowledge.wording import Wording
 from mcpbridge.tools import TOOLS
 from spaces.lib.errors import AppError
 from spaces.quotes import Quote

@@ -15,7 +15,7 @@ from tests.support.traces import tables_holding
 from tests.support.world import furnish
 from tests.xingxi.importing.exports import gpt_chat
 from tests.xingxi.importing.helpers import import_files
-from xingxi.exporting.wiki import files_of
+from xingxi.transfer.wiki.export import files_of
 
 MODEL_KEY = "sk-made-up-for-the-privacy-trial"
 LOCAL_KEY = "lm-made-up-for-the-privacy-trial"

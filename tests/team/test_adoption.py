@@ -3,8 +3,9 @@
 import json
 
 from knowledge import memories
-from mcpbridge import keys
-from spaces import members, quotes
+from mcpbridge.transport import keys
+from spaces import quotes
+from spaces.accounts import members
 from spaces.models import Role
 from spaces.review.queues import count_pending
 from spaces.search.index import repair

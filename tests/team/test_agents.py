@@ -14,8 +14,8 @@ from django.utils import timezone
 
 from chat import sessions
 from chat.models import Message
-from mcpbridge import keys, rates
 from mcpbridge.connect.hosts import HOSTS
+from mcpbridge.transport import keys, rates
 from spaces.lib import limits
 from tests.support import make
 from tests.support.team import PUBLIC_URL, acting, signed_in, visitor

@@ -18,9 +18,10 @@ from django.urls import resolve, reverse
 
 from knowledge import memories, relations
 from knowledge.experience import recall_log
-from mcpbridge import keys, server
 from mcpbridge.tools import TOOLS
-from spaces import jobs, members
+from mcpbridge.transport import keys, server
+from spaces import jobs
+from spaces.accounts import members
 from spaces.models import Job, Role
 from tests.support import make
 from tests.support.team import PASSWORD, SECRET, account, acting, headers_of, live_privately, signed_in, visitor

@@ -10,8 +10,9 @@ from django.utils import translation
 from chat.transcripts import save_as_source
 from knowledge import memories
 from knowledge.experience import recall_log
-from mcpbridge import keys
-from spaces import members, people
+from mcpbridge.transport import keys
+from spaces import people
+from spaces.accounts import members
 from spaces.lib.acting import unrestricted
 from spaces.lib.errors import AppError, ForbiddenError, NotFoundError
 from spaces.models import AuditEntry, Role

@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from spaces import members
+from spaces.accounts import members
 from spaces.models import Role
 from spaces.services import create_space
 from tests.support import make

@@ -8,9 +8,11 @@ from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
 
-from knowledge import deletion, memories, standing
-from mcpbridge import keys
-from spaces import jobs, members
+from knowledge import memories
+from knowledge.memories import deletion, standing
+from mcpbridge.transport import keys
+from spaces import jobs
+from spaces.accounts import members
 from spaces.lib.acting import unrestricted
 from spaces.lib.errors import AppError, ForbiddenError, StaleError
 from spaces.models import AuditEntry, Job, Role

@@ -7,19 +7,19 @@ from django.apps import apps
 from django.contrib.auth.models import User
 
 from changes import editor
-from changes.covers import Extent
+from changes.coverage.covers import Extent
 from changes.services import Statement
 from chat.transcripts import save_as_source
 from knowledge import memories
-from knowledge.corrections import save_explanation, turn_into_change
 from knowledge.experience import recall_log
 from knowledge.models import Memory, Source
 from knowledge.sources import add_source, delete_source
-from mcpbridge.keys import create_key
-from spaces import members
-from spaces.access import OWNER
+from knowledge.sources.corrections import save_explanation, turn_into_change
+from mcpbridge.transport.keys import create_key
+from spaces.accounts import members
 from spaces.lib.errors import ForbiddenError
 from spaces.models import Role, Space
+from spaces.models.actor import OWNER
 from spaces.search.index import repair
 from spaces.services import create_space
 from tests.support import make

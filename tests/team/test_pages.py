@@ -6,8 +6,9 @@ from django.contrib.auth.models import User
 from django.db import OperationalError, connection
 from django.urls import resolve
 
-from knowledge import deletion, memories
-from spaces import members
+from knowledge import memories
+from knowledge.memories import deletion
+from spaces.accounts import members
 from spaces.models import AuditEntry, Role
 from tests.support import make
 from tests.support.team import SECRET, account, acting, live_privately, signed_in, visitor

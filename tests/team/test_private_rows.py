@@ -6,11 +6,12 @@ import pytest
 from django.apps import apps
 from django.conf import settings
 
-from chat import sessions, withheld
+from chat import sessions
+from chat.replies import withheld
 from knowledge.experience import recall_log
 from knowledge.models import Source
 from knowledge.sources import add_source
-from spaces import members
+from spaces.accounts import members
 from spaces.lib.acting import unrestricted
 from spaces.lib.errors import NotFoundError
 from spaces.models import Role, Space

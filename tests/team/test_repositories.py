@@ -2,11 +2,11 @@
 
 import pytest
 
-from knowledge import standing
-from mcpbridge import server
+from knowledge.memories import standing
+from mcpbridge.transport import server
 from spaces import people
-from spaces.access import AGENT
 from spaces.lib import repositories
+from spaces.models.actor import AGENT
 from tests.support import make
 from tests.support.team import acting
 

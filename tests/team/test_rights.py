@@ -3,7 +3,7 @@
 import pytest
 from django.contrib.auth.models import User
 
-from spaces import members
+from spaces.accounts import members
 from spaces.lib.errors import AppError, ForbiddenError
 from spaces.models import AuditEntry, Role, Space
 from spaces.services import create_space

@@ -4,21 +4,23 @@ import json
 
 import pytest
 
-from changes import editor, states
+from changes import editor
 from changes import services as changes
-from changes.copies import copies_of
-from changes.covers import Extent, cover
+from changes.copies.offers import copies_of
+from changes.coverage.covers import Extent, cover
 from changes.services import Statement
+from changes.state import states
 from chat import sessions
 from chat.transcripts import save_as_source
-from knowledge import deletion, memories, suggestions
-from knowledge.corrections import save_explanation, turn_into_change
+from knowledge import memories, suggestions
+from knowledge.memories import deletion
+from knowledge.memories.wording import Wording
 from knowledge.models import Source
 from knowledge.sources import add_source
-from knowledge.wording import Wording
+from knowledge.sources.corrections import save_explanation, turn_into_change
 from spaces import quotes
-from spaces.access import AGENT, OWNER
 from spaces.lib.errors import AppError, ForbiddenError
+from spaces.models.actor import AGENT, OWNER
 from spaces.review.queues import count_pending
 from spaces.search.index import repair
 from tests.support import make

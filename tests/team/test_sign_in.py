@@ -12,7 +12,7 @@ from django.contrib.sessions.models import Session
 from django.db import connection
 from django.utils import timezone
 
-from spaces import members
+from spaces.accounts import members
 from spaces.lib import auth
 from spaces.lib.acting import person
 from spaces.lib.folder import data_folder

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from chat import sessions
-from knowledge import deletion, memories
+from knowledge import memories
+from knowledge.memories import deletion
 from spaces.models import Citation
 from spaces.review.queues import count_pending
 from spaces.search.index import repair

@@ -4,13 +4,14 @@ import re
 
 import pytest
 
-from changes import states
+from changes.state import states
 from chat import sessions
-from knowledge import flags, memories, relations
+from knowledge import memories, relations
+from knowledge.memories import flags
+from knowledge.memories.wording import Wording
 from knowledge.models import Flag, Relation
-from knowledge.wording import Wording
-from spaces.access import AGENT
 from spaces.models import AuditEntry, Event
+from spaces.models.actor import AGENT
 from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import SECRET, acting, signed_in

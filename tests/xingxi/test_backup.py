@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from django.contrib.sessions.models import Session
 
-from spaces.lib.db import files
+from spaces.db import files
 from spaces.models import FailedSignIn, Job, PasswordLink
 from tests.support import databases
 from tests.support.installation import blank, execute, make_newer, result_of

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from spaces.lib.db import files, schema
+from spaces.db import files, schema
 from spaces.lib.folder import DataFolder
 from tests.support import databases
 from tests.support.installation import ROOT, URLS, blank, execute

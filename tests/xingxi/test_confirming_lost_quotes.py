@@ -3,8 +3,8 @@
 import pytest
 
 from knowledge import memories
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory
-from knowledge.wording import Wording
 from tests.support import make
 from tests.xingxi.importing.test_lost_quotes import write
 from tests.xingxi.importing.test_sync import GATE, flagged, note

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from spaces.lib.db import is_postgres
+from spaces.db import is_postgres
 from tests.support.installation import ROOT, execute
 
 

@@ -6,12 +6,12 @@ import frontmatter
 import pytest
 
 from knowledge import memories, relations
-from knowledge.wording import Wording
+from knowledge.memories.wording import Wording
 from spaces.lib.errors import AppError
 from tests.support import make
 from tests.xingxi.importing.helpers import import_files
-from xingxi.exporting.names import safe_name
-from xingxi.exporting.wiki import write_folder
+from xingxi.transfer.wiki.export import write_folder
+from xingxi.transfer.wiki.names import safe_name
 
 
 def test_the_wiki_is_linked_cited_and_marks_changes(space, outsider, tmp_path):

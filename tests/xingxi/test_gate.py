@@ -6,11 +6,12 @@ import pytest
 
 from changes import services as changes
 from chat import summaries
-from knowledge import flags, memories, relations
-from knowledge.wording import Wording
-from spaces.access import AGENT
+from knowledge import memories, relations
+from knowledge.memories import flags
+from knowledge.memories.wording import Wording
 from spaces.lib.errors import ForbiddenError
 from spaces.models import Event
+from spaces.models.actor import AGENT
 from spaces.review.queues import count_pending
 from tests.support import make
 from xingxi.review import inbox

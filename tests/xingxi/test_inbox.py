@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from knowledge import memories, sources
-from knowledge.wording import Wording
+from knowledge.memories.wording import Wording
 from tests.support import make
 from xingxi.review import inbox
 

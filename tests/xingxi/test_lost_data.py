@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spaces.lib.db import files
+from spaces.db import files
 from tests.mcpbridge.test_hooks import run_hook
 from tests.support import databases
 from tests.support.installation import blank

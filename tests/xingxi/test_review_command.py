@@ -6,11 +6,11 @@ import pytest
 from django.core.management import call_command
 from django.utils.timezone import localdate
 
-from knowledge import flags
+from knowledge.memories import flags
 from knowledge.models import Relation
-from spaces.access import OWNER
 from spaces.lib.errors import AppError
 from spaces.models import Record
+from spaces.models.actor import OWNER
 from tests.support import make
 
 ESCAPES = "\x1b[2J\x9b31m\x07\u202e"

@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from spaces.lib.db import schema
+from spaces.db import schema
 from tests.support.installation import execute, make_newer
 
 

@@ -7,13 +7,14 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from changes import decisions
-from changes.covers import index_old_wording
+from changes.coverage.covers import index_old_wording
 from changes.models import Change
-from changes.states import changes_in
+from changes.state.states import changes_in
 from knowledge.models import Feedback, Memory, Relation, Source, Star, WikiLink
-from spaces import members, people, quotes
+from spaces import people, quotes
+from spaces.accounts import members
+from spaces.db.lists import any_of
 from spaces.lib import acting
-from spaces.lib.db.lists import any_of
 from spaces.models import Citation, Event, Record, Space, Status
 from spaces.models.privacy import Personal
 from spaces.text import records

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from changes.states import headings_of
-from spaces import roles
+from changes.state.states import headings_of
+from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.lib.pagination import Page, paginate
 from spaces.models import AuditEntry, Record, Role, Space

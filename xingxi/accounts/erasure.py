@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from spaces import audit, members, people, roles
+from spaces import people
+from spaces.accounts import audit, members, roles
 from spaces.lib import acting
 from spaces.lib.errors import AppError
 from spaces.models import AuditEntry, Erasure, Space

@@ -5,11 +5,11 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 
-from changes.covers import index_old_wording
+from changes.coverage.covers import index_old_wording
 from changes.deletion import delete_records
 from changes.models import Change, Cover
+from spaces.db.lists import any_of
 from spaces.lib.batches import in_batches
-from spaces.lib.db.lists import any_of
 from spaces.models import Citation, Job, Record, Shelf, Space, Status, Version
 from spaces.models.privacy import Personal, Shareable
 from spaces.text import records

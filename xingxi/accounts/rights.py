@@ -5,7 +5,8 @@ from collections.abc import Collection
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
-from spaces import audit, people, roles
+from spaces import people
+from spaces.accounts import audit, roles
 from spaces.lib.errors import AppError
 from spaces.models import AuditEntry, Right
 from spaces.transactions import write_transaction

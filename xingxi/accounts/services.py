@@ -9,7 +9,8 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Lower
 from django.utils.translation import gettext as _
 
-from spaces import audit, members, people, roles
+from spaces import people
+from spaces.accounts import audit, members, roles
 from spaces.lib import acting, limits
 from spaces.lib.errors import AppError, ForbiddenError
 from spaces.lib.shell import command

@@ -10,12 +10,12 @@ from django.db.models import Q, Value
 from django.db.models.functions import Concat, Left
 from django.utils import translation
 
-from knowledge.excerpts import QUOTED_TITLE, SAID_TITLE
 from knowledge.models import Source
-from spaces.access import IMPORTED_PREFIX
-from spaces.audit import UNAUDITED
+from knowledge.sources.excerpts import QUOTED_TITLE, SAID_TITLE
+from spaces.accounts.audit import UNAUDITED
 from spaces.lib import acting, limits
 from spaces.models import Attributed, AuditEntry, Event, Space, Version
+from spaces.models.actor import IMPORTED_PREFIX
 from spaces.search.index import writer
 
 DAY = re.compile(r"\b\d{4}-\d\d-\d\d\b")

@@ -13,7 +13,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from spaces import people
-from spaces.lib.db.locking import write_lock
+from spaces.db.locking import write_lock
 from spaces.lib.errors import AppError
 from spaces.models import FailedSignIn
 

@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext as _
 
-from knowledge import attachments, documents
-from knowledge.documents import Document, Outcome
+from knowledge.sources import attachments, documents
+from knowledge.sources.documents import Document, Outcome
 from spaces.lib import credentials
 from spaces.lib.errors import AppError
 from spaces.models import Imported, Space, Thread

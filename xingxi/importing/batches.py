@@ -4,10 +4,11 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from chat import imports, withheld
-from chat.mending import Mend
+from chat.capture import imports
+from chat.capture.mending import Mend
+from chat.replies import withheld
 from chat.turns import Conversation
-from knowledge.documents import Document
+from knowledge.sources.documents import Document
 from spaces.lib import credentials, limits
 from spaces.lib.batches import ROW, batch_size
 from spaces.models import Space

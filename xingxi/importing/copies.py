@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from knowledge import sources
-from knowledge.documents import Document
-from spaces.lib.db.lists import any_of
+from knowledge.sources.documents import Document
+from spaces.db.lists import any_of
 from spaces.models import Imported, Space
 from xingxi.importing.given import GivenFiles
 

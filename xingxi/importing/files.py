@@ -21,6 +21,7 @@ from spaces.lib.errors import AppError
 from xingxi.importing.zip_names import read_names
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
+SPACE_FILE_SUFFIX = ".xingxi"
 PIPED = "stdin/"
 SEPARATORS = re.compile(r"[/\\:]")
 

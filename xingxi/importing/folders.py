@@ -6,12 +6,12 @@ from pathlib import Path
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from spaces import roles
-from spaces.access import OWNER, Actor
+from spaces.accounts import roles
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
 from spaces.models import Space, SyncedFolder
+from spaces.models.actor import OWNER, Actor
 from spaces.transactions import write_transaction, writes
 from xingxi.importing.files import is_hidden
 

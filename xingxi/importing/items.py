@@ -7,9 +7,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from chat.turns import Conversation
-from knowledge.documents import Document
-from knowledge.entities import Entity, Link
-from knowledge.gaps import Gap
+from knowledge.models.gaps import Gap
+from knowledge.sources.documents import Document
+from knowledge.sources.entities import Entity, Link
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from xingxi.importing.files import InputFile, RefusedError

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
+from spaces.db.lists import any_of
 from spaces.lib import limits
-from spaces.lib.db.lists import any_of
 from spaces.models import Imported, Space
 from xingxi.importing import formats
 from xingxi.importing.files import paths_under

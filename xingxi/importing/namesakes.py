@@ -7,9 +7,9 @@ from pathlib import PureWindowsPath
 
 from rapidfuzz.distance import Indel
 
-from knowledge import documents
-from knowledge.documents import Document
 from knowledge.models import Source
+from knowledge.sources import documents
+from knowledge.sources.documents import Document
 from spaces.models import Imported, Space
 from xingxi.importing.files import PIPED
 from xingxi.importing.given import GivenFiles

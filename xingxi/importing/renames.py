@@ -12,8 +12,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from knowledge import sources
-from knowledge.documents import Document
-from spaces.lib.db.lists import any_of
+from knowledge.sources.documents import Document
+from spaces.db.lists import any_of
 from spaces.models import Imported, Space
 from xingxi.importing.missing import prefix_of
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.utils.translation import gettext_lazy as _
 
-from spaces.lib.db.schema import NewerError
+from spaces.db.schema import NewerError
 from spaces.lib.errors import AppError
 from spaces.transactions import SpaceDeletedError
 from xingxi.importing.files import RefusedError

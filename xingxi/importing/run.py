@@ -12,8 +12,8 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from chat.turns import Conversation
-from knowledge import documents, entities
-from knowledge.documents import Document, Outcome
+from knowledge.sources import documents, entities
+from knowledge.sources.documents import Document, Outcome
 from spaces.lib.errors import AppError
 from spaces.models import Imported, Space
 from spaces.transactions import erasing_once

@@ -15,12 +15,13 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from spaces import people
+from spaces.db import connections
+from spaces.db.faults import is_storage_fault, storage_error
+from spaces.db.locks import Lock
+from spaces.db.schema import NewerError
 from spaces.jobs import worker
 from spaces.lib import acting
-from spaces.lib.db import connections
-from spaces.lib.db.locks import Lock
-from spaces.lib.db.schema import NewerError
-from spaces.lib.errors import AppError, is_storage_fault, storage_error
+from spaces.lib.errors import AppError
 from spaces.models import Job, SyncedFolder
 from spaces.transactions import SpaceDeletedError, write_transaction
 from xingxi.importing import formats, history

@@ -10,7 +10,8 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from spaces import jobs
-from spaces.lib import limits, staging
+from spaces.db import staging
+from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.models import Job, Space
 from spaces.transactions import write_transaction

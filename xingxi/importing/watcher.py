@@ -11,8 +11,8 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
+from spaces.db.lists import any_of
 from spaces.lib import limits
-from spaces.lib.db.lists import any_of
 from spaces.models import Imported, Space
 from xingxi.importing.files import InputFile, files_under, is_file, is_hidden, stamp_of
 from xingxi.importing.missing import Listing, prefix_of

@@ -18,9 +18,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from filelock import FileLock
 
-from spaces.lib.db import files, is_postgres, schema
-from spaces.lib.db.locking import write_lock
-from spaces.lib.db.locks import Lock
+from spaces.db import files, is_postgres, schema
+from spaces.db.locking import write_lock
+from spaces.db.locks import Lock
 from spaces.lib.errors import AppError
 from spaces.lib.folder import DataFolder, claim_empty_folder
 from xingxi.ops import scratch, startup
@@ -74,7 +74,7 @@ def create(folder: DataFolder, label: str = "", *, with_credentials: bool = Fals
 
 def copy_database(folder: DataFolder, copy: DataFolder) -> None:
     if is_postgres():
-        from spaces.lib.db.postgres import copying
+        from spaces.db.postgres import copying
 
         copying.to_file(copy.database, partial(scratch.make_schema, copy))
     else:
@@ -154,7 +154,7 @@ def restores_to_postgres() -> bool:
 
 def fill_postgres(copy: DataFolder) -> None:
     """Make the tables and fill them in one transaction, so that a failure leaves the database empty."""
-    from spaces.lib.db.postgres import copying, server
+    from spaces.db.postgres import copying, server
 
     with Lock("start"):
         if server.applied_migrations():

@@ -11,13 +11,13 @@ from pathlib import Path
 from django.db import DatabaseError
 from django.utils import timezone
 
-from chat import withheld
+from chat.replies import withheld
 from mcpbridge.connect import health
 from mcpbridge.hooks import failures
 from mcpbridge.remote import access
 from mcpbridge.remote.spool import Spool
-from spaces.lib.db import is_postgres, schema
-from spaces.lib.db.loss import LostDataError
+from spaces.db import is_postgres, schema
+from spaces.db.loss import LostDataError
 from spaces.lib.errors import AppError
 from spaces.lib.folder import DataFolder
 from spaces.lib.shell import command
@@ -64,7 +64,7 @@ def check_folder(folder: DataFolder) -> Findings:
 
 def check_integrity(folder: DataFolder) -> Findings:
     if is_postgres():
-        from spaces.lib.db.postgres import server
+        from spaces.db.postgres import server
 
         if names := ", ".join(server.unsafe_settings()):
             problem = f"A crash may lose acknowledged writes, since PostgreSQL runs without {names}."

@@ -4,7 +4,7 @@ import os
 
 from django.conf import settings
 
-from spaces.lib.db import is_postgres
+from spaces.db import is_postgres
 from spaces.lib.errors import AppError
 from spaces.lib.folder import DataFolder
 from spaces.lib.shell import command

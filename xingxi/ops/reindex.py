@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from spaces.lib.db import files, is_postgres, schema
+from spaces.db import files, is_postgres, schema
 from spaces.lib.folder import data_folder
 from spaces.models import Space
 from spaces.search.index import repair

@@ -13,9 +13,9 @@ import django
 from django.conf import settings
 from django.db import connection
 
-from spaces.lib.db import files
-from spaces.lib.db.locking import write_lock
-from spaces.lib.db.schema import Migration
+from spaces.db import files
+from spaces.db.locking import write_lock
+from spaces.db.schema import Migration
 from spaces.lib.errors import StorageError
 from spaces.lib.folder import DataFolder
 

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 
+from spaces.db import files, is_postgres, schema
+from spaces.db.locking import write_lock
+from spaces.db.locks import Lock
 from spaces.lib.acting import unrestricted
-from spaces.lib.db import files, is_postgres, schema
-from spaces.lib.db.locking import write_lock
-from spaces.lib.db.locks import Lock
 from spaces.lib.errors import AppError
 from spaces.lib.folder import DataFolder, data_folder, write_private
 from spaces.search.index import rebuilding

@@ -10,14 +10,15 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from knowledge import excerpts, standing
+from knowledge.memories import standing
 from knowledge.models import Memory, Relation
-from spaces.access import OWNER, Actor
+from knowledge.sources import excerpts
 from spaces.lib import acting
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.lib.pagination import Page, paginate
 from spaces.models import Space, Status
+from spaces.models.actor import OWNER, Actor
 from spaces.review import gate, withdrawal
 from spaces.review.queues import Queue, all_queues
 from spaces.transactions import write_transaction, writes

@@ -10,14 +10,14 @@ from django.utils import timezone
 from changes import services as changes
 from chat import sessions, summaries
 from chat.models import Message, Role
-from knowledge import corrections, ledger, memories, relations, suggestions
+from knowledge import memories, relations, suggestions
 from knowledge.experience import feedback, ranking, recall_log, submissions
-from knowledge.experience.lesson import Fact, Lesson, Scope
+from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
-from knowledge.sources import add_source
-from knowledge.wording import Wording
-from spaces.access import AGENT
+from knowledge.models.lesson import Fact, Lesson, Scope
+from knowledge.sources import add_source, corrections, ledger
 from spaces.models import Event, Record, Space, Status, Version
+from spaces.models.actor import AGENT
 from spaces.quotes import QuoteFinder
 
 Data = dict[str, Any]

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from spaces import people
 from spaces.lib.shell import command
 from spaces.models import Right
-from spaces.pages import for_administrators, team_only
+from spaces.views.pages import for_administrators, team_only
 from xingxi.accounts import erasure, links, rights, services
 from xingxi.accounts.forms import AccountForm, NameForm, RightsForm
 

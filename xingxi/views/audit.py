@@ -3,7 +3,7 @@ from django.template.response import TemplateResponse
 from django.views.decorators.http import require_GET
 
 from spaces.models import Space
-from spaces.pages import space_view, team_only
+from spaces.views.pages import space_view, team_only
 from xingxi.accounts import audit_log
 
 

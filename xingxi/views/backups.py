@@ -7,12 +7,12 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from spaces import roles
-from spaces.lib.db import is_postgres
+from spaces.accounts import roles
+from spaces.db import is_postgres
 from spaces.lib.errors import NotFoundError
 from spaces.lib.folder import data_folder
 from spaces.models import Role, Space
-from spaces.pages import space_view
+from spaces.views.pages import space_view
 from xingxi.ops import backups
 
 

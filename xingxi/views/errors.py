@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from spaces import people
 from spaces.lib import acting, auth
 from spaces.lib.shell import command
-from spaces.pages import next_url
+from spaces.views.pages import next_url
 from xingxi.accounts.forms import SignInForm
 
 

@@ -12,10 +12,10 @@ from django.utils.http import content_disposition_header
 from knowledge.memories import get_memory
 from spaces.lib.folder import data_folder
 from spaces.models import Role, Space
-from spaces.pages import space_view
-from xingxi.exporting import pages, wiki
-from xingxi.exporting.names import safe_name
-from xingxi.moving import spacefile
+from spaces.views.pages import space_view
+from xingxi.importing.files import SPACE_FILE_SUFFIX
+from xingxi.transfer.wiki import export, pages
+from xingxi.transfer.wiki.names import safe_name
 
 
 class LargeFileResponse(FileResponse):
@@ -40,15 +40,15 @@ def download(name: str, write: Callable[[IO[bytes]], object]) -> FileResponse:
 
 @space_view("GET", needs=Role.OWNER)
 def export_space(request: HttpRequest, space: Space) -> FileResponse:
-    write = partial(wiki.write_zip, space, conversations="conversations" in request.GET)
+    write = partial(export.write_zip, space, conversations="conversations" in request.GET)
     return download(f"{safe_name(space.name)}.zip", write)
 
 
 @space_view("GET", needs=Role.OWNER)
 def export_space_file(request: HttpRequest, space: Space) -> FileResponse:
-    from xingxi.moving.spacefile import exporter
+    from xingxi.transfer.spacefile import exporter
 
-    return download(safe_name(space.name) + spacefile.SUFFIX, partial(exporter.write, space))
+    return download(safe_name(space.name) + SPACE_FILE_SUFFIX, partial(exporter.write, space))
 
 
 @space_view("GET")

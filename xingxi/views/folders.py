@@ -7,11 +7,11 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
-from spaces.access import OWNER
 from spaces.lib.forms import Form
 from spaces.lib.lookup import find
 from spaces.models import Space
-from spaces.pages import refuse_on_a_server, space_view
+from spaces.models.actor import OWNER
+from spaces.views.pages import refuse_on_a_server, space_view
 from xingxi.importing import folders
 from xingxi.importing.report import Report
 

@@ -10,7 +10,7 @@ from spaces.lib.forms import Form
 from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
 from spaces.models import Job, Space
-from spaces.pages import space_view
+from spaces.views.pages import space_view
 from xingxi.importing import history, uploads
 from xingxi.importing.report import Options
 

@@ -7,11 +7,12 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from spaces import members, people, roles
+from spaces import people
+from spaces.accounts import members, roles
 from spaces.lib import acting
 from spaces.lib.errors import NotFoundError
 from spaces.models import Right, Role, Space
-from spaces.pages import space_view, team_only
+from spaces.views.pages import space_view, team_only
 from xingxi.accounts import links, services
 from xingxi.accounts.forms import MemberForm, NameForm
 

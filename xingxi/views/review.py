@@ -7,16 +7,16 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from knowledge.forms import read_standing_tick
 from knowledge.models import Memory
-from spaces import roles
-from spaces.access import OWNER
+from knowledge.views.forms import read_standing_tick
+from spaces.accounts import roles
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.models import Role, Space, Status
-from spaces.pages import RevisionForm, page_url, space_view, wants_no_page
+from spaces.models.actor import OWNER
 from spaces.review import withdrawal
 from spaces.review.place import place_of
 from spaces.review.queues import count_pending
+from spaces.views.pages import RevisionForm, page_url, space_view, wants_no_page
 from xingxi.review import inbox
 from xingxi.review.groups import Group, by_source
 from xingxi.review.reading import reading_for

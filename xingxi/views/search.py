@@ -4,14 +4,14 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
-from changes.states import distinct_changes
+from changes.state.states import distinct_changes
 from knowledge.recall.ranking import Found, recall
 from knowledge.sources import get_source
 from spaces.lib import limits
 from spaces.lib.forms import Form
 from spaces.models import Record, Space
-from spaces.pages import space_view
-from spaces.search.terms import holds_every_word
+from spaces.search.query.terms import holds_every_word
+from spaces.views.pages import space_view
 
 HEADINGS = {
     Record.Kind.MEMORY.value: _("Confirmed memories"),

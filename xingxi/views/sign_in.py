@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from spaces.lib import acting
 from spaces.lib.errors import AppError
-from spaces.pages import next_url, team_only
+from spaces.views.pages import next_url, team_only
 from xingxi.accounts import browsers, links, passwords
 from xingxi.accounts.forms import ChangePasswordForm, NewPasswordForm, SignInForm
 from xingxi.accounts.throttle import TooManyTriesError

@@ -9,12 +9,12 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from changes.states import headings_of
+from changes.state.states import headings_of
 from spaces.lib import acting
 from spaces.lib.forms import Form, TimeField
 from spaces.lib.pagination import paginate
 from spaces.models import Event, Space
-from spaces.pages import page_url, space_view
+from spaces.views.pages import page_url, space_view
 
 CHART_DAYS, BAR_HEIGHT = 60, 44
 

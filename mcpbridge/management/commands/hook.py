@@ -52,9 +52,9 @@ def ask_server(event: events.Event, options: dict[str, Any]) -> str:
 def answer_here(event: events.Event, options: dict[str, Any]) -> str:
     from mcpbridge.hooks import handler
     from spaces import people
+    from spaces.db import schema
+    from spaces.db.connections import limit_wait
     from spaces.lib.acting import acting_as
-    from spaces.lib.db import schema
-    from spaces.lib.db.connections import limit_wait
     from spaces.services import resolve_space
 
     # First, so that a private prompt leaves its mark even if the database cannot be used.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from mcpbridge import configuration
+from mcpbridge.connect import configuration
 from mcpbridge.remote import access
 from mcpbridge.remote.options import add_server_options, is_remote, key_file_of
 from mcpbridge.tools import GROUPS
@@ -45,7 +45,11 @@ class Command(ProductCommand):
         if options["print_config"]:
             self.print_config(configuration.server_entry(space, options["tools"], options["user"]))
             return
-        from mcpbridge.server import THREADS, build_server, serve_stdio  # The SDK takes a second to import.
+        from mcpbridge.transport.server import (
+            THREADS,  # The SDK takes a second to import.
+            build_server,
+            serve_stdio,
+        )
 
         worker.stop_at_signals()
         if not self.upgrade:
@@ -60,8 +64,8 @@ class Command(ProductCommand):
         if options["print_config"]:
             self.print_config(configuration.bridge_entry(url, key_file, options["tools"]))
             return
-        from mcpbridge.remote.bridge import build_bridge
-        from mcpbridge.server import serve_stdio
+        from mcpbridge.transport.bridge import build_bridge
+        from mcpbridge.transport.server import serve_stdio
 
         asyncio.run(serve_stdio(build_bridge(url, key_file, options["tools"] or GROUPS)))
         os._exit(0)  # The client has gone, and a call that still waits for the server must not keep this process.

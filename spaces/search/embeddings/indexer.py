@@ -10,9 +10,9 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from spaces import preferences
+from spaces.db.locks import Lock
+from spaces.db.schema import NewerError
 from spaces.lib import acting, limits
-from spaces.lib.db.locks import Lock
-from spaces.lib.db.schema import NewerError
 from spaces.lib.errors import AppError, StorageError
 from spaces.models import Passage, Shelf, Vector
 from spaces.search.embeddings import state

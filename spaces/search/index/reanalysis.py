@@ -11,13 +11,13 @@ from dataclasses import dataclass, field
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Greatest
 
+from spaces.db import amending, bulk, postings
+from spaces.db.lists import any_of
 from spaces.lib.batches import in_batches
-from spaces.lib.db import amending, bulk, postings
-from spaces.lib.db.lists import any_of
 from spaces.lib.spans import Span
 from spaces.models import IndexBacklog, Passage, Record, Shelf, Thread
 from spaces.search.index import analysis, writer
-from spaces.text.order import renumber_slots
+from spaces.search.index.writer import renumber_slots
 from spaces.transactions import write_transaction
 
 ANALYSED = ("heading", "words", "length")

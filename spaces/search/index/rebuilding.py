@@ -10,10 +10,10 @@ from django.db.models import Max
 from django.db.models.functions import Length
 
 from spaces import preferences
+from spaces.db import connections
+from spaces.db.files import REINDEX
+from spaces.db.locks import Lock
 from spaces.lib.batches import in_batches, paced
-from spaces.lib.db import connections
-from spaces.lib.db.files import REINDEX
-from spaces.lib.db.locks import Lock
 from spaces.models import Record
 from spaces.search.index import reanalysis
 from spaces.transactions import write_transaction

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 from django.db.models import F
 
+from spaces.db import postings
+from spaces.db.lists import any_of
+from spaces.db.locking import read_snapshot
 from spaces.lib import acting
 from spaces.lib.batches import batch_size, in_batches
-from spaces.lib.db import postings
-from spaces.lib.db.lists import any_of
-from spaces.lib.db.locking import read_snapshot
 from spaces.models import IndexBacklog, Passage, Shelf, Space
 from spaces.search.index import analysis, backlog, reanalysis, rebuilding, writer
 from spaces.transactions import write_transaction

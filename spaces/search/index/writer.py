@@ -6,13 +6,13 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from spaces.lib.db import bulk, postings
-from spaces.lib.db.prepared import Prepared, parameter
+from spaces.db import bulk, postings
+from spaces.db.prepared import Prepared, parameter
+from spaces.lib.sentences import split
 from spaces.lib.spans import Span
-from spaces.models import Passage, Record, Shelf
+from spaces.models import Passage, Record, Shelf, Thread
 from spaces.models.index import SLOTS_PER_THREAD
 from spaces.search.index import analysis
-from spaces.text.spans import split
 
 PASSAGE_SIZE = 1_200
 SPLIT_KINDS = (Record.Kind.SOURCE, Record.Kind.MESSAGE, Record.Kind.ANSWER)
@@ -121,3 +121,11 @@ def resize(shelf: Shelf, passages: list[Passage], sign: int) -> None:
         passage_count=F("passage_count") + sign * len(passages),
         total_length=F("total_length") + sign * sum(passage.length for passage in passages),
     )
+
+
+def renumber_slots(thread: Thread) -> None:
+    """Let ranking find each message's neighbours again, after some were moved, rewritten or removed."""
+    passages = Passage.objects.filter(record__thread=thread, record__kind=Record.Kind.MESSAGE)
+    rows = enumerate(passages.order_by("record", "start").values_list("pk", "slot"), thread.pk * SLOTS_PER_THREAD + 1)
+    moved = [Passage(pk=pk, slot=slot) for slot, (pk, old_slot) in rows if slot != old_slot]
+    Passage.objects.bulk_update(moved, ["slot"], batch_size=300)

@@ -8,16 +8,16 @@ from typing import Any
 
 from django.db.models import Q
 
-from spaces.lib.db import postings
-from spaces.lib.db.lists import any_of
-from spaces.lib.db.prepared import Prepared, list_parameter
+from spaces.db import postings
+from spaces.db.lists import any_of
+from spaces.db.prepared import Prepared, list_parameter
 from spaces.models import Passage, Record, Space
 from spaces.search.embeddings import state
+from spaces.search.index.partitions import Shelves
 from spaces.search.query import Query
-from spaces.search.ranking.periods import Period
+from spaces.search.query.related import STATES, StandIn
+from spaces.search.query.time.periods import Period
 from spaces.search.ranking.scoring import Candidate, Scorer
-from spaces.search.related import STATES, StandIn
-from spaces.search.shelves import Shelves
 
 MOST_TERMS = 64
 MOST_CANDIDATES = 1_000

@@ -9,9 +9,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from spaces.lib.db import postings
-from spaces.lib.db.postings import Term
-from spaces.search.shelves import Shelves
+from spaces.db import postings
+from spaces.db.postings import Term
+from spaces.search.index.partitions import Shelves
 
 POSTINGS_BUDGET = 16_000
 WIDENING = 8

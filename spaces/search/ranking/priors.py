@@ -6,9 +6,9 @@ from itertools import filterfalse
 
 from spaces.search.index import analysis, vocabulary
 from spaces.search.query import Query
-from spaces.search.ranking.periods import Period
+from spaces.search.query.related import STATES
+from spaces.search.query.time.periods import Period
 from spaces.search.ranking.scoring import WHOLE, Candidate, Scorer
-from spaces.search.related import STATES
 
 IN_PERIOD = 1.5
 # Things are often told a few days after they happen.

@@ -4,12 +4,12 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from spaces.lib.db.postings import Term
+from spaces.db.postings import Term
 from spaces.models.index import SLOTS_PER_THREAD
 from spaces.search.index import analysis
+from spaces.search.index.partitions import Shelves
 from spaces.search.query import Query
-from spaces.search.related import RELATED, StandIn
-from spaces.search.shelves import Shelves
+from spaces.search.query.related import RELATED, StandIn
 
 K1, B = 0.9, 0.75
 HEADING_REPEATS = 2

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import TypeVar
 
-from spaces.lib.db import postings
+from spaces.db import postings
 from spaces.search.index import analysis
+from spaces.search.query.terms import is_telling
 from spaces.search.ranking.candidates import CandidateSet
 from spaces.search.ranking.scoring import Candidate, rarity
-from spaces.search.terms import is_telling
 
 T = TypeVar("T")
 

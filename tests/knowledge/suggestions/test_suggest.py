@@ -4,12 +4,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from changes.beside import Shown, untouched
+from changes.coverage.beside import Shown, untouched
 from chat import sessions
 from knowledge import memories, suggestions
-from knowledge.deletion import delete_memory
+from knowledge.memories.deletion import delete_memory
+from knowledge.memories.wording import Wording
 from knowledge.suggestions import candidates, services, suggest, waiting
-from knowledge.wording import Wording
 from mcpbridge.hooks import failures
 from spaces.services import set_chat_recall
 from tests.support import make

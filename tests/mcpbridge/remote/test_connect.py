@@ -14,7 +14,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from mcpbridge.connect import health, record
 from mcpbridge.connect.hosts import HOSTS
 from mcpbridge.connect.services import connect, connect_remote, disconnect
-from mcpbridge.remote import access, bridge
+from mcpbridge.remote import access
+from mcpbridge.transport import bridge
 from spaces.lib.errors import AppError
 from tests.mcpbridge.connect.disk import files_in, read, tree, write
 from tests.mcpbridge.remote.stand_in import stand_in

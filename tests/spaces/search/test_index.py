@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knowledge.sources import delete_source
-from spaces.lib.db import postings
+from spaces.db import postings
+from spaces.lib.sentences import split
 from spaces.search.index import repair
 from spaces.search.ranking import first_pass
-from spaces.text.spans import split
 from tests.support import make
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge.queries import library
+from knowledge.memories.queries import library
 from spaces.lib.errors import AppError
 from spaces.search.highlight import matches, snippet
 from tests.support import make

@@ -9,7 +9,7 @@ from django.core.management import call_command
 
 from chat import sessions
 from spaces import preferences
-from spaces.lib.db import files
+from spaces.db import files
 from spaces.models import Passage, Record, Thread
 from spaces.search.index import rebuilding, repair
 from tests.support import make

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from spaces.lib.times import parse_time
-from spaces.search.ranking.periods import period_in
+from spaces.search.query.time.periods import period_in
 from tests.support import make
 
 NOW = parse_time("2025-10-17T20:00:00+08:00")  # A Friday.

@@ -7,7 +7,7 @@ from django.utils import timezone
 from chat import sessions
 from spaces.lib.times import parse_time
 from spaces.search.query import Query
-from spaces.search.ranking.periods import period_in
+from spaces.search.query.time.periods import period_in
 from tests.support import make
 
 NOW = parse_time("2025-01-15T00:30:00+08:00")  # A Wednesday here, and still Tuesday in UTC.

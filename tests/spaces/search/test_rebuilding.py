@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from knowledge.sources import delete_source
 from spaces import preferences
-from spaces.lib.db import amending, is_postgres, postings
+from spaces.db import amending, is_postgres, postings
 from spaces.models import Passage, Record, Shelf, Space, Vector
 from spaces.search.index import analysis, reanalysis, rebuilding, repair, writer
 from spaces.text import order, records

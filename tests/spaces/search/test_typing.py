@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from knowledge.queries import library
+from knowledge.memories.queries import library
 from spaces.search.highlight import snippet
 from tests.support import make
 

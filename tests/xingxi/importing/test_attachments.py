@@ -5,9 +5,10 @@ import json
 import pytest
 
 from chat import sessions
-from knowledge import attachments, documents, sources
-from knowledge.documents import Document
+from knowledge import sources
 from knowledge.models import Source
+from knowledge.sources import attachments, documents
+from knowledge.sources.documents import Document
 from spaces.quotes import cite
 from tests.support import make
 from tests.support.traces import tables_holding

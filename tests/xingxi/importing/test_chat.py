@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from chat import imports, sessions
+from chat import sessions
+from chat.capture import imports
 from chat.sessions import messages_of
 from spaces.lib import batches, limits
 from tests.support import make

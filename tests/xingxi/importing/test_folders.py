@@ -4,8 +4,8 @@ import pytest
 from django.conf import settings
 from django.db import OperationalError
 
-from spaces.access import AGENT
 from spaces.lib.errors import AppError
+from spaces.models.actor import AGENT
 from tests.support import make
 from tests.support.installation import execute
 from xingxi.importing import folders, formats, syncing

@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge.gaps import GapKind
+from knowledge.models.gaps import GapKind
 from tests.xingxi.importing.helpers import read_document
 
 

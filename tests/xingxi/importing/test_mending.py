@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from chat import imports, mending, sessions, transcripts
+from chat import sessions, transcripts
+from chat.capture import imports, mending
 from chat.turns import Conversation, Turn
 from spaces.models import Passage
 from spaces.quotes import Quote, cite

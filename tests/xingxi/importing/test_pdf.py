@@ -6,7 +6,7 @@ from django.utils import translation
 from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
-from knowledge.gaps import GapKind
+from knowledge.models.gaps import GapKind
 from tests.xingxi.importing.exports import pdf
 from tests.xingxi.importing.helpers import import_files, read_document
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 
-from knowledge import flags, memories, sources
-from knowledge.memories import Wording
+from knowledge import memories, sources
+from knowledge.memories import Wording, flags
 from knowledge.models import Flag, Memory
 from knowledge.notes import index
 from knowledge.notes.links import backlinks_of
-from spaces.access import AGENT
+from spaces.models.actor import AGENT
 from tests.support import make
 from tests.xingxi.importing.exports import lines
 from xingxi.importing import renames

@@ -4,7 +4,7 @@ import zipfile
 import docx
 import pytest
 
-from knowledge.gaps import GapKind
+from knowledge.models.gaps import GapKind
 from spaces.lib import limits
 from tests.xingxi.importing.helpers import import_files, read_document
 

@@ -11,17 +11,17 @@ from chat import sessions
 from chat.models import Pause
 from chat.transcripts import save_as_source
 from knowledge import memories, relations, sources
-from knowledge.deletion import delete_memory
 from knowledge.experience import recall_log
 from knowledge.memories import Wording
+from knowledge.memories.deletion import delete_memory
 from knowledge.notes import index as notes
 from knowledge.starmap.chart import chart_of
 from spaces.lib.new_file import new_private_file
 from tests.support import make
 from tests.xingxi.importing.helpers import import_files
-from xingxi.moving import formats
-from xingxi.moving.importer import import_spaces
-from xingxi.moving.spacefile import exporter
+from xingxi.transfer import formats
+from xingxi.transfer.importer import import_spaces
+from xingxi.transfer.spacefile import exporter
 
 FILES = {"ferry.md": b"The ferry leaves from [[pier]] two.", "pier.md": b"The pier is windy."}
 DELETED_FILE = {"gone.txt": b"A ferry that sank."}

@@ -5,17 +5,17 @@ import json
 import pytest
 
 from changes import services as changes
-from changes.states import get_change
+from changes.state.states import get_change
 from chat import sessions, summaries
 from knowledge import memories
+from knowledge.memories.wording import Wording
 from knowledge.sources import get_source
-from knowledge.wording import Wording
 from spaces.models import Record
 from spaces.search.index.repair import agrees_with_text
 from tests.support import make
 from tests.xingxi.moving.original_file import day
-from xingxi.moving import formats
-from xingxi.moving.importer import import_spaces
+from xingxi.transfer import formats
+from xingxi.transfer.importer import import_spaces
 
 pytestmark = pytest.mark.django_db
 

@@ -13,9 +13,9 @@ from spaces.models import Record, Space
 from spaces.services import create_space, purge_deleted_spaces
 from tests.support import make
 from tests.xingxi.importing.helpers import import_files
-from xingxi.moving import formats, writing
-from xingxi.moving.importer import import_spaces
 from xingxi.ops.backups import checksum
+from xingxi.transfer import formats, writing
+from xingxi.transfer.importer import import_spaces
 
 
 def bring(path, **options):

@@ -21,9 +21,9 @@ from tests.support import make
 from tests.support.installation import Installation
 from tests.xingxi.importing.helpers import import_files
 from tests.xingxi.moving.lived_in import DELETED_FILE, FILES, answers, bring, export, live_in, rewrite, rows_in
-from xingxi.moving.spacefile import VERSION, loader
-from xingxi.moving.spacefile.tables import BY_MODEL, LEFT_BEHIND, SPACE, TABLES
 from xingxi.samples import create_samples
+from xingxi.transfer.spacefile import VERSION, loader
+from xingxi.transfer.spacefile.tables import BY_MODEL, LEFT_BEHIND, SPACE, TABLES
 
 FIRST_FILE = Path(__file__).with_name("version-1.xingxi")
 UUID = re.compile("[0-9a-f]{8}-[0-9a-f]{4}(-[0-9a-f-]{22})?")

@@ -9,9 +9,8 @@ from django.utils.translation import gettext as _
 from spaces.lib import acting
 from spaces.lib.errors import AppError
 from spaces.lib.shell import command
-from xingxi.importing.files import InputFile
+from xingxi.importing.files import SPACE_FILE_SUFFIX, InputFile
 from xingxi.importing.items import Item
-from xingxi.moving import spacefile
 
 # Modules of this package. Each is imported when first needed, since the libraries behind them are large.
 PARSERS = {
@@ -32,7 +31,7 @@ def parse(file: InputFile) -> Iterable[Item]:
     if file.name.suffix.lower() == ".sqlite" and not acting.is_ordinary_member():
         message = _("If this is the original Xingxi's database, `%(command)s` takes it.")
         raise AppError(message % {"command": command("space", "import", "FILE")})
-    if file.name.suffix.lower() == spacefile.SUFFIX:
+    if file.name.suffix.lower() == SPACE_FILE_SUFFIX:
         raise AppError(_explain_space_file())
     parser = PARSERS.get(file.name.suffix.lower(), "plain" if file.is_named else "")
     if file.is_attached and parser in ("", "json_files"):

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from knowledge.gaps import Gap
+from knowledge.models.gaps import Gap
 from xingxi.importing.files import InputFile, open_zip
 from xingxi.importing.formats.word.package import Package
 from xingxi.importing.formats.word.text import NOTE_PREFIXES, TextReader

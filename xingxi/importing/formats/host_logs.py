@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from chat.host_text import own_words
+from chat.capture.host_text import own_words
 from chat.turns import Conversation
 from spaces.lib import limits
 from spaces.lib.errors import AppError

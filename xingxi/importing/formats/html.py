@@ -11,7 +11,7 @@ from bs4.dammit import EncodingDetector
 from django.utils.text import normalize_newlines
 from markdownify import MarkdownConverter
 
-from knowledge.gaps import Gap, GapKind
+from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import private_text
 from xingxi.importing.files import InputFile, library_errors
 from xingxi.importing.formats import inline

@@ -6,8 +6,8 @@ import frontmatter
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from knowledge.documents import Document
 from knowledge.notes.syntax import FRONT_MATTER
+from knowledge.sources.documents import Document
 from xingxi.importing.files import InputFile
 from xingxi.importing.formats.inline import without_base64
 from xingxi.importing.items import document

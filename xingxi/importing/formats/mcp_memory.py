@@ -6,8 +6,8 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from knowledge.documents import Document
-from knowledge.entities import Entity, Link
+from knowledge.sources.documents import Document
+from knowledge.sources.entities import Entity, Link
 from spaces.lib import limits
 from xingxi.importing.files import InputFile
 from xingxi.importing.formats.turns import MALFORMED, Json

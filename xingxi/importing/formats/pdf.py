@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from pypdf import PdfReader
 from pypdf.errors import FileNotDecryptedError
 
-from knowledge.gaps import Gap, GapKind
+from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from xingxi.importing.files import InputFile, library_errors

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from knowledge.documents import Document
+from knowledge.sources.documents import Document
 from spaces.lib.errors import AppError
 from xingxi.importing.files import InputFile
 from xingxi.importing.items import document

@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.text import normalize_newlines
 
 from chat.turns import Conversation, Turn
-from knowledge.documents import Document
 from knowledge.models import Source
+from knowledge.sources.documents import Document
 from spaces.lib import credentials, limits
 from spaces.lib.errors import AppError
 from spaces.lib.times import YEARS, parse_time

@@ -4,7 +4,7 @@ from typing import Any
 
 from spaces.lib.command import ProductCommand, add_json_option, add_space_option
 from spaces.services import owned_space
-from xingxi.exporting.wiki import write_folder
+from xingxi.transfer.wiki.export import write_folder
 
 
 class Command(ProductCommand):

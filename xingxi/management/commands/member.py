@@ -1,7 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from spaces import members, people
+from spaces import people
+from spaces.accounts import members
 from spaces.lib import acting
 from spaces.lib.command import ProductCommand, add_json_option, add_space_option
 from spaces.models import Membership, Role

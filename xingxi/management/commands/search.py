@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from changes.states import distinct_changes
+from changes.state.states import distinct_changes
 from knowledge.recall.items import Item
 from knowledge.recall.ranking import recall
 from mcpbridge.calls import call_tool
-from mcpbridge.items import LONGEST_TEXT, item_shape
-from spaces.access import OWNER
+from mcpbridge.output.items import LONGEST_TEXT, item_shape
 from spaces.lib import limits
 from spaces.lib.command import ProductCommand, add_json_option, add_space_option
 from spaces.lib.errors import AppError
@@ -15,6 +14,7 @@ from spaces.lib.repositories import identify_typed
 from spaces.lib.shell import command
 from spaces.lib.times import iso
 from spaces.models import Record
+from spaces.models.actor import OWNER
 from spaces.search.highlight import excerpt
 from spaces.search.index import rebuilding
 from spaces.services import resolve_space

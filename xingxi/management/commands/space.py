@@ -9,8 +9,8 @@ from spaces.models import Space
 from spaces.services import create_space, owned_space
 
 if TYPE_CHECKING:  # These are slow to import, and `create` and `list` do without.
-    from xingxi.moving.contents import Note
-    from xingxi.moving.importer import Arrival
+    from xingxi.transfer.contents import Note
+    from xingxi.transfer.importer import Arrival
 
 
 class Command(ProductCommand):
@@ -57,7 +57,7 @@ class Command(ProductCommand):
         self.report(options, {"spaces": list(map(describe, spaces))}, lines or ["There are no spaces yet."])
 
     def export_file(self, options: dict[str, Any]) -> None:
-        from xingxi.moving.spacefile import exporter
+        from xingxi.transfer.spacefile import exporter
 
         space, path = owned_space(options["space"]), options["to"].expanduser().absolute()
         with new_private_file(path) as file:
@@ -65,8 +65,8 @@ class Command(ProductCommand):
         self.report(options, describe(space) | {"path": str(path)}, [f"Exported {space.name} to {path}."])
 
     def import_file(self, options: dict[str, Any]) -> None:
-        from xingxi.moving import formats
-        from xingxi.moving.importer import import_spaces
+        from xingxi.transfer import formats
+        from xingxi.transfer.importer import import_spaces
 
         file = formats.read(options["file"].expanduser().resolve())
         arrivals = import_spaces(file, only=options["space"], name=options["name"])

@@ -6,7 +6,7 @@ control or a link, hands it on unchanged, so that an unknown wrapper loses nothi
 
 from collections import Counter
 
-from knowledge.gaps import GapKind
+from knowledge.models.gaps import GapKind
 from xingxi.importing.formats.word.elements import Element, Span, equation_text, is_on
 from xingxi.importing.formats.word.package import Package
 from xingxi.importing.formats.word.symbols import symbol

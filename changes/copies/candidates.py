@@ -1,0 +1,136 @@
+"""Finds the passages that may say an old statement: by their words, and by what ties them to it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from changes.copies.source_copies import in_sources, says_same
+from changes.coverage.answers import final_answers_to
+from changes.coverage.claims import has_same_words, is_restatement, is_taken_from
+from changes.coverage.covers import WITHHELD_KINDS, Extent, get_target, quoted_by
+from changes.coverage.repeats import share
+from changes.models import in_force
+from changes.recall import current_hits
+from changes.state.states import changes_in, states_of
+from spaces.lib import limits
+from spaces.lib.clauses import split_clauses
+from spaces.lib.sentences import CLAUSE_END, sentences
+from spaces.models import Addition, Record, Space, Status
+from spaces.quotes import through_excerpts
+from spaces.search.engine import search
+from spaces.search.highlight import best_clause
+from spaces.search.hits import Hit
+from spaces.search.query import Query
+from spaces.search.query.terms import required_terms
+
+PER_KIND = 20
+CLAUSES = 8
+ANSWERS = 10
+LIKENESS = 0.4
+CLAUSE_LIKENESS = 0.6
+
+
+@dataclass(frozen=True)
+class Copy:
+    extent: Extent
+    text: str
+    is_ticked: bool = False
+
+    @property
+    def record(self) -> Record:
+        return self.extent.record
+
+    @property
+    def is_source(self) -> bool:
+        return self.record.kind == Record.Kind.SOURCE
+
+    @property
+    def value(self) -> str:
+        """How a form names it."""
+        return f"{self.record.uuid}:{self.extent.start}:{self.extent.end}" if self.extent.end else str(self.record.uuid)
+
+
+def find_searched(space: Space, words: str) -> Iterator[Copy]:
+    """What the owner's own search finds. Words that a message has verbatim are also offered by themselves."""
+    for hit in _search(space, words):
+        extents = _find_passages(hit.record, hit.start, hit.text, words)
+        if (start := hit.text.find(words)) >= 0 and len(required_terms(words)) > 1:
+            extents.append(Extent.of(hit.record, (hit.start + start, hit.start + start + len(words))))
+        yield from (Copy(each, each.text) for each in extents)
+    yield from (Copy(each, each.text) for each in in_sources(space, words))
+
+
+def find_alike(space: Space, claim: str) -> Iterator[Copy]:
+    """What shares most words with a claim, or with one part of it. Those in the same words are ticked."""
+    parts = [part for part in CLAUSE_END.split(claim) if len(required_terms(part)) > 1]
+    queries = {claim: LIKENESS} | (dict.fromkeys(parts[:CLAUSES], CLAUSE_LIKENESS) if len(parts) > 1 else {})
+    for query, least in queries.items():
+        for hit in _search(space, query):
+            if hit.likeness >= least:
+                extents = _find_passages(hit.record, hit.start, hit.text, query)
+                yield from (Copy(each, each.text, has_same_words(each.text, claim)) for each in extents)
+        yield from (Copy(each, each.text, says_same(each.text, claim)) for each in in_sources(space, query, least))
+
+
+def find_repeats(message: Record, claim: str) -> Iterator[Copy]:
+    """The clauses of a message that share much of a claim which it makes. Those that restate it are ticked."""
+    if message.kind == Record.Kind.MESSAGE and message.is_live:
+        for each in _find_passages(message, 0, message.current.body, claim):
+            yield Copy(each, each.text, is_restatement(each.text, claim))
+
+
+def find_quoted(owner: Record, claims: list[str]) -> Iterator[Copy]:
+    """The words of messages that a record rests on, ticked, and what else in those messages is like its claims."""
+    quoted = [each for each in quoted_by(owner, claims) if each.record.is_live]
+    yield from (Copy(each, each.text, is_ticked=True) for each in quoted)
+    for message in dict.fromkeys(each.record for each in quoted):
+        for claim in claims:
+            yield from find_repeats(message, claim)
+
+
+def find_dependent(space: Space, target: Extent) -> Iterator[Copy]:
+    """What rests on a statement however it is worded: what quotes it, and the answers that were given it.
+
+    One that only repeats the target's message is ticked, since its other facts are still recalled from there.
+    """
+    citing = through_excerpts(target.record.current.cited_by.filter(target.touching()))
+    for linked in (Extent(each.owner) for each in citing.select_related("owner__current")):
+        if linked.record.kind in WITHHELD_KINDS and linked.record.is_live:
+            yield Copy(linked, linked.text, is_taken_from(linked.text, target.record.current.body, target.text))
+    yield from (Copy(each, each.text) for each in map(Extent, _find_answers(target.record)))
+    # A change that quotes the target may say the old thing too. Covering that change's own target supersedes it.
+    for resting in states_of(changes_in(space).filter(in_force(), pk__in=citing.values("owner"))):
+        if resting.body and not resting.successor and resting.change.target.record.is_live:
+            yield Copy(get_target(resting.change), resting.body)
+
+
+def _search(space: Space, text: str) -> list[Hit]:
+    query = Query(text[: limits.QUERY], is_literal=True)
+    hits = [hit for kind in WITHHELD_KINDS for hit in current_hits(space, kind, query, PER_KIND)]
+    hits += search(space, Record.Kind.MEMORY, query, PER_KIND, Q(record__memory__status=Status.PENDING))
+    return sorted(hits, key=lambda hit: -hit.likeness)
+
+
+def _find_passages(record: Record, offset: int, text: str, claim: str) -> list[Extent]:
+    """All of a record or, of a message, each passage of `text` that says a claim or much of it, the surest first."""
+    if record.kind != Record.Kind.MESSAGE:
+        return [Extent(record)]
+    clauses, terms = split_clauses(text), required_terms(claim)
+    same = [span for span in [*clauses, *sentences(text), (0, len(text))] if has_same_words(text[slice(*span)], claim)]
+    near = [span for span in clauses if share(terms, required_terms(text[slice(*span)])) >= LIKENESS]
+    spans = [*same, *near] or [best_clause(text, claim) or (0, len(text))]
+    return [Extent.of(record, (offset + start, offset + end)) for start, end in dict.fromkeys(spans)]
+
+
+def _find_answers(record: Record) -> list[Record]:
+    """The assistant's turns after a message, and the latest ones for which a statement was recalled or added."""
+    following = Record.objects.filter(thread=record.thread_id or 0, pk__gt=record.pk).order_by("pk")[:1]
+    given = Record.objects.filter(
+        message__reply__references__version__record=record, message__reply__references__section__in=["M", "Q", "S"]
+    )
+    additions = Addition.objects.filter(version__record=record, event__message__isnull=False).order_by("-pk")
+    prompts = [*additions.values_list("event__message", flat=True)[:ANSWERS], *[record.pk] * bool(record.thread_id)]
+    final = Record.objects.filter(pk__in=final_answers_to(prompts))
+    answers = [*following, *final, *given.distinct().order_by("-pk")[:ANSWERS]]
+    return [each for each in answers if each.kind == Record.Kind.ANSWER]

@@ -1,0 +1,43 @@
+"""Finds the words of sources that say an old statement. Covering them withholds nothing, and only marks them."""
+
+from collections.abc import Iterator
+
+from changes.coverage.covers import Extent
+from changes.coverage.repeats import share
+from changes.recall import current_hits
+from spaces.lib import limits
+from spaces.lib.sentences import clauses, sentences
+from spaces.lib.spans import Span
+from spaces.models import Record, Space
+from spaces.search.highlight import best_sentence
+from spaces.search.query import Query
+from spaces.search.query.terms import required_terms
+
+PASSAGES = 20
+
+
+def in_sources(space: Space, text: str, least: float = 0) -> Iterator[Extent]:
+    """Of each matching passage, the parts that say a text, or else its best sentence if that has `least` of it."""
+    query, terms = Query(text[: limits.QUERY], is_literal=True), required_terms(text)
+    for hit in current_hits(space, Record.Kind.SOURCE, query, PASSAGES):
+        spans = list(saying(hit.text, text))
+        if not spans and (best := best_sentence(hit.text, text)):
+            spans = [best] if share(terms, required_terms(hit.text[slice(*best)])) >= least else []
+        yield from (Extent(hit.record, hit.start + start, hit.start + end) for start, end in spans)
+
+
+def saying(passage: str, text: str) -> Iterator[Span]:
+    """The sentences of a passage that say a text, and the clauses of the others that do."""
+    for start, end in sentences(passage):
+        sentence = passage[start:end]
+        parts = [(0, len(sentence))] if says_same(sentence, text) else clauses(sentence)
+        yield from ((start + low, start + high) for low, high in parts if says_same(sentence[low:high], text))
+
+
+def says_same(one: str, other: str) -> bool:
+    """Whether two texts differ only in case, punctuation and markup, such as a note's bullets and links."""
+    return letters_of(one) == letters_of(other) != ""
+
+
+def letters_of(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

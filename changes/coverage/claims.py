@@ -1,0 +1,58 @@
+"""Tells which clauses of a text a change is about, so that it takes no other fact with it."""
+
+from spaces.lib.clauses import split_clauses
+from spaces.lib.spans import Span
+from spaces.search.highlight import closest_clauses
+from spaces.search.query.related import RELATED
+from spaces.search.query.terms import required_terms
+
+_FINAL_MARKS = ".,;:!?…~。．，、；：！？～ \r\n"
+
+
+def find_retired_claims(old: str, new: str) -> list[str]:
+    """Return the clauses of an old statement that a new one replaces, or all of it as one if that cannot be told."""
+    if (count := len(split_clauses(old))) < 2:
+        return [old]
+    kept = _clause_texts(new)
+    replaced = [old[start:end] for start, end in find_clauses_about(old, new)]
+    replaced = [claim for claim in replaced if not any(has_same_words(claim, clause) for clause in kept)]
+    return replaced if 0 < len(replaced) < count else [old]
+
+
+def find_clauses_about(text: str, statement: str) -> list[Span]:
+    """Return the clauses of a text that are closest to each of a statement's, and any that restate those."""
+    closest = {span for clause in _clause_texts(statement) for span in closest_clauses(text, clause)}
+    claims = [text[start:end] for start, end in closest]
+    return [
+        (start, end)
+        for start, end in split_clauses(text)
+        if any(is_restatement(text[start:end], claim) for claim in claims)
+    ]
+
+
+def is_restatement(one: str, other: str) -> bool:
+    """Whether two clauses differ only by order and related words, as "I work at Acme" and "Acme is my employer" do."""
+    terms, others = required_terms(one), required_terms(other)
+    return _are_related(terms - others, others - terms) and _are_related(others - terms, terms - others)
+
+
+def is_taken_from(statement: str, text: str, claim: str) -> bool:
+    """Whether a statement makes a claim, and says nothing that a text does not say in the same words."""
+    own, said = ([_words(clause) for clause in _clause_texts(each)] for each in (statement, text))
+    return _words(claim) in own and all(clause in said for clause in own)
+
+
+def has_same_words(one: str, other: str) -> bool:
+    return _words(one) == _words(other)
+
+
+def _are_related(terms: set[str], others: set[str]) -> bool:
+    return all(any(other in RELATED.get(term, ()) for other in others) for term in terms)
+
+
+def _words(text: str) -> list[str]:
+    return text.rstrip(_FINAL_MARKS).casefold().split()
+
+
+def _clause_texts(text: str) -> list[str]:
+    return [text[start:end] for start, end in split_clauses(text)]

@@ -1,0 +1,60 @@
+"""The choice, in a change's pages, of the passage that no longer stands."""
+
+from bisect import bisect_left
+from typing import Any
+
+from django.http import QueryDict
+
+from changes.coverage.covers import Extent, quoted_by
+from changes.models import Change
+from spaces.lib.clauses import split_clauses
+from spaces.lib.spans import Span
+from spaces.models import Record
+from spaces.models.actor import Actor
+from spaces.quotes import QuoteFinder
+from spaces.text import records
+from spaces.views.pages import SpanForm
+
+CLAUSES_OFFERED = 40
+OWN_WORDS = "words"  # In place of a span: the passage is the one that the field of this name quotes.
+
+
+def describe_choices(target: Extent, *, is_chosen: bool = False) -> dict[str, Any]:
+    """Return the context of changes/parts/passage.html, or nothing if there is nothing to choose.
+
+    A memory or a summary item is retired whole, but its part says which clauses of the messages that it quotes go too.
+    """
+    record = target.record
+    is_message = record.kind == Record.Kind.MESSAGE
+    spans = split_clauses(record.current.body)
+    if not is_message and (is_chosen or len(spans) < 2 or not quoted_by(record, [])):
+        return {}
+    spans = sorted({*spans, target.span}) if target.end else spans
+    first = max(bisect_left(spans, target.span) - CLAUSES_OFFERED // 2, 0)
+    choices = [Extent(record, *span) for span in spans[first : first + CLAUSES_OFFERED]] if len(spans) > 1 else []
+    is_whole = not target.end and (is_chosen or not choices)
+    return {"may_choose": True, "extent": target, "choices": choices, "is_whole": is_whole}
+
+
+def needs_choice(change: Change) -> bool:
+    """Whether an agent or a model proposed to retire all of a message that says several things."""
+    if change.are_copies_chosen or change.end or change.target.record.kind != Record.Kind.MESSAGE:
+        return False
+    proposer = records.proposer_of(change.record)
+    return bool(proposer and proposer.kind != Actor.Kind.OWNER) and len(split_clauses(change.target.body)) > 1
+
+
+def read_passage(record: Record, fields: QueryDict) -> Span | None:
+    """Return the passage of a record that a form names, if any."""
+    if fields.get("passage") != OWN_WORDS:
+        return read_span(fields.get("passage", ""))
+    near = fields.get("near", "")
+    quote = QuoteFinder(record.current).find(fields.get(OWN_WORDS, ""), near=int(near) if near.isdecimal() else 0)
+    return quote.start, quote.end
+
+
+def read_span(text: str) -> Span | None:
+    """Read "start:end"."""
+    start, _colon, end = text.partition(":")
+    values = SpanForm({"start": start, "end": end}).values()
+    return (values["start"], values["end"]) if text else None

@@ -1,0 +1,86 @@
+"""Notices when a proposal, or an answer, says again what a change has retired."""
+
+from collections.abc import Set
+from datetime import datetime
+
+from django.utils.translation import gettext as _
+
+from changes.coverage.beside import changes_on, quoted
+from changes.coverage.claims import find_retired_claims
+from changes.coverage.covers import old_wordings
+from changes.models import Change, in_force
+from changes.state.states import (
+    ChangeState,
+    changes_in,
+    changes_touching,
+    covered_passages,
+    distinct_changes,
+    has_changes,
+    resolve_superseded,
+)
+from spaces import quotes
+from spaces.lib import limits
+from spaces.models import Record, Space
+from spaces.search.engine import best_records
+from spaces.search.query import Query
+from spaces.search.query.terms import required_terms
+
+CANDIDATES = 12
+MOST = 0.75
+
+
+def changes_against(space: Space, record: Record) -> list[ChangeState]:
+    """The changes in force that cover a record, that retired what it repeats, or that bear on a passage it cites."""
+    if not has_changes(space):
+        return []
+    covering = changes_touching(covered_passages(space, [record.pk]), record.pk)
+    (cited,) = changes_on(space, [quoted(quotes.evidence().filter(owner=record))])
+    return distinct_changes([*covering, *repeated_by(space, record.current.body), *cited])
+
+
+def repeated_by(space: Space, text: str, as_of: datetime | None = None) -> list[ChangeState]:
+    """The changes in force whose old statement a text repeats, in nearly the same words."""
+    query = Query(text[: limits.QUERY], is_literal=True)
+    ids = best_records(space, Record.Kind.CHANGE, query, CANDIDATES, in_force(as_of, "record__change__"))
+    holding, terms = resolve_superseded(space, ids, as_of), required_terms(text)
+    changes = list(changes_in(space).filter(pk__in=holding))
+    wordings = old_wordings(*changes)
+
+    def is_repeated(change: Change) -> bool:
+        latest = holding[change.pk].change
+        olds = [old for _title, old in wordings[change.pk]] + [change.record.current.body] * (latest != change)
+        new = required_terms(latest.record.current.body)
+        claims = (claim for old in olds for claim in find_retired_claims(old, change.record.current.body))
+        return any(sides_with_old(terms, required_terms(claim), new) for claim in claims)
+
+    return distinct_changes(holding[each.pk] for each in changes if is_repeated(each))
+
+
+def sides_with_old(terms: Set[str], old: Set[str], new: Set[str]) -> bool:
+    """Whether a text's terms are mostly the old statement's, with what sets it apart from the new one."""
+    holds_old = share(old, terms) >= MOST and (share(old - new, terms) >= 0.5 or old <= new)
+    is_part_of_old = len(terms) > 1 and share(terms, old) >= MOST and share(old - new, terms) > 0
+    return (holds_old or is_part_of_old) and (terms == old or share(new - old, terms) < 0.5)
+
+
+def warnings_for(space: Space, record: Record) -> list[str]:
+    return [
+        f"It repeats or cites something that you have changed: {each.body or each.heading}"
+        for each in changes_against(space, record)
+    ]
+
+
+def hold_reason(title: str) -> str:
+    message = _("“%(title)s” repeats or cites something that you have changed. Read it, and decide it by itself.")
+    return message % {"title": title}
+
+
+def sides_with_new(change: Change, text: str) -> bool:
+    """Whether a text has what sets a change's new statement apart from its target, and not the reverse."""
+    terms, new = required_terms(text), required_terms(change.record.current.body)
+    old = required_terms(change.target.body[change.start : change.end])
+    return share(new - old, terms) >= 0.5 > share(old - new, terms)
+
+
+def share(part: Set[str], terms: Set[str]) -> float:
+    return len(part & terms) / len(part) if part else 0

@@ -1,0 +1,85 @@
+"""Orders the changes that cover one statement: which came before, and which holds now."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from django.db.models import Q
+
+from changes.models import Change, Cover, in_force
+from spaces.db.prepared import Prepared, list_parameter
+from spaces.lib.spans import Span
+
+
+class CoverRow(NamedTuple):
+    """A cover, with what orders its change among others."""
+
+    effective_at: datetime
+    change_id: int
+    created_at: datetime
+    kind: str
+    record_id: int
+    start: int
+    end: int | None
+
+    @classmethod
+    def of_target(cls, change: Change) -> "CoverRow":
+        head = (change.effective_at, change.pk, change.created_at, change.kind)
+        return cls(*head, change.target.record_id, change.start, change.end)
+
+    def touches(self, span: Span | None) -> bool:
+        return self.end is None or span is None or (self.start < span[1] and span[0] < self.end)
+
+    def covers_most_of(self, span: Span) -> bool:
+        return self.end is None or 2 * (min(self.end, span[1]) - max(self.start, span[0])) > span[1] - span[0]
+
+
+@lru_cache(maxsize=8)
+def covers_reader(applying: Q) -> Prepared[Any]:
+    covers = Cover.objects.filter(applying, record__in=list_parameter("records"))
+    fields = ("change__effective_at", "change_id", "change__created_at", "change__kind", "record_id", "start", "end")
+    return Prepared(lambda: covers.values_list(*fields))
+
+
+def covers_in_force(record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, list[CoverRow]]:
+    """The covers of those of the records that have any, by record."""
+    found = defaultdict(list)
+    for row in covers_reader(in_force(as_of, "change__"))(records=list(record_ids)) if record_ids else ():
+        found[row[4]].append(CoverRow(*row))
+    return dict(found)
+
+
+def latest_of(rows: Iterable[CoverRow]) -> CoverRow | None:
+    """The cover whose change holds.
+
+    Between changes of fact, that is the one that took effect last, in whatever order they were written. Between it
+    and a correction or conflict, it is the one that came into force last, so that a backdated change still counts.
+    """
+    by_kind = {row.kind: row for row in sorted(rows, key=lambda row: row[:2])}
+    return max(by_kind.values(), key=lambda row: (max(row.effective_at, row.created_at), row.change_id), default=None)
+
+
+class Position(NamedTuple):
+    """Where a change is in the line of those in force on its statement."""
+
+    predecessor: int | None  # whose statement it replaced, if not the target's own
+    successor: int | None  # which holds instead of it
+    held_until: datetime | None  # if it was true until a later change of fact
+
+
+def position_of(change: Change, rows: list[CoverRow]) -> Position:
+    """Place a change among the covers of its target. Those on another passage of a message are another line."""
+    own, line = CoverRow.of_target(change), [row for row in rows if row.covers_most_of(change.span)]
+    others = [row for row in line if row.change_id != change.pk]
+    later = [row for row in others if latest_of([row, own]) is row]
+    # A conflict settles nothing, and a change to a whole message need not be about this sentence of it.
+    earlier = [row for row in others if row not in later and row.kind != Change.Kind.CONFLICT]
+    before, latest = latest_of(row for row in earlier if row.end or not own.end), latest_of(line)
+    after = min(later, key=lambda row: row.effective_at, default=None)
+    return Position(
+        before.change_id if before else None,
+        latest.change_id if latest and latest.change_id != change.pk else None,
+        after.effective_at if after and after.kind == Change.Kind.CHANGE else None,
+    )

@@ -1,0 +1,235 @@
+"""The states of changes. A state is derived on each reading, since time and switches move it."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from changes.models import Change
+from changes.state.lines import CoverRow, Position, covers_in_force, latest_of, position_of
+from spaces import visibility
+from spaces.db.prepared import Prepared, list_parameter
+from spaces.lib.lookup import find
+from spaces.lib.spans import Span
+from spaces.models import Record, Space, Status
+from spaces.quotes import Quote
+
+State = Change.State
+RELATED = ("record__current", "target__record__thread", "evidence__thread")
+BY_KEY = Prepared(
+    lambda: (
+        # Also another's private change, which may cover a memory. Its state then shows none of its text.
+        Change._base_manager.filter(pk__in=list_parameter("keys"))
+        .select_related(*RELATED)
+        # What no recall shows, and would take time to decode.
+        .defer(*(f"{path}__{name}" for path in ("record", "target__record", "evidence") for name in ("aliases", "at")))
+        .defer(*(f"{path}__{name}" for path in ("record__current", "target") for name in ("created_at", "details")))
+    )
+)
+
+
+@dataclass(frozen=True)
+class ChangeState:
+    """A change with its state, and only such text as may be shown."""
+
+    change: Change
+    state: State
+    is_hidden: bool
+    position: Position
+
+    @property
+    def successor(self) -> int | None:
+        return self.position.successor
+
+    @property
+    def uuid(self) -> UUID:
+        return self.change.record.uuid
+
+    @property
+    def title(self) -> str:
+        return "" if self.is_hidden else self.change.record.current.title
+
+    @property
+    def body(self) -> str:
+        return "" if self.is_hidden else self.change.record.current.body
+
+    @cached_property
+    def old(self) -> Quote | None:
+        """The statement that this replaced: that of the change before it in its line, or else the target's."""
+        if self.is_hidden:
+            return None
+        earlier = self.position.predecessor
+        if not (before := earlier and changes_in(self.change.space).filter(pk=earlier).first()):
+            return Quote(self.change.target, *self.change.span)
+        return None if is_hidden(before) else Quote(before.record.current, 0, len(before.record.current.body))
+
+    @property
+    def old_text(self) -> str:
+        return self.old.text if self.old else ""
+
+    @property
+    def old_title(self) -> str:
+        """The target's title, which names the subject of the whole line."""
+        return "" if self.is_hidden else self.change.target.title
+
+    @property
+    def meaning(self) -> str:
+        """One sentence that tells a model or an agent how to read the change."""
+        if self.state != State.SUPERSEDED:
+            return meaning_of(self.change)
+        if until := self.position.held_until:
+            return f"This was true from its effective time until {timezone.localdate(until)}. It no longer is."
+        return "A later change has replaced this. It does not stand."
+
+    @property
+    def target_said_at(self) -> datetime:
+        """When the old statement was made. An imported message was said before it was stored."""
+        return min(self.change.target.created_at, self.change.target.record.at)
+
+    @property
+    def heading(self) -> str:
+        return self.title or _("A change whose text is hidden or deleted")
+
+
+def changes_in(space: Space) -> QuerySet[Change]:
+    return space.changes.select_related(*RELATED)
+
+
+def has_changes(space: Space) -> bool:
+    """Whether any change is confirmed. Most recalls can stop at this one query."""
+    return space.changes.filter(status=Status.ACCEPTED).exists()
+
+
+def headings_of(space: Space, record_ids: Collection[int]) -> dict[int, str]:
+    """The heading of each of these records that is a change. Its stored title may be one that must stay hidden."""
+    return {each.change.pk: each.heading for each in states_of(changes_in(space).filter(pk__in=record_ids))}
+
+
+def get_change(space: Space, change_id: str | UUID) -> Change:
+    return find(changes_in(space), change_id, "record__uuid")
+
+
+def is_hidden(change: Change) -> bool:
+    """Whether the change's target or evidence is hidden chat, which hides its own text too."""
+    return visibility.is_hidden(change.space, change.target.record, change.evidence)
+
+
+def is_stale(change: Change) -> bool:
+    return change.target_id != change.target.record.current_id
+
+
+def state_of(change: Change) -> ChangeState:
+    return states_of([change])[0]
+
+
+def states_of(changes: Iterable[Change], as_of: datetime | None = None) -> list[ChangeState]:
+    changes = list(changes)
+    covers = covers_in_force({change.target.record_id for change in changes}, as_of)
+    result = []
+    for change in changes:
+        position = position_of(change, covers.get(change.target.record_id, []))
+        result.append(ChangeState(change, derive_state(change, position.successor, as_of), is_hidden(change), position))
+    return result
+
+
+def derive_state(change: Change, successor: int | None, as_of: datetime | None) -> State:
+    now = timezone.now()
+    checks = [
+        (change.status == Status.ARCHIVED, State.ARCHIVED),
+        (change.evidence_id is None, State.UNAVAILABLE),
+        (is_hidden(change), State.DISABLED),
+        (is_stale(change), State.STALE),
+        (change.status == Status.PENDING, State.PENDING),
+        (not change.has_started and change.effective_at > max(now, as_of or now), State.SCHEDULED),
+        (successor is not None, State.SUPERSEDED),
+    ]
+    return next((state for holds, state in checks if holds), State.ACTIVE)
+
+
+def resolve_superseded(
+    space: Space, change_ids: Collection[int], as_of: datetime | None = None
+) -> dict[int, ChangeState]:
+    """For each of these changes in force, itself or whichever has superseded it."""
+    loaded: dict[int, ChangeState] = {}
+    wanted = set(change_ids)
+    while wanted:
+        changes = BY_KEY(keys=wanted)
+        for change in changes:
+            change.space = space
+        found = states_of(changes, as_of)
+        loaded |= {each.change.pk: each for each in found}
+        wanted = {each.successor for each in found if each.successor} - loaded.keys()
+    return {pk: _follow_successors(loaded[pk], loaded) for pk in change_ids if pk in loaded}
+
+
+def _follow_successors(state: ChangeState, loaded: dict[int, ChangeState]) -> ChangeState:
+    passed = {state.change.pk}  # Changes that cover each other's targets can form a circle.
+    while state.successor in loaded and state.successor not in passed:
+        state = loaded[state.successor]
+        passed.add(state.change.pk)
+    return state
+
+
+def current_changes(space: Space, record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, ChangeState]:
+    """For each of the records that is covered, in whole or in part, the latest change to show with it."""
+    newest = {pk: row.change_id for pk, rows in covers_in_force(record_ids, as_of).items() if (row := latest_of(rows))}
+    holding = resolve_superseded(space, set(newest.values()), as_of)
+    return {record_id: holding[pk] for record_id, pk in newest.items() if pk in holding}
+
+
+Covered = dict[int, list[tuple[CoverRow, ChangeState]]]
+
+
+def covered_passages(space: Space, record_ids: Collection[int], as_of: datetime | None = None) -> Covered:
+    """Every cover in force on the records, each with the change that now holds in its place."""
+    covers = covers_in_force(record_ids, as_of)
+    holding = resolve_superseded(space, {row.change_id for rows in covers.values() for row in rows}, as_of)
+    return {
+        pk: [(row, holding[row.change_id]) for row in rows if row.change_id in holding] for pk, rows in covers.items()
+    }
+
+
+def changes_touching(covered: Covered, record_id: int, span: Span | None = None) -> list[ChangeState]:
+    return distinct_changes(change for row, change in covered.get(record_id, ()) if row.touches(span))
+
+
+def line_of(space: Space, record: Record, span: Span | None = None) -> list[ChangeState]:
+    """Every change that covers a record, or this passage of it, through time."""
+    covers = record.covers.filter(Q(end=None) | Q(start__lt=span[1], end__gt=span[0])) if span else record.covers
+    return states_of(changes_in(space).filter(pk__in=covers.values("change")).order_by("effective_at", "pk"))
+
+
+def find_holding(space: Space, record: Record, span: Span | None) -> ChangeState | None:
+    """Return the change whose statement now stands in place of a record, or of this passage of it."""
+    active = [each for each in line_of(space, record, span) if each.state == State.ACTIVE]
+    if not active or span:
+        return active[-1] if active else None
+    return active[-1] if record.covers.filter(change=active[-1].change, end=None).exists() else None
+
+
+def distinct_changes(changes: Iterable[ChangeState]) -> list[ChangeState]:
+    return list({each.change.pk: each for each in changes}.values())
+
+
+def meaning_of(change: Change) -> str:
+    if change.status != Status.ACCEPTED:
+        return "Not confirmed by the owner, so it changes nothing."
+    if change.evidence_id is None or is_hidden(change):
+        return "The old statement no longer stands. What replaced it is not available."
+    if change.kind == Change.Kind.CONFLICT:
+        return "Unresolved conflict: neither side is settled, so state neither as fact."
+    if change.kind == Change.Kind.CHANGE:
+        return "The old statement was true until the effective time. This holds from then on."
+    return "The old statement was wrong. This is right."
+
+
+def directory(space: Space, status: str) -> QuerySet[Change]:
+    """A space's changes by `status`: a stored one, "unavailable", or anything else for all."""
+    if status == Change.State.UNAVAILABLE:
+        return changes_in(space).filter(evidence=None).exclude(status=Status.ARCHIVED)
+    return changes_in(space).filter(status=status) if status in Status.values else changes_in(space)

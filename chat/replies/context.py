@@ -1,0 +1,154 @@
+"""Chooses what the model is given for a reply."""
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from changes.recall import CHANGES, current_hits, recall
+from changes.state.states import ChangeState, distinct_changes
+from chat.models import Message, Reference, Reply
+from chat.replies import fitting
+from chat.replies.recent import retired_in
+from chat.sessions import latest_of, unreplaced_messages
+from knowledge.memories import standing
+from knowledge.models import Memory
+from knowledge.recall.items import Item
+from knowledge.recall.passages import passages_for
+from knowledge.recall.rejections import Rejections
+from spaces.lib import limits
+from spaces.lib.errors import AppError
+from spaces.lib.private_text import without_private
+from spaces.llm import model_settings
+from spaces.models import Record, Space, Version
+from spaces.search.hits import Hit
+from spaces.search.query import Query
+from spaces.text.outgoing import mask_hit
+from spaces.visibility import is_visible
+
+Section = Reference.Section
+
+MEMORIES, QUOTES, SUMMARY_ITEMS, PASSAGES = 8, 8, 4, 4
+PERSONAL_MEMORIES = 3
+STANDING_CHARACTERS = 12_000
+MEMORY_CHARACTERS = 4_000
+RECENT_MESSAGES, RECENT_CHARACTERS = 20, 20_000
+# These hold whatever the subject, so they are given even when no word of theirs is asked about.
+PERSONAL = Q(record__memory__kind__in=[Memory.Kind.PREFERENCE, Memory.Kind.AGREEMENT])
+
+
+def gather(reply: Reply) -> list[Reference]:
+    space, query = reply.job.space, query_for(reply.question)
+    turns = recent_turns(reply)
+    not_recent = ~Q(record__in=[message.pk for message, turn in turns.items() if not turn.is_opening])
+    summarised = recall(space, Record.Kind.SUMMARY_ITEM, query, SUMMARY_ITEMS)
+    # A retired statement can still stand among the recent messages, so its change comes first.
+    retired = retired_in(space, list(turns))
+    for message, turn in turns.items():
+        turn.retired = fitting.within(retired.spans.get(message.pk, []), turn.end)
+    always = standing.in_scope(space)
+    said = current_hits(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent)
+    found = {
+        Section.MEMORY: distinct([*hits_of(always.memories), *memories_for(space, query)]),
+        Section.QUOTE: [hit for hit in map(Rejections(space).cut_from, said) if hit and mask_hit(hit)],
+        Section.SUMMARY: summarised.hits,
+    }
+    spans = {
+        section: [(hit.record.current, hit.start, min(hit.end, hit.start + MEMORY_CHARACTERS)) for hit in hits]
+        for section, hits in found.items()
+    }
+    memories = [hit.record for hit in found[Section.MEMORY]]
+    passages = passages_for(space, query, PASSAGES, memories) if space.chat_sources else []
+    foremost = distinct_changes([*retired.changes, *summarised.changes])[:CHANGES]
+    shown = distinct_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
+    changes = {each.change.pk: change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
+    recalled = [
+        Reference(reply=reply, section=section, number=number, version=version, start=start, end=end)
+        for section, members in spans.items()
+        for number, (version, start, end) in enumerate(members, 1)
+    ]
+    return [
+        *changes.values(),
+        *recalled,
+        *(passage_reference(reply, number, item, changes) for number, item in enumerate(passages, 1)),
+        *turns.values(),
+    ]
+
+
+def query_for(question: Message) -> Query:
+    """The end of a message, where a long one usually asks its question."""
+    return Query(without_private(question.body).strip()[-limits.QUERY :])
+
+
+def without_vanished(reply: Reply, gathered: list[Reference]) -> list[Reference]:
+    """Drop the references that were deleted or hidden between `gather`, which holds no lock, and the write."""
+    ids = {pk for each in gathered for pk in (each.version_id, each.old_id) if pk}
+    space = Space.objects.get(pk=reply.job.space_id)
+    allowed = Q(record__thread=reply.job.thread_id) | is_visible("record", chat_recall=space.chat_recall)
+    kept = {None, *Version.objects.filter(allowed, pk__in=ids).values_list("pk", flat=True)}
+    left = [each for each in gathered if each.version_id in kept and each.old_id in kept]
+    labels = set(map(str, left))
+    # A passage goes only while the switch is still on, and never without its changes.
+    return [
+        each
+        for each in left
+        if each.section != Section.PASSAGE or (space.chat_sources and labels.issuperset(each.change_labels))
+    ]
+
+
+def change_reference(reply: Reply, number: int, change_state: ChangeState) -> Reference:
+    """A hidden change is given with no text, so that the model still learns that the old statement is gone."""
+    version, end = change_state.change.record.current, len(change_state.body)
+    reference = Reference(reply=reply, section=Section.CHANGE, number=number, version=version, start=0, end=end)
+    if old := change_state.old:
+        reference.old, reference.old_start = old.version, old.start
+        reference.old_end = min(old.end, old.start + limits.CHANGE_TEXT)
+    return reference
+
+
+def passage_reference(reply: Reply, number: int, item: Item, changes: dict[int, Reference]) -> Reference:
+    hit, labels = item.hit, [str(changes[each.change.pk]) for each in item.changes]
+    place = {"version": hit.record.current, "start": hit.start, "end": hit.end}
+    reference = Reference(reply=reply, section=Section.PASSAGE, number=number, change_labels=labels, **place)
+    reference.text = hit.text  # The source need not be read whole.
+    return reference
+
+
+def turn_reference(reply: Reply, number: int, message: Message) -> Reference:
+    place = {"version": message.record.current, "start": 0, "end": len(message.body)}
+    return Reference(reply=reply, section=Section.RECENT, number=number, **place)
+
+
+def memories_for(space: Space, query: Query) -> list[Hit]:
+    relevant = current_hits(space, Record.Kind.MEMORY, query, MEMORIES)
+    personal = [
+        hit
+        for asked in (query, Query(""))
+        for hit in current_hits(space, Record.Kind.MEMORY, asked, PERSONAL_MEMORIES, among=PERSONAL)
+    ]
+    kept = distinct(personal)[:PERSONAL_MEMORIES]
+    return distinct([*relevant[: MEMORIES - len(kept)], *kept, *relevant])[:MEMORIES]
+
+
+def hits_of(memories: list[Memory]) -> list[Hit]:
+    """Standing memories, each cut to its share of their room if they are too long together."""
+    fits = sum(len(memory.body) for memory in memories) <= STANDING_CHARACTERS
+    return [
+        Hit.opening(memory.record, MEMORY_CHARACTERS if fits else STANDING_CHARACTERS // len(memories))
+        for memory in memories
+    ]
+
+
+def distinct(hits: list[Hit]) -> list[Hit]:
+    return list({hit.record.pk: hit for hit in hits}.values())
+
+
+def recent_turns(reply: Reply) -> dict[Message, Reference]:
+    """The question and the turns before it. They leave room for what is recalled, where any left out can be found."""
+    question = reply.question
+    if (characters := RECENT_CHARACTERS - len(question.body)) < 0:
+        raise AppError(_("The message is saved, but a reply reads at most 20,000 characters. Send a shorter one."))
+    messages, _has_more = latest_of(unreplaced_messages(question.session).filter(pk__lte=question.pk), RECENT_MESSAGES)
+    *earlier, asked = (turn_reference(reply, number, message) for number, message in enumerate(messages, 1))
+    room = fitting.room_beside(asked, reply.instructions, model_settings.window_for(reply.job.options))
+    earlier = fitting.latest_turns(earlier, characters, fitting.characters_of)
+    earlier = fitting.latest_turns(earlier, room * 2 // 3, fitting.tokens_of)
+    return {messages[turn.number - 1]: turn for turn in (*earlier, asked)}

@@ -1,0 +1,51 @@
+"""Finds what no longer stands in a conversation's recent turns."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from changes.coverage.repeats import repeated_by
+from changes.state.states import ChangeState, covered_passages, has_changes
+from chat.models import Message, Role
+from chat.replies import references
+from spaces.lib.spans import Span, merged
+from spaces.models import Space
+
+ANSWERS_COMPARED = 4
+# Stands for an answer that is out of date, though it is not known where.
+SOMEWHERE: Span = (0, 0)
+
+
+@dataclass
+class Retired:
+    """The retired spans of some turns, by message key, and the changes that retired them, the latest turn's first."""
+
+    spans: dict[int, list[Span]] = field(default_factory=dict)
+    changes: list[ChangeState] = field(default_factory=list)
+
+
+def retired_in(space: Space, recent: list[Message]) -> Retired:
+    retired = Retired()
+    if not has_changes(space):
+        return retired
+    covered, outdated = covered_passages(space, [each.pk for each in recent]), outdated_answers(space, recent)
+    for message in reversed(recent):
+        covers, doubts = covered.get(message.pk, []), outdated.get(message.pk, [])
+        spans = merged((row.start, row.end or len(message.body)) for row, _change in covers)
+        retired.spans[message.pk] = spans or [SOMEWHERE] * bool(doubts)
+        retired.changes += [*(change for _row, change in covers), *doubts]
+    return retired
+
+
+def outdated_answers(space: Space, recent: list[Message]) -> dict[int, list[ChangeState]]:
+    """The changes to what each answer was given, or that it repeats the old side of. It did not know of them."""
+    answers = [message for message in recent if message.role == Role.ASSISTANT]
+    given = list(references.with_records().filter(reply__answer__in=answers).select_related("reply"))
+    known = {(reference.reply.answer_id, reference.version.record_id) for reference in given}
+    since = references.changes_since(space, given)
+    outdated: dict[int, list[ChangeState]] = defaultdict(list)
+    for reference in given:
+        answer_id = reference.reply.answer_id or 0
+        outdated[answer_id] += [each for each in since[reference.pk] if (answer_id, each.change.pk) not in known]
+    for answer in answers[-ANSWERS_COMPARED:]:
+        outdated[answer.pk] += repeated_by(space, answer.body)
+    return outdated

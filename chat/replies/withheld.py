@@ -1,0 +1,74 @@
+"""What must stay out of an agent's conversations: private text, and the turns made during a pause."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chat import sessions
+from chat.capture.private_words import fingerprint_private_words, remove_echoes
+from chat.models import Message, Pause, Role, Session
+from chat.turns import Turn
+from spaces.accounts import roles
+from spaces.lib import limits
+from spaces.lib.masking import PRIVATE_MARK
+from spaces.lib.private_text import without_private
+from spaces.models import Space
+from spaces.models.actor import OWNER, Actor
+from spaces.transactions import writes
+
+
+def is_paused(space: Space, at: datetime | None = None) -> bool:
+    """Whether hooks are paused, or were at that time."""
+    covering = Q(start__lte=at) & (Q(end=None) | Q(end__gt=at)) if at else Q(end=None)
+    return space.pauses.filter(covering).exists()
+
+
+@writes
+def set_paused(space: Space, paused: bool, *, actor: Actor = OWNER) -> None:
+    roles.check_by_hand(actor)
+    if paused:
+        space.pauses.get_or_create(end=None)
+    else:
+        space.pauses.filter(end=None).update(end=timezone.now())
+
+
+def append_public(session: Session, role: str, body: str, client_id: str, at: datetime | None) -> Message:
+    """Save a turn that an agent relays, without its private parts.
+
+    A wholly private prompt leaves only a mark, and so do its answers, which would give it away.
+    """
+    limits.check_text(client_id, "clientId", limits.REFERENCE)
+    public = without_private(limits.check_text(body, _("The message"), limits.MESSAGE))
+    if public and not (role == Role.ASSISTANT and _follows_private_prompt(session, client_id)):
+        return sessions.append(session, role, public, client_id, at)
+    return sessions.append(session, role, PRIVATE_MARK, client_id, at, is_searchable=False)
+
+
+def _follows_private_prompt(session: Session, client_id: str) -> bool:
+    prompts = sessions.messages_of(session).filter(role=Role.USER)
+    if retried := session.messages.filter(client_id=client_id).first():
+        prompts = prompts.filter(pk__lt=retried.pk)
+    prompt = prompts.last()
+    return prompt is not None and prompt.body == PRIVATE_MARK
+
+
+def storable_turns(turns: Sequence[Turn], pauses: Sequence[Pause]) -> list[Turn]:
+    """A log's turns without what is withheld. A withheld prompt's answers would give it away, and go too."""
+    kept: list[Turn] = []
+    is_withheld = False
+    private_words: set[str] = set()
+    for turn in turns:
+        is_in_pause = any(pause.start <= turn.at and (not pause.end or turn.at < pause.end) for pause in pauses)
+        text = "" if is_in_pause else without_private(turn.text).strip()
+        if turn.role == Role.USER:
+            is_withheld = not text
+            private_words = fingerprint_private_words(turn.text)
+        else:
+            text = remove_echoes(text, private_words)
+        if text and not is_withheld:
+            kept.append(replace(turn, text=text))
+    return kept

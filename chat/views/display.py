@@ -1,0 +1,101 @@
+"""A session's messages as the page and its socket both show them."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from django.db.models import QuerySet
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from changes.state.states import ChangeState, Covered, covered_passages
+from chat import replies, sessions
+from chat.models import Message, Reply, Role, Session
+from chat.replies import references
+from chat.replies.context import query_for
+from chat.replies.found import found_for
+from spaces.accounts import roles
+from spaces.lib import markdown
+from spaces.lib.markup import mark
+from spaces.lib.spans import Span
+from spaces.llm import model_settings
+from spaces.models import Role as MemberRole
+
+PAGE = 50
+
+
+@dataclass(frozen=True)
+class Bubble:
+    message: Message
+    html: SafeString
+    reply: Reply | None
+    changes: list[tuple[str, ChangeState]]  # each with the passage that it covers, or "" for all
+    follows_failure: Reply | None  # of the turn before, which ended with no answer
+
+
+def shown_messages(session: Session) -> QuerySet[Message]:
+    messages = sessions.messages_of(session).select_related("reply__job")
+    return messages.prefetch_related("reply__job__calls", references.prefetch_citable())
+
+
+def bubbles(session: Session, messages: list[Message], focus: dict[int, Span]) -> list[Bubble]:
+    """Prepare messages for the page. `focus` gives the passage to mark in a message, by its key."""
+    covered = covered_passages(session.space, [message.pk for message in messages])
+    failed = failures_before(session, messages)
+    return [
+        Bubble(
+            m, html_of(session, m, focus.get(m.pk)), references.reply_behind(m), notes_for(m, covered), failed.get(m.pk)
+        )
+        for m in messages
+    ]
+
+
+def notes_for(message: Message, covered: Covered) -> list[tuple[str, ChangeState]]:
+    notes = {
+        each.change.pk: (message.body[row.start : row.end] if row.end else "", each)
+        for row, each in covered.get(message.pk, ())
+    }
+    return list(notes.values())
+
+
+def failures_before(session: Session, messages: list[Message]) -> dict[int, Reply]:
+    """The failed or stopped reply that left the previous turn unanswered, by the key of the user's next message."""
+    if not (asked := [message.pk for message in messages if message.role == Role.USER]):
+        return {}
+    earlier = session.messages.filter(role=Role.USER, pk__lt=asked[0]).order_by("-pk").values_list("pk", flat=True)
+    following = dict(pairwise([*earlier[:1], *asked]))
+    last = {reply.question_id: reply for reply in replies.replies_in(session).filter(question__in=following)}
+    return {following[pk]: reply for pk, reply in last.items() if reply.job.can_retry and not reply.answer_id}
+
+
+def html_of(session: Session, message: Message, focus: Span | None) -> SafeString:
+    if message.role == Role.USER or focus:
+        return format_html('<div class="verbatim">{}</div>', mark(message.body, [], focus))
+    reply = references.reply_behind(message)
+    return markdown.render(message.body, references.citation_links(session.space, reply) if reply else {})
+
+
+def live_state(session: Session) -> dict[str, Any]:
+    """The context of what follows the last message: a reply being written, or why there is none."""
+    question = session.messages.filter(role=Role.USER).order_by("pk").last()
+    if question and question.is_deleted:
+        question = None
+    reply = replies.replies_in(session).last()
+    is_current = reply and question and (reply.job.is_active or reply.question_id == question.pk)
+    is_ready = model_settings.is_ready() and roles.may(session, MemberRole.CONTRIBUTOR)
+    is_last = question and not session.messages.filter(pk__gt=question.pk).exists()
+    return {
+        "reply": reply if is_current else None,
+        "can_reply": bool(question and is_ready),
+        "unanswered": question if is_last and not (is_ready or is_current) else None,
+        "model_fault": model_settings.fault(),
+    }
+
+
+def found_html(question: Message | None) -> str:
+    """What stands in for the reply to a message that no model can answer."""
+    if not question:
+        return ""
+    context = {"space": question.session.space, "query": query_for(question).text, "found": found_for(question)}
+    return render_to_string("chat/parts/found.html", context)

@@ -1,0 +1,62 @@
+"""Finds the memories that are most like one, or like a text."""
+
+import re
+
+from django.db.models import Q
+
+from changes.recall import current_hits
+from knowledge.memories.scope import binds_only_elsewhere
+from knowledge.models import Memory
+from spaces.lib import limits
+from spaces.lib.sentences import split
+from spaces.models import Record, Space, Status
+from spaces.search.engine import search
+from spaces.search.hits import Hit
+from spaces.search.query import Query
+
+SIMILAR = 0.15
+# Higher, since the candidates from one source share many words without saying the same.
+SIMILAR_PENDING = 0.4
+# A long text is searched a stretch at a time, since a query keeps only its rarest terms.
+STRETCH = 400
+LIKE_TEXT = 8
+# How agents begin most memories, which makes no two alike.
+SUBJECT = re.compile(r"^(?:the (?:owner|user)\b|用户|主人)", re.IGNORECASE | re.MULTILINE)
+SHOWN = 500  # characters of a like memory that an agent or the model is given
+
+
+def as_query(memory: Memory) -> str:
+    return SUBJECT.sub(" ", f"{memory.title}\n{memory.body}")[: limits.QUERY]
+
+
+def others_matching(memory: Memory, query: str, limit: int, among: Q | None = None) -> list[Hit]:
+    others = ~Q(record=memory.pk) & (among or Q())
+    return current_hits(memory.space, Record.Kind.MEMORY, Query(query, is_literal=True), limit, among=others)
+
+
+def similar_to(memory: Memory, limit: int = 3, among: Q | None = None) -> list[Hit]:
+    return [hit for hit in others_matching(memory, as_query(memory), limit, among) if hit.likeness >= SIMILAR]
+
+
+def pending_matching(memory: Memory, query: str, limit: int) -> list[Hit]:
+    others = Q(record__memory__status=Status.PENDING) & ~Q(record=memory.pk)
+    return search(memory.space, Record.Kind.MEMORY, Query(query, is_literal=True), limit, others)
+
+
+def duplicates_of(memory: Memory) -> list[Hit]:
+    """The confirmed and the pending memories that a pending one may repeat, the likeliest first."""
+    pending = [hit for hit in pending_matching(memory, as_query(memory), 3) if hit.likeness >= SIMILAR_PENDING]
+    own = [hit for hit in (*similar_to(memory), *pending) if not binds_only_elsewhere(hit.record, memory.repository)]
+    return sorted(own, key=lambda hit: -hit.likeness)
+
+
+def like_text(space: Space, text: str) -> list[Hit]:
+    """The confirmed memories that a long text most likely repeats or contradicts."""
+    if not space.memories.filter(status=Status.ACCEPTED).exists():
+        return []
+    stretches = (text[start:end] for start, end in split(text, STRETCH))
+    hits = [
+        hit for each in stretches if each.strip() for hit in current_hits(space, Record.Kind.MEMORY, each, LIKE_TEXT)
+    ]
+    best = {hit.record.pk: hit for hit in sorted(hits, key=lambda hit: hit.score)}
+    return sorted(best.values(), key=lambda hit: -hit.score)[:LIKE_TEXT]

@@ -1,0 +1,66 @@
+"""What a merge gives the kept memory, noted so that `knowledge.memories.unmerging` can take it back."""
+
+from collections.abc import Iterable
+
+from changes.coverage.covers import cover, following_quotes
+from changes.coverage.repeats import sides_with_new
+from changes.models import Cover
+from changes.state.states import changes_in
+from knowledge import relations
+from knowledge.models import Memory, Merge
+from spaces.db.lists import any_of
+from spaces.lib import acting
+from spaces.models import Citation, Event, Status
+from spaces.models.actor import Actor
+from spaces.quotes import Quote
+from spaces.text import records
+
+
+def hand_over(duplicate: Memory, kept: Memory, actor: Actor) -> None:
+    merge = Merge.objects.create(duplicate=duplicate)
+    merge.citations.set(_copy_citations(duplicate, kept))
+    merge.relations.set(relations.copy(duplicate, kept, actor=actor))
+    with acting.unrestricted():  # A change that its author has yet to share must follow the merge too.
+        merge.covers.set(_copy_covers(duplicate, kept))
+    _carry_standing(merge, kept, actor)
+
+
+def keep_as_own(memory: Memory, quotes: Iterable[Quote]) -> None:
+    """Let quotes that were added by hand outlast the undoing of a merge that gave the same ones."""
+    for quote in quotes:
+        for citation in memory.record.citations.filter(version=quote.version, start=quote.start, end=quote.end):
+            citation.merges.clear()
+
+
+def _carry_standing(merge: Merge, kept: Memory, actor: Actor) -> None:
+    """A rule must not drop out of the brief because it was merged into its twin."""
+    duplicate = merge.duplicate
+    twin = Memory.objects.filter(pk=kept.pk, is_standing=False)
+    if duplicate.is_standing:
+        merge.gave_standing = bool(twin.update(is_standing=True, standing_in=duplicate.standing_in))
+    elif duplicate.standing_suggested:
+        merge.gave_suggestion = bool(twin.filter(standing_suggested=False).update(standing_suggested=True))
+    merge.save()
+    if merge.gave_standing and kept.status == Status.ACCEPTED:
+        records.log(kept.record, Event.Action.STANDING, actor)
+
+
+def _copy_citations(duplicate: Memory, kept: Memory) -> list[Citation]:
+    own = set(kept.record.citations.values_list("version", "start", "end"))
+    return [
+        kept.record.citations.create(version_id=each.version_id, start=each.start, end=each.end, quote=each.quote)
+        for each in duplicate.record.citations.all()
+        if (each.version_id, each.start, each.end) not in own
+    ]
+
+
+def _copy_covers(duplicate: Memory, kept: Memory) -> list[Cover]:
+    """Extend the duplicate's changes, confirmed or not, to the kept memory, unless that says the new thing already."""
+    covering = changes_in(kept.space).filter(covers__record=duplicate.pk).exclude(covers__record=kept.pk)
+    changes = [change for change in covering if not sides_with_new(change, kept.body)]
+    covers = Cover.objects.filter(change__in=changes)
+    earlier = list(covers.values_list("pk", flat=True))
+    for change in changes:
+        with following_quotes(change):
+            cover(change, [kept.record])
+    return list(covers.exclude(pk__in=any_of(earlier)))

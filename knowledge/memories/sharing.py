@@ -1,0 +1,67 @@
+"""A memory's number and links, which a private proposal gets only when it is shared."""
+
+from django.db.models import Max, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from changes.models import Change
+from knowledge.memories import wikilinks
+from knowledge.models import DeletedNumber, Feedback, Memory, MemoryFile, Relation, ServedMemory, Star, Usage, WikiLink
+from spaces import quotes
+from spaces.lib import acting
+from spaces.lib.errors import AppError
+from spaces.models import Event, Space
+from spaces.text import records
+
+
+def next_number(space: Space) -> int:
+    deleted = DeletedNumber.objects.filter(space=space).values_list("number", flat=True)
+    last = Memory._base_manager.filter(space=space).aggregate(last=Max("number", default=0))["last"]
+    return int(max([last, *deleted])) + 1
+
+
+def sync_links(memory: Memory) -> None:
+    if not memory.private_to_id:
+        wikilinks.sync(memory)
+        memory.files.all().delete()
+        MemoryFile.objects.bulk_create(MemoryFile(memory=memory, path=path) for path in memory.lesson.scope.files)
+
+
+def share(memory: Memory) -> None:
+    """Make a private proposal the space's, as it reads now. Its author may have edited something out first."""
+    version = memory.record.current
+    memory.record.versions.update(title=version.title, body=version.body, details=version.details)
+    records.set_private_to(memory.record, None)
+    quotes.replace_with_excerpts(memory.record)
+    memory.private_to, memory.updated_at = None, timezone.now()
+    memory.number = memory.number or next_number(memory.space)
+    memory.save()
+    sync_links(memory)
+
+
+def withdraw(memory: Memory) -> None:
+    """Make a pending memory the acting person's again. It keeps its number, which others have seen."""
+    with acting.unrestricted():
+        _check_nothing_rests_on(memory)
+        _detach(memory)
+    memory.private_to_id = acting.person_id()
+    memory.save(update_fields=["private_to"])
+    records.set_private_to(memory.record, memory.private_to_id)
+    wikilinks.resolve_links_to(memory)
+
+
+def _check_nothing_rests_on(memory: Memory) -> None:
+    if memory.merged_from.exists():
+        raise AppError(_("This cannot be withdrawn while another memory is merged into it."))
+    if Change.objects.filter(target__record=memory.record).exists():
+        raise AppError(_("This cannot be withdrawn, since a change to it has been written. A reviewer can delete it."))
+
+
+def _detach(memory: Memory) -> None:
+    """Remove what leads to a memory from rows that others see, since a forward relation is not filtered."""
+    Relation.objects.filter(Q(source=memory) | Q(target=memory)).delete()
+    at_either_end = Q(version__record=memory.record) | Q(other__record=memory.record)
+    Event.objects.filter(at_either_end, space=memory.space_id, kind=Event.Kind.RELATION).delete()
+    WikiLink.objects.filter(renamed=memory).update(renamed=None)
+    for model in (WikiLink, MemoryFile, Star, Usage, ServedMemory, Feedback):
+        model.objects.filter(memory=memory).delete()

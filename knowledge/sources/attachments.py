@@ -1,0 +1,91 @@
+"""Sources that were uploaded to a chat or pasted into it. They are masked as chat is, and are nobody's own words."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+
+from django.db.models import Q
+
+from changes.deletion import delete_records
+from knowledge.models import Source
+from knowledge.sources import documents, services
+from knowledge.sources.documents import Document
+from spaces.lib import credentials
+from spaces.models import Imported, Record, Space, Thread
+from spaces.transactions import write_transaction
+
+ATTACHMENT = Source.Channel.ATTACHMENT
+
+
+@dataclass
+class Earlier:
+    """What an import has stored of an attachment before, and is wrong now."""
+
+    source: Source | None
+    is_mislabelled: bool = False
+    texts: list[Record] = field(default_factory=list)  # those that show a credential
+    held: list[Record] = field(default_factory=list)  # the same, but cited or covered
+
+
+def masked(document: Document) -> Document:
+    """A document without its credentials, and with its pages where they now lie."""
+    title, (body, count) = credentials.mask(document.title)[0], credentials.mask(document.body)
+    if not count or not document.sections:
+        return replace(document, title=title, body=body)
+    paged, sections, position = "", [], 0
+    for section in document.sections:
+        paged += document.body[position : section["start"]]
+        text, position = credentials.mask(document.body[section["start"] : section["end"]])[0], section["end"]
+        sections.append(section | {"start": len(paged), "end": len(paged) + len(text)})
+        paged += text
+    # Where a credential runs over the end of a page, the pages cannot be told apart.
+    is_same = paged + document.body[position:] == body
+    return replace(document, title=title, body=body, sections=sections if is_same else [])
+
+
+def stored_as(space: Space, document: Document) -> Source | None:
+    """An attachment's source. If it was once stored as a file, its export may have lain elsewhere then."""
+    if entry := documents.known_entry(space, document):
+        return documents.source_of(space, entry)
+    same = Source.objects.of(space).filter(digest=document.digest, channel=Source.Channel.FILE).first()
+    return same if same and is_upload(same, document) else None
+
+
+def is_upload(source: Source, document: Document) -> bool:
+    """Whether a source came from this very upload. The owner may also have imported the original, as a note."""
+    name = PurePath(document.path).name
+    is_elsewhere = name.startswith(("file-", "file_")) and PurePath(source.origin).name == name
+    return source.origin == document.path[-len(source.origin) :] or is_elsewhere
+
+
+def faults_of(source: Source | None, document: Document, *, is_masking: bool) -> Earlier:
+    if not source or (source.channel != ATTACHMENT and not is_upload(source, document)):
+        return Earlier(source)
+    earlier = Earlier(source, source.channel == Source.Channel.FILE)
+    others = services.texts_of(source).exclude(source__digest=document.digest)
+    for record in others.select_related("current") if is_masking else ():
+        if any(map(credentials.holds_credential, (record.current.title, record.current.body))):
+            (earlier.held if is_held(record) else earlier.texts).append(record)
+    return earlier
+
+
+def is_held(record: Record) -> bool:
+    resting = Q(versions__cited_by__isnull=False) | Q(covers__isnull=False) | Q(evidence_for__isnull=False)
+    return Record.objects.filter(resting, pk=record.pk).exists()
+
+
+def save(space: Space, document: Document, earlier: Earlier, thread: Thread | None) -> None:
+    """Save an attachment in place of what was stored of it. Like its conversation, it stays if its export goes."""
+    document, old = replace(document, channel=ATTACHMENT, file=""), earlier.source
+    new = documents.save(space, document)
+    is_unlinked = thread and new.channel == ATTACHMENT and not new.saved_from_id
+    if not (earlier.is_mislabelled or earlier.texts or is_unlinked):
+        return
+    with write_transaction(space):
+        if old and (earlier.is_mislabelled or earlier.texts):
+            Imported.objects.filter(record=old.pk).update(record=new.pk, file="")
+            Source.objects.filter(record__in=services.texts_of(old)).update(channel=ATTACHMENT, is_note=None)
+            if old != new:
+                services.succeed(old, new)
+        if thread and space.threads.filter(pk=thread.pk).exists():
+            Source.objects.filter(pk=new.pk, channel=ATTACHMENT, saved_from=None).update(saved_from=thread)
+        delete_records(Record.objects.filter(pk__in=[each.pk for each in earlier.texts if not is_held(each)]))

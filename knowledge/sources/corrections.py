@@ -1,0 +1,48 @@
+"""What changes need from knowledge: an explanation saved as a source, and a pending memory turned into one."""
+
+from django.utils.translation import gettext as _
+
+from changes import services as changes
+from changes.models import Change
+from changes.services import Statement
+from knowledge import memories
+from knowledge.models import Memory, Source
+from knowledge.sources.services import add_source
+from spaces.lib import limits
+from spaces.lib.errors import AppError
+from spaces.models import Record, Space, Status
+from spaces.models.actor import OWNER, Actor
+from spaces.quotes import Quote
+from spaces.transactions import writes
+
+
+def save_explanation(
+    space: Space, statement: Statement, *, actor: Actor = OWNER, private_to: int | None = None
+) -> Quote:
+    """Save the owner's own words as a source, to be a change's evidence. The source outlives the change."""
+    limits.check_text(statement.body, _("The new statement"), limits.CHANGE_TEXT)
+    source, _is_new = add_source(
+        space, statement.title, statement.body, Source.Channel.EXPLANATION, actor=actor, private_to=private_to
+    )
+    return Quote(source.record.current, 0, len(source.body))
+
+
+def evidence_for_change(memory: Record) -> Quote:
+    """The first of a memory's quotes that a change may rest on."""
+    for citation in memory.citations.select_related("version"):
+        if citation.speaker != "assistant" and len(citation.quote) <= limits.CHANGE_TEXT:
+            return Quote(citation.version, citation.start, citation.end)
+    raise AppError(_("A change needs a quote of at most 1,000 characters that is not the assistant's."))
+
+
+@writes
+def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision: int | None) -> Change:
+    if memories.latest(pending).status != Status.PENDING:
+        raise AppError(_("That item is not waiting for review. It may have been decided already."))
+    quote = evidence_for_change(pending.record)
+    statement = Statement(Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), pending.body)
+    change = changes.propose(
+        pending.space, statement, target.record.current, quote, actor=actor, private_to=pending.private_to_id
+    )
+    memories.archive(pending, actor=actor, revision=revision)
+    return change

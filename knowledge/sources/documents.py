@@ -1,0 +1,197 @@
+"""Sources that come from files, and follow them as they change."""
+
+from dataclasses import asdict, dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from knowledge.memories import flags
+from knowledge.models import Flag, Source
+from knowledge.models.gaps import Gap
+from knowledge.sources import file_names, services
+from spaces.accounts import roles
+from spaces.db.lists import any_of
+from spaces.lib import limits
+from spaces.lib.errors import AppError
+from spaces.models import Citation, Imported, Role, Space, Status, Version
+from spaces.models.actor import IMPORT
+from spaces.quotes import QuoteFinder
+from spaces.text import records
+from spaces.transactions import write_transaction, writes
+
+
+@dataclass(frozen=True)
+class Document:
+    path: str
+    title: str
+    body: str
+    sections: list[dict[str, Any]] = field(default_factory=list)
+    file: str = ""  # on this machine, that it is or is part of
+    stamp: str = ""  # of that file, if it is the whole of it
+    gaps: list[Gap] = field(default_factory=list)
+    channel: Source.Channel = Source.Channel.FILE
+    earlier_path: str = ""  # under which the same file was uploaded with fewer of its folders
+    copy_digest: str = ""  # that keeps it apart from another file with the same title and text
+
+    @property
+    def is_attachment(self) -> bool:
+        return self.channel == Source.Channel.ATTACHMENT
+
+    @cached_property
+    def digest(self) -> str:
+        return self.copy_digest or services.digest_of(self.title, self.body)
+
+
+class Outcome(Enum):
+    ADDED = auto()
+    REPLACED = auto()
+    MOVED = auto()
+    RETURNED = auto()
+    UNCHANGED = auto()
+
+
+def entry_for(space: Space, path: str) -> Imported | None:
+    return space.imported.filter(key=Imported.key_for(path)).first()
+
+
+def known_entry(space: Space, document: Document) -> Imported | None:
+    """A document's entry. A file that is new on this machine may have been uploaded before, with its folder."""
+    keys = keys_of_ends(document.file)[1:]
+    if document.earlier_path:
+        keys = [Imported.key_for(document.earlier_path)]
+    uploads = space.imported.filter(key__in=keys, file="")
+    return entry_for(space, document.path) or uploads.order_by("-pk").first()
+
+
+def other_uploads(source: Source, path: str) -> QuerySet[Imported]:
+    """The further entries that a source's file has from uploads, of which a browser tells only the path's end."""
+    longer = [Imported.key_for(source.origin)] if source.origin.endswith(f"/{path}") else []
+    return source.record.imports.filter(key__in=keys_of_ends(path) + longer, file="")
+
+
+def keys_of_ends(path: str) -> list[str]:
+    """The keys of a file's name, of that with its folder, and so on, short of the whole path."""
+    parts = PurePath(path).parts
+    return [Imported.key_for("/".join(parts[-count:])) for count in range(1, len(parts))]
+
+
+def source_of(space: Space, entry: Imported | None) -> Source | None:
+    return Source.objects.of(space).filter(pk=entry.record_id).first() if entry and entry.record_id else None
+
+
+def current_source(space: Space, path: str) -> Source | None:
+    return source_of(space, entry_for(space, path))
+
+
+def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outcome:
+    limits.check_text(document.body, _("The source"), limits.SOURCE)
+    if not document.is_attachment:
+        roles.require(space, Role.CONTRIBUTOR)
+    known = known_entry(space, document)
+    if known and not known.record_id and not restore_deleted:
+        raise AppError(_("You deleted this, so it is not brought back unless you ask for that."))
+    if space.sources.filter(digest=document.digest, record__is_live=True).exists():
+        return Outcome.UNCHANGED
+    if not known or not (old := source_of(space, known)):
+        return Outcome.ADDED
+    if known.is_gone:
+        return Outcome.RETURNED
+    others = present_files(old).exclude(pk=known.pk).exclude(pk__in=other_uploads(old, document.path))
+    return Outcome.ADDED if others.exists() else Outcome.REPLACED
+
+
+def save(space: Space, document: Document, moved_from: Imported | None = None) -> Source:
+    """Save a file's text as a source, in place of the file's earlier one. A renamed file gives its old entry."""
+    entry = moved_from or known_entry(space, document)
+    earlier = source_of(space, entry)
+    if entry and earlier and not (moved_from or document.earlier_path) and is_stored(document, entry, earlier):
+        return earlier
+    source, prepared = services.draft_source(
+        space,
+        document.title,
+        document.body,
+        document.channel,
+        origin=document.path[-limits.REFERENCE :],
+        sections=document.sections,
+    )
+    source.digest = document.copy_digest or source.digest
+    lost = lost_quotes(earlier, prepared.record.current) if earlier and earlier.body != document.body else []
+    with write_transaction(space):
+        if moved_from:  # Read again, since its source may have been deleted meanwhile.
+            moved_from = space.imported.filter(pk=moved_from.pk, record=moved_from.record_id).first()
+        if old := source_of(space, moved_from or known_entry(space, document)):
+            other_uploads(old, moved_from.file if moved_from else document.path).delete()
+        new = services.save_source(source, prepared, IMPORT)[0]
+        set_gaps(new, document.gaps)
+        if moved_from:
+            space.imported.filter(pk=moved_from.pk).delete()
+        if moved_from or document.earlier_path:
+            set_origin(new, document.path)
+        state = {"record": new.record, "file": document.file, "stamp": document.stamp, "is_gone": False}
+        space.imported.update_or_create(key=Imported.key_for(document.path), defaults=state)
+        if old and old != new and not old.record.replaced_by_id and not present_files(old).exists():
+            services.succeed(old, new)
+            flag(confirmed_citations(new).filter(pk__in=any_of(lost)), Flag.Reason.QUOTE_GONE)
+    return new
+
+
+def is_stored(document: Document, entry: Imported, source: Source) -> bool:
+    """Whether saving a document would change nothing, so that it need not be analysed."""
+    is_same = (document.digest, document.file, document.stamp) == (source.digest, entry.file, entry.stamp)
+    is_same &= document.gaps == source.unread_parts
+    return is_same and not entry.is_gone and source.record.is_live and not hasattr(source.record, "backlog")
+
+
+@writes
+def mark_gone(entry: Imported) -> None:
+    """Note that a file has left its folder, and retire its source unless another file has the same title and text."""
+    if not Imported.objects.filter(pk=entry.pk, record=entry.record_id, is_gone=False).update(is_gone=True):
+        return
+    source = source_of(entry.space, entry)
+    if not source or source.channel != Source.Channel.FILE or not source.record.is_live:
+        return
+    other_uploads(source, entry.file).delete()
+    if other := present_files(source).first():
+        set_origin(source, other.file or source.origin)
+    else:
+        flag(confirmed_citations(source), Flag.Reason.FILE_GONE)
+        services.retire(source)
+
+
+def present_files(source: Source) -> QuerySet[Imported]:
+    """The files that give a source's text, whoever imported them."""
+    return Imported._base_manager.filter(record=source.pk, is_gone=False)
+
+
+def set_origin(source: Source, path: str) -> None:
+    if source.channel == Source.Channel.FILE:
+        source.origin = path[-limits.REFERENCE :]
+        source.is_note = None  # Links find a note by its file's name, so it is indexed again.
+        source.save(update_fields=["origin", "is_note"])
+        records.set_aliases(source.record, file_names.alias_for(source.channel, source.origin, source.title))
+
+
+def set_gaps(source: Source, gaps: list[Gap]) -> None:
+    if gaps != source.unread_parts:
+        source.gaps = [asdict(gap) for gap in gaps]
+        source.save(update_fields=["gaps"])
+
+
+def flag(citations: QuerySet[Citation], reason: Flag.Reason) -> None:
+    for citation in citations.select_related("owner__memory"):
+        flags.raise_flag(citation.owner.memory, reason, citation.quote, IMPORT)
+
+
+def confirmed_citations(source: Source) -> QuerySet[Citation]:
+    return services.citations_of(source).filter(owner__memory__status=Status.ACCEPTED)
+
+
+def lost_quotes(old: Source, new: Version) -> list[int]:
+    """The keys of the citations that this very edit removes, so that a doubt once settled is not raised again."""
+    before, after = QuoteFinder(old.record.current), QuoteFinder(new)
+    cited = confirmed_citations(old).values_list("pk", "quote")
+    return [pk for pk, quote in cited if not after.locate(quote, 0) and before.locate(quote, 0)]

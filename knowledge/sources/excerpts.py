@@ -1,0 +1,79 @@
+"""Excerpts: sources that hold a quote from private text, and nothing around it.
+
+An excerpt cites its original, which only its author can follow. It is out of search: what cites it leads to it.
+"""
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from changes.deletion import delete_records
+from changes.models import Change
+from knowledge.models import Source
+from knowledge.sources import services
+from spaces.lib import acting
+from spaces.lib.errors import ForbiddenError
+from spaces.models import Citation, Record, Thread
+from spaces.models.actor import OWNER
+from spaces.quotes import Quote, cite
+from spaces.text import records
+
+SAID_TITLE = gettext_lazy("Said by %(name)s on %(day)s")
+QUOTED_TITLE = gettext_lazy("Quoted by %(name)s from a private text of %(day)s")
+
+
+def excerpt_of(quote: Quote) -> Quote:
+    original, length = quote.version.record, len(quote.text)
+    if not original.private_to or not acting.may_see(original.private_to_id):
+        raise ForbiddenError(_("Only its author can share that."))
+    is_said = original.kind == Record.Kind.MESSAGE
+    title = str(SAID_TITLE if is_said else QUOTED_TITLE)
+    title %= {"name": original.private_to.username, "day": timezone.localdate(original.at).isoformat()}
+    sections = [{"start": 0, "end": length, "role": "user"}] * is_said
+    if not is_said and original.source.channel == Source.Channel.SUBMISSION:
+        share_report(original, title)
+        return quote
+    source, prepared = services.draft_source(
+        original.space, title, quote.text, Source.Channel.EXCERPT, origin="", sections=sections
+    )
+    # The same words from two conversations are two excerpts, since each goes with its own.
+    source.digest = services.digest_of(f"{original.uuid} {quote.start}", quote.text)
+    excerpt = services.save_source(source, prepared, OWNER)[0].record
+    place = {"version": quote.version, "start": quote.start, "end": quote.end}
+    Citation.objects.get_or_create(owner=excerpt, **place, defaults={"quote": quote.text})
+    return Quote(excerpt.current, 0, length)
+
+
+def share_report(report: Record, title: str) -> None:
+    """An agent's report is its quote and no more, so it is shared itself. Its title was the proposal's first."""
+    report.versions.update(title=title)
+    records.set_private_to(report, None)
+    Source.objects.filter(pk=report.pk).update(private_to=None, digest=services.digest_of(str(report.uuid), ""))
+
+
+def take_back(owner: Record) -> None:
+    """Point a withdrawn proposal at its author's own words again, and leave the space no copy that only it needed."""
+    citations = owner.citations.all()
+    unneeded = list(Source.objects.of(owner.space).stored_only_for(citations).filter(private_to=None))
+    for citation in citations.filter(version__record__source__channel=Source.Channel.EXCERPT):
+        if original := Citation.objects.filter(owner=citation.version.record_id).first():
+            _cite_original(citation, original)
+    for source in unneeded:
+        if not owner.citations.filter(version__record=source.pk).exists():
+            delete_records(Record.objects.filter(pk=source.pk))
+        elif not Citation._base_manager.filter(owner=source.pk).exists():  # A report, or its conversation is deleted.
+            records.set_private_to(source.record, owner.private_to_id)
+            Source.objects.filter(pk=source.pk).update(private_to=owner.private_to_id)
+
+
+def _cite_original(citation: Citation, original: Citation) -> None:
+    changes = Change.objects.filter(pk=citation.owner_id, evidence=citation.version.record_id)
+    changes.update(evidence=original.version.record_id)
+    citation.delete()
+    cite(citation.owner, [Quote(original.version, original.start + citation.start, original.start + citation.end)])
+
+
+def excerpts_from(thread: Thread) -> QuerySet[Record]:
+    owners = Citation.objects.filter(version__record__thread=thread).values("owner")
+    return Record.objects.filter(pk__in=owners, kind=Record.Kind.SOURCE)

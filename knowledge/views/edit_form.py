@@ -1,0 +1,99 @@
+"""The form that edits a memory."""
+
+from dataclasses import replace
+from itertools import count, takewhile
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from knowledge import memories
+from knowledge.memories.wording import Wording
+from knowledge.models import Memory
+from knowledge.models.lesson import KINDS, Fact, FactType, Scope
+from knowledge.views.forms import WordingForm
+from spaces.lib.errors import StaleError
+from spaces.lib.forms import TextField
+from spaces.models import Status
+
+SCOPE_NAMES = {"repository": _("Repository"), "project": _("Project"), "module": _("Module")}
+SCOPE_FIELDS = (*SCOPE_NAMES, "files", "tags")
+SETTLES = [
+    ("yes", _("Yes: archive the change. This memory returns to recall, as do any copies that it covered.")),
+    ("no", _("No: carry the change to the new version, which stays out of recall.")),
+]
+
+
+class EditForm(WordingForm):
+    """A memory's editor.
+
+    The fields follow the wording that fills the form. Once it is posted, they follow what was posted.
+    """
+
+    template_name = "knowledge/parts/editor.html"
+
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+    def __init__(self, memory: Memory, data: QueryDict | None = None, start: Wording | None = None) -> None:
+        self.start = start or memories.wording_at(memory, memory.revision)
+        initial = {"title": self.start.title, "body": self.start.body, "kind": self.start.kind}
+        super().__init__(data, initial=initial | {"revision": memory.revision})
+        facts = self.start.lesson.facts
+        if data is None:
+            self.fact_rows = list(range(len(facts) + 1 if facts else 0))
+            self.has_scope = self.start.kind in KINDS or bool(self.start.extras)
+        else:
+            self.fact_rows = list(takewhile(lambda row: f"type{row}" in data, count()))
+            self.has_scope = any(name in data for name in SCOPE_FIELDS)
+        if self.fact_rows:
+            self.add_fact_fields(facts)
+        if self.has_scope:
+            self.add_scope_fields()
+        if memory.record.covers.filter(change__status=Status.ACCEPTED).exists():
+            label = _("This memory has a confirmed change. Does your edit settle it?")
+            # A form that was opened before the change was confirmed did not ask, and must be shown again.
+            was_asked = data is None or "unasked" not in data
+            self.fields["settles"] = forms.ChoiceField(
+                label=label, choices=SETTLES, widget=forms.RadioSelect, required=was_asked
+            )
+        else:
+            self.fields["unasked"] = forms.BooleanField(widget=forms.HiddenInput, required=False, initial=True)
+
+    def add_fact_fields(self, facts: list[Fact]) -> None:
+        del self.fields["body"]  # The body is the facts.
+        for row in self.fact_rows:
+            fact = facts[row] if row < len(facts) else Fact(FactType.OUTCOME, "")
+            self.fields[f"type{row}"] = forms.ChoiceField(label=_("Kind"), choices=FactType.choices, initial=fact.type)
+            self.fields[f"text{row}"] = TextField(label=_("Fact"), rows=2, required=False, initial=fact.text)
+
+    def add_scope_fields(self) -> None:
+        lesson = self.start.lesson
+        for name, label in SCOPE_NAMES.items():
+            self.fields[name] = forms.CharField(label=label, required=False, initial=getattr(lesson.scope, name))
+        lists = [("files", _("Files, one a line"), lesson.scope.files), ("tags", _("Tags, one a line"), lesson.tags)]
+        for name, label, lines in lists:
+            self.fields[name] = TextField(label=label, rows=2, required=False, initial="\n".join(lines))
+
+    def get_context(self) -> dict[str, Any]:
+        return super().get_context() | {
+            "main": [self[name] for name in ("title", "kind", "body", "settles") if name in self.fields],
+            "facts": [(self[f"type{row}"], self[f"text{row}"]) for row in self.fact_rows],
+            "scope": [self[name] for name in SCOPE_FIELDS] if self.has_scope else [],
+        }
+
+    def wording(self) -> Wording:
+        values = self.values()
+        facts = [Fact(values[f"type{row}"], values[f"text{row}"]) for row in self.fact_rows]
+        lesson = replace(self.start.lesson, facts=facts)
+        if self.has_scope:
+            scope = Scope(values["repository"], values["project"], values["module"], values["files"].splitlines())
+            lesson = replace(lesson, scope=scope, tags=values["tags"].splitlines())
+        lesson = lesson.checked()
+        return Wording(values["title"], values.get("body", lesson.body), values["kind"], lesson.extras)
+
+    def settles_changes(self) -> bool | None:
+        """Whether the owner says that the edit settles the memory's changes, or None if it has none."""
+        if (answer := self.values().get("settles")) == "":
+            raise StaleError(_("This memory now has a confirmed change. Say whether your edit settles it."))
+        return None if answer is None else bool(answer == "yes")

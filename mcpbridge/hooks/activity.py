@@ -1,0 +1,112 @@
+"""What agents were given and what was stored of their sessions, as it may be shown today."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.db.models import F, IntegerField, Prefetch
+from django.db.models.functions import Least, Substr
+
+from changes.state.states import ChangeState, changes_touching, covered_passages, headings_of
+from knowledge.experience import recall_log
+from knowledge.models import AgentRecall, Feedback, ServedMemory, ServedRecord
+from spaces import visibility
+from spaces.lib.pagination import Page, paginate
+from spaces.lib.spans import Span
+from spaces.models import Addition, HookEvent, Record, Space
+
+PAGE = 20
+OPENING = 160  # characters of each addition
+
+
+@dataclass
+class Given:
+    record: Record
+    span: Span | None = None
+    addition: Addition | None = None
+    score: float | None = None
+    feedback: list[Feedback] = field(default_factory=list)
+    title: str = ""
+    changes: list[ChangeState] = field(default_factory=list)  # that have retired it
+
+
+@dataclass
+class Entry:
+    """A hook's event or a tool's recall."""
+
+    pk: int
+    at: datetime
+    given: list[Given]
+    event: HookEvent | None = None
+    recall: AgentRecall | None = None
+    stored: Given | None = None
+    hidden: int = 0
+
+
+def entries(space: Space, only: str, before: str | None) -> Page[Entry]:
+    """The latest first. `only` is "hooks", "recalls" or empty."""
+    recall_log.save_if_free()
+    found = [
+        *(events(space, before) if only != "recalls" else ()),
+        *(recalls(space, before) if only != "hooks" else ()),
+    ]
+    page = Page(sorted(found, key=lambda entry: (entry.at, entry.pk), reverse=True), "at", has_more=False).first(PAGE)
+    for entry in page:
+        hide(space, entry)
+    describe(space, [each for entry in page for each in (*entry.given, entry.stored) if each])
+    return page
+
+
+def events(space: Space, before: str | None) -> list[Entry]:
+    additions = Addition.objects.select_related("version__record__thread", "version__record__current").defer(
+        "version__body", "version__record__current__body"
+    )
+    length = Least(F("end") - F("start"), OPENING, output_field=IntegerField())
+    additions = additions.annotate(opening=Substr("version__body", F("start") + 1, length))
+    rows = space.hook_events.select_related("message__current", "message__thread")
+    return [
+        Entry(
+            event.pk,
+            event.at,
+            [Given(each.version.record, (each.start, each.end), each) for each in event.additions.all()],
+            event=event,
+            stored=Given(event.message) if event.message else None,
+        )
+        for event in paginate(rows.prefetch_related(Prefetch("additions", additions)), "at", before, PAGE + 1)
+    ]
+
+
+def recalls(space: Space, before: str | None) -> list[Entry]:
+    others = ServedRecord.objects.select_related("record__thread", "record__current").defer("record__current__body")
+    memories = ServedMemory.objects.select_related("memory__record__current")
+    rows = space.agent_recalls.prefetch_related(
+        Prefetch("served", memories), Prefetch("served_records", others), "feedback"
+    )
+    return [Entry(each.pk, each.at, served_by(each), recall=each) for each in paginate(rows, "at", before, PAGE + 1)]
+
+
+def served_by(recall: AgentRecall) -> list[Given]:
+    verdicts = list(recall.feedback.all())
+    return [
+        *(
+            Given(each.memory.record, score=each.score, feedback=[v for v in verdicts if v.memory_id == each.memory_id])
+            for each in recall.served.all()
+        ),
+        *(Given(each.record) for each in recall.served_records.all()),
+    ]
+
+
+def hide(space: Space, entry: Entry) -> None:
+    """Leave out, and count, what a recall switch hides."""
+    shown = [each for each in entry.given if not visibility.is_hidden(space, each.record)]
+    entry.given, entry.hidden = shown, len(entry.given) - len(shown)
+    if entry.stored and visibility.is_hidden(space, entry.stored.record):
+        entry.stored, entry.hidden = None, entry.hidden + 1
+
+
+def describe(space: Space, given: list[Given]) -> None:
+    keys = {each.record.pk for each in given}
+    covered = covered_passages(space, keys)
+    headings = headings_of(space, keys)
+    for each in given:
+        each.title = headings.get(each.record.pk) or each.record.heading
+        each.changes = changes_touching(covered, each.record.pk, each.span)

@@ -1,0 +1,94 @@
+"""The items of `recall` as JSON, within a budget of characters."""
+
+from collections.abc import Sequence
+
+from changes.state.states import ChangeState, distinct_changes
+from knowledge.recall.items import KIND_NAMES, Item
+from mcpbridge.output import results, shapes
+from mcpbridge.output.results import Result
+from spaces.lib.limits import shorten
+from spaces.lib.lookup import ref_of
+from spaces.lib.masking import mask
+from spaces.lib.times import iso
+from spaces.models import Record
+from spaces.search.highlight import excerpt
+
+# An item's text is at most a sixth of the budget, within these bounds. `read` gives the rest.
+SHORTEST_TEXT, LONGEST_TEXT, ITEMS_AT_LEAST = 80, 1_200, 6
+QUESTION, CHANGE_TEXT = 160, 300
+# Kept for the keys that are added after the budget is spent.
+RESERVE = len(',"leftOut":1000')
+
+
+def item_shape(item: Item, query: str, size: int) -> Result:
+    record = item.record
+    text = excerpt(item.hit.text, query, size)
+    shape: Result = {
+        "ref": ref_of(record.uuid),
+        "kind": KIND_NAMES[record.kind],
+        "title": mask(item.title),
+        "text": text,
+    }
+    labels = labels_of(item, query) | {"truncated": not item.hit.is_whole or text != item.hit.text}
+    return shape | {"at": iso(record.at)} | {name: value for name, value in labels.items() if value}
+
+
+def labels_of(item: Item, query: str) -> Result:
+    record, hit = item.record, item.hit
+    labels: Result = {"repository": item.repository, "warning": item.warning}
+    if record.kind == Record.Kind.MEMORY:
+        labels |= {"knowledgeId": record.memory.number, "standing": record.memory.is_standing}
+    elif record.kind == Record.Kind.ANSWER:
+        labels |= {"speaker": "assistant", "question": excerpt(item.question, query, QUESTION)}
+    elif record.kind == Record.Kind.SUMMARY_ITEM:
+        labels["speaker"] = record.summary_item.role
+    elif record.kind == Record.Kind.SOURCE:
+        place = shapes.place(record.current, hit.start, hit.end)
+        labels |= {"speaker": place.get("speaker"), "page": place.get("page")} | shapes.written_by(record.source)
+    return labels | {"offset": hit.start, "changes": [ref_of(each.uuid) for each in item.changes]}
+
+
+def change_shape(change_state: ChangeState, repository: str) -> Result:
+    whole = shapes.change(change_state)
+    kept = {name: whole[name] for name in ("kind", "meaning", "effectiveAt", "state")}
+    texts: Result = {
+        name: shorten(whole[name], CHANGE_TEXT) for name in ("title", "body", "otherSide") if name in whole
+    }
+    place = shapes.elsewhere(change_state, repository)
+    return {"id": whole["id"], "ref": ref_of(change_state.uuid), **texts, **kept, **place}
+
+
+class Budget:
+    """A result that is filled for as long as its JSON fits."""
+
+    def __init__(self, characters: int, pending: int, repository: str) -> None:
+        self.characters, self.repository = characters, repository
+        self.items: list[Item] = []
+        self.changes: list[ChangeState] = []
+        self.result: Result = {"items": [], "changes": [], "pending": pending}
+
+    def fill(self, items: Sequence[Item], changes: Sequence[ChangeState], query: str) -> Result:
+        """The changes go first, in up to half of the room. An item goes only together with its own."""
+        for position, change_state in enumerate(changes):
+            self.add([], [change_state], self.characters // 2 if position else self.characters)
+        size = min(max(self.characters // ITEMS_AT_LEAST, SHORTEST_TEXT), LONGEST_TEXT)
+        for item in items:
+            if any(
+                self.add([item_shape(item, query, each)], item.changes, self.characters) for each in (size, size // 3)
+            ):
+                self.items.append(item)
+            elif query:
+                break  # A worse match must not take a better one's place.
+        left_out = len(items) - len(self.items) + len(distinct_changes([*self.changes, *changes])) - len(self.changes)
+        return self.result | ({"leftOut": left_out} if left_out else {})
+
+    def add(self, items: list[Result], changes: Sequence[ChangeState], room: int) -> bool:
+        known = {each.change.pk for each in self.changes}
+        new = [each for each in changes if each.change.pk not in known]
+        grown = self.result | {
+            "items": [*self.result["items"], *items],
+            "changes": [*self.result["changes"], *(change_shape(each, self.repository) for each in new)],
+        }
+        if fits := len(results.as_json(grown)) + RESERVE <= room and results.size_of(grown) <= results.ROOM:
+            self.result, self.changes = grown, [*self.changes, *new]
+        return fits

@@ -1,0 +1,208 @@
+"""The JSON shapes that several tools share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from changes.coverage.repeats import changes_against
+from changes.models import Change
+from changes.recall import Recalled
+from changes.state.states import ChangeState
+from knowledge.memories.scope import other_repository
+from knowledge.models import Memory, Source
+from knowledge.recall.rejections import Rejections
+from mcpbridge.output import results, speakers
+from mcpbridge.output.results import Result
+from spaces.lib import limits
+from spaces.lib.lookup import ref_of
+from spaces.lib.masking import mask
+from spaces.lib.times import iso
+from spaces.models import Citation, Job, Record, Space, Version
+from spaces.search.embeddings import state as semantic
+from spaces.search.hits import Hit
+from spaces.search.query import Query
+from spaces.text.outgoing import mask_passage
+
+# Bytes, chosen so that one memory with twelve quotes always fits in a result.
+BODY_ROOM = 10_000
+QUOTES_ROOM = 9_000
+SURROUNDINGS_ROOM = 400
+CHANGE_ROOM = 4_100
+OTHER_SIDE_ROOM = 900
+CHANGES_ROOM = 26_000
+TARGET_KINDS = {"memory": "knowledge", "message": "conversation", "summary_item": "summary"}
+
+
+def space(space: Space) -> Result:
+    return {
+        "id": str(space.uuid),
+        "name": space.name,
+        "kind": space.kind,
+        "description": space.description,
+        "sample": space.is_sample,
+    }
+
+
+def recalled(name: str, items: Sequence[Result], found: Recalled, offset: int, **more: Any) -> Result:
+    return results.listing(name, items, offset, **changes_of(found.changes), **ranking(found.query), **more)
+
+
+def ranking(query: Query) -> Result:
+    if not query.embeddings:
+        return {"ranking": "keywords"}
+    fault = semantic.fault()
+    return {"ranking": "keywords", "rankingNote": fault} if fault else {"ranking": "keywords and embeddings"}
+
+
+def changes_of(changes: list[ChangeState], room: int = CHANGES_ROOM, repository: str = "") -> Result:
+    shown = results.fitting([change(each) | elsewhere(each, repository) for each in changes], room)
+    return {"changes": shown} | ({"changesTruncated": True} if len(shown) < len(changes) else {})
+
+
+def place(version: Version, start: int, end: int) -> Result:
+    where = {"speaker": speakers.speaker_at(version, start, end), "page": version.page_at(start, end)}
+    return {"start": start, "end": end} | {name: value for name, value in where.items() if value}
+
+
+def written_by(source: Source) -> Result:
+    """What tells that a source is not the owner's own material."""
+    return {"writtenBy": "agent"} if source.is_by_agent else {"attachment": True} if source.is_attachment else {}
+
+
+def passage(hit: Hit) -> Result:
+    record = hit.record
+    return {
+        "sourceId": str(record.uuid),
+        "title": record.current.title,
+        "path": record.source.origin,
+        "at": iso(record.at),
+        "quote": hit.text,
+        **place(record.current, hit.start, hit.end),
+        **written_by(record.source),
+    }
+
+
+def quote(citation: Citation) -> str:
+    return mask_passage(citation.version, citation.start, citation.quote)
+
+
+def evidence(citation: Citation, room: int) -> Result:
+    record = citation.version.record
+    if record.thread:
+        author: Result = {"speaker": "user" if record.kind == Record.Kind.MESSAGE else "assistant"}
+    else:
+        author = written_by(record.source)
+    return {
+        "sourceId": str(record.uuid),
+        "title": citation.version.heading,
+        **results.excerpt("quote", quote(citation), room),
+        **place(citation.version, citation.start, citation.end),
+        **author,
+    }
+
+
+def surroundings(citations: Sequence[Any]) -> list[Result]:
+    """The citations from `quotes.in_context`, each with the text around it."""
+    return [evidence(citation, QUOTES_ROOM // len(citations)) | _around(citation) for citation in citations]
+
+
+def _around(citation: Any) -> Result:
+    """The rest of a message is not given, since it may be hidden or covered."""
+    if citation.version.record.thread:
+        return {"before": "", "after": ""}
+    before = mask_passage(citation.version, citation.start - len(citation.before), citation.before)
+    after = mask_passage(citation.version, citation.end, citation.after)
+    return {
+        "before": results.cut(before[::-1], SURROUNDINGS_ROOM)[::-1],
+        "after": results.cut(after, SURROUNDINGS_ROOM),
+    }
+
+
+def entry(memory: Memory, body: str) -> Result:
+    citations = memory.record.citations.all()
+    return {
+        "id": str(memory.record.uuid),
+        "knowledgeId": memory.number,
+        "title": memory.title,
+        **results.excerpt("body", body, BODY_ROOM),
+        "kind": memory.kind,
+        "status": memory.status,
+        "revision": memory.revision,
+        "evidence": [evidence(citation, QUOTES_ROOM // len(citations)) for citation in citations],
+        "updatedAt": iso(memory.updated_at),
+        **warning(memory),
+    }
+
+
+def like(hit: Hit, length: int) -> Result:
+    """A confirmed memory that a proposal may repeat or contradict."""
+    body = limits.shorten(mask_passage(hit.record.current, hit.start, hit.text), length)
+    return {"ref": ref_of(hit.record.uuid), "title": hit.record.current.title, "body": body}
+
+
+def warning(memory: Memory) -> Result:
+    return {"warning": flag.warning} if (flag := memory.open_flag) else {}
+
+
+def rejection(rejections: Rejections, hit: Hit) -> Result:
+    return {"warning": text} if (text := rejections.warn(hit)) else {}
+
+
+def against(memory: Memory) -> Result:
+    """The changes that a proposal repeats the old side of, for its proposer."""
+    return changes_of(changes_against(memory.space, memory.record))
+
+
+def job(job: Job) -> Result:
+    progress = {"done": job.done, "total": job.total}
+    return {"id": str(job.uuid), "status": job.status, "progress": progress, "error": job.error or None, **job.result}
+
+
+def change(change_state: ChangeState) -> Result:
+    """A change as JSON. The old text is left out, except where it is one side of an open conflict."""
+    found = change_state.change
+    shape = {
+        "id": str(change_state.uuid),
+        "kind": found.kind,
+        "title": change_state.title,
+        **results.excerpt("body", change_state.body, CHANGE_ROOM),
+        "meaning": change_state.meaning,
+        "status": found.status,
+        "state": change_state.state.value,
+        "effectiveAt": iso(found.effective_at),
+        "target": target(found.target) | ({"start": found.start, "end": found.end} if found.end else {}),
+    }
+    if found.kind == Change.Kind.CONFLICT:
+        shape["otherSide"] = results.cut(old_text(change_state), OTHER_SIDE_ROOM)
+    return shape
+
+
+def old_text(change_state: ChangeState) -> str:
+    old = change_state.old
+    return mask_passage(old.version, old.start, old.text) if old else ""
+
+
+def elsewhere(change_state: ChangeState, repository: str) -> Result:
+    """The label of a change that belongs to another repository than the one asked about."""
+    return {"repository": other} if (other := other_repository(change_state, repository)) else {}
+
+
+def current_change(change_state: ChangeState | None) -> Result | None:
+    return change(change_state) if change_state else None
+
+
+def beside(changes: list[ChangeState]) -> Result:
+    """The changes to put beside a hit that a retired statement rests on, in brief."""
+    brief = [{"id": str(c.uuid), "meaning": c.meaning, "body": results.cut(mask(c.body), 600)} for c in changes]
+    return {"changes": results.fitting(brief, 6_000)} if changes else {}
+
+
+def target(version: Version) -> Result:
+    record = version.record
+    if record.kind == Record.Kind.DELETED:
+        kind = TARGET_KINDS[(version.details or {})["kind"]]
+        return {"kind": kind, "id": str(record.uuid), "revision": version.number, "deleted": True}
+    if record.kind == Record.Kind.SUMMARY_ITEM:
+        item = record.summary_item
+        revision = item.summary.revision if version.pk == record.current_id else version.number
+        return {"kind": "summary", "id": str(item.summary.uuid), "revision": revision, "position": item.position}
+    return {"kind": TARGET_KINDS[record.kind], "id": str(record.uuid), "revision": version.number}

@@ -1,0 +1,76 @@
+"""The plain HTTP routes for agents. They answer in the protocol of the zhiyi-mcp client."""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.db import DatabaseError
+from django.http import HttpRequest, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+
+from mcpbridge.calls import call_tool
+from mcpbridge.hooks import handler, receiving
+from mcpbridge.models import AgentKey
+from mcpbridge.output.results import Result
+from mcpbridge.transport import keys
+from spaces.db.faults import is_storage_fault, storage_error
+from spaces.lib import acting
+from spaces.lib.errors import AppError
+
+Route = Callable[..., JsonResponse]
+
+
+def key_route(*methods: str) -> Callable[[Callable[..., Result]], Route]:
+    """Pass the view the request's agent key, run it as the key's person, and wrap what it returns or refuses."""
+
+    def decorate(view: Callable[..., Result]) -> Route:
+        @csrf_exempt
+        @wraps(view)
+        def route(request: HttpRequest, **kwargs: Any) -> JsonResponse:
+            try:
+                key = keys.authenticate(request.headers)
+                if request.method not in methods:
+                    return failure(405, "Use POST.", Allow=", ".join(methods))
+                with acting.acting_as(key.person):
+                    result = view(request, key, **kwargs)
+            except RequestDataTooBig:
+                return failure(400, "Send one JSON object, of at most 32 MB.")
+            except AppError as error:
+                return failure(error.status, str(error), **keys.headers_for(error))
+            return JsonResponse({"code": 0, "data": result}, json_dumps_params={"ensure_ascii": False})
+
+        route.takes_agent_key = True  # type: ignore[attr-defined]
+        return route
+
+    return decorate
+
+
+@key_route("POST")
+def memory_route(request: HttpRequest, key: AgentKey, action: str) -> Result:
+    return call_tool(f"memory_{action.replace('-', '_')}", arguments_of(request), key.space, actor=key.actor)
+
+
+@key_route("GET", "POST")
+def hooks_route(request: HttpRequest, key: AgentKey) -> Result:
+    """POST takes a hook's report. GET says what the key opens, by which a laptop checks it."""
+    if request.method == "GET":
+        return {"spaceId": str(key.space.uuid), "spaceName": key.space.name, "user": acting.person_name()}
+    try:
+        return {"context": handler.answer(key.space, receiving.read_report(request.body))}
+    except DatabaseError as error:
+        if not is_storage_fault(error):
+            raise
+        raise storage_error(error) from error
+
+
+def arguments_of(request: HttpRequest) -> Any:
+    try:
+        return json.loads(request.body)
+    except (ValueError, RecursionError) as error:
+        raise AppError("Send the arguments as one JSON object, of at most 32 MB.") from error
+
+
+def failure(status: int, message: str, **headers: str) -> JsonResponse:
+    return JsonResponse({"code": status, "message": message}, status=status, headers=headers)

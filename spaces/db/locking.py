@@ -1,0 +1,27 @@
+"""The database's write lock, and reads that do without it."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+from django.db import connection, transaction
+
+from spaces.db import is_postgres
+from spaces.db.postgres import locking as postgres
+from spaces.db.sqlite import locking as sqlite
+
+
+def write_lock(wait: float | None = None, *, is_shared: bool = False) -> AbstractContextManager[None]:
+    """Open a transaction that holds the write lock, or raise OperationalError after `wait` seconds.
+
+    One that `is_shared` locks its own rows, and PostgreSQL lets it run beside others of its kind. A nested one is a
+    savepoint, under the lock of the outermost.
+    """
+    if connection.in_atomic_block:
+        return transaction.atomic()
+    return postgres.begin(wait, is_shared=is_shared) if is_postgres() else sqlite.begin(wait)
+
+
+def read_snapshot() -> AbstractContextManager[None]:
+    """Open a read transaction, which sees one moment."""
+    if connection.in_atomic_block:
+        return nullcontext()
+    return postgres.snapshot() if is_postgres() else sqlite.snapshot()

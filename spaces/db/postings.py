@@ -1,0 +1,177 @@
+"""The inverted index: for each shelf and term, the ids of the passages that hold it.
+
+A term's row carries its count and its newest ids, so a write touches one row a term and a query learns
+how rare each term is before it reads any list. When the row fills, its ids move to a block. Unlike FTS5,
+this deletes for real, leaving no word of a forgotten text in the index.
+"""
+
+import struct
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple, Protocol
+
+from django.db import connection
+
+from spaces.db import is_postgres
+from spaces.db.lists import among, encode
+from spaces.db.postgres import postings as postgres
+from spaces.db.sqlite import postings as sqlite
+
+ID_BYTES = 4
+TERMS_PER_STATEMENT = 2_000
+DELETE_BATCH = 5_000
+RANGE_LIMIT = 500
+TermLists = dict[str, list[int]]
+
+
+class Term(NamedTuple):
+    text: str
+    passages: int
+    newest: bytes
+
+
+class Dialect(Protocol):
+    def append(self, shelf_id: int, packed: bytes, places: dict[str, tuple[int, int]]) -> None: ...
+    def newest_blocks(self, shelf_id: int, term: str, size: int) -> bytes: ...
+    def read(self, statement: str, parameters: list[Any]) -> list[Any]: ...
+    def stream(self, statement: str, parameters: list[Any]) -> Iterator[Any]: ...
+
+
+def dialect() -> Dialect:
+    return postgres if is_postgres() else sqlite
+
+
+def pack(ids: Collection[int]) -> bytes:
+    return struct.pack(f"<{len(ids)}I", *ids)
+
+
+def unpack(packed: bytes) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(packed) // ID_BYTES}I", packed)
+
+
+def invert(passages: Iterable[tuple[int, Iterable[str]]]) -> TermLists:
+    lists: TermLists = defaultdict(list)
+    for passage_id, terms in passages:
+        for term in terms:
+            lists[term].append(passage_id)
+    return lists
+
+
+def add(shelf_id: int, lists: TermLists) -> None:
+    """Append passage ids to terms' lists.
+
+    The ids must be higher than any on the shelf, as they are if they were drawn under the space's lock.
+    """
+    terms = sorted(lists)
+    # A statement for each term would be slow, so one cuts many terms' lists out of a single blob.
+    for first in range(0, len(terms), TERMS_PER_STATEMENT):
+        ids: list[int] = []
+        places = {}
+        for term in terms[first : first + TERMS_PER_STATEMENT]:
+            places[term] = len(ids), len(own := lists[term])
+            ids += own
+        dialect().append(shelf_id, pack(ids), places)
+
+
+def remove(shelf_id: int, lists: TermLists) -> None:
+    shortened, emptied, in_blocks = [], [], {}
+    for term in look_up(shelf_id, lists):
+        gone, newest = set(lists[term.text]), unpack(term.newest)
+        if older := gone.difference(newest):
+            in_blocks[term.text] = older
+        if (remaining := term.passages - len(gone)) > 0:
+            shortened.append((remaining, pack([id_ for id_ in newest if id_ not in gone]), shelf_id, term.text))
+        else:
+            emptied.append((shelf_id, term.text))
+    remove_from_blocks(shelf_id, in_blocks)
+    with connection.cursor() as cursor:
+        update = "UPDATE search_term SET passages = %s, newest = %s WHERE shelf_id = %s AND term = %s"
+        cursor.executemany(update, shortened)
+        cursor.executemany("DELETE FROM search_term WHERE shelf_id = %s AND term = %s", emptied)
+
+
+def replace(shelf_id: int, lists: TermLists) -> None:
+    """Give terms these ascending lists in place of whatever they have. An empty list removes its term."""
+    with connection.cursor() as cursor:
+        for table in ("search_term", "search_block"):
+            cursor.execute(f"DELETE FROM {table} WHERE shelf_id = %s AND {among('term')}", [shelf_id, encode(lists)])
+    add(shelf_id, {term: ids for term, ids in lists.items() if ids})
+
+
+def remove_from_blocks(shelf_id: int, gone: dict[str, set[int]]) -> None:
+    bounds = {term: (min(ids), max(ids)) for term, ids in gone.items()}
+    shortened, emptied = [], []
+    with connection.cursor() as cursor:
+        blocks = f"SELECT id, term, ids FROM search_block WHERE shelf_id = %s AND {among('term')}"
+        for block_id, term, packed in cursor.execute(blocks, [shelf_id, encode(gone)]):
+            (first, last), (lowest, highest) = unpack(packed[:ID_BYTES] + packed[-ID_BYTES:]), bounds[term]
+            if last < lowest or highest < first:
+                continue
+            if kept := [id_ for id_ in unpack(packed) if id_ not in gone[term]]:
+                shortened.append((pack(kept), block_id))
+            else:
+                emptied.append((block_id,))
+        cursor.executemany("UPDATE search_block SET ids = %s WHERE id = %s", shortened)
+        cursor.executemany("DELETE FROM search_block WHERE id = %s", emptied)
+
+
+def delete_batch(shelf_id: int) -> bool:
+    """Delete a batch of a shelf's postings, and return whether there were any."""
+    with connection.cursor() as cursor:
+        for table, key in (("search_block", "id"), ("search_term", "term")):
+            some = f"SELECT {key} FROM {table} WHERE shelf_id = %s LIMIT {DELETE_BATCH}"
+            cursor.execute(f"DELETE FROM {table} WHERE shelf_id = %s AND {key} IN ({some})", [shelf_id, shelf_id])
+            if cursor.rowcount:
+                return True
+    return False
+
+
+def look_up(shelf_id: int, terms: Iterable[str]) -> list[Term]:
+    statement = f"SELECT term, passages, newest FROM search_term WHERE shelf_id = %s AND {among('term')}"
+    return sorted(map(Term._make, dialect().read(statement, [shelf_id, encode(terms)])))
+
+
+def look_up_rare(shelf_id: int, terms: Collection[str], most: int) -> list[Term]:
+    """Those of the terms that join a few passages: more than one, and at most so many."""
+    statement = f"""SELECT term, passages, newest FROM search_term
+                    WHERE shelf_id = %s AND {among("term")} AND passages BETWEEN 2 AND %s"""
+    return sorted(map(Term._make, dialect().read(statement, [shelf_id, encode(terms), most])))
+
+
+def count(shelf_ids: Collection[int], terms: Collection[str]) -> Counter[str]:
+    """How many passages hold each term, on several shelves together."""
+    if not terms:
+        return Counter()
+    statement = f"""SELECT term, SUM(passages) FROM search_term
+                    WHERE {among("shelf_id")} AND {among("term")} GROUP BY term ORDER BY term"""
+    return Counter(dict(dialect().read(statement, [encode(shelf_ids), encode(terms)])))
+
+
+def starting_with(shelf_id: int, start: str) -> Counter[str]:
+    """The first terms that begin in some way, with how many passages hold each."""
+    statement = f"""SELECT term, passages FROM search_term WHERE shelf_id = %s AND term >= %s AND term < %s
+                    ORDER BY term LIMIT {RANGE_LIMIT}"""
+    return Counter(dict(dialect().read(statement, [shelf_id, start, f"{start}\U0010ffff"])))
+
+
+def read_newest(shelf_id: int, term: Term, most: int) -> bytes:
+    found = term.newest
+    if len(found) < min(most, term.passages) * ID_BYTES:
+        found = dialect().newest_blocks(shelf_id, term.text, most * ID_BYTES - len(found)) + found
+    return found[-most * ID_BYTES :]
+
+
+def read_all(shelf_id: int, terms: Iterable[Term]) -> dict[str, bytes]:
+    """Each term's packed ids, in no order."""
+    parts = {term.text: [term.newest] for term in terms}
+    statement = f"SELECT term, ids FROM search_block WHERE shelf_id = %s AND {among('term')}"
+    for term, ids in dialect().read(statement, [shelf_id, encode(parts)]):
+        parts[term].append(ids)
+    return {term: b"".join(packed) for term, packed in parts.items()}
+
+
+def every_list(shelf_id: int) -> Iterator[tuple[str, int, bytes]]:
+    """Each stored piece of a list: its term, the term's count or 0 for a block, and its packed ids."""
+    statement = """SELECT term, passages, newest FROM search_term WHERE shelf_id = %s
+                   UNION ALL SELECT term, 0, ids FROM search_block WHERE shelf_id = %s"""
+    return dialect().stream(statement, [shelf_id, shelf_id])

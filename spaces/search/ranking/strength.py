@@ -1,0 +1,114 @@
+"""How strongly a hit bears on a query, on one scale for every kind of record.
+
+A search's scores order one shelf, and say nothing of whether its best hit is any good.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+
+from spaces.db import postings
+from spaces.models import Record, Space
+from spaces.search.index import analysis
+from spaces.search.index.partitions import shelves_of
+from spaces.search.index.vocabulary import CHINESE_FUNCTION_CHARACTERS
+from spaces.search.query import Query
+from spaces.search.query.terms import EVERYDAY_TERMS, compounds_in, content_tokens, is_dotted, is_wordlike
+from spaces.search.ranking.scoring import rarity
+
+# Imagined passages that hold no word of the query. Without them, every word of a small space would seem common.
+UNSEEN_PASSAGES = 30
+# A Chinese character is about half a word, and says much less when its neighbours are not there.
+CHARACTER, LONE_CHARACTER = 0.5, 0.2
+EVERYDAY_RARITY = 0.25
+TELLING_WORD = 0.5
+
+# One word or character of a query: the weight of each needle by which a text can hold it.
+Unit = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Strength:
+    weight: float  # of the query's words that it holds, where the rarest word weighs 1
+    words: float  # how many those are
+    share: float  # of the query's weight
+    focus: float  # weight times share, for the whole query or whichever of its sentences gives more
+    asked: float = 0  # its share of a question that stands among other talk, if it holds a telling word of that
+
+
+class Gauge:
+    """Weighs a query's words by how rare they are in the whole of a space."""
+
+    def __init__(self, space: Space, query: Query) -> None:
+        shelves = [shelf for shelf in shelves_of(space) if shelf.kind != Record.Kind.CHANGE]
+        self.total = UNSEEN_PASSAGES + sum(shelf.passage_count for shelf in shelves)
+        self.counts = postings.count([shelf.pk for shelf in shelves], query.terms)
+        self.stand_ins: dict[str, Unit] = defaultdict(dict)  # their shares, by the needle that they stand in for
+        for term, stand_in in query.stand_ins(space).items():
+            self.stand_ins[analysis.needle(stand_in.term)][analysis.needle(term)] = stand_in.share
+        self.needles = [analysis.needle(term) for term in (*query.terms, *query.stand_ins(space))]
+        self.compounds = compounds_in(query.wording)
+        self.units = self.units_of(query.subject)
+        self.total_weight = sum(max(unit.values()) for unit in self.units)
+        self.sentences = list(map(self.units_of, query.sentences)) if len(query.sentences) > 1 else []
+        self.clauses = list(map(self.units_of, query.asking_clauses))
+        self.measured: dict[frozenset[str], Strength] = {}
+
+    def rarity(self, term: str) -> float:
+        measured = rarity(self.counts[term] or 1, self.total) / rarity(1, self.total)
+        return min(measured, EVERYDAY_RARITY) if term in EVERYDAY_TERMS else measured
+
+    def units_of(self, text: str) -> list[Unit]:
+        units = [unit for token in dict.fromkeys(content_tokens(text)) for unit in self.units_in(token)]
+        return [self.stand_ins_for(unit) | unit for unit in units]
+
+    def stand_ins_for(self, unit: Unit) -> Unit:
+        return {
+            other: share * weight
+            for needle, weight in unit.items()
+            for other, share in self.stand_ins.get(needle, {}).items()
+        }
+
+    def units_in(self, token: str) -> Iterator[Unit]:
+        if not analysis.RUN.match(token):
+            # A compound holds its parts. Those of a version or an address say nothing without it.
+            whole = self.compounds.get(token, token)
+            ways = [whole] if token.isdigit() and is_dotted(whole) else [token, whole]
+            yield {analysis.needle(way): self.rarity(token) for way in ways}
+            return
+        for at, character in enumerate(token):
+            if character not in CHINESE_FUNCTION_CHARACTERS:
+                pairs = [pair for pair in analysis.pairs(token[max(at - 1, 0) : at + 2]) if is_wordlike(pair)]
+                alone = (LONE_CHARACTER if pairs else CHARACTER) * self.rarity(character)
+                # A pair that the space has is likelier to be the word than one that spans two words.
+                known = [pair for pair in pairs if self.counts[pair]] or pairs
+                yield {character: alone} | {pair: CHARACTER * self.rarity(pair) for pair in known}
+
+    def held_by(self, text: str) -> frozenset[str]:
+        words = analysis.analyse(text)
+        return frozenset(needle for needle in self.needles if needle in words)
+
+    def measure(self, held: frozenset[str]) -> Strength:
+        """The strength of a text that holds these needles."""
+        if held not in self.measured:
+            self.measured[held] = self.strength_of(held)
+        return self.measured[held]
+
+    def strength_of(self, held: frozenset[str]) -> Strength:
+        weight, share = weigh(self.units, held)
+        words = sum(
+            CHARACTER if analysis.RUN.match(best) else 1
+            for unit in self.units
+            if (best := max(unit.keys() & held, key=len, default="")) and (len(best) > 1 or len(unit) == 1)
+        )
+        focus = max([weight * share, *(math.prod(weigh(units, held)) for units in self.sentences)])
+        of_clauses = [weigh(units, held) for units in self.clauses]
+        asked = max((share for weight, share in of_clauses if weight >= TELLING_WORD), default=0)
+        return Strength(weight, words, share, focus, asked)
+
+
+def weigh(units: list[Unit], held: Set[str]) -> tuple[float, float]:
+    """The weight of the units that are held, and its share of them all."""
+    weight = sum(max((unit[needle] for needle in unit.keys() & held), default=0) for unit in units)
+    return weight, weight / (sum(max(unit.values()) for unit in units) or 1)

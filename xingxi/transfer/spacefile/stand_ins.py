@@ -1,0 +1,42 @@
+"""Wordless stand-ins for other members' private changes, without which the memories that those retire would return."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from django.db.models import Model
+
+from changes.models import Change, Cover
+from spaces.models import Record, Space, Status, Version
+from xingxi.transfer.spacefile.tables import Row
+
+
+def stand_ins(space: Space) -> dict[type[Model], list[Row]]:
+    """By model, the rows that those changes would have if their targets and evidence had been deleted."""
+    retiring = Cover.objects.filter(change__space=space, change__status=Status.ACCEPTED).values("change")
+    unseen = Change._base_manager.filter(pk__in=retiring).exclude(pk__in=space.changes.values("pk"))
+    rows = defaultdict(list)
+    for change in unseen.select_related("record", "target__record"):
+        for row in rows_for(change):
+            rows[type(row)].append(vars(row))
+    return rows
+
+
+def rows_for(change: Change) -> Iterator[Model]:
+    """A row that is made up has a negative key, which no stored one has."""
+    own, target, at = change.pk, -change.pk, change.created_at
+    target_kind = (change.target.details or {}).get("kind", change.target.record.kind)
+    yield Record(pk=own, uuid=change.record.uuid, kind=Record.Kind.CHANGE, is_live=False, at=at)
+    yield Version(pk=change.record.current_id, record_id=own, number=1, created_at=at)
+    yield Record(pk=target, kind=Record.Kind.DELETED, is_live=False, at=at)
+    yield Version(pk=target, record_id=target, number=1, created_at=at, details={"kind": target_kind})
+    yield Cover(pk=target, change_id=own, record_id=target)
+    yield Change(
+        record_id=own,
+        kind=change.kind,
+        status=Status.ACCEPTED,
+        target_id=target,
+        effective_at=change.effective_at,
+        has_started=change.has_started,
+        needs_decision=False,
+        created_at=at,
+    )
