@@ -33,9 +33,9 @@ class ChangeRules(ReviewRules[Change]):
     revision = F("target__record__current__number")
 
     def items(self, space: Space) -> QuerySet[Change]:
-        return states.changes_in(space)
+        return states.list_changes(space)
 
-    def event_for(self, item: Change) -> Event:
+    def build_event(self, item: Change) -> Event:
         return Event(kind=Event.Kind.CHANGE, version=item.record.current)
 
     def is_private(self, item: Change) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from changes.coverage.answers import final_answers_to
+from changes.coverage.answers import find_final_answers
 from changes.coverage.beside import message_offset
 from changes.coverage.covers import index_old_wording
 from changes.coverage.repeats import sides_with_old
@@ -67,7 +67,7 @@ def on_answers(cover: Cover) -> Iterator[Cover]:
     questions = list(prompts.values_list("event__message", flat=True))
     if cover.record.kind == Record.Kind.MESSAGE:
         questions.append(cover.record_id)
-    answers = Record.objects.filter(pk__in=final_answers_to(questions))
+    answers = Record.objects.filter(pk__in=find_final_answers(questions))
     for pk, body in {row for given in (replies, answers) for row in given.values_list("pk", "current__body")}:
         if sides_with_old(required_terms(body), old, new):
             yield Cover(change_id=cover.change_id, record_id=pk)

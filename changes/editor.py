@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from changes.coverage.covers import Extent, copy_covers, cover, following_quotes, get_target, index_old_wording
+from changes.coverage.covers import RecordSpan, copy_covers, cover, following_quotes, get_target, index_old_wording
 from changes.coverage.titles import retitle
 from changes.decisions import check_may_decide
 from changes.models import Change
@@ -21,10 +21,10 @@ class Explainer(Protocol):
 
 
 def write(
-    target: Extent,
+    target: RecordSpan,
     statement: Statement,
     evidence: Quote | Explainer,
-    copies: Iterable[Extent],
+    copies: Iterable[RecordSpan],
     *,
     confirm: bool,
     actor: Actor,
@@ -49,12 +49,12 @@ def write(
 
 
 @writes
-def set_copies(change: Change, copies: Iterable[Extent], *, actor: Actor = OWNER) -> None:
+def set_copies(change: Change, copies: Iterable[RecordSpan], *, actor: Actor = OWNER) -> None:
     """Cover these copies, and lift the others that the owner could see."""
     change = latest(change)
     check_may_decide(change, actor)
     seen = [each for each in copy_covers(change) if not visibility.is_hidden(change.space, each.record)]
-    offered = {Extent(each.record, each.start, each.end): each for each in seen}
+    offered = {RecordSpan(each.record, each.start, each.end): each for each in seen}
     copies = set(copies)
     lifted = [extent for extent in offered if extent not in copies and not extent.overlaps(get_target(change))]
     with following_quotes(change):
@@ -68,12 +68,12 @@ def set_copies(change: Change, copies: Iterable[Extent], *, actor: Actor = OWNER
 @writes
 def accept_with_only(
     change: Change,
-    copies: Iterable[Extent],
+    copies: Iterable[RecordSpan],
     *,
     actor: Actor,
     revision: int | None,
     was: str | None,
-    target: Extent | None = None,
+    target: RecordSpan | None = None,
 ) -> None:
     """Confirm a change from its card, where the ticked copies are all that it is to cover.
 
@@ -85,7 +85,7 @@ def accept_with_only(
     accept(change, actor=actor, revision=revision, was=was)
 
 
-def _set_passage(change: Change, target: Extent) -> None:
+def _set_passage(change: Change, target: RecordSpan) -> None:
     if change.status != Status.PENDING or target == get_target(change):
         return
     change.covers.filter(record=target.record, start__in=[change.start, target.start]).delete()

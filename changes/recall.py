@@ -11,7 +11,7 @@ from changes.coverage.beside import changes_beside
 from changes.coverage.windows import uncovered_windows
 from changes.models import Change, Cover, in_force
 from changes.state.lines import covers_in_force
-from changes.state.states import ChangeState, changes_in, distinct_changes, resolve_superseded, states_of
+from changes.state.states import ChangeState, distinct_changes, get_states, list_changes, resolve_superseded
 from spaces import visibility
 from spaces.db.lists import any_of
 from spaces.models import Record, Space
@@ -145,10 +145,10 @@ def recall_changes(space: Space, query: Query | str, limit: int, as_of: datetime
 def held_during(space: Space, change_ids: list[int], period: Period) -> list[ChangeState]:
     """Of these changes and the rest of their lines, those that were true in a period and have given way since."""
     targets = space.changes.filter(pk__in=change_ids).values("target__record")
-    line = changes_in(space).filter(in_force(), target__record__in=targets).order_by("effective_at")
+    line = list_changes(space).filter(in_force(), target__record__in=targets).order_by("effective_at")
     return [
         each
-        for each in states_of(line.filter(Q(effective_at__lt=period.end) | Q(kind=Change.Kind.CORRECTION)))
+        for each in get_states(line.filter(Q(effective_at__lt=period.end) | Q(kind=Change.Kind.CORRECTION)))
         if each.state == Change.State.SUPERSEDED and (until := each.position.held_until) and until > period.start
     ]
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from changes.copies.offers import copies_of, find_ticked
+from changes.copies.offers import find_copies, find_ticked
 from changes.coverage import passages
 from changes.coverage.covers import get_target
 from changes.decisions import CHANGE_RULES
@@ -38,18 +38,18 @@ class ChangeQueue(Queue[Change]):
     def pending(self, space: Space) -> QuerySet[Change]:
         """The changes to decide on. One that rests on hidden chat has no text to read, and waits until it has."""
         visible = (is_visible(path, chat_recall=space.chat_recall) for path in ("target__record", "evidence"))
-        return states.changes_in(space).filter(*visible, needs_decision=True)
+        return states.list_changes(space).filter(*visible, needs_decision=True)
 
     def card(self, item: Change) -> dict[str, Any]:
         context = comparison(item)
         if context["change_state"].state == Change.State.PENDING:
-            context["copies"] = copies_of(item.space, get_target(item), item)
+            context["copies"] = find_copies(item.space, get_target(item), item)
             context["needs_choice"] = passages.needs_choice(item)
             context |= passages.describe_choices(get_target(item), is_chosen=not context["needs_choice"])
         return context
 
     def describe(self, item: Change) -> Description:
-        state = states.state_of(item)
+        state = states.get_state(item)
         context = [("Old statement", state.old_text), ("Takes effect", iso(item.effective_at)), ("State", state.state)]
         if states.is_stale(item):
             context.insert(1, ("Edited since, to", item.target.record.current.body))
@@ -63,9 +63,9 @@ def comparison(change: Change) -> dict[str, Any]:
     """The context of changes/parts/comparison.html."""
     return {
         "change": change,
-        "change_state": (change_state := states.state_of(change)),
-        "proposer": records.proposer_of(change.record),
-        "confirmer": records.decider_of(change.record) if change.status == Status.ACCEPTED else None,
+        "change_state": (change_state := states.get_state(change)),
+        "proposer": records.find_proposer(change.record),
+        "confirmer": records.find_confirmer(change.record) if change.status == Status.ACCEPTED else None,
         "is_stale": states.is_stale(change),
         "old_evidence": quotes.in_context(change_state.old.version.record)[:2] if change_state.old else [],
         "evidence": quotes.in_context(change.record),

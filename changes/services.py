@@ -9,7 +9,14 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes.coverage.covers import COPY_KINDS, Extent, cover, following_quotes, index_old_wording, superseded_targets
+from changes.coverage.covers import (
+    COPY_KINDS,
+    RecordSpan,
+    cover,
+    following_quotes,
+    index_old_wording,
+    superseded_targets,
+)
 from changes.decisions import CHANGE_RULES, check_may_decide
 from changes.models import Change
 from changes.state import states
@@ -54,13 +61,13 @@ def check_copy(space: Space, record: Record) -> None:
         raise NotFoundError(_("A copy must be a memory, a message, an answer, a summary item or a source."))
 
 
-def extent_of(record: Record, passage: Span | None) -> Extent:
+def check_span(record: Record, passage: Span | None) -> RecordSpan:
     """Check a passage of a target or a copy. Only a message or a source is covered in part."""
     if record.kind == Record.Kind.DELETED and passage:
-        return Extent(record, *passage)
+        return RecordSpan(record, *passage)
     if passage and not 0 <= passage[0] < passage[1] <= len(record.current.body):
         raise AppError(_("That passage is not in the message."))
-    return Extent.of(record, passage)
+    return RecordSpan.of(record, passage)
 
 
 def check_evidence(space: Space, quote: Quote) -> None:
@@ -99,7 +106,7 @@ def propose(
     gate.check_revision(target.number if revision is None else revision, record.current.number)
     if visibility.is_hidden(space, record, evidence.version.record):
         raise AppError(_("Recall is off for that conversation. Switch it on first."))
-    old, author = extent_of(record, passage), record.private_to_id or evidence.private_to or private_to
+    old, author = check_span(record, passage), record.private_to_id or evidence.private_to or private_to
     place = {"target": target, "start": old.start, "end": old.end, "evidence": evidence.version.record}
     same = space.changes.filter(kind=statement.kind, **place)
     same = (
@@ -132,9 +139,9 @@ def after_earlier_changes(target: Record) -> datetime:
     return last + timedelta(microseconds=1) if last and last > now else now
 
 
-def add_copies(change: Change, copies: Iterable[Record | Extent]) -> None:
+def add_copies(change: Change, copies: Iterable[Record | RecordSpan]) -> None:
     if copies := list(copies):
-        for record in (copy.record if isinstance(copy, Extent) else copy for copy in copies):
+        for record in (copy.record if isinstance(copy, RecordSpan) else copy for copy in copies):
             check_copy(change.space, record)
             is_withheld_from_all = not record.private_to_id and record.kind != Record.Kind.SOURCE
             if change.is_private and is_withheld_from_all:  # No other reviewer will see it.
@@ -150,7 +157,7 @@ def latest(change: Change) -> Change:
 @writes
 def accept(
     change: Change,
-    copies: Iterable[Record | Extent] = (),
+    copies: Iterable[Record | RecordSpan] = (),
     *,
     actor: Actor = OWNER,
     revision: int | None = None,
@@ -192,7 +199,7 @@ def after_edit(record: Record, settles: bool | None, *, actor: Actor = OWNER) ->
 
     If `settles` is None, they stay in force and go stale.
     """
-    for change in states.changes_in(record.space).filter(covers__record=record, status=Status.ACCEPTED):
+    for change in states.list_changes(record.space).filter(covers__record=record, status=Status.ACCEPTED):
         if change.target.record_id != record.pk:
             if settles:
                 change.covers.filter(record=record).delete()

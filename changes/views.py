@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 
 from changes import editor, services
 from changes.copies.candidates import Copy
-from changes.copies.offers import copies_of
+from changes.copies.offers import find_copies
 from changes.coverage import passages
-from changes.coverage.covers import PARTIAL_KINDS, Extent, get_target
+from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, get_target
 from changes.decisions import CHANGE_RULES
 from changes.forms import ChangeForm
 from changes.models import Change
@@ -24,7 +24,7 @@ from spaces.lib.pagination import paginate
 from spaces.models import Record, Role, Space, Status
 from spaces.models.actor import OWNER
 from spaces.quotes import Quote, QuoteFinder
-from spaces.views.pages import decider_of, page_url, passage_url, redirect_to_next, space_view
+from spaces.views.pages import page_url, passage_url, read_decider, redirect_to_next, space_view
 
 TABS = [*Status.choices, (Change.State.UNAVAILABLE.value, Change.State.UNAVAILABLE.label)]
 
@@ -38,7 +38,7 @@ def listing(request: HttpRequest, space: Space) -> HttpResponse:
         context["change_states"] = recall_changes(space, query, 12)
     else:
         page = paginate(directory(space, status), "created_at", request.GET.get("before"), 40)
-        context |= {"page": page, "change_states": states.states_of(page)}
+        context |= {"page": page, "change_states": states.get_states(page)}
     return TemplateResponse(request, "changes/list.html", context)
 
 
@@ -46,12 +46,12 @@ def listing(request: HttpRequest, space: Space) -> HttpResponse:
 def detail(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponse:
     change = states.get_change(space, change_id)
     context = comparison(change) | {
-        "line": states.line_of(space, change.target.record, change.span if change.end else None),
+        "line": states.list_line(space, change.target.record, change.span if change.end else None),
         "may_decide": CHANGE_RULES.is_private(change) or roles.may(space, Role.REVIEWER),
         "may_propose": change.is_private or roles.may(space, Role.CONTRIBUTOR),
     }
     if change.status != Status.ARCHIVED and not states.is_hidden(change):
-        context["copies"] = copies_of(space, get_target(change), change)
+        context["copies"] = find_copies(space, get_target(change), change)
     return TemplateResponse(request, "changes/detail.html", context)
 
 
@@ -62,9 +62,9 @@ def accept(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponseB
     was = request.POST.get("was")
     if "only" in request.POST:
         target = named_target(space, change.target.record.uuid, request.POST) if "passage" in request.POST else None
-        editor.accept_with_only(change, copies, was=was, target=target, **decider_of(request))
+        editor.accept_with_only(change, copies, was=was, target=target, **read_decider(request))
     else:
-        services.accept(change, copies, was=was, **decider_of(request))
+        services.accept(change, copies, was=was, **read_decider(request))
     return redirect_to_next(request, page_url("change", space, change_id))
 
 
@@ -77,13 +77,13 @@ def save_copies(request: HttpRequest, space: Space, change_id: UUID) -> HttpResp
 
 @space_view("POST")
 def archive(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponse:
-    services.archive(states.get_change(space, change_id), **decider_of(request))
+    services.archive(states.get_change(space, change_id), **read_decider(request))
     return redirect("change", space.uuid, change_id)
 
 
 @space_view("POST")
 def carry(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponseBase:
-    services.carry(states.get_change(space, change_id), **decider_of(request))
+    services.carry(states.get_change(space, change_id), **read_decider(request))
     return redirect_to_next(request, page_url("change", space, change_id))
 
 
@@ -98,17 +98,17 @@ def write(request: HttpRequest, space: Space, record_id: UUID, explain: editor.E
     statement, cited = ChangeForm(request.POST).statement(), request.POST.get("evidence")
     evidence, copies = cited_quote(request, space, cited) if cited else explain, named_copies(space, request.POST)
     confirm, only = "confirm" in request.POST, "only" in request.POST
-    change = editor.write(target, statement, evidence, copies, confirm=confirm, only=only, **decider_of(request))
+    change = editor.write(target, statement, evidence, copies, confirm=confirm, only=only, **read_decider(request))
     return redirect("change", space.uuid, change.record.uuid)
 
 
-def form_page(request: HttpRequest, space: Space, target: Extent) -> HttpResponse:
+def form_page(request: HttpRequest, space: Space, target: RecordSpan) -> HttpResponse:
     record, query = target.record, request.GET.get("q", "").strip()
     kinds = (Record.Kind.MESSAGE, Record.Kind.SOURCE) if query else ()
     initial = {"kind": request.GET.get("kind", Change.Kind.CORRECTION), "revision": record.current.number}
     holding = states.find_holding(space, record, target.span if target.end else None)
     choices = {} if holding else passages.describe_choices(target)
-    copies = copies_of(space, target)
+    copies = find_copies(space, target)
     if choices.get("choices") and not target.end:  # The ticks follow the part that is yet to be chosen.
         copies = [replace(each, is_ticked=False) for each in copies]
     context = choices | {
@@ -130,7 +130,7 @@ def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpRespon
     target, find = named_target(space, record_id, request.GET), request.GET.get("find", "").strip()
     change = states.get_change(space, request.GET["change"]) if request.GET.get("change") else None
     span = None if target.record.kind in PARTIAL_KINDS else passages.read_passage(target.record, request.GET)
-    copies = copies_of(space, target, change, find, part=target.text[slice(*span)] if span else "")
+    copies = find_copies(space, target, change, find, part=target.text[slice(*span)] if span else "")
     if "find" in request.GET:  # The owner's ticks stay as they are.
         ticked = {each: Copy(each, each.text, is_ticked=True) for each in named_copies(space, request.GET)}
         copies = [
@@ -140,16 +140,16 @@ def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpRespon
     return TemplateResponse(request, "changes/parts/copy_list.html", {"copies": copies, "find": find})
 
 
-def named_target(space: Space, record_id: UUID, fields: QueryDict) -> Extent:
+def named_target(space: Space, record_id: UUID, fields: QueryDict) -> RecordSpan:
     services.check_target(space, record := services.get_record(space, record_id))
-    return services.extent_of(record, passages.read_passage(record, fields))
+    return services.check_span(record, passages.read_passage(record, fields))
 
 
-def named_copies(space: Space, fields: QueryDict) -> list[Extent]:
+def named_copies(space: Space, fields: QueryDict) -> list[RecordSpan]:
     """The copies that a form names, each as an id, or as "id:start:end"."""
     named = (value.partition(":") for value in fields.getlist("copy"))
     return [
-        services.extent_of(services.get_record(space, uuid), passages.read_span(span)) for uuid, _colon, span in named
+        services.check_span(services.get_record(space, uuid), passages.read_span(span)) for uuid, _colon, span in named
     ]
 
 

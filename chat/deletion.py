@@ -10,7 +10,7 @@ from changes.deletion import delete_records
 from chat.capture import mending
 from chat.capture.hooks import CAPTURED
 from chat.models import Message, Reply, Role, Session
-from chat.sessions import messages_of
+from chat.sessions import list_messages
 from knowledge.sources import cited_chat
 from spaces.models import Event, Job, Record, Status, Thread
 from spaces.models.actor import OWNER, Actor
@@ -25,7 +25,7 @@ PLACEHOLDER = "[message deleted]"
 
 def find_answers(message: Message) -> QuerySet[Message]:
     """Return the answers that follow a user's message, up to their next one."""
-    later = messages_of(message.session).filter(pk__gt=message.pk)
+    later = list_messages(message.session).filter(pk__gt=message.pk)
     if message.role != Role.USER:
         return later.none()
     if following := later.filter(role=Role.USER).first():
@@ -43,7 +43,7 @@ def delete_messages(
     actor: Actor = OWNER,
 ) -> None:
     """Delete some messages, and all that rests on them. The options are those of `sessions.delete_session`."""
-    messages = list(messages_of(session).filter(pk__in=[message.pk for message in messages], is_deleted=False))
+    messages = list(list_messages(session).filter(pk__in=[message.pk for message in messages], is_deleted=False))
     turns = Record.objects.filter(pk__in=[message.pk for message in messages])
     if not keep_memories:
         cited_chat.delete_dependent(session.space, turns, actor=actor)

@@ -25,33 +25,33 @@ from spaces.transactions import erasing_once, write_transaction, writes
 RECORD_KINDS = {Role.USER.value: Record.Kind.MESSAGE, Role.ASSISTANT.value: Record.Kind.ANSWER}
 
 
-def sessions_in(space: Space) -> QuerySet[Session]:
+def list_sessions(space: Space) -> QuerySet[Session]:
     return space.sessions.select_related("thread")
 
 
 def get_session(space: Space, session_id: str | UUID) -> Session:
-    return find(sessions_in(space), session_id, "thread__uuid")
+    return find(list_sessions(space), session_id, "thread__uuid")
 
 
-def messages_of(session: Session) -> QuerySet[Message]:
+def list_messages(session: Session) -> QuerySet[Message]:
     return session.messages.select_related("record__current").order_by("pk")
 
 
 def unreplaced_messages(session: Session) -> QuerySet[Message]:
     """The messages without the answers that "Answer again" has replaced."""
     later = Reply.objects.filter(question=OuterRef("reply__question"), answer__gt=OuterRef("pk"))
-    return messages_of(session).filter(~Exists(later))
+    return list_messages(session).filter(~Exists(later))
 
 
-def messages_in(space: Space) -> QuerySet[Message]:
+def list_space_messages(space: Space) -> QuerySet[Message]:
     return Message.objects.filter(session__space=space).select_related("record__current", "session__thread")
 
 
 def get_message(session: Session, message_id: str | UUID) -> Message:
-    return find(messages_of(session), message_id, "record__uuid")
+    return find(list_messages(session), message_id, "record__uuid")
 
 
-def latest_of(messages: QuerySet[Message], count: int) -> tuple[list[Message], bool]:
+def take_latest(messages: QuerySet[Message], count: int) -> tuple[list[Message], bool]:
     """The last `count` messages, oldest first, and whether there are earlier ones."""
     newest = list(messages.order_by("-pk")[: count + 1])
     return newest[:count][::-1], len(newest) > count
@@ -69,7 +69,7 @@ def create_session(space: Space, title: str = "", binding: str = "") -> Session:
 @writes
 def open_session(space: Space, binding: str, title: str = "") -> Session:
     limits.check_text(binding, "binding", limits.REFERENCE)
-    existing = sessions_in(space).filter(binding=binding).exclude(binding="").first()
+    existing = list_sessions(space).filter(binding=binding).exclude(binding="").first()
     return existing or create_session(space, title, binding)
 
 
@@ -97,7 +97,7 @@ def append(
         session.space, RECORD_KINDS[role], "", body, thread=session.thread, at=at, is_live=is_searchable
     )
     with write_transaction(session):
-        if existing := messages_of(session).filter(client_id=client_id).first():
+        if existing := list_messages(session).filter(client_id=client_id).first():
             if (existing.role, existing.body) != (role, body) and not existing.is_deleted:
                 raise AppError(_("That clientId was already used for a different message. Use a new one."))
             return existing

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.models import Message, Role, Session
-from chat.sessions import messages_of
+from chat.sessions import list_messages
 from knowledge.models import Source
 from knowledge.sources import add_source
 from spaces.lib import limits
@@ -15,7 +15,7 @@ from spaces.lib.errors import AppError
 
 def save_as_source(session: Session, ends: list[Message] | None = None) -> Source:
     """Save a conversation as a source: all of it, or from the earliest to the latest of `ends`."""
-    messages = messages_of(session)
+    messages = list_messages(session)
     if ends:
         messages = messages.filter(pk__gte=min(end.pk for end in ends), pk__lte=max(end.pk for end in ends))
     if (messages.aggregate(length=Sum(Length("record__current__body")))["length"] or 0) > limits.SOURCE:

@@ -45,7 +45,7 @@ class Evidence:
         return Quote(source.record.current, 0, len(self.text))
 
 
-def look_for(space: Space, quote: str, place: Record | None) -> Evidence:
+def find_evidence(space: Space, quote: str, place: Record | None) -> Evidence:
     """Look for a quote in a record, and else in the user's words: the latest, then those most like it.
 
     A hook stores a prompt with its credentials masked, so a quote that has one is also tried masked, and kept so.
@@ -59,10 +59,10 @@ def look_for(space: Space, quote: str, place: Record | None) -> Evidence:
         if (finder := QuoteFinder(record.current)).locate(quote, 0):
             return Evidence(quote, finder.find(quote))
     masked = mask(quote)
-    return Evidence(quote, None) if masked == quote else look_for(space, masked, place)
+    return Evidence(quote, None) if masked == quote else find_evidence(space, masked, place)
 
 
-def author_of(quote: Quote) -> str:
+def name_author(quote: Quote) -> str:
     """Whose words some evidence is: "said" for the user's, "source", or "agent"."""
     record, speaker = quote.version.record, quote.version.speaker_at(quote.start, quote.end)
     if record.kind == Record.Kind.MESSAGE or speaker == "user":

@@ -20,9 +20,9 @@ class RelationRules(gate.ReviewRules[Relation]):
     revision = F("source__record__current__number") + F("target__record__current__number")
 
     def items(self, space: Space) -> QuerySet[Relation]:
-        return relations_in(space)
+        return list_relations(space)
 
-    def event_for(self, item: Relation) -> Event:
+    def build_event(self, item: Relation) -> Event:
         return Event(kind=Event.Kind.RELATION, version=item.source.record.current, other=item.target.record.current)
 
     def apply(self, item: Relation, status: Status, actor: Actor) -> bool:
@@ -36,15 +36,15 @@ class RelationRules(gate.ReviewRules[Relation]):
 RELATION_RULES = RelationRules()
 
 
-def relations_in(space: Space) -> QuerySet[Relation]:
+def list_relations(space: Space) -> QuerySet[Relation]:
     return space.relations.select_related("source__record__current", "target__record__current")
 
 
 def get_relation(space: Space, relation_id: str | UUID) -> Relation:
-    return find(relations_in(space), relation_id)
+    return find(list_relations(space), relation_id)
 
 
-def relations_of(memory: Memory) -> QuerySet[Relation]:
+def list_memory_relations(memory: Memory) -> QuerySet[Relation]:
     """A memory's confirmed and suggested relations, to and from memories that are not archived."""
     return (
         Relation.objects.select_related("source__record__current", "target__record__current")
@@ -84,7 +84,9 @@ def copy(old: Memory, new: Memory, *, actor: Actor = OWNER) -> list[Relation]:
     A [[link]] in the old one's text becomes a drawn relation. Links to it follow a merge by themselves.
     """
     added = []
-    for relation in relations_of(old).filter(status=Status.ACCEPTED).exclude(origin=Relation.Origin.LINK, target=old):
+    for relation in (
+        list_memory_relations(old).filter(status=Status.ACCEPTED).exclude(origin=Relation.Origin.LINK, target=old)
+    ):
         source, target = (new if end == old else end for end in (relation.source, relation.target))
         same = source.outgoing.filter(target=target, label=relation.label, status=Status.ACCEPTED)
         if source != target and not same.exists():

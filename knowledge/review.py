@@ -5,10 +5,10 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 
-from changes.coverage.repeats import changes_against, warnings_for
+from changes.coverage.repeats import build_warnings, changes_against
 from changes.recall import is_covered
 from knowledge import relations
-from knowledge.experience.submissions import submission_of
+from knowledge.experience.submissions import find_submission
 from knowledge.memories import duplicates, wikilinks
 from knowledge.memories.decisions import FLAG_RULES, MEMORY_RULES
 from knowledge.models import Flag, Memory, Relation
@@ -32,14 +32,14 @@ SAID_AT = Subquery(
 def memory_card(memory: Memory) -> dict[str, Any]:
     return {
         "memory": memory,
-        "proposer": records.proposer_of(memory.record),
+        "proposer": records.find_proposer(memory.record),
         "evidence": quotes.in_context(memory.record),
         "links": wikilinks.page_links(memory),
     }
 
 
 def has_credential(memory: Memory) -> bool:
-    submission = submission_of(memory)
+    submission = find_submission(memory)
     texts = [memory.title, memory.body, *memory.record.citations.values_list("quote", flat=True)]
     return any(map(holds_credential, [*texts, submission.body if submission else ""]))
 
@@ -61,12 +61,12 @@ class MemoryQueue(Queue[Memory]):
         return self.rules.items(space).filter(status=Status.PENDING)
 
     def card(self, item: Memory) -> dict[str, Any]:
-        submission = submission_of(item)
+        submission = find_submission(item)
         rules = Q(record__memory__kind__in=[Memory.Kind.RULE, Memory.Kind.WORKFLOW])
         return memory_card(item) | {
             "said_at": Memory.objects.filter(pk=item.pk).values_list(SAID_AT, flat=True).first(),
             "against": changes_against(item.space, item.record),
-            "similar": (similar := duplicates.duplicates_of(item)),
+            "similar": (similar := duplicates.find_duplicates(item)),
             "nearest_confirmed": next((hit for hit in similar if hit.record.is_live), None),
             "rules": duplicates.others_matching(item, duplicates.as_query(item), 3, rules) if submission else [],
             "has_credential": has_credential(item),
@@ -74,7 +74,7 @@ class MemoryQueue(Queue[Memory]):
         }
 
     def describe(self, item: Memory) -> Description:
-        lesson, proposer = item.lesson, records.proposer_of(item.record)
+        lesson, proposer = item.lesson, records.find_proposer(item.record)
         context = {
             "Origin": f"{item.get_author_display()} {proposer.name if proposer else ''}".strip(),
             "Scope": " / ".join(lesson.scope.names),
@@ -83,7 +83,7 @@ class MemoryQueue(Queue[Memory]):
             "Suggested": "Give it in every session. `review accept --always` does." * item.standing_suggested,
             "Standing": "Once it is confirmed. That was ticked on a duplicate of it." * item.is_standing,
         }
-        warnings = warnings_for(item.space, item.record)
+        warnings = build_warnings(item.space, item.record)
         if has_credential(item):
             warnings.append("It seems to hold a password, key or token.")
         evidence = list(quotes.evidence().filter(owner=item.record))

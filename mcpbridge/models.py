@@ -9,7 +9,7 @@ from spaces.lib.acting import Person
 from spaces.models import Space
 from spaces.models.actor import Actor
 from spaces.models.privacy import Personal
-from spaces.people import person_of
+from spaces.people import to_person
 
 
 class AgentKey(Personal):
@@ -34,4 +34,4 @@ class AgentKey(Personal):
 
     @property
     def person(self) -> Person | None:
-        return person_of(self.private_to) if self.private_to else None
+        return to_person(self.private_to) if self.private_to else None

@@ -15,7 +15,7 @@ FIRST_ADMINISTRATOR = Prepared(
 ACTIVE = Prepared(lambda: User.objects.filter(pk=parameter("key"), is_active=True).values_list(*FIELDS))
 
 
-def person_of(user: User) -> Person:
+def to_person(user: User) -> Person:
     return Person(user.pk, user.username, user.is_superuser)
 
 

@@ -175,14 +175,14 @@ def purge_all() -> None:
 @acting.unrestricted()
 def purge(space: Space) -> None:
     staging.discard(f"{space.uuid}-")
-    while delete_batch_of(space):
+    while delete_next_batch(space):
         pass
 
 
-def delete_batch_of(space: Space) -> bool:
+def delete_next_batch(space: Space) -> bool:
     """Delete one batch of a space's index or records, or at last the space. Return whether more is left."""
     with write_transaction(None):
-        if any(postings.delete_batch(shelf.pk) for shelf in space.shelves.all()):
+        if any(postings.delete_batch(partition.pk) for partition in space.partitions.all()):
             return True
         if batch := list(space.records.values_list("pk", flat=True)[:DELETE_BATCH]):
             Record.objects.filter(pk__in=batch).delete()

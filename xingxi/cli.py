@@ -109,7 +109,7 @@ def run(command: ProductCommand, argv: list[str]) -> None:
     if command.needs_data(options):
         open_data(command, options)
     gc.freeze()  # What is loaded by now stays, and need not be scanned again.
-    with acting_as(person_for(command, options)):
+    with acting_as(choose_person(command, options)):
         command.execute(**options)
 
 
@@ -124,7 +124,7 @@ def open_data(command: ProductCommand, options: dict[str, Any]) -> None:
         startup.prepare()
 
 
-def person_for(command: ProductCommand, options: dict[str, Any]) -> Person | None:
+def choose_person(command: ProductCommand, options: dict[str, Any]) -> Person | None:
     from spaces import people
 
     return people.for_command(options.get("user")) if command.acts_as_a_person else None

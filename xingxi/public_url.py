@@ -40,7 +40,7 @@ def spelled(host: str) -> str:
     return name
 
 
-def settings_for(url: str, policy: dict[str, Any]) -> dict[str, Any]:
+def build_settings(url: str, policy: dict[str, Any]) -> dict[str, Any]:
     """What a team server sets differently. `policy` is the content security policy to build on."""
     parts = urlsplit(url)
     is_secure = parts.scheme == "https"

@@ -59,7 +59,7 @@ DEFERRED_WRITES = ["knowledge.experience.recall_log.save_in_a_lull"]
 # What a worker catches up on every few seconds, so that neither a write nor a start waits for it.
 CATCH_UPS = ["knowledge.notes.backlog.catch_up_everywhere", "spaces.db.sqlite.erasure.catch_up"]
 # An excerpt is a source, and the apps below sources need them too.
-EXCERPT_MAKER = "knowledge.sources.excerpts.excerpt_of"
+EXCERPT_MAKER = "knowledge.sources.excerpts.make_excerpt"
 # A flag has its memory's id, so it must be looked for first.
 REVIEW_QUEUES = [
     "knowledge.review.FlagQueue",
@@ -157,7 +157,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
 if PUBLIC_URL:
-    globals().update(public_url.settings_for(PUBLIC_URL, CONTENT_SECURITY_POLICY))
+    globals().update(public_url.build_settings(PUBLIC_URL, CONTENT_SECURITY_POLICY))
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "中文")]

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from changes.copies.source_copies import in_sources, says_same
-from changes.coverage.answers import final_answers_to
+from changes.coverage.answers import find_final_answers
 from changes.coverage.claims import has_same_words, is_restatement, is_taken_from
-from changes.coverage.covers import WITHHELD_KINDS, Extent, get_target, quoted_by
+from changes.coverage.covers import WITHHELD_KINDS, RecordSpan, get_target, quoted_by
 from changes.coverage.repeats import share
 from changes.models import in_force
 from changes.recall import current_hits
-from changes.state.states import changes_in, states_of
+from changes.state.states import get_states, list_changes
 from spaces.lib import limits
 from spaces.lib.clauses import split_clauses
 from spaces.lib.sentences import CLAUSE_END, sentences
@@ -33,7 +33,7 @@ CLAUSE_LIKENESS = 0.6
 
 @dataclass(frozen=True)
 class Copy:
-    extent: Extent
+    extent: RecordSpan
     text: str
     is_ticked: bool = False
 
@@ -56,7 +56,7 @@ def find_searched(space: Space, words: str) -> Iterator[Copy]:
     for hit in _search(space, words):
         extents = _find_passages(hit.record, hit.start, hit.text, words)
         if (start := hit.text.find(words)) >= 0 and len(required_terms(words)) > 1:
-            extents.append(Extent.of(hit.record, (hit.start + start, hit.start + start + len(words))))
+            extents.append(RecordSpan.of(hit.record, (hit.start + start, hit.start + start + len(words))))
         yield from (Copy(each, each.text) for each in extents)
     yield from (Copy(each, each.text) for each in in_sources(space, words))
 
@@ -89,18 +89,18 @@ def find_quoted(owner: Record, claims: list[str]) -> Iterator[Copy]:
             yield from find_repeats(message, claim)
 
 
-def find_dependent(space: Space, target: Extent) -> Iterator[Copy]:
+def find_dependent(space: Space, target: RecordSpan) -> Iterator[Copy]:
     """What rests on a statement however it is worded: what quotes it, and the answers that were given it.
 
     One that only repeats the target's message is ticked, since its other facts are still recalled from there.
     """
     citing = through_excerpts(target.record.current.cited_by.filter(target.touching()))
-    for linked in (Extent(each.owner) for each in citing.select_related("owner__current")):
+    for linked in (RecordSpan(each.owner) for each in citing.select_related("owner__current")):
         if linked.record.kind in WITHHELD_KINDS and linked.record.is_live:
             yield Copy(linked, linked.text, is_taken_from(linked.text, target.record.current.body, target.text))
-    yield from (Copy(each, each.text) for each in map(Extent, _find_answers(target.record)))
+    yield from (Copy(each, each.text) for each in map(RecordSpan, _find_answers(target.record)))
     # A change that quotes the target may say the old thing too. Covering that change's own target supersedes it.
-    for resting in states_of(changes_in(space).filter(in_force(), pk__in=citing.values("owner"))):
+    for resting in get_states(list_changes(space).filter(in_force(), pk__in=citing.values("owner"))):
         if resting.body and not resting.successor and resting.change.target.record.is_live:
             yield Copy(get_target(resting.change), resting.body)
 
@@ -112,15 +112,15 @@ def _search(space: Space, text: str) -> list[Hit]:
     return sorted(hits, key=lambda hit: -hit.likeness)
 
 
-def _find_passages(record: Record, offset: int, text: str, claim: str) -> list[Extent]:
+def _find_passages(record: Record, offset: int, text: str, claim: str) -> list[RecordSpan]:
     """All of a record or, of a message, each passage of `text` that says a claim or much of it, the surest first."""
     if record.kind != Record.Kind.MESSAGE:
-        return [Extent(record)]
+        return [RecordSpan(record)]
     clauses, terms = split_clauses(text), required_terms(claim)
     same = [span for span in [*clauses, *sentences(text), (0, len(text))] if has_same_words(text[slice(*span)], claim)]
     near = [span for span in clauses if share(terms, required_terms(text[slice(*span)])) >= LIKENESS]
     spans = [*same, *near] or [best_clause(text, claim) or (0, len(text))]
-    return [Extent.of(record, (offset + start, offset + end)) for start, end in dict.fromkeys(spans)]
+    return [RecordSpan.of(record, (offset + start, offset + end)) for start, end in dict.fromkeys(spans)]
 
 
 def _find_answers(record: Record) -> list[Record]:
@@ -131,6 +131,6 @@ def _find_answers(record: Record) -> list[Record]:
     )
     additions = Addition.objects.filter(version__record=record, event__message__isnull=False).order_by("-pk")
     prompts = [*additions.values_list("event__message", flat=True)[:ANSWERS], *[record.pk] * bool(record.thread_id)]
-    final = Record.objects.filter(pk__in=final_answers_to(prompts))
+    final = Record.objects.filter(pk__in=find_final_answers(prompts))
     answers = [*following, *final, *given.distinct().order_by("-pk")[:ANSWERS]]
     return [each for each in answers if each.kind == Record.Kind.ANSWER]

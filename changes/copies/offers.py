@@ -5,10 +5,10 @@ from dataclasses import replace
 from changes.copies.candidates import Copy, find_alike, find_dependent, find_quoted, find_repeats, find_searched
 from changes.copies.source_copies import says_same
 from changes.coverage.claims import find_retired_claims, has_same_words
-from changes.coverage.covers import PARTIAL_KINDS, Extent, copy_covers, get_target
+from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, copy_covers, get_target
 from changes.models import Change
 from changes.state.lines import covers_in_force
-from changes.state.states import find_holding, state_of
+from changes.state.states import find_holding, get_state
 from spaces import visibility
 from spaces.accounts import roles
 from spaces.models import Citation, Record, Role, Space, Status
@@ -17,13 +17,15 @@ from spaces.search.query.terms import required_terms
 OFFERED = 40  # besides the ticked ones
 
 
-def copies_of(space: Space, target: Extent, change: Change | None = None, find: str = "", part: str = "") -> list[Copy]:
+def find_copies(
+    space: Space, target: RecordSpan, change: Change | None = None, find: str = "", part: str = ""
+) -> list[Copy]:
     """The statements to offer for covering: the change's own, any that the owner searched for, then the likely ones.
 
     Those in the same words, or that the target quotes, are ticked, unless the owner has already chosen for this change.
     `part` is what no longer stands of a target that can only be retired whole.
     """
-    chosen = [Extent(each.record, each.start, each.end) for each in copy_covers(change)] if change else []
+    chosen = [RecordSpan(each.record, each.start, each.end) for each in copy_covers(change)] if change else []
     previous = _find_previous(space, target, change)
     suggested = _suggest(space, target, previous, change.record.current.body if change else "", part)
     if change and (change.are_copies_chosen or change.status == Status.ACCEPTED):
@@ -36,7 +38,7 @@ def copies_of(space: Space, target: Extent, change: Change | None = None, find: 
     if target.record.private_to_id and not roles.may(space, Role.REVIEWER):
         offered = [each for each in offered if each.record.private_to_id or each.is_source]
     retired = [target.record, previous.record] if previous else [target.record]
-    found: dict[Extent, Copy] = {}
+    found: dict[RecordSpan, Copy] = {}
     for copy in _without_marked(offered, retired, chosen):
         is_evidence = change and copy.record.pk == change.evidence_id and copy.extent not in chosen
         if not (copy.extent.overlaps(target) or is_evidence or visibility.is_hidden(space, copy.record)):
@@ -44,20 +46,20 @@ def copies_of(space: Space, target: Extent, change: Change | None = None, find: 
     return [copy for position, copy in enumerate(found.values()) if copy.is_ticked or position < len(chosen) + OFFERED]
 
 
-def find_ticked(change: Change) -> list[Extent]:
+def find_ticked(change: Change) -> list[RecordSpan]:
     """Return the copies that a change's card shows as ticked."""
-    return [copy.extent for copy in copies_of(change.space, get_target(change), change) if copy.is_ticked]
+    return [copy.extent for copy in find_copies(change.space, get_target(change), change) if copy.is_ticked]
 
 
-def _find_previous(space: Space, target: Extent, change: Change | None) -> Change | None:
+def _find_previous(space: Space, target: RecordSpan, change: Change | None) -> Change | None:
     """Return the change before this one in its line, whose statement is the one to retire."""
     if not change:
         holding = find_holding(space, target.record, target.span if target.end else None)
         return holding.change if holding else None
-    return space.changes.filter(pk=state_of(change).position.predecessor or 0).first()
+    return space.changes.filter(pk=get_state(change).position.predecessor or 0).first()
 
 
-def _suggest(space: Space, target: Extent, previous: Change | None, new: str, part: str) -> list[Copy]:
+def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str, part: str) -> list[Copy]:
     """Return the likely copies that no change has retired yet, the likeliest first."""
     owner = previous.record if previous else target.record
     old = owner.current.body if previous else target.text
@@ -89,13 +91,13 @@ def _without_covered(copies: list[Copy]) -> list[Copy]:
     ]
 
 
-def _without_marked(copies: list[Copy], retired: list[Record], chosen: list[Extent]) -> list[Copy]:
+def _without_marked(copies: list[Copy], retired: list[Record], chosen: list[RecordSpan]) -> list[Copy]:
     """Leave out the words of sources that another row answers for, since a tick on them would decide nothing.
 
     Those are quoted by what is retired or by a copy that is ticked or says the same, or were ticked in an earlier text.
     """
     quoting = {each.record.pk: each for each in reversed(copies) if not each.is_source}
-    quoting |= {each.pk: Copy(Extent(each), "", is_ticked=True) for each in retired}
+    quoting |= {each.pk: Copy(RecordSpan(each), "", is_ticked=True) for each in retired}
     citations = Citation.objects.filter(owner__in=quoting).values_list("owner", "version__record", "start", "end")
     earlier = {(each.record.replaced_by_id, each.text) for each in chosen}
 

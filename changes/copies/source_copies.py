@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from changes.coverage.covers import Extent
+from changes.coverage.covers import RecordSpan
 from changes.coverage.repeats import share
 from changes.recall import current_hits
 from spaces.lib import limits
@@ -16,14 +16,14 @@ from spaces.search.query.terms import required_terms
 PASSAGES = 20
 
 
-def in_sources(space: Space, text: str, least: float = 0) -> Iterator[Extent]:
+def in_sources(space: Space, text: str, least: float = 0) -> Iterator[RecordSpan]:
     """Of each matching passage, the parts that say a text, or else its best sentence if that has `least` of it."""
     query, terms = Query(text[: limits.QUERY], is_literal=True), required_terms(text)
     for hit in current_hits(space, Record.Kind.SOURCE, query, PASSAGES):
         spans = list(saying(hit.text, text))
         if not spans and (best := best_sentence(hit.text, text)):
             spans = [best] if share(terms, required_terms(hit.text[slice(*best)])) >= least else []
-        yield from (Extent(hit.record, hit.start + start, hit.start + end) for start, end in spans)
+        yield from (RecordSpan(hit.record, hit.start + start, hit.start + end) for start, end in spans)
 
 
 def saying(passage: str, text: str) -> Iterator[Span]:
@@ -36,8 +36,8 @@ def saying(passage: str, text: str) -> Iterator[Span]:
 
 def says_same(one: str, other: str) -> bool:
     """Whether two texts differ only in case, punctuation and markup, such as a note's bullets and links."""
-    return letters_of(one) == letters_of(other) != ""
+    return keep_letters(one) == keep_letters(other) != ""
 
 
-def letters_of(text: str) -> str:
+def keep_letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

@@ -45,21 +45,21 @@ def final_answers() -> QuerySet[Record, Any]:
 WITH_QUESTION, FINAL_ANSWERS = Prepared(with_question), Prepared(final_answers)
 
 
-def questions_of(answer_ids: Collection[int]) -> dict[int, int]:
+def find_questions(answer_ids: Collection[int]) -> dict[int, int]:
     """The key of the message that each answer follows."""
     return {pk: question for pk, question in WITH_QUESTION(keys=list(answer_ids)) if question}
 
 
-def final_answers_to(message_ids: Iterable[int]) -> list[int]:
+def find_final_answers(message_ids: Iterable[int]) -> list[int]:
     """The key of the last answer to each message. An agent's earlier ones only tell what it is about to do."""
     return list(filter(None, FINAL_ANSWERS(keys=list(message_ids))))
 
 
-def changes_for(space: Space, hits: list[Hit], as_of: datetime | None = None) -> list[list[ChangeState]]:
+def find_answer_changes(space: Space, hits: list[Hit], as_of: datetime | None = None) -> list[list[ChangeState]]:
     """For each answer, the changes to the message that it answers, to what its turn was given, and that it repeats."""
     if not hits or not has_changes(space):
         return [[] for _hit in hits]
-    questions = questions_of([hit.record.pk for hit in hits])
+    questions = find_questions([hit.record.pk for hit in hits])
     additions = Addition.objects.filter(event__message__in=questions.values())
     given = list(additions.values_list("event__message", "version__record", "start", "end"))
     covered = covered_passages(space, {*questions.values(), *(row[1] for row in given)}, as_of)

@@ -32,7 +32,7 @@ OPENING = 2_000  # characters in which a source's title may have been found
 Tie = tuple[int, Span | None]
 
 
-class Shown(NamedTuple):
+class ShownPassage(NamedTuple):
     """A passage of a source or a message that a result shows."""
 
     version: Version
@@ -48,36 +48,38 @@ def changes_beside(space: Space, hits: list[Hit], as_of: datetime | None) -> dic
     return dict(enumerate(changes_on(space, with_titles(shown_by(hits)), as_of)))
 
 
-def shown_by(hits: list[Hit]) -> list[list[Shown]]:
+def shown_by(hits: list[Hit]) -> list[list[ShownPassage]]:
     """For each hit, its own passage if it is a source's, or else its quotes."""
     if all(hit.record.kind == Record.Kind.SOURCE for hit in hits):
-        return [[Shown(hit.record.current, hit.start, hit.end, hit.text)] for hit in hits]
+        return [[ShownPassage(hit.record.current, hit.start, hit.end, hit.text)] for hit in hits]
     citations = list(quotes.evidence().filter(owner__in=[hit.record.pk for hit in hits]))
     return [quoted(each for each in citations if each.owner_id == hit.record.pk) for hit in hits]
 
 
-def quoted(citations: Iterable[Citation]) -> list[Shown]:
-    return [Shown(each.version, each.start, each.end, each.quote) for each in citations]
+def quoted(citations: Iterable[Citation]) -> list[ShownPassage]:
+    return [ShownPassage(each.version, each.start, each.end, each.quote) for each in citations]
 
 
-def with_titles(groups: list[list[Shown]]) -> list[list[Shown]]:
+def with_titles(groups: list[list[ShownPassage]]) -> list[list[ShownPassage]]:
     """Add the passage that a source's title was taken from, since the title is shown with every part of it."""
     titled = {each.version.pk: each.version for group in groups for each in group if each.version.title}
     titles = {}
     for pk, opening in Version.objects.filter(pk__in=titled).values_list("pk", Substr("body", 1, OPENING)):
         if (start := opening.find(title := titled[pk].title.rstrip("…"))) >= 0:
-            titles[pk] = Shown(titled[pk], start, start + len(title), title)
+            titles[pk] = ShownPassage(titled[pk], start, start + len(title), title)
     return [[*group, *(titles[each.version.pk] for each in group if each.version.pk in titles)] for group in groups]
 
 
 def has_retired_title(space: Space, source: Version) -> bool:
-    _start, *title = with_titles([[Shown(source, 0, 0, "")]])[0]
+    _start, *title = with_titles([[ShownPassage(source, 0, 0, "")]])[0]
     return bool(title and changes_on(space, [title])[0])
 
 
-def changes_on(space: Space, groups: list[list[Shown]], as_of: datetime | None = None) -> list[list[ChangeState]]:
+def changes_on(
+    space: Space, groups: list[list[ShownPassage]], as_of: datetime | None = None
+) -> list[list[ChangeState]]:
     """For each group of passages, the changes that have retired what they say."""
-    ties = ties_of(groups)
+    ties = find_ties(groups)
     ids = {pk for group in ties for pk, _span in group}
     covered = covered_passages(space, ids, as_of)
     # A change's own evidence is out of date once that change is superseded.
@@ -89,7 +91,7 @@ def changes_on(space: Space, groups: list[list[Shown]], as_of: datetime | None =
     ]
 
 
-def ties_of(groups: Sequence[Sequence[Shown]]) -> list[list[Tie]]:
+def find_ties(groups: Sequence[Sequence[ShownPassage]]) -> list[list[Tie]]:
     """For each group of passages: those passages, what cites them, and the messages that they were copied from."""
     records = {each.version.record_id for group in groups for each in group}
     relevant = Citation.objects.filter(Q(owner__covers__isnull=False) | Q(owner__kind=Record.Kind.CHANGE))
@@ -101,7 +103,7 @@ def ties_of(groups: Sequence[Sequence[Shown]]) -> list[list[Tie]]:
     excerpted = Citation.objects.filter(owner__in=records if acting.person() else ())
     originals = set(excerpted.values_list("owner", "version__record", "start", "end"))
 
-    def ties(shown: Shown) -> Iterator[Tie]:
+    def ties(shown: ShownPassage) -> Iterator[Tie]:
         own = shown.version.record_id
         yield own, (shown.start, shown.end)
         yield from ((pk, None) for pk, of, start, end in cited if of == own and start < shown.end and shown.start < end)
@@ -121,7 +123,7 @@ def marks_on_earlier_texts(records: set[int]) -> list[tuple[int, Span, int, str]
     return [(pk, (start, end), latest, text) for pk, start, end, latest, text in rows]
 
 
-def copied_messages(shown: Shown) -> Iterator[Tie]:
+def copied_messages(shown: ShownPassage) -> Iterator[Tie]:
     """The passages of messages that a passage of a saved conversation is a copy of."""
     ends = {
         each["message"]: each["end"] for each in shown.version.sections_at(shown.start, shown.end) if "message" in each
@@ -142,10 +144,10 @@ def overlaps(quote: str, passage: str) -> bool:
 
 def related_records(hits: list[Hit]) -> dict[int, list[int]]:
     """The keys of the records that each hit is tied to, by its position."""
-    return {position: [pk for pk, _span in ties] for position, ties in enumerate(ties_of(shown_by(hits)))}
+    return {position: [pk for pk, _span in ties] for position, ties in enumerate(find_ties(shown_by(hits)))}
 
 
-def untouched(space: Space, passages: list[Shown]) -> list[list[Span]]:
+def untouched(space: Space, passages: list[ShownPassage]) -> list[list[Span]]:
     """For each passage, the spans of it that no change bears on. A sentence that one touches is left out whole."""
     if not has_changes(space):
         return [[(each.start, each.end)] for each in passages]
@@ -153,9 +155,9 @@ def untouched(space: Space, passages: list[Shown]) -> list[list[Span]]:
     return [untouched_sentences(space, each) if changes else [(each.start, each.end)] for each, changes in found]
 
 
-def untouched_sentences(space: Space, passage: Shown) -> list[Span]:
+def untouched_sentences(space: Space, passage: ShownPassage) -> list[Span]:
     version, offset, _end, text = passage
     spans = sentences(text)
-    groups = [[Shown(version, offset + start, offset + end, text[start:end])] for start, end in spans]
+    groups = [[ShownPassage(version, offset + start, offset + end, text[start:end])] for start, end in spans]
     touched = [span for span, changes in zip(spans, changes_on(space, groups), strict=True) if changes]
     return [(offset + start, offset + end) for start, end in outside(text, touched)]

@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 from changes.coverage.claims import find_clauses_about, find_retired_claims
 from changes.coverage.titles import retitle
 from changes.models import Change, Cover
-from changes.state.lines import CoverRow, latest_of
+from changes.state.lines import CoverRow, pick_latest
 from spaces.lib import acting, limits
 from spaces.lib.clauses import find_remainder, split_clauses
 from spaces.lib.sentences import sentences
@@ -24,7 +24,7 @@ PARTIAL_KINDS = (Record.Kind.MESSAGE, Record.Kind.SOURCE)
 
 
 @dataclass(frozen=True)
-class Extent:
+class RecordSpan:
     """What to cover: a whole record, which has no end, or a passage of a message or a source."""
 
     record: Record
@@ -32,7 +32,7 @@ class Extent:
     end: int | None = None
 
     @classmethod
-    def of(cls, record: Record, span: Span | None) -> "Extent":
+    def of(cls, record: Record, span: Span | None) -> "RecordSpan":
         """A passage of a source, or of a message unless nothing else would be left. Otherwise, the whole record."""
         if span and record.kind == Record.Kind.SOURCE:
             return cls(record, *span)
@@ -47,7 +47,7 @@ class Extent:
     def span(self) -> Span:
         return self.start, self.start + len(self.text)
 
-    def overlaps(self, other: "Extent") -> bool:
+    def overlaps(self, other: "RecordSpan") -> bool:
         if self.record != other.record:
             return False
         return self.end is None or other.end is None or (self.start < other.end and other.start < self.end)
@@ -58,12 +58,12 @@ class Extent:
         return Q(end=None) | Q(start__lt=end, end__gt=start)
 
 
-def get_target(change: Change) -> Extent:
-    return Extent(change.target.record, change.start, change.end)
+def get_target(change: Change) -> RecordSpan:
+    return RecordSpan(change.target.record, change.start, change.end)
 
 
-def cover(change: Change, more: Iterable[Record | Extent]) -> None:
-    extents = [each if isinstance(each, Extent) else Extent(each) for each in more]
+def cover(change: Change, more: Iterable[Record | RecordSpan]) -> None:
+    extents = [each if isinstance(each, RecordSpan) else RecordSpan(each) for each in more]
     extents.sort(key=lambda each: (each.end is not None, -(each.end or 0)))  # Of two with one start, the longer counts.
     rows = [Cover(change=change, record=each.record, start=each.start, end=each.end) for each in extents]
     Cover.objects.bulk_create(rows, ignore_conflicts=True)
@@ -100,7 +100,7 @@ def index_old_wording(change: Change) -> None:
     writer.refresh(change.record)
 
 
-def superseded_by(target: Extent) -> list[Extent]:
+def superseded_by(target: RecordSpan) -> list[RecordSpan]:
     """The targets of earlier changes that a change to `target` must supersede, which it does by covering them.
 
     Those are changes of which it is a copy, and changes that rest on it, if it is one sentence and so one claim.
@@ -115,10 +115,10 @@ def superseded_by(target: Extent) -> list[Extent]:
 
 
 def superseded_targets(target: Version) -> list[Record]:
-    return [extent.record for extent in superseded_by(Extent(target.record))]
+    return [extent.record for extent in superseded_by(RecordSpan(target.record))]
 
 
-def quoted_by(owner: Record, claims: Iterable[str]) -> list[Extent]:
+def quoted_by(owner: Record, claims: Iterable[str]) -> list[RecordSpan]:
     """The clauses of messages that a record quotes for some of its claims, also by way of an excerpt.
 
     Of a quote that has none of their words, as in another language, every clause counts.
@@ -127,12 +127,12 @@ def quoted_by(owner: Record, claims: Iterable[str]) -> list[Extent]:
     statement, found = "\n".join(claims), []
     for each in citations.filter(version__record__kind=Record.Kind.MESSAGE):
         for start, end in find_clauses_about(each.quote, statement) or split_clauses(each.quote):
-            found.append(Extent.of(each.version.record, (each.start + start, each.start + end)))
+            found.append(RecordSpan.of(each.version.record, (each.start + start, each.start + end)))
     return found
 
 
 @acting.unrestricted()
-def unseen_quotes(change: Change, memories: Iterable[int]) -> list[Extent]:
+def unseen_quotes(change: Change, memories: Iterable[int]) -> list[RecordSpan]:
     """What a change retires of others' conversations through some memories. A reviewer cannot see this to tick it."""
     return [
         extent
@@ -174,6 +174,6 @@ def hand_down(change: Change) -> None:
     line = Cover.objects.filter(record=own.record_id, change__status=Status.ACCEPTED).exclude(change=change)
     for other in line.select_related("change__target", "change__record__current"):
         row = CoverRow.of_target(other.change)._replace(start=other.start, end=other.end)
-        if row.covers_most_of(change.span) and latest_of([row, own]) is row:
+        if row.covers_most_of(change.span) and pick_latest([row, own]) is row:
             handed = covers if other.change.is_private else shareable
-            cover(other.change, [Extent(each.record, each.start, each.end) for each in handed])
+            cover(other.change, [RecordSpan(each.record, each.start, each.end) for each in handed])

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from changes.coverage.beside import Shown, changes_on
+from changes.coverage.beside import ShownPassage, changes_on
 from changes.state.states import ChangeState
 from spaces.lib.sentences import clauses
 from spaces.lib.spans import Span
@@ -10,11 +10,11 @@ from spaces.models import Space, Status, Version
 
 
 class Mark(NamedTuple):
-    passage: Shown
+    passage: ShownPassage
     changes: list[ChangeState]
 
 
-def marks_in(space: Space, version: Version, start: int, end: int | None) -> list[Mark]:
+def find_marks(space: Space, version: Version, start: int, end: int | None) -> list[Mark]:
     """The runs of clauses, in a part of a source, that come with a change.
 
     They are found by halving, since to ask about each clause would take a query for each.
@@ -38,5 +38,5 @@ def marks_in(space: Space, version: Version, start: int, end: int | None) -> lis
     return marks
 
 
-def shown(version: Version, span: Span) -> Shown:
-    return Shown(version, *span, version.body[slice(*span)])
+def shown(version: Version, span: Span) -> ShownPassage:
+    return ShownPassage(version, *span, version.body[slice(*span)])

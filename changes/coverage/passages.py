@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import QueryDict
 
-from changes.coverage.covers import Extent, quoted_by
+from changes.coverage.covers import RecordSpan, quoted_by
 from changes.models import Change
 from spaces.lib.clauses import split_clauses
 from spaces.lib.spans import Span
@@ -19,7 +19,7 @@ CLAUSES_OFFERED = 40
 OWN_WORDS = "words"  # In place of a span: the passage is the one that the field of this name quotes.
 
 
-def describe_choices(target: Extent, *, is_chosen: bool = False) -> dict[str, Any]:
+def describe_choices(target: RecordSpan, *, is_chosen: bool = False) -> dict[str, Any]:
     """Return the context of changes/parts/passage.html, or nothing if there is nothing to choose.
 
     A memory or a summary item is retired whole, but its part says which clauses of the messages that it quotes go too.
@@ -31,7 +31,7 @@ def describe_choices(target: Extent, *, is_chosen: bool = False) -> dict[str, An
         return {}
     spans = sorted({*spans, target.span}) if target.end else spans
     first = max(bisect_left(spans, target.span) - CLAUSES_OFFERED // 2, 0)
-    choices = [Extent(record, *span) for span in spans[first : first + CLAUSES_OFFERED]] if len(spans) > 1 else []
+    choices = [RecordSpan(record, *span) for span in spans[first : first + CLAUSES_OFFERED]] if len(spans) > 1 else []
     is_whole = not target.end and (is_chosen or not choices)
     return {"may_choose": True, "extent": target, "choices": choices, "is_whole": is_whole}
 
@@ -40,7 +40,7 @@ def needs_choice(change: Change) -> bool:
     """Whether an agent or a model proposed to retire all of a message that says several things."""
     if change.are_copies_chosen or change.end or change.target.record.kind != Record.Kind.MESSAGE:
         return False
-    proposer = records.proposer_of(change.record)
+    proposer = records.find_proposer(change.record)
     return bool(proposer and proposer.kind != Actor.Kind.OWNER) and len(split_clauses(change.target.body)) > 1
 
 

@@ -11,11 +11,11 @@ from changes.coverage.covers import old_wordings
 from changes.models import Change, in_force
 from changes.state.states import (
     ChangeState,
-    changes_in,
     changes_touching,
     covered_passages,
     distinct_changes,
     has_changes,
+    list_changes,
     resolve_superseded,
 )
 from spaces import quotes
@@ -43,7 +43,7 @@ def repeated_by(space: Space, text: str, as_of: datetime | None = None) -> list[
     query = Query(text[: limits.QUERY], is_literal=True)
     ids = best_records(space, Record.Kind.CHANGE, query, CANDIDATES, in_force(as_of, "record__change__"))
     holding, terms = resolve_superseded(space, ids, as_of), required_terms(text)
-    changes = list(changes_in(space).filter(pk__in=holding))
+    changes = list(list_changes(space).filter(pk__in=holding))
     wordings = old_wordings(*changes)
 
     def is_repeated(change: Change) -> bool:
@@ -63,7 +63,7 @@ def sides_with_old(terms: Set[str], old: Set[str], new: Set[str]) -> bool:
     return (holds_old or is_part_of_old) and (terms == old or share(new - old, terms) < 0.5)
 
 
-def warnings_for(space: Space, record: Record) -> list[str]:
+def build_warnings(space: Space, record: Record) -> list[str]:
     return [
         f"It repeats or cites something that you have changed: {each.body or each.heading}"
         for each in changes_against(space, record)

@@ -4,7 +4,7 @@ from changes.coverage.title_search import is_found_by_title
 from changes.state.lines import CoverRow
 from spaces.lib.clauses import find_remainder
 from spaces.search.hits import Hit
-from spaces.search.index.analysis import analyse, needle
+from spaces.search.index.analysis import analyse, to_search_term
 from spaces.search.query import Query
 
 
@@ -34,4 +34,4 @@ def uncovered_windows(hit: Hit, covers: list[CoverRow], query: Query) -> list[Hi
 
 
 def _weigh(part: Hit, query: Query) -> float:
-    return sum(weight for term, weight in query.terms.items() if needle(term) in part.held)
+    return sum(weight for term, weight in query.terms.items() if to_search_term(term) in part.held)

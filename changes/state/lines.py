@@ -51,7 +51,7 @@ def covers_in_force(record_ids: Collection[int], as_of: datetime | None = None) 
     return dict(found)
 
 
-def latest_of(rows: Iterable[CoverRow]) -> CoverRow | None:
+def pick_latest(rows: Iterable[CoverRow]) -> CoverRow | None:
     """The cover whose change holds.
 
     Between changes of fact, that is the one that took effect last, in whatever order they were written. Between it
@@ -69,14 +69,14 @@ class Position(NamedTuple):
     held_until: datetime | None  # if it was true until a later change of fact
 
 
-def position_of(change: Change, rows: list[CoverRow]) -> Position:
+def locate_in_line(change: Change, rows: list[CoverRow]) -> Position:
     """Place a change among the covers of its target. Those on another passage of a message are another line."""
     own, line = CoverRow.of_target(change), [row for row in rows if row.covers_most_of(change.span)]
     others = [row for row in line if row.change_id != change.pk]
-    later = [row for row in others if latest_of([row, own]) is row]
+    later = [row for row in others if pick_latest([row, own]) is row]
     # A conflict settles nothing, and a change to a whole message need not be about this sentence of it.
     earlier = [row for row in others if row not in later and row.kind != Change.Kind.CONFLICT]
-    before, latest = latest_of(row for row in earlier if row.end or not own.end), latest_of(line)
+    before, latest = pick_latest(row for row in earlier if row.end or not own.end), pick_latest(line)
     after = min(later, key=lambda row: row.effective_at, default=None)
     return Position(
         before.change_id if before else None,

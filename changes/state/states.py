@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from changes.models import Change
-from changes.state.lines import CoverRow, Position, covers_in_force, latest_of, position_of
+from changes.state.lines import CoverRow, Position, covers_in_force, locate_in_line, pick_latest
 from spaces import visibility
 from spaces.db.prepared import Prepared, list_parameter
 from spaces.lib.lookup import find
@@ -64,7 +64,7 @@ class ChangeState:
         if self.is_hidden:
             return None
         earlier = self.position.predecessor
-        if not (before := earlier and changes_in(self.change.space).filter(pk=earlier).first()):
+        if not (before := earlier and list_changes(self.change.space).filter(pk=earlier).first()):
             return Quote(self.change.target, *self.change.span)
         return None if is_hidden(before) else Quote(before.record.current, 0, len(before.record.current.body))
 
@@ -81,7 +81,7 @@ class ChangeState:
     def meaning(self) -> str:
         """One sentence that tells a model or an agent how to read the change."""
         if self.state != State.SUPERSEDED:
-            return meaning_of(self.change)
+            return explain_change(self.change)
         if until := self.position.held_until:
             return f"This was true from its effective time until {timezone.localdate(until)}. It no longer is."
         return "A later change has replaced this. It does not stand."
@@ -96,7 +96,7 @@ class ChangeState:
         return self.title or _("A change whose text is hidden or deleted")
 
 
-def changes_in(space: Space) -> QuerySet[Change]:
+def list_changes(space: Space) -> QuerySet[Change]:
     return space.changes.select_related(*RELATED)
 
 
@@ -105,13 +105,13 @@ def has_changes(space: Space) -> bool:
     return space.changes.filter(status=Status.ACCEPTED).exists()
 
 
-def headings_of(space: Space, record_ids: Collection[int]) -> dict[int, str]:
+def get_headings(space: Space, record_ids: Collection[int]) -> dict[int, str]:
     """The heading of each of these records that is a change. Its stored title may be one that must stay hidden."""
-    return {each.change.pk: each.heading for each in states_of(changes_in(space).filter(pk__in=record_ids))}
+    return {each.change.pk: each.heading for each in get_states(list_changes(space).filter(pk__in=record_ids))}
 
 
 def get_change(space: Space, change_id: str | UUID) -> Change:
-    return find(changes_in(space), change_id, "record__uuid")
+    return find(list_changes(space), change_id, "record__uuid")
 
 
 def is_hidden(change: Change) -> bool:
@@ -123,16 +123,16 @@ def is_stale(change: Change) -> bool:
     return change.target_id != change.target.record.current_id
 
 
-def state_of(change: Change) -> ChangeState:
-    return states_of([change])[0]
+def get_state(change: Change) -> ChangeState:
+    return get_states([change])[0]
 
 
-def states_of(changes: Iterable[Change], as_of: datetime | None = None) -> list[ChangeState]:
+def get_states(changes: Iterable[Change], as_of: datetime | None = None) -> list[ChangeState]:
     changes = list(changes)
     covers = covers_in_force({change.target.record_id for change in changes}, as_of)
     result = []
     for change in changes:
-        position = position_of(change, covers.get(change.target.record_id, []))
+        position = locate_in_line(change, covers.get(change.target.record_id, []))
         result.append(ChangeState(change, derive_state(change, position.successor, as_of), is_hidden(change), position))
     return result
 
@@ -161,7 +161,7 @@ def resolve_superseded(
         changes = BY_KEY(keys=wanted)
         for change in changes:
             change.space = space
-        found = states_of(changes, as_of)
+        found = get_states(changes, as_of)
         loaded |= {each.change.pk: each for each in found}
         wanted = {each.successor for each in found if each.successor} - loaded.keys()
     return {pk: _follow_successors(loaded[pk], loaded) for pk in change_ids if pk in loaded}
@@ -177,7 +177,9 @@ def _follow_successors(state: ChangeState, loaded: dict[int, ChangeState]) -> Ch
 
 def current_changes(space: Space, record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, ChangeState]:
     """For each of the records that is covered, in whole or in part, the latest change to show with it."""
-    newest = {pk: row.change_id for pk, rows in covers_in_force(record_ids, as_of).items() if (row := latest_of(rows))}
+    newest = {
+        pk: row.change_id for pk, rows in covers_in_force(record_ids, as_of).items() if (row := pick_latest(rows))
+    }
     holding = resolve_superseded(space, set(newest.values()), as_of)
     return {record_id: holding[pk] for record_id, pk in newest.items() if pk in holding}
 
@@ -198,15 +200,15 @@ def changes_touching(covered: Covered, record_id: int, span: Span | None = None)
     return distinct_changes(change for row, change in covered.get(record_id, ()) if row.touches(span))
 
 
-def line_of(space: Space, record: Record, span: Span | None = None) -> list[ChangeState]:
+def list_line(space: Space, record: Record, span: Span | None = None) -> list[ChangeState]:
     """Every change that covers a record, or this passage of it, through time."""
     covers = record.covers.filter(Q(end=None) | Q(start__lt=span[1], end__gt=span[0])) if span else record.covers
-    return states_of(changes_in(space).filter(pk__in=covers.values("change")).order_by("effective_at", "pk"))
+    return get_states(list_changes(space).filter(pk__in=covers.values("change")).order_by("effective_at", "pk"))
 
 
 def find_holding(space: Space, record: Record, span: Span | None) -> ChangeState | None:
     """Return the change whose statement now stands in place of a record, or of this passage of it."""
-    active = [each for each in line_of(space, record, span) if each.state == State.ACTIVE]
+    active = [each for each in list_line(space, record, span) if each.state == State.ACTIVE]
     if not active or span:
         return active[-1] if active else None
     return active[-1] if record.covers.filter(change=active[-1].change, end=None).exists() else None
@@ -216,7 +218,7 @@ def distinct_changes(changes: Iterable[ChangeState]) -> list[ChangeState]:
     return list({each.change.pk: each for each in changes}.values())
 
 
-def meaning_of(change: Change) -> str:
+def explain_change(change: Change) -> str:
     if change.status != Status.ACCEPTED:
         return "Not confirmed by the owner, so it changes nothing."
     if change.evidence_id is None or is_hidden(change):
@@ -231,5 +233,5 @@ def meaning_of(change: Change) -> str:
 def directory(space: Space, status: str) -> QuerySet[Change]:
     """A space's changes by `status`: a stored one, "unavailable", or anything else for all."""
     if status == Change.State.UNAVAILABLE:
-        return changes_in(space).filter(evidence=None).exclude(status=Status.ARCHIVED)
-    return changes_in(space).filter(status=status) if status in Status.values else changes_in(space)
+        return list_changes(space).filter(evidence=None).exclude(status=Status.ARCHIVED)
+    return list_changes(space).filter(status=status) if status in Status.values else list_changes(space)

@@ -15,22 +15,22 @@ CAPTURED = "hook:"
 ECHO = timedelta(seconds=5)
 
 
-def thread_of(space: Space, identity: str) -> Thread | None:
-    return space.threads.filter(imports__key=Imported.key_for(identity)).first()
+def find_thread(space: Space, identity: str) -> Thread | None:
+    return space.threads.filter(imports__key=Imported.make_key(identity)).first()
 
 
 def is_deleted(space: Space, identity: str) -> bool:
-    return space.imported.filter(key=Imported.key_for(identity), thread=None).exists()
+    return space.imported.filter(key=Imported.make_key(identity), thread=None).exists()
 
 
-def client_id_for(turn_id: str) -> str:
+def make_client_id(turn_id: str) -> str:
     return f"{CAPTURED}{turn_id or uuid4()}"
 
 
 @writes
 def claim(space: Space, turn_id: str, at: datetime) -> bool:
     """Whether a turn from another computer is new. A client id cannot tell, since an import replaces it."""
-    return space.seen_turns.get_or_create(key=SeenTurn.key_for("", turn_id), defaults={"at": at})[1]
+    return space.seen_turns.get_or_create(key=SeenTurn.make_key("", turn_id), defaults={"at": at})[1]
 
 
 @writes
@@ -38,28 +38,28 @@ def store(
     space: Space, identity: str, repository: str, role: Role, text: str, at: datetime, turn_id: str = ""
 ) -> Message | None:
     """Store a turn with its credentials masked, or return None if it has just been stored or imported."""
-    text, session = credentials.mask(text)[0], session_for(space, identity, repository, at)
+    text, session = credentials.mask(text)[0], open_host_session(space, identity, repository, at)
     if is_repeat(session, role, text, at):
         return None
     if role == Role.USER:
-        space.seen_turns.get_or_create(key=SeenTurn.key_for(text), at=at, defaults={"thread": session.thread})
-    return sessions.append(session, role, text, client_id_for(turn_id), at)
+        space.seen_turns.get_or_create(key=SeenTurn.make_key(text), at=at, defaults={"thread": session.thread})
+    return sessions.append(session, role, text, make_client_id(turn_id), at)
 
 
 def is_repeat(session: Session, role: Role, text: str, at: datetime) -> bool:
-    messages = sessions.messages_of(session)
+    messages = sessions.list_messages(session)
     if not (last := messages.last()):
         return False
     twins = [last] if role == Role.ASSISTANT or abs(at - last.record.at) < ECHO else []
     if at < last.record.at:  # It comes late, so the conversation may have gone on from its twin.
         twins += messages.filter(record__at__range=(at - ECHO, at + ECHO))
-    return any(each.role == role and each.fingerprint == SeenTurn.key_for(text) for each in twins)
+    return any(each.role == role and each.fingerprint == SeenTurn.make_key(text) for each in twins)
 
 
-def session_for(space: Space, identity: str, repository: str, at: datetime) -> Session:
+def open_host_session(space: Space, identity: str, repository: str, at: datetime) -> Session:
     """The conversation that an import of this session's log has made, or would add to."""
-    if thread := thread_of(space, identity):
+    if thread := find_thread(space, identity):
         return thread.session
     thread = space.threads.create(repository=repository)
-    space.imported.create(key=Imported.key_for(identity), thread=thread)
+    space.imported.create(key=Imported.make_key(identity), thread=thread)
     return space.sessions.create(thread=thread, created_at=at)

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from chat.capture.hooks import CAPTURED
 from chat.models import Message, Role, SeenTurn, Session
-from chat.sessions import messages_of
+from chat.sessions import list_messages
 from chat.turns import Turn
 from spaces.db.lists import any_of
 from spaces.lib import credentials, limits
@@ -36,13 +36,13 @@ class Matches:
         return bool(self.client_ids or self.grown_answers or self.seen or self.placed)
 
 
-def mark_of(space: Space, thread: Thread | None, turn: Turn) -> SeenTurn:
-    return SeenTurn(space=space, thread=thread, key=SeenTurn.key_for(turn.text, turn.id), at=turn.at)
+def build_seen_turn(space: Space, thread: Thread | None, turn: Turn) -> SeenTurn:
+    return SeenTurn(space=space, thread=thread, key=SeenTurn.make_key(turn.text, turn.id), at=turn.at)
 
 
 def spoken_key(text: str) -> str:
     """The key of a text as a hook would have stored it."""
-    return SeenTurn.key_for(credentials.mask(text)[0])
+    return SeenTurn.make_key(credentials.mask(text)[0])
 
 
 class Matcher:
@@ -54,26 +54,26 @@ class Matcher:
         self.taken: dict[tuple[str, datetime], int | None] = {}  # with the key of the thread that took each
 
     def unseen(self, turns: list[Turn], taker: int | None = None) -> list[Turn]:
-        places = {(SeenTurn.key_for(turn.text, turn.id), turn.at): turn for turn in turns}
+        places = {(SeenTurn.make_key(turn.text, turn.id), turn.at): turn for turn in turns}
         marks = self.marks.filter(key__in=any_of(key for key, _at in places)).values_list("key", "at", "thread")
         self.taken.update({(key, at): thread for key, at, thread in marks})
         new = [turn for place, turn in places.items() if place not in self.taken]
         self.taken.update({place: taker for place in places if place not in self.taken})
         return new
 
-    def copies_in(self, session: Session, turns: list[Turn]) -> set[str]:
+    def find_forked_copies(self, session: Session, turns: list[Turn]) -> set[str]:
         """The ids of those among a fork's stored turns that are another conversation's, and are stored there too."""
         by_taker = defaultdict(list)
         for turn in turns:
-            if (taker := self.taken.get((SeenTurn.key_for(turn.text, turn.id), turn.at))) not in (None, session.pk):
+            if (taker := self.taken.get((SeenTurn.make_key(turn.text, turn.id), turn.at))) not in (None, session.pk):
                 by_taker[taker].append(turn.id)
         stored = (Message.objects.filter(session=taker, client_id__in=any_of(ids)) for taker, ids in by_taker.items())
         return {client_id for messages in stored for client_id in messages.values_list("client_id", flat=True)}
 
     def note(self, thread: Thread | None, turns: list[Turn]) -> None:
-        self.matches.seen += [mark_of(self.space, thread, turn) for turn in turns]
+        self.matches.seen += [build_seen_turn(self.space, thread, turn) for turn in turns]
 
-    def new_in(self, session: Session, turns: list[Turn], stored_ids: Set[str]) -> list[Turn]:
+    def find_new_turns(self, session: Session, turns: list[Turn], stored_ids: Set[str]) -> list[Turn]:
         """The turns that a stored conversation lacks, and that no other one has."""
         own = {turn.id for turn in self.without_inherited(session.thread, turns)}
         unseen = self.unseen(turns, session.pk)
@@ -83,7 +83,7 @@ class Matcher:
 
     def without_captured(self, session: Session, turns: list[Turn]) -> list[Turn]:
         """Pair each captured message with the turn nearest in time that says the same, and return the other turns."""
-        captured = list(messages_of(session).filter(client_id__startswith=CAPTURED))
+        captured = list(list_messages(session).filter(client_id__startswith=CAPTURED))
         places = places_by_text(turns) if captured else {}
         paired: set[str] = set()
         for message in captured:

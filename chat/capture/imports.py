@@ -8,7 +8,7 @@ from django.db import IntegrityError
 
 from changes.coverage import title_search
 from chat.capture import mending
-from chat.capture.host_logs import Matcher, Matches, mark_of
+from chat.capture.host_logs import Matcher, Matches, build_seen_turn
 from chat.models import Message, Role, SeenTurn, Session
 from chat.sessions import RECORD_KINDS
 from chat.turns import Conversation, Turn
@@ -54,7 +54,7 @@ class Plan:
 
 
 def plan(space: Space, conversations: Sequence[Conversation], *, restore_deleted: bool) -> Plan:
-    keyed = {Imported.key_for(conversation.identity): conversation for conversation in conversations}
+    keyed = {Imported.make_key(conversation.identity): conversation for conversation in conversations}
     known = {row.key: row.thread for row in space.imported.filter(key__in=keyed).select_related("thread__session")}
     result = Plan()
     matcher = Matcher(space, result.matches, restore_deleted=restore_deleted)
@@ -95,8 +95,8 @@ def plan_known(result: Plan, matcher: Matcher, session: Session, conversation: C
     known = [turn for turn in turns if turn.id in stored]
     result.matches.grown_answers |= {stored[t.id].pk: t.text for t in known if mending.has_grown(stored[t.id], t)}
     if conversation.is_host_log:
-        turns = for_marking(matcher.new_in(session, turns, stored.keys()))
-        copies = matcher.copies_in(session, known)
+        turns = for_marking(matcher.find_new_turns(session, turns, stored.keys()))
+        copies = matcher.find_forked_copies(session, known)
         stored = {result.matches.client_ids.get(row.pk, client_id): row for client_id, row in stored.items()}
     if turns := [turn for turn in turns if turn.id not in stored]:
         result.additions.append((session, turns))
@@ -142,7 +142,7 @@ def apply_plan(space: Space, planned: Plan) -> None:
         thread, first = session.thread, next((turn for turn in turns if turn.role == Role.USER), None)
         for turn in turns:
             kind = RECORD_KINDS[turn.role]
-            title = title_search.alias_for(thread, turn.text) if turn is first and not thread.pk else ""
+            title = title_search.choose_title_alias(thread, turn.text) if turn is first and not thread.pk else ""
             drafts.append(records.draft(space, kind, "", turn.text, aliases=title, thread=thread, at=turn.at))
             if turn is first and thread.pk:
                 continuing.append(drafts[-1].record)
@@ -156,7 +156,10 @@ def apply_plan(space: Space, planned: Plan) -> None:
         for record in continuing:
             title_search.note_added(record)
         seen = [
-            mark_of(space, each.thread, turn) for each, own in planned.additions for turn in own if turn.is_from_host
+            build_seen_turn(space, each.thread, turn)
+            for each, own in planned.additions
+            for turn in own
+            if turn.is_from_host
         ]
         save_matches(replace(planned.matches, seen=[*planned.matches.seen, *seen]))
     records.release(drafts)

@@ -73,7 +73,7 @@ def plan(
     mend.title = new_title(mend, stored, copies)
     if not session.thread.title and not any(row.role == Role.USER for row in stored.values()):
         mend.title = next((limits.title_from(turn.text) for turn in added if turn.role == Role.USER), None)
-    places = places_of([*stored, *(turn.id for turn in added)], conversation)
+    places = locate_turns([*stored, *(turn.id for turn in added)], conversation)
     known = [place for place in places if place is not None]
     mend.is_out_of_order = known != sorted(known)
     return mend
@@ -138,7 +138,7 @@ def new_title(mend: Mend, stored: Mapping[str, Stored], copies: Set[str]) -> str
     return limits.title_from(own[0].text) if is_fork else conversation.title
 
 
-def places_of(client_ids: Iterable[str], conversation: Conversation) -> list[int | None]:
+def locate_turns(client_ids: Iterable[str], conversation: Conversation) -> list[int | None]:
     """Where each stored turn stands in the file, if it does."""
     places = {turn.id: place for place, turn in enumerate(conversation.turns)}
     return [places.get(client_id.removeprefix(PAIRED)) for client_id in client_ids]
@@ -183,7 +183,7 @@ def rewrite(record: Record, text: str) -> None:
 def put_in_order(session: Session, conversation: Conversation) -> None:
     """Move each turn that was stored late to just before the first one that follows it in the file."""
     client_ids = dict(session.messages.order_by("pk").values_list("pk", "client_id"))
-    places = dict(zip(client_ids, places_of(client_ids.values(), conversation), strict=True))
+    places = dict(zip(client_ids, locate_turns(client_ids.values(), conversation), strict=True))
     due = sorted(((place, pk) for pk, place in places.items() if place is not None), reverse=True)
     wanted = []
     for pk, place in places.items():

@@ -32,4 +32,4 @@ def remove_echoes(answer: str, private_words: Set[str]) -> str:
 
 
 def _fingerprint(text: str) -> set[str]:
-    return {Imported.key_for(term) for term in required_terms(text)}
+    return {Imported.make_key(term) for term in required_terms(text)}

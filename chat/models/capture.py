@@ -38,6 +38,6 @@ class SeenTurn(Personal):
         return self.key
 
     @staticmethod
-    def key_for(text: str, turn_id: str = "") -> str:
+    def make_key(text: str, turn_id: str = "") -> str:
         """White space is left out, since a host's events and its log space a turn differently."""
         return hashlib.sha256(f"{turn_id}\n{''.join(text.split())}".encode()).hexdigest()[:32]

@@ -65,4 +65,4 @@ class Message(Guarded):
     @property
     def fingerprint(self) -> str:
         """A hash of its text as a hook would have stored it."""
-        return self.deleted_fingerprint if self.is_deleted else SeenTurn.key_for(credentials.mask(self.body)[0])
+        return self.deleted_fingerprint if self.is_deleted else SeenTurn.make_key(credentials.mask(self.body)[0])

@@ -1,5 +1,5 @@
 """Generates replies. Each is a job, so it outlives the page that asked, and a session has one at a time."""
 
-from chat.replies.services import ask, keep, replies_in, retry, say, say_first, stop, wait_for
+from chat.replies.services import ask, keep, list_replies, retry, say, say_first, stop, wait_for
 
-__all__ = ["ask", "keep", "replies_in", "retry", "say", "say_first", "stop", "wait_for"]
+__all__ = ["ask", "keep", "list_replies", "retry", "say", "say_first", "stop", "wait_for"]

@@ -7,12 +7,12 @@ from changes.recall import CHANGES, current_hits, recall
 from changes.state.states import ChangeState, distinct_changes
 from chat.models import Message, Reference, Reply
 from chat.replies import fitting
-from chat.replies.recent import retired_in
-from chat.sessions import latest_of, unreplaced_messages
+from chat.replies.recent import find_retired
+from chat.sessions import take_latest, unreplaced_messages
 from knowledge.memories import standing
 from knowledge.models import Memory
-from knowledge.recall.items import Item
-from knowledge.recall.passages import passages_for
+from knowledge.recall.items import RecallItem
+from knowledge.recall.passages import choose_passages
 from knowledge.recall.rejections import Rejections
 from spaces.lib import limits
 from spaces.lib.errors import AppError
@@ -36,18 +36,18 @@ PERSONAL = Q(record__memory__kind__in=[Memory.Kind.PREFERENCE, Memory.Kind.AGREE
 
 
 def gather(reply: Reply) -> list[Reference]:
-    space, query = reply.job.space, query_for(reply.question)
+    space, query = reply.job.space, build_query(reply.question)
     turns = recent_turns(reply)
     not_recent = ~Q(record__in=[message.pk for message, turn in turns.items() if not turn.is_opening])
     summarised = recall(space, Record.Kind.SUMMARY_ITEM, query, SUMMARY_ITEMS)
     # A retired statement can still stand among the recent messages, so its change comes first.
-    retired = retired_in(space, list(turns))
+    retired = find_retired(space, list(turns))
     for message, turn in turns.items():
         turn.retired = fitting.within(retired.spans.get(message.pk, []), turn.end)
     always = standing.in_scope(space)
     said = current_hits(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent)
     found = {
-        Section.MEMORY: distinct([*hits_of(always.memories), *memories_for(space, query)]),
+        Section.MEMORY: distinct([*cut_standing_memories(always.memories), *recall_memories(space, query)]),
         Section.QUOTE: [hit for hit in map(Rejections(space).cut_from, said) if hit and mask_hit(hit)],
         Section.SUMMARY: summarised.hits,
     }
@@ -56,7 +56,7 @@ def gather(reply: Reply) -> list[Reference]:
         for section, hits in found.items()
     }
     memories = [hit.record for hit in found[Section.MEMORY]]
-    passages = passages_for(space, query, PASSAGES, memories) if space.chat_sources else []
+    passages = choose_passages(space, query, PASSAGES, memories) if space.chat_sources else []
     foremost = distinct_changes([*retired.changes, *summarised.changes])[:CHANGES]
     shown = distinct_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
     changes = {each.change.pk: change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
@@ -73,7 +73,7 @@ def gather(reply: Reply) -> list[Reference]:
     ]
 
 
-def query_for(question: Message) -> Query:
+def build_query(question: Message) -> Query:
     """The end of a message, where a long one usually asks its question."""
     return Query(without_private(question.body).strip()[-limits.QUERY :])
 
@@ -104,7 +104,7 @@ def change_reference(reply: Reply, number: int, change_state: ChangeState) -> Re
     return reference
 
 
-def passage_reference(reply: Reply, number: int, item: Item, changes: dict[int, Reference]) -> Reference:
+def passage_reference(reply: Reply, number: int, item: RecallItem, changes: dict[int, Reference]) -> Reference:
     hit, labels = item.hit, [str(changes[each.change.pk]) for each in item.changes]
     place = {"version": hit.record.current, "start": hit.start, "end": hit.end}
     reference = Reference(reply=reply, section=Section.PASSAGE, number=number, change_labels=labels, **place)
@@ -117,7 +117,7 @@ def turn_reference(reply: Reply, number: int, message: Message) -> Reference:
     return Reference(reply=reply, section=Section.RECENT, number=number, **place)
 
 
-def memories_for(space: Space, query: Query) -> list[Hit]:
+def recall_memories(space: Space, query: Query) -> list[Hit]:
     relevant = current_hits(space, Record.Kind.MEMORY, query, MEMORIES)
     personal = [
         hit
@@ -128,7 +128,7 @@ def memories_for(space: Space, query: Query) -> list[Hit]:
     return distinct([*relevant[: MEMORIES - len(kept)], *kept, *relevant])[:MEMORIES]
 
 
-def hits_of(memories: list[Memory]) -> list[Hit]:
+def cut_standing_memories(memories: list[Memory]) -> list[Hit]:
     """Standing memories, each cut to its share of their room if they are too long together."""
     fits = sum(len(memory.body) for memory in memories) <= STANDING_CHARACTERS
     return [
@@ -146,9 +146,11 @@ def recent_turns(reply: Reply) -> dict[Message, Reference]:
     question = reply.question
     if (characters := RECENT_CHARACTERS - len(question.body)) < 0:
         raise AppError(_("The message is saved, but a reply reads at most 20,000 characters. Send a shorter one."))
-    messages, _has_more = latest_of(unreplaced_messages(question.session).filter(pk__lte=question.pk), RECENT_MESSAGES)
+    messages, _has_more = take_latest(
+        unreplaced_messages(question.session).filter(pk__lte=question.pk), RECENT_MESSAGES
+    )
     *earlier, asked = (turn_reference(reply, number, message) for number, message in enumerate(messages, 1))
-    room = fitting.room_beside(asked, reply.instructions, model_settings.window_for(reply.job.options))
-    earlier = fitting.latest_turns(earlier, characters, fitting.characters_of)
-    earlier = fitting.latest_turns(earlier, room * 2 // 3, fitting.tokens_of)
+    room = fitting.room_beside(asked, reply.instructions, model_settings.get_window(reply.job.options))
+    earlier = fitting.latest_turns(earlier, characters, fitting.count_characters)
+    earlier = fitting.latest_turns(earlier, room * 2 // 3, fitting.count_tokens)
     return {messages[turn.number - 1]: turn for turn in (*earlier, asked)}

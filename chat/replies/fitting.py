@@ -17,11 +17,11 @@ Section = Reference.Section
 SHORTEST_TURN, SHORTEST_CHANGE = 80, 40
 
 
-def characters_of(turn: Reference) -> int:
+def count_characters(turn: Reference) -> int:
     return len(turn.text)
 
 
-def tokens_of(reference: Reference) -> int:
+def count_tokens(reference: Reference) -> int:
     if reference.section == Section.RECENT:
         return tokens.estimate(prompt.turn(reference)["content"]) + tokens.PER_MESSAGE
     return tokens.of_json(prompt.describe(reference))
@@ -63,7 +63,7 @@ def within(spans: list[Span], length: int) -> list[Span]:
 def shorten_changes(changes: list[Reference], room: int) -> None:
     """Cut the longest changes until all fit, since part of each is worth more than the whole of a few."""
     length = max((max(len(each.text), len(each.old_text)) for each in changes), default=0)
-    while sum(map(tokens_of, changes)) > room and (length := length * 3 // 4) >= SHORTEST_CHANGE:
+    while sum(map(count_tokens, changes)) > room and (length := length * 3 // 4) >= SHORTEST_CHANGE:
         for change in changes:
             shorten(change, length)
             change.old_end = min(change.old_end, change.old_start + length)
@@ -79,7 +79,7 @@ class Load:
     def add(self, references: list[Reference]) -> None:
         """Take each that fits. A passage never goes without its changes."""
         for reference in references:
-            size = tokens_of(reference)
+            size = count_tokens(reference)
             if size <= self.room and set(map(str, self.taken)).issuperset(reference.change_labels):
                 self.room -= size
                 self.taken.append(reference)
@@ -93,7 +93,7 @@ def fit(gathered: list[Reference], instructions: str, window: Window) -> list[Re
     load = Load(room_beside(question, instructions, window), [question])
     shorten_changes(changes, load.room)
     load.add(changes)
-    load.add(latest_turns(turns, max(load.room // 2, load.room - sum(map(tokens_of, recalled))), tokens_of))
+    load.add(latest_turns(turns, max(load.room // 2, load.room - sum(map(count_tokens, recalled))), count_tokens))
     # The best of each kind go before the second best of any. Confirmed memories get two places in each round.
     load.add(sorted(recalled, key=lambda each: each.number / (2 if each.section == Section.MEMORY else 1)))
     labels = set(map(str, load.taken))

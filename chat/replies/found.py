@@ -6,12 +6,12 @@ from django.db.models import Q
 
 from changes.state.states import ChangeState
 from chat.models import Message
-from chat.replies.context import query_for
-from knowledge.recall.items import Item
+from chat.replies.context import build_query
+from knowledge.recall.items import RecallItem
 from knowledge.recall.ranking import ENOUGH_SHARE, PER_KIND, recall
 from spaces.models import Record, Space
 from spaces.search.query import Query
-from spaces.search.ranking.strength import Gauge
+from spaces.search.ranking.strength import StrengthScorer
 
 SHOWN = 5
 
@@ -19,13 +19,13 @@ SHOWN = 5
 @dataclass(frozen=True)
 class Listing:
     leading: list[ChangeState]  # those that match well, and so stand where their targets would have
-    items: list[Item]
+    items: list[RecallItem]
     changes: list[ChangeState]  # the rest, unless they are beside an item
 
 
-def found_for(question: Message) -> Listing:
+def list_matches(question: Message) -> Listing:
     """The best items, but not the message itself, nor an earlier asking in the same words."""
-    space, query = question.session.space, query_for(question)
+    space, query = question.session.space, build_query(question)
     found = recall(space, query, PER_KIND, among=~Q(record=question.pk), once=True)
     asked = (Record.Kind.MESSAGE, question.body.strip())
     items = [item for item in found.items if (item.record.kind, item.hit.text.strip()) != asked][:SHOWN]
@@ -38,6 +38,6 @@ def matching_well(space: Space, query: Query, changes: list[ChangeState]) -> lis
     """Recall gives any change that shares a word with the query. These hold as much of it as an item must."""
     if not changes:
         return []
-    gauge = Gauge(space, query)
+    scorer = StrengthScorer(space, query)
     wordings = ((each, f"{each.title}\n{each.body}\n{each.old_title}\n{each.old_text}") for each in changes)
-    return [each for each, wording in wordings if gauge.measure(gauge.held_by(wording)).share >= ENOUGH_SHARE]
+    return [each for each, wording in wordings if scorer.measure(scorer.held_by(wording)).share >= ENOUGH_SHARE]

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from changes.state.states import state_of
+from changes.state.states import get_state
 from chat.models import Reference, Role
 from spaces.lib.masking import mask, mask_json
 from spaces.models import Record, Space
@@ -42,7 +42,7 @@ REST_LEFT_OUT = "\n[The rest of this message is left out.]"
 CITATION = re.compile(r"\[[MQSPC]\d+\]")
 
 
-def instructions_for(space: Space) -> str:
+def build_instructions(space: Space) -> str:
     return f"{mask(space.persona)}\n\n{RULES.format(today=timezone.localdate())}"
 
 
@@ -77,7 +77,7 @@ def describe(reference: Reference) -> dict[str, Any]:
     if reference.section == Section.CHANGE:
         change = record.change
         since = timezone.localdate(change.effective_at).isoformat()
-        title, meaning = version.title if reference.text else "", state_of(change).meaning
+        title, meaning = version.title if reference.text else "", get_state(change).meaning
         return item | {"title": title, "old": reference.old_text, "meaning": meaning, "since": since}
     if reference.section == Section.SUMMARY:
         item["speaker"] = reference.speaker

@@ -23,7 +23,7 @@ class Retired:
     changes: list[ChangeState] = field(default_factory=list)
 
 
-def retired_in(space: Space, recent: list[Message]) -> Retired:
+def find_retired(space: Space, recent: list[Message]) -> Retired:
     retired = Retired()
     if not has_changes(space):
         return retired

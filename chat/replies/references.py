@@ -6,7 +6,7 @@ from django.db.models import F, Prefetch, QuerySet
 from django.db.models.functions import Substr
 from django.utils.translation import gettext as _
 
-from changes.coverage.beside import Shown, changes_on, with_titles
+from changes.coverage.beside import ShownPassage, changes_on, with_titles
 from changes.state.states import ChangeState, changes_touching, covered_passages, resolve_superseded
 from chat.models import Message, Reference, Reply, Role
 from spaces import visibility
@@ -71,11 +71,11 @@ def changes_since(space: Space, given: Sequence[Reference]) -> dict[int, list[Ch
 
 def changes_on_passages(space: Space, given: list[Reference]) -> dict[int, list[ChangeState]]:
     """A change does not cover a source's passage, but what cites it or what it was copied from."""
-    groups = with_titles([[Shown(each.version, each.start, each.end, each.text)] for each in given])
+    groups = with_titles([[ShownPassage(each.version, each.start, each.end, each.text)] for each in given])
     return {each.pk: changes for each, changes in zip(given, changes_on(space, groups), strict=True)}
 
 
-def hint_for(reference: Reference) -> str:
+def build_hint(reference: Reference) -> str:
     """The text that a citation shows on hover. A summary item's says who spoke, and a passage's names its source."""
     speaker = {Role.USER: _("You said"), Role.ASSISTANT: _("The assistant suggested"), "": ""}[reference.speaker]
     title = reference.version.title if reference.section == Reference.Section.PASSAGE else ""
@@ -84,7 +84,7 @@ def hint_for(reference: Reference) -> str:
     return limits.shorten(": ".join(filter(None, [*origin, reference.text])), 300)
 
 
-def url_of(space: Space, reference: Reference) -> str:
+def build_url(space: Space, reference: Reference) -> str:
     record = reference.version.record
     if reference.section == Reference.Section.MEMORY and reference.is_edited:
         return page_url("memory_history", space, record.uuid, new=reference.version.number)
@@ -93,7 +93,7 @@ def url_of(space: Space, reference: Reference) -> str:
 
 def citation_links(space: Space, reply: Reply) -> dict[str, Link]:
     return {
-        str(reference): Link(str(reference).strip("[]"), url_of(space, reference), hint_for(reference))
+        str(reference): Link(str(reference).strip("[]"), build_url(space, reference), build_hint(reference))
         for reference in reply.references.all()
         if reference.section != Reference.Section.RECENT and not is_hidden(space, reference)
     }

@@ -14,7 +14,7 @@ from spaces.accounts import roles
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.llm import model_settings
 from spaces.llm.endpoint import ModelError
-from spaces.llm.reasoning import answer_in
+from spaces.llm.reasoning import strip_reasoning
 from spaces.models import Job, Space
 from spaces.models import Role as MemberRole
 from spaces.transactions import after_write, write_transaction, writes
@@ -22,7 +22,7 @@ from spaces.transactions import after_write, write_transaction, writes
 DRAFT_SECONDS = 0.1
 
 
-def replies_in(session: Session) -> QuerySet[Reply]:
+def list_replies(session: Session) -> QuerySet[Reply]:
     jobs.fail_abandoned()
     return Reply.objects.filter(job__thread=session.thread).select_related("job").order_by("pk")
 
@@ -49,7 +49,7 @@ def ask(session: Session, body: str, client_id: str) -> Reply:
     with write_transaction(session):
         keep_interrupted(session)
         question = sessions.append(session, Role.USER, body, client_id)
-        reply = replies_in(session).filter(question=question).last()
+        reply = list_replies(session).filter(question=question).last()
         if reply and (reply.job.is_active or (reply.answer_id and not reply.job.error)):
             return reply
         refuse_if_busy(session)
@@ -59,7 +59,7 @@ def ask(session: Session, body: str, client_id: str) -> Reply:
 
 
 def refuse_if_busy(session: Session) -> None:
-    if replies_in(session).filter(job__status__in=Job.ACTIVE).exists():
+    if list_replies(session).filter(job__status__in=Job.ACTIVE).exists():
         raise AppError(_("A reply is still being written in this conversation. Wait for it, or stop it."))
 
 
@@ -69,8 +69,8 @@ def start(question: Message) -> Reply:
     with write_transaction(session):
         refuse_if_busy(session)
         keep_interrupted(session)
-        instructions = prompt.instructions_for(session.space)
-        options = model_settings.required_for([{"content": instructions}, {"content": question.body}])
+        instructions = prompt.build_instructions(session.space)
+        options = model_settings.require_model([{"content": instructions}, {"content": question.body}])
         job = jobs.create(session.space, Job.Kind.REPLY, thread=session.thread, options=options)
         reply = Reply.objects.create(job=job, question=question, instructions=instructions)
         if attempt := jobs.claim(job):
@@ -79,7 +79,7 @@ def start(question: Message) -> Reply:
 
 
 def retry(session: Session) -> Reply:
-    question = sessions.messages_of(session).filter(role=Role.USER).last()
+    question = sessions.list_messages(session).filter(role=Role.USER).last()
     if not question or question.is_deleted:
         raise AppError(_("There is no message to reply to yet."))
     return start(question)
@@ -88,7 +88,7 @@ def retry(session: Session) -> Reply:
 def run(attempt: jobs.Run) -> None:
     from spaces.llm import calls, protocol  # httpx would slow every start.
 
-    reply, endpoint = attempt.job.reply, model_settings.endpoint_for(attempt.job.options)
+    reply, endpoint = attempt.job.reply, model_settings.get_endpoint(attempt.job.options)
     gathered = context.gather(reply)
     with attempt.commit():
         gathered = context.without_vanished(reply, gathered)
@@ -102,16 +102,16 @@ def run(attempt: jobs.Run) -> None:
         with closing(calls.stream(attempt, messages)) as pieces:
             for piece in pieces:
                 content += piece
-                if time.monotonic() - saved_at > DRAFT_SECONDS and (text := answer_in(content)) != reply.draft:
+                if time.monotonic() - saved_at > DRAFT_SECONDS and (text := strip_reasoning(content)) != reply.draft:
                     with attempt.commit():
                         reply.draft, saved_at = text, time.monotonic()
                         reply.save(update_fields=["draft"])
     except ModelError as error:
-        if not (text := answer_in(content)).strip():
+        if not (text := strip_reasoning(content)).strip():
             raise
         finish(attempt, text, status=Job.Status.FAILED, error=str(error))  # What was written was paid for.
     else:
-        if not (text := answer_in(content)).strip():
+        if not (text := strip_reasoning(content)).strip():
             raise protocol.empty(endpoint)
         finish(attempt, text, status=Job.Status.DONE, done=1)
 
@@ -133,7 +133,7 @@ def keep(reply: Reply, text: str) -> None:
 @writes
 def keep_interrupted(session: Session) -> None:
     """Make a message of what was written when a reply's process stopped, before anything else follows it."""
-    reply = replies_in(session).last()
+    reply = list_replies(session).last()
     if not reply or reply.job.is_active or not reply.draft.strip():
         return
     if not session.messages.filter(role=Role.USER, pk__gt=reply.question_id).exists():
@@ -143,14 +143,14 @@ def keep_interrupted(session: Session) -> None:
 @writes
 def stop(session: Session) -> None:
     """Stop a conversation's reply. What has been written so far stays, as a message marked as stopped."""
-    reply = replies_in(session).last()
+    reply = list_replies(session).last()
     if reply and jobs.cancel(reply.job) and reply.draft.strip():
         keep(reply, reply.draft)
 
 
 def wait_for(reply: Reply) -> Message:
     session = reply.question.session
-    while (latest := replies_in(session).filter(pk=reply.pk).first()) and latest.job.is_active:
+    while (latest := list_replies(session).filter(pk=reply.pk).first()) and latest.job.is_active:
         time.sleep(DRAFT_SECONDS)
     if not latest:
         raise NotFoundError(_("This conversation has been deleted."))

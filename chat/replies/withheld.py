@@ -49,7 +49,7 @@ def append_public(session: Session, role: str, body: str, client_id: str, at: da
 
 
 def _follows_private_prompt(session: Session, client_id: str) -> bool:
-    prompts = sessions.messages_of(session).filter(role=Role.USER)
+    prompts = sessions.list_messages(session).filter(role=Role.USER)
     if retried := session.messages.filter(client_id=client_id).first():
         prompts = prompts.filter(pk__lt=retried.pk)
     prompt = prompts.last()

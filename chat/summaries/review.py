@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from changes.coverage.repeats import changes_against, warnings_for
+from changes.coverage.repeats import build_warnings, changes_against
 from chat.models import Summary
 from chat.summaries import services
 from spaces import quotes
@@ -27,14 +27,14 @@ class SummaryQueue(Queue[Summary]):
     def card(self, item: Summary) -> dict[str, Any]:
         points = [
             (point, quotes.in_context(point.record), changes_against(item.space, point.record))
-            for point in services.items_of(item)
+            for point in services.list_items(item)
         ]
         return {"summary": item, "points": points}
 
     def describe(self, item: Summary) -> Description:
-        points = list(services.items_of(item))
+        points = list(services.list_items(item))
         return Description(
             "\n".join(f"{point.get_role_display()}: {point.body}" for point in points),
             [citation for point in points for citation in point.record.citations.all()],
-            warnings=[warning for point in points for warning in warnings_for(item.space, point.record)],
+            warnings=[warning for point in points for warning in build_warnings(item.space, point.record)],
         )

@@ -35,16 +35,16 @@ class SummaryRules(gate.ReviewRules[Summary]):
     revision = F("revision")
 
     def items(self, space: Space) -> QuerySet[Summary]:
-        return summaries_in(space)
+        return list_summaries(space)
 
-    def event_for(self, item: Summary) -> Event:
+    def build_event(self, item: Summary) -> Event:
         return Event(kind=Event.Kind.SUMMARY, version=item.last_message.record.current)
 
     def is_private(self, item: Summary) -> bool:
         return bool(item.session.private_to_id)
 
     def bulk_hold_reason(self, item: Summary) -> str:
-        is_held = any(repeats.changes_against(item.space, each.record) for each in items_of(item))
+        is_held = any(repeats.changes_against(item.space, each.record) for each in list_items(item))
         return repeats.hold_reason(str(item.session)) if is_held else ""
 
     def apply(self, item: Summary, status: Status, actor: Actor) -> bool:
@@ -57,15 +57,15 @@ class SummaryRules(gate.ReviewRules[Summary]):
 SUMMARY_RULES = SummaryRules()
 
 
-def summaries_in(space: Space) -> QuerySet[Summary]:
+def list_summaries(space: Space) -> QuerySet[Summary]:
     return space.summaries.select_related("session__thread")
 
 
 def get_summary(space: Space, summary_id: str | UUID) -> Summary:
-    return find(summaries_in(space), summary_id)
+    return find(list_summaries(space), summary_id)
 
 
-def items_of(summary: Summary) -> QuerySet[SummaryItem]:
+def list_items(summary: Summary) -> QuerySet[SummaryItem]:
     return summary.items.select_related("record__current").prefetch_related(
         quotes.prefetch_evidence("record__citations")
     )
@@ -121,7 +121,7 @@ def edit(summary: Summary, bodies: Mapping[int, str], base_revision: int) -> Non
     summary = get_summary(summary.space, summary.uuid)
     if summary.revision != base_revision or summary.status != Status.PENDING:
         raise StaleError(_("This summary was edited or decided elsewhere. Copy what you typed, and reload."))
-    for item in items_of(summary):
+    for item in list_items(summary):
         if not (body := bodies.get(item.position, item.body).strip()):
             delete_records(Record.objects.filter(pk=item.pk))
         elif body != item.body:

@@ -37,7 +37,7 @@ class Evidence(BaseModel):
     quote: str
 
 
-class Item(BaseModel):
+class AnsweredPoint(BaseModel):
     role: str
     body: str
     evidence: list[Evidence] = Field(min_length=1, max_length=4)
@@ -60,7 +60,7 @@ def fits(batch: list[Message], window: Window) -> bool:
     return tokens.of_json(as_data(batch, [mask(message.body) for message in batch])) <= window.data_room(INSTRUCTIONS)
 
 
-def texts_of(batch: list[Message], window: Window) -> list[str]:
+def cut_batch(batch: list[Message], window: Window) -> list[str]:
     """What is sent of each message. Only one that is too long for any batch is cut."""
     if len(batch) != 1:
         return [mask(message.body) for message in batch]
@@ -109,10 +109,10 @@ def run(attempt: jobs.Run) -> None:
     from spaces.llm.calls import ask_for_items  # httpx would slow every start.
 
     options, session = attempt.job.options, Session.objects.get(thread=attempt.job.thread)
-    window = model_settings.window_for(options)
+    window = model_settings.get_window(options)
     batch = messages_to_summarise(session, options.get("again", ""), window)
-    numbered, texts = dict(enumerate(batch, 1)), texts_of(batch, window)
-    items, offered = ask_for_items(attempt, INSTRUCTIONS, as_data(batch, texts), Item)
+    numbered, texts = dict(enumerate(batch, 1)), cut_batch(batch, window)
+    items, offered = ask_for_items(attempt, INSTRUCTIONS, as_data(batch, texts), AnsweredPoint)
     sound = [point for item in items if (point := verified(item, numbered))]
     points = sound[:ITEMS]
     with attempt.commit():
@@ -127,7 +127,7 @@ def run(attempt: jobs.Run) -> None:
         attempt.save(status=Job.Status.DONE, done=1, result=result)
 
 
-def verified(item: Item, numbered: dict[int, Message]) -> services.Point | None:
+def verified(item: AnsweredPoint, numbered: dict[int, Message]) -> services.Point | None:
     """Check one of the model's items against the messages.
 
     Who spoke is read from the quoted messages. An item that claims otherwise is dropped.

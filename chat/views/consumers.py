@@ -66,10 +66,10 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         await self.close()
 
     def visitor(self) -> Person | None:
-        return visitors.identify(auth.headers_of(self.scope), self.scope["cookies"])
+        return visitors.identify(auth.read_headers(self.scope), self.scope["cookies"])
 
     def is_welcome(self) -> bool:
-        if not auth.is_same_origin(auth.headers_of(self.scope)):
+        if not auth.is_same_origin(auth.read_headers(self.scope)):
             return False
         try:
             self.visitor()

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes.state.states import changes_in, states_of
+from changes.state.states import get_states, list_changes
 from chat import deletion, sessions
 from knowledge.memories.queries import first_few
 from knowledge.models import Memory, Source
@@ -36,13 +36,13 @@ def delete_session(request: HttpRequest, space: Space, session_id: UUID) -> Http
 
 @space_view("GET", "POST")
 def delete_message(request: HttpRequest, space: Space, message_id: UUID) -> HttpResponse:
-    message = find(sessions.messages_in(space).filter(is_deleted=False), message_id, "record__uuid")
+    message = find(sessions.list_space_messages(space).filter(is_deleted=False), message_id, "record__uuid")
     answers = list(deletion.find_answers(message))
     if request.method == "POST":
         going = [message, *answers] if "answers" in request.POST else [message]
         deletion.delete_messages(message.session, going, **_read_choice(request), actor=OWNER)
         messages.info(request, _("The message was deleted."))
-        return redirect("message", space.uuid, sessions.messages_in(space).get(pk=message.pk).record.uuid)
+        return redirect("message", space.uuid, sessions.list_space_messages(space).get(pk=message.pk).record.uuid)
     exchange = [message, *answers]
     sections = Section.objects.filter(message__in=[str(each.record.uuid) for each in exchange])
     copies = Source.objects.of(space).filter(pk__in=sections.values("version__record"))
@@ -58,11 +58,11 @@ def _read_choice(request: HttpRequest) -> dict[str, bool]:
 
 def _describe_effects(space: Space, turns: QuerySet[Record], copies: SourceQuerySet) -> dict[str, Any]:
     """Return what goes with some turns, and what stays. `copies` are the sources that were saved from them."""
-    changed = changes_in(space).filter(status=Status.ACCEPTED, target__record__in=turns)
+    changed = list_changes(space).filter(status=Status.ACCEPTED, target__record__in=turns)
     citing = Memory.objects.of(space).filter(record__citations__version__record__source__in=copies).distinct()
     return {
         "sources": copies.without_text(),
         "citing": first_few(citing),
         "quoting": cited_chat.memories_citing(space, turns),
-        "change_states": states_of(changed.exclude(evidence=None).exclude(evidence__in=turns)),
+        "change_states": get_states(changed.exclude(evidence=None).exclude(evidence__in=turns)),
     }

@@ -13,8 +13,8 @@ from changes.state.states import ChangeState, Covered, covered_passages
 from chat import replies, sessions
 from chat.models import Message, Reply, Role, Session
 from chat.replies import references
-from chat.replies.context import query_for
-from chat.replies.found import found_for
+from chat.replies.context import build_query
+from chat.replies.found import list_matches
 from spaces.accounts import roles
 from spaces.lib import markdown
 from spaces.lib.markup import mark
@@ -35,7 +35,7 @@ class Bubble:
 
 
 def shown_messages(session: Session) -> QuerySet[Message]:
-    messages = sessions.messages_of(session).select_related("reply__job")
+    messages = sessions.list_messages(session).select_related("reply__job")
     return messages.prefetch_related("reply__job__calls", references.prefetch_citable())
 
 
@@ -45,13 +45,17 @@ def bubbles(session: Session, messages: list[Message], focus: dict[int, Span]) -
     failed = failures_before(session, messages)
     return [
         Bubble(
-            m, html_of(session, m, focus.get(m.pk)), references.reply_behind(m), notes_for(m, covered), failed.get(m.pk)
+            m,
+            render_message(session, m, focus.get(m.pk)),
+            references.reply_behind(m),
+            build_notes(m, covered),
+            failed.get(m.pk),
         )
         for m in messages
     ]
 
 
-def notes_for(message: Message, covered: Covered) -> list[tuple[str, ChangeState]]:
+def build_notes(message: Message, covered: Covered) -> list[tuple[str, ChangeState]]:
     notes = {
         each.change.pk: (message.body[row.start : row.end] if row.end else "", each)
         for row, each in covered.get(message.pk, ())
@@ -65,11 +69,11 @@ def failures_before(session: Session, messages: list[Message]) -> dict[int, Repl
         return {}
     earlier = session.messages.filter(role=Role.USER, pk__lt=asked[0]).order_by("-pk").values_list("pk", flat=True)
     following = dict(pairwise([*earlier[:1], *asked]))
-    last = {reply.question_id: reply for reply in replies.replies_in(session).filter(question__in=following)}
+    last = {reply.question_id: reply for reply in replies.list_replies(session).filter(question__in=following)}
     return {following[pk]: reply for pk, reply in last.items() if reply.job.can_retry and not reply.answer_id}
 
 
-def html_of(session: Session, message: Message, focus: Span | None) -> SafeString:
+def render_message(session: Session, message: Message, focus: Span | None) -> SafeString:
     if message.role == Role.USER or focus:
         return format_html('<div class="verbatim">{}</div>', mark(message.body, [], focus))
     reply = references.reply_behind(message)
@@ -81,7 +85,7 @@ def live_state(session: Session) -> dict[str, Any]:
     question = session.messages.filter(role=Role.USER).order_by("pk").last()
     if question and question.is_deleted:
         question = None
-    reply = replies.replies_in(session).last()
+    reply = replies.list_replies(session).last()
     is_current = reply and question and (reply.job.is_active or reply.question_id == question.pk)
     is_ready = model_settings.is_ready() and roles.may(session, MemberRole.CONTRIBUTOR)
     is_last = question and not session.messages.filter(pk__gt=question.pk).exists()
@@ -97,5 +101,5 @@ def found_html(question: Message | None) -> str:
     """What stands in for the reply to a message that no model can answer."""
     if not question:
         return ""
-    context = {"space": question.session.space, "query": query_for(question).text, "found": found_for(question)}
+    context = {"space": question.session.space, "query": build_query(question).text, "found": list_matches(question)}
     return render_to_string("chat/parts/found.html", context)

@@ -22,13 +22,13 @@ from spaces.views.pages import requested_span, space_view
 def remember(request: HttpRequest, space: Space, message_id: UUID) -> HttpResponse:
     """The form starts from the whole message, or from the passage that `?start=&end=` names."""
     roles.require(space, MemberRole.CONTRIBUTOR)
-    message = find(sessions.messages_in(space).filter(role=Role.USER), message_id, "record__uuid")
+    message = find(sessions.list_space_messages(space).filter(role=Role.USER), message_id, "record__uuid")
     if request.method == "POST":
         return create_from(request, space, message.record)
     start, end = requested_span(request) or (0, len(message.body))
     context = {
         "message": message,
         "form": NewMemoryForm.quoting(message.body[start:end], start),
-        "changes": display.notes_for(message, covered_passages(space, [message.pk])),
+        "changes": display.build_notes(message, covered_passages(space, [message.pk])),
     }
     return TemplateResponse(request, "chat/remember.html", context)

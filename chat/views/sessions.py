@@ -24,7 +24,7 @@ def sidebar(request: HttpRequest, space: Space) -> dict[str, Any]:
     return {
         "query": query,
         "found": recall(space, Record.Kind.MESSAGE, query, 30) if query else None,
-        "page": paginate(sessions.sessions_in(space), "updated_at", request.GET.get("before"), 40),
+        "page": paginate(sessions.list_sessions(space), "updated_at", request.GET.get("before"), 40),
         "has_model": bool(model_settings.chosen()),
     }
 
@@ -41,14 +41,14 @@ def conversation(request: HttpRequest, space: Space, session_id: UUID) -> HttpRe
 
 @space_view("GET")
 def at_message(request: HttpRequest, space: Space, message_id: UUID) -> HttpResponse:
-    message = find(sessions.messages_in(space), message_id, "record__uuid")
+    message = find(sessions.list_space_messages(space), message_id, "record__uuid")
     return show(request, message.session, message)
 
 
 def show(request: HttpRequest, session: Session, centre: Message | None) -> HttpResponse:
     """The latest messages, or those around `centre`."""
     messages, half = display.shown_messages(session), display.PAGE // 2
-    earlier, has_earlier = sessions.latest_of(
+    earlier, has_earlier = sessions.take_latest(
         messages.filter(pk__lte=centre.pk) if centre else messages, half if centre else display.PAGE
     )
     later = list(messages.filter(pk__gt=centre.pk)[: half + 1]) if centre else []
@@ -69,14 +69,14 @@ def show(request: HttpRequest, session: Session, centre: Message | None) -> Http
 
 @space_view("GET")
 def reference_record(request: HttpRequest, space: Space, message_id: UUID) -> HttpResponse:
-    message = find(sessions.messages_in(space), message_id, "record__uuid")
+    message = find(sessions.list_space_messages(space), message_id, "record__uuid")
     context: dict[str, Any] = {"message": message, "session": message.session}
     if reply := references.reply_behind(message):
         shown, hidden = references.visible(space, reply)
         changed = references.changes_since(space, shown)
         context |= {
             "reply": reply,
-            "references": [(r, references.url_of(space, r), changed[r.pk]) for r in shown],
+            "references": [(r, references.build_url(space, r), changed[r.pk]) for r in shown],
             "hidden": hidden,
             "deleted": reply.reference_count - len(shown) - hidden,
             "call": reply.job.calls.last(),

@@ -15,7 +15,7 @@ from spaces.lib.pagination import paginate
 from spaces.llm import model_settings
 from spaces.models import Job, Space, Status
 from spaces.models.actor import OWNER
-from spaces.views.pages import decider_of, next_url, page_url, space_view
+from spaces.views.pages import next_url, page_url, read_decider, space_view
 
 
 @space_view("GET", "POST")
@@ -53,7 +53,7 @@ def show(request: HttpRequest, session: Session, wanted: SummaryItem | None) -> 
         "wanted": wanted,
         "job": jobs.current(session.space).filter(kind=Job.Kind.SUMMARY, thread=session.thread).last(),
         "next_count": len(batch),
-        "next_length": sum(map(len, summariser.texts_of(batch, window))),
+        "next_length": sum(map(len, summariser.cut_batch(batch, window))),
         "has_model": bool(model_settings.chosen()),
     }
     return TemplateResponse(request, "chat/summaries.html", context)
@@ -62,7 +62,7 @@ def show(request: HttpRequest, session: Session, wanted: SummaryItem | None) -> 
 @space_view("GET", "POST")
 def edit(request: HttpRequest, space: Space, summary_id: UUID) -> HttpResponseBase:
     summary = summaries.get_summary(space, summary_id)
-    form = SummaryForm(summaries.items_of(summary), request.POST or None, initial={"revision": summary.revision})
+    form = SummaryForm(summaries.list_items(summary), request.POST or None, initial={"revision": summary.revision})
     back = next_url(request, page_url("summaries", space, summary.session.uuid))
     if request.method == "GET":
         context = {"summary": summary, "session": summary.session, "form": form, "back": back}
@@ -76,5 +76,5 @@ def edit(request: HttpRequest, space: Space, summary_id: UUID) -> HttpResponseBa
 @space_view("POST")
 def withdraw(request: HttpRequest, space: Space, summary_id: UUID) -> HttpResponse:
     summary = summaries.get_summary(space, summary_id)
-    summaries.set_status(summary, Status.ARCHIVED, **decider_of(request))
+    summaries.set_status(summary, Status.ARCHIVED, **read_decider(request))
     return redirect("summaries", space.uuid, summary.session.uuid)

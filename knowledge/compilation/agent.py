@@ -28,7 +28,7 @@ LEASE = timedelta(minutes=15)
 def take(space: Space) -> tuple[Assignment, Part] | None:
     """Lease the newest part that no other agent holds. It is cut outside the lock, so another may get there first."""
     roles.require(space, Role.CONTRIBUTOR)
-    most = items_a_part(len(ledger.left_of(Material(space)).lengths))
+    most = items_a_part(len(ledger.count_left(Material(space)).lengths))
     while part := cutting.next_part(Material(space), PART_SIZE, leased(space), most=most):
         with write_transaction(space):
             if is_free(part):
@@ -54,7 +54,7 @@ def leased(space: Space) -> list[Range]:
 
 def is_free(part: Part) -> bool:
     ids = {each.record_id for each in part.ranges}
-    gone = ledger.by_record([*leased(part.space), *ledger.ranges_in(ids)])
+    gone = ledger.by_record([*leased(part.space), *ledger.list_ranges(ids)])
     is_taken = any(start < own.end and own.start < end for own in part.ranges for start, end in gone[own.record_id])
     return not is_taken and part.space.records.filter(pk=part.ranges[0].record_id).exists()
 
@@ -75,7 +75,7 @@ def submit(space: Space, part_id: str, batch: list[Claim | Outcome], actor: Acto
 
 def remaining(space: Space) -> int:
     """About how many parts are not done, those that agents hold included."""
-    lengths = ledger.left_of(Material(space)).lengths
+    lengths = ledger.count_left(Material(space)).lengths
     count = room = places = 0
     for position, length in enumerate(lengths):
         if places and length + parts.HEADING_LENGTH <= room:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from changes import services as changes
 from changes.state.states import current_changes
 from knowledge.compilation.claims import Outcome
-from knowledge.compilation.model import COUNTED_AS, actor_of, count, kind_of, label_in, labelled
+from knowledge.compilation.model import COUNTED_AS, count, get_actor, labelled, read_change_kind, read_label
 from knowledge.memories import duplicates
 from knowledge.models import Memory
 from knowledge.sources import corrections
@@ -46,7 +46,7 @@ class Contradiction(BaseModel):
     how: str | None = None
 
 
-def group_of(memory: Memory, window: Window) -> list[Record]:
+def gather_similar(memory: Memory, window: Window) -> list[Record]:
     """A confirmed memory and those most like it that fit. It is empty if it no longer stands, or has no like."""
     if memory.status != Status.ACCEPTED or current_changes(memory.space, [memory.pk]):
         return []
@@ -60,7 +60,7 @@ def group_of(memory: Memory, window: Window) -> list[Record]:
 
 def start(memory: Memory) -> Job:
     roles.require(memory, Role.CONTRIBUTOR)
-    if not group_of(memory, model_settings.window()):
+    if not gather_similar(memory, model_settings.window()):
         raise AppError(_("There is nothing to compare: no other confirmed memory is like this one."))
     return queue(memory)
 
@@ -78,8 +78,8 @@ def queue(memory: Memory) -> Job:
 def run(attempt: jobs.Run) -> None:
     from spaces.llm.calls import ask_for_items  # httpx would slow every start.
 
-    job, window = attempt.job, model_settings.window_for(attempt.job.options)
-    if not (shown := labelled(group_of(Memory.objects.of(job.space).get(record=job.record), window))):
+    job, window = attempt.job, model_settings.get_window(attempt.job.options)
+    if not (shown := labelled(gather_similar(Memory.objects.of(job.space).get(record=job.record), window))):
         return
     data = [describe(label, record, window) for label, record in shown.items()]
     found, offered = ask_for_items(attempt, INSTRUCTIONS, {"memories": data}, Contradiction)
@@ -99,12 +99,12 @@ def describe(label: str, record: Record, window: Window) -> dict[str, str]:
 
 
 def save(job: Job, found: Contradiction, shown: dict[str, Record]) -> Outcome:
-    old, new = shown.get(label_in(found.replaces)), shown.get(label_in(found.by))
+    old, new = shown.get(read_label(found.replaces)), shown.get(read_label(found.by))
     if not old or not new or old == new:
         return Outcome(Outcome.Status.REFUSED)
     try:
         with write_transaction(job):
-            return propose(old, new, kind_of(found.how), actor_of(job))
+            return propose(old, new, read_change_kind(found.how), get_actor(job))
     except AppError as error:
         return Outcome.refusal(error)
 

@@ -66,24 +66,26 @@ class Candidate(BaseModel):
 
     def claim(self, shown: dict[str, Record]) -> Claim:
         """It can replace only a memory that the model was shown. Otherwise it is a claim like any other."""
-        target = shown.get(label_in(self.replaces))
-        return Claim(self.title, self.body, label_in(self.kind), self.quotes, replaces=target, how=kind_of(self.how))
+        target = shown.get(read_label(self.replaces))
+        return Claim(
+            self.title, self.body, read_label(self.kind), self.quotes, replaces=target, how=read_change_kind(self.how)
+        )
 
 
-def label_in(text: str | None) -> str:
+def read_label(text: str | None) -> str:
     return (text or "").strip().lower()
 
 
-def kind_of(how: str | None) -> str:
+def read_change_kind(how: str | None) -> str:
     """The kind of change that a model means. In doubt it is a conflict, which settles nothing."""
-    return label_in(how) if label_in(how) in Change.Kind.values else Change.Kind.CONFLICT
+    return read_label(how) if read_label(how) in Change.Kind.values else Change.Kind.CONFLICT
 
 
 def labelled(records: Iterable[Record]) -> dict[str, Record]:
     return {f"m{number}": record for number, record in enumerate(records, 1)}
 
 
-def actor_of(job: Job) -> Actor:
+def get_actor(job: Job) -> Actor:
     return Actor(Actor.Kind.MODEL).named(job.options["model"])
 
 
@@ -97,7 +99,7 @@ def part_size(window: Window) -> int:
     return min(PART_SIZE, text_room(window) * tokens.CHARACTERS_OF_ENGLISH)
 
 
-def parts_of(source: Source) -> list[Span]:
+def estimate_parts(source: Source) -> list[Span]:
     """About the parts in which the chosen model would be sent a source."""
     window = model_settings.window()
     fitting = len(source.body) * text_room(window) // tokens.of_json(source.body)
@@ -118,7 +120,7 @@ def as_data(part: Part, memories: Iterable[dict[str, str]] = ()) -> dict[str, ob
     return {"title": part.title, "text": part.text, "memories": list(memories)}
 
 
-def material_of(job: Job) -> Material:
+def load_material(job: Job) -> Material:
     return Material(job.space, job.record, job.thread)
 
 
@@ -148,7 +150,7 @@ def queue(space: Space, material: Material) -> Job:
     last = jobs.current(space).filter(kind=Job.Kind.COMPILE, **subject).last()
     if last and last.can_retry:
         return jobs.requeue(last, model_settings.required())
-    total = ledger.left_of(material).parts(part_size(model_settings.window()))
+    total = ledger.count_left(material).parts(part_size(model_settings.window()))
     if last and (last.is_active or not total):
         return last
     return jobs.create(space, Job.Kind.COMPILE, total=total, options=model_settings.required(), **subject)
@@ -157,8 +159,8 @@ def queue(space: Space, material: Material) -> Job:
 def run(attempt: jobs.Run) -> None:
     job, skipped, in_a_row = attempt.job, list[Range](), 0
     # With no end, a conversation that goes on meanwhile would be paid for a message at a time.
-    material = replace(material_of(job), until=timezone.now())
-    window = model_settings.window_for(job.options)
+    material = replace(load_material(job), until=timezone.now())
+    window = model_settings.get_window(job.options)
     while part := next_part(material_now(material), window, skipped):
         attempt.save(total=max(job.total, job.done + 1))
         try:
@@ -192,7 +194,7 @@ def compile_part(attempt: jobs.Run, part: Part, window: Window) -> None:
         counts = Counter(proposed=0, known=0, dropped=offered - len(candidates), overLimit=0)
         for candidate in candidates if part.passages else ():
             if counts["proposed"] + counts["known"] < CANDIDATES_PER_PART:
-                counts[COUNTED_AS[claims.save(part, candidate.claim(shown), actor_of(attempt.job)).status]] += 1
+                counts[COUNTED_AS[claims.save(part, candidate.claim(shown), get_actor(attempt.job)).status]] += 1
             else:
                 counts["overLimit"] += 1
         ledger.mark_done(part.space, part.ranges)

@@ -9,7 +9,7 @@ from operator import attrgetter
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes.coverage.beside import Shown, has_retired_title, untouched
+from changes.coverage.beside import ShownPassage, has_retired_title, untouched
 from knowledge.sources.ledger import Range
 from spaces import quotes, visibility
 from spaces.db.lists import any_of
@@ -27,11 +27,11 @@ OMISSION = "…\n"
 
 
 @dataclass(frozen=True)
-class Item:
+class PartItem:
     """The passages of one source or one conversation that are in a part."""
 
     space: Space
-    passages: list[Shown]
+    passages: list[ShownPassage]
 
     @property
     def record(self) -> Record:
@@ -73,12 +73,12 @@ class Part:
 
     space: Space
     ranges: list[Range]
-    passages: list[Shown]
+    passages: list[ShownPassage]
 
     @cached_property
-    def items(self) -> list[Item]:
+    def items(self) -> list[PartItem]:
         groups = groupby(self.passages, lambda each: each.version.record.thread or each.version.record)
-        return [Item(self.space, list(group)) for _item, group in groups]
+        return [PartItem(self.space, list(group)) for _item, group in groups]
 
     @property
     def title(self) -> str:
@@ -94,9 +94,9 @@ class Part:
         """Find a claim's quotes. Of items that share words, the one that holds most, or that it names, is meant."""
         texts = [limits.check_text(text, _("The quote"), limits.QUOTE).strip() for text in texts]
         likeliest = sorted(self.items, key=lambda item: (-sum(map(item.holds, texts)), item.title not in claim))
-        return [self.first_of(text, [finder for item in likeliest for finder in item.finders]) for text in texts]
+        return [self.find_first(text, [finder for item in likeliest for finder in item.finders]) for text in texts]
 
-    def first_of(self, quote: str, finders: list[QuoteFinder]) -> Quote:
+    def find_first(self, quote: str, finders: list[QuoteFinder]) -> Quote:
         if not (found := [finder.find(quote) for finder in finders if finder.locate(quote, 0)]):
             raise quotes.not_found(quote, self.text)
         for each in found:
@@ -118,9 +118,9 @@ def load(space: Space, ranges: list[Range]) -> Part:
     return Part(space, ranges, [each for each in passages if each.text.strip()])
 
 
-def _join_masked(passages: Iterable[Shown]) -> str:
+def _join_masked(passages: Iterable[ShownPassage]) -> str:
     return OMISSION.join(mask_passage(each.version, each.start, each.text) for each in passages)
 
 
-def passage(record: Record, start: int, end: int) -> Shown:
-    return Shown(record.current, start, end, record.current.body[start:end])
+def passage(record: Record, start: int, end: int) -> ShownPassage:
+    return ShownPassage(record.current, start, end, record.current.body[start:end])

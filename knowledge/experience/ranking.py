@@ -6,14 +6,14 @@ from functools import cached_property
 
 from django.db.models import Q
 
-from knowledge.experience.relevance import about_file, is_same_file, is_strong, relevant, subject_of
+from knowledge.experience.relevance import about_file, is_same_file, is_strong, relevant, strip_task_words
 from knowledge.memories import graph
 from knowledge.models import Memory, Relation, Usage
 from knowledge.models.lesson import Fact, Scope
 from spaces.lib import repositories
 from spaces.models import Space
 from spaces.search.query import Query
-from spaces.search.ranking.strength import Gauge
+from spaces.search.ranking.strength import StrengthScorer
 
 SCOPE_WEIGHT, RULE_WEIGHT, FEEDBACK_WEIGHT, GRAPH_WEIGHT = 0.4, 0.15, 0.35, 0.25
 GRAPH_SEEDS = 5
@@ -41,7 +41,7 @@ class Request:
 
     @cached_property
     def subject(self) -> Query:
-        return Query(subject_of(self.task), is_literal=True)
+        return Query(strip_task_words(self.task), is_literal=True)
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Ranked:
 
     @property
     def reliability(self) -> str:
-        merit = merit_of(self.memory)
+        merit = score_feedback(self.memory)
         if merit <= -0.3 or self.memory.open_flag:
             return "low"
         is_close = self.is_strong and self.breakdown["textRelevance"] >= 0.5
@@ -77,9 +77,9 @@ class Standing(Ranked):
 def rank(space: Space, request: Request) -> list[Ranked]:
     hits = relevant(space, request.subject, Q(record__memory__kind__in=request.kinds), request.as_of)
     text = {hit.record.pk: share for hit, share in hits}
-    gauge = Gauge(space, request.subject)
-    strong = {hit.record.pk for hit, _share in hits if is_strong(hit, gauge)}
-    whole = {hit.record.pk for hit, _share in hits if gauge.measure(hit.held).share > 0.99}
+    scorer = StrengthScorer(space, request.subject)
+    strong = {hit.record.pk for hit, _share in hits if is_strong(hit, scorer)}
+    whole = {hit.record.pk for hit, _share in hits if scorer.measure(hit.held).share > 0.99}
     proximity = graph_proximity(dict(list(text.items())[:GRAPH_SEEDS]), request)
     of_file = about_file(space, request.current_file, request.as_of)
     ranked = []
@@ -87,22 +87,22 @@ def rank(space: Space, request: Request) -> list[Ranked]:
         is_elsewhere = repositories.is_other(memory.repository, request.repository)
         is_of_file = memory.pk in of_file and not is_elsewhere
         parts = breakdown(memory, text.get(memory.pk, 0), proximity.get(memory.pk, 0), is_of_file, request)
-        if any(parts.values()) and memory.kind in request.kinds and (facts := facts_of(memory, request.fact_types)):
+        if any(parts.values()) and memory.kind in request.kinds and (facts := select_facts(memory, request.fact_types)):
             is_guess = is_elsewhere or memory.pk not in strong | whole
             ranked.append(Ranked(memory, facts, parts, memory.pk in strong and not is_guess, is_guess, is_elsewhere))
     return sorted(ranked, key=lambda item: (item.score, item.memory.updated_at), reverse=True)[: request.limit]
 
 
 def as_standing(memory: Memory) -> Ranked:
-    return Standing(memory, facts_of(memory, ()), dict.fromkeys(breakdown(memory, 0, 0, False, Request("")), 0.0))
+    return Standing(memory, select_facts(memory, ()), dict.fromkeys(breakdown(memory, 0, 0, False, Request("")), 0.0))
 
 
-def facts_of(memory: Memory, types: tuple[str, ...]) -> list[Fact]:
+def select_facts(memory: Memory, types: tuple[str, ...]) -> list[Fact]:
     facts = memory.lesson.facts or [Fact(BODY_FACT_TYPES.get(memory.kind, "observation"), memory.body)]
     return [fact for fact in facts if not types or fact.type in types]
 
 
-def merit_of(memory: Memory) -> float:
+def score_feedback(memory: Memory) -> float:
     return getattr(memory, "usage", Usage()).merit
 
 
@@ -112,7 +112,7 @@ def breakdown(memory: Memory, text: float, proximity: float, is_of_file: bool, r
         "textRelevance": text,
         "scopeMatch": base * SCOPE_WEIGHT * scope_match(memory, request),
         "ruleBoost": base * RULE_WEIGHT * (memory.kind == Memory.Kind.RULE),
-        "feedback": base * FEEDBACK_WEIGHT * merit_of(memory),
+        "feedback": base * FEEDBACK_WEIGHT * score_feedback(memory),
         "graphProximity": GRAPH_WEIGHT * proximity * (1 - text),
     }
     return {name: round(value, 4) for name, value in parts.items()}

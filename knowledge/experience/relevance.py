@@ -13,7 +13,7 @@ from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query import Query
-from spaces.search.ranking.strength import Gauge
+from spaces.search.ranking.strength import StrengthScorer
 
 # Nearly every coding task says these, so sharing one says nothing.
 TASK_WORDS = re.compile(
@@ -28,7 +28,7 @@ CLOSE_IN_MEANING = 0.5
 SHARE_OF_BEST = 0.3
 
 
-def subject_of(task: str) -> str:
+def strip_task_words(task: str) -> str:
     return TASK_WORDS.sub(" ", task).strip() or task
 
 
@@ -47,19 +47,19 @@ def bears_on_task(hit: Hit) -> bool:
     It must hold half of it, mean much the same, or have two of its rare words, or one in its title or tags.
     """
     version = hit.record.current
-    rare = [needle for needle, rarity in hit.matched.items() if rarity >= RARE]
+    rare = [search_term for search_term, rarity in hit.matched.items() if rarity >= RARE]
     subject = analyse(f"{version.title}\n{Lesson.of(version.details or {}).keywords}")
     return (
         hit.coverage >= 0.5
         or hit.similarity >= CLOSE_IN_MEANING
         or len(rare) >= 2
-        or any(needle in subject for needle in rare)
+        or any(search_term in subject for search_term in rare)
     )
 
 
-def is_strong(hit: Hit, gauge: Gauge) -> bool:
+def is_strong(hit: Hit, scorer: StrengthScorer) -> bool:
     """Whether more than one shared word speaks for a hit. With no task, there is nothing to doubt."""
-    return gauge.measure(hit.held).words >= 2 or hit.similarity >= CLOSE_IN_MEANING or not gauge.units
+    return scorer.measure(hit.held).words >= 2 or hit.similarity >= CLOSE_IN_MEANING or not scorer.units
 
 
 def about_file(space: Space, path: str, as_of: datetime | None) -> set[int]:

@@ -67,6 +67,6 @@ def with_artifacts(lesson: Lesson) -> Lesson:
     return replace(lesson, artifacts=artifacts).checked()
 
 
-def submission_of(memory: Memory) -> Source | None:
+def find_submission(memory: Memory) -> Source | None:
     cited = memory.record.citations.values("version__record")
     return Source.objects.filter(pk__in=cited, channel=Source.Channel.SUBMISSION).first()

@@ -23,7 +23,7 @@ class MemoryRules(ReviewRules[Memory]):
     def items(self, space: Space) -> QuerySet[Memory]:
         return Memory.objects.of(space)
 
-    def event_for(self, item: Memory) -> Event:
+    def build_event(self, item: Memory) -> Event:
         return Event(kind=Event.Kind.MEMORY, version=item.record.current)
 
     def is_private(self, item: Memory) -> bool:
@@ -78,10 +78,10 @@ class FlagRules(ReviewRules[Flag]):
     def items(self, space: Space) -> QuerySet[Flag]:
         return space.flags.all()
 
-    def event_for(self, item: Flag) -> Event:
+    def build_event(self, item: Flag) -> Event:
         return Event(kind=Event.Kind.FLAG, version=item.memory.record.current)
 
-    def status_of(self, item: Flag) -> str:
+    def get_status(self, item: Flag) -> str:
         return Status.PENDING if item.is_open else item.memory.status
 
     def apply(self, item: Flag, status: Status, actor: Actor) -> bool:

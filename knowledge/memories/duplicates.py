@@ -43,7 +43,7 @@ def pending_matching(memory: Memory, query: str, limit: int) -> list[Hit]:
     return search(memory.space, Record.Kind.MEMORY, Query(query, is_literal=True), limit, others)
 
 
-def duplicates_of(memory: Memory) -> list[Hit]:
+def find_duplicates(memory: Memory) -> list[Hit]:
     """The confirmed and the pending memories that a pending one may repeat, the likeliest first."""
     pending = [hit for hit in pending_matching(memory, as_query(memory), 3) if hit.likeness >= SIMILAR_PENDING]
     own = [hit for hit in (*similar_to(memory), *pending) if not binds_only_elsewhere(hit.record, memory.repository)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from changes.coverage.covers import cover, following_quotes
 from changes.coverage.repeats import sides_with_new
 from changes.models import Cover
-from changes.state.states import changes_in
+from changes.state.states import list_changes
 from knowledge import relations
 from knowledge.models import Memory, Merge
 from spaces.db.lists import any_of
@@ -56,7 +56,7 @@ def _copy_citations(duplicate: Memory, kept: Memory) -> list[Citation]:
 
 def _copy_covers(duplicate: Memory, kept: Memory) -> list[Cover]:
     """Extend the duplicate's changes, confirmed or not, to the kept memory, unless that says the new thing already."""
-    covering = changes_in(kept.space).filter(covers__record=duplicate.pk).exclude(covers__record=kept.pk)
+    covering = list_changes(kept.space).filter(covers__record=duplicate.pk).exclude(covers__record=kept.pk)
     changes = [change for change in covering if not sides_with_new(change, kept.body)]
     covers = Cover.objects.filter(change__in=changes)
     earlier = list(covers.values_list("pk", flat=True))

@@ -12,13 +12,13 @@ from spaces.models import Record, Space, Thread
 RULE_KINDS = (Memory.Kind.RULE, Memory.Kind.WORKFLOW)
 
 
-def repository_of(record: Record) -> str:
+def get_repository(record: Record) -> str:
     if record.kind == Record.Kind.MEMORY:
         return record.memory.repository
     return record.thread.repository if record.thread else ""
 
 
-def threads_of(space: Space, repository: str) -> QuerySet[Thread]:
+def list_repository_threads(space: Space, repository: str) -> QuerySet[Thread]:
     """The conversations in a repository or, with none, in any."""
     named = space.threads.exclude(repository="")
     if not repository:
@@ -41,5 +41,5 @@ def changes_in_scope(changes: Iterable[ChangeState], repository: str) -> list[Ch
 
 def other_repository(change_state: ChangeState, repository: str) -> str:
     """The repository of a change, if that is another than this one."""
-    own = repository_of(change_state.change.target.record) if repository and not change_state.is_hidden else ""
+    own = get_repository(change_state.change.target.record) if repository and not change_state.is_hidden else ""
     return own if repositories.is_other(own, repository) else ""

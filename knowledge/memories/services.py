@@ -11,7 +11,7 @@ from changes.services import after_edit
 from knowledge.memories import merges, wikilinks
 from knowledge.memories.decisions import MEMORY_RULES
 from knowledge.memories.sharing import next_number, sync_links
-from knowledge.memories.wording import Wording, digest_of
+from knowledge.memories.wording import Wording, hash_wording
 from knowledge.models import Memory, Source
 from spaces.accounts import roles
 from spaces.lib import limits
@@ -108,7 +108,7 @@ def saying_now(space: Space, wording: Wording) -> Memory | None:
 
 def with_wording(space: Space, wording: Wording) -> list[Memory]:
     namesakes = Memory.objects.of(space).filter(title_key=wikilinks.title_key(wording.title)).order_by("pk")
-    return [memory for memory in namesakes if digest_of(memory.title, memory.body) == wording.digest]
+    return [memory for memory in namesakes if hash_wording(memory.title, memory.body) == wording.digest]
 
 
 def same_as(space: Space, wording: Wording) -> Memory | None:

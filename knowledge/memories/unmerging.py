@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from changes.coverage.covers import index_old_wording
 from changes.models import Change, Cover
-from changes.state.states import changes_in
+from changes.state.states import list_changes
 from knowledge.memories import wikilinks
 from knowledge.models import Memory, Merge, Relation
 from spaces.lib import acting
@@ -34,7 +34,7 @@ def _take_back(merge: Merge, kept: Memory, actor: Actor) -> None:
     _take_back_quotes(kept, list(merge.citations.all()))
     for relation in merge.relations.all():
         _take_back_relation(relation)
-    for change in changes_in(kept.space).filter(pk__in=merge.covers.values("change")):
+    for change in list_changes(kept.space).filter(pk__in=merge.covers.values("change")):
         _take_back_change(kept, change, merge.covers.filter(change=change))
         index_old_wording(change)
     if merge.gave_standing:

@@ -21,7 +21,7 @@ def title_key(title: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", title).casefold().split())[:LONGEST_KEY]
 
 
-def links_in(body: str) -> dict[str, tuple[str, str]]:
+def find_links(body: str) -> dict[str, tuple[str, str]]:
     """Each link as written, with the key of the title that it names and the text that it shows."""
     found = {}
     for match in LINK.finditer(without_code(body)):
@@ -32,7 +32,7 @@ def links_in(body: str) -> dict[str, tuple[str, str]]:
 
 def sync(memory: Memory) -> None:
     """Update the links from and to a memory whose title or body was saved."""
-    keys = {key for key, _text in links_in(memory.body).values()}
+    keys = {key for key, _text in find_links(memory.body).values()}
     memory.wiki_links.exclude(title_key__in=keys).delete()
     new_keys = keys.difference(memory.wiki_links.values_list("title_key", flat=True))
     WikiLink.objects.bulk_create(WikiLink(memory=memory, title_key=key) for key in new_keys)
@@ -56,7 +56,7 @@ def resolve_links_to(memory: Memory) -> None:
 
 
 def resolve_links_from(memory: Memory) -> None:
-    targets = {target.pk for _key, target in targets_of(memory)} - {memory.pk}
+    targets = {target.pk for _key, target in resolve_targets(memory)} - {memory.pk}
     links = memory.outgoing.filter(origin=Relation.Origin.LINK)
     links.exclude(target__in=targets).delete()
     for target in targets.difference(links.values_list("target", flat=True)):
@@ -69,7 +69,7 @@ def resolve_links_from(memory: Memory) -> None:
         )
 
 
-def targets_of(memory: Memory) -> list[tuple[str, Memory]]:
+def resolve_targets(memory: Memory) -> list[tuple[str, Memory]]:
     """The key of each link with each memory that it leads to, through renames and merges."""
     if not (links := list(memory.wiki_links.select_related("renamed__record"))):
         return []
@@ -82,7 +82,7 @@ def targets_of(memory: Memory) -> list[tuple[str, Memory]]:
 def best_targets(memory: Memory) -> dict[str, Memory]:
     """One memory for each link's key: of namesakes, a confirmed one before a pending or an archived one."""
     rank = [Status.ARCHIVED, Status.PENDING, Status.ACCEPTED]
-    return dict(sorted(targets_of(memory), key=lambda pair: rank.index(Status(pair[1].status))))
+    return dict(sorted(resolve_targets(memory), key=lambda pair: rank.index(Status(pair[1].status))))
 
 
 def page_links(memory: Memory) -> dict[str, Link]:
@@ -90,6 +90,6 @@ def page_links(memory: Memory) -> dict[str, Link]:
     targets = best_targets(memory)
     return {
         written: Link(text, page_url("memory", memory.space, targets[key].record.uuid))
-        for written, (key, text) in links_in(memory.body).items()
+        for written, (key, text) in find_links(memory.body).items()
         if key in targets
     }

@@ -42,8 +42,8 @@ class Wording:
 
     @property
     def digest(self) -> str:
-        return digest_of(self.title, self.body)
+        return hash_wording(self.title, self.body)
 
 
-def digest_of(title: str, body: str) -> str:
+def hash_wording(title: str, body: str) -> str:
     return hashlib.sha256(f"{wikilinks.title_key(title)}\n{' '.join(body.split())}".encode()).hexdigest()

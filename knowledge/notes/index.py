@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from knowledge.models import NoteLink, Source, SourceName
 from knowledge.notes import syntax
-from knowledge.notes.properties import aliases_in
+from knowledge.notes.properties import parse_aliases
 from spaces.db import bulk
 from spaces.db.lists import any_of
 from spaces.lib.batches import in_batches
@@ -49,8 +49,8 @@ def index_batches(space: Space) -> Iterator[None]:
 def index(space: Space, sources: list[Source]) -> None:
     in_vault = [source for source in sources if source.channel in VAULT_CHANNELS]
     notes = {source.pk: source for source in in_vault if is_markdown(source)}
-    names = [name for source in in_vault for name in names_of(source, is_note=source.pk in notes)]
-    links = [link for note in notes.values() for link in links_of(note)]
+    names = [name for source in in_vault for name in build_names(source, is_note=source.pk in notes)]
+    links = [link for note in notes.values() for link in build_links(note)]
     with write_transaction(space):
         # Another process may have indexed or deleted some meanwhile.
         waiting = Source.objects.filter(pk__in=any_of(source.pk for source in sources), is_note=None)
@@ -62,17 +62,17 @@ def index(space: Space, sources: list[Source]) -> None:
         waiting.update(is_note=False)
 
 
-def names_of(source: Source, *, is_note: bool) -> list[SourceName]:
+def build_names(source: Source, *, is_note: bool) -> list[SourceName]:
     front = syntax.FRONT_MATTER.match(source.body) if is_note else None
-    aliases = [source.title, *(aliases_in(source.body, *front.span("yaml")) if front else ())]
+    aliases = [source.title, *(parse_aliases(source.body, *front.span("yaml")) if front else ())]
     is_alias = dict.fromkeys(map(syntax.path_key, aliases), True)
     if source.origin:
-        is_alias[syntax.name_of(syntax.path_key(source.origin))] = False
+        is_alias[syntax.get_link_name(syntax.path_key(source.origin))] = False
     return [SourceName(source=source, space=source.space, key=key, is_alias=flag) for key, flag in is_alias.items()]
 
 
-def links_of(note: Source) -> list[NoteLink]:
+def build_links(note: Source) -> list[NoteLink]:
     return [
-        NoteLink(source_id=note.pk, space_id=note.space_id, target=key, name=syntax.name_of(key), start=start)
-        for key, start in syntax.links_in(note.body).items()
+        NoteLink(source_id=note.pk, space_id=note.space_id, target=key, name=syntax.get_link_name(key), start=start)
+        for key, start in syntax.find_links(note.body).items()
     ]

@@ -10,8 +10,8 @@ from knowledge.memories.queries import FIRST_FEW
 from knowledge.models import NoteLink, Source
 from knowledge.notes import index
 from knowledge.notes.plain import plain_text
-from knowledge.notes.resolver import Resolver, folder_of
-from knowledge.notes.syntax import FRONT_MATTER, WIKILINK, Target, name_of
+from knowledge.notes.resolver import Resolver, get_folder
+from knowledge.notes.syntax import FRONT_MATTER, WIKILINK, Target, get_link_name
 from spaces.db.lists import any_of
 from spaces.models import Space
 from spaces.views.pages import page_url
@@ -35,15 +35,15 @@ class Backlinks:
 def linked_pairs(space: Space) -> set[tuple[int, int]]:
     """The keys of the two ends of each link from a live note."""
     resolver, notes = Resolver(space), Source.objects.of(space).live_notes()
-    folders = {pk: folder_of(origin) for pk, origin in notes.values_list("pk", "origin")}
+    folders = {pk: get_folder(origin) for pk, origin in notes.values_list("pk", "origin")}
     links = space.note_links.filter(source__record__is_live=True).values_list("source", "target")
     return {(pk, end) for pk, key in links if pk in folders and (end := resolver.resolve(key, folders[pk]))}
 
 
-def addresses_of(source: Source, targets: Collection[Target]) -> dict[Target, str]:
+def resolve_addresses(source: Source, targets: Collection[Target]) -> dict[Target, str]:
     """The page that each of a source's links opens. One that leads nowhere is left out."""
     index.catch_up(source.space)
-    resolver, folder = Resolver(source.space, {target.key for target in targets}), folder_of(source.origin)
+    resolver, folder = Resolver(source.space, {target.key for target in targets}), get_folder(source.origin)
     ends = {target: resolver.resolve(target.key, folder) if target.key else source.pk for target in targets}
     uuids = dict(source.space.records.filter(pk__in=any_of(filter(None, ends.values()))).values_list("pk", "uuid"))
     return {
@@ -53,21 +53,21 @@ def addresses_of(source: Source, targets: Collection[Target]) -> dict[Target, st
     }
 
 
-def backlinks_of(source: Source) -> Backlinks:
+def find_backlinks(source: Source) -> Backlinks:
     """The live notes that link to a source, by title, each with the words around its link."""
     if source.channel not in index.VAULT_CHANNELS or not source.record.is_live:
         return Backlinks([], 0)
     index.catch_up(source.space)
     keys = set(source.names.values_list("key", flat=True))
     resolver = Resolver(source.space, keys)
-    naming = source.space.note_links.filter(name__in=any_of(map(name_of, keys)), source__record__is_live=True)
+    naming = source.space.note_links.filter(name__in=any_of(map(get_link_name, keys)), source__record__is_live=True)
     rows = naming.order_by("source__record__current__title", "-start").values_list(
         "pk", "source", "source__origin", "target"
     )
     links = {
         note: pk
         for pk, note, origin, key in rows
-        if note != source.pk and resolver.resolve(key, folder_of(origin)) == source.pk
+        if note != source.pk and resolver.resolve(key, get_folder(origin)) == source.pk
     }
     return Backlinks(with_context(list(links.values())[:FIRST_FEW]), max(len(links) - FIRST_FEW, 0))
 
@@ -82,10 +82,10 @@ def with_context(link_ids: list[int]) -> list[Backlink]:
         .annotate(opening=Substr("source__record__current__body", 1, OPENING))
         .order_by("source__record__current__title")
     )
-    return [Backlink(link.source, context_of(link.start, link.around, link.opening)) for link in links]
+    return [Backlink(link.source, cut_context(link.start, link.around, link.opening)) for link in links]
 
 
-def context_of(start: int, around: str, opening: str) -> str:
+def cut_context(start: int, around: str, opening: str) -> str:
     """The words around the link at `start`. One among a note's properties has none."""
     front = FRONT_MATTER.match(opening)
     return "" if front and start < front.end() else line_at(around, min(start, BEFORE))

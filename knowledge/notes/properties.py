@@ -16,7 +16,7 @@ class Property:
     values: list[Span]
 
 
-def properties_in(text: str, start: int, end: int) -> list[Property] | None:
+def parse_properties(text: str, start: int, end: int) -> list[Property] | None:
     """The properties in text[start:end], or None if it is not a plain YAML mapping."""
     if end - start > LONGEST:
         return None
@@ -37,13 +37,13 @@ def properties_in(text: str, start: int, end: int) -> list[Property] | None:
         written = text[low:high]
         return high - len(written.lstrip()), high - len(written.lstrip()) + len(written.strip())
 
-    found = [Property(span_of(name), [span_of(item) for item in items_of(value)]) for name, value in root.value]
+    found = [Property(span_of(name), [span_of(item) for item in list_values(value)]) for name, value in root.value]
     spans = [span for each in found for span in (each.name, *each.values)]
     # An alias repeats earlier text, and many could make a small note into a huge page.
     return found if all(one[1] <= other[0] for one, other in pairwise(spans)) else None
 
 
-def items_of(node: yaml.Node) -> list[yaml.Node]:
+def list_values(node: yaml.Node) -> list[yaml.Node]:
     """The items of a list, or a value by itself. An unquoted [[link]] is one value, though YAML reads two lists."""
     if not isinstance(node, yaml.SequenceNode):
         return [node] if node.value else []
@@ -51,12 +51,12 @@ def items_of(node: yaml.Node) -> list[yaml.Node]:
     return [node] if is_link else [item for item in node.value if item.value]
 
 
-def aliases_in(text: str, start: int, end: int) -> list[str]:
+def parse_aliases(text: str, start: int, end: int) -> list[str]:
     if "alias" not in text[start:end].lower():  # Reading YAML takes longer than all the rest of indexing a note.
         return []
     return [
         text[slice(*value)]
-        for each in properties_in(text, start, end) or ()
+        for each in parse_properties(text, start, end) or ()
         if text[slice(*each.name)].lower() in ("alias", "aliases")
         for value in each.values
     ]

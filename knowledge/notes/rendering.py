@@ -80,7 +80,7 @@ class Part:
             tokens[0].content, span = opening[callout.end() :], self.advance(callout[0])
             breaks = (at for at, token in enumerate(tokens) if token.type.endswith("break") and not token.level)
             cut = next(breaks, len(tokens))
-            title = self.phrases(tokens[:cut]) or self.runs.standing_for(callout["kind"].capitalize(), *span)
+            title = self.phrases(tokens[:cut]) or self.runs.render_label(callout["kind"].capitalize(), *span)
             return f'<strong class="callout-title">{title}</strong>\n{self.phrases(tokens[cut + 1 :])}'
         if container.type == "list_item_open" and (task := TASK.match(opening)):
             container.attrs["class"], tokens[0].content = "task", opening[task.end() :]
@@ -101,7 +101,7 @@ class Part:
             case "text":
                 return self.literal(token.content, has_links=not is_in_link)
             case "text_special":
-                return self.runs.standing_for(token.content, *self.advance(token.markup))
+                return self.runs.render_label(token.content, *self.advance(token.markup))
             case "code_inline":
                 return f"<code>{self.literal(token.content)}</code>"
             case "aside":
@@ -122,7 +122,7 @@ class Part:
             case "image":
                 start = self.advance(f"![{token.content}")[0]
                 self.pass_link_end()
-                label = self.runs.standing_for(token.content or _("Image"), start, self.at)
+                label = self.runs.render_label(token.content or _("Image"), start, self.at)
                 return label if is_in_link else f"{self.runs.opening(destination(token), is_embed=True)}{label}</a>"
         return f"<{token.tag}>" if token.nesting > 0 else f"</{token.tag}>"
 

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import PurePosixPath
 
-from knowledge.notes.syntax import name_of, path_key
+from knowledge.notes.syntax import get_link_name, path_key
 from spaces.db.lists import any_of
 from spaces.models import Space
 
 
-def folder_of(origin: str) -> str:
+def get_folder(origin: str) -> str:
     return posixpath.dirname(path_key(origin))
 
 
@@ -21,7 +21,7 @@ class Resolver:
     def __init__(self, space: Space, keys: Collection[str] | None = None) -> None:
         names = space.source_names.filter(source__record__is_live=True).order_by("source")
         if keys is not None:
-            names = names.filter(key__in=any_of({*keys, *map(name_of, keys)}))
+            names = names.filter(key__in=any_of({*keys, *map(get_link_name, keys)}))
         # For each name, the sources that have it, by their paths.
         self.files: dict[str, dict[str, int]] = defaultdict(dict)
         self.aliases: dict[str, dict[str, int]] = defaultdict(dict)
@@ -31,7 +31,7 @@ class Resolver:
 
     def search(self, key: str, folder: str) -> int | None:
         """The source that a link in a folder leads to: a file by its name or path, or else an alias."""
-        files = self.files.get(name_of(key), {})
+        files = self.files.get(get_link_name(key), {})
         if key.startswith(("./", "../")):
             return files.get(posixpath.normpath(posixpath.join(folder, key)))
         # An import does not say where a vault's root is, so each folder above is tried. "/" starts from the top.

@@ -27,7 +27,7 @@ class Runs:
         pieces = "".join(self.marked(escape(self.text[low:high]), low, high) for low, high in self.pieces(start, end))
         return f'<span data-at="{start}">{pieces}</span>' if start < end else ""
 
-    def standing_for(self, shown: str, start: int, end: int) -> str:
+    def render_label(self, shown: str, start: int, end: int) -> str:
         """Text in the place of a span, such as a link's label. It is marked and quoted whole."""
         return f'<span data-at="{start}" data-end="{end}">{self.marked(escape(shown), start, end)}</span>'
 
@@ -49,7 +49,7 @@ class Runs:
         is_embed = written.startswith("!")
         if is_embed and re.fullmatch(r"\d+(?:x\d+)?", label):  # An image's size.
             label = inside.partition("|")[0].rstrip("\\")
-        return f"{self.opening(target, is_embed=is_embed)}{self.standing_for(label, start, end)}</a>"
+        return f"{self.opening(target, is_embed=is_embed)}{self.render_label(label, start, end)}</a>"
 
     def opening(self, to: Target | str, *, is_embed: bool = False) -> str:
         """The tag that opens a link to a target in the vault, or to an address outside it."""
@@ -62,12 +62,14 @@ class Runs:
 
     def pieces(self, start: int, end: int) -> Iterator[Span]:
         """A span, cut wherever a mark begins or ends."""
-        edges = (edge for span in [*self.cited_in(start, end), self.focus or ()] for edge in span if start < edge < end)
+        edges = (
+            edge for span in [*self.find_cited(start, end), self.focus or ()] for edge in span if start < edge < end
+        )
         for edge in sorted({*edges, end}):
             yield start, edge
             start = edge
 
-    def cited_in(self, start: int, end: int) -> list[Span]:
+    def find_cited(self, start: int, end: int) -> list[Span]:
         first = bisect_right(self.cited, start, key=itemgetter(1))
         return self.cited[first : bisect_right(self.cited, end - 1, key=itemgetter(0))]
 
@@ -75,4 +77,4 @@ class Runs:
         if self.focus and start < self.focus[1] and self.focus[0] < end:
             anchor, self.has_anchor = "" if self.has_anchor else ' id="passage"', True
             return f'<mark class="passage"{anchor}>{html}</mark>'
-        return f"<mark>{html}</mark>" if self.cited_in(start, end) else html
+        return f"<mark>{html}</mark>" if self.find_cited(start, end) else html

@@ -46,7 +46,7 @@ def path_key(path: str) -> str:
     return EXTENSION.sub("", title_key(path).replace("\\", "/"))
 
 
-def name_of(key: str) -> str:
+def get_link_name(key: str) -> str:
     return key.rpartition("/")[2]
 
 
@@ -67,7 +67,7 @@ def link_matches(text: str) -> Iterator[re.Match[str]]:
     return LINK.finditer(without_code(text))
 
 
-def links_in(text: str) -> dict[str, int]:
+def find_links(text: str) -> dict[str, int]:
     """The key of each target that a note links to, with the offset of the first such link."""
     found: dict[str, int] = {}
     for link in link_matches(text):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from django.utils.safestring import SafeString
 
 from knowledge.models import Source
-from knowledge.notes.links import addresses_of
-from knowledge.notes.properties import LONGEST, properties_in
+from knowledge.notes.links import resolve_addresses
+from knowledge.notes.properties import LONGEST, parse_properties
 from knowledge.notes.rendering import Part
 from knowledge.notes.runs import URL_OR_WIKILINK, Runs
 from knowledge.notes.syntax import FRONT_MATTER, WIKILINK, split_wikilink
@@ -27,10 +27,10 @@ class NoteWindow(Window):
     written: str
 
 
-def window_of(source: Source, focus: Span | None, offset: int) -> NoteWindow | None:
+def open_window(source: Source, focus: Span | None, offset: int) -> NoteWindow | None:
     """The window that holds `focus`, or else `offset`. None if the focus is on something that rendering hides."""
     text, wanted = source.body, focus[0] if focus else offset
-    windows = list(windows_of(text, WINDOW))
+    windows = list(split_windows(text, WINDOW))
     position = next((at for at, (_start, end) in enumerate(windows) if wanted < end), len(windows) - 1)
     start, end = windows[position]
     if focus and focus[1] > end and position + 1 < len(windows):
@@ -42,12 +42,12 @@ def window_of(source: Source, focus: Span | None, offset: int) -> NoteWindow | N
     return NoteWindow(html, start, previous, following, json.dumps(text[start:end], ensure_ascii=False))
 
 
-def excerpt_of(source: Source) -> Window:
-    start, end = next(windows_of(source.body, EXCERPT))
+def open_excerpt(source: Source) -> Window:
+    start, end = next(split_windows(source.body, EXCERPT))
     return Window(render(source, start, end, None), start, None, end if end < len(source.body) else None)
 
 
-def windows_of(text: str, size: int) -> Iterator[Span]:
+def split_windows(text: str, size: int) -> Iterator[Span]:
     """Cut a note between blocks where that can be done, and never within its properties."""
     front = FRONT_MATTER.match(text, 0, LONGEST)
     spans = split(text, size, front.end() if front else 0)
@@ -61,12 +61,12 @@ def render(source: Source, start: int, end: int, focus: Span | None) -> SafeStri
     part = Part(text, front.end() if front else start, end)
     in_front = (split_wikilink(link["inside"])[0] for link in WIKILINK.finditer(front[0] if front else ""))
     cited = source.record.current.cited_by.filter(end__gt=start, start__lt=end).values_list("start", "end")
-    runs = Runs(text, cited, focus, addresses_of(source, {*in_front, *part.targets()}))
+    runs = Runs(text, cited, focus, resolve_addresses(source, {*in_front, *part.targets()}))
     return SafeString((render_properties(runs, *front.span("yaml")) if front else "") + part.render(runs))
 
 
 def render_properties(runs: Runs, start: int, end: int) -> str:
-    if (properties := properties_in(runs.text, start, end)) is None:
+    if (properties := parse_properties(runs.text, start, end)) is None:
         return f'<pre class="properties">{runs.linked(start, end, URL_OR_WIKILINK)}</pre>'
     rows = [
         f"<dt>{runs.verbatim(*each.name)}</dt>\n<dd>"

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from changes.state.states import ChangeState
-from knowledge.memories.scope import repository_of
+from knowledge.memories.scope import get_repository
 from knowledge.recall.rejections import Rejections
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
-from spaces.search.ranking.strength import Strength
+from spaces.search.ranking.strength import MatchStrength
 from spaces.text.outgoing import mask_hit
 
 # The name of each kind of record, for agents.
@@ -22,9 +22,9 @@ KIND_NAMES = {
 
 
 @dataclass
-class Item:
+class RecallItem:
     hit: Hit
-    strength: Strength = field(default_factory=lambda: Strength(0, 0, 0, 0))
+    strength: MatchStrength = field(default_factory=lambda: MatchStrength(0, 0, 0, 0))
     rank: float = 0.0
     is_weak: bool = False
     is_elsewhere: bool = False  # It belongs to another repository than the one asked about.
@@ -51,7 +51,7 @@ class Item:
 
     @property
     def repository(self) -> str:
-        return repository_of(self.record)
+        return get_repository(self.record)
 
     @property
     def warning(self) -> str:
@@ -61,13 +61,13 @@ class Item:
         return " ".join(filter(None, [flag.warning if flag else "", outdated, self.rejection]))
 
 
-def warn_of_rejected(space: Space, items: Iterable[Item]) -> Iterator[Item]:
+def warn_of_rejected(space: Space, items: Iterable[RecallItem]) -> Iterator[RecallItem]:
     """For a recall that was asked for: say which words were rejected."""
     rejections = Rejections(space)
     return (replace(item, rejection=rejections.warn(item.asked or item.hit)) for item in items)
 
 
-def without_rejected(rejections: Rejections, items: Iterable[Item]) -> Iterator[Item]:
+def without_rejected(rejections: Rejections, items: Iterable[RecallItem]) -> Iterator[RecallItem]:
     """For what is given unasked: leave rejected words out, of titles and of answers' questions too."""
     for item in items:
         hit = rejections.cut_from(item.hit)
@@ -77,7 +77,7 @@ def without_rejected(rejections: Rejections, items: Iterable[Item]) -> Iterator[
             yield replace(item, hit=hit, asked=asked, hides_title=hides_title)
 
 
-def mask_items(items: Iterable[Item]) -> list[Item]:
+def mask_items(items: Iterable[RecallItem]) -> list[RecallItem]:
     """Return items as an agent may see them, without those that matched only by a secret."""
     masked = []
     for item in items:

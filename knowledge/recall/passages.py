@@ -8,7 +8,7 @@ from django.db.models import Q
 from changes.coverage.repeats import repeated_by
 from changes.state.states import distinct_changes, has_changes
 from knowledge.models import Source
-from knowledge.recall.items import Item
+from knowledge.recall.items import RecallItem
 from knowledge.recall.ranking import PER_KIND, Ranking, add_changes
 from spaces.lib.sentences import outside
 from spaces.lib.spans import Span
@@ -23,7 +23,7 @@ from spaces.text.outgoing import mask_hit
 INDIRECT = Q(record__source__channel__in=[Source.Channel.SUBMISSION, Source.Channel.EXPLANATION])
 
 
-def passages_for(space: Space, query: Query, limit: int, memories: list[Record]) -> list[Item]:
+def choose_passages(space: Space, query: Query, limit: int, memories: list[Record]) -> list[RecallItem]:
     """The best passages, each with the changes that bear on it, and without the words that `memories` cite."""
     ranking = Ranking(space, query, "", None, ~INDIRECT, once=False)
     citations = list(
@@ -41,10 +41,10 @@ def passages_for(space: Space, query: Query, limit: int, memories: list[Record])
     return items
 
 
-def is_wanted(ranking: Ranking, item: Item) -> bool:
+def is_wanted(ranking: Ranking, item: RecallItem) -> bool:
     """Small talk such as "OK, thanks" is matched in full by chance, so everyday words alone must match a title."""
     is_everyday = EVERYDAY_TERMS.issuperset(content_tokens(ranking.query.text))
-    return not item.is_weak and (not is_everyday or bool(ranking.gauge.held_by(item.title)))
+    return not item.is_weak and (not is_everyday or bool(ranking.scorer.held_by(item.title)))
 
 
 def uncited(ranking: Ranking, hit: Hit, citations: list[Citation]) -> Hit | None:

@@ -8,13 +8,13 @@ from django.db.models import Q
 from changes.state.states import ChangeState, changes_touching, covered_passages, distinct_changes
 from knowledge.memories.scope import other_repository
 from knowledge.recall import ranking
-from knowledge.recall.items import Item, mask_items, without_rejected
+from knowledge.recall.items import RecallItem, mask_items, without_rejected
 from knowledge.recall.rejections import Rejections
 from spaces.lib import limits
 from spaces.models import Addition, Record, Space, Thread
 from spaces.search.query import Query
 from spaces.search.query.terms import required_terms
-from spaces.search.ranking.strength import Gauge, Strength
+from spaces.search.ranking.strength import MatchStrength, StrengthScorer
 
 Kind = Record.Kind
 
@@ -34,14 +34,16 @@ NEW_WORDS = 2
 
 
 @dataclass(frozen=True)
-class Unasked:
+class PromptContext:
     query: str
     repository: str
-    items: list[Item]
+    items: list[RecallItem]
     changes: list[ChangeState]
 
 
-def for_prompt(space: Space, prompt: str, repository: str, thread: Thread | None, given: list[Addition]) -> Unasked:
+def choose_prompt_context(
+    space: Space, prompt: str, repository: str, thread: Thread | None, given: list[Addition]
+) -> PromptContext:
     """The strong matches outside the prompt's own conversation, but none that its session has been `given`."""
     half = limits.QUERY // 2
     text = prompt if len(prompt) <= limits.QUERY else f"{prompt[: half - 1]}\n{prompt[-half:]}"
@@ -51,10 +53,10 @@ def for_prompt(space: Space, prompt: str, repository: str, thread: Thread | None
     found = ranking.recall(space, query, CANDIDATES, kinds=MOST, repository=repository, among=among)
     leeway = LEEWAY if ABOUT_ONESELF.search(query.text) else 1
     known, told = {each.version_id for each in given}, required_terms(query.text)
-    items: list[Item] = []
-    gauge = Gauge(space, query)
+    items: list[RecallItem] = []
+    scorer = StrengthScorer(space, query)
     for item in mask_items(without_rejected(Rejections(space), found.items)):
-        item.strength = gauge.measure(item.hit.held)  # Words that were cut out count for nothing.
+        item.strength = scorer.measure(item.hit.held)  # Words that were cut out count for nothing.
         kind, terms = Kind(item.record.kind), required_terms(item.hit.text)
         has_room = sum(each.record.kind == kind for each in items) < MOST[kind]
         # The same order given last week tells the agent nothing.
@@ -62,13 +64,13 @@ def for_prompt(space: Space, prompt: str, repository: str, thread: Thread | None
         if has_room and is_news and is_strong(item, leeway):
             told |= terms if kind == Kind.MESSAGE else set()
             items += [item] if item.record.current_id not in known else []
-    matching = [each for each in found.changes if is_strong_change(each, gauge, repository)]
+    matching = [each for each in found.changes if is_strong_change(each, scorer, repository)]
     changes = distinct_changes([*changes_to(space, given), *matching])
     changes = [each for each in changes if each.change.record.current_id not in known]
-    return Unasked(query.text, repository, items, changes)
+    return PromptContext(query.text, repository, items, changes)
 
 
-def is_strong(item: Item, leeway: float) -> bool:
+def is_strong(item: RecallItem, leeway: float) -> bool:
     if item.is_elsewhere or item.record.kind in (Kind.ANSWER, Kind.SOURCE):
         return item.strength.words >= 2 and is_enough(item.strength, leeway * STRICTNESS)
     if item.record.kind == Kind.MEMORY:
@@ -76,16 +78,16 @@ def is_strong(item: Item, leeway: float) -> bool:
     return item.strength.words >= 2 and is_enough(item.strength, leeway)
 
 
-def is_strong_change(change_state: ChangeState, gauge: Gauge, repository: str) -> bool:
-    strength = gauge.measure(gauge.held_by(wording_of(change_state)))
+def is_strong_change(change_state: ChangeState, scorer: StrengthScorer, repository: str) -> bool:
+    strength = scorer.measure(scorer.held_by(join_wording(change_state)))
     return is_enough(strength, LEEWAY * (STRICTNESS if other_repository(change_state, repository) else 1))
 
 
-def is_enough(strength: Strength, scale: float) -> bool:
+def is_enough(strength: MatchStrength, scale: float) -> bool:
     return strength.weight >= WEIGHT * scale and strength.focus >= FOCUS * scale
 
 
-def wording_of(change_state: ChangeState) -> str:
+def join_wording(change_state: ChangeState) -> str:
     return f"{change_state.title}\n{change_state.body}\n{change_state.old_title}\n{change_state.old_text}"
 
 

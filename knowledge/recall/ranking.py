@@ -16,7 +16,7 @@ from changes.state.states import ChangeState
 from knowledge.memories.scope import binds_only_elsewhere, changes_in_scope
 from knowledge.models import Memory
 from knowledge.recall import tasks
-from knowledge.recall.items import KIND_NAMES, Item
+from knowledge.recall.items import KIND_NAMES, RecallItem
 from spaces import visibility
 from spaces.db.prepared import Prepared, list_parameter
 from spaces.lib import repositories
@@ -29,7 +29,7 @@ from spaces.search.query import ASKS, Query
 from spaces.search.query.terms import required_terms
 from spaces.search.ranking.scoring import WHOLE
 from spaces.search.ranking.selection import alternate
-from spaces.search.ranking.strength import TELLING_WORD, Gauge
+from spaces.search.ranking.strength import TELLING_WORD, StrengthScorer
 
 Kind = Record.Kind
 
@@ -54,7 +54,7 @@ CITED = Prepared(
 
 @dataclass(frozen=True)
 class Found:
-    items: list[Item]
+    items: list[RecallItem]
     changes: list[ChangeState]  # those that match the query itself; an item has its own
 
 
@@ -81,19 +81,19 @@ def recall(
     return Found(items, changes_in_scope(recall_changes(space, ranking.query, CHANGES, as_of), repository))
 
 
-def add_changes(space: Space, items: list[Item], as_of: datetime | None) -> None:
+def add_changes(space: Space, items: list[RecallItem], as_of: datetime | None) -> None:
     for kind in {item.record.kind for item in items}:
         own = [item for item in items if item.record.kind == kind]
         hits = [item.hit for item in own]
         if kind == Kind.ANSWER:
-            found = dict(enumerate(answers.changes_for(space, hits, as_of)))
+            found = dict(enumerate(answers.find_answer_changes(space, hits, as_of)))
         else:
             found = changes_beside(space, hits, as_of)
         for position, changes in found.items():
             own[position].changes = changes
 
 
-def best_answer(items: list[Item]) -> Item | None:
+def best_answer(items: list[RecallItem]) -> RecallItem | None:
     """The item that holds most of a question among small talk. The talk may match far more."""
     answering = [item for item in items if item.strength.asked >= ENOUGH_SHARE and not item.is_elsewhere]
     return max(answering, key=lambda item: (item.strength.asked, item.rank), default=None)
@@ -104,13 +104,13 @@ class Ranking:
         self, space: Space, query: Query, repository: str, as_of: datetime | None, among: Q, *, once: bool
     ) -> None:
         self.space, self.query, self.repository, self.as_of, self.among = space, query, repository, as_of, among
-        self.once, self.gauge = once, Gauge(space, query)
+        self.once, self.scorer = once, StrengthScorer(space, query)
         named = space.threads.values_list("repository", flat=True).distinct() if repository else []
         self.other_repositories = sorted(name for name in named if repositories.is_other(name, repository))
 
-    def ranked(self, kinds: Collection[str], size: int) -> list[Item]:
+    def ranked(self, kinds: Collection[str], size: int) -> list[RecallItem]:
         searched = {*kinds, *([Kind.MESSAGE] if Kind.ANSWER in kinds else [])}
-        found = {kind: self.items_of(kind, size) for kind in KIND_NAMES if kind in searched}
+        found = {kind: self.search_kind(kind, size) for kind in KIND_NAMES if kind in searched}
         if Kind.ANSWER in kinds:
             found[Kind.ANSWER] = self.with_questions(found[Kind.ANSWER], found[Kind.MESSAGE])
         if Kind.MESSAGE in found and (prompts := tasks.first_prompts(self.space, self.query, self.repository)):
@@ -133,20 +133,20 @@ class Ranking:
             item.is_weak &= not (item.hit.follows and item.hit.follows in leads)
         has_exact = any(item.hit.coverage > WHOLE for item in items)
         items.sort(key=lambda item: (item.is_weak, has_exact and item.hit.is_guess, item.is_elsewhere, -item.rank))
-        return self._lift_time_as_words(items) if self.query.time_needle else items
+        return self._lift_time_as_words(items) if self.query.time_term else items
 
-    def _lift_time_as_words(self, items: list[Item]) -> list[Item]:
+    def _lift_time_as_words(self, items: list[RecallItem]) -> list[RecallItem]:
         """Give every other place to what has the words of the query's time, which all that was said then outranks."""
         worded, others = [], []
         for item in items:
-            if self.query.time_needle in analyse(item.hit.text) and not self.is_echo(item.hit):
+            if self.query.time_term in analyse(item.hit.text) and not self.is_echo(item.hit):
                 worded.append(replace(item, is_weak=False))
             else:
                 others.append(item)
         strong = [item for item in others if not item.is_weak]
         return [*alternate(strong, worded), *others[len(strong) :]]
 
-    def items_of(self, kind: str, size: int) -> list[Item]:
+    def search_kind(self, kind: str, size: int) -> list[RecallItem]:
         """Other repositories' conversations are searched apart, so that they cannot crowd out this one's."""
         elsewhere = Q(record__thread__repository__in=self.other_repositories)
         is_split = self.other_repositories and kind in visibility.CHAT_KINDS
@@ -155,7 +155,7 @@ class Ranking:
             for part in ([~elsewhere, elsewhere] if is_split else [Q()])
             for hit in current_hits(self.space, kind, self.query, size, self.as_of, self.among & part, once=self.once)
         ]
-        items = [Item(hit, self.gauge.measure(hit.held)) for hit in hits]
+        items = [RecallItem(hit, self.scorer.measure(hit.held)) for hit in hits]
         top = max((hit.score for hit in hits), default=0)
         scale = max((max(item.strength.share, item.hit.likeness_of_meaning) for item in items), default=0)
         for item in items:
@@ -163,12 +163,12 @@ class Ranking:
             item.rank = 1 if is_listed else max(scale, 0.01) * item.hit.score / top
         return items
 
-    def with_questions(self, found: list[Item], said: list[Item]) -> list[Item]:
+    def with_questions(self, found: list[RecallItem], said: list[RecallItem]) -> list[RecallItem]:
         """Add the answers to the best messages, and weigh each answer together with its question."""
         best = sorted((item for item in said if item.hit.held), key=lambda item: -item.rank)[:QUESTIONS_FOLLOWED]
-        unfound = set(answers.final_answers_to(item.record.pk for item in best)) - {item.record.pk for item in found}
-        found = [*found, *map(Item, self.openings(Kind.ANSWER, unfound))]
-        questions = answers.questions_of([item.record.pk for item in found])
+        unfound = set(answers.find_final_answers(item.record.pk for item in best)) - {item.record.pk for item in found}
+        found = [*found, *map(RecallItem, self.openings(Kind.ANSWER, unfound))]
+        questions = answers.find_questions([item.record.pk for item in found])
         matched = {item.record.pk: item for item in said}
         openings = {hit.record.pk: hit for hit in self.openings(Kind.MESSAGE, set(questions.values()) - set(matched))}
         for item in found:
@@ -176,19 +176,19 @@ class Ranking:
             if question := matched.get(key):
                 item.asked = question.hit
                 item.hit = replace(item.hit, held=item.hit.held | question.hit.held)
-                item.strength = self.gauge.measure(item.hit.held)
+                item.strength = self.scorer.measure(item.hit.held)
                 item.rank = max(item.rank, question.rank) + QUESTION_SHARE * min(item.rank, question.rank)
             elif key in openings:
                 item.asked = openings[key]
         return found
 
-    def add_tasks(self, found: dict[str, list[Item]], prompts: set[int]) -> None:
+    def add_tasks(self, found: dict[str, list[RecallItem]], prompts: set[int]) -> None:
         """Put first the messages that set tasks, and their answers."""
         asked = self.openings(Kind.MESSAGE, prompts)
-        added = {Kind.MESSAGE: [Item(hit, rank=TASK_RANK) for hit in asked]}
+        added = {Kind.MESSAGE: [RecallItem(hit, rank=TASK_RANK) for hit in asked]}
         if Kind.ANSWER in found:
-            answered = self.openings(Kind.ANSWER, set(answers.final_answers_to(hit.record.pk for hit in asked)))
-            added[Kind.ANSWER] = self.with_questions([Item(hit, rank=TASK_RANK) for hit in answered], [])
+            answered = self.openings(Kind.ANSWER, set(answers.find_final_answers(hit.record.pk for hit in asked)))
+            added[Kind.ANSWER] = self.with_questions([RecallItem(hit, rank=TASK_RANK) for hit in answered], [])
         for kind, items in added.items():
             keys = {item.record.pk for item in items}
             found[kind] = [*items, *(item for item in found[kind] if item.record.pk not in keys)]
@@ -202,14 +202,14 @@ class Ranking:
         among = self.among & Q(record__in=sorted(keys))
         return current_hits(self.space, kind, "", len(keys), self.as_of, among) if keys else []
 
-    def in_scope(self, items: list[Item]) -> list[Item]:
+    def in_scope(self, items: list[RecallItem]) -> list[RecallItem]:
         """Leave out the memories that bind only another repository."""
         memories = Memory.objects.select_related("flag")
         prefetch_related_objects([item.record for item in items], Prefetch("memory", memories))
         return [item for item in items if not binds_only_elsewhere(item.record, self.repository)]
 
     def is_enough(self, hit: Hit) -> bool:
-        strength = self.gauge.measure(hit.held)
+        strength = self.scorer.measure(hit.held)
         title = hit.record.current.title if hit.record.kind in (Kind.MEMORY, Kind.SOURCE) else ""
         return (
             strength.share >= ENOUGH_SHARE
@@ -221,9 +221,9 @@ class Ranking:
         )
 
     def is_telling_title(self, title: str) -> bool:
-        return self.gauge.measure(self.gauge.held_by(title)).weight >= max(TELLING_WORD, self.gauge.total_weight / 4)
+        return self.scorer.measure(self.scorer.held_by(title)).weight >= max(TELLING_WORD, self.scorer.total_weight / 4)
 
-    def without_cited(self, items: list[Item]) -> Iterator[Item]:
+    def without_cited(self, items: list[RecallItem]) -> Iterator[RecallItem]:
         """Let a memory stand for the passage that it cites. The rest of that passage stays only if it adds a word."""
         memories = {item.record.pk: item for item in items if item.record.kind == Kind.MEMORY and not item.is_weak}
         cited = CITED(owners=list(memories)) if memories else []
@@ -234,10 +234,10 @@ class Ranking:
                 memories[owner].rank = max(memories[owner].rank, item.rank * 1.01)
             if not own:
                 yield item
-            elif rest := self.rest_of(hit, [row[2:] for row in own], [memories[row[0]].hit for row in own]):
-                yield replace(item, hit=rest, strength=self.gauge.measure(rest.held), is_weak=not self.is_enough(rest))
+            elif rest := self.cut_uncited(hit, [row[2:] for row in own], [memories[row[0]].hit for row in own]):
+                yield replace(item, hit=rest, strength=self.scorer.measure(rest.held), is_weak=not self.is_enough(rest))
 
-    def rest_of(self, hit: Hit, cited: list[Span], memories: list[Hit]) -> Hit | None:
+    def cut_uncited(self, hit: Hit, cited: list[Span], memories: list[Hit]) -> Hit | None:
         parts = outside(hit.text, [(max(start - hit.start, 0), end - hit.start) for start, end in cited])
         known = frozenset().union(*(memory.held for memory in memories))
         windows = [hit.within(start, end, analyse(hit.text[start:end])) for start, end in parts]

@@ -2,7 +2,7 @@
 
 from django.db.models import Min
 
-from knowledge.memories.scope import threads_of
+from knowledge.memories.scope import list_repository_threads
 from spaces.models import Record, Space
 from spaces.search.query import Query
 from spaces.search.query.terms import names_only_work
@@ -15,6 +15,6 @@ def first_prompts(space: Space, query: Query, repository: str) -> set[int]:
     if not (query.period and names_only_work(query.period.rest)):
         return set()
     said = Record.objects.filter(query.period.on("at"), space=space, kind=Record.Kind.MESSAGE)
-    by_thread = said.filter(thread__in=threads_of(space, repository)).values("thread")
+    by_thread = said.filter(thread__in=list_repository_threads(space, repository)).values("thread")
     latest = by_thread.annotate(first=Min("pk"), began=Min("at")).order_by("-began")
     return set(latest.values_list("first", flat=True)[:CONVERSATIONS])

@@ -45,7 +45,7 @@ def masked(document: Document) -> Document:
 def stored_as(space: Space, document: Document) -> Source | None:
     """An attachment's source. If it was once stored as a file, its export may have lain elsewhere then."""
     if entry := documents.known_entry(space, document):
-        return documents.source_of(space, entry)
+        return documents.find_source(space, entry)
     same = Source.objects.of(space).filter(digest=document.digest, channel=Source.Channel.FILE).first()
     return same if same and is_upload(same, document) else None
 
@@ -57,11 +57,11 @@ def is_upload(source: Source, document: Document) -> bool:
     return source.origin == document.path[-len(source.origin) :] or is_elsewhere
 
 
-def faults_of(source: Source | None, document: Document, *, is_masking: bool) -> Earlier:
+def compare_stored(source: Source | None, document: Document, *, is_masking: bool) -> Earlier:
     if not source or (source.channel != ATTACHMENT and not is_upload(source, document)):
         return Earlier(source)
     earlier = Earlier(source, source.channel == Source.Channel.FILE)
-    others = services.texts_of(source).exclude(source__digest=document.digest)
+    others = services.list_texts(source).exclude(source__digest=document.digest)
     for record in others.select_related("current") if is_masking else ():
         if any(map(credentials.holds_credential, (record.current.title, record.current.body))):
             (earlier.held if is_held(record) else earlier.texts).append(record)
@@ -83,7 +83,7 @@ def save(space: Space, document: Document, earlier: Earlier, thread: Thread | No
     with write_transaction(space):
         if old and (earlier.is_mislabelled or earlier.texts):
             Imported.objects.filter(record=old.pk).update(record=new.pk, file="")
-            Source.objects.filter(record__in=services.texts_of(old)).update(channel=ATTACHMENT, is_note=None)
+            Source.objects.filter(record__in=services.list_texts(old)).update(channel=ATTACHMENT, is_note=None)
             if old != new:
                 services.succeed(old, new)
         if thread and space.threads.filter(pk=thread.pk).exists():

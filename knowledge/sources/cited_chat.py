@@ -30,15 +30,15 @@ class Citing:
         return [each for each in self.confirmed if each not in self.dependent]
 
 
-def citations_of(turns: QuerySet[Record]) -> QuerySet[Citation]:
+def list_turn_citations(turns: QuerySet[Record]) -> QuerySet[Citation]:
     """The memories' quotes from some turns, and from their excerpts."""
     return through_excerpts(Citation.objects.filter(version__record__in=turns)).filter(owner__memory__isnull=False)
 
 
 def memories_citing(space: Space, turns: QuerySet[Record]) -> Citing:
-    citing = Memory.objects.of(space).filter(pk__in=citations_of(turns).values("owner")).order_by("number")
+    citing = Memory.objects.of(space).filter(pk__in=list_turn_citations(turns).values("owner")).order_by("number")
     confirmed = [each for each in citing if each.status != Status.PENDING and memories.was_confirmed(each)]
-    elsewhere = Citation.objects.filter(owner=OuterRef("pk")).exclude(pk__in=citations_of(turns))
+    elsewhere = Citation.objects.filter(owner=OuterRef("pk")).exclude(pk__in=list_turn_citations(turns))
     alone = list(citing.filter(~Exists(elsewhere)))
     proposals = [each for each in alone if each not in confirmed]
     return Citing(proposals, confirmed, [each for each in alone if each in confirmed])
@@ -64,10 +64,10 @@ def release(space: Space, turns: QuerySet[Record], *, keep_quotes: bool) -> None
     # A rejected suggestion leaves its hash. One that was never judged leaves nothing.
     Suggestion.objects.filter(memory__in=citing.proposals, memory__status=Status.PENDING).delete()
     delete_memories(citing.proposals)
-    kept = citations_of(turns).filter(owner__memory__in=citing.confirmed if keep_quotes else [])
+    kept = list_turn_citations(turns).filter(owner__memory__in=citing.confirmed if keep_quotes else [])
     for citation in kept.filter(version__record__in=turns):
         keep_as_source(space, citation)
-    citations_of(turns).exclude(pk__in=kept.filter(version__record__thread=None)).delete()
+    list_turn_citations(turns).exclude(pk__in=kept.filter(version__record__thread=None)).delete()
     excerpts = Record.objects.filter(kind=Record.Kind.SOURCE, citations__version__record__in=turns)
     unquoted = excerpts.exclude(versions__cited_by__owner__kind=Record.Kind.MEMORY)
     if keys := list(unquoted.values_list("pk", flat=True)):

@@ -43,7 +43,7 @@ class Document:
 
     @cached_property
     def digest(self) -> str:
-        return self.copy_digest or services.digest_of(self.title, self.body)
+        return self.copy_digest or services.hash_source(self.title, self.body)
 
 
 class Outcome(Enum):
@@ -54,37 +54,37 @@ class Outcome(Enum):
     UNCHANGED = auto()
 
 
-def entry_for(space: Space, path: str) -> Imported | None:
-    return space.imported.filter(key=Imported.key_for(path)).first()
+def find_entry(space: Space, path: str) -> Imported | None:
+    return space.imported.filter(key=Imported.make_key(path)).first()
 
 
 def known_entry(space: Space, document: Document) -> Imported | None:
     """A document's entry. A file that is new on this machine may have been uploaded before, with its folder."""
     keys = keys_of_ends(document.file)[1:]
     if document.earlier_path:
-        keys = [Imported.key_for(document.earlier_path)]
+        keys = [Imported.make_key(document.earlier_path)]
     uploads = space.imported.filter(key__in=keys, file="")
-    return entry_for(space, document.path) or uploads.order_by("-pk").first()
+    return find_entry(space, document.path) or uploads.order_by("-pk").first()
 
 
 def other_uploads(source: Source, path: str) -> QuerySet[Imported]:
     """The further entries that a source's file has from uploads, of which a browser tells only the path's end."""
-    longer = [Imported.key_for(source.origin)] if source.origin.endswith(f"/{path}") else []
+    longer = [Imported.make_key(source.origin)] if source.origin.endswith(f"/{path}") else []
     return source.record.imports.filter(key__in=keys_of_ends(path) + longer, file="")
 
 
 def keys_of_ends(path: str) -> list[str]:
     """The keys of a file's name, of that with its folder, and so on, short of the whole path."""
     parts = PurePath(path).parts
-    return [Imported.key_for("/".join(parts[-count:])) for count in range(1, len(parts))]
+    return [Imported.make_key("/".join(parts[-count:])) for count in range(1, len(parts))]
 
 
-def source_of(space: Space, entry: Imported | None) -> Source | None:
+def find_source(space: Space, entry: Imported | None) -> Source | None:
     return Source.objects.of(space).filter(pk=entry.record_id).first() if entry and entry.record_id else None
 
 
 def current_source(space: Space, path: str) -> Source | None:
-    return source_of(space, entry_for(space, path))
+    return find_source(space, find_entry(space, path))
 
 
 def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outcome:
@@ -96,7 +96,7 @@ def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outco
         raise AppError(_("You deleted this, so it is not brought back unless you ask for that."))
     if space.sources.filter(digest=document.digest, record__is_live=True).exists():
         return Outcome.UNCHANGED
-    if not known or not (old := source_of(space, known)):
+    if not known or not (old := find_source(space, known)):
         return Outcome.ADDED
     if known.is_gone:
         return Outcome.RETURNED
@@ -107,7 +107,7 @@ def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outco
 def save(space: Space, document: Document, moved_from: Imported | None = None) -> Source:
     """Save a file's text as a source, in place of the file's earlier one. A renamed file gives its old entry."""
     entry = moved_from or known_entry(space, document)
-    earlier = source_of(space, entry)
+    earlier = find_source(space, entry)
     if entry and earlier and not (moved_from or document.earlier_path) and is_stored(document, entry, earlier):
         return earlier
     source, prepared = services.draft_source(
@@ -123,7 +123,7 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
     with write_transaction(space):
         if moved_from:  # Read again, since its source may have been deleted meanwhile.
             moved_from = space.imported.filter(pk=moved_from.pk, record=moved_from.record_id).first()
-        if old := source_of(space, moved_from or known_entry(space, document)):
+        if old := find_source(space, moved_from or known_entry(space, document)):
             other_uploads(old, moved_from.file if moved_from else document.path).delete()
         new = services.save_source(source, prepared, IMPORT)[0]
         set_gaps(new, document.gaps)
@@ -132,7 +132,7 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
         if moved_from or document.earlier_path:
             set_origin(new, document.path)
         state = {"record": new.record, "file": document.file, "stamp": document.stamp, "is_gone": False}
-        space.imported.update_or_create(key=Imported.key_for(document.path), defaults=state)
+        space.imported.update_or_create(key=Imported.make_key(document.path), defaults=state)
         if old and old != new and not old.record.replaced_by_id and not present_files(old).exists():
             services.succeed(old, new)
             flag(confirmed_citations(new).filter(pk__in=any_of(lost)), Flag.Reason.QUOTE_GONE)
@@ -151,7 +151,7 @@ def mark_gone(entry: Imported) -> None:
     """Note that a file has left its folder, and retire its source unless another file has the same title and text."""
     if not Imported.objects.filter(pk=entry.pk, record=entry.record_id, is_gone=False).update(is_gone=True):
         return
-    source = source_of(entry.space, entry)
+    source = find_source(entry.space, entry)
     if not source or source.channel != Source.Channel.FILE or not source.record.is_live:
         return
     other_uploads(source, entry.file).delete()
@@ -172,7 +172,7 @@ def set_origin(source: Source, path: str) -> None:
         source.origin = path[-limits.REFERENCE :]
         source.is_note = None  # Links find a note by its file's name, so it is indexed again.
         source.save(update_fields=["origin", "is_note"])
-        records.set_aliases(source.record, file_names.alias_for(source.channel, source.origin, source.title))
+        records.set_aliases(source.record, file_names.choose_file_alias(source.channel, source.origin, source.title))
 
 
 def set_gaps(source: Source, gaps: list[Gap]) -> None:
@@ -187,7 +187,7 @@ def flag(citations: QuerySet[Citation], reason: Flag.Reason) -> None:
 
 
 def confirmed_citations(source: Source) -> QuerySet[Citation]:
-    return services.citations_of(source).filter(owner__memory__status=Status.ACCEPTED)
+    return services.list_citations(source).filter(owner__memory__status=Status.ACCEPTED)
 
 
 def lost_quotes(old: Source, new: Version) -> list[int]:

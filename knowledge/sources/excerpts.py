@@ -23,7 +23,7 @@ SAID_TITLE = gettext_lazy("Said by %(name)s on %(day)s")
 QUOTED_TITLE = gettext_lazy("Quoted by %(name)s from a private text of %(day)s")
 
 
-def excerpt_of(quote: Quote) -> Quote:
+def make_excerpt(quote: Quote) -> Quote:
     original, length = quote.version.record, len(quote.text)
     if not original.private_to or not acting.may_see(original.private_to_id):
         raise ForbiddenError(_("Only its author can share that."))
@@ -38,7 +38,7 @@ def excerpt_of(quote: Quote) -> Quote:
         original.space, title, quote.text, Source.Channel.EXCERPT, origin="", sections=sections
     )
     # The same words from two conversations are two excerpts, since each goes with its own.
-    source.digest = services.digest_of(f"{original.uuid} {quote.start}", quote.text)
+    source.digest = services.hash_source(f"{original.uuid} {quote.start}", quote.text)
     excerpt = services.save_source(source, prepared, OWNER)[0].record
     place = {"version": quote.version, "start": quote.start, "end": quote.end}
     Citation.objects.get_or_create(owner=excerpt, **place, defaults={"quote": quote.text})
@@ -49,7 +49,7 @@ def share_report(report: Record, title: str) -> None:
     """An agent's report is its quote and no more, so it is shared itself. Its title was the proposal's first."""
     report.versions.update(title=title)
     records.set_private_to(report, None)
-    Source.objects.filter(pk=report.pk).update(private_to=None, digest=services.digest_of(str(report.uuid), ""))
+    Source.objects.filter(pk=report.pk).update(private_to=None, digest=services.hash_source(str(report.uuid), ""))
 
 
 def take_back(owner: Record) -> None:

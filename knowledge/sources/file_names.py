@@ -10,7 +10,7 @@ FILE_CHANNELS = (Source.Channel.FILE, Source.Channel.ATTACHMENT)
 PART_OF_FILE = re.compile(r"\.\w+#")
 
 
-def alias_for(channel: str, origin: str, title: str) -> str:
+def choose_file_alias(channel: str, origin: str, title: str) -> str:
     file = PureWindowsPath(origin)  # It takes either separator.
     is_file = channel in FILE_CHANNELS and file.suffix and not PART_OF_FILE.search(origin)
     return file.name if is_file and title not in (file.name, file.stem) else ""

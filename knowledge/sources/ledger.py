@@ -92,14 +92,14 @@ class Progress:
     left: Left
 
 
-def left_of(material: Material) -> Left:
+def count_left(material: Material) -> Left:
     sources = material.sources.filter(IS_LEFT).values_list(F("source__length") - DONE, flat=True)
     threads = material.messages.filter(IS_LEFT).values("thread").annotate(left=Sum(Length("current__body") - DONE))
     return Left(list(sources), [row["left"] for row in threads])
 
 
-def progress_of(space: Space) -> Progress:
-    left = left_of(material := Material(space))
+def measure_progress(space: Space) -> Progress:
+    left = count_left(material := Material(space))
     sources, conversations = material.sources.count(), material.messages.values("thread").distinct().count()
     return Progress(
         Tally(sources - len(left.sources), sources), Tally(conversations - len(left.conversations), conversations), left
@@ -118,7 +118,7 @@ def by_record(ranges: Iterable[Range]) -> defaultdict[int, list[Span]]:
     return spans
 
 
-def ranges_in(record_ids: Iterable[int]) -> list[Range]:
+def list_ranges(record_ids: Iterable[int]) -> list[Range]:
     rows = CompiledRange.objects.filter(record__in=any_of(list(record_ids))).values_list("record", "start", "end")
     return [Range(*row) for row in rows]
 
@@ -126,7 +126,7 @@ def ranges_in(record_ids: Iterable[int]) -> list[Range]:
 @writes
 def mark_done(space: Space, ranges: list[Range]) -> None:
     ids = list({each.record_id for each in ranges})
-    spans = by_record([*ranges, *ranges_in(ids)])
+    spans = by_record([*ranges, *list_ranges(ids)])
     CompiledRange.objects.filter(record__in=any_of(ids)).delete()
     CompiledRange.objects.bulk_create(
         CompiledRange(record_id=pk, start=start, end=end, is_whole=(start, end) == (0, length))
@@ -144,5 +144,5 @@ def reopen(record: Record) -> None:
 @writes
 def carry_over(old: Record, new: Record) -> None:
     """Count as compiled in a note what was so under its old name, if its text is the same."""
-    if (ranges := ranges_in([old.pk])) and old.current.body == new.current.body:
+    if (ranges := list_ranges([old.pk])) and old.current.body == new.current.body:
         mark_done(new.space, [each._replace(record_id=new.pk) for each in ranges])

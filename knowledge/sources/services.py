@@ -28,13 +28,13 @@ def get_source(space: Space, source_id: str | UUID) -> Source:
     return find(Source.objects.of(space), source_id, "record__uuid")
 
 
-def digest_of(title: str, body: str) -> str:
+def hash_source(title: str, body: str) -> str:
     return hashlib.sha256(f"{title}\n{body}".encode()).hexdigest()
 
 
 def make_copy_digest(digest: str, path: str) -> str:
     """Return the digest of a further file with the same title and text. It begins as the first one's does."""
-    return digest[:SHARED_DIGITS] + digest_of(path, digest)[SHARED_DIGITS:]
+    return digest[:SHARED_DIGITS] + hash_source(path, digest)[SHARED_DIGITS:]
 
 
 def find_copies(space: Space, digest: str) -> QuerySet[Source]:
@@ -78,9 +78,9 @@ def draft_source(
     title = limits.check_line(title, _("The title"), limits.TITLE, required=False) or limits.title_from(body)
     origin = limits.check_line(origin, _("The origin"), limits.REFERENCE, required=False)
     is_live = channel not in (Source.Channel.SUBMISSION, Source.Channel.EXCERPT)  # Their memories lead to them.
-    source = Source(space=space, channel=channel, origin=origin, digest=digest_of(title, body), length=len(body))
+    source = Source(space=space, channel=channel, origin=origin, digest=hash_source(title, body), length=len(body))
     source.private_to_id = private_to = acting.person_id() if source.is_attachment else private_to
-    kind, name = Record.Kind.SOURCE, file_names.alias_for(channel, origin, title)
+    kind, name = Record.Kind.SOURCE, file_names.choose_file_alias(channel, origin, title)
     return source, records.draft(
         space, kind, title, body, sections=sections, aliases=name, is_live=is_live, private_to=private_to
     )
@@ -108,7 +108,7 @@ def save_source(source: Source, prepared: records.Draft, actor: Actor) -> tuple[
 @writes
 def succeed(old: Source, new: Source) -> None:
     """Let a source carry on from another, whose file was edited or renamed. The old one stays citable."""
-    flags.withdraw_returned(citations_of(old), new.record.current)
+    flags.withdraw_returned(list_citations(old), new.record.current)
     ledger.carry_over(old.record, new.record)
     set_replacement(old, new.record)
     old.record.replaces.update(replaced_by=new.record)
@@ -125,7 +125,7 @@ def retire(source: Source) -> None:
 @writes
 def revive(source: Source) -> None:
     """Put a replaced or retired source back in search."""
-    flags.withdraw_returned(citations_of(source), source.record.current)
+    flags.withdraw_returned(list_citations(source), source.record.current)
     set_replacement(source, None)
 
 
@@ -137,12 +137,12 @@ def set_replacement(source: Source, replacement: Record | None) -> None:
     backlog.schedule(source.record)
 
 
-def citations_of(source: Source) -> QuerySet[Citation]:
+def list_citations(source: Source) -> QuerySet[Citation]:
     """The quotes taken from a source, or from its file's earlier texts."""
-    return Citation.objects.filter(version__record__in=texts_of(source))
+    return Citation.objects.filter(version__record__in=list_texts(source))
 
 
-def texts_of(source: Source) -> QuerySet[Record]:
+def list_texts(source: Source) -> QuerySet[Record]:
     """A source, and the earlier texts of its file."""
     return Record.objects.filter(Q(pk=source.pk) | Q(replaced_by=source.pk))
 
@@ -154,13 +154,13 @@ def searchable(space: Space) -> QuerySet[Record]:
 
 
 def memories_citing(source: Source) -> QuerySet[Memory]:
-    owners = citations_of(source).values("owner")
+    owners = list_citations(source).values("owner")
     return Memory.objects.of(source.space).filter(record__in=owners).order_by("number")
 
 
 def memories_by_effect(source: Source) -> dict[str, QuerySet[Memory]]:
     """The memories that a source's deletion touches: by status those with no other quote, and the "supported" rest."""
-    lost = Q(version__record__in=texts_of(source))
+    lost = Q(version__record__in=list_texts(source))
     elsewhere = Citation.objects.filter(~lost, owner=OuterRef("pk"))
     citing = (
         Memory.objects.of(source.space).filter(pk__in=Citation.objects.filter(lost).values("owner")).order_by("number")
@@ -180,7 +180,7 @@ def delete_source(source: Source, *, actor: Actor = OWNER) -> None:
     with write_transaction(source), acting.unrestricted():
         audit.note_deletion(source.record)
         reopen_unsupported(source, actor)
-        keys = list(texts_of(source).values_list("pk", flat=True))
+        keys = list(list_texts(source).values_list("pk", flat=True))
         flags.withdraw_quotes(source.space, Version.objects.filter(record__in=keys))
         Imported.objects.filter(record__in=keys).update(file="", stamp="")  # A file's name is often its title.
         delete_records(Record.objects.filter(pk__in=keys))

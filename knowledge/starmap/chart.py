@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from changes.models import Change, Cover, in_force
 from knowledge.models import Memory
-from knowledge.starmap.contents import NOTE, Contents, Pair, contents_of
+from knowledge.starmap.contents import NOTE, Contents, Pair, load_contents
 from spaces.models import Space, Status
 from spaces.transactions import writes
 
@@ -33,7 +33,7 @@ LOOSE_NAMES = {
 def ensure_placed(space: Space) -> Contents:
     from knowledge.starmap.placement import place_stars  # networkx is slow to import.
 
-    place_stars(space, contents := contents_of(space))
+    place_stars(space, contents := load_contents(space))
     return contents
 
 
@@ -59,7 +59,7 @@ def constellation_names(space: Space, numbers: Iterable[int] | None = None) -> d
     return {n: str(LOOSE_NAMES[kind]) if loose else title for n, loose, kind, title in (*memories, *notes)}
 
 
-def chart_of(space: Space) -> dict[str, Any]:
+def build_chart(space: Space) -> dict[str, Any]:
     """The stars, with `edges` for relations and `links` for what joins a note. Both name stars by their positions."""
     contents = ensure_placed(space)
     stars = memory_stars(space, contents) | note_stars(space, contents)

@@ -32,7 +32,7 @@ class Contents:
 
 
 @acting.shared_only()
-def contents_of(space: Space) -> Contents:
+def load_contents(space: Space) -> Contents:
     """The sky is the same for every member, so a private proposal is not in it."""
     index.catch_up(space)
     notes = dict.fromkeys(Source.objects.of(space).live_notes().values_list("pk", flat=True), NOTE)

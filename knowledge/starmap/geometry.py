@@ -15,7 +15,7 @@ SPACING = 1.6
 RADIUS = 1.1
 
 
-def centre_of(constellation: int) -> Point:
+def locate_centre(constellation: int) -> Point:
     """A constellation's centre. They lie on a sunflower spiral, so that none hides another at first sight."""
     radius, angle = SPACING * math.sqrt(constellation + 0.4), constellation * GOLDEN_ANGLE
     depth = random.Random(constellation).uniform(-1, 1) * (0.7 + 0.15 * radius)
@@ -25,7 +25,7 @@ def centre_of(constellation: int) -> Point:
 @lru_cache(maxsize=32)
 def loose_places(constellation: int) -> tuple[Point, ...]:
     """The LARGEST places of a group of unrelated stars, from the middle outwards."""
-    x, y, z = centre_of(constellation)
+    x, y, z = locate_centre(constellation)
 
     def place(position: int) -> Point:
         radius, angle = math.sqrt(position / LARGEST) ** 0.6, position * GOLDEN_ANGLE
@@ -36,7 +36,7 @@ def loose_places(constellation: int) -> tuple[Point, ...]:
 
 def arrange(graph: "nx.Graph[int]", constellation: int) -> dict[int, Point]:
     """Place a constellation's stars: flat, so that it reads as a figure, and then with some depth."""
-    x, y, z = centre_of(constellation)
+    x, y, z = locate_centre(constellation)
     flat = nx.spring_layout(graph, seed=constellation, scale=min(0.5 + 0.17 * math.sqrt(len(graph)), RADIUS))
     return {
         node: (x + float(dx), y + float(dy), z + random.Random(node).uniform(-0.4, 0.4))
@@ -47,7 +47,7 @@ def arrange(graph: "nx.Graph[int]", constellation: int) -> dict[int, Point]:
 def beside(neighbour: Point, constellation: int, taken: list[Point], seed: int) -> Point:
     """The roomiest of a few places near a star, kept inside the constellation so that a chain cannot leave it."""
     rng = random.Random(seed)
-    x, y, z = centre_of(constellation)
+    x, y, z = locate_centre(constellation)
 
     def candidate() -> Point:
         angle, step = rng.uniform(0, math.tau), rng.uniform(0.25, 0.4 + len(taken) / LARGEST)

@@ -23,7 +23,7 @@ def place_stars(space: Space, contents: Contents) -> None:
     outdated = any_of(pk for pk, spot in stored.items() if spots.get(pk) != spot)
     moved = {pk: spot for pk, spot in spots.items() if stored.get(pk) != spot}
     model_of = {pk: NoteStar if contents.kinds[pk] == NOTE else Star for pk in moved}
-    stars = [model_of[pk](pk=pk, space=space, **fields_of(spot)) for pk, spot in moved.items()]
+    stars = [model_of[pk](pk=pk, space=space, **spot_to_fields(spot)) for pk, spot in moved.items()]
     with write_transaction(space):
         # Placing a large sky takes seconds, in which a record may have been deleted.
         left = set(space.records.filter(pk__in=any_of(moved)).values_list("pk", flat=True))
@@ -47,6 +47,6 @@ def inherited_spots(space: Space, stored: dict[int, Spot]) -> dict[int, Spot]:
     return {heir: stored[pk] for pk, heir in heirs if heir and pk in stored}
 
 
-def fields_of(spot: Spot) -> dict[str, float]:
+def spot_to_fields(spot: Spot) -> dict[str, float]:
     number, (x, y, z), is_loose, is_hub = spot
     return {"constellation": number, "x": x, "y": y, "z": z, "is_loose": is_loose, "is_hub": is_hub}

@@ -33,7 +33,9 @@ class NoteRow:
     citing_memories: int
 
 
-def page_of(stars: QuerySet[Memory] | QuerySet[Source], time_field: str, before: str | None) -> Page[Constellation]:
+def paginate_constellations(
+    stars: QuerySet[Memory] | QuerySet[Source], time_field: str, before: str | None
+) -> Page[Constellation]:
     """The most recently changed constellations that fit in PAGE_SIZE rows, and always one."""
     rows = stars.filter(star__isnull=False).values_list("star__constellation")
     totals = rows.annotate(latest=Max(time_field), size=Count("pk"))
@@ -74,4 +76,4 @@ def notes_on(page: Page[Constellation], notes: QuerySet[Source], contents: Conte
 def drawn_relations(space: Space) -> QuerySet[Relation]:
     """The relations that the sky draws: confirmed or suggested, between two memories that are not archived."""
     archived = Q(status=Status.ARCHIVED) | Q(source__status=Status.ARCHIVED) | Q(target__status=Status.ARCHIVED)
-    return relations.relations_in(space).exclude(archived)
+    return relations.list_relations(space).exclude(archived)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.db.models.functions import Substr
 
-from knowledge.suggestions.statements import READ, Statement, statements_in
+from knowledge.suggestions.statements import READ, Statement, find_statements
 from spaces import visibility
 from spaces.models import Record, Space, Version
 
@@ -41,24 +41,24 @@ def readable(space: Space) -> QuerySet[Version]:
     return Version.objects.filter(visible, record__space=space, record__kind=Record.Kind.MESSAGE, record__is_live=True)
 
 
-def candidates_in(messages: QuerySet[Version]) -> Iterator[Candidate]:
+def find_candidates(messages: QuerySet[Version]) -> Iterator[Candidate]:
     rows = messages.values_list("pk", "record__at", "record__thread__repository", Substr("body", 1, READ))
     for pk, at, held_in, body in rows.iterator(ROWS):
-        for statement in statements_in(body):
+        for statement in find_statements(body):
             repository = held_in if statement.is_local else ""
             yield Candidate(Rank(statement.cue.weight, at, pk, -statement.start), statement, repository)
 
 
 def best_first(messages: QuerySet[Version]) -> Iterator[Candidate]:
-    pool = best_of(candidates_in(messages))
+    pool = pick_best(find_candidates(messages))
     yield from pool
     while len(pool) == POOL:
         last = pool[-1].rank
-        pool = best_of(each for each in candidates_in(messages) if each.rank < last)
+        pool = pick_best(each for each in find_candidates(messages) if each.rank < last)
         yield from pool
 
 
-def best_of(candidates: Iterator[Candidate]) -> list[Candidate]:
+def pick_best(candidates: Iterator[Candidate]) -> list[Candidate]:
     """The best POOL, in order. A statement that was made many times takes one place."""
     pool: list[Candidate] = []
     while more := list(islice(candidates, POOL)):

@@ -50,7 +50,7 @@ class Grammar:
         groups = (f"({either(*cue.openings)})" for cue in self.cues)
         return re.compile(f"(?>{self.lead_in}*){either(*groups)}")
 
-    def cue_of(self, sentence: str) -> tuple[Cue, int] | None:
+    def find_cue(self, sentence: str) -> tuple[Cue, int] | None:
         """The cue that opens a sentence, and where it starts."""
         match = self.opening.match(sentence)
         return (self.cues[match.lastindex - 1], match.start(match.lastindex)) if match and match.lastindex else None

@@ -5,7 +5,7 @@ from django.db.models import Q
 from changes.coverage.repeats import share
 from knowledge.memories.deletion import delete_memory
 from knowledge.models import Memory
-from knowledge.suggestions.statements import Statement, statements_in
+from knowledge.suggestions.statements import Statement, find_statements
 from spaces.models import Event, Record, Space, Status
 from spaces.quotes import Quote
 from spaces.search.query.terms import required_terms
@@ -42,7 +42,7 @@ def statement_meant(quote: Quote, claim: str) -> Statement | None:
             return 0
         return share(required_terms(statement.text), terms) + SOME * (2 * overlap > quote.end - quote.start)
 
-    best = max(statements_in(quote.version.body), key=fit, default=None)
+    best = max(find_statements(quote.version.body), key=fit, default=None)
     return best if best and fit(best) >= SOME else None
 
 

@@ -60,18 +60,18 @@ def set_looking(space: Space, enabled: bool, *, actor: Actor = OWNER) -> None:
 
 
 def suggest_from(space: Space, messages: QuerySet[Version]) -> list[Memory]:
-    if not (chosen := list(islice(vetted(space, best_first(messages)), room_in(space)))):
+    if not (chosen := list(islice(vetted(space, best_first(messages)), count_free_places(space)))):
         return []
     with write_transaction(space):
         # The reading took no lock, so another run, a deletion or a switch may have come between.
         space.refresh_from_db(fields=["chat_recall"])
-        chosen = [each for each in chosen if is_open(space, each)][: room_in(space)]
+        chosen = [each for each in chosen if is_open(space, each)][: count_free_places(space)]
         # The inbox shows the newest first, so the best is saved last.
         made = [propose(space, each) for each in reversed(chosen)]
     return [memory for memory in reversed(made) if memory]
 
 
-def room_in(space: Space) -> int:
+def count_free_places(space: Space) -> int:
     return max(LIMIT - waiting(space), 0)
 
 

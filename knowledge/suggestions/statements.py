@@ -39,7 +39,7 @@ class Statement:
     def claim(self) -> str:
         """The text without any request to remember it."""
         text = levelled(self.text)
-        frames = (re.match(grammar.frame, text) for grammar in grammars_for(text))
+        frames = (re.match(grammar.frame, text) for grammar in choose_grammars(text))
         return self.text[max((frame.end() for frame in frames if frame), default=0) :]
 
     @property
@@ -49,7 +49,7 @@ class Statement:
         if _says_everywhere(text):
             return False
         return self.cue.kind in BINDING_KINDS or (
-            self.cue.kind == Memory.Kind.CONCEPT and any(re.search(each.local, text) for each in grammars_for(text))
+            self.cue.kind == Memory.Kind.CONCEPT and any(re.search(each.local, text) for each in choose_grammars(text))
         )
 
     @cached_property
@@ -58,7 +58,7 @@ class Statement:
         return hashlib.sha256(re.sub(r"[^\w+#]", "", levelled(self.text)).encode()).hexdigest()[:32]
 
 
-def statements_in(message: str) -> Iterator[Statement]:
+def find_statements(message: str) -> Iterator[Statement]:
     text = levelled(message[:READ])
     # Most messages have no cue, and finding that out costs far less than telling whose words they are.
     if not any(cued(text[start:end]) for start, end in sentences(text)):
@@ -79,14 +79,14 @@ def find_repository(quote: Quote, kind: str) -> str:
     It holds everywhere if the words say so, or are about the person and not about the work.
     """
     thread, text = quote.version.record.thread, levelled(quote.text)
-    grammars = grammars_for(text)
+    grammars = choose_grammars(text)
     is_about_work = kind in WORK_KINDS or any(re.search(each.local, text) for each in grammars)
     is_personal = not is_about_work and any(re.search(each.speaker, text) for each in grammars)
     return thread.repository if thread and not (is_personal or _says_everywhere(text)) else ""
 
 
 def _says_everywhere(text: str) -> bool:
-    return any(re.search(grammar.everywhere, text) for grammar in grammars_for(text))
+    return any(re.search(grammar.everywhere, text) for grammar in choose_grammars(text))
 
 
 def sets_a_scene(message: str) -> bool:
@@ -100,14 +100,14 @@ def levelled(text: str) -> str:
     return text.translate(SIMPLIFIED) if not text.isascii() and HAN.search(text) else text
 
 
-def grammars_for(sentence: str) -> list[Grammar]:
+def choose_grammars(sentence: str) -> list[Grammar]:
     """A sentence in either language may have words of the other."""
     return [CHINESE, ENGLISH] if not sentence.isascii() and HAN.search(sentence) else [ENGLISH]
 
 
 def cued(sentence: str) -> Grammar | None:
     """The grammar that has a cue for a sentence."""
-    return next((each for each in grammars_for(sentence) if each.cue_of(sentence[: 2 * LONGEST])), None)
+    return next((each for each in choose_grammars(sentence) if each.find_cue(sentence[: 2 * LONGEST])), None)
 
 
 def plain_part(sentence: str) -> tuple[Cue, int, int] | None:
@@ -115,7 +115,7 @@ def plain_part(sentence: str) -> tuple[Cue, int, int] | None:
     if not (grammar := cued(sentence)):
         return None
     end = request.start() if (request := re.search(grammar.request, sentence[:LONGEST])) else len(sentence)
-    if end > LONGEST or not (found := grammar.cue_of(sentence[:end])):
+    if end > LONGEST or not (found := grammar.find_cue(sentence[:end])):
         return None
     cue, start = found
     part = sentence[start:end]

@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.db.models.functions import Substr
 
-from changes.coverage.beside import Shown, untouched
+from changes.coverage.beside import ShownPassage, untouched
 from changes.coverage.repeats import repeated_by
 from changes.state.states import has_changes
 from knowledge.models import Memory
@@ -40,7 +40,7 @@ def is_retired(space: Space, quote: Quote) -> bool:
     """Whether a change covers a passage, or has retired what it says."""
     if not has_changes(space):
         return False
-    (left,) = untouched(space, [Shown(quote.version, quote.start, quote.end, quote.text)])
+    (left,) = untouched(space, [ShownPassage(quote.version, quote.start, quote.end, quote.text)])
     return left != [(quote.start, quote.end)] or bool(repeated_by(space, quote.text))
 
 

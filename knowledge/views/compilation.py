@@ -36,7 +36,7 @@ def start(request: HttpRequest, space: Space) -> HttpResponse:
     context = {
         "sources": chosen,
         "length": sum(source.length for source in chosen),
-        "parts": sum(len(model.parts_of(source)) for source in chosen),
+        "parts": sum(len(model.estimate_parts(source)) for source in chosen),
         "compiled": ledger.compiled_among(source.pk for source in chosen),
         "model": model_settings.chosen(),
     }
@@ -50,7 +50,7 @@ def rest(request: HttpRequest, space: Space, session_id: UUID | None = None) -> 
     if request.method == "POST":
         model.queue(space, material)
         return redirect("jobs", space.uuid)
-    left = ledger.left_of(material)
+    left = ledger.count_left(material)
     context = {
         "thread": material.thread,
         "left": left,
@@ -66,7 +66,7 @@ def check_conflicts(request: HttpRequest, space: Space, memory_id: UUID) -> Http
     if request.method == "POST":
         conflicts.start(memory)
         return redirect("jobs", space.uuid)
-    group = conflicts.group_of(memory, model_settings.window())
+    group = conflicts.gather_similar(memory, model_settings.window())
     context = {"memory": memory, "group": group, "model": model_settings.chosen()}
     return TemplateResponse(request, "knowledge/conflicts.html", context)
 
@@ -100,7 +100,7 @@ def listing(request: HttpRequest, space: Space) -> HttpResponse:
         .annotate(sent=Sum("calls__prompt_tokens"), received=Sum("calls__completion_tokens"))
     )
     page = paginate(rows, "created_at", request.GET.get("before"), 40)
-    context = {"page": page, "is_busy": any(job.is_active for job in page), "ledger": ledger.progress_of(space)}
+    context = {"page": page, "is_busy": any(job.is_active for job in page), "ledger": ledger.measure_progress(space)}
     return TemplateResponse(request, "knowledge/jobs.html", context)
 
 
@@ -119,6 +119,6 @@ def retry(request: HttpRequest, space: Space, job_id: UUID) -> HttpResponse:
     job = find(jobs.current(space).filter(kind__in=JOB_KINDS), job_id)
     if job.kind == Job.Kind.CONFLICTS:
         conflicts.start(Memory.objects.of(space).get(record=job.record))
-    elif model.queue(space, model.material_of(job)).status == Job.Status.DONE:
+    elif model.queue(space, model.load_material(job)).status == Job.Status.DONE:
         messages.info(request, _("That has been compiled in the meantime."))
     return redirect("jobs", space.uuid)

@@ -11,7 +11,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from changes.state.states import line_of
+from changes.state.states import list_line
 from knowledge import memories, relations, sources
 from knowledge.memories import deletion, standing
 from knowledge.memories.comparison import combine, differences
@@ -24,7 +24,7 @@ from spaces.accounts import roles
 from spaces.lib.errors import StaleError
 from spaces.models import Record, Space, Status
 from spaces.models.actor import OWNER
-from spaces.views.pages import decider_of, next_url, page_url, passage_url, space_view, wants_no_page
+from spaces.views.pages import next_url, page_url, passage_url, read_decider, space_view, wants_no_page
 
 # What became of a memory written by hand, by its status before and after.
 WRITTEN = {
@@ -113,7 +113,7 @@ def editor(request: HttpRequest, memory: Memory, start: Wording, status: int = 2
 @space_view("POST")
 def accept(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     memory = memories.get_memory(space, memory_id)
-    memories.accept(memory, was=request.POST.get("was"), outright=False, **decider_of(request))
+    memories.accept(memory, was=request.POST.get("was"), outright=False, **read_decider(request))
     return redirect("memory", space.uuid, memory_id)
 
 
@@ -123,19 +123,19 @@ def set_standing(request: HttpRequest, space: Space, memory_id: UUID) -> HttpRes
     if "end" in request.POST:
         standing.end_standing(memory, actor=OWNER)
     else:
-        standing.make_standing(memory, request.POST.get("repository", ""), **decider_of(request))
+        standing.make_standing(memory, request.POST.get("repository", ""), **read_decider(request))
     return redirect("memory", space.uuid, memory_id)
 
 
 @space_view("POST")
 def archive(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
-    memories.archive(memories.get_memory(space, memory_id), **decider_of(request))
+    memories.archive(memories.get_memory(space, memory_id), **read_decider(request))
     return redirect("memory", space.uuid, memory_id)
 
 
 @space_view("POST")
 def restore(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
-    memory = memories.restore(memories.get_memory(space, memory_id), **decider_of(request))
+    memory = memories.restore(memories.get_memory(space, memory_id), **read_decider(request))
     messages.info(
         request, _("It is back in review.") if memory.status == Status.PENDING else _("It is back in recall.")
     )
@@ -147,13 +147,13 @@ def delete(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     memory = memories.get_memory(space, memory_id)
     roles.check_may_decide(OWNER, memory)
     if request.method == "POST":
-        deletion.delete_memory(memory, **decider_of(request))
+        deletion.delete_memory(memory, **read_decider(request))
         messages.info(request, _("The memory was deleted."))
         return redirect("library", space.uuid)
     context = {
         "memory": memory,
         "plan": deletion.preview(memory),
-        "relation_count": relations.relations_of(memory).count(),
-        "change_states": [each for each in line_of(space, memory.record) if each.change.status == Status.ACCEPTED],
+        "relation_count": relations.list_memory_relations(memory).count(),
+        "change_states": [each for each in list_line(space, memory.record) if each.change.status == Status.ACCEPTED],
     }
     return TemplateResponse(request, "knowledge/memory_delete.html", context)

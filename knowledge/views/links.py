@@ -19,9 +19,9 @@ from spaces.accounts import roles
 from spaces.models import Record, Role, Space, Status
 from spaces.models.actor import OWNER
 from spaces.quotes import QuoteFinder
-from spaces.review.place import place_of
+from spaces.review.place import read_place
 from spaces.search.hits import Hit
-from spaces.views.pages import decider_of, page_url, redirect_to_next, space_view, wants_no_page
+from spaces.views.pages import page_url, read_decider, redirect_to_next, space_view, wants_no_page
 
 CHOICES = 12
 
@@ -52,7 +52,7 @@ def merge(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBa
     if request.method == "GET":
         return chooser(request, memory, "knowledge/merge.html", is_changed=bool(current_changes(space, [memory.pk])))
     kept = memories.get_memory(space, request.POST.get("other", ""))
-    memories.merge(memory, kept, always=read_standing_tick(request.POST), **decider_of(request))
+    memories.merge(memory, kept, always=read_standing_tick(request.POST), **read_decider(request))
     if wants_no_page(request):
         return HttpResponse(status=204)
     messages.info(request, _("Merged into “%(title)s”.") % {"title": kept.title})
@@ -100,8 +100,8 @@ def remove_quote(request: HttpRequest, space: Space, memory_id: UUID, citation_i
 @space_view("POST")
 def turn_into_change(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     target = memories.get_memory(space, request.POST.get("other", ""))
-    change = corrections.turn_into_change(memories.get_memory(space, memory_id), target, **decider_of(request))
+    change = corrections.turn_into_change(memories.get_memory(space, memory_id), target, **read_decider(request))
     messages.info(request, _("It is now a change. Check it, and confirm."))
     # The change is the newest item, and a list of memories alone would not hold it.
-    place, made = place_of(request.POST) | {"kind": "", "before": ""}, change.record.uuid
+    place, made = read_place(request.POST) | {"kind": "", "before": ""}, change.record.uuid
     return redirect(page_url("review", space, **place, item=made, undo=f"{memory_id}@memory@archived", made=made))

@@ -42,7 +42,7 @@ def library(request: HttpRequest, space: Space) -> HttpResponse:
     status = chosen["status"] or Status.ACCEPTED
     found = queries.library(space, status=status, kind=chosen["kind"], query=chosen["q"])
     if source := chosen["source"] and sources.get_source(space, chosen["source"]):
-        found = found.filter(pk__in=sources.citations_of(source).values("owner"))
+        found = found.filter(pk__in=sources.list_citations(source).values("owner"))
     # The owner picks a day, and means all of it.
     as_of = chosen["as_of"] and chosen["as_of"] + timedelta(days=1, microseconds=-1)
     found, before = queries.as_of_time(found, as_of) if as_of else found, request.GET.get("before")
@@ -67,7 +67,7 @@ def library(request: HttpRequest, space: Space) -> HttpResponse:
 def detail(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     memory = memories.get_memory(space, memory_id)
     context = memory_context(memory) | {
-        "line": states.line_of(space, memory.record),
+        "line": states.list_line(space, memory.record),
         "duplicates": memory.merged_from.select_related("record__current").order_by("pk"),
         "against": changes_against(space, memory.record) if memory.status == Status.PENDING else [],
         "repositories": standing.known_repositories(space),
@@ -81,11 +81,11 @@ def detail(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
 def memory_context(memory: Memory) -> dict[str, object]:
     return {
         "memory": memory,
-        "proposer": records.proposer_of(memory.record),
-        "confirmer": records.decider_of(memory.record) if memory.status == Status.ACCEPTED else None,
+        "proposer": records.find_proposer(memory.record),
+        "confirmer": records.find_confirmer(memory.record) if memory.status == Status.ACCEPTED else None,
         "links": wikilinks.page_links(memory),
         "evidence": quotes.in_context(memory.record),
-        "relations": relations.relations_of(memory),
+        "relations": relations.list_memory_relations(memory),
         "current_change": states.current_changes(memory.space, [memory.pk]).get(memory.pk),
     }
 

@@ -16,7 +16,7 @@ class Progress:
     has_agent: bool
 
 
-def progress_of(space: Space) -> Progress | None:
+def check_first_steps(space: Space) -> Progress | None:
     """A new space's first steps so far, or None once it needs no more guidance."""
     confirmed = space.memories.filter(status=Status.ACCEPTED)[:SETTLED].count()
     if confirmed >= SETTLED:

@@ -6,22 +6,22 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes.coverage.marks import marks_in
+from changes.coverage.marks import find_marks
 from changes.recall import recall
-from changes.state.states import changes_in, states_of
+from changes.state.states import get_states, list_changes
 from knowledge import sources
 from knowledge.memories import queries
 from knowledge.models import Source
 from knowledge.notes import viewer
 from knowledge.notes.index import is_markdown
-from knowledge.notes.links import backlinks_of
+from knowledge.notes.links import find_backlinks
 from knowledge.notes.syntax import section_span
 from knowledge.views.forms import NewMemoryForm, PasteForm, SourceViewForm
 from spaces.accounts import roles
 from spaces.lib.pagination import paginate
 from spaces.models import Record, Space
 from spaces.models.actor import OWNER
-from spaces.text.viewer import window_of
+from spaces.text.viewer import open_window
 from spaces.views.pages import requested_span, space_view
 
 
@@ -52,15 +52,15 @@ def detail(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
     if not focus and asked["section"]:
         focus = section_span(source.body, asked["section"])
     can_render = is_markdown(source)
-    rendered = viewer.window_of(source, focus, asked["offset"]) if can_render and not asked["plain"] else None
-    window = rendered or window_of(source.record.current, focus, request.GET)
+    rendered = viewer.open_window(source, focus, asked["offset"]) if can_render and not asked["plain"] else None
+    window = rendered or open_window(source.record.current, focus, request.GET)
     context = {
         "source": source,
         "window": window,
-        "marks": marks_in(space, source.record.current, window.start, window.next),
+        "marks": find_marks(space, source.record.current, window.start, window.next),
         "can_render": can_render,
         "is_rendered": bool(rendered),
-        "backlinks": backlinks_of(source),
+        "backlinks": find_backlinks(source),
         "citing": queries.first_few(sources.memories_citing(source)),
         "form": NewMemoryForm(),
     }
@@ -72,7 +72,7 @@ def delete(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
     source = sources.get_source(space, source_id)
     roles.check_may_decide(OWNER, source)
     if request.method == "GET":
-        changes = states_of(changes_in(space).filter(evidence__in=sources.texts_of(source)))
+        changes = get_states(list_changes(space).filter(evidence__in=sources.list_texts(source)))
         citing = {
             effect: queries.first_few(memories) for effect, memories in sources.memories_by_effect(source).items()
         }

@@ -9,14 +9,14 @@ from django.template.response import TemplateResponse
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.middleware import HtmxDetails
 
-from changes.coverage.marks import marks_in
+from changes.coverage.marks import find_marks
 from changes.state.states import current_changes
 from knowledge import memories, sources
 from knowledge.memories import queries
 from knowledge.models import Memory
 from knowledge.notes.index import has_notes
-from knowledge.notes.links import backlinks_of
-from knowledge.notes.viewer import excerpt_of
+from knowledge.notes.links import find_backlinks
+from knowledge.notes.viewer import open_excerpt
 from knowledge.starmap import chart, star_list
 from knowledge.starmap.contents import Contents
 from knowledge.views import onboarding
@@ -37,13 +37,17 @@ def page(request: HttpRequest, space: Space) -> HttpResponse:
         roles.require(space, Role.REVIEWER)
         chart.forget_places(space)
         return redirect("star_map", space.uuid)
-    context = {"kinds": Memory.Kind.choices, "progress": onboarding.progress_of(space), "has_notes": has_notes(space)}
+    context = {
+        "kinds": Memory.Kind.choices,
+        "progress": onboarding.check_first_steps(space),
+        "has_notes": has_notes(space),
+    }
     return TemplateResponse(request, "knowledge/starmap/map.html", context)
 
 
 @space_view("GET")
 def data(request: HttpRequest, space: Space) -> HttpResponse:
-    return JsonResponse(chart.chart_of(space), json_dumps_params={"ensure_ascii": False})
+    return JsonResponse(chart.build_chart(space), json_dumps_params={"ensure_ascii": False})
 
 
 @space_view("GET")
@@ -77,10 +81,10 @@ def note(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
         return redirect("source", space.uuid, source_id)
     context = {
         "source": source,
-        "excerpt": (excerpt := excerpt_of(source)),
-        "marks": marks_in(space, source.record.current, excerpt.start, excerpt.next),
+        "excerpt": (excerpt := open_excerpt(source)),
+        "marks": find_marks(space, source.record.current, excerpt.start, excerpt.next),
         "citing": queries.first_few(sources.memories_citing(source)),
-        "backlinks": backlinks_of(source),
+        "backlinks": find_backlinks(source),
     }
     return TemplateResponse(request, "knowledge/starmap/note.html", context)
 
@@ -116,7 +120,7 @@ def memory_list(space: Space, chosen: dict[str, Any], near: Q, before: str | Non
     found = queries.library(space, status=chosen["status"], query=chosen["q"]).filter(near, private_to=None)
     if chosen["kind"]:
         found = found.filter(kind__in=chosen["kind"])
-    shown = star_list.page_of(found, "updated_at", before)
+    shown = star_list.paginate_constellations(found, "updated_at", before)
     members = star_list.members_on(shown, found, space)
     names = chart.constellation_names(space, (group.pk for group in shown))
     changed = current_changes(space, [memory.pk for memory in members])
@@ -126,7 +130,7 @@ def memory_list(space: Space, chosen: dict[str, Any], near: Q, before: str | Non
 
 def note_list(space: Space, contents: Contents, query: str, near: Q, before: str | None) -> dict[str, Any]:
     found = queries.notes(space, query).filter(near)
-    shown = star_list.page_of(found, "created_at", before)
+    shown = star_list.paginate_constellations(found, "created_at", before)
     names = chart.constellation_names(space, (group.pk for group in shown))
     rows = [(names.get(row.note.star.constellation, ""), row) for row in star_list.notes_on(shown, found, contents)]
     return {"page": shown, "note_rows": rows}

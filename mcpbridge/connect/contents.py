@@ -18,7 +18,7 @@ NAME = "xingxi"
 TOOLS = ["everyday"]
 
 
-def entries_for(connection: Connection, space: Space | None) -> list[AnyEntry]:
+def build_entries(connection: Connection, space: Space | None) -> list[AnyEntry]:
     """The space is None if it is a team server's."""
     host = HOSTS[connection.host]
     places = host.places(connection.project)

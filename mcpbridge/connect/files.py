@@ -29,7 +29,7 @@ def real(path: Path) -> Path:
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
-def content_of(path: Path) -> bytes | None:
+def read_content(path: Path) -> bytes | None:
     try:
         return path.read_bytes()
     except FileNotFoundError:
@@ -43,7 +43,7 @@ class Document:
         self.path = path
         self.format = Format() if is_text else Toml() if path.suffix == ".toml" else Json()
         with handling(path):
-            self.before = content_of(path)
+            self.before = read_content(path)
             self.data: Data = self.format.read(self.before or b"")
 
     def after(self) -> bytes | None:
@@ -103,7 +103,7 @@ def write_all(writes: list[Write]) -> None:
                     shutil.copymode(target, draft)
                 staged.append((write, draft, target))
         for write in writes:
-            if content_of(write.path) != write.before:
+            if read_content(write.path) != write.before:
                 raise StaleError(_("%(file)s has just been changed. Try again.") % {"file": write.path})
         undo.pop_all()
     for write, draft, target in staged:

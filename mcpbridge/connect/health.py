@@ -44,7 +44,7 @@ def states(*, ask_servers: bool = False) -> list[State]:
     for connection in recorded.connections:
         space = None if connection.remote else Space.objects.filter(uuid=connection.space).first()
         # Several entries of one file that cannot be read have the same trouble.
-        unique = dict.fromkeys(troubles(connection, space, recorded.entries_of(connection)))
+        unique = dict.fromkeys(troubles(connection, space, recorded.list_entries(connection)))
         if connection.remote:
             unique |= dict.fromkeys(remote_troubles(connection, connection.remote, ask_servers))
         found.append(State(connection, space, list(unique)))
@@ -75,7 +75,7 @@ def remote_troubles(connection: Connection, remote: Remote, ask_server: bool) ->
     again = connection.connect_command()
     with_new_key = f"{again} --key -"
     try:
-        given = access.read_for(remote.url, remote.key_file)
+        given = access.read_matching(remote.url, remote.key_file)
     except AppError as error:
         yield Trouble(str(error), with_new_key)
         return

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from mcpbridge.connect.files import Write, content_of, real
-from mcpbridge.connect.plan import Change
+from mcpbridge.connect.files import Write, read_content, real
+from mcpbridge.connect.plan import FileChange
 from mcpbridge.connect.record import Connection, Remote
 from mcpbridge.remote import access
 from mcpbridge.remote.access import Access
@@ -17,22 +17,22 @@ from mcpbridge.remote.spool import Spool
 from spaces.lib.errors import AppError
 
 
-def place_for(hooks_file: Path, url: str, opened: Membership) -> Path:
+def choose_key_file(hooks_file: Path, url: str, opened: Membership) -> Path:
     """A new key for the same space and person takes over the turns that wait. No other key ever does."""
     whose = "\n".join([url, str(opened.space_id), opened.user]).encode()
     return access.root() / hashlib.sha256(bytes(real(hooks_file)) + whose).hexdigest()[:12] / access.KEY_FILE
 
 
-def access_of(connection: Connection | None) -> Access | None:
+def read_access(connection: Connection | None) -> Access | None:
     with suppress(AppError):
         if connection and connection.remote:
             return access.read(connection.remote.key_file)
     return None
 
 
-def changes_for(key_file: Path, given: Access) -> list[Change]:
-    write = Write(key_file, content_of(key_file), given.content())
-    return [Change(write, [_("the key")])] if write.after != write.before else []
+def plan_key_file(key_file: Path, given: Access) -> list[FileChange]:
+    write = Write(key_file, read_content(key_file), given.content())
+    return [FileChange(write, [_("the key")])] if write.after != write.before else []
 
 
 def make_private(connection: Connection) -> None:
@@ -48,11 +48,11 @@ def left_behind(old: Connection | None, new: Connection | None) -> Remote | None
     return old.remote
 
 
-def deletions(old: Connection | None, new: Connection | None) -> list[Change]:
+def deletions(old: Connection | None, new: Connection | None) -> list[FileChange]:
     """What `retire` is about to delete, to be reported beside the hosts' files."""
     if not (remote := left_behind(old, new)) or not remote.key_file.is_file():
         return []
-    return [Change(Write(remote.key_file, b"", None), [_("the key")])]
+    return [FileChange(Write(remote.key_file, b"", None), [_("the key")])]
 
 
 def retire(old: Connection | None, new: Connection | None, *, dry_run: bool) -> list[str]:

@@ -13,7 +13,7 @@ from mcpbridge.connect.record import Connection
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     write: Write
     entries: list[str]
 
@@ -54,7 +54,7 @@ class Plan:
             kept = [each for each in self.record.entries if each is not earlier]
             self.record.entries = sorted([*kept, entry], key=lambda each: each.place)
 
-    def settle(self) -> list[Change]:
+    def settle(self) -> list[FileChange]:
         """Take out what no connection needs any more, and say how each file changes."""
         # From the inside out, and frames before a version, since each goes only once the rest has.
         for entry in sorted(self.record.entries, key=lambda each: (-len(each.place[1]), each.kind)):
@@ -66,7 +66,7 @@ class Plan:
             path: self.kept(path, document) if path in in_use else self.released(path, document)
             for path, document in self.documents.items()
         }
-        return [Change(write, self.edited[path]) for path, write in writes.items() if write.after != write.before]
+        return [FileChange(write, self.edited[path]) for path, write in writes.items() if write.after != write.before]
 
     def take_out(self, entry: AnyEntry) -> None:
         data = self.document(entry).data
@@ -89,7 +89,7 @@ class Plan:
         after = document.after()
         if path in self.record.originals:
             copy = self.record.originals.pop(path)
-            original = files.content_of(copy) if copy else None
+            original = files.read_content(copy) if copy else None
             if not copy and (after or b"").strip() in (b"", b"{}"):
                 after = None
             elif original is not None and document.is_back_to(original):
@@ -103,14 +103,14 @@ class Plan:
     def warn(self, message: str, entry: AnyEntry) -> None:
         self.warnings.append(message % {"file": entry.file, "entry": entry.label})
 
-    def carry_out(self, changes: list[Change]) -> None:
+    def carry_out(self, changes: list[FileChange]) -> None:
         in_use = {folder for entry in self.record.entries for folder in real(entry.file).parents}
         spare = self.record.folders - in_use
         self.record.folders -= spare
         writes = [change.write for change in changes]
         for file, part in self.record.parts().items():
             if part.model_dump() != record.read(file).model_dump():
-                writes.append(Write(file, files.content_of(file), part.content()))
+                writes.append(Write(file, files.read_content(file), part.content()))
         files.write_all(writes)
         for folder in sorted(spare, reverse=True):
             files.remove_if_empty(folder)

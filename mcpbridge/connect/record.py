@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from mcpbridge.connect.configuration import user_option
 from mcpbridge.connect.entries import AnyEntry
-from mcpbridge.connect.files import content_of, handling, real
+from mcpbridge.connect.files import handling, read_content, real
 from mcpbridge.connect.hosts import HOSTS
 from mcpbridge.remote import access
 from spaces.lib import shell
@@ -94,7 +94,7 @@ class Record(BaseModel):
     originals: dict[Path, Path | None] = {}  # The copy of each file from before its first entry; None if it was made.
     folders: set[Path] = set()  # that were made
 
-    def entries_of(self, connection: Connection) -> list[AnyEntry]:
+    def list_entries(self, connection: Connection) -> list[AnyEntry]:
         return [entry for entry in self.entries if connection.id in entry.owners]
 
     def find(self, hooks_file: Path) -> Connection | None:
@@ -143,7 +143,7 @@ def load() -> Record:
 
 def read(file: Path) -> Record:
     with handling(file):
-        content = content_of(file)
+        content = read_content(file)
     try:
         return Record.model_validate_json(content or "{}")
     except ValueError as error:

@@ -14,7 +14,7 @@ from mcpbridge.connect import contents, key_files, record
 from mcpbridge.connect.entries import AnyEntry
 from mcpbridge.connect.files import real
 from mcpbridge.connect.hosts import HOSTS
-from mcpbridge.connect.plan import Change, Plan
+from mcpbridge.connect.plan import FileChange, Plan
 from mcpbridge.connect.record import Connection, Remote
 from mcpbridge.remote import access
 from mcpbridge.remote.access import Access
@@ -29,7 +29,7 @@ class Outcome:
     """What was done, or in a dry run what would be."""
 
     connection: Connection | None
-    changes: list[Change]
+    changes: list[FileChange]
     warnings: list[str]
     recorded: str = ""
     advice: Sequence[str] = ()  # on the host's ways
@@ -49,11 +49,11 @@ def connect(
     user: str | None = None,
 ) -> Outcome:
     """Connect a host to a space of this data folder. With no `user`, it acts as the first administrator."""
-    place = place_of(host, project)
+    place = locate_connection(host, project)
     connection = Connection(
         **place, space=space.uuid, space_name=space.name, capture=capture, data_dir=settings.DATA_DIR, user=user
     )
-    outcome = install(connection, contents.entries_for(connection, space), [], dry_run=dry_run)
+    outcome = install(connection, contents.build_entries(connection, space), [], dry_run=dry_run)
     return replace(outcome, recorded=what_is_recorded(connection))
 
 
@@ -61,16 +61,16 @@ def connect_remote(
     host: str, url: str, key: str, *, project: Path | None = None, capture: bool = True, dry_run: bool = False
 ) -> Outcome:
     """Connect a host to the space that a key opens on a team server. With no key, the one that it has is kept."""
-    url, place = access.check_url(url), place_of(host, project)
-    earlier = key_files.access_of(record.load().find(place["hooks_file"]))
+    url, place = access.check_url(url), locate_connection(host, project)
+    earlier = key_files.read_access(record.load().find(place["hooks_file"]))
     given, opened = tried(access.make(url, key, host, earlier), earlier)
-    key_file = key_files.place_for(place["hooks_file"], url, opened)
+    key_file = key_files.choose_key_file(place["hooks_file"], url, opened)
     remote = Remote(url=url, key_file=key_file, space_name=opened.space_name)
     connection = Connection(
         **place, space=opened.space_id, capture=capture, data_dir=None, user=opened.user, remote=remote
     )
-    saving = key_files.changes_for(key_file, given)
-    outcome = install(connection, contents.entries_for(connection, None), saving, dry_run=dry_run)
+    saving = key_files.plan_key_file(key_file, given)
+    outcome = install(connection, contents.build_entries(connection, None), saving, dry_run=dry_run)
     return replace(outcome, recorded=what_is_recorded(connection))
 
 
@@ -85,7 +85,7 @@ def tried(given: Access, earlier: Access | None) -> tuple[Access, Membership]:
     return as_before, Client(as_before).membership()
 
 
-def place_of(host: str, project: Path | None) -> dict[str, Any]:
+def locate_connection(host: str, project: Path | None) -> dict[str, Any]:
     """The fields of a connection that do not depend on what it is to."""
     project = checked(real(project)) if project else None
     return {
@@ -97,7 +97,9 @@ def place_of(host: str, project: Path | None) -> dict[str, Any]:
     }
 
 
-def install(connection: Connection, entries: list[AnyEntry], other_changes: list[Change], *, dry_run: bool) -> Outcome:
+def install(
+    connection: Connection, entries: list[AnyEntry], other_changes: list[FileChange], *, dry_run: bool
+) -> Outcome:
     with planning(connection, dry_run=dry_run) as plan:
         if earlier := plan.record.find(connection.hooks_file):
             plan.drop(earlier)

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import F, IntegerField, Prefetch
 from django.db.models.functions import Least, Substr
 
-from changes.state.states import ChangeState, changes_touching, covered_passages, headings_of
+from changes.state.states import ChangeState, changes_touching, covered_passages, get_headings
 from knowledge.experience import recall_log
 from knowledge.models import AgentRecall, Feedback, ServedMemory, ServedRecord
 from spaces import visibility
@@ -106,7 +106,7 @@ def hide(space: Space, entry: Entry) -> None:
 def describe(space: Space, given: list[Given]) -> None:
     keys = {each.record.pk for each in given}
     covered = covered_passages(space, keys)
-    headings = headings_of(space, keys)
+    headings = get_headings(space, keys)
     for each in given:
         each.title = headings.get(each.record.pk) or each.record.heading
         each.changes = changes_touching(covered, each.record.pk, each.span)

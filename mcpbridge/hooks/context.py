@@ -14,11 +14,11 @@ from django.utils import timezone
 from changes.state.states import ChangeState
 from knowledge.memories.scope import other_repository
 from knowledge.recall.brief import Brief
-from knowledge.recall.items import Item
-from knowledge.recall.prompt_context import Unasked
+from knowledge.recall.items import RecallItem
+from knowledge.recall.prompt_context import PromptContext
 from spaces.lib import limits
 from spaces.lib.limits import shorten
-from spaces.lib.lookup import ref_of
+from spaces.lib.lookup import make_ref
 from spaces.lib.masking import mask
 from spaces.models import Addition, Record
 from spaces.search.highlight import excerpt, shared_words
@@ -61,15 +61,15 @@ class Context:
         return fits
 
     def add_changes(self, changes: Sequence[ChangeState], keep_free: int = 0) -> int:
-        return sum(self.add(self.lines_of([each]), [change_given(each)], keep_free) for each in changes)
+        return sum(self.add(self.format_changes([each]), [change_given(each)], keep_free) for each in changes)
 
-    def add_item(self, item: Item, line: str, addition: Addition, keep_free: int = 0) -> bool:
+    def add_item(self, item: RecallItem, line: str, addition: Addition, keep_free: int = 0) -> bool:
         """Add an item, together with those of its changes that are not there yet."""
         known = {each.version_id for each in self.additions}
         changes = [each for each in item.changes if each.change.record.current_id not in known]
-        return self.add([line, *self.lines_of(changes)], [addition, *map(change_given, changes)], keep_free)
+        return self.add([line, *self.format_changes(changes)], [addition, *map(change_given, changes)], keep_free)
 
-    def lines_of(self, changes: Sequence[ChangeState]) -> list[str]:
+    def format_changes(self, changes: Sequence[ChangeState]) -> list[str]:
         return [change_line(each, other_repository(each, self.repository)) for each in changes]
 
 
@@ -98,7 +98,7 @@ def of_brief(brief: Brief) -> Context:
     return context
 
 
-def standing_size(items: list[Item], room: int) -> int:
+def standing_size(items: list[RecallItem], room: int) -> int:
     """The length to which the longest texts must be cut for all to fit."""
     lengths = sorted(len(item.hit.text) for item in items)
     room -= sum(len(item.title) + LABEL_ROOM for item in items)
@@ -109,7 +109,7 @@ def standing_size(items: list[Item], room: int) -> int:
     return limits.MEMORY_BODY
 
 
-def of_prompt(found: Unasked) -> Context:
+def of_prompt(found: PromptContext) -> Context:
     context = Context(limits.ADDED_TO_PROMPT, found.repository)
     context.add([PROMPT_HEADING])
     context.add_changes(found.changes)
@@ -121,37 +121,39 @@ def of_prompt(found: Unasked) -> Context:
     return context if context.additions else Context(0)
 
 
-def label(item: Item, *parts: str) -> str:
+def label(item: RecallItem, *parts: str) -> str:
     return bracket(parts, item.record.at, item.repository if item.is_elsewhere else "", item.record.uuid)
 
 
 def bracket(parts: Sequence[str], at: datetime, elsewhere: str, uuid: UUID) -> str:
     place = f"from another repository, {shorten(elsewhere, NAME)}" if elsewhere else ""
-    return f"- [{', '.join(filter(None, [*parts, timezone.localdate(at).isoformat(), place, f'ref {ref_of(uuid)}']))}]"
+    return (
+        f"- [{', '.join(filter(None, [*parts, timezone.localdate(at).isoformat(), place, f'ref {make_ref(uuid)}']))}]"
+    )
 
 
-def text_of(item: Item, query: str, size: int) -> str:
+def cut_item_text(item: RecallItem, query: str, size: int) -> str:
     text = excerpt(item.hit.text, query, size)
     return text if item.hit.is_whole and text == item.hit.text else f"{text} […]"
 
 
-def memory_line(item: Item, query: str, size: int) -> str:
-    text, warning = text_of(item, query, size), f" (Warning: {item.warning})" if item.warning else ""
+def memory_line(item: RecallItem, query: str, size: int) -> str:
+    text, warning = cut_item_text(item, query, size), f" (Warning: {item.warning})" if item.warning else ""
     title = "" if text.startswith(item.title) else f"{mask(item.title)}: "
     return f"{label(item, f'confirmed {item.record.memory.kind}')} {title}{text}{warning}"
 
 
-def said_line(item: Item, query: str, size: int) -> str:
-    return f"{label(item, 'the user said')} {text_of(item, query, size)}"
+def said_line(item: RecallItem, query: str, size: int) -> str:
+    return f"{label(item, 'the user said')} {cut_item_text(item, query, size)}"
 
 
-def recent_line(item: Item) -> str:
+def recent_line(item: RecallItem) -> str:
     """A last prompt is often only "thanks", so the conversation's title says what it was about."""
     line, title = said_line(item, "", LAST_PROMPT), shorten(mask(item.title), NAME)
     return line if item.hit.text.startswith(item.title.rstrip("…")) else f"{line} (in “{title}”)"
 
 
-def named_line(item: Item, query: str, _size: int) -> str:
+def named_line(item: RecallItem, query: str, _size: int) -> str:
     """An answer is named by the user's question, since its conversation's title may be about something else."""
     what = "an assistant's answer, not shown" if item.record.kind == Kind.ANSWER else "a source, not shown"
     if item.record.kind == Kind.SOURCE and item.record.source.is_attachment:
@@ -167,7 +169,7 @@ def change_line(change_state: ChangeState, elsewhere: str) -> str:
     return f"{head} {shorten(mask(change_state.body), CHANGE_TEXT)} ({change_state.meaning})"
 
 
-def given(item: Item, reason: Addition.Reason, query: str = "") -> Addition:
+def given(item: RecallItem, reason: Addition.Reason, query: str = "") -> Addition:
     hit = item.hit
     words = shorten(", ".join(shared_words(mask(f"{hit.record.current.title}\n{hit.text}"), query)), limits.TITLE)
     return Addition(version=hit.record.current, start=hit.start, end=hit.end, reason=reason, words=words)

@@ -17,7 +17,7 @@ CLAUDE_EVENTS = {
 
 
 @dataclass(frozen=True)
-class Event:
+class HostEvent:
     host: str
     name: str
     kind: HookEvent.Kind
@@ -33,7 +33,7 @@ class Protocol:
     events: dict[str, tuple[HookEvent.Kind, str]]  # by name: the kind, and the field that has the text
     takes_context: tuple[HookEvent.Kind, ...] = (Kind.START, Kind.PROMPT)
 
-    def parse(self, fields: dict[str, Any]) -> Event | None:
+    def parse(self, fields: dict[str, Any]) -> HostEvent | None:
         """The event, or None if it is of no use. A subagent's prompts are another agent's words, not the user's."""
         name = str(fields.get("hook_event_name"))
         # Cursor also runs the hooks that it finds in Claude Code's settings.
@@ -41,19 +41,19 @@ class Protocol:
         if name not in self.events or fields.get("agent_id") or is_another_hosts:
             return None
         kind, text_field = self.events[name]
-        session, folder, text = self.session_of(fields), self.folder_of(fields), fields.get(text_field) or ""
+        session, folder, text = self.read_session(fields), self.read_folder(fields), fields.get(text_field) or ""
         if not (session and all(isinstance(value, str) for value in (session, folder, text))):
             raise AppError(f"The {name} event has no session id, or has a field of the wrong type.")
         identity = limits.storable(f"{self.host} {session}")
-        return Event(self.host, name, kind, identity, folder, limits.storable(text), kind in self.takes_context)
+        return HostEvent(self.host, name, kind, identity, folder, limits.storable(text), kind in self.takes_context)
 
-    def session_of(self, fields: dict[str, Any]) -> Any:
+    def read_session(self, fields: dict[str, Any]) -> Any:
         return fields.get("session_id")
 
-    def folder_of(self, fields: dict[str, Any]) -> Any:
+    def read_folder(self, fields: dict[str, Any]) -> Any:
         return fields.get("cwd") or ""
 
-    def output(self, event: Event, context: str) -> dict[str, Any]:
+    def output(self, event: HostEvent, context: str) -> dict[str, Any]:
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
 
     def notice(self, text: str) -> dict[str, Any]:
@@ -62,13 +62,13 @@ class Protocol:
 
 
 class CursorProtocol(Protocol):
-    def session_of(self, fields: dict[str, Any]) -> Any:
+    def read_session(self, fields: dict[str, Any]) -> Any:
         return fields.get("conversation_id") or fields.get("session_id")
 
-    def folder_of(self, fields: dict[str, Any]) -> Any:
+    def read_folder(self, fields: dict[str, Any]) -> Any:
         return next(iter(fields.get("workspace_roots") or ()), "")
 
-    def output(self, event: Event, context: str) -> dict[str, Any]:
+    def output(self, event: HostEvent, context: str) -> dict[str, Any]:
         return {"additional_context": context}
 
     def notice(self, text: str) -> dict[str, Any]:

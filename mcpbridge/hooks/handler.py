@@ -35,14 +35,16 @@ def answer(space: Space, report: Report) -> str:
 
 
 def add_context(space: Space, report: Report, logged: HookEvent) -> str:
-    thread = hooks.thread_of(space, report.identity)
+    thread = hooks.find_thread(space, report.identity)
     if report.kind == Kind.START:
         others = ~Q(record__thread=thread) if thread else None
-        added = context.of_brief(brief.brief_for(space, logged.repository, among=others))
+        added = context.of_brief(brief.build_brief(space, logged.repository, among=others))
     else:
         given = Addition.objects.filter(event__space=space, event__session_key=logged.session_key)
         earlier = list(given.select_related("version").defer("version__body"))
-        added = context.of_prompt(prompt_context.for_prompt(space, report.text, logged.repository, thread, earlier))
+        added = context.of_prompt(
+            prompt_context.choose_prompt_context(space, report.text, logged.repository, thread, earlier)
+        )
     if added.additions:
         with write_transaction(space):
             logged.additions.add(*added.additions, bulk=False)
@@ -52,11 +54,11 @@ def add_context(space: Space, report: Report, logged: HookEvent) -> str:
 @writes
 def log_and_store(space: Space, report: Report) -> HookEvent | None:
     """Log an event, with its turn stored unless that must stay out. One that is reported twice is logged once."""
-    key = Imported.key_for(report.identity)
+    key = Imported.make_key(report.identity)
     if report.id and not hooks.claim(space, report.id, report.at):
         # Another hook of its laptop may have sent it first, while its own still waits for the context.
         unanswered = space.hook_events.filter(session_key=key, additions=None)
-        return unanswered.filter(message__message__client_id=hooks.client_id_for(report.id)).first()
+        return unanswered.filter(message__message__client_id=hooks.make_client_id(report.id)).first()
     logged = HookEvent(
         space=space,
         host=report.host,

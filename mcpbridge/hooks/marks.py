@@ -18,7 +18,7 @@ class SessionMark:
 
     @property
     def file(self) -> Path:
-        return self.folder / f"{self.name}-{Imported.key_for(self.identity)}"
+        return self.folder / f"{self.name}-{Imported.make_key(self.identity)}"
 
     def is_set(self) -> bool:
         return self.file.exists()

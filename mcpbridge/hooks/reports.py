@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from chat.capture.host_text import own_words
 from chat.capture.private_words import fingerprint_private_words, remove_echoes
-from mcpbridge.hooks.events import Event
+from mcpbridge.hooks.events import HostEvent
 from mcpbridge.hooks.marks import SessionMark
 from spaces.lib import limits, repositories
 from spaces.lib.private_text import without_private
@@ -33,7 +33,7 @@ class Report:
     is_late: bool = False  # It has waited, and its session has gone on without it.
 
 
-def report_of(event: Event, state_folder: Path, *, captures: bool) -> Report | None:
+def build_report(event: HostEvent, state_folder: Path, *, captures: bool) -> Report | None:
     """Return an event's report, or None for a turn with no words of its own."""
     whole = own_words(event.text) if event.kind == Kind.PROMPT else event.text.strip()
     if event.kind != Kind.START and not whole:
@@ -44,7 +44,7 @@ def report_of(event: Event, state_folder: Path, *, captures: bool) -> Report | N
     return Report(event.host, event.kind, event.identity, repository, text, captures, event.takes_context, is_too_long)
 
 
-def _public_text(event: Event, whole: str, state_folder: Path) -> str:
+def _public_text(event: HostEvent, whole: str, state_folder: Path) -> str:
     """An answer would give its prompt's private text away, so such a prompt leaves a mark for its answer."""
     text = without_private(whole)
     mark = SessionMark(state_folder, "private", event.identity)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from changes.state.states import ChangeState, distinct_changes
-from knowledge.recall.items import KIND_NAMES, Item
+from knowledge.recall.items import KIND_NAMES, RecallItem
 from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result
 from spaces.lib.limits import shorten
-from spaces.lib.lookup import ref_of
+from spaces.lib.lookup import make_ref
 from spaces.lib.masking import mask
 from spaces.lib.times import iso
 from spaces.models import Record
@@ -20,20 +20,20 @@ QUESTION, CHANGE_TEXT = 160, 300
 RESERVE = len(',"leftOut":1000')
 
 
-def item_shape(item: Item, query: str, size: int) -> Result:
+def item_shape(item: RecallItem, query: str, size: int) -> Result:
     record = item.record
     text = excerpt(item.hit.text, query, size)
     shape: Result = {
-        "ref": ref_of(record.uuid),
+        "ref": make_ref(record.uuid),
         "kind": KIND_NAMES[record.kind],
         "title": mask(item.title),
         "text": text,
     }
-    labels = labels_of(item, query) | {"truncated": not item.hit.is_whole or text != item.hit.text}
+    labels = build_labels(item, query) | {"truncated": not item.hit.is_whole or text != item.hit.text}
     return shape | {"at": iso(record.at)} | {name: value for name, value in labels.items() if value}
 
 
-def labels_of(item: Item, query: str) -> Result:
+def build_labels(item: RecallItem, query: str) -> Result:
     record, hit = item.record, item.hit
     labels: Result = {"repository": item.repository, "warning": item.warning}
     if record.kind == Record.Kind.MEMORY:
@@ -45,7 +45,7 @@ def labels_of(item: Item, query: str) -> Result:
     elif record.kind == Record.Kind.SOURCE:
         place = shapes.place(record.current, hit.start, hit.end)
         labels |= {"speaker": place.get("speaker"), "page": place.get("page")} | shapes.written_by(record.source)
-    return labels | {"offset": hit.start, "changes": [ref_of(each.uuid) for each in item.changes]}
+    return labels | {"offset": hit.start, "changes": [make_ref(each.uuid) for each in item.changes]}
 
 
 def change_shape(change_state: ChangeState, repository: str) -> Result:
@@ -55,7 +55,7 @@ def change_shape(change_state: ChangeState, repository: str) -> Result:
         name: shorten(whole[name], CHANGE_TEXT) for name in ("title", "body", "otherSide") if name in whole
     }
     place = shapes.elsewhere(change_state, repository)
-    return {"id": whole["id"], "ref": ref_of(change_state.uuid), **texts, **kept, **place}
+    return {"id": whole["id"], "ref": make_ref(change_state.uuid), **texts, **kept, **place}
 
 
 class Budget:
@@ -63,11 +63,11 @@ class Budget:
 
     def __init__(self, characters: int, pending: int, repository: str) -> None:
         self.characters, self.repository = characters, repository
-        self.items: list[Item] = []
+        self.items: list[RecallItem] = []
         self.changes: list[ChangeState] = []
         self.result: Result = {"items": [], "changes": [], "pending": pending}
 
-    def fill(self, items: Sequence[Item], changes: Sequence[ChangeState], query: str) -> Result:
+    def fill(self, items: Sequence[RecallItem], changes: Sequence[ChangeState], query: str) -> Result:
         """The changes go first, in up to half of the room. An item goes only together with its own."""
         for position, change_state in enumerate(changes):
             self.add([], [change_state], self.characters // 2 if position else self.characters)
@@ -89,6 +89,6 @@ class Budget:
             "items": [*self.result["items"], *items],
             "changes": [*self.result["changes"], *(change_shape(each, self.repository) for each in new)],
         }
-        if fits := len(results.as_json(grown)) + RESERVE <= room and results.size_of(grown) <= results.ROOM:
+        if fits := len(results.as_json(grown)) + RESERVE <= room and results.count_bytes(grown) <= results.ROOM:
             self.result, self.changes = grown, [*self.changes, *new]
         return fits

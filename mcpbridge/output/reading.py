@@ -1,7 +1,7 @@
 """Any item whole, for `read`."""
 
 from changes.coverage import answers
-from changes.coverage.beside import Shown, changes_on, quoted
+from changes.coverage.beside import ShownPassage, changes_on, quoted
 from changes.state import states
 from changes.state.states import ChangeState, Covered, changes_touching, covered_passages, current_changes
 from knowledge.recall.items import KIND_NAMES
@@ -10,7 +10,7 @@ from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result
 from spaces import quotes, visibility
 from spaces.lib.errors import NotFoundError
-from spaces.lib.lookup import ref_of
+from spaces.lib.lookup import make_ref
 from spaces.lib.sentences import outside
 from spaces.lib.times import iso
 from spaces.models import Record, Space
@@ -25,10 +25,10 @@ TURNS_AROUND, TURN_CHARACTERS = 2, 800
 
 def read(space: Space, record: Record, offset: int) -> Result:
     if record.kind == Kind.CHANGE:
-        change_state = states.state_of(states.get_change(space, record.uuid))
+        change_state = states.get_state(states.get_change(space, record.uuid))
         whole = shapes.change(change_state)
         return {
-            "ref": ref_of(record.uuid),
+            "ref": make_ref(record.uuid),
             "kind": "change",
             "text": whole["body"],
             "currentChange": whole,
@@ -41,14 +41,14 @@ def read(space: Space, record: Record, offset: int) -> Result:
     current = current_changes(space, [record.pk]).get(record.pk) if record.kind != Kind.SOURCE else None
     details, changes = DETAILS[Kind(record.kind)](space, hit)
     return {
-        "ref": ref_of(record.uuid),
+        "ref": make_ref(record.uuid),
         "kind": KIND_NAMES[record.kind],
         "title": record.heading,
         "text": window.text,
         "at": iso(record.at),
         **details,
         "currentChange": shapes.current_change(current),
-        **shapes.changes_of(states.distinct_changes(changes), CHANGES_ROOM),
+        **shapes.shape_changes(states.distinct_changes(changes), CHANGES_ROOM),
         "nextOffset": window.next_offset,
     }
 
@@ -57,17 +57,17 @@ def of_memory(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     memory = hit.record.memory
     details = {"knowledgeId": memory.number, "memoryKind": memory.kind, "status": memory.status}
     details |= {"standing": memory.is_standing, "repository": memory.repository, **shapes.warning(memory)}
-    cited, changes = quotes_of(space, hit.record)
+    cited, changes = shape_quotes(space, hit.record)
     return details | cited, changes
 
 
 def of_summary_item(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     item = hit.record.summary_item
-    cited, changes = quotes_of(space, hit.record)
+    cited, changes = shape_quotes(space, hit.record)
     return {"speaker": item.role, "status": item.summary.status, **cited}, changes
 
 
-def quotes_of(space: Space, owner: Record) -> tuple[Result, list[ChangeState]]:
+def shape_quotes(space: Space, owner: Record) -> tuple[Result, list[ChangeState]]:
     citations = list(quotes.evidence().filter(owner=owner))
     cited = [shapes.evidence(each, shapes.QUOTES_ROOM // len(citations)) for each in citations]
     return {"quotes": cited}, changes_on(space, [quoted(citations)])[0]
@@ -77,10 +77,10 @@ def of_source(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     source, version = hit.record.source, hit.record.current
     details = {"origin": source.origin, **shapes.written_by(source)}
     if hit.record.replaced_by:
-        details["warning"] = f"Its file has changed since. The latest text is {ref_of(hit.record.replaced_by.uuid)}."
+        details["warning"] = f"Its file has changed since. The latest text is {make_ref(hit.record.replaced_by.uuid)}."
     elif source.is_gone:
         details["warning"] = "Its file has been removed since, so it may be out of date."
-    return details, changes_on(space, [[Shown(version, hit.start, hit.end, hit.text)]])[0]
+    return details, changes_on(space, [[ShownPassage(version, hit.start, hit.end, hit.text)]])[0]
 
 
 def of_turn(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
@@ -93,16 +93,16 @@ def of_turn(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     covered = covered_passages(space, [each.record.pk for each in (hit, *shown)])
     replies = [each for each in (hit, *shown) if each.record.kind == Kind.ANSWER]
     changes = [change for pk in covered for change in changes_touching(covered, pk)]
-    changes += [change for group in answers.changes_for(space, replies) for change in group]
+    changes += [change for group in answers.find_answer_changes(space, replies) for change in group]
     rejections = Rejections(space)
     around = [turn_shape(each, covered) | shapes.rejection(rejections, each) for each in shown]
     repository = record.thread.repository if record.thread else ""
-    details = {"speaker": speaker_of(record), "repository": repository}
+    details = {"speaker": name_speaker(record), "repository": repository}
     details |= shapes.rejection(rejections, hit)
     return details | {"before": around[: len(before)], "after": around[len(before) :]}, changes
 
 
-def speaker_of(turn: Record) -> str:
+def name_speaker(turn: Record) -> str:
     return "user" if turn.kind == Kind.MESSAGE else "assistant"
 
 
@@ -112,7 +112,12 @@ def turn_shape(hit: Hit, covered: Covered) -> Result:
     text = " ".join(mask_passage(hit.record.current, start, hit.text[start:end]) for start, end in kept)
     if covers:
         text = f"{text} ⟦Something here no longer stands; see changes.⟧".lstrip()
-    shape = {"ref": ref_of(hit.record.uuid), "speaker": speaker_of(hit.record), "text": text, "at": iso(hit.record.at)}
+    shape = {
+        "ref": make_ref(hit.record.uuid),
+        "speaker": name_speaker(hit.record),
+        "text": text,
+        "at": iso(hit.record.at),
+    }
     return shape | ({} if hit.is_whole else {"truncated": True})
 
 

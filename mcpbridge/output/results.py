@@ -20,14 +20,14 @@ def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def size_of(value: Any) -> int:
+def count_bytes(value: Any) -> int:
     return len(as_json(value).encode())
 
 
 def fitting(items: Sequence[Any], room: int = ROOM) -> list[Any]:
     """As many items from the front as fit in `room` bytes of JSON."""
     for count, item in enumerate(items):
-        room -= size_of(item) + 1
+        room -= count_bytes(item) + 1
         if room < 0:
             return list(items[:count])
     return list(items)
@@ -36,7 +36,7 @@ def fitting(items: Sequence[Any], room: int = ROOM) -> list[Any]:
 def cut(text: str, room: int) -> str:
     """The start of the text, in at most `room` bytes of JSON."""
     text = text[:room]
-    while (size := size_of(text)) > room:
+    while (size := count_bytes(text)) > room:
         text = text[: len(text) * room // size]
     return text
 
@@ -58,18 +58,18 @@ def window(version: Version, offset: int, room: int) -> Window:
     """Return a stored text from `offset` on, in at most `room` bytes of JSON."""
     secrets = read_secrets(version)
     stored = version.body[offset : offset + room]
-    while (size := size_of(shown := mask(stored, secrets, offset))) > room:
+    while (size := count_bytes(shown := mask(stored, secrets, offset))) > room:
         stored = stored[: len(stored) * room // size]
     end = offset + len(stored)
     return Window(shown, end, end if end < len(version.body) else None)
 
 
 def listing(name: str, items: Sequence[Result], offset: int = 0, **beside: Any) -> Result:
-    shown = fitting(items[offset:], ROOM - size_of(beside))
+    shown = fitting(items[offset:], ROOM - count_bytes(beside))
     end = offset + len(shown)
     return {name: shown, **beside, **({"truncated": True, "nextOffset": end} if end < len(items) else {})}
 
 
-def page_of(name: str, page: Page[M], shape: Callable[[M], Result]) -> Result:
+def shape_page(name: str, page: Page[M], shape: Callable[[M], Result]) -> Result:
     shown = fitting([shape(row) for row in page])
     return {name: shown, "nextBefore": page.first(len(shown)).next_before}

@@ -13,7 +13,7 @@ from knowledge.recall.rejections import Rejections
 from mcpbridge.output import results, speakers
 from mcpbridge.output.results import Result
 from spaces.lib import limits
-from spaces.lib.lookup import ref_of
+from spaces.lib.lookup import make_ref
 from spaces.lib.masking import mask
 from spaces.lib.times import iso
 from spaces.models import Citation, Job, Record, Space, Version
@@ -43,7 +43,7 @@ def space(space: Space) -> Result:
 
 
 def recalled(name: str, items: Sequence[Result], found: Recalled, offset: int, **more: Any) -> Result:
-    return results.listing(name, items, offset, **changes_of(found.changes), **ranking(found.query), **more)
+    return results.listing(name, items, offset, **shape_changes(found.changes), **ranking(found.query), **more)
 
 
 def ranking(query: Query) -> Result:
@@ -53,7 +53,7 @@ def ranking(query: Query) -> Result:
     return {"ranking": "keywords", "rankingNote": fault} if fault else {"ranking": "keywords and embeddings"}
 
 
-def changes_of(changes: list[ChangeState], room: int = CHANGES_ROOM, repository: str = "") -> Result:
+def shape_changes(changes: list[ChangeState], room: int = CHANGES_ROOM, repository: str = "") -> Result:
     shown = results.fitting([change(each) | elsewhere(each, repository) for each in changes], room)
     return {"changes": shown} | ({"changesTruncated": True} if len(shown) < len(changes) else {})
 
@@ -136,7 +136,7 @@ def entry(memory: Memory, body: str) -> Result:
 def like(hit: Hit, length: int) -> Result:
     """A confirmed memory that a proposal may repeat or contradict."""
     body = limits.shorten(mask_passage(hit.record.current, hit.start, hit.text), length)
-    return {"ref": ref_of(hit.record.uuid), "title": hit.record.current.title, "body": body}
+    return {"ref": make_ref(hit.record.uuid), "title": hit.record.current.title, "body": body}
 
 
 def warning(memory: Memory) -> Result:
@@ -149,7 +149,7 @@ def rejection(rejections: Rejections, hit: Hit) -> Result:
 
 def against(memory: Memory) -> Result:
     """The changes that a proposal repeats the old side of, for its proposer."""
-    return changes_of(changes_against(memory.space, memory.record))
+    return shape_changes(changes_against(memory.space, memory.record))
 
 
 def job(job: Job) -> Result:

@@ -44,11 +44,13 @@ def make(url: str, key: str, host: str, earlier: Access | None = None) -> Access
         raise AppError("Give an agent key, with --key KEY, on stdin with --key -, or in XINGXI_KEY.")
     if not re.fullmatch(r"[\w-]+", key, re.ASCII):
         raise AppError("That is not an agent key. Copy it again from the server's page, Connect an agent.")
-    ca_file = path_in("SSL_CERT_FILE") or (earlier.ca_file if earlier else None)
-    return Access(url, key, host, ca_file, path_in("SSL_CERT_DIR") or (earlier.ca_folder if earlier else None))
+    ca_file = read_path_variable("SSL_CERT_FILE") or (earlier.ca_file if earlier else None)
+    return Access(
+        url, key, host, ca_file, read_path_variable("SSL_CERT_DIR") or (earlier.ca_folder if earlier else None)
+    )
 
 
-def path_in(variable: str) -> str | None:
+def read_path_variable(variable: str) -> str | None:
     return str(Path(path).absolute()) if (path := os.environ.get(variable)) else None
 
 
@@ -59,7 +61,7 @@ def read(file: Path) -> Access:
         raise AppError(f"The key file {file} is missing or damaged. Connect again, with a key.") from error
 
 
-def read_for(url: str, file: Path) -> Access:
+def read_matching(url: str, file: Path) -> Access:
     """A key is sent only to the server that it was given for."""
     if (access := read(file)).url != check_url(url):
         raise AppError(f"The key in {file} is for {access.url}. Connect again.")

@@ -71,7 +71,7 @@ class Client:
         asked = request.Request(url + path, data, {**standard, **(headers or {})})
         try:
             with self.opener.open(asked, timeout=seconds) as response:
-                status, answer = response.status, object_in(response.read())
+                status, answer = response.status, parse_object(response.read())
         except (OSError, HTTPException, UnicodeError) as error:
             raise unreachable(url, getattr(error, "reason", error)) from error
         if status == 200 and answer:
@@ -96,7 +96,7 @@ def trust(access: Access) -> ssl.SSLContext:
     return context
 
 
-def object_in(content: bytes) -> dict[str, Any]:
+def parse_object(content: bytes) -> dict[str, Any]:
     try:
         answer = json.loads(content)
     except (ValueError, RecursionError):

@@ -25,6 +25,6 @@ def is_remote(options: dict[str, Any]) -> bool:
     return True
 
 
-def key_file_of(options: dict[str, Any]) -> Path:
+def get_key_file(options: dict[str, Any]) -> Path:
     given: Path | None = options["key_file"]
     return given.absolute() if given else access.find(options["url"], options.get("host", ""))

@@ -13,5 +13,5 @@ GROUPS = list(dict.fromkeys(tool.group for tool in TOOLS.values()))
 ALSO_IN = {"space_list": GROUPS, "memory_submit": ["everyday"], "memory_feedback": ["everyday"]}
 
 
-def tools_of(groups: Collection[str]) -> dict[str, Tool]:
+def select_tools(groups: Collection[str]) -> dict[str, Tool]:
     return {name: tool for name, tool in TOOLS.items() if {tool.group, *ALSO_IN.get(name, ())} & set(groups)}

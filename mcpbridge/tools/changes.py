@@ -38,17 +38,17 @@ class Evidence(Arguments):
     quote: str = Field(description="Word for word")
 
 
-def record_of(space: Space, kind: str, record_id: str) -> Record:
+def get_record_of_kind(space: Space, kind: str, record_id: str) -> Record:
     record = services.get_record(space, record_id)
     if record.kind != RECORD_KINDS[kind]:
         raise AppError(f"That id is not of kind {kind!r}. The assistant's words are never a target or evidence.")
     return record
 
 
-def target_of(space: Space, target: Target) -> tuple[Record, int | None]:
+def resolve_target(space: Space, target: Target) -> tuple[Record, int | None]:
     """The target's record, and the revision of it that the agent read. A summary has one revision for all its items."""
     if target.kind != "summary":
-        return record_of(space, target.kind, target.id), target.revision
+        return get_record_of_kind(space, target.kind, target.id), target.revision
     summary = summaries.get_summary(space, target.id)
     if target.position is None or not (item := summary.items.filter(position=target.position).first()):
         raise NotFoundError("Give the position of one of the summary's items, as summary_read lists them.")
@@ -69,9 +69,9 @@ def memory_change_propose(
 ) -> Result:
     """Propose that a statement no longer stands: `correction` (it was wrong), `change` (true until effectiveAt) or
     `conflict` (unresolved). The body says what holds instead. It counts only once the owner confirms it."""
-    evidence = quotes.QuoteFinder(record_of(space, source.kind, source.id).current).find(source.quote)
+    evidence = quotes.QuoteFinder(get_record_of_kind(space, source.kind, source.id).current).find(source.quote)
     statement = services.Statement(kind, title, body, effective_at)
-    record, revision = target_of(space, target)
+    record, revision = resolve_target(space, target)
     if target.quote and target.kind != "conversation":
         raise AppError("Only a message is covered in part. Leave out target.quote.")
     old = quotes.QuoteFinder(record.current).find(target.quote) if target.quote else None
@@ -79,7 +79,7 @@ def memory_change_propose(
     change = services.propose(
         space, statement, record.current, evidence, passage=passage, actor=caller, revision=revision
     )
-    return shapes.change(states.state_of(change))
+    return shapes.change(states.get_state(change))
 
 
 @group.tool(read_only=True)
@@ -90,14 +90,14 @@ def memory_change_list(
 ) -> Result:
     """List changes, the latest first."""
     page = paginate(directory(space, status), "created_at", before, 50)
-    shaped = {each.change: shapes.change(each) for each in states.states_of(page)}
-    return results.page_of("items", page, shaped.__getitem__)
+    shaped = {each.change: shapes.change(each) for each in states.get_states(page)}
+    return results.shape_page("items", page, shaped.__getitem__)
 
 
 @group.tool(read_only=True)
 def memory_change_read(space: Space, change_id: str) -> Result:
     """Read a change, with the old text and the evidence."""
-    found = states.state_of(states.get_change(space, change_id))
+    found = states.get_state(states.get_change(space, change_id))
     citation = None if found.is_hidden else quotes.evidence().filter(owner=found.change.record).first()
     evidence = citation and {
         "kind": "conversation" if citation.version.record.thread else "source",

@@ -89,7 +89,9 @@ def session_open(space: Space, binding: str, title: str = "") -> Result:
 @group.tool(read_only=True)
 def session_list(space: Space, before: Before = None) -> Result:
     """List conversations, the latest first."""
-    return results.page_of("sessions", paginate(sessions.sessions_in(space), "updated_at", before, 50), session_shape)
+    return results.shape_page(
+        "sessions", paginate(sessions.list_sessions(space), "updated_at", before, 50), session_shape
+    )
 
 
 @group.tool(read_only=True)
@@ -107,10 +109,10 @@ def session_read(
             "nextBefore": None,
             "nextOffset": message["nextOffset"],
         }
-    messages = sessions.messages_of(session)
+    messages = sessions.list_messages(session)
     if before:
         messages = messages.filter(pk__lt=sessions.get_message(session, before).pk)
-    latest, has_more = sessions.latest_of(messages, 100)
+    latest, has_more = sessions.take_latest(messages, 100)
     shown = results.fitting([message_shape(message, LISTED_MESSAGE_ROOM) for message in reversed(latest)])[::-1]
     has_more = has_more or len(shown) < len(latest)
     return {"messages": shown, "hasMoreMessages": has_more, "nextBefore": shown[0]["id"] if has_more else None}

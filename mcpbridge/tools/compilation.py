@@ -15,7 +15,7 @@ from mcpbridge.tools.knowledge import MemoryKind
 from mcpbridge.tools.registry import Group
 from spaces.lib import limits
 from spaces.lib.errors import AppError
-from spaces.lib.lookup import ref_of
+from spaces.lib.lookup import make_ref
 from spaces.lib.times import iso
 from spaces.models import Record, Space
 from spaces.models.actor import Actor
@@ -48,7 +48,7 @@ def compile_next(space: Space) -> Result:
     assignment, part = taken
     similar = [shapes.like(hit, duplicates.SHOWN) for hit in duplicates.like_text(space, part.text)]
     return {
-        "partId": ref_of(assignment.uuid),
+        "partId": make_ref(assignment.uuid),
         "title": part.title,
         **provenance(part),
         "text": part.text,
@@ -77,11 +77,11 @@ def compile_submit(
 ) -> Result:
     """Propose what will last from a part, one claim each, and mark it done. Few or none is fine.
     A refused claim can be sent again."""
-    outcomes = agent.submit(space, part_id, [claim_in(space, each) for each in memories], caller)
+    outcomes = agent.submit(space, part_id, [parse_claim(space, each) for each in memories], caller)
     return {"results": [result(space, each) for each in outcomes], "remaining": agent.remaining(space)}
 
 
-def claim_in(space: Space, data: Any) -> Claim | Outcome:
+def parse_claim(space: Space, data: Any) -> Claim | Outcome:
     try:
         values, _ignored = Claimed.parse(data)
         ref = values.pop("replaces")
@@ -94,5 +94,5 @@ def result(space: Space, outcome: Outcome) -> Result:
     if not (record := outcome.record):
         return {"status": outcome.status.value, "reason": outcome.reason}
     against = changes_against(space, record) if record.kind == Record.Kind.MEMORY else []
-    warning = shapes.changes_of(against, CHANGES_ROOM) if against else {}
-    return {"status": outcome.status.value, "ref": ref_of(record.uuid), **warning}
+    warning = shapes.shape_changes(against, CHANGES_ROOM) if against else {}
+    return {"status": outcome.status.value, "ref": make_ref(record.uuid), **warning}

@@ -17,7 +17,7 @@ from mcpbridge.tools.knowledge import MemoryKind
 from mcpbridge.tools.registry import Group, Offset, Time
 from spaces.lib import limits, repositories
 from spaces.lib.errors import AppError
-from spaces.lib.lookup import ref_of
+from spaces.lib.lookup import make_ref
 from spaces.lib.masking import mask
 from spaces.models import Record, Space
 from spaces.models.actor import Actor
@@ -33,7 +33,7 @@ EVERYWHERE = "*"
 PRIVATE = "Only the user sees this, in their Review. The team gets it once they share it there."
 
 
-def identity_of(repository: str) -> str:
+def identify_repository(repository: str) -> str:
     if repositories.is_relative(repository.strip()):  # The server's working folder need not be the agent's.
         raise AppError("Give the repository's git URL, owner/name, or the full path of its folder.")
     return repositories.identify(limits.check_text(repository, "repository", limits.REFERENCE, required=False))
@@ -51,13 +51,16 @@ def recall(
 ) -> Result:
     """Search all that the owner keeps, best first. Only a `memory` is confirmed; `said` is their own past words,
     `answer` an assistant's, `source` raw notes. `changes` overrule anything older. No items means nothing is known."""
-    repository, wanted = identity_of(repository), [kind for kind, name in KIND_NAMES.items() if name in (kinds or ())]
+    repository, wanted = (
+        identify_repository(repository),
+        [kind for kind, name in KIND_NAMES.items() if name in (kinds or ())],
+    )
     if query.strip():
         most = max(budget // CHARACTERS_AN_ITEM, 3)
         found = ranking.recall(space, query, most, kinds=wanted, repository=repository, as_of=as_of)
         items, changes = mask_items(warn_of_rejected(space, found.items)), found.changes
     else:
-        start = brief.brief_for(space, repository, as_of)
+        start = brief.build_brief(space, repository, as_of)
         items = [item for item in (*start.standing, *start.last_prompts) if not wanted or item.record.kind in wanted]
         changes = start.changes
     filled = Budget(budget, count_pending(space), repository)
@@ -93,7 +96,7 @@ def remember(
 ) -> Result:
     """Propose one lasting fact, rule or decision, or with `replaces` a change. It counts once the owner confirms it."""
     place = get_record(space, ref) if ref else None
-    evidence = proposals.look_for(space, quote, place)
+    evidence = proposals.find_evidence(space, quote, place)
     title, body = mask(title), mask(body)
     if replaces:
         if place and place.kind == Record.Kind.ANSWER and not evidence.found:
@@ -113,12 +116,12 @@ def _choose_repository(given: str, evidence: proposals.Evidence, kind: str) -> s
     if given.strip() == EVERYWHERE:
         return ""
     if given.strip() or not evidence.found:
-        return identity_of(given)
+        return identify_repository(given)
     return suggestions.find_repository(evidence.found, kind)
 
 
 def proposed(record: Record, status: str) -> Result:
     cited = record.citations.select_related("version__record").first()
-    evidence = proposals.author_of(Quote(cited.version, cited.start, cited.end)) if cited else "none"
-    result: Result = {"ref": ref_of(record.uuid), "id": str(record.uuid), "status": status, "evidence": evidence}
+    evidence = proposals.name_author(Quote(cited.version, cited.start, cited.end)) if cited else "none"
+    result: Result = {"ref": make_ref(record.uuid), "id": str(record.uuid), "status": status, "evidence": evidence}
     return result | {"private": PRIVATE} if record.private_to_id else result

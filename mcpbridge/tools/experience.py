@@ -76,7 +76,7 @@ def item_shape(item: ranking.Ranked, facts_room: int = FACTS_ROOM) -> Result:
     }
 
 
-def labels_of(relation_types: list[str] | None) -> tuple[str, ...]:
+def choose_labels(relation_types: list[str] | None) -> tuple[str, ...]:
     return tuple(limits.check_lines(relation_types or [], "The relation types", limits.LABEL))
 
 
@@ -113,7 +113,7 @@ def memory_recall(
         fact_types=tuple(name for name in asked_types if name in lesson.FactType.values),
         limit=min(limit, limits.RECALL),
         graph_depth=graph_depth if expand_graph else 0,
-        relation_labels=labels_of(graph_relation_types) or ranking.Request.relation_labels,
+        relation_labels=choose_labels(graph_relation_types) or ranking.Request.relation_labels,
         as_of=as_of,
         current_file="".join(lesson.Scope(files=[current_file]).checked().files),
     )
@@ -126,7 +126,7 @@ def memory_recall(
         **side_list("standing", given),
         **({} if knowledge_types else side_list("decisions", decisions)),
         "promptBlock": prompt_block(given, [*items[offset:], *decisions], changes, request.repository),
-        **shapes.changes_of(changes, SIDE_ROOM, request.repository),
+        **shapes.shape_changes(changes, SIDE_ROOM, request.repository),
         **shapes.ranking(request.subject),
     }
     if unknown := [f"factTypes.{name}" for name in asked_types if name not in request.fact_types]:
@@ -192,7 +192,7 @@ def memory_submit(
     memory = submissions.submit(
         space, knowledge_type, title, learned, actor=caller.named(name), origin=origin, event=type
     )
-    submission = submissions.submission_of(memory)
+    submission = submissions.find_submission(memory)
     return {
         "draftId": str(memory.record.uuid),
         "eventId": str((submission or memory).record.uuid),
@@ -230,13 +230,13 @@ def memory_graph_explore(
     centre, limit = feedback.confirmed_by_number(space, center_id), min(limit, MOST_EDGES)
     if current_changes(space, [centre.pk]):
         raise AppError("That memory no longer stands. Call memory_change_recall for what replaced it.")
-    walked = [step[2] for step in islice(graph.walk([centre.pk], depth, labels_of(relation_types)), limit + 1)]
+    walked = [step[2] for step in islice(graph.walk([centre.pk], depth, choose_labels(relation_types)), limit + 1)]
     ids = {centre.pk, *(pk for relation in walked for pk in (relation.source_id, relation.target_id))}
     nodes = {
         memory.pk: node_shape(memory) for memory in Memory.objects.of(space).select_related("usage").filter(pk__in=ids)
     }
     shown = walked[:limit]
-    while results.size_of(result := graph_shape(centre, shown, nodes)) > results.ROOM:
+    while results.count_bytes(result := graph_shape(centre, shown, nodes)) > results.ROOM:
         shown = shown[: len(shown) * 3 // 4]
     return {"centerId": center_id, "depth": depth, **result, "truncated": len(shown) < len(walked)}
 

@@ -55,14 +55,14 @@ def summary_job(space: Space, session_id: str, job_id: str) -> Result:
 def summary_list(space: Space, session_id: str, before: Before = None) -> Result:
     """List a conversation's summaries, the latest first."""
     rows = sessions.get_session(space, session_id).summaries.all()
-    return results.page_of("summaries", paginate(rows, "created_at", before, 50), summary_shape)
+    return results.shape_page("summaries", paginate(rows, "created_at", before, 50), summary_shape)
 
 
 @group.tool(read_only=True)
 def summary_read(space: Space, session_id: str, summary_id: str, offset: Offset = 0) -> Result:
     """Read a summary's items with their quotes. Only status `accepted` has been reviewed."""
     summary = find(sessions.get_session(space, session_id).summaries.all(), summary_id)
-    items = list(summaries.items_of(summary))
+    items = list(summaries.list_items(summary))
     changed = current_changes(space, [item.pk for item in items])
     shown = [
         item_shape(item, item.body) | {"currentChange": shapes.current_change(changed.get(item.pk))} for item in items

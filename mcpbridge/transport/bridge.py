@@ -18,7 +18,7 @@ from mcpbridge.remote import access
 from mcpbridge.remote.client import Client, UnreachableError
 from mcpbridge.tools import TOOLS
 from mcpbridge.tools.arguments import strip_private, with_identity
-from mcpbridge.transport.server import refusal, server_for
+from mcpbridge.transport.server import assemble_server, refusal
 from mcpbridge.transport.streamable import CLIENT_HEADER
 from spaces.lib import limits
 from spaces.lib.errors import AppError
@@ -29,7 +29,7 @@ PROTOCOL_VERSION = "2025-06-18"
 
 
 def build_bridge(url: str, key_file: Path, groups: Collection[str]) -> Server[Any]:
-    return server_for(groups, partial(forward, url, key_file))
+    return assemble_server(groups, partial(forward, url, key_file))
 
 
 def forward(url: str, key_file: Path, name: str, arguments: dict[str, Any], agent: str) -> types.CallToolResult:
@@ -38,7 +38,7 @@ def forward(url: str, key_file: Path, name: str, arguments: dict[str, Any], agen
     try:
         params = {"name": name, "arguments": with_identity(strip_private(arguments, TOOLS[name].keeps_private))}
         message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-        client = Client(access.read_for(url, key_file))  # Read for each call, so that a new key holds at once.
+        client = Client(access.read_matching(url, key_file))  # Read for each call, so that a new key holds at once.
         answer = client.call("/mcp", message, MODEL_SECONDS if TOOLS[name].calls_model else CALL_SECONDS, headers)
         return types.CallToolResult.model_validate(answer.get("result"))
     except UnreachableError as error:

@@ -31,6 +31,6 @@ CLOSING = (
 )
 
 
-def instructions_for(offered: Collection[str]) -> str:
+def build_instructions(offered: Collection[str]) -> str:
     advice = (next((text for tool, text in job.items() if tool in offered), "") for job in ADVICE)
     return " ".join(filter(None, [OPENING, *advice, CLOSING]))

@@ -35,5 +35,5 @@ not replace what I said later.
 )
 
 
-def prompts_for(offered: Collection[str]) -> dict[str, Prompt]:
+def select_prompts(offered: Collection[str]) -> dict[str, Prompt]:
     return {prompt.name: prompt for prompt in [COMPILE] if prompt.needs in offered}

@@ -38,7 +38,7 @@ def key_route(*methods: str) -> Callable[[Callable[..., Result]], Route]:
             except RequestDataTooBig:
                 return failure(400, "Send one JSON object, of at most 32 MB.")
             except AppError as error:
-                return failure(error.status, str(error), **keys.headers_for(error))
+                return failure(error.status, str(error), **keys.build_refusal_headers(error))
             return JsonResponse({"code": 0, "data": result}, json_dumps_params={"ensure_ascii": False})
 
         route.takes_agent_key = True  # type: ignore[attr-defined]
@@ -49,7 +49,7 @@ def key_route(*methods: str) -> Callable[[Callable[..., Result]], Route]:
 
 @key_route("POST")
 def memory_route(request: HttpRequest, key: AgentKey, action: str) -> Result:
-    return call_tool(f"memory_{action.replace('-', '_')}", arguments_of(request), key.space, actor=key.actor)
+    return call_tool(f"memory_{action.replace('-', '_')}", read_arguments(request), key.space, actor=key.actor)
 
 
 @key_route("GET", "POST")
@@ -65,7 +65,7 @@ def hooks_route(request: HttpRequest, key: AgentKey) -> Result:
         raise storage_error(error) from error
 
 
-def arguments_of(request: HttpRequest) -> Any:
+def read_arguments(request: HttpRequest) -> Any:
     try:
         return json.loads(request.body)
     except (ValueError, RecursionError) as error:

@@ -14,11 +14,11 @@ from mcp.server.stdio import stdio_server
 
 from mcpbridge.calls import call_tool
 from mcpbridge.output.results import as_json
-from mcpbridge.tools import GROUPS, tools_of
+from mcpbridge.tools import GROUPS, select_tools
 from mcpbridge.tools.arguments import with_identity
 from mcpbridge.tools.registry import Tool
-from mcpbridge.transport.instructions import instructions_for
-from mcpbridge.transport.prompts import prompts_for
+from mcpbridge.transport.instructions import build_instructions
+from mcpbridge.transport.prompts import select_prompts
 from spaces import people
 from spaces.db import connections
 from spaces.lib.acting import Person, acting_as
@@ -54,12 +54,12 @@ def build_server(
     def run(name: str, arguments: dict[str, Any], agent: str) -> types.CallToolResult:
         return answer(name, arguments, only, actor.named(agent), whose, is_local=is_local)
 
-    return server_for(groups, run)
+    return assemble_server(groups, run)
 
 
-def server_for(groups: Collection[str], run: Runner) -> Server[Any]:
-    offered = tools_of(groups)
-    prompts = prompts_for(offered)
+def assemble_server(groups: Collection[str], run: Runner) -> Server[Any]:
+    offered = select_tools(groups)
+    prompts = select_prompts(offered)
 
     async def list_tools(_context: Context, _params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[describe(tool) for tool in offered.values()])
@@ -85,7 +85,7 @@ def server_for(groups: Collection[str], run: Runner) -> Server[Any]:
     return Server(
         "xingxi",
         version=version("xingxi"),
-        instructions=instructions_for(offered),
+        instructions=build_instructions(offered),
         on_list_tools=list_tools,
         on_call_tool=call,
         on_list_prompts=list_prompts,

@@ -21,13 +21,13 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     async def refuse(status: int, message: str, **headers: str) -> None:
         await JSONResponse({"code": status, "message": message}, status, headers)(scope, receive, send)
 
-    headers = auth.headers_of(scope)
+    headers = auth.read_headers(scope)
     if not auth.is_same_origin(headers):
         return await refuse(403, auth.wrong_origin_message())
     try:
         key = await database_sync_to_async(keys.authenticate)(headers)
     except AppError as error:
-        return await refuse(error.status, str(error), **keys.headers_for(error))
+        return await refuse(error.status, str(error), **keys.build_refusal_headers(error))
     except DatabaseError as error:
         return await refuse(StorageError.status, str(storage_error(error)))
     if scope["method"] != "POST":

@@ -13,7 +13,7 @@ from knowledge.experience.ranking import Request
 from knowledge.experience.recall_log import LOG_SIZE
 from knowledge.memories.standing import known_repositories
 from knowledge.models import Feedback, Memory
-from knowledge.recall.brief import brief_for
+from knowledge.recall.brief import build_brief
 from mcpbridge.hooks.activity import entries
 from mcpbridge.hooks.context import of_brief
 from spaces.lib import limits, repositories
@@ -54,7 +54,7 @@ def brief(request: HttpRequest, space: Space) -> HttpResponse:
     latest = space.hook_events.order_by("at").values_list("repository", flat=True).last() or ""
     typed = limits.check_line(request.GET.get("repository", latest), _("Repository"), limits.REFERENCE, required=False)
     standing = Memory.objects.of(space).accepted().filter(is_standing=True).order_by("standing_in", "-updated_at")
-    text = of_brief(brief_for(space, repositories.identify(typed))).text
+    text = of_brief(build_brief(space, repositories.identify(typed))).text
     changed = current_changes(space, [memory.pk for memory in standing])
     rows = [(memory, changed.get(memory.pk)) for memory in standing]
     values = {"text": text, "repository": typed, "repositories": known_repositories(space), "standing": rows}

@@ -14,7 +14,7 @@ from spaces.transactions import writes
 Action = AuditEntry.Action
 
 
-def members_of(space: Space) -> QuerySet[Membership]:
+def list_members(space: Space) -> QuerySet[Membership]:
     return space.memberships.select_related("user").order_by("user__username")
 
 

@@ -22,7 +22,7 @@ def identify(headers: auth.Headers, cookies: dict[str, str]) -> Person | None:
         if auth.has_owner_cookie(cookies) or auth.is_owner_token(auth.bearer_token(headers)):
             return people.for_command()
     elif user := user_of_session(cookies.get(settings.SESSION_COOKIE_NAME)):
-        return people.person_of(user)
+        return people.to_person(user)
     raise SignedOutError
 
 

@@ -12,44 +12,44 @@ from spaces.db.postings import ID_BYTES, Term, TermLists, look_up, pack, unpack
 
 FULL_ROW = 256 // ID_BYTES  # where `postings.add` moves a row's ids to a block
 LONG_LIST = 4_000  # Below this, reading a list from its start is quicker than searching it.
-BLOCKS_FROM = "FROM search_block WHERE shelf_id = %s AND term = %s AND id >= %s ORDER BY id"
+BLOCKS_FROM = "FROM search_block WHERE partition_id = %s AND term = %s AND id >= %s ORDER BY id"
 PUT_ROW = """INSERT INTO search_term VALUES (%s, %s, %s, %s)
-             ON CONFLICT (shelf_id, term) DO UPDATE SET passages = excluded.passages, newest = excluded.newest"""
+             ON CONFLICT (partition_id, term) DO UPDATE SET passages = excluded.passages, newest = excluded.newest"""
 BLOCKS_AT_ONCE = 64  # PostgreSQL sends all that a statement finds, however little of it is read.
 
 
-def amend(shelf_id: int, gained: TermLists, lost: TermLists) -> None:
+def amend(partition_id: int, gained: TermLists, lost: TermLists) -> None:
     """Put ids into terms' lists, and take others out."""
     terms = {text: Term(text, 0, b"") for text in sorted(gained.keys() | lost.keys())}
-    terms |= {term.text: term for term in look_up(shelf_id, terms)}
+    terms |= {term.text: term for term in look_up(partition_id, terms)}
     rows, new_blocks, emptied = [], [], []
     for text, term in terms.items():
         gone, newest = set(lost.get(text, ())), unpack(term.newest)
         ids, count = sorted([*gained.get(text, ()), *gone]), term.passages - len(newest)
         highest = ids[-1]
         if count and not (newest and newest[0] <= ids[0]):
-            ids, growth = amend_blocks(shelf_id, term, ids, gone)
+            ids, growth = amend_blocks(partition_id, term, ids, gone)
             count += growth
         kept = sorted({*newest, *ids} - gone)
         count += len(kept)
         # Higher ids stay out of a new block, or every later amendment would land in that one block.
         if cut := len(kept) >= FULL_ROW and bisect_right(kept, highest):
-            new_blocks.append((shelf_id, text, pack(kept[:cut])))
+            new_blocks.append((partition_id, text, pack(kept[:cut])))
         if count > 0:
-            rows.append((shelf_id, text, count, pack(kept[cut:])))
+            rows.append((partition_id, text, count, pack(kept[cut:])))
         else:
-            emptied.append((shelf_id, text))
+            emptied.append((partition_id, text))
     with connection.cursor() as cursor:
         cursor.executemany(PUT_ROW, rows)
-        cursor.executemany("INSERT INTO search_block (shelf_id, term, ids) VALUES (%s, %s, %s)", new_blocks)
-        cursor.executemany("DELETE FROM search_term WHERE shelf_id = %s AND term = %s", emptied)
+        cursor.executemany("INSERT INTO search_block (partition_id, term, ids) VALUES (%s, %s, %s)", new_blocks)
+        cursor.executemany("DELETE FROM search_term WHERE partition_id = %s AND term = %s", emptied)
 
 
-def amend_blocks(shelf_id: int, term: Term, ids: list[int], gone: set[int]) -> tuple[list[int], int]:
+def amend_blocks(partition_id: int, term: Term, ids: list[int], gone: set[int]) -> tuple[list[int], int]:
     """Amend a term's blocks. Return the ids that lie beyond them all, and by how many ids they grew."""
     changed, growth = [], 0
-    for key, packed in blocks_from(shelf_id, term, ids[0]):
-        if within := bisect_right(ids, last_of(packed)):
+    for key, packed in blocks_from(partition_id, term, ids[0]):
+        if within := bisect_right(ids, read_last_id(packed)):
             kept = sorted({*unpack(packed), *ids[:within]} - gone)
             changed.append((pack(kept), key))
             ids, growth = ids[within:], growth + len(kept) - len(packed) // ID_BYTES
@@ -64,13 +64,13 @@ def amend_blocks(shelf_id: int, term: Term, ids: list[int], gone: set[int]) -> t
     return ids, growth
 
 
-def blocks_from(shelf_id: int, term: Term, lowest: int) -> Iterator[tuple[int, bytes]]:
+def blocks_from(partition_id: int, term: Term, lowest: int) -> Iterator[tuple[int, bytes]]:
     """A term's blocks in order, from no later than the first that reaches an id. Their keys ascend with their ids."""
     with connection.cursor() as cursor:
 
         def is_reached_from(key: int) -> bool:
-            row = cursor.execute(f"SELECT ids {BLOCKS_FROM} LIMIT 1", [shelf_id, term.text, key]).fetchone()
-            return not row or last_of(row[0]) >= lowest
+            row = cursor.execute(f"SELECT ids {BLOCKS_FROM} LIMIT 1", [partition_id, term.text, key]).fetchone()
+            return not row or read_last_id(row[0]) >= lowest
 
         start = 0
         if term.passages > LONG_LIST:
@@ -79,12 +79,12 @@ def blocks_from(shelf_id: int, term: Term, lowest: int) -> Iterator[tuple[int, b
         some = f"SELECT id, ids {BLOCKS_FROM} LIMIT {BLOCKS_AT_ONCE}"
         while True:
             first = start
-            for key, packed in cursor.execute(some, [shelf_id, term.text, first]):
+            for key, packed in cursor.execute(some, [partition_id, term.text, first]):
                 yield key, packed
                 start = key + 1
             if start == first:
                 return
 
 
-def last_of(packed: bytes) -> int:
+def read_last_id(packed: bytes) -> int:
     return int.from_bytes(packed[-ID_BYTES:], "little")

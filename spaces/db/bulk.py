@@ -19,7 +19,7 @@ def build(model: type[M], /, **values: Any) -> M:
 
     A related row is not told of this one, so they form no cycle, and a batch is freed as soon as it is let go.
     """
-    constants, factories, relations = layout_of(model)
+    constants, factories, relations = inspect_defaults(model)
     row, state = model.__new__(model), ModelState()
     state.fields_cache = {}
     for name, column in relations:
@@ -33,7 +33,7 @@ def build(model: type[M], /, **values: Any) -> M:
 
 
 @cache
-def layout_of(
+def inspect_defaults(
     model: type[models.Model],
 ) -> tuple[dict[str, Any], list[tuple[str, Callable[[], Any]]], list[tuple[str, str]]]:
     """A model's constant defaults, its computed defaults, and the names and columns of its foreign keys."""

@@ -18,7 +18,7 @@ FORGET_PASSWORDS = "UPDATE auth_user SET password = '!' || hex(randomblob(20))" 
 
 TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 # All that is in these can be made again from the text.
-SEARCH_TABLES = ("search_term", "search_block", "spaces_shelf", "spaces_passage", "spaces_vector")
+SEARCH_TABLES = ("search_term", "search_block", "spaces_partition", "spaces_passage", "spaces_vector")
 REINDEX = "reindex"  # the preference that says whether they must be
 
 

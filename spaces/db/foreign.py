@@ -19,17 +19,17 @@ APPLICATION_ID_AT = slice(68, 72)
 SUFFIXES = ("", "-wal", "-journal")
 
 
-def header_of(path: Path) -> bytes:
+def read_header(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(100)
 
 
 def is_database(path: Path) -> bool:
-    return header_of(path).startswith(MAGIC)
+    return read_header(path).startswith(MAGIC)
 
 
 def is_ours(path: Path) -> bool:
-    return is_database(path) and int.from_bytes(header_of(path)[APPLICATION_ID_AT]) == APPLICATION_ID
+    return is_database(path) and int.from_bytes(read_header(path)[APPLICATION_ID_AT]) == APPLICATION_ID
 
 
 def read_tables(path: Path, names: Iterable[str]) -> dict[str, list[Row]]:
@@ -55,13 +55,13 @@ def read_tables(path: Path, names: Iterable[str]) -> dict[str, list[Row]]:
 
 
 def copy_whole(path: Path, copy: Path) -> None:
-    before = stamps_of(path)
+    before = stat_files(path)
     for suffix in before:
         shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
-    if stamps_of(path) != before:
+    if stat_files(path) != before:
         raise AppError(f"{path} changed while it was read. Stop the program that uses it, and try again.")
 
 
-def stamps_of(path: Path) -> dict[str, tuple[int, int]]:
+def stat_files(path: Path) -> dict[str, tuple[int, int]]:
     found = {suffix: file.stat() for suffix in SUFFIXES if (file := Path(f"{path}{suffix}")).exists()}
     return {suffix: (status.st_size, status.st_mtime_ns) for suffix, status in found.items()}

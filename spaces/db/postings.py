@@ -1,4 +1,4 @@
-"""The inverted index: for each shelf and term, the ids of the passages that hold it.
+"""The inverted index: for each partition and term, the ids of the passages that hold it.
 
 A term's row carries its count and its newest ids, so a write touches one row a term and a query learns
 how rare each term is before it reads any list. When the row fills, its ids move to a block. Unlike FTS5,
@@ -31,8 +31,8 @@ class Term(NamedTuple):
 
 
 class Dialect(Protocol):
-    def append(self, shelf_id: int, packed: bytes, places: dict[str, tuple[int, int]]) -> None: ...
-    def newest_blocks(self, shelf_id: int, term: str, size: int) -> bytes: ...
+    def append(self, partition_id: int, packed: bytes, places: dict[str, tuple[int, int]]) -> None: ...
+    def newest_blocks(self, partition_id: int, term: str, size: int) -> bytes: ...
     def read(self, statement: str, parameters: list[Any]) -> list[Any]: ...
     def stream(self, statement: str, parameters: list[Any]) -> Iterator[Any]: ...
 
@@ -57,10 +57,10 @@ def invert(passages: Iterable[tuple[int, Iterable[str]]]) -> TermLists:
     return lists
 
 
-def add(shelf_id: int, lists: TermLists) -> None:
+def add(partition_id: int, lists: TermLists) -> None:
     """Append passage ids to terms' lists.
 
-    The ids must be higher than any on the shelf, as they are if they were drawn under the space's lock.
+    The ids must be higher than any on the partition, as they are if they were drawn under the space's lock.
     """
     terms = sorted(lists)
     # A statement for each term would be slow, so one cuts many terms' lists out of a single blob.
@@ -70,40 +70,42 @@ def add(shelf_id: int, lists: TermLists) -> None:
         for term in terms[first : first + TERMS_PER_STATEMENT]:
             places[term] = len(ids), len(own := lists[term])
             ids += own
-        dialect().append(shelf_id, pack(ids), places)
+        dialect().append(partition_id, pack(ids), places)
 
 
-def remove(shelf_id: int, lists: TermLists) -> None:
+def remove(partition_id: int, lists: TermLists) -> None:
     shortened, emptied, in_blocks = [], [], {}
-    for term in look_up(shelf_id, lists):
+    for term in look_up(partition_id, lists):
         gone, newest = set(lists[term.text]), unpack(term.newest)
         if older := gone.difference(newest):
             in_blocks[term.text] = older
         if (remaining := term.passages - len(gone)) > 0:
-            shortened.append((remaining, pack([id_ for id_ in newest if id_ not in gone]), shelf_id, term.text))
+            shortened.append((remaining, pack([id_ for id_ in newest if id_ not in gone]), partition_id, term.text))
         else:
-            emptied.append((shelf_id, term.text))
-    remove_from_blocks(shelf_id, in_blocks)
+            emptied.append((partition_id, term.text))
+    remove_from_blocks(partition_id, in_blocks)
     with connection.cursor() as cursor:
-        update = "UPDATE search_term SET passages = %s, newest = %s WHERE shelf_id = %s AND term = %s"
+        update = "UPDATE search_term SET passages = %s, newest = %s WHERE partition_id = %s AND term = %s"
         cursor.executemany(update, shortened)
-        cursor.executemany("DELETE FROM search_term WHERE shelf_id = %s AND term = %s", emptied)
+        cursor.executemany("DELETE FROM search_term WHERE partition_id = %s AND term = %s", emptied)
 
 
-def replace(shelf_id: int, lists: TermLists) -> None:
+def replace(partition_id: int, lists: TermLists) -> None:
     """Give terms these ascending lists in place of whatever they have. An empty list removes its term."""
     with connection.cursor() as cursor:
         for table in ("search_term", "search_block"):
-            cursor.execute(f"DELETE FROM {table} WHERE shelf_id = %s AND {among('term')}", [shelf_id, encode(lists)])
-    add(shelf_id, {term: ids for term, ids in lists.items() if ids})
+            cursor.execute(
+                f"DELETE FROM {table} WHERE partition_id = %s AND {among('term')}", [partition_id, encode(lists)]
+            )
+    add(partition_id, {term: ids for term, ids in lists.items() if ids})
 
 
-def remove_from_blocks(shelf_id: int, gone: dict[str, set[int]]) -> None:
+def remove_from_blocks(partition_id: int, gone: dict[str, set[int]]) -> None:
     bounds = {term: (min(ids), max(ids)) for term, ids in gone.items()}
     shortened, emptied = [], []
     with connection.cursor() as cursor:
-        blocks = f"SELECT id, term, ids FROM search_block WHERE shelf_id = %s AND {among('term')}"
-        for block_id, term, packed in cursor.execute(blocks, [shelf_id, encode(gone)]):
+        blocks = f"SELECT id, term, ids FROM search_block WHERE partition_id = %s AND {among('term')}"
+        for block_id, term, packed in cursor.execute(blocks, [partition_id, encode(gone)]):
             (first, last), (lowest, highest) = unpack(packed[:ID_BYTES] + packed[-ID_BYTES:]), bounds[term]
             if last < lowest or highest < first:
                 continue
@@ -115,63 +117,65 @@ def remove_from_blocks(shelf_id: int, gone: dict[str, set[int]]) -> None:
         cursor.executemany("DELETE FROM search_block WHERE id = %s", emptied)
 
 
-def delete_batch(shelf_id: int) -> bool:
-    """Delete a batch of a shelf's postings, and return whether there were any."""
+def delete_batch(partition_id: int) -> bool:
+    """Delete a batch of a partition's postings, and return whether there were any."""
     with connection.cursor() as cursor:
         for table, key in (("search_block", "id"), ("search_term", "term")):
-            some = f"SELECT {key} FROM {table} WHERE shelf_id = %s LIMIT {DELETE_BATCH}"
-            cursor.execute(f"DELETE FROM {table} WHERE shelf_id = %s AND {key} IN ({some})", [shelf_id, shelf_id])
+            some = f"SELECT {key} FROM {table} WHERE partition_id = %s LIMIT {DELETE_BATCH}"
+            cursor.execute(
+                f"DELETE FROM {table} WHERE partition_id = %s AND {key} IN ({some})", [partition_id, partition_id]
+            )
             if cursor.rowcount:
                 return True
     return False
 
 
-def look_up(shelf_id: int, terms: Iterable[str]) -> list[Term]:
-    statement = f"SELECT term, passages, newest FROM search_term WHERE shelf_id = %s AND {among('term')}"
-    return sorted(map(Term._make, dialect().read(statement, [shelf_id, encode(terms)])))
+def look_up(partition_id: int, terms: Iterable[str]) -> list[Term]:
+    statement = f"SELECT term, passages, newest FROM search_term WHERE partition_id = %s AND {among('term')}"
+    return sorted(map(Term._make, dialect().read(statement, [partition_id, encode(terms)])))
 
 
-def look_up_rare(shelf_id: int, terms: Collection[str], most: int) -> list[Term]:
+def look_up_rare(partition_id: int, terms: Collection[str], most: int) -> list[Term]:
     """Those of the terms that join a few passages: more than one, and at most so many."""
     statement = f"""SELECT term, passages, newest FROM search_term
-                    WHERE shelf_id = %s AND {among("term")} AND passages BETWEEN 2 AND %s"""
-    return sorted(map(Term._make, dialect().read(statement, [shelf_id, encode(terms), most])))
+                    WHERE partition_id = %s AND {among("term")} AND passages BETWEEN 2 AND %s"""
+    return sorted(map(Term._make, dialect().read(statement, [partition_id, encode(terms), most])))
 
 
-def count(shelf_ids: Collection[int], terms: Collection[str]) -> Counter[str]:
-    """How many passages hold each term, on several shelves together."""
+def count(partition_ids: Collection[int], terms: Collection[str]) -> Counter[str]:
+    """How many passages hold each term, on several partitions together."""
     if not terms:
         return Counter()
     statement = f"""SELECT term, SUM(passages) FROM search_term
-                    WHERE {among("shelf_id")} AND {among("term")} GROUP BY term ORDER BY term"""
-    return Counter(dict(dialect().read(statement, [encode(shelf_ids), encode(terms)])))
+                    WHERE {among("partition_id")} AND {among("term")} GROUP BY term ORDER BY term"""
+    return Counter(dict(dialect().read(statement, [encode(partition_ids), encode(terms)])))
 
 
-def starting_with(shelf_id: int, start: str) -> Counter[str]:
+def starting_with(partition_id: int, start: str) -> Counter[str]:
     """The first terms that begin in some way, with how many passages hold each."""
-    statement = f"""SELECT term, passages FROM search_term WHERE shelf_id = %s AND term >= %s AND term < %s
+    statement = f"""SELECT term, passages FROM search_term WHERE partition_id = %s AND term >= %s AND term < %s
                     ORDER BY term LIMIT {RANGE_LIMIT}"""
-    return Counter(dict(dialect().read(statement, [shelf_id, start, f"{start}\U0010ffff"])))
+    return Counter(dict(dialect().read(statement, [partition_id, start, f"{start}\U0010ffff"])))
 
 
-def read_newest(shelf_id: int, term: Term, most: int) -> bytes:
+def read_newest(partition_id: int, term: Term, most: int) -> bytes:
     found = term.newest
     if len(found) < min(most, term.passages) * ID_BYTES:
-        found = dialect().newest_blocks(shelf_id, term.text, most * ID_BYTES - len(found)) + found
+        found = dialect().newest_blocks(partition_id, term.text, most * ID_BYTES - len(found)) + found
     return found[-most * ID_BYTES :]
 
 
-def read_all(shelf_id: int, terms: Iterable[Term]) -> dict[str, bytes]:
+def read_all(partition_id: int, terms: Iterable[Term]) -> dict[str, bytes]:
     """Each term's packed ids, in no order."""
     parts = {term.text: [term.newest] for term in terms}
-    statement = f"SELECT term, ids FROM search_block WHERE shelf_id = %s AND {among('term')}"
-    for term, ids in dialect().read(statement, [shelf_id, encode(parts)]):
+    statement = f"SELECT term, ids FROM search_block WHERE partition_id = %s AND {among('term')}"
+    for term, ids in dialect().read(statement, [partition_id, encode(parts)]):
         parts[term].append(ids)
     return {term: b"".join(packed) for term, packed in parts.items()}
 
 
-def every_list(shelf_id: int) -> Iterator[tuple[str, int, bytes]]:
+def every_list(partition_id: int) -> Iterator[tuple[str, int, bytes]]:
     """Each stored piece of a list: its term, the term's count or 0 for a block, and its packed ids."""
-    statement = """SELECT term, passages, newest FROM search_term WHERE shelf_id = %s
-                   UNION ALL SELECT term, 0, ids FROM search_block WHERE shelf_id = %s"""
-    return dialect().stream(statement, [shelf_id, shelf_id])
+    statement = """SELECT term, passages, newest FROM search_term WHERE partition_id = %s
+                   UNION ALL SELECT term, 0, ids FROM search_block WHERE partition_id = %s"""
+    return dialect().stream(statement, [partition_id, partition_id])

@@ -54,6 +54,6 @@ def has_owner_cookie(cookies: Mapping[str, str]) -> bool:
     )
 
 
-def headers_of(scope: Mapping[str, Any]) -> Headers:
+def read_headers(scope: Mapping[str, Any]) -> Headers:
     """The headers of an ASGI connection, which Django's middleware does not see."""
     return {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in scope["headers"]}

@@ -30,7 +30,7 @@ def with_id(reference: str | UUID, field: str = "uuid") -> Q:
     return Q(**{f"{field}__range": (UUID(start.ljust(32, "0")), UUID(start.ljust(32, "f")))})
 
 
-def ref_of(uuid: UUID) -> str:
+def make_ref(uuid: UUID) -> str:
     """A start of an id that is short for an agent, and long enough to stay unambiguous among millions."""
     return str(uuid)[:13]
 

@@ -27,7 +27,7 @@ def find_secrets(text: str) -> list[Secret]:
     private_starts = {start for start, _end in private}
     return [
         Secret(start, end, PRIVATE_MARK if start in private_starts else credentials.MASK)
-        for start, end in merged([*private, *credentials.spans_in(text)])
+        for start, end in merged([*private, *credentials.find_spans(text)])
     ]
 
 

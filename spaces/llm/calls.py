@@ -16,7 +16,7 @@ from spaces.lib.masking import mask_json
 from spaces.llm import client, model_settings, tokens
 from spaces.llm.endpoint import ModelError, UnusableAnswerError, too_long
 from spaces.llm.protocol import Schema
-from spaces.llm.reasoning import answer_in
+from spaces.llm.reasoning import strip_reasoning
 from spaces.llm.tokens import Prompt
 from spaces.models import ModelCall
 from spaces.transactions import write_transaction
@@ -28,7 +28,7 @@ JSON_OBJECT = re.compile(r"\{.*\}", re.DOTALL)
 
 def stream(run: Run, prompt: Prompt, schema: Schema | None = None) -> Generator[str, None, None]:
     """The content in pieces, with any reasoning that the server left in it."""
-    endpoint = model_settings.endpoint_for(run.job.options)
+    endpoint = model_settings.get_endpoint(run.job.options)
     if tokens.of_prompt(prompt) > endpoint.window.prompt_room:
         raise too_long(endpoint.window.size)
     with run.commit():
@@ -69,13 +69,13 @@ def ask_for_items(run: Run, instructions: str, data: Any, item_type: type[Item])
     ]
     answer = create_model("Answer", items=list[item_type])  # type: ignore[valid-type]  # It is built at run time.
     for _attempt in range(2):  # JSON mode sometimes answers with a blank.
-        if (raw := items_in("".join(stream(run, prompt, answer.model_json_schema())))) is not None:
+        if (raw := parse_items("".join(stream(run, prompt, answer.model_json_schema())))) is not None:
             return [item for member in raw if (item := validated(member, item_type))], len(raw)
     raise UnusableAnswerError(_("The model twice gave no usable answer. Try again, or choose a stronger model."))
 
 
-def items_in(answer: str) -> list[Any] | None:
-    match = JSON_OBJECT.search(answer_in(answer))
+def parse_items(answer: str) -> list[Any] | None:
+    match = JSON_OBJECT.search(strip_reasoning(answer))
     try:
         items = json.loads(match[0]).get("items") if match else None
     except (ValueError, RecursionError):

@@ -50,7 +50,7 @@ async def request(endpoint: Endpoint, prompt: Prompt, schema: Schema | None) -> 
         for attempt, pause in enumerate((*RETRY_PAUSES, None), 1):
             async with client.stream("POST", "chat/completions", json=body) as response:
                 if response.is_success:
-                    async for piece in protocol.pieces_of(endpoint, response):
+                    async for piece in protocol.read_pieces(endpoint, response):
                         yield piece
                     return
             if pause is None or response.status_code not in RETRY_STATUSES:

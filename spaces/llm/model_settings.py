@@ -127,23 +127,23 @@ def required() -> dict[str, Any]:
     return {**model, "context": int(os.environ.get("XINGXI_MODEL_CONTEXT") or saved()["local_context"])}
 
 
-def required_for(prompt: Prompt) -> dict[str, Any]:
+def require_model(prompt: Prompt) -> dict[str, Any]:
     """The options of a job that must send this prompt whole. Only a size that the owner has stated refuses it."""
     options = required()
     is_stated = os.environ.get("XINGXI_MODEL_CONTEXT") or "local_context" in preferences.get("model")
-    if "context" in options and not is_stated and of_prompt(prompt) > window_for(options).prompt_room * 0.9:
+    if "context" in options and not is_stated and of_prompt(prompt) > get_window(options).prompt_room * 0.9:
         return options | {"context": LARGEST_CONTEXT}
     return options
 
 
-def window_for(options: dict[str, Any]) -> Window:
+def get_window(options: dict[str, Any]) -> Window:
     """The context of a job's model. Only Xingxi's own limits bound a prompt for DeepSeek."""
     return Window(LARGEST_CONTEXT if options["url"] == DEEPSEEK_URL else options.get("context", DEFAULT_CONTEXT))
 
 
 def window() -> Window:
     """The context of the chosen model, for the pages that tell how much will be sent."""
-    return window_for(required()) if is_ready() else Window(LARGEST_CONTEXT)
+    return get_window(required()) if is_ready() else Window(LARGEST_CONTEXT)
 
 
 def fault() -> str:
@@ -160,9 +160,9 @@ def is_ready() -> bool:
     return not fault() and bool(chosen())
 
 
-def endpoint_for(model: dict[str, Any]) -> Endpoint:
+def get_endpoint(model: dict[str, Any]) -> Endpoint:
     if model["url"] != DEEPSEEK_URL:
-        return Endpoint(model["url"], model["model"], stored_local_key(model["url"]), window_for(model))
+        return Endpoint(model["url"], model["model"], stored_local_key(model["url"]), get_window(model))
     if saved()["provider"] != "deepseek":
         raise AppError(_("The model was changed while this waited. Try again, to use the new one."))
     if not (key := stored_key()):

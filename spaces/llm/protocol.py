@@ -59,9 +59,9 @@ def request_body(endpoint: Endpoint, prompt: Prompt, schema: Schema | None) -> d
     return body
 
 
-async def pieces_of(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator[Piece]:
+async def read_pieces(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator[Piece]:
     finish_reason, is_empty = None, True
-    async for line in lines_of(response):
+    async for line in read_lines(response):
         if not line.startswith(b"data:"):
             continue  # A keep-alive or a blank line.
         if (data := line.removeprefix(b"data:").strip()) == b"[DONE]":
@@ -82,7 +82,7 @@ async def pieces_of(endpoint: Endpoint, response: httpx.Response) -> AsyncIterat
         raise unfinished(finish_reason)
 
 
-async def lines_of(response: httpx.Response) -> AsyncIterator[bytes]:
+async def read_lines(response: httpx.Response) -> AsyncIterator[bytes]:
     """Split a response at line feeds alone. httpx's own splitter also splits at U+2028, which may stand inside JSON."""
     rest = b""
     async for data in response.aiter_bytes():

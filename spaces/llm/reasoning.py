@@ -7,7 +7,7 @@ OPENING, CLOSING = "<think>", "</think>"
 LONE_CLOSING = re.compile(rf"{CLOSING}(?=\s*[\n{{])")
 
 
-def answer_in(content: str) -> str:
+def strip_reasoning(content: str) -> str:
     """The answer in the content so far, which may end anywhere. An answer that speaks of the tags keeps them."""
     start = content.lstrip()
     if start.startswith(OPENING):

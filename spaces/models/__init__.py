@@ -4,7 +4,7 @@ from spaces.models.event import Attributed, Event
 from spaces.models.folder import SyncedFolder
 from spaces.models.hook import Addition, HookEvent
 from spaces.models.imported import Imported
-from spaces.models.index import IndexBacklog, Passage, Shelf, Vector
+from spaces.models.index import IndexBacklog, Partition, Passage, Vector
 from spaces.models.job import Job, ModelCall, Preference
 from spaces.models.space import Membership, Role, Space, Status, Thread
 from spaces.models.text import Citation, Record, Section, Version
@@ -24,6 +24,7 @@ __all__ = [
     "Job",
     "Membership",
     "ModelCall",
+    "Partition",
     "Passage",
     "PasswordLink",
     "Preference",
@@ -31,7 +32,6 @@ __all__ = [
     "Right",
     "Role",
     "Section",
-    "Shelf",
     "Space",
     "Status",
     "SyncedFolder",

@@ -26,5 +26,5 @@ class Imported(Personal):
         return self.key
 
     @staticmethod
-    def key_for(identity: str) -> str:
+    def make_key(identity: str) -> str:
         return hashlib.sha256(identity.encode(errors="replace")).hexdigest()

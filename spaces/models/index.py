@@ -1,4 +1,4 @@
-"""The search index, all of which can be rebuilt from the records. Its postings are in lib/db/postings.py."""
+"""The search index, all of which can be rebuilt from the records. Its postings are in db/postings.py."""
 
 from django.db import models
 
@@ -9,23 +9,22 @@ from spaces.models.text import Record
 SLOTS_PER_THREAD = 2**24
 
 
-class Shelf(Shareable):
+class Partition(Shareable):
     """One kind of record in one space, shared or one person's.
 
-    Every statistic is per shelf, so no space sways another, and nobody's private words sway anyone else's ranking.
+    Every statistic is per partition, so no space sways another, and nobody's private words sway anyone else's ranking.
     """
 
-    space = models.ForeignKey(Space, models.CASCADE, related_name="shelves")
+    space = models.ForeignKey(Space, models.CASCADE, related_name="partitions")
     kind = models.CharField(max_length=20, choices=Record.Kind)
     passage_count = models.PositiveIntegerField(default=0)
     total_length = models.PositiveBigIntegerField(default=0)
 
     class Meta:
-        verbose_name_plural = "shelves"
-        constraints = [models.UniqueConstraint("space", "kind", PER_PERSON, name="one_shelf_per_kind")]
+        constraints = [models.UniqueConstraint("space", "kind", PER_PERSON, name="one_partition_per_kind")]
 
     def __str__(self) -> str:
-        return f"{self.kind} shelf"
+        return f"{self.kind} partition"
 
 
 class Passage(Guarded):
@@ -50,7 +49,7 @@ class Vector(models.Model):
     """A passage's embeddings, one after another for each window of it, a byte a component."""
 
     passage = models.OneToOneField(Passage, models.CASCADE, primary_key=True, related_name="+")
-    shelf = models.ForeignKey(Shelf, models.CASCADE, related_name="+")
+    partition = models.ForeignKey(Partition, models.CASCADE, related_name="+")
     vector = models.BinaryField()
     # Null for one that an earlier release stored. That is one window, which may cover only the passage's start.
     windows = models.PositiveIntegerField(null=True)

@@ -37,10 +37,10 @@ class ReviewRules(ABC, Generic[M]):
         """Carry out a decision, and return whether it changed anything. PENDING undoes the last one."""
 
     @abstractmethod
-    def event_for(self, item: M) -> Event:
+    def build_event(self, item: M) -> Event:
         """An unsaved event that names the item."""
 
-    def status_of(self, item: M) -> str:
+    def get_status(self, item: M) -> str:
         return str(item.serializable_value("status"))
 
     def is_private(self, item: M) -> bool:
@@ -93,9 +93,9 @@ def decide(
         if is_shared_by_it or not rules.is_private(current):
             roles.require(item, Role.REVIEWER)
         check_revision(revision, current.review_revision)
-        if was and rules.status_of(current) != was:
+        if was and rules.get_status(current) != was:
             refuse_if_decided_by_another(rules, current)
-            if rules.status_of(current) != status:
+            if rules.get_status(current) != status:
                 raise StaleError(_("This was decided elsewhere in the meantime. Reload the page."))
         if is_shared_by_it:
             if in_bulk:
@@ -133,7 +133,7 @@ def read_again(rules: ReviewRules[Any], item: Any) -> Any:
 
 
 def log(rules: ReviewRules[Any], item: Any, action: Event.Action, actor: Actor) -> None:
-    event = rules.event_for(item)
+    event = rules.build_event(item)
     event.space, event.action, event.actor = item.space, action, actor
     event.save()
     audit.note_event(event)
@@ -141,7 +141,7 @@ def log(rules: ReviewRules[Any], item: Any, action: Event.Action, actor: Actor) 
 
 def refuse_if_decided_by_another(rules: ReviewRules[M], item: M) -> None:
     """Tell the second of two reviewers what the first did."""
-    named = rules.event_for(item)
+    named = rules.build_event(item)
     last = Event.objects.filter(kind=named.kind, version=named.version, other=named.other).last()
     if last and last.user_name not in ("", acting.person_name()):
         message = _("%(name)s decided this first: %(decision)s. Reload the page.")

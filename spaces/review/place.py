@@ -6,5 +6,5 @@ from typing import Any
 PARAMETERS = ("kind", "group", "source", "before")
 
 
-def place_of(parameters: Mapping[str, Any]) -> dict[str, str]:
+def read_place(parameters: Mapping[str, Any]) -> dict[str, str]:
     return {name: parameters[name] for name in PARAMETERS if parameters.get(name)}

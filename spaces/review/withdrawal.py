@@ -33,9 +33,9 @@ def withdraw(rules: ReviewRules[M], item: M, *, actor: Actor) -> None:
         if decision := _find_others_decision(rules, current):
             message = _("This can no longer be withdrawn, since %(name)s has decided it: %(decision)s.")
             raise AppError(message % {"name": decision.user_name, "decision": decision.get_action_display()})
-        if rules.status_of(current) != Status.PENDING:
+        if rules.get_status(current) != Status.PENDING:
             current = gate.decide(rules, current, Status.PENDING, actor=actor)
-        if rules.status_of(current) != Status.PENDING:
+        if rules.get_status(current) != Status.PENDING:
             raise AppError(_("This can no longer be withdrawn, since it has been in force."))
         gate.log(rules, current, Event.Action.WITHDRAWN, actor)  # While it is shared, so that the audit has it.
         rules.withdraw(current)
@@ -50,7 +50,7 @@ def _is_shared_by_person(rules: ReviewRules[M], item: M) -> bool:
 
 def _find_others_decision(rules: ReviewRules[M], item: M) -> Event | None:
     """Return someone else's decision of an item, unless it has been undone."""
-    if rules.status_of(item) == Status.PENDING:
+    if rules.get_status(item) == Status.PENDING:
         return None
     events = _list_events(rules, item)
     if reopening := events.filter(action=Event.Action.REOPENED).last():
@@ -59,5 +59,5 @@ def _find_others_decision(rules: ReviewRules[M], item: M) -> Event | None:
 
 
 def _list_events(rules: ReviewRules[Any], item: Any) -> QuerySet[Event]:
-    named = rules.event_for(item)
+    named = rules.build_event(item)
     return Event.objects.filter(kind=named.kind, version__record=named.version.record_id).order_by("pk")

@@ -1,4 +1,4 @@
-"""Searches one shelf. It knows nothing of changes or switches: recall, in the changes app, supplies those."""
+"""Searches one partition. It knows nothing of changes or switches: recall, in the changes app, supplies those."""
 
 from collections import Counter
 from dataclasses import replace
@@ -39,13 +39,13 @@ def search(space: Space, kind: str, query: Query, limit: int, allowed: Q, *, onc
     else:
         candidates = list(filter(candidate_set.scorer.is_match, candidates))
     if period:
-        priors.weigh_time(candidates, candidate_set.times_of(candidates), period)
+        priors.weigh_time(candidates, candidate_set.load_times(candidates), period)
     priors.put_guesses_last(candidates)
     if kind == Record.Kind.MESSAGE and query.is_sentence:
-        best = selection.choose(best_of(candidates, len(candidates), once=True), candidate_set, limit)
+        best = selection.choose(pick_best(candidates, len(candidates), once=True), candidate_set, limit)
     else:
-        best = best_of(candidates, limit, once=once or kind != Record.Kind.SOURCE)
-    found = hits.hits_for(best, candidate_set.scorer)
+        best = pick_best(candidates, limit, once=once or kind != Record.Kind.SOURCE)
+    found = hits.load_hits(best, candidate_set.scorer)
     if once and kind == Record.Kind.SOURCE:
         matches = Counter(candidate.record_id for candidate in candidates)
         found = [replace(hit, has_siblings=matches[hit.record.pk] > 1) for hit in found]
@@ -63,11 +63,11 @@ def _list_period(space: Space, kind: str, query: Query, period: Period, limit: i
 
 def _find_time_as_words(space: Space, kind: str, query: Query, limit: int, allowed: Q) -> list[Hit]:
     """The passages that have the words of the query's time, as "May 2 people share a desk?" has those of 2 May."""
-    if not query.time_needle or not (candidate_set := CandidateSet.open(space, kind, query, allowed)):
+    if not query.time_term or not (candidate_set := CandidateSet.open(space, kind, query, allowed)):
         return []
     candidates = candidate_set.gather(max(CANDIDATES, 2 * limit), limit)
-    worded = [candidate for candidate in candidates if query.time_needle in candidate.words]
-    return hits.hits_for(best_of(worded, limit, once=True), candidate_set.scorer)
+    worded = [candidate for candidate in candidates if query.time_term in candidate.words]
+    return hits.load_hits(pick_best(worded, limit, once=True), candidate_set.scorer)
 
 
 def weigh_as_messages(candidates: list[Candidate], candidate_set: CandidateSet) -> list[Candidate]:
@@ -75,7 +75,7 @@ def weigh_as_messages(candidates: list[Candidate], candidate_set: CandidateSet) 
     candidates = context.add_context(candidates, candidate_set.at_slots(context.neighbour_slots(candidates)), scorer)
     priors.weigh_messages(candidates, query.text)
     if query.asks_about_now:
-        priors.weigh_latest(candidates, candidate_set.times_of(candidates), scorer, query)
+        priors.weigh_latest(candidates, candidate_set.load_times(candidates), scorer, query)
     return candidates
 
 
@@ -85,10 +85,10 @@ def best_records(space: Space, kind: str, query: Query, limit: int, allowed: Q) 
         return []
     candidates = list(filter(candidate_set.scorer.is_match, candidate_set.gather(3 * limit, limit)))
     priors.put_guesses_last(candidates)
-    return [candidate.record_id for candidate in best_of(candidates, limit, once=True)]
+    return [candidate.record_id for candidate in pick_best(candidates, limit, once=True)]
 
 
-def best_of(candidates: list[Candidate], limit: int, *, once: bool) -> list[Candidate]:
+def pick_best(candidates: list[Candidate], limit: int, *, once: bool) -> list[Candidate]:
     seen: Counter[int] = Counter()
     kept = []
     for candidate in sorted(candidates, key=best_first):

@@ -28,9 +28,9 @@ class Hit:
     is_latest: bool = False  # the last statement on what a question about now asks
     follows: int = 0  # the passage of an earlier hit, whose own words led to it
     has_siblings: bool = False  # other passages of its record match too, and were left out
-    # The whole words of the query that it holds, as needles, each with a rarity from 0 to 1.
+    # The whole words of the query that it holds, as search terms, each with a rarity from 0 to 1.
     matched: Mapping[str, float] = field(default_factory=dict)
-    held: frozenset[str] = frozenset()  # every term of the query, or stand-in for one, that it holds, as needles
+    held: frozenset[str] = frozenset()  # every term of the query, or expansion for one, that it holds, as search terms
 
     @classmethod
     def opening(cls, record: Record, size: int) -> "Hit":
@@ -40,7 +40,7 @@ class Hit:
 
     def within(self, start: int, end: int, words: str) -> "Hit":
         """A part of the hit, by offsets in its text. `words` is that part, analysed."""
-        text, held = self.text[start:end], frozenset(needle for needle in self.held if needle in words)
+        text, held = self.text[start:end], frozenset(search_term for search_term in self.held if search_term in words)
         return replace(self, start=self.start + start, end=self.start + end, text=text, is_whole=False, held=held)
 
     @property
@@ -66,7 +66,7 @@ def with_text() -> QuerySet[Passage]:
 WITH_TEXT = Prepared(lambda: with_text().filter(pk__in=list_parameter("ids")))
 
 
-def hit_of(passage: Any, **ranking: Any) -> Hit:
+def to_hit(passage: Any, **ranking: Any) -> Hit:
     """A passage from `with_text` as a hit.
 
     The one character that was read past the end tells whether the body goes on.
@@ -76,12 +76,12 @@ def hit_of(passage: Any, **ranking: Any) -> Hit:
     return Hit(passage.record, passage.start, passage.end, passage.text[:size], is_whole, passage.pk, **ranking)
 
 
-def hits_for(candidates: list[Candidate], scorer: Scorer) -> list[Hit]:
+def load_hits(candidates: list[Candidate], scorer: Scorer) -> list[Hit]:
     if not candidates:
         return []
     passages = {row.pk: row for row in WITH_TEXT(ids=[candidate.passage_id for candidate in candidates])}
     return [
-        hit_of(
+        to_hit(
             passages[candidate.passage_id],
             score=candidate.score,
             coverage=candidate.coverage,
@@ -101,4 +101,4 @@ def hits_for(candidates: list[Candidate], scorer: Scorer) -> list[Hit]:
 def newest(space: Space, kind: str, limit: int, allowed: Q) -> list[Hit]:
     earlier = Passage.objects.filter(record=OuterRef("record"), start__lt=OuterRef("start"))
     first_passages = with_text().filter(allowed, ~Exists(earlier), record__space=space, record__kind=kind)
-    return [hit_of(passage) for passage in first_passages.order_by("-record__at", "-record__id")[:limit]]
+    return [to_hit(passage) for passage in first_passages.order_by("-record__at", "-record__id")[:limit]]

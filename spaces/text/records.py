@@ -53,12 +53,12 @@ def draft(
         Record, space=space, kind=kind, thread=thread, current=version, at=at or now, is_live=is_live, aliases=aliases
     )
     record.private_to_id = thread.private_to_id if thread else private_to
-    spans = writer.spans_of(record, sections)
+    spans = writer.split_record(record, sections)
     first = backlog.span_batches(spans)[0] if spans and kind == Record.Kind.SOURCE else spans
     rows = [
         Section(version=version, **{name: each[name] for name in Section.FIELDS if name in each}) for each in sections
     ]
-    return Draft(record, rows, writer.passages_of(record, first), len(first) < len(spans))
+    return Draft(record, rows, writer.build_passages(record, first), len(first) < len(spans))
 
 
 def save(prepared: Draft) -> Record:
@@ -118,7 +118,7 @@ def set_live(record: Record, is_live: bool) -> None:
 
 
 def set_private_to(record: Record, user_id: int | None) -> None:
-    """Share a record or make it one person's, which moves it to another shelf."""
+    """Share a record or make it one person's, which moves it to another partition."""
     writer.remove(record.passages.all())
     record.private_to_id = user_id
     record.save(update_fields=["private_to"])
@@ -130,12 +130,12 @@ def log(record: Record, action: Event.Action, actor: Actor = OWNER) -> None:
     audit.note_event(Event.objects.create(**fields, **actor.fields))
 
 
-def proposer_of(record: Record) -> Actor | None:
+def find_proposer(record: Record) -> Actor | None:
     event = Event.objects.filter(version__record=record, action=Event.Action.PROPOSED).first()
     return event.actor if event else None
 
 
-def decider_of(record: Record) -> Actor | None:
+def find_confirmer(record: Record) -> Actor | None:
     """Who last confirmed a record."""
     confirmations = Event.objects.filter(version__record=record, kind=record.kind, action=Event.Action.CONFIRMED)
     return event.actor if (event := confirmations.last()) else None

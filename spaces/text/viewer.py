@@ -26,7 +26,7 @@ class Window:
     next: int | None
 
 
-def window_of(version: Version, focus: Span | None, parameters: Mapping[str, Any]) -> Window:
+def open_window(version: Version, focus: Span | None, parameters: Mapping[str, Any]) -> Window:
     offset = focus[0] // WINDOW * WINDOW if focus else WindowForm(parameters).values()["offset"]
     start = min(offset, len(version.body))
     end = max(start + WINDOW, min(focus[1], start + 2 * WINDOW) if focus else 0)

@@ -47,7 +47,7 @@ def has_local_key() -> bool:
 
 
 def try_connection() -> str:
-    endpoint = model_settings.endpoint_for(model_settings.required())
+    endpoint = model_settings.get_endpoint(model_settings.required())
     offered = list_models(endpoint)
     if endpoint.model in offered:
         return _("Connected. The model is available.")

@@ -114,7 +114,7 @@ class Decider(TypedDict):
     revision: int | None
 
 
-def decider_of(request: HttpRequest) -> Decider:
+def read_decider(request: HttpRequest) -> Decider:
     """What the gate needs to know of a posted decision: who makes it, and which revision they read."""
     return {"actor": OWNER, "revision": RevisionForm(request.POST).values()["revision"]}
 

@@ -72,11 +72,11 @@ def main(path):
         measure(call, "review accept --all, 800 items", run("review", "accept", "--all"))
         measure(call, "import a conversation of 4,000 turns", run("import", export))
         measure(call, "add a source of 2,000,000 characters", lambda: make.source(space, long_text, "Long"))
-        conversation = sessions.sessions_in(space).get()
+        conversation = sessions.list_sessions(space).get()
         measure(call, "reply to 2,000 characters", lambda: make.reply(space, text(2_000)))
         measure(call, "reindex", run("reindex"))
-        for shelf in space.shelves.all():
-            execute(database, f"DELETE FROM search_term WHERE shelf_id = {shelf.pk}")
+        for partition in space.partitions.all():
+            execute(database, f"DELETE FROM search_term WHERE partition_id = {partition.pk}")
         measure(call, "reindex with all terms lost", run("reindex"))
         measure(call, "delete the conversation", lambda: sessions.delete_session(conversation))
         measure(call, "delete the source", lambda: sources.delete_source(space.sources.get(length=len(long_text))))

@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from spaces.lib.credentials import spans_in
+from spaces.lib.credentials import find_spans
 
 
 def strings_in(value):
@@ -27,7 +27,7 @@ def texts_in(path):
 def main(paths):
     texts = list(dict.fromkeys(text for path in paths for text in texts_in(path)))
     started = time.process_time()
-    found = [(text, start, end) for text in texts for start, end in spans_in(text)]
+    found = [(text, start, end) for text in texts for start, end in find_spans(text)]
     seconds = time.process_time() - started
     for text, start, end in found:
         print(repr(f"{text[max(0, start - 50) : start]}⟦{text[start:end][:80]}⟧{text[end : end + 25]}"))

@@ -26,7 +26,9 @@ def store_chat(space, histories):
         if turns
     ]
     imports.apply_plan(space, imports.plan(space, conversations, restore_deleted=False))
-    return {key: str(uuid) for key, uuid in sessions.messages_in(space).values_list("client_id", "record__uuid")}
+    return {
+        key: str(uuid) for key, uuid in sessions.list_space_messages(space).values_list("client_id", "record__uuid")
+    }
 
 
 def stored_questions(options):

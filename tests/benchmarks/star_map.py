@@ -41,7 +41,7 @@ MEASURE = """() => {
 
 def main(memory_count=5_000, note_count=10_000):
     installation = set_up_django()
-    from knowledge.starmap.chart import chart_of
+    from knowledge.starmap.chart import build_chart
     from spaces.services import create_space
     from tests.benchmarks import filler
     from tests.browser.conftest import CHROMIUM
@@ -49,7 +49,8 @@ def main(memory_count=5_000, note_count=10_000):
     notes = filler.add_notes(space := create_space("Large"), note_count, links=3)
     filler.add_relations(filler.add_memories(space, memory_count, citing=notes), 2 * memory_count)
     print(
-        f"placing: {milliseconds(chart_of, space):.0f} ms the first time, then {milliseconds(chart_of, space):.0f} ms"
+        f"placing: {milliseconds(build_chart, space):.0f} ms the first time, "
+        f"then {milliseconds(build_chart, space):.0f} ms"
     )
     with installation.serve() as server, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1440, "height": 900})

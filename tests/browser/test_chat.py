@@ -67,7 +67,7 @@ def test_an_agents_message_appears_and_a_reply_can_be_stopped_and_retried(model,
     page.get_by_role("button", name="Retry").click()
     expect(page.locator("[data-messages] .message").last).to_contain_text("Noted.")
     assert page.url.endswith(f"{session.uuid}/")
-    assert [message.body for message in sessions.messages_of(session)] == ["From my agent", "Go on", "Half", "Noted."]
+    assert [message.body for message in sessions.list_messages(session)] == ["From my agent", "Go on", "Half", "Noted."]
 
 
 @pytest.mark.presses("session_save")
@@ -100,7 +100,7 @@ def test_a_turn_that_was_cut_off_stopped_or_failed_keeps_its_notice(model, page,
         expect(page.locator("[data-messages] .assistant .prose")).to_have_text(["Half an answer", "Noted."])
         expect(notices).to_contain_text(["ran out of room", "before its first word", "no balance"])
         page.reload()
-    assert sessions.messages_of(session)[1].body == "Half an answer"
+    assert sessions.list_messages(session)[1].body == "Half an answer"
 
 
 def test_typing_on_after_enter_neither_repeats_nor_loses_a_key(page, space):
@@ -113,7 +113,7 @@ def test_typing_on_after_enter_neither_repeats_nor_loses_a_key(page, space):
         expect(page.locator(".message")).to_have_count(count)
         expect(box).to_have_value(after)
         box.press("End")
-    assert [message.body for message in sessions.messages_in(space).order_by("pk")] == ["One", "Two"]
+    assert [message.body for message in sessions.list_space_messages(space).order_by("pk")] == ["One", "Two"]
 
 
 def test_the_page_says_when_the_server_is_down_and_keeps_the_message(open_page, installation):

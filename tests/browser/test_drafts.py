@@ -39,7 +39,7 @@ def test_an_unsent_message_outlasts_back_reload_rename_and_the_recall_switch(pag
     page.reload()
     expect(page.locator(".message")).to_have_count(2)
     expect(box).to_have_value("")
-    assert sessions.messages_of(session).last().body == "Half a thought"
+    assert sessions.list_messages(session).last().body == "Half a thought"
 
 
 def test_deleting_a_conversation_deletes_its_draft(page, space):

@@ -17,16 +17,16 @@ def test_a_relation_is_added_and_removed_after_a_question(page, space):
     click(page, "Add a relation", "link")
     type_into(page.get_by_label("Or your own label"), "needs")
     click(page, "Relate")
-    assert [(each.target, each.label) for each in relations.relations_of(tea)] == [(kettle, "needs")]
+    assert [(each.target, each.label) for each in relations.list_memory_relations(tea)] == [(kettle, "needs")]
 
     page.get_by_role("button", name="Remove").click()
     expect(page.get_by_role("alertdialog")).to_contain_text("between “Tea” and “Kettle”")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alertdialog")).to_be_hidden()
-    assert relations.relations_of(tea).count() == 1
+    assert relations.list_memory_relations(tea).count() == 1
     page.get_by_role("button", name="Remove").click()
     agree(page, "Remove")
-    assert relations.relations_of(tea).count() == 0
+    assert relations.list_memory_relations(tea).count() == 0
 
 
 @pytest.mark.presses("quote_add", "quote_remove")

@@ -140,7 +140,7 @@ class History:
         said = self.sentences()
         export = gpt_chat(self.body_of(said), key=said[0].word[::-1]) | {"title": ""}
         import_files(self.space, {"c.json": [export]})
-        self.note_message(said, message := sessions.messages_in(self.space).latest("pk"))
+        self.note_message(said, message := sessions.list_space_messages(self.space).latest("pk"))
         self.talks.append(message.session)
 
     def import_file(self):

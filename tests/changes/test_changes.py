@@ -6,8 +6,8 @@ import time_machine
 from django.utils import timezone
 
 from changes import recall, services
-from changes.copies.offers import copies_of
-from changes.coverage.covers import Extent
+from changes.copies.offers import find_copies
+from changes.coverage.covers import RecordSpan
 from chat import sessions
 from chat.transcripts import save_as_source
 from knowledge import memories, sources
@@ -120,7 +120,7 @@ def test_copies_are_offered_covered_and_outlast_the_deletion_of_the_target(space
     message = make.said(space, "My office is in Leeds")
     memory, item = make.memory(space, "The office is in Leeds"), make.summary(message, "Works up north").items.get()
     make.memory(space, "The office cat is grey and sleeps all day")
-    offered = {copy.record for copy in copies_of(space, Extent(message.record))}
+    offered = {copy.record for copy in find_copies(space, RecordSpan(message.record))}
     assert offered >= {memory.record, item.record}
     save_as_source(message.session)
     change = make.change(message, "York", copies=[memory, item])
@@ -183,7 +183,7 @@ def test_changing_a_copy_supersedes_the_change_that_covers_it(space):
 def test_correcting_a_longer_message_leaves_a_change_that_quotes_it_to_the_owner(space, ticked):
     memory, message = make.memory(space, "Lives in Beijing"), make.said(space, "I moved to Shanghai. My cat is three.")
     moved = make.change(memory, "Shanghai now", "change", evidence=message)
-    assert "Shanghai now" in [copy.text for copy in copies_of(space, Extent(message.record))]
+    assert "Shanghai now" in [copy.text for copy in find_copies(space, RecordSpan(message.record))]
     make.change(message, "The cat is four", copies=[memory] * ticked)
     assert make.state(moved) == ("superseded" if ticked else "active")
 

@@ -2,15 +2,17 @@
 
 import pytest
 
-from changes.copies.offers import copies_of
-from changes.coverage.covers import Extent
+from changes.copies.offers import find_copies
+from changes.coverage.covers import RecordSpan
 from knowledge import memories
 from knowledge.memories.wording import Wording
 from tests.support import make
 
 
 def offered(target, **options):
-    return [(copy.text, copy.is_ticked) for copy in copies_of(target.record.space, Extent(target.record), **options)]
+    return [
+        (copy.text, copy.is_ticked) for copy in find_copies(target.record.space, RecordSpan(target.record), **options)
+    ]
 
 
 @pytest.mark.parametrize("mark", ["", "。", "，", "；", "……", "～", "!\n"])

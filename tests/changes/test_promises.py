@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from changes import editor
 from changes import services as changes
-from changes.coverage.covers import Extent
+from changes.coverage.covers import RecordSpan
 from chat import sessions, summaries
 from chat.models import Reply
 from chat.replies import context, prompt
@@ -176,7 +176,7 @@ class Histories(RuleBasedStateMachine):
         copies = others[: numbers[2] % 2 * confirm]
         word, at = next(self.words), self.now + timedelta(hours=hours)
         row = make.change(target.row, f"topic {word}", kind, confirm=False, evidence=evidence and evidence.row, at=at)
-        editor.set_copies(row, [Extent(copy.row.record) for copy in copies])
+        editor.set_copies(row, [RecordSpan(copy.row.record) for copy in copies])
         if confirm:
             doors.confirm(self.owner, row, door)
         status = "accepted" if confirm else "pending"

@@ -8,9 +8,9 @@ import pytest
 from django.core.management import call_command
 
 from changes import editor, services
-from changes.copies.offers import copies_of
+from changes.copies.offers import find_copies
 from changes.coverage import repeats
-from changes.coverage.covers import Extent
+from changes.coverage.covers import RecordSpan
 from changes.state.states import resolve_superseded
 from knowledge import memories
 from knowledge.memories.wording import Wording
@@ -119,7 +119,7 @@ def test_words_that_the_message_lacks_are_refused(owner, space):
 
 def test_the_words_of_a_search_are_offered_as_a_copy(space):
     make.said(space, "Lunch on Friday with Ann")
-    copies = copies_of(space, Extent(make.memory(space, "午饭在周五").record), find="Lunch on Friday")
+    copies = find_copies(space, RecordSpan(make.memory(space, "午饭在周五").record), find="Lunch on Friday")
     assert [copy.text for copy in copies] == ["Lunch on Friday with Ann", "Lunch on Friday"]
 
 

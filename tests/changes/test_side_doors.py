@@ -8,9 +8,9 @@ import time_machine
 from django.utils import timezone
 
 from changes import services
-from changes.copies.offers import copies_of
+from changes.copies.offers import find_copies
 from changes.coverage import repeats
-from changes.coverage.covers import Extent
+from changes.coverage.covers import RecordSpan
 from changes.state import states
 from chat import sessions
 from chat.transcripts import save_as_source
@@ -37,7 +37,7 @@ def test_a_conversation_loses_a_title_that_was_its_retired_first_words(owner, sp
         untitled(space, "I live in Beijing", "The heron is back")
     else:
         import_files(space, {"c.json": [gpt_chat("I live in Beijing", "The heron is back") | {"title": ""}]})
-    change = make.change(sessions.messages_in(space).order_by("pk").first(), "Chengdu")
+    change = make.change(sessions.list_space_messages(space).order_by("pk").first(), "Chengdu")
     shown = [make.call(space, "conversation_recall", query="heron"), make.call(space, "session_list")]
     assert "Beijing" not in json.dumps(shown) + owner.get(make.url("search", space), {"q": "heron"}).text
     services.archive(change)
@@ -173,7 +173,7 @@ def test_copies_of_a_long_message_include_pending_memories_answers_and_single_se
     make.said(space, TWO_THINGS)
     make.pending(space, "Lives in Beijing")
     make.memory(space, "Tea is best in spring")
-    offered = {copy.text for copy in copies_of(space, Extent(message.record))}
+    offered = {copy.text for copy in find_copies(space, RecordSpan(message.record))}
     assert offered == {"Try one in Haidian.", "I live in Beijing.", "Lives in Beijing"}
 
 
@@ -187,7 +187,7 @@ def line(space):
 
 
 def test_each_change_in_a_line_shows_the_one_before_as_its_old_statement(line):
-    assert [states.state_of(services.latest(each)).old_text for each in line] == [
+    assert [states.get_state(services.latest(each)).old_text for each in line] == [
         "I live in Beijing",
         "I live in Chengdu",
     ]

@@ -3,11 +3,11 @@
 import pytest
 
 from changes import editor, services
-from changes.copies.offers import copies_of
-from changes.coverage.covers import Extent
-from changes.coverage.marks import marks_in
+from changes.copies.offers import find_copies
+from changes.coverage.covers import RecordSpan
+from changes.coverage.marks import find_marks
 from changes.services import Statement
-from chat.replies.found import found_for
+from chat.replies.found import list_matches
 from knowledge import sources
 from knowledge.models import Source
 from knowledge.sources.corrections import save_explanation
@@ -22,15 +22,17 @@ NOTE = f"我叫苏晚，写小说。{OLD}，养了一只猫叫[[年糕]]。我�
 
 
 def offered(target, change=None, find=""):
-    return [each for each in copies_of(target.record.space, Extent(target.record), change, find) if each.is_source]
+    return [
+        each for each in find_copies(target.record.space, RecordSpan(target.record), change, find) if each.is_source
+    ]
 
 
 def correct(target, body=NEW):
     """As the form does, with its own ticks."""
-    copies = [each.extent for each in copies_of(target.record.space, Extent(target.record)) if each.is_ticked]
+    copies = [each.extent for each in find_copies(target.record.space, RecordSpan(target.record)) if each.is_ticked]
     statement = Statement("change", "", body)
     return editor.write(
-        Extent(target.record), statement, save_explanation, copies, confirm=True, actor=OWNER, revision=None
+        RecordSpan(target.record), statement, save_explanation, copies, confirm=True, actor=OWNER, revision=None
     )
 
 
@@ -40,7 +42,7 @@ def beside(space, query="芒果"):
 
 
 def marked(source):
-    found = marks_in(source.space, source.record.current, 0, None)
+    found = find_marks(source.space, source.record.current, 0, None)
     return [(mark.passage.text, [each.body for each in mark.changes]) for mark in found]
 
 
@@ -87,7 +89,7 @@ def test_a_ticked_note_comes_with_the_change_everywhere(owner, space):
     correct(make.memory(space, OLD))
     assert (make.passages(space, "芒果"), beside(space)) == ([NOTE], [NEW])
     assert [each["body"] for each in make.call(space, "recall", query="芒果")["changes"]] == [NEW]
-    assert [each.body for each in found_for(make.said(space, "芒果过敏")).items[0].changes] == [NEW]
+    assert [each.body for each in list_matches(make.said(space, "芒果过敏")).items[0].changes] == [NEW]
     assert NEW in owner.get(make.url("search", space), {"q": "芒果"}).text
     for page in ("source", "note_star"):
         shown = owner.get(make.url(page, space, note), headers={"HX-Request": "true"}).text

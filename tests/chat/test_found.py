@@ -1,13 +1,13 @@
 """What a conversation shows with no model."""
 
 from chat import sessions
-from chat.replies.found import found_for
+from chat.replies.found import list_matches
 from chat.views.display import found_html
 from tests.support import make
 
 
 def texts(message):
-    return {item.hit.text for item in found_for(message).items}
+    return {item.hit.text for item in list_matches(message).items}
 
 
 def test_a_message_finds_every_kind_but_not_itself_or_an_earlier_asking(space, outsider):

@@ -140,7 +140,7 @@ def test_nothing_is_marked_as_read_when_the_servers_context_is_smaller_than_the_
     source, session = make.source(space, ENGLISH * sentences), make.said(space, ENGLISH * sentences).session
     for job in map(make.finished, (compilation.start(source), summariser.start(session))):
         assert (job.status, "context size" in job.error) == ("failed", True)
-    assert ledger.left_of(Material(space, source.record)).characters == source.length
+    assert ledger.count_left(Material(space, source.record)).characters == source.length
     assert not session.summaries.exists()
 
 
@@ -148,7 +148,7 @@ def test_reasoning_is_in_no_draft_and_no_answer(space, model):
     session, gate = sessions.create_session(space), threading.Event()
     model.says("\n<th", 0.15, "ink>Perhaps {north}", 0.15, "</thi", 0.15, "nk>\n\nSouth", gate, " pier.")
     reply = replies.ask(session, "Where?", "1")
-    assert make.eventually(lambda: replies.replies_in(session).last().draft) == "South"
+    assert make.eventually(lambda: replies.list_replies(session).last().draft) == "South"
     gate.set()
     assert replies.wait_for(reply).body == "South pier."
 

@@ -187,6 +187,6 @@ def test_a_reference_is_read_without_the_rest_of_its_source(space, model):
     answer = make.reply(space, "When does the ferry leave?")
     reference = references.with_records().get(reply__answer=answer, section="P")
     with CaptureQueriesContext(connection) as queries:
-        references.hint_for(reference)
+        references.build_hint(reference)
     assert ([reference.text], len(queries)) == (sent(model), 0)
     assert "body" in reference.version.get_deferred_fields()

@@ -103,10 +103,10 @@ def test_stopping_keeps_what_was_written_and_frees_the_session(space, model):
     session = sessions.create_session(space)
     model.says("Half", threading.Event())
     replies.ask(session, "Speak", "1")
-    make.eventually(lambda: replies.replies_in(session).last().draft)
+    make.eventually(lambda: replies.list_replies(session).last().draft)
     replies.stop(session)
     replies.wait_for(replies.retry(session))
-    assert [message.body for message in sessions.messages_of(session)] == ["Speak", "Half", "Noted."]
+    assert [message.body for message in sessions.list_messages(session)] == ["Speak", "Half", "Noted."]
 
 
 @pytest.mark.parametrize("next_words", [[], ["Go on"]])
@@ -114,7 +114,7 @@ def test_a_reply_that_a_stopped_server_cut_off_is_kept(space, model, next_words)
     session = sessions.create_session(space)
     model.says("Half", threading.Event())
     replies.ask(session, "Speak", "1")
-    make.eventually(lambda: replies.replies_in(session).last().draft)
+    make.eventually(lambda: replies.list_replies(session).last().draft)
     runner.interrupt_all()
     replies.wait_for(replies.ask(session, next_words[0], "2") if next_words else replies.retry(session))
     assert make.transcripts(space) == [["Speak", "Half", *next_words, "Noted."]]
@@ -125,7 +125,7 @@ def test_a_failure_keeps_the_users_message(space, model):
     model.scripts.append(401)
     with pytest.raises(AppError, match="key"):
         make.reply(space, "Hello", session)
-    assert [message.body for message in sessions.messages_of(session)] == ["Hello"]
+    assert [message.body for message in sessions.list_messages(session)] == ["Hello"]
 
 
 def test_with_no_model_words_are_still_saved(owner, space):
@@ -143,7 +143,7 @@ def test_a_cut_off_reply_is_kept_and_an_agent_is_told_and_can_ask_again(space, m
     with pytest.raises(AppError, match="out of room"):
         make.call(space, "chat_reply", **asking)
     assert make.call(space, "chat_reply", **asking)["body"] == "Noted."
-    assert [message.body for message in sessions.messages_of(session)] == ["Speak", "Half", "Noted."]
+    assert [message.body for message in sessions.list_messages(session)] == ["Speak", "Half", "Noted."]
 
 
 def test_a_bad_model_address_loses_no_message(owner, space, monkeypatch):

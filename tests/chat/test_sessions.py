@@ -4,7 +4,7 @@ from chat import sessions
 from chat.transcripts import save_as_source
 from knowledge import memories
 from knowledge.memories.wording import Wording
-from mcpbridge.output.results import size_of
+from mcpbridge.output.results import count_bytes
 from spaces.lib import batches
 from spaces.lib.errors import AppError
 from spaces.services import set_chat_recall
@@ -56,7 +56,7 @@ def test_reading_pages_back_through_every_message(space):
     read, before = [], ""
     while before is not None:
         result = make.call(space, "session_read", sessionId=str(session.uuid), before=before)
-        assert size_of(result) <= 60_000
+        assert count_bytes(result) <= 60_000
         read, before = [message["id"] for message in result["messages"]] + read, result["nextBefore"]
     assert read == sent
 

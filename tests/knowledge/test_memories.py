@@ -49,7 +49,7 @@ def test_merging_keeps_all_evidence_and_relations(space):
     relations.draw(third, duplicate, "depends_on")
     memories.merge(duplicate, kept)
     assert [citation.quote for citation in kept.record.citations.all()] == ["Tea", "Tea again"]
-    assert [relation.source for relation in relations.relations_of(kept)] == [third]
+    assert [relation.source for relation in relations.list_memory_relations(kept)] == [third]
     assert make.recalled(space, "tea") == ["Tea"]
     assert make.pending(space, "Tea again") == kept
 
@@ -87,7 +87,7 @@ def test_a_memory_that_loses_its_last_quote_returns_to_review(space):
 )
 def test_memories_notes_and_the_page_agree_on_what_is_a_link(text, is_link):
     page = markdown.render(text, {"[[Tea]]": markdown.Link("Tea", "/tea")})
-    assert [bool(wikilinks.links_in(text)), bool(syntax.links_in(text)), "/tea" in page] == [is_link] * 3
+    assert [bool(wikilinks.find_links(text)), bool(syntax.find_links(text)), "/tea" in page] == [is_link] * 3
 
 
 @pytest.mark.parametrize(("link", "title"), [("[[C# tips]]", "C# tips"), ("[[C#tips]]", "C")])
@@ -120,7 +120,7 @@ def test_a_link_follows_its_memory_through_renames(space):
 
 
 def related(memory):
-    return {(each.source.title, each.target.title) for each in relations.relations_of(memory)}
+    return {(each.source.title, each.target.title) for each in relations.list_memory_relations(memory)}
 
 
 def test_a_merge_keeps_links_both_ways_and_restoring_takes_it_all_back(space):
@@ -168,5 +168,5 @@ def test_memories_are_not_alike_for_both_being_about_the_owner(space):
     peanuts = make.memory(space, "The owner is allergic to peanuts.")
     lisbon, again = (make.memory(space, f"The owner {words}.") for words in ("lives in Lisbon", "is allergic to nuts"))
 
-    assert duplicates.duplicates_of(lisbon) == []
-    assert [hit.record for hit in duplicates.duplicates_of(again)] == [peanuts.record]
+    assert duplicates.find_duplicates(lisbon) == []
+    assert [hit.record for hit in duplicates.find_duplicates(again)] == [peanuts.record]

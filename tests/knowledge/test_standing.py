@@ -5,7 +5,7 @@ import pytest
 from changes import services as changes
 from knowledge import memories
 from knowledge.memories import flags, standing
-from knowledge.memories.duplicates import duplicates_of
+from knowledge.memories.duplicates import find_duplicates
 from spaces.lib.errors import AppError, ForbiddenError
 from spaces.models.actor import AGENT
 from tests.mcpbridge.test_experience import learn
@@ -138,7 +138,7 @@ def test_another_repositorys_rule_is_not_offered_for_a_merge(space):
     make.standing_rule(space, "Never commit the build folder.", "tide/api")
     rule = {"title": "Dist", "body": "Never commit the dist folder.", "kind": "rule", "quote": "Never."}
     offered = [
-        len(duplicates_of(memories.get_memory(space, make.call(space, "remember", **rule, repository=name)["id"])))
+        len(find_duplicates(memories.get_memory(space, make.call(space, "remember", **rule, repository=name)["id"])))
         for name in ("tide/web", "tide/api")
     ]
     assert offered == [0, 1]

@@ -58,7 +58,7 @@ def test_a_grown_sky_is_like_a_fresh_one(shape, is_shuffled):
     assert share_moved(skies) < 0.08
     assert max(sizes(grown).values()) <= CROWDED
     assert len({spot.at for spot in grown.values()}) == SIZE
-    assert all(math.dist(spot.at[:2], geometry.centre_of(spot.constellation)[:2]) < 1.6 for spot in grown.values())
+    assert all(math.dist(spot.at[:2], geometry.locate_centre(spot.constellation)[:2]) < 1.6 for spot in grown.values())
     assert (sky_of(graph, order, grown), sky_of(graph, order, fresh)) == (grown, fresh)
 
 

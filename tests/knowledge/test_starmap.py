@@ -7,13 +7,13 @@ from django.test.utils import CaptureQueriesContext
 
 from knowledge import memories, relations
 from knowledge.models import Memory
-from knowledge.starmap.chart import chart_of
+from knowledge.starmap.chart import build_chart
 from tests.benchmarks import filler
 from tests.support import make
 
 
 def stars_of(space):
-    return {star["title"]: star for star in chart_of(space)["stars"]}
+    return {star["title"]: star for star in build_chart(space)["stars"]}
 
 
 def test_related_memories_form_a_named_constellation_that_stays_put(space, outsider):
@@ -23,7 +23,7 @@ def test_related_memories_form_a_named_constellation_that_stays_put(space, outsi
     for other in others:
         relations.draw(other, hub, "depends_on")
     before = stars_of(space)
-    assert set(chart_of(space)["names"].values()) == {"Hub", "Assorted rules"}
+    assert set(build_chart(space)["names"].values()) == {"Hub", "Assorted rules"}
     assert before["Hub"]["weight"] > before["A"]["weight"] > before["Loose"]["weight"]
     relations.draw(loose, hub, "depends_on")
     make.memory(space, "New")
@@ -31,7 +31,7 @@ def test_related_memories_form_a_named_constellation_that_stays_put(space, outsi
     assert all(after[title]["at"] == before[title]["at"] for title in ("Hub", "A", "B"))
     assert after["Loose"]["constellation"] == after["Hub"]["constellation"] != after["New"]["constellation"]
     memories.archive(hub)
-    assert ("Hub" in stars_of(space), "Hub" in chart_of(space)["names"].values()) == (False, False)
+    assert ("Hub" in stars_of(space), "Hub" in build_chart(space)["names"].values()) == (False, False)
 
 
 def test_states_are_told_apart(space):
@@ -44,7 +44,7 @@ def test_states_are_told_apart(space):
 
 def test_every_memory_of_a_large_space_has_its_own_place_in_a_named_constellation(space):
     filler.add_relations(filler.add_memories(space, 400), 300)
-    chart = chart_of(space)
+    chart = build_chart(space)
     assert len({tuple(star["at"]) for star in chart["stars"]}) == 400
     assert {star["constellation"] for star in chart["stars"]} == set(chart["names"])
 
@@ -58,12 +58,12 @@ def test_a_sky_placed_ten_at_a_time_is_like_a_fresh_one(space):
         for earlier in (one for one, other in pairs if other == number):
             relations.draw(made[earlier], made[number], "depends_on")
         if number % 10 == 9:
-            grown = chart_of(space)
+            grown = build_chart(space)
     with CaptureQueriesContext(connection) as queries:
-        assert chart_of(space) == grown
+        assert build_chart(space) == grown
     assert all(query["sql"].startswith("SELECT") for query in queries)
     space.stars.all().delete()
-    assert len(grown["names"]) == pytest.approx(len(chart_of(space)["names"]), abs=3)
+    assert len(grown["names"]) == pytest.approx(len(build_chart(space)["names"]), abs=3)
 
 
 @pytest.mark.parametrize("headers", [{}, {"HX-Request": "true", "HX-Boosted": "true"}])
@@ -80,4 +80,4 @@ def test_a_stars_fragment_asked_for_as_a_page_leads_to_a_real_one(owner, space, 
 def test_the_unrelated_stars_of_every_kind_have_a_heading(space):
     for kind in Memory.Kind.values:
         make.memory(space, f"A lone {kind}", kind=kind)
-    assert len(set(chart_of(space)["names"].values())) == len(Memory.Kind)
+    assert len(set(build_chart(space)["names"].values())) == len(Memory.Kind)

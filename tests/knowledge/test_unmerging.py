@@ -40,7 +40,7 @@ def standing_titles(space):
 
 
 def related(memory):
-    return [(each.source.title, each.target.title) for each in relations.relations_of(memory)]
+    return [(each.source.title, each.target.title) for each in relations.list_memory_relations(memory)]
 
 
 def test_what_went_down_a_chain_is_taken_from_all_of_it(space, four, undo):

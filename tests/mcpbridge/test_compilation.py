@@ -85,7 +85,7 @@ def test_parts_of_one_source_can_be_finished_in_any_order(space):
     make.source(space, "Tides turn. " * 2_500)
     parts = [take(space) for _ in range(3)]
     assert [submit(space, parts[number])["remaining"] for number in (2, 0, 1)] == [2, 1, 0]
-    assert ledger.progress_of(space).sources == ledger.Tally(1, 1)
+    assert ledger.measure_progress(space).sources == ledger.Tally(1, 1)
 
 
 def test_each_claim_is_judged_by_itself_and_a_refused_one_can_be_sent_again(space):
@@ -107,7 +107,7 @@ def test_over_twenty_claims_or_another_spaces_part_is_refused_and_nothing_is_mar
         submit(space, part, *[claim("Tides turn.")] * 21)
     with pytest.raises(AppError, match="no such part"):
         submit(create_space("Other", "work"), part)
-    assert ledger.progress_of(space).sources.done == 0
+    assert ledger.measure_progress(space).sources.done == 0
 
 
 def test_a_claim_cites_the_users_message_and_never_the_answer(space):

@@ -2,8 +2,8 @@ import json
 import re
 import subprocess
 
-from changes.copies.offers import copies_of
-from changes.coverage.covers import Extent
+from changes.copies.offers import find_copies
+from changes.coverage.covers import RecordSpan
 from chat import sessions
 from chat.replies import withheld
 from tests.support import make
@@ -116,7 +116,7 @@ def test_an_answer_whose_turn_was_given_a_statement_gets_its_change_and_is_offer
     memory = make.memory(space, FACT)
     prompt(space, ASKING)
     make.hook(space, "Stop", "Open the firewall accordingly.")
-    assert "Open the firewall accordingly." in [copy.text for copy in copies_of(space, Extent(memory.record))]
+    assert "Open the firewall accordingly." in [copy.text for copy in find_copies(space, RecordSpan(memory.record))]
     make.change(memory, "It is 9000.")
     assert [change["body"] for change in make.call(space, "recall", query="firewall")["changes"]] == ["It is 9000."]
 

@@ -11,9 +11,9 @@ from knowledge import memories
 from knowledge.memories import flags
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
-from mcpbridge.output.results import as_json, size_of
-from mcpbridge.tools import GROUPS, TOOLS, tools_of
-from mcpbridge.transport.instructions import instructions_for
+from mcpbridge.output.results import as_json, count_bytes
+from mcpbridge.tools import GROUPS, TOOLS, select_tools
+from mcpbridge.transport.instructions import build_instructions
 from spaces.lib.errors import AppError
 from spaces.models.actor import AGENT
 from tests.support import make
@@ -55,7 +55,7 @@ def test_the_whole_result_fits_the_budget(space, budget):
     for number in range(40):
         make.said(space, f"潮汐表 {number} " + '很"长\n的话。' * 160)
     result = make.call(space, "recall", query="潮汐表", budget=budget)
-    assert (len(as_json(result)) <= budget, size_of(result) <= 60_000) == (True, True)
+    assert (len(as_json(result)) <= budget, count_bytes(result) <= 60_000) == (True, True)
     assert bool(result["items"]) == (budget > 100)
 
 
@@ -178,14 +178,14 @@ def test_every_tools_recall_is_shown_until_what_it_found_is_deleted(owner, space
 
 @pytest.mark.parametrize("groups", [[group] for group in GROUPS] + [GROUPS])
 def test_the_instructions_name_only_the_tools_that_are_offered(groups):
-    offered = tools_of(groups)
-    named = set(re.findall(r"\w+_\w+|(?<=all )(?:recall|remember)", instructions_for(offered)))
+    offered = select_tools(groups)
+    named = set(re.findall(r"\w+_\w+|(?<=all )(?:recall|remember)", build_instructions(offered)))
     assert named
     assert named <= offered.keys() <= TOOLS.keys()
 
 
 def test_the_everyday_tools_are_few_and_small():
-    offered = tools_of(["everyday"])
+    offered = select_tools(["everyday"])
     own = {"recall", "read", "remember", "compile_next", "compile_submit"}
     assert set(offered) == own | {"memory_submit", "memory_feedback", "space_list"}
     listed = [{"name": t.name, "description": t.description, "inputSchema": t.input_schema} for t in offered.values()]

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from mcpbridge.calls import call_tool
-from mcpbridge.output.results import size_of
+from mcpbridge.output.results import count_bytes
 from mcpbridge.tools import TOOLS
 from spaces.lib.errors import AppError
 from spaces.services import create_space
@@ -56,7 +56,7 @@ def test_long_text_comes_whole_in_windows(space):
     source_id, text, offset = make.id_of(make.source(space, body)), "", 0
     while offset is not None:
         result = make.call(space, "source_read", sourceId=source_id, offset=offset)
-        assert size_of(result) <= 60_000
+        assert count_bytes(result) <= 60_000
         text, offset = text + result["body"], result["nextOffset"]
     assert text == body
 
@@ -67,7 +67,7 @@ def test_a_long_list_pages(space):
     seen, offset = set(), 0
     while offset is not None:
         result = make.call(space, "context_get", query="潮", limit=50, offset=offset)
-        assert size_of(result) <= 60_000
+        assert count_bytes(result) <= 60_000
         assert all(entry["truncated"] for entry in result["entries"])
         seen |= {entry["id"] for entry in result["entries"]}
         offset = result.get("nextOffset")

@@ -16,7 +16,7 @@ from tests.support.model_server import model_server
 
 
 def record_data(installation, folder):
-    from knowledge.starmap.chart import chart_of
+    from knowledge.starmap.chart import build_chart
     from mcpbridge.calls import call_tool
     from spaces.services import create_space
     from tests.support import make
@@ -38,7 +38,7 @@ def record_data(installation, folder):
     with model_server() as model:
         os.environ["XINGXI_MODEL_URL"] = model.url
         answer = make.reply(space, "潮汐?")
-    chart_of(space)
+    build_chart(space)
     session = {"sessionId": ids["session_id"]}
     calls = [
         ("space_list", {}),

@@ -17,7 +17,6 @@ from spaces.lib.folder import DataFolder
 from tests.benchmarks.rig import wire_to
 from tests.releases import interface
 from tests.releases.answers import assert_includes
-from tests.releases.python_names import parameters_of
 from tests.support.installation import COMMAND, ROOT, Installation, blank, execute
 from tests.support.make import eventually
 from tests.support.team import team_installation

@@ -121,6 +121,6 @@ def test_a_job_that_waited_does_not_go_to_deepseek_after_a_switch_to_a_local_mod
     )
     try:
         with pytest.raises(AppError, match="was changed"):
-            model_settings.endpoint_for({"url": DEEPSEEK_URL, "model": "m"})
+            model_settings.get_endpoint({"url": DEEPSEEK_URL, "model": "m"})
     finally:
         model_settings.clear_key()

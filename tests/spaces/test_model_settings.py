@@ -30,7 +30,7 @@ def save(owner, space, local):
 
 
 def headers():
-    return model_settings.endpoint_for(model_settings.required()).headers
+    return model_settings.get_endpoint(model_settings.required()).headers
 
 
 def test_a_local_key_is_sent_kept_and_never_shown_or_put_in_the_database(local, save):

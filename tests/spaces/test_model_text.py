@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spaces.llm import tokens
-from spaces.llm.reasoning import answer_in
+from spaces.llm.reasoning import strip_reasoning
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from spaces.llm.reasoning import answer_in
     ],
 )
 def test_only_reasoning_before_the_answer_is_removed(content, answer):
-    assert answer_in(content) == answer
+    assert strip_reasoning(content) == answer
 
 
 @given(st.text(st.characters(codec="utf-8")), st.integers(4, 200))

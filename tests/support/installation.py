@@ -166,10 +166,10 @@ def holding_the_lock(database):
             other.execute("BEGIN IMMEDIATE")
             yield
     else:
-        from spaces.db.postgres.locking import key_of
+        from spaces.db.postgres.locking import make_lock_key
 
         with databases.connect(database) as other, other.transaction():
-            other.execute(f"SELECT pg_advisory_xact_lock({key_of('write')})")
+            other.execute(f"SELECT pg_advisory_xact_lock({make_lock_key('write')})")
             yield
 
 

@@ -16,7 +16,7 @@ from knowledge.sources import add_source, corrections
 from mcpbridge.calls import call_tool
 from mcpbridge.hooks import handler
 from mcpbridge.hooks.events import PROTOCOLS
-from mcpbridge.hooks.reports import report_of
+from mcpbridge.hooks.reports import build_report
 from spaces import jobs
 from spaces.llm.model_settings import DEEPSEEK_URL
 from spaces.quotes import QuoteFinder
@@ -140,9 +140,9 @@ def hook(space, name, text="", *, session="s", folder="/work/shop", captures=Tru
     """The context that one of Claude Code's events is given."""
     fields = {"hook_event_name": name, "session_id": session, "cwd": str(folder)}
     event = PROTOCOLS["claude-code"].parse(fields | {"prompt": text, "last_assistant_message": text})
-    report = report_of(event, Path.home(), captures=captures)
+    report = build_report(event, Path.home(), captures=captures)
     return handler.answer(space, report) if report else ""
 
 
 def transcripts(space):
-    return [[message.body for message in sessions.messages_of(each)] for each in space.sessions.order_by("pk")]
+    return [[message.body for message in sessions.list_messages(each)] for each in space.sessions.order_by("pk")]

@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from django.test import Client, override_settings
 
 from changes import editor
-from changes.coverage.covers import Extent
+from changes.coverage.covers import RecordSpan
 from changes.services import Statement
 from knowledge.models import Source
 from knowledge.sources import add_source
@@ -33,7 +33,9 @@ PASSWORD = "seven herons wade"
 def as_team_server(url=PUBLIC_URL):
     """Switches this process to a team server's settings, with a quick hash for passwords."""
     hashers = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-    return override_settings(**public_url.settings_for(url, settings.CONTENT_SECURITY_POLICY), PASSWORD_HASHERS=hashers)
+    return override_settings(
+        **public_url.build_settings(url, settings.CONTENT_SECURITY_POLICY), PASSWORD_HASHERS=hashers
+    )
 
 
 def visitor(**options):
@@ -84,7 +86,7 @@ def grant(user, *rights):
 
 
 def acting(user):
-    return acting_as(people.person_of(user))
+    return acting_as(people.to_person(user))
 
 
 @dataclass
@@ -121,6 +123,6 @@ def live_privately(space, shared_memory):
     make.call(space, "remember", **claim)
     make.call(space, "remember", **claim, replaces=make.id_of(shared_memory))
     statement = Statement("change", "", f"I deploy {SECRET} on Monday.")
-    editor.write(Extent(first.record), statement, save_explanation, [], confirm=True, actor=OWNER, revision=None)
+    editor.write(RecordSpan(first.record), statement, save_explanation, [], confirm=True, actor=OWNER, revision=None)
     make.call(space, "conversation_recall", query=SECRET)
     make.call(space, "compile_next")

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcpbridge.calls import call_tool
-from mcpbridge.output.results import size_of
+from mcpbridge.output.results import count_bytes
 from mcpbridge.tools import TOOLS
 from mcpbridge.transport import keys
 from spaces.lib.errors import AppError
@@ -100,7 +100,7 @@ def test_tools(space, name):
     def attempt(given_arguments):
         with undone():
             with suppress(AppError):
-                assert size_of(call_tool(name, given_arguments, space)) <= 60_000
+                assert count_bytes(call_tool(name, given_arguments, space)) <= 60_000
             assert make.recalled(space, "marker") == ["marker memory"]
 
     attempt()

@@ -15,7 +15,7 @@ from tests.support.traces import tables_holding
 from tests.support.world import furnish
 from tests.xingxi.importing.exports import gpt_chat
 from tests.xingxi.importing.helpers import import_files
-from xingxi.transfer.wiki.export import files_of
+from xingxi.transfer.wiki.export import build_files
 
 MODEL_KEY = "sk-made-up-for-the-privacy-trial"
 LOCAL_KEY = "lm-made-up-for-the-privacy-trial"
@@ -33,16 +33,16 @@ sys.addaudithook(note)
 @pytest.mark.django_db(transaction=True)
 def test_a_deleted_conversation_leaves_only_what_the_dialog_listed(space, model):
     import_files(space, {"c.json": [gpt_chat(*["zqx 蘅芜 said"] * 70) | {"title": "zqx"}]})
-    message = sessions.messages_in(space).first()
+    message = sessions.list_space_messages(space).first()
     make.summary(message, "zqx in brief")
     make.change(make.memory(space, "Port 80"), "zqx instead", evidence=message)
-    make.change(sessions.messages_in(space).last(), "Something else")
+    make.change(sessions.list_space_messages(space).last(), "Something else")
     make.reply(space, "What was said, in brief, about the port?")
     make.reply(space, "Go on", message.session)
     assert "zqx" in json.dumps(model.requests[0])
     saved = save_as_source(message.session)
     sessions.delete_session(message.session)
-    assert [name for name, text in files_of(space, conversations=True) if "zqx" in text] == [
+    assert [name for name, text in build_files(space, conversations=True) if "zqx" in text] == [
         "sources/zqx.md",
         "index.md",
     ]

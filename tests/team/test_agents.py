@@ -105,7 +105,7 @@ def test_late_turns_keep_their_times_and_stay_out_of_a_pause(team, key, skew):
         context(key, posted(text, kind, ago=hours * HOUR, skew=skew))
     context(key, posted("Paused again", skew=skew))
     with acting(team.reader):
-        stored = sessions.messages_of(team.space.sessions.get())
+        stored = sessions.list_messages(team.space.sessions.get())
         assert [(each.body, round((now - each.record.at) / HOUR)) for each in stored] == [("Before", 6), ("After", 1)]
 
 

@@ -74,7 +74,7 @@ def test_the_second_of_two_reviewers_is_told_who_decided(team):
         assert reason.startswith("reviewer decided this first: Confirmed")
         with pytest.raises(StaleError, match="reviewer decided"):
             memories.accept(memory, was="pending")
-        names = [each(memory.record).user_name for each in (records.proposer_of, records.decider_of)]
+        names = [each(memory.record).user_name for each in (records.find_proposer, records.find_confirmer)]
         assert names == ["contributor", "reviewer"]
 
 

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.contrib.auth.models import User
 
 from changes import editor
-from changes.coverage.covers import Extent
+from changes.coverage.covers import RecordSpan
 from changes.services import Statement
 from chat.transcripts import save_as_source
 from knowledge import memories
@@ -70,9 +70,12 @@ def test_what_another_member_shared_travels_without_its_conversation(team, tmp_p
 def test_a_memory_that_anothers_private_change_retired_stays_retired(team, tmp_path):
     memory = shared_memory(team)
     with acting(team.reviewer):
-        target, statement = Extent(make.said(team.space, f"Friday, {SECRET}.").record), Statement("change", "", SECRET)
+        target, statement = (
+            RecordSpan(make.said(team.space, f"Friday, {SECRET}.").record),
+            Statement("change", "", SECRET),
+        )
         editor.write(
-            target, statement, save_explanation, [Extent(memory.record)], confirm=True, actor=OWNER, revision=None
+            target, statement, save_explanation, [RecordSpan(memory.record)], confirm=True, actor=OWNER, revision=None
         )
     with acting(team.owner):
         path = export(team.space, tmp_path)

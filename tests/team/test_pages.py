@@ -21,7 +21,7 @@ LINK = re.compile(r"https://[^<]*/password/\d+/[^<]+")
 
 
 def roles_in(space):
-    return {member.user.username: member.role for member in members.members_of(space)}
+    return {member.user.username: member.role for member in members.list_members(space)}
 
 
 def test_an_owner_adds_changes_and_removes(team):

@@ -6,8 +6,8 @@ import pytest
 
 from changes import editor
 from changes import services as changes
-from changes.copies.offers import copies_of
-from changes.coverage.covers import Extent, cover
+from changes.copies.offers import find_copies
+from changes.coverage.covers import RecordSpan, cover
 from changes.services import Statement
 from changes.state import states
 from chat import sessions
@@ -56,10 +56,10 @@ def confirmed(team, author):
 
 
 def correct(target, body, copies=()):
-    copies = [Extent(each.record) for each in copies]
+    copies = [RecordSpan(each.record) for each in copies]
     statement = Statement("correction", "", body)
     return editor.write(
-        Extent(target.record), statement, save_explanation, copies, confirm=True, actor=OWNER, revision=None
+        RecordSpan(target.record), statement, save_explanation, copies, confirm=True, actor=OWNER, revision=None
     )
 
 
@@ -149,7 +149,7 @@ def test_a_change_that_quotes_chat_waits_for_its_author(team):
     with acting(team.contributor):
         item, _message = propose(team.space, replaces=make.id_of(old))
     with acting(team.reviewer):
-        assert (count_pending(team.space), states.line_of(team.space, old.record)) == (0, [])
+        assert (count_pending(team.space), states.list_line(team.space, old.record)) == (0, [])
     with acting(team.contributor):
         inbox.share(team.space, {item: None})
     with acting(team.reviewer):
@@ -215,7 +215,7 @@ def test_the_words_behind_a_copy_follow_it_however_late_it_is_ticked_or_lifted(t
         target = make.memory(team.space, "We install with uv.")
         change = make.change(target, "Use pip.", copies=[memory] * is_at_confirming)
         if not is_at_confirming:
-            editor.set_copies(change, [Extent(memory.record)])
+            editor.set_copies(change, [RecordSpan(memory.record)])
     assert not recalls_the_rule(team)
     with acting(team.reviewer):
         editor.set_copies(change, [])
@@ -380,8 +380,8 @@ def mark_privately(team):
     with acting(team.owner):
         note = make.source(team.space, "Herons wade. We deploy on Friday.")
     with acting(team.contributor):
-        target = Extent(make.said(team.space, "We deploy on Friday.").record)
-        copies = [each.extent for each in copies_of(team.space, target) if each.is_ticked]
+        target = RecordSpan(make.said(team.space, "We deploy on Friday.").record)
+        copies = [each.extent for each in find_copies(team.space, target) if each.is_ticked]
         statement = Statement("change", "", SECRET)
         return note, editor.write(target, statement, save_explanation, copies, confirm=True, actor=OWNER, revision=None)
 

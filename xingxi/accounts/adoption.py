@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from changes import decisions
 from changes.coverage.covers import index_old_wording
 from changes.models import Change
-from changes.state.states import changes_in
+from changes.state.states import list_changes
 from knowledge.models import Feedback, Memory, Relation, Source, Star, WikiLink
 from spaces import people, quotes
 from spaces.accounts import members
@@ -30,7 +30,7 @@ def finish() -> None:
 
 def adopt_all(user: User) -> None:
     """Adopt each space that has no members. Each is one transaction, so doing it again finishes what was cut off."""
-    with acting.acting_as(people.person_of(user)), acting.unrestricted():
+    with acting.acting_as(people.to_person(user)), acting.unrestricted():
         for space in Space.objects.filter(has_members=False):
             adopt(space, user)
 
@@ -56,7 +56,7 @@ def adopt(space: Space, user: User, private: Set[int] = frozenset()) -> None:
             take_proposal(memory, user)
         else:
             quotes.replace_with_excerpts(memory.record)
-    for change in changes_in(space):
+    for change in list_changes(space):
         take_change(change, user, was_private=change.pk in private)
     for source in sources_of_private_changes(space):
         take_source(source, user)
@@ -68,7 +68,7 @@ def take_conversations(space: Space, user: User) -> None:
             model.objects.filter(Q(space=space)).update(private_to=user)
     was_chat = Q(kind=Record.Kind.DELETED, current__details__kind__in=CHAT_KINDS)
     space.records.filter(Q(thread__isnull=False) | was_chat).update(private_to=user)
-    space.shelves.filter(kind__in=CHAT_KINDS).update(private_to=user)
+    space.partitions.filter(kind__in=CHAT_KINDS).update(private_to=user)
     space.jobs.update(started_by=user)
     space.jobs.filter(record=None).update(private_to=user)
     space.model_calls.update(private_to=user)
@@ -88,12 +88,12 @@ def take_source(source: Source, user: User) -> None:
 def is_unseen_proposal(memory: Memory) -> bool:
     """Whether a memory was never confirmed, nor joined to another."""
     confirmations = Event.objects.filter(version__record=memory.pk, action=Event.Action.CONFIRMED)
-    drawn = relations_of(memory).exclude(origin=Relation.Origin.LINK)
+    drawn = list_relations(memory).exclude(origin=Relation.Origin.LINK)
     ties = (confirmations, drawn, memory.merged_from, memory.record.covers)
     return memory.status != Status.ACCEPTED and not memory.merged_into_id and not any(each.exists() for each in ties)
 
 
-def relations_of(memory: Memory) -> QuerySet[Relation]:
+def list_relations(memory: Memory) -> QuerySet[Relation]:
     return Relation.objects.filter(Q(source=memory) | Q(target=memory))
 
 
@@ -101,7 +101,12 @@ def take_proposal(memory: Memory, user: User) -> None:
     records.set_private_to(memory.record, user.pk)
     Memory.objects.filter(pk=memory.pk).update(private_to=user)
     WikiLink.objects.filter(renamed=memory).update(renamed=None)
-    for rows in (relations_of(memory), memory.wiki_links.all(), memory.files.all(), Star.objects.filter(memory=memory)):
+    for rows in (
+        list_relations(memory),
+        memory.wiki_links.all(),
+        memory.files.all(),
+        Star.objects.filter(memory=memory),
+    ):
         rows.delete()
 
 
@@ -118,7 +123,7 @@ def take_change(change: Change, user: User, *, was_private: bool) -> None:
 
 def sources_of_private_changes(space: Space) -> QuerySet[Source]:
     """The explanations and reports that were stored only as evidence for changes to conversations."""
-    private = changes_in(space).exclude(target__record__private_to=None)
+    private = list_changes(space).exclude(target__record__private_to=None)
     cited_elsewhere = Citation.objects.filter(owner__space=space).exclude(owner__in=private.values("pk"))
     stored = Source.objects.of(space).filter(channel__in=[Source.Channel.EXPLANATION, Source.Channel.SUBMISSION])
     return stored.filter(pk__in=private.values("evidence")).exclude(pk__in=cited_elsewhere.values("version__record"))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from changes.state.states import headings_of
+from changes.state.states import get_headings
 from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.lib.pagination import Page, paginate
@@ -13,7 +13,7 @@ PAGE = 50
 
 
 @dataclass(frozen=True)
-class Item:
+class AuditItem:
     record: Record
     title: str
 
@@ -29,9 +29,9 @@ def of_server(before: str | None) -> Page[AuditEntry]:
 
 
 @acting.shared_only()
-def items_of(space: Space, page: Page[AuditEntry]) -> dict[UUID | None, Item]:
+def load_items(space: Space, page: Page[AuditEntry]) -> dict[UUID | None, AuditItem]:
     """The items that a page names, less those that are deleted or private."""
     named = space.records.filter(uuid__in=[entry.item for entry in page]).exclude(kind=Record.Kind.DELETED)
     records = list(named.select_related("current").defer("current__body", "current__details"))
-    headings = headings_of(space, [record.pk for record in records])
-    return {record.uuid: Item(record, headings.get(record.pk) or record.current.title) for record in records}
+    headings = get_headings(space, [record.pk for record in records])
+    return {record.uuid: AuditItem(record, headings.get(record.pk) or record.current.title) for record in records}

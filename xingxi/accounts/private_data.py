@@ -10,7 +10,7 @@ from changes.deletion import delete_records
 from changes.models import Change, Cover
 from spaces.db.lists import any_of
 from spaces.lib.batches import in_batches
-from spaces.models import Citation, Job, Record, Shelf, Space, Status, Version
+from spaces.models import Citation, Job, Partition, Record, Space, Status, Version
 from spaces.models.privacy import Personal, Shareable
 from spaces.text import records
 from spaces.transactions import write_transaction
@@ -55,7 +55,7 @@ def _delete_changes(space: Space, user: User) -> None:
 def _delete_other_rows(space: Space, user: User) -> None:
     """Go by the models, so that a new kind of private row needs no code here."""
     for model in apps.get_models():
-        if issubclass(model, Personal | Shareable) and model not in (Record, Shelf):
+        if issubclass(model, Personal | Shareable) and model not in (Record, Partition):
             path = "space" if hasattr(model, "space") else "memory__space"
             model.objects.filter(Q(**{path: space}), private_to=user).delete()
-    space.shelves.filter(private_to=user, passage_count=0).delete()
+    space.partitions.filter(private_to=user, passage_count=0).delete()

@@ -36,7 +36,7 @@ def active_administrators() -> QuerySet[User]:
 
 def acting_administrator() -> acting.Person | None:
     """Whom a command that manages people is put down to. It reads nothing private, so any may stand in."""
-    return people.person_of(user) if (user := active_administrators().first()) else None
+    return people.to_person(user) if (user := active_administrators().first()) else None
 
 
 def first_steps() -> list[str]:
@@ -104,7 +104,7 @@ def create(name: str, *, is_administrator: bool) -> User:
         raise AppError(_("There is already an account named “%(name)s”.") % {"name": taken.username})
     user = User.objects.create(username=name, password=make_password(None), is_superuser=is_administrator)
     # Before the first administrator, there is nobody else to put it down to.
-    with acting.acting_as(acting.person() or people.person_of(user)):
+    with acting.acting_as(acting.person() or people.to_person(user)):
         audit.note(None, Action.ACCOUNT_ADDED, name=name)
     return user
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from spaces.lib import limits
 from spaces.lib.folder import data_folder
-from xingxi.importing.files import InputFile, RefusedError, members_of, open_zip
+from xingxi.importing.files import InputFile, RefusedError, list_members, open_zip
 
 
 class Unpacking:
@@ -21,7 +21,7 @@ class Unpacking:
         self.room, self.depth = limits.EXPORT_BYTES, 0
 
     @contextmanager
-    def members_of(self, file: InputFile) -> Iterator[list[InputFile]]:
+    def list_members(self, file: InputFile) -> Iterator[list[InputFile]]:
         if self.depth > limits.ZIP_DEPTH:
             raise RefusedError(_("Zips inside a zip are read only %(limit)s deep.") % {"limit": limits.ZIP_DEPTH})
         with ExitStack() as stack:
@@ -34,7 +34,7 @@ class Unpacking:
             self.claim(sum(member.file_size for member in archive.infolist()))
             self.depth += 1
             try:
-                yield list(members_of(archive, file.path, self.encoding))
+                yield list(list_members(archive, file.path, self.encoding))
             finally:
                 self.depth -= 1
 

@@ -20,12 +20,12 @@ class Attachments:
         """Import an attachment. `identity` is that of its conversation, if the export tells."""
         check_length(len(document.body))
         old = attachments.stored_as(self.space, document)
-        thread = self.thread_of(identity, is_stored=bool(old))
+        thread = self.find_thread(identity, is_stored=bool(old))
         # Keeping credentials is for what is new. It does not put back any that were removed.
         is_masking = self.options.mask_credentials or bool(old and credentials.MASK in old.body)
         document = attachments.masked(document) if is_masking else document
         outcome = documents.preview(self.space, document, restore_deleted=self.options.restore_deleted)
-        earlier = attachments.faults_of(old, document, is_masking=is_masking)
+        earlier = attachments.compare_stored(old, document, is_masking=is_masking)
         is_new = outcome != Outcome.UNCHANGED and document.digest not in self.previewed
         if self.options.dry_run:
             self.previewed.add(document.digest)
@@ -42,9 +42,9 @@ class Attachments:
             reason = _("Its unmasked text is out of search, but is not erased, since something cites or covers it.")
             self.report.skip(f"{document.path} ({record.uuid})", reason)
 
-    def thread_of(self, identity: str, *, is_stored: bool) -> Thread | None:
+    def find_thread(self, identity: str, *, is_stored: bool) -> Thread | None:
         """An attachment's conversation. One that the owner has deleted or hidden brings in nothing more."""
-        entries = self.space.imported.filter(key=Imported.key_for(identity)).select_related("thread")
+        entries = self.space.imported.filter(key=Imported.make_key(identity)).select_related("thread")
         if not (entry := entries.first()):
             return None
         if not is_stored and not entry.thread and not self.options.restore_deleted:

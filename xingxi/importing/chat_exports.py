@@ -38,16 +38,16 @@ class ChatExports:
 
     def attached_to(self, path: str) -> str | None:
         """The identity of an upload's conversation, or "" if none names it. It is None for any other file."""
-        place = place_of(path)
+        place = locate_export(path)
         return next((self.uploads[each] for each in (place, *place.parents) if each in self.uploads), None)
 
     def arrange(self, files: Sequence[InputFile], *, is_zip: bool = False) -> Iterator[InputFile]:
         """The files that are worth reading. Uploads come last, when the conversations have told of them."""
-        roots = {place_of(file.path).parent for file in files if marks_export(file)}
-        furnished = {place_of(file.path).parent for file in files if file.name.name in COMPANIONS} & roots
+        roots = {locate_export(file.path).parent for file in files if marks_export(file)}
+        furnished = {locate_export(file.path).parent for file in files if file.name.name in COMPANIONS} & roots
         uploads = []
         for file in files:
-            place = place_of(file.path)
+            place = locate_export(file.path)
             if place.name in COMPANIONS and place.parent in roots:
                 continue
             # A folder, or a zip that the owner made, can hold their notes as well as an export.
@@ -61,13 +61,13 @@ class ChatExports:
                 yield file
         for file, upload_id in uploads:
             identity, name = self.mentions.get(upload_id, ("", ""))
-            self.uploads[place_of(file.path)] = identity
+            self.uploads[locate_export(file.path)] = identity
             # Newer exports call every upload ID.dat, and only its conversation has its name and kind.
             named = replace(file, path=f"{file.path}/{name}") if name and file.name.suffix == ".dat" else file
             yield replace(named, is_attached=named.name.suffix != ".dat")
 
 
-def place_of(path: str) -> PurePosixPath:
+def locate_export(path: str) -> PurePosixPath:
     return PurePosixPath(path.replace("\\", "/"))
 
 

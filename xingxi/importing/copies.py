@@ -64,5 +64,5 @@ class Copies:
             return True
         # A watch or a sync is given only the files that have changed.
         roots = [root for root in self.given.roots if Path(document.file).is_relative_to(root)]
-        is_whole_file = entry.key == Imported.key_for(entry.file)
+        is_whole_file = entry.key == Imported.make_key(entry.file)
         return is_whole_file and any(map(Path(entry.file).is_relative_to, roots)) and os.path.lexists(entry.file)

@@ -114,10 +114,10 @@ def from_stream(stream: IO[bytes], title: str) -> InputFile:
 def on_disk(path: Path, shown_as: str | None = None) -> InputFile:
     status, location = path.stat(), None if shown_as else path
     name = limits.storable(shown_as or str(path))
-    return InputFile(name, status.st_size, lambda: path.open("rb"), location, stamp_of(status))
+    return InputFile(name, status.st_size, lambda: path.open("rb"), location, make_stamp(status))
 
 
-def stamp_of(status: os.stat_result) -> str:
+def make_stamp(status: os.stat_result) -> str:
     """What differs whenever a file may read differently. A copy can keep the old mtime, but not the ctime."""
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
@@ -156,7 +156,7 @@ def files_under(roots: Iterable[Path]) -> Iterator[InputFile]:
             yield on_disk(path)
 
 
-def members_of(archive: zipfile.ZipFile, path: str, encoding: str = "") -> Iterator[InputFile]:
+def list_members(archive: zipfile.ZipFile, path: str, encoding: str = "") -> Iterator[InputFile]:
     names = read_names(archive.infolist(), encoding)
     if any(name.anchor or ".." in name.parts for name in map(PureWindowsPath, names.values())):
         raise RefusedError(_("The zip names a path outside itself, so none of it was read."))

@@ -14,10 +14,10 @@ class GivenFiles:
         self.keys: set[str] = set()
 
     def add(self, paths: Iterable[str]) -> None:
-        self.keys.update(map(Imported.key_for, paths))
+        self.keys.update(map(Imported.make_key, paths))
 
     def has_key(self, key: str) -> bool:
         return key in self.keys
 
     def has_path(self, path: str) -> bool:
-        return Imported.key_for(path) in self.keys
+        return Imported.make_key(path) in self.keys

@@ -17,13 +17,13 @@ PATHS_KEPT = 500
 KEPT_OF_A_GROUP = 100
 
 
-def imports_in(space: Space) -> QuerySet[Job]:
+def list_imports(space: Space) -> QuerySet[Job]:
     """A space's import jobs, previews included."""
     return jobs.current(space).filter(kind=Job.Kind.IMPORT)
 
 
 def past_imports(space: Space) -> QuerySet[Job]:
-    return imports_in(space).filter(options__import__dry_run=False)
+    return list_imports(space).filter(options__import__dry_run=False)
 
 
 def job_options(names: Iterable[str], options: Options) -> dict[str, Any]:
@@ -31,7 +31,7 @@ def job_options(names: Iterable[str], options: Options) -> dict[str, Any]:
     return {"title": limits.storable(limits.shorten(", ".join(sorted(set(names))), 120)), "import": asdict(options)}
 
 
-def result_of(report: Report, *, is_final: bool) -> dict[str, Any]:
+def store_report(report: Report, *, is_final: bool) -> dict[str, Any]:
     kept = replace(
         report,
         skipped=first_of_each("reason", report.skipped),
@@ -49,13 +49,13 @@ def first_of_each(key: str, rows: list[dict[str, str]]) -> list[dict[str, str]]:
     return [{"path": path, key: name} for name, paths in groups for path in paths[:KEPT_OF_A_GROUP]][:PATHS_KEPT]
 
 
-def groups_of(job: Job, key: str, rows: list[dict[str, str]]) -> list[tuple[str, list[str], int]]:
+def group_rows(job: Job, key: str, rows: list[dict[str, str]]) -> list[tuple[str, list[str], int]]:
     """Each reason or encoding in a stored report, with the paths that were kept, and how many there were."""
     sizes = job.result.get("group_sizes", {})
     return [(name, paths, sizes.get(name, len(paths))) for name, paths in paths_by(key, rows).items()]
 
 
-def report_of(job: Job) -> Report:
+def load_report(job: Job) -> Report:
     return Report(**job.result.get("report", {}))
 
 
@@ -69,5 +69,5 @@ def is_running(job: Job) -> bool:
 
 
 def record(space: Space, names: Iterable[str], options: Options, report: Report, status: Job.Status) -> None:
-    result = result_of(report, is_final=True)
+    result = store_report(report, is_final=True)
     jobs.create(space, Job.Kind.IMPORT, status=status, options=job_options(names, options), result=result)

@@ -23,7 +23,7 @@ class Skip:
     reason: str
 
 
-Item = Document | Conversation | Entity | Link | Skip
+ImportItem = Document | Conversation | Entity | Link | Skip
 
 
 def document(
@@ -42,7 +42,7 @@ def document(
     return Document(file.path, shown, limits.storable(body), sections or [], gaps=list(gaps))
 
 
-def with_skips(read: Document) -> Iterator[Item]:
+def with_skips(read: Document) -> Iterator[ImportItem]:
     """A document, and for the report the parts of its file that it lacks."""
     yield read
     yield from (Skip(gap.place, gap.reason) for gap in read.gaps)

@@ -21,7 +21,7 @@ class Listing:
     """
 
     def __init__(self, root: Path) -> None:
-        self.root, self.prefix = root, prefix_of(root)
+        self.root, self.prefix = root, get_path_prefix(root)
         self.names: dict[tuple[str, ...], dict[str, str] | None] = {}
 
     def lacks(self, file: str) -> bool:
@@ -30,14 +30,14 @@ class Listing:
             return False
         folder: tuple[str, ...] = ()
         for name in Path(file.removeprefix(self.prefix)).parts:
-            if (names := self.names_in(folder)) is None:
+            if (names := self.list_names(folder)) is None:
                 return False
             if name not in names:
                 return f".{name}.icloud" not in names  # What iCloud leaves of a file that it has offloaded.
             folder += (names[name],)
         return False
 
-    def names_in(self, folder: tuple[str, ...]) -> dict[str, str] | None:
+    def list_names(self, folder: tuple[str, ...]) -> dict[str, str] | None:
         """A folder's names by the form in which they are stored, or None if it cannot be read."""
         if folder not in self.names:
             path = self.root.joinpath(*folder)
@@ -50,7 +50,7 @@ class Listing:
         return self.names[folder]
 
 
-def prefix_of(folder: Path) -> str:
+def get_path_prefix(folder: Path) -> str:
     """How the stored path of everything in a folder begins."""
     return limits.storable(str(folder)).rstrip(os.sep) + os.sep
 

@@ -57,12 +57,12 @@ class Namesakes:
         entries = self.space.imported.filter(is_gone=False, record__source__channel=Source.Channel.FILE)
         by_name = defaultdict(list)
         for key, file, origin in entries.values_list("key", "file", "record__source__origin"):
-            if key == Imported.key_for(origin) and not origin.startswith(PIPED):
+            if key == Imported.make_key(origin) and not origin.startswith(PIPED):
                 by_name[PureWindowsPath(origin).name].append(_StoredFile(origin, file))
         return by_name
 
     def _is_deleted(self, document: Document) -> bool:
-        entry = documents.entry_for(self.space, document.path)
+        entry = documents.find_entry(self.space, document.path)
         return bool(entry and not entry.record_id)
 
     def _find_most_alike(self, document: Document, candidates: list[_StoredFile]) -> _StoredFile | None:

@@ -15,7 +15,7 @@ from knowledge import sources
 from knowledge.sources.documents import Document
 from spaces.db.lists import any_of
 from spaces.models import Imported, Space
-from xingxi.importing.missing import prefix_of
+from xingxi.importing.missing import get_path_prefix
 
 # The share of their words, in order, that a note and its edited self must have in common.
 SIMILARITY = 0.85
@@ -44,7 +44,7 @@ class Renames:
         same = self.entries.filter(record__in=sources.find_copies(self.space, document.digest).values("pk"))
         copies = same.exclude(pk__in=any_of(self.paired)).order_by("pk")[:COPIES_CHECKED]
         entry = next(filter(self.is_free, copies), None)
-        keys = [] if entry else self.absent_by_text().get(hash_of(document.body), [])
+        keys = [] if entry else self.absent_by_text().get(hash_text(document.body), [])
         while keys and not entry:
             entry = next(filter(self.is_free, self.entries.filter(pk=keys.pop())), None)
         return self.pair(entry) if entry else None
@@ -60,7 +60,7 @@ class Renames:
             retired = Q(is_gone=True, record__is_live=False, record__replaced_by=None)
             absent = self.entries.filter(Q(pk__in=any_of(self.missing)) | retired).order_by("-is_gone")
             for key, body in absent.values_list("pk", BODY).iterator(100):
-                self.by_text[hash_of(body)].append(key)
+                self.by_text[hash_text(body)].append(key)
         return self.by_text
 
     def pair(self, entry: Imported) -> Imported:
@@ -70,7 +70,7 @@ class Renames:
 
     def hold(self, document: Document) -> bool:
         """Keep a new document until all are known, if it may be an edit of a missing file. Say whether it is kept."""
-        self.room -= cost_of(len(document.body))
+        self.room -= estimate_cost(len(document.body))
         if is_held := bool(self.missing) and self.room >= 0:
             self.held.append(document)
         return is_held
@@ -78,7 +78,7 @@ class Renames:
     def release(self) -> list[tuple[Document, Imported | None]]:
         """The held documents, each with the missing file that it is an edit of, if neither is like any other."""
         missing = self.entries.filter(pk__in=any_of(self.missing))
-        if not self.held or self.room < 0 or sum(map(cost_of, missing.values_list(LENGTH, flat=True))) > COMPARED:
+        if not self.held or self.room < 0 or sum(map(estimate_cost, missing.values_list(LENGTH, flat=True))) > COMPARED:
             return [(document, None) for document in self.held]
         old = words_by_key(missing.values_list("pk", BODY))
         likes = [alike(WORD.findall(document.body), old) for document in self.held]
@@ -91,28 +91,28 @@ class Renames:
 
     def is_boilerplate(self, key: int, words: list[str]) -> bool:
         """Whether a missing note is as like one that stays beside it, as are daily notes from one template."""
-        return bool(alike(words, words_by_key(self.neighbours_of(self.missing[key]).values_list("pk", BODY))))
+        return bool(alike(words, words_by_key(self.find_neighbours(self.missing[key]).values_list("pk", BODY))))
 
-    def neighbours_of(self, entry: Imported) -> QuerySet[Imported]:
+    def find_neighbours(self, entry: Imported) -> QuerySet[Imported]:
         """The latest notes of about the same length, in or under a file's folder."""
         length = self.entries.values_list(LENGTH, flat=True).filter(pk=entry.pk).first() or 0
         near = self.entries.filter(
-            file__startswith=prefix_of(Path(entry.file).parent),
+            file__startswith=get_path_prefix(Path(entry.file).parent),
             is_gone=False,
             record__source__length__range=(length * 2 // 3, length * 3 // 2),
         )
-        count = min(NEIGHBOURS_CHECKED, COMPARED // cost_of(length))
+        count = min(NEIGHBOURS_CHECKED, COMPARED // estimate_cost(length))
         return near.exclude(record=entry.record_id).order_by("-pk")[:count]
 
     def unmatched(self) -> list[Imported]:
         return list(self.missing.values())
 
 
-def hash_of(text: str) -> bytes:
+def hash_text(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()
 
 
-def cost_of(length: int) -> int:
+def estimate_cost(length: int) -> int:
     return max(length, SMALLEST)
 
 

@@ -24,7 +24,7 @@ from xingxi.importing.chat_exports import ChatExports
 from xingxi.importing.copies import Copies
 from xingxi.importing.files import DamagedFileError, InputFile, RefusedError
 from xingxi.importing.given import GivenFiles
-from xingxi.importing.items import Item, Skip
+from xingxi.importing.items import ImportItem, Skip
 from xingxi.importing.missing import missing_under, still_missing
 from xingxi.importing.namesakes import Namesakes
 from xingxi.importing.renames import Renames
@@ -59,7 +59,7 @@ class Import:
         if self.mirrored:
             self.renames = Renames(self.space, missing_under(self.space, self.mirrored, self.report))
         for done, file in enumerate(self.exports.arrange(files)):
-            for path, item in self.items_in(file, Unpacking(self.options.encoding)):
+            for path, item in self.parse_file(file, Unpacking(self.options.encoding)):
                 with self.report.skipping_on_error(path):
                     self.take(path, located(item, file))
                 progress(done, self.report)
@@ -72,17 +72,17 @@ class Import:
             self.retire(self.renames.unmatched(), partial(progress, len(files)))
         return self.report
 
-    def items_in(self, file: InputFile, unpacking: Unpacking) -> Iterator[tuple[str, Item]]:
+    def parse_file(self, file: InputFile, unpacking: Unpacking) -> Iterator[tuple[str, ImportItem]]:
         """Parse a file, and report it if it cannot be read.
 
         Errors in saving are raised in the caller, so all that is caught here is about the file.
         """
         try:
             if file.name.suffix.lower() == ".zip":
-                with unpacking.members_of(file) as members:
+                with unpacking.list_members(file) as members:
                     self.given.add(member.path for member in members)
                     for member in self.exports.arrange(members, is_zip=True):
-                        yield from self.items_in(member, unpacking)
+                        yield from self.parse_file(member, unpacking)
             else:
                 file = replace(file, encoding=self.options.encoding, on_guess=partial(self.report.guess, file.path))
                 yield from ((file.path, item) for item in formats.parse(file))
@@ -100,7 +100,7 @@ class Import:
                 file.path, _("Xingxi failed on this file, through a fault of its own. Its terminal has the details.")
             )
 
-    def take(self, path: str, item: Item) -> None:
+    def take(self, path: str, item: ImportItem) -> None:
         match item:
             case Skip():
                 self.report.skip(f"{path} ({item.part})", item.reason)
@@ -161,7 +161,7 @@ class Import:
         self.report.replacing += [document.path] if outcome == Outcome.REPLACED else []
 
 
-def located(item: Item, file: InputFile) -> Item:
+def located(item: ImportItem, file: InputFile) -> ImportItem:
     """An item that names the file on this machine that it came from, so that a later sync can look for that.
 
     Piped text has no file, and takes the title that the owner gave.

@@ -103,7 +103,7 @@ class Follower:
         except Exception as error:
             logger.error("Keeping a folder in step failed: %s", error, exc_info=not is_storage_fault(error))
             with suppress(DatabaseError, OSError):  # It may be the database that failed.
-                self.note(state=State.FAILED, error=message_for(error))
+                self.note(state=State.FAILED, error=explain_error(error))
 
     def sync(self, batch: Batch, watcher: Watcher, *, is_first: bool) -> None:
         from xingxi.importing.run import Import  # The parsers are slow to import.
@@ -122,7 +122,7 @@ class Follower:
         ]
         self.skipped = present[: history.PATHS_KEPT]
         state = State.IN_STEP if files or is_available(self.root) else State.UNAVAILABLE
-        self.note(state=state, error=watcher.trouble, skipped=self.skipped, **result_of(report))
+        self.note(state=state, error=watcher.trouble, skipped=self.skipped, **summarise_report(report))
 
     def progress(self, done: int, total: int) -> None:
         if self.stop.is_set():
@@ -142,12 +142,12 @@ def files_named_by(skip: dict[str, str]) -> list[str]:
     return [skip["path"][: end.start()] for end in END_OF_FILE.finditer(skip["path"])]
 
 
-def result_of(report: Report) -> dict[str, Any]:
+def summarise_report(report: Report) -> dict[str, Any]:
     counts = {name: count for name, count in asdict(report).items() if name in LABELS and name != "unchanged"}
     return {"result": counts, "result_at": timezone.now()} if report.changes_anything else {}
 
 
-def message_for(error: Exception) -> str:
+def explain_error(error: Exception) -> str:
     if is_storage_fault(error):
         return str(storage_error(error))
     if isinstance(error, AppError | OSError):

@@ -23,7 +23,7 @@ KEEP_SECONDS = 6 * 3600
 PROGRESS_SECONDS = 0.5
 
 
-def name_of(space: Space, batch: UUID | str) -> str:
+def name_batch(space: Space, batch: UUID | str) -> str:
     return f"{space.uuid}-{batch}"
 
 
@@ -31,11 +31,11 @@ def stage(space: Space, batch: UUID, files: Iterable[tuple[str, IO[bytes]]]) -> 
     """Store uploaded files until their import. What the user chose may be hidden itself, as `~/.claude` is."""
     for path, stream in files:
         if not is_hidden(PurePosixPath(limits.check_text(path, _("The name"), limits.QUERY)).parts[1:]):
-            staging.put(name_of(space, batch), path, stream)
+            staging.put(name_batch(space, batch), path, stream)
 
 
 def discard(space: Space, batch: UUID | str) -> None:
-    staging.discard(name_of(space, batch))
+    staging.discard(name_batch(space, batch))
 
 
 def discard_abandoned() -> None:
@@ -44,7 +44,7 @@ def discard_abandoned() -> None:
 
 def staged(space: Space, batch: UUID | str) -> list[str]:
     """The paths that the stored files were sent with."""
-    return staging.paths(name_of(space, batch))
+    return staging.paths(name_batch(space, batch))
 
 
 def find_import(space: Space, batch: UUID | str) -> Job | None:
@@ -69,7 +69,7 @@ def cancel(job: Job) -> None:
     """
     jobs.cancel(job)
     if batch := job.options.get("batch"):
-        users = history.imports_in(job.space).filter(options__batch=batch)
+        users = history.list_imports(job.space).filter(options__batch=batch)
         if not any(map(history.is_running, users)):
             discard(job.space, batch)
 
@@ -83,12 +83,12 @@ def run(attempt: jobs.Run) -> None:
     def progress(done: int, report: Report) -> None:
         nonlocal saved_at
         if time.monotonic() - saved_at > PROGRESS_SECONDS:
-            attempt.save(done=done, result=history.result_of(report, is_final=False))
+            attempt.save(done=done, result=history.store_report(report, is_final=False))
             saved_at = time.monotonic()
 
     importer, is_awaiting_import = Import(space, options), False
     try:
-        with staging.on_disk(name_of(space, batch)) as uploaded:
+        with staging.on_disk(name_batch(space, batch)) as uploaded:
             files = [replace(on_disk(uploaded[path], path), is_named="/" not in path) for path in sorted(uploaded)]
             importer.run(files, progress)
         attempt.save()
@@ -98,4 +98,4 @@ def run(attempt: jobs.Run) -> None:
             discard(space, batch)
         # Also when the job is no longer running: what was added stays, and must be told.
         with write_transaction(None):
-            Job.objects.filter(pk=attempt.job.pk).update(result=history.result_of(importer.report, is_final=True))
+            Job.objects.filter(pk=attempt.job.pk).update(result=history.store_report(importer.report, is_final=True))

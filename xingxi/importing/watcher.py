@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 from spaces.db.lists import any_of
 from spaces.lib import limits
 from spaces.models import Imported, Space
-from xingxi.importing.files import InputFile, files_under, is_file, is_hidden, stamp_of
-from xingxi.importing.missing import Listing, prefix_of
+from xingxi.importing.files import InputFile, files_under, is_file, is_hidden, make_stamp
+from xingxi.importing.missing import Listing, get_path_prefix
 
 TICK_SECONDS = 0.5
 STILL_SECONDS = 1
@@ -102,7 +102,7 @@ class Watcher:
                 stop_event=self.stop,
             ):
                 self.trouble = ""
-                yield {path for path in (Path(name) for _change, name in changes) if self.root_of(path)}
+                yield {path for path in (Path(name) for _change, name in changes) if self.find_root(path)}
         except (OSError, RuntimeError) as error:
             message = _("The system cannot report changes here (%(error)s), so they are looked for every half minute.")
             self.trouble = self.trouble or message % {"error": limits.storable(str(error))}
@@ -117,7 +117,7 @@ class Watcher:
 
     def single_files(self) -> Singles:
         """The roots that are files, with their stamps. Events would end when an editor saves by replacing one."""
-        return {(root, stamp_of(info)) for root, info in self.statuses() if stat.S_ISREG(info.st_mode)}
+        return {(root, make_stamp(info)) for root, info in self.statuses() if stat.S_ISREG(info.st_mode)}
 
     def statuses(self) -> Iterator[tuple[Path, os.stat_result]]:
         for root in self.roots:
@@ -126,7 +126,7 @@ class Watcher:
             except OSError:
                 continue
 
-    def root_of(self, path: Path) -> Path | None:
+    def find_root(self, path: Path) -> Path | None:
         """The root whose import takes in a path."""
         inside = (root for root in self.roots if path.is_relative_to(root))
         return next((root for root in inside if not is_hidden(path.relative_to(root).parts)), None)
@@ -136,7 +136,7 @@ class Watcher:
         found = {file.path: file for file in files_under(self.walkable(paths))}
         named = {limits.storable(str(path)) for path in paths}
         known = named & self.stamps.keys()
-        if folders := tuple(prefix_of(Path(name)) for name in named - known - found.keys()):
+        if folders := tuple(get_path_prefix(Path(name)) for name in named - known - found.keys()):
             known |= {name for name in self.stamps if name.startswith(folders)}
         changed = [file for name, file in sorted(found.items()) if self.stamps.get(name) != file.stamp]
         names_changed = known != found.keys()
@@ -149,7 +149,7 @@ class Watcher:
         """Those of the paths that a walk from the roots would reach: so spelt, and not through a link to a folder."""
         listings = {root: Listing(root) for root in self.roots}
         for path in paths:
-            root, folder = self.root_of(path), path.parent if is_file(path) else path
+            root, folder = self.find_root(path), path.parent if is_file(path) else path
             if (
                 root
                 and os.path.realpath(folder) == str(folder)
@@ -160,7 +160,7 @@ class Watcher:
 
 def unread(space: Space, files: list[InputFile]) -> list[InputFile]:
     """Leave out the files that are stored as they stand, and those whose source the owner deleted."""
-    by_key = {Imported.key_for(file.path): file for file in files}
+    by_key = {Imported.make_key(file.path): file for file in files}
     entries = space.imported.filter(key__in=any_of(by_key)).values_list("key", "record", "stamp", "is_gone")
     for key, record, stamp, is_gone in entries:
         if not record or (stamp == by_key[key].stamp and not is_gone):

@@ -109,7 +109,7 @@ def check_model(_folder: DataFolder) -> Findings:
     fix = "Set the model under Workshop, Model, and check XINGXI_MODEL_URL."
     try:
         if model_settings.chosen():
-            model_settings.endpoint_for(model_settings.required())
+            model_settings.get_endpoint(model_settings.required())
         else:
             yield Finding("No model is set, so there are no replies, compilation or summaries.", fix, is_fault=False)
     except AppError as error:

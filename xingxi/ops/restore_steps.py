@@ -14,7 +14,7 @@ from xingxi.ops.backups import Contents
 MODEL_KEY = "Enter the model key again, under Workshop, Model."
 
 
-def lines_for(contents: Contents, folder: Path) -> list[str]:
+def list_steps(contents: Contents, folder: Path) -> list[str]:
     is_team = bool(contents.accounts or settings.PUBLIC_URL)
     steps = (for_a_team if is_team else for_one_person)(contents, folder)
     return [

@@ -33,11 +33,11 @@ def by_source(space: Space, kind: str, before: str | None, first: str = "") -> t
     A group stands, whole, where its newest item does in the plain inbox, so no page reads the rest of the inbox.
     The group of the source named `first` comes before all others.
     """
-    leading = groups_of(space, kind, named_sources(space, first)) if first else []
+    leading = build_groups(space, kind, named_sources(space, first)) if first else []
     groups = [] if before else leading
     while True:
         page = inbox.entries(space, kind, before)
-        found = groups_of(space, kind, sources_quoted_by(page))
+        found = build_groups(space, kind, sources_quoted_by(page))
         earlier = [*leading, *(group for group in found if before and starts_before(group, before))]
         groups = [*groups, *unlisted([*found, Group(None, entries=page.rows)], earlier)]
         if groups or not page.has_more:
@@ -59,17 +59,17 @@ def sources_quoted_by(entries: Iterable[Entry]) -> list[UUID]:
     return list(dict.fromkeys(source for _owner, source in sorted(quoted, key=lambda row: places[row[0]])))
 
 
-def quotes_of(space: Space, sources: Collection[UUID]) -> QuerySet[Citation]:
+def list_quotes(space: Space, sources: Collection[UUID]) -> QuerySet[Citation]:
     threads = space.threads.filter(uuid__in=sources).values_list("pk", flat=True)
     records = Record.objects.filter(Q(uuid__in=sources) | Q(thread__in=list(threads)))
     return Citation.objects.filter(version__record__in=records)
 
 
-def groups_of(space: Space, kind: str, sources: list[UUID]) -> list[Group]:
+def build_groups(space: Space, kind: str, sources: list[UUID]) -> list[Group]:
     """The groups of some sources, in their order. An item that quotes two is in both."""
-    citations = quotes_of(space, sources)
+    citations = list_quotes(space, sources)
     waiting = {
-        row.pk: inbox.entry_of(queue, row)
+        row.pk: inbox.to_entry(queue, row)
         for queue in inbox.QUEUES
         if queue.is_grouped and kind in ("", queue.name)
         for row in inbox.listed(queue, queue.pending(space).filter(pk__in=citations.values("owner")))

@@ -64,13 +64,13 @@ class Entry:
 
 
 def listed(queue: Queue[Any], items: QuerySet[Any]) -> QuerySet[Any, Any]:
-    """What a list says of some items, as rows for `entry_of`."""
+    """What a list says of some items, as rows for `to_entry`."""
     paths = [queue.id_field, "pk", queue.title_field, queue.time_field, "seen", *queue.listed_fields.values()]
     rows: QuerySet[Any, Any] = items.annotate(seen=queue.rules.revision).values_list(*paths, named=True)
     return rows
 
 
-def entry_of(queue: Queue[Any], row: Any) -> Entry:
+def to_entry(queue: Queue[Any], row: Any) -> Entry:
     names = ["uuid", "pk", "title", "at", "revision", *queue.listed_fields]
     return Entry(queue, **dict(zip(names, row, strict=True)))
 
@@ -84,7 +84,7 @@ def entries(space: Space, kind: str = "", before: str | None = None, size: int =
     for queue in QUEUES:
         if kind in ("", queue.name):
             rows = paginate(listed(queue, queue.pending(space)), queue.time_field, before, size + 1)
-            found += [entry_of(queue, row) for row in rows]
+            found += [to_entry(queue, row) for row in rows]
     found.sort(key=lambda entry: (entry.at, entry.pk), reverse=True)
     return Page(found, "at", has_more=False).first(size)
 
@@ -102,7 +102,7 @@ def has_unshared(space: Space) -> bool:
     """Whether any proposal waits for the acting person to share it, on any page of the list."""
     private = [(queue, queue.private(space)) for queue in QUEUES] if acting.person() else []
     return any(
-        entry_of(queue, row).awaits_sharing
+        to_entry(queue, row).awaits_sharing
         for queue, rows in private
         if rows is not None
         for row in listed(queue, rows)

@@ -29,7 +29,7 @@ class Reading:
         return len(getattr(self.citation, "after", "")) == SURROUNDINGS
 
 
-def reading_for(space: Space, owner: Record, source: str) -> Reading | None:
+def load_reading(space: Space, owner: Record, source: str) -> Reading | None:
     """For an item's first quote from the source with this id, or else for its first of all."""
     citations = quotes.in_context(owner, SURROUNDINGS).annotate(source_id=SOURCE_ID)
     citation = min(citations, key=lambda each: str(each.source_id) != source, default=None)

@@ -20,7 +20,7 @@ def find_entry(space: Space, reference: str) -> Entry:
     found: list[Entry] = []
     for queue in inbox.QUEUES:
         rows = inbox.listed(queue, queue.pending(space).filter(with_id(item_id, queue.id_field)))
-        found += [inbox.entry_of(queue, row) for row in rows[:MATCHES_NAMED]]
+        found += [inbox.to_entry(queue, row) for row in rows[:MATCHES_NAMED]]
     if len(found) > 1:
         ids = ", ".join(str(entry.uuid) for entry in found[:MATCHES_NAMED])
         raise AppError(f"More than one id starts with {reference}, such as {ids}. Give more of it.")

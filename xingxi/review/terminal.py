@@ -5,7 +5,7 @@ from typing import Any
 
 from django.utils.timezone import localdate
 
-from knowledge.proposals import author_of
+from knowledge.proposals import name_author
 from spaces.lib.times import iso
 from spaces.models import Citation, Record
 from spaces.quotes import Quote
@@ -56,7 +56,7 @@ def quote_as_json(citation: Citation) -> dict[str, Any]:
         "end": citation.end,
         "page": citation.page,
         "saidAt": iso(record.at) if record.thread_id else None,
-        "evidence": "agent" if is_answer else author_of(Quote(version, citation.start, citation.end)),
+        "evidence": "agent" if is_answer else name_author(Quote(version, citation.start, citation.end)),
     }
 
 

@@ -18,7 +18,7 @@ def read(path: Path) -> Contents:
     if not path.exists():
         raise AppError(f"There is no file or folder {path}.")
     if path.is_dir() or path.name == MANIFEST:
-        path = database_in(path if path.is_dir() else path.parent)
+        path = find_database(path if path.is_dir() else path.parent)
     if not path.is_file():
         raise unknown(path)
     if file := reader.read(path):
@@ -43,7 +43,7 @@ def unknown(path: Path) -> AppError:
     )
 
 
-def database_in(folder: Path) -> Path:
+def find_database(folder: Path) -> Path:
     if not (folder / DATABASE).is_file():
         raise unknown(folder)
     return (folder / DATABASE).resolve()

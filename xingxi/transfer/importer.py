@@ -63,7 +63,7 @@ def import_space(given: Given, name: str | None) -> Arrival:
     if existing and (name or existing.name).casefold() == existing.name.casefold():
         return Arrival(existing, is_new=False)
     free = (each for each in ids if not existing and not Space._base_manager.filter(uuid=each).exists())
-    chosen = name or next(each for each in names_for(given) if not is_name_taken(each))
+    chosen = name or next(each for each in suggest_names(given) if not is_name_taken(each))
     space, notes = write(given, chosen, next(free, uuid4()))
     item = contents.label("space", given.id, given.name)
     if existing:
@@ -86,6 +86,6 @@ def write(given: Given, name: str, uuid: UUID) -> tuple[Space, list[Note]]:
     return space, []
 
 
-def names_for(given: Given) -> Iterator[str]:
+def suggest_names(given: Given) -> Iterator[str]:
     for suffix in chain([""], (f" ({number})" for number in count(2))):
         yield (limits.shorten(given.name, limits.SPACE_NAME - len(suffix)) or "Imported") + suffix

@@ -11,7 +11,7 @@ from xingxi.accounts import audit_log
 @space_view("GET")
 def of_space(request: HttpRequest, space: Space) -> HttpResponse:
     page = audit_log.of_space(space, request.GET.get("before"))
-    items = audit_log.items_of(space, page)
+    items = audit_log.load_items(space, page)
     rows = [(entry, items.get(entry.item)) for entry in page]
     return TemplateResponse(request, "xingxi/accounts/space_audit.html", {"page": page, "rows": rows})
 

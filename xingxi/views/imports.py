@@ -48,14 +48,14 @@ def start(request: HttpRequest, space: Space, batch: UUID) -> HttpResponse:
 @space_view("GET")
 def listing(request: HttpRequest, space: Space) -> HttpResponse:
     page = paginate(history.past_imports(space), "created_at", request.GET.get("before"), 20)
-    rows = [(job, history.report_of(job)) for job in page]
+    rows = [(job, history.load_report(job)) for job in page]
     return TemplateResponse(request, "xingxi/imports/list.html", {"page": page, "rows": rows})
 
 
 @space_view("GET", "POST")
 def progress(request: HttpRequest, space: Space, job_id: UUID) -> HttpResponse:
     """Show an import's progress or report. POST cancels it."""
-    job = find(history.imports_in(space), job_id)
+    job = find(history.list_imports(space), job_id)
     is_preview = job.options["import"]["dry_run"]
     if request.method == "POST":
         uploads.cancel(job)
@@ -63,7 +63,7 @@ def progress(request: HttpRequest, space: Space, job_id: UUID) -> HttpResponse:
     batch = job.options.get("batch")
     if is_preview and (successor := uploads.find_import(space, batch)):
         return redirect("import_job", space.uuid, successor.uuid)
-    report, form = history.report_of(job), OptionsForm(initial=job.options["import"])
+    report, form = history.load_report(job), OptionsForm(initial=job.options["import"])
     if not (report.guessed or report.skipped or form.initial.get("encoding")):
         del form.fields["encoding"]
     context = {
@@ -72,8 +72,8 @@ def progress(request: HttpRequest, space: Space, job_id: UUID) -> HttpResponse:
         "is_preview": is_preview,
         "has_lapsed": is_preview and job.status == Job.Status.DONE and not uploads.staged(space, batch),
         "report": report,
-        "skips": history.groups_of(job, "reason", report.skipped),
-        "guesses": history.groups_of(job, "encoding", report.guessed),
+        "skips": history.group_rows(job, "reason", report.skipped),
+        "guesses": history.group_rows(job, "encoding", report.guessed),
         "form": form,
     }
     return TemplateResponse(request, "xingxi/imports/report.html", context)

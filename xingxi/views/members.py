@@ -29,7 +29,7 @@ def listing(request: HttpRequest, space: Space) -> HttpResponse:
             services.invite(space, **MemberForm(request.POST).values())
     invitees = services.list_invitees(space)
     context = {
-        "members": members.members_of(space),
+        "members": members.list_members(space),
         "roles": Role.choices,
         "form": MemberForm(),
         "invitees": invitees,

@@ -14,17 +14,17 @@ from spaces.lib.errors import AppError, NotFoundError
 from spaces.models import Role, Space, Status
 from spaces.models.actor import OWNER
 from spaces.review import withdrawal
-from spaces.review.place import place_of
+from spaces.review.place import read_place
 from spaces.review.queues import count_pending
 from spaces.views.pages import RevisionForm, page_url, space_view, wants_no_page
 from xingxi.review import inbox
 from xingxi.review.groups import Group, by_source
-from xingxi.review.reading import reading_for
+from xingxi.review.reading import load_reading
 
 
 @space_view("GET")
 def review(request: HttpRequest, space: Space) -> HttpResponse:
-    place, undo = place_of(request.GET), request.GET.getlist("undo")
+    place, undo = read_place(request.GET), request.GET.getlist("undo")
     kind, before = place.get("kind", ""), place.get("before")
     if is_grouped := place.get("group") == "source":
         groups, page = by_source(space, kind, before, place.get("source", ""))
@@ -61,7 +61,7 @@ def card(request: HttpRequest, space: Space) -> HttpResponse:
 def card_context(request: HttpRequest, space: Space, item_id: str, after: str, source: str) -> dict[str, Any]:
     """For the card of an item that is listed under `source`, and whose decision leads on to the item `after`."""
     queue, item = inbox.find_item(space, item_id)
-    place = place_of(request.GET)
+    place = read_place(request.GET)
     address = partial(page_url, "review", space, **place)
     receipts = {each.value: inbox.receipt(item_id, queue, item, each) for each in (Status.ACCEPTED, Status.ARCHIVED)}
     is_private, awaits_sharing = queue.rules.is_private(item), queue.rules.awaits_sharing(item)
@@ -76,7 +76,7 @@ def card_context(request: HttpRequest, space: Space, item_id: str, after: str, s
         "may_withdraw": withdrawal.may_withdraw(queue.rules, item),
         "place": place,
         "receipts": receipts,
-        "reading": reading_for(space, item.record, source) if has_reading else None,
+        "reading": load_reading(space, item.record, source) if has_reading else None,
         "after_id": after,
         "card_url": address(item=item_id, undo=request.GET.getlist("undo")),
         "decided_url": address(item=after, undo=receipts[Status.ACCEPTED]),
@@ -109,7 +109,7 @@ def decide(request: HttpRequest, space: Space) -> HttpResponse:
         return HttpResponse(status=204)
     for reason in reasons[:3]:
         messages.warning(request, reason)
-    place = place_of(request.POST)
+    place = read_place(request.POST)
     return redirect(page_url("review", space, **place, item=request.POST.get("item"), undo=outcome.receipts))
 
 
@@ -124,7 +124,7 @@ def share(request: HttpRequest, space: Space) -> HttpResponse:
     messages.info(request, _("Shared with the space."))
     for reason in list(dict.fromkeys(outcome.left.values()))[:3]:
         messages.warning(request, reason)
-    return redirect(page_url("review", space, **place_of(request.POST), item=request.POST.get("item")))
+    return redirect(page_url("review", space, **read_place(request.POST), item=request.POST.get("item")))
 
 
 def _withdraw(request: HttpRequest, space: Space) -> HttpResponse:
@@ -132,7 +132,7 @@ def _withdraw(request: HttpRequest, space: Space) -> HttpResponse:
     if not (outcome := inbox.withdraw(space, [item_id], actor=OWNER)).decided:
         raise outcome.errors[0]
     messages.info(request, _("Withdrawn. Only you see it now."))
-    return redirect(page_url("review", space, **place_of(request.POST), item=item_id))
+    return redirect(page_url("review", space, **read_place(request.POST), item=item_id))
 
 
 def revisions_seen(request: HttpRequest) -> dict[str, int | None]:
@@ -149,4 +149,4 @@ def undo(request: HttpRequest, space: Space) -> HttpResponse:
     inbox.undo(space, ids, made=request.POST.get("made", ""), actor=OWNER)
     if wants_no_page(request):
         return HttpResponse(status=204)
-    return redirect(page_url("review", space, **place_of(request.POST), item="".join(ids[:1]).partition("@")[0]))
+    return redirect(page_url("review", space, **read_place(request.POST), item="".join(ids[:1]).partition("@")[0]))

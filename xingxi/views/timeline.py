@@ -9,7 +9,7 @@ from django.template.response import TemplateResponse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from changes.state.states import headings_of
+from changes.state.states import get_headings
 from spaces.lib import acting
 from spaces.lib.forms import Form, TimeField
 from spaces.lib.pagination import paginate
@@ -46,20 +46,21 @@ def timeline(request: HttpRequest, space: Space) -> HttpResponse:
     if day := form.values()["day"]:
         events = events.filter(at__gte=day, at__lt=day + timedelta(days=1))
     page = paginate(events, "at", request.GET.get("before"), 40)
-    headings = headings_of(space, [event.version.record_id for event in page])
+    headings = get_headings(space, [event.version.record_id for event in page])
     rows = [
-        (timezone.localdate(e.at), e, headings.get(e.version.record_id) or title_of(e), url_of(space, e)) for e in page
+        (timezone.localdate(e.at), e, headings.get(e.version.record_id) or get_title(e), build_url(space, e))
+        for e in page
     ]
     return TemplateResponse(request, "xingxi/timeline.html", {"page": page, "rows": rows, "form": form})
 
 
-def title_of(event: Event) -> str:
+def get_title(event: Event) -> str:
     if event.other:
         return f"{event.version.title} → {event.other.title}"
     return event.version.heading
 
 
-def url_of(space: Space, event: Event) -> str:
+def build_url(space: Space, event: Event) -> str:
     """The page that shows an event's subject. For a memory, that is its version of the moment."""
     record = event.version.record
     if record.thread:

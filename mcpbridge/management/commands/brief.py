@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from knowledge.recall.brief import brief_for
+from knowledge.recall.brief import build_brief
 from mcpbridge.hooks import context
 from spaces.lib import repositories
 from spaces.lib.command import ProductCommand, add_json_option, add_space_option
@@ -17,6 +17,6 @@ class Command(ProductCommand):
         add_json_option(parser)
 
     def handle(self, *_args: Any, **options: Any) -> None:
-        brief = brief_for(resolve_space(options["space"]), repositories.identify_typed(options["repository"]))
+        brief = build_brief(resolve_space(options["space"]), repositories.identify_typed(options["repository"]))
         text = context.of_brief(brief).text
         self.report(options, {"brief": text}, [text or "The brief is empty. Make a memory standing to fill it."])

@@ -39,7 +39,7 @@ class Command(ProductCommand):
         if options["remove"]:
             outcome = services.disconnect(host, project=project, dry_run=dry_run)
         elif is_remote(options):
-            outcome = services.connect_remote(host, options["url"], key_of(options["key"]), **choices)
+            outcome = services.connect_remote(host, options["url"], read_key(options["key"]), **choices)
         else:
             with acting_as(people.for_command(options["user"])):
                 outcome = services.connect(host, resolve_space(options["space"]), user=options["user"], **choices)
@@ -61,7 +61,7 @@ class Command(ProductCommand):
         self.report(options, data | {"recorded": outcome.recorded, "notes": outcome.notes}, lines)
 
 
-def key_of(given: str | None) -> str:
+def read_key(given: str | None) -> str:
     if given is None:
         return os.environ.get("XINGXI_KEY", "")
     if given != "-":

@@ -4,8 +4,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from mcpbridge.hooks import events, failures
-from mcpbridge.hooks.reports import report_of
-from mcpbridge.remote.options import add_server_options, is_remote, key_file_of
+from mcpbridge.hooks.reports import build_report
+from mcpbridge.remote.options import add_server_options, get_key_file, is_remote
 from spaces.lib.command import ProductCommand, add_space_option
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
@@ -41,15 +41,15 @@ class Command(ProductCommand):
 
 
 # Each of these imports what it needs, so that neither kind of hook waits for the other's.
-def ask_server(event: events.Event, options: dict[str, Any]) -> str:
+def ask_server(event: events.HostEvent, options: dict[str, Any]) -> str:
     from mcpbridge.remote.delivery import Delivery
 
-    delivery = Delivery(options["url"], key_file_of(options))
-    report = report_of(event, delivery.folder, captures=not options["no_capture"])
+    delivery = Delivery(options["url"], get_key_file(options))
+    report = build_report(event, delivery.folder, captures=not options["no_capture"])
     return delivery.send(report) if report else ""
 
 
-def answer_here(event: events.Event, options: dict[str, Any]) -> str:
+def answer_here(event: events.HostEvent, options: dict[str, Any]) -> str:
     from mcpbridge.hooks import handler
     from spaces import people
     from spaces.db import schema
@@ -58,7 +58,7 @@ def answer_here(event: events.Event, options: dict[str, Any]) -> str:
     from spaces.services import resolve_space
 
     # First, so that a private prompt leaves its mark even if the database cannot be used.
-    if not (report := report_of(event, data_folder().path, captures=not options["no_capture"])):
+    if not (report := build_report(event, data_folder().path, captures=not options["no_capture"])):
         return ""
     if schema.known_migrations() - schema.own_migrations():
         raise AppError("The data had not been set up or upgraded yet. Any other command does that.")

@@ -7,7 +7,7 @@ from typing import Any
 
 from mcpbridge.connect import configuration
 from mcpbridge.remote import access
-from mcpbridge.remote.options import add_server_options, is_remote, key_file_of
+from mcpbridge.remote.options import add_server_options, get_key_file, is_remote
 from mcpbridge.tools import GROUPS
 from spaces import people
 from spaces.jobs import worker
@@ -41,7 +41,7 @@ class Command(ProductCommand):
         if is_remote(options):
             self.bridge(options)
             return
-        space = None if self.upgrade else space_of(options)
+        space = None if self.upgrade else choose_space(options)
         if options["print_config"]:
             self.print_config(configuration.server_entry(space, options["tools"], options["user"]))
             return
@@ -60,7 +60,7 @@ class Command(ProductCommand):
         worker.stop_process()  # The client has gone.
 
     def bridge(self, options: dict[str, Any]) -> None:
-        url, key_file = access.check_url(options["url"]), key_file_of(options)
+        url, key_file = access.check_url(options["url"]), get_key_file(options)
         if options["print_config"]:
             self.print_config(configuration.bridge_entry(url, key_file, options["tools"]))
             return
@@ -74,7 +74,7 @@ class Command(ProductCommand):
         self.write_json({"mcpServers": {"xingxi": entry}}, indent=2)
 
 
-def space_of(options: dict[str, Any]) -> Space | None:
+def choose_space(options: dict[str, Any]) -> Space | None:
     with acting_as(people.for_command(options["user"])):
         name = os.environ.get("XINGXI_SPACE") if options["space"] is None else options["space"]
         return resolve_space(name) if name else None
@@ -83,7 +83,7 @@ def space_of(options: dict[str, Any]) -> Space | None:
 def open_late(upgrade: Callable[[], None], options: dict[str, Any]) -> Space | None:
     upgrade()
     worker.start_threads()
-    return space_of(options)
+    return choose_space(options)
 
 
 def groups(text: str) -> list[str]:

@@ -34,19 +34,19 @@ def to_file(path: Path, make_schema: Callable[[set[schema.Migration]], None]) ->
         make_schema(set(source.execute(schema.APPLIED)))
         with files.storage_errors(), closing(sqlite3.connect(path)) as target:
             target.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
-            for table in tables_of(source):
+            for table in list_tables(source):
                 columns = dict(source.execute(COLUMNS, [table]).fetchall())
                 target.execute(f'DELETE FROM "{table}"')
                 insert = f'INSERT INTO "{table}" ({listed(columns)}) VALUES ({", ".join("?" * len(columns))})'
-                target.executemany(insert, rows_of(source, table, columns))
-                if sequence := sequence_of(source, table, columns):
+                target.executemany(insert, read_rows(source, table, columns))
+                if sequence := find_sequence(source, table, columns):
                     (last,) = source.execute(f"SELECT last_value FROM {sequence}").fetchall()[0]
                     target.execute("DELETE FROM sqlite_sequence WHERE name = ?", [table])
                     target.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", [table, last])
             target.commit()
 
 
-def rows_of(source: Postgres, table: str, columns: dict[str, str]) -> Iterator[list[Any]]:
+def read_rows(source: Postgres, table: str, columns: dict[str, str]) -> Iterator[list[Any]]:
     forms = [AS_IN_SQLITE.get(kind, ("{}", kind, lambda value: value)) for kind in columns.values()]
     selects, kinds, writers = zip(*forms, strict=True)
     selected = ", ".join(select.format(f'"{name}"') for select, name in zip(selects, columns, strict=True))
@@ -62,7 +62,7 @@ def from_file(path: Path) -> None:
     with files.storage_errors(), connection.wrap_database_errors, schema.open_read_only(path) as source:
         target.execute("SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL DEFERRED")
         last_keys = dict(source.execute("SELECT name, seq FROM sqlite_sequence"))
-        for table in tables_of(target):
+        for table in list_tables(target):
             columns = dict(target.execute(COLUMNS, [table]).fetchall())
             target.execute(f'DELETE FROM "{table}"')
             # As text, PostgreSQL reads SQLite's ids, times, flags and JSON as they are.
@@ -71,19 +71,19 @@ def from_file(path: Path) -> None:
                 for row in source.execute(f'SELECT {listed(columns, "source.")} FROM "{table}" AS source'):
                     copy.write_row(row)
             # A deleted row's key is not given again, since embedding and reindexing note how far they are by key.
-            if sequence := sequence_of(target, table, columns):
+            if sequence := find_sequence(target, table, columns):
                 next_key = f'SELECT setval(%s, greatest(max(id), %s) + 1, false) FROM "{table}"'
                 target.execute(next_key, [sequence, last_keys.get(table, 0)])
             target.execute(f'ANALYZE "{table}"')
 
 
-def tables_of(database: Postgres) -> list[str]:
+def list_tables(database: Postgres) -> list[str]:
     """The index's own tables come last, since only their foreign keys are checked at once."""
     tables = {table for (table,) in database.execute(server.TABLES)} - {"django_migrations", *files.NEVER_BACKED_UP}
     return sorted(tables, key=lambda table: (table.startswith("search_"), table))
 
 
-def sequence_of(database: Postgres, table: str, columns: Collection[str]) -> str | None:
+def find_sequence(database: Postgres, table: str, columns: Collection[str]) -> str | None:
     return database.execute(SEQUENCE, [table]).fetchall()[0][0] if "id" in columns else None
 
 

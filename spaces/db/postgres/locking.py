@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 USUAL_WAIT = 20
 
 
-def key_of(name: str) -> int:
+def make_lock_key(name: str) -> int:
     return int.from_bytes(hashlib.sha256(f"xingxi {name}".encode()).digest()[:8], signed=True)
 
 
@@ -24,7 +24,7 @@ def begin(wait: float | None, *, is_shared: bool) -> Iterator[None]:
         with connection.cursor() as cursor:
             lock = "pg_advisory_xact_lock_shared" if is_shared else "pg_advisory_xact_lock"
             milliseconds = max(round(wait * 1000), 1)  # 0 would be for ever.
-            cursor.execute(f"SET LOCAL lock_timeout = {milliseconds}; SELECT {lock}({key_of('write')})")
+            cursor.execute(f"SET LOCAL lock_timeout = {milliseconds}; SELECT {lock}({make_lock_key('write')})")
         yield
 
 
@@ -40,7 +40,7 @@ class NamedLock:
     """An advisory lock on a connection of its own, since it outlasts the holder's transactions."""
 
     def __init__(self, name: str) -> None:
-        self.key = key_of(name)
+        self.key = make_lock_key(name)
         self.session: psycopg.Connection[Any] | None = None
 
     def acquire(self, *, wait: bool) -> bool:

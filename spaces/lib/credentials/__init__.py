@@ -6,14 +6,14 @@ from spaces.lib.credentials import commands, labels, shapes
 from spaces.lib.credentials.values import MASK
 from spaces.lib.spans import Span, merged
 
-__all__ = ["MASK", "holds_credential", "mask", "spans_in"]
+__all__ = ["MASK", "find_spans", "holds_credential", "mask"]
 
 
 def mask(text: str) -> tuple[str, int]:
     """The text without its credentials, and how many it had. Masking the result changes nothing."""
     count = 0
     # A mask can bring a label within reach of another value, by being shorter than what it replaced.
-    while spans := spans_in(text):
+    while spans := find_spans(text):
         starts = [0, *(end for _start, end in spans)]
         ends = [*(start for start, _end in spans), len(text)]
         text = MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
@@ -22,10 +22,10 @@ def mask(text: str) -> tuple[str, int]:
 
 
 def holds_credential(text: str) -> bool:
-    return bool(spans_in(text))
+    return bool(find_spans(text))
 
 
-def spans_in(text: str) -> list[Span]:
+def find_spans(text: str) -> list[Span]:
     """Where the credentials are, in order and apart."""
     # Lower case is searched far faster than a pattern can ignore case. Only İ would change its length.
     lowered = text.replace("İ", "i").lower()

@@ -65,6 +65,6 @@ def after_leads(leads: list[tuple[str, str]], text: str, lowered: str, fits: Cal
         end = 0
         # Compiled when first needed, since a hook starts afresh for each prompt.
         for lead in re.finditer(pattern, text, re.ASCII) if cue in lowered else ():
-            if lead.end() >= end and (value := value_at(text, lead.end())) and not value.is_stand_in and fits(value):
-                start, end = value.span_in(text)
+            if lead.end() >= end and (value := value_at(text, lead.end())) and not value.is_placeholder and fits(value):
+                start, end = value.find_whole_span(text)
                 yield start, end

@@ -65,7 +65,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     for match in LABEL.finditer(lowered):
         if match.start() >= end and (label := label_at(text, lowered, match)):
             if value := value_after(label, text, lowered):
-                start, end = value.span_in(text)
+                start, end = value.find_whole_span(text)
                 yield start, end
             if label.kind is Kind.PASSWORD:
                 yield from ((other.start, other.end) for other in values_around(label, text, lowered))
@@ -82,11 +82,11 @@ def label_at(text: str, lowered: str, match: re.Match[str]) -> Label | None:
             return None
     reach = max(0, start - LONGEST_PREFIX)
     prefix, before = text[reach:start][len(text[reach:start].rstrip(NAME_CHARACTERS)) :], lowered[reach:start]
-    kind = kind_of(text[start : match.end()], prefix, before)
+    kind = classify_label(text[start : match.end()], prefix, before)
     return Label(kind, start, end, before, prefix) if kind else None
 
 
-def kind_of(label: str, prefix: str, before: str) -> Kind | None:
+def classify_label(label: str, prefix: str, before: str) -> Kind | None:
     is_variable = label.isupper() and prefix.isupper()
     starts_a_word = not prefix[-1:].isalpha() or (label[0].isupper() and prefix[-1].islower())
     match label.lower():
@@ -134,12 +134,12 @@ def values_around(label: Label, text: str, lowered: str) -> Iterator[Value]:
     starts = [lead.end() for lead in LEAD.finditer(lowered, *rest.span())] if rest else []
     for start in [first.start(), *starts] if first else starts:
         value = value_at(text, start)
-        if value and value.is_strong and not value.is_stand_in and not UNIT.match(text, value.end):
+        if value and value.is_strong and not value.is_placeholder and not UNIT.match(text, value.end):
             yield value
 
 
 def is_credential(value: Value, label: Label, link: Link, text: str) -> bool:
-    if value.is_stand_in or words.is_common(value.core) or UNIT.match(text, value.end):
+    if value.is_placeholder or words.is_common(value.core) or UNIT.match(text, value.end):
         return False
     match label.kind:
         case Kind.PASSWORD:

@@ -74,7 +74,7 @@ class Value:
         return self.text.rstrip("!")
 
     @property
-    def is_stand_in(self) -> bool:
+    def is_placeholder(self) -> bool:
         """Whether it says where the credential is or what it is like, in place of giving it."""
         if MASK[:12] in self.text or PLACEHOLDER.fullmatch(self.text) or words.names_a_credential(self.core):
             return True
@@ -107,7 +107,7 @@ class Value:
         changes = len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z][A-Z]|[A-Z][a-z][A-Z])", self.text))
         return len(self.text) >= 16 and " " not in self.text and changes >= 3
 
-    def span_in(self, text: str) -> Span:
+    def find_whole_span(self, text: str) -> Span:
         """All of it, where only its head was read."""
         rest = None if self.is_quoted or len(self.text) < LONGEST - 20 else BARE.match(text, self.end)
         return self.start, rest.end() if rest else self.end

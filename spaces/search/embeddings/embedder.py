@@ -15,7 +15,7 @@ from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
 from spaces.lib.limits import shorten
 from spaces.search.embeddings.state import Choice, missing_extra
-from spaces.search.embeddings.windows import windows_of
+from spaces.search.embeddings.windows import split_windows
 
 BATCH = 8
 
@@ -36,11 +36,11 @@ class Embedder:
         where: dict[str, Any] = {"specific_model_path": choice.model} if choice.is_folder else {}
         threads = max((os.cpu_count() or 1) // 2, 1)  # It runs in the background of someone's own computer.
         self.model: Any = TextEmbedding(
-            entry_for(choice)["model"], str(cache()), threads, local_files_only=True, **where
+            describe_model(choice)["model"], str(cache()), threads, local_files_only=True, **where
         )
 
     def windows(self, text: str) -> list[str]:
-        return windows_of(text, self.model.model.tokenizer)
+        return split_windows(text, self.model.model.tokenizer)
 
     def embed(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
         """For each text, a unit vector for each of its windows.
@@ -61,7 +61,7 @@ def cache() -> Path:
     return data_folder().path / "models"
 
 
-def entry_for(choice: Choice) -> dict[str, Any]:
+def describe_model(choice: Choice) -> dict[str, Any]:
     """The model's entry in fastembed's catalogue, to which it is added if need be."""
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
@@ -73,7 +73,7 @@ def entry_for(choice: Choice) -> dict[str, Any]:
     is_flat = choice.is_folder and (Path(choice.model) / "model.onnx").exists()
     file = "model.onnx" if is_flat else "onnx/model.onnx"
     TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), dim=0, model_file=file)
-    return entry_for(choice)
+    return describe_model(choice)
 
 
 def load(choice: Choice) -> Embedder:
@@ -99,7 +99,7 @@ def obtain(choice: Choice, report: Callable[[int, int], None]) -> None:
             raise
         from spaces.search.embeddings.download import fetch
 
-        entry = entry_for(choice)
+        entry = describe_model(choice)
         fetch(
             entry["sources"]["hf"] or choice.model, [entry["model_file"], *entry["additional_files"]], cache(), report
         )

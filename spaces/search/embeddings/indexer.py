@@ -14,10 +14,10 @@ from spaces.db.locks import Lock
 from spaces.db.schema import NewerError
 from spaces.lib import acting, limits
 from spaces.lib.errors import AppError, StorageError
-from spaces.models import Passage, Shelf, Vector
+from spaces.models import Partition, Passage, Vector
 from spaces.search.embeddings import state
-from spaces.search.hits import hit_of, with_text
-from spaces.search.index.writer import place_of
+from spaces.search.hits import to_hit, with_text
+from spaces.search.index.writer import get_partition_key
 from spaces.transactions import write_transaction
 
 BATCH = 128
@@ -61,8 +61,8 @@ def lock() -> Lock:
     return Lock("embedding")
 
 
-def text_of(passage: Passage) -> str:
-    return f"{passage.record.current.title}\n{hit_of(passage).text}".strip()
+def join_title_and_text(passage: Passage) -> str:
+    return f"{passage.record.current.title}\n{to_hit(passage).text}".strip()
 
 
 @acting.unrestricted()
@@ -77,18 +77,18 @@ def embed_new(choice: state.Choice) -> int:
     passages = list(with_text().filter(is_waiting()).order_by("pk")[:BATCH])
     if not passages:
         return 0
-    vectors = embedder.load(choice).embed([text_of(passage) for passage in passages])
+    vectors = embedder.load(choice).embed([join_title_and_text(passage) for passage in passages])
     with write_transaction(None):
         if state.chosen() != choice:
             return 0
-        shelves = {place_of(shelf): shelf for shelf in Shelf.objects.all()}
+        partitions = {get_partition_key(partition): partition for partition in Partition.objects.all()}
         # Spaces commit out of key order. With no write under way, the mark stops short of any passage that came late.
         waiting = Passage.objects.filter(is_waiting(), pk__lte=passages[-1].pk).order_by("pk")
         remaining = set(takewhile({each.pk for each in passages}.__contains__, waiting.values_list("pk", flat=True)))
         Vector.objects.bulk_create(
-            Vector(passage=passage, shelf=shelf, vector=similarity.quantised(windows), windows=len(windows))
+            Vector(passage=passage, partition=partition, vector=similarity.quantised(windows), windows=len(windows))
             for passage, windows in zip(passages, vectors, strict=True)
-            if passage.pk in remaining and (shelf := shelves.get(place_of(passage.record)))
+            if passage.pk in remaining and (partition := partitions.get(get_partition_key(passage.record)))
         )
     return len(passages)
 
@@ -101,7 +101,7 @@ def complete_earlier(choice: state.Choice) -> int:
     if not ids:
         return 0
     model = embedder.load(choice)
-    texts = {passage.pk: text_of(passage) for passage in with_text().filter(pk__in=ids)}
+    texts = {passage.pk: join_title_and_text(passage) for passage in with_text().filter(pk__in=ids)}
     cut = [pk for pk, text in texts.items() if len(text) > EARLIER_LENGTH or len(model.windows(text)) > 1]
     vectors = model.embed([texts[pk] for pk in cut])
     with write_transaction(None):

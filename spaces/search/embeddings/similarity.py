@@ -1,4 +1,4 @@
-"""How similar each passage of a shelf is to a query, by a scan of vectors that the process keeps in memory."""
+"""How similar each passage of a partition is to a query, by a scan of vectors that the process keeps in memory."""
 
 import threading
 from array import array
@@ -18,7 +18,7 @@ from spaces.search.embeddings import embedder, state
 from spaces.search.ranking.scoring import SIMILAR
 
 BLOCK = 1_024  # Vectors are widened to floats this many at a time, which keeps them in the processor's cache.
-CENTRE_PRIOR = 20  # A shelf of a few texts has no centre to speak of.
+CENTRE_PRIOR = 20  # A partition of a few texts has no centre to speak of.
 BEFORE, AFTER = 0.4, 0.25
 SCALE = 127 * 2  # No component of a sentence vector comes near a half, so this uses a byte's range well.
 
@@ -28,13 +28,15 @@ def quantised(vector: NDArray[np.float32]) -> bytes:
 
 
 class Matrix:
-    """A shelf's vectors, in memory. Deleted passages stay in it until a restart, as numbers that lead to no row.
+    """A partition's vectors, in memory. Deleted passages stay in it until a restart, as numbers that lead to no row.
 
     With D components a vector, a passage takes D + 8 bytes, and each further window of it D + 4.
     """
 
-    def __init__(self, shelf_id: int) -> None:
-        self.stored = Vector.objects.filter(shelf=shelf_id).order_by("pk").values_list("pk", "vector", "windows")
+    def __init__(self, partition_id: int) -> None:
+        self.stored = (
+            Vector.objects.filter(partition=partition_id).order_by("pk").values_list("pk", "vector", "windows")
+        )
         self.lock = threading.Lock()
         self.ids, self.firsts = array("q"), bytearray()  # each passage, and its first window
         self.owners, self.others = array("i"), bytearray()  # each further window, and its passage's place in `ids`
@@ -65,7 +67,7 @@ class Matrix:
                 self.ids.append(pk)
                 if windows is None:
                     self.unchecked.append(pk)
-            self.total = self.total + sum_of(b"".join(vector for _pk, vector, _windows in batch), size)
+            self.total = self.total + sum_vectors(b"".join(vector for _pk, vector, _windows in batch), size)
 
     def take_redone(self) -> None:
         """Replace the vectors that any process has redone. That goes in order, so one key marks its place."""
@@ -79,7 +81,7 @@ class Matrix:
             place = bisect_left(self.ids, pk)
             first = slice(place * size, (place + 1) * size)
             if pk in awaited and bytes(vector) != self.firsts[first]:
-                self.total = self.total + sum_of(vector, size) - sum_of(self.firsts[first], size)
+                self.total = self.total + sum_vectors(vector, size) - sum_vectors(self.firsts[first], size)
                 self.firsts[first] = vector[:size]
                 self.add_others(place, vector[size:], (windows or 1) - 1)
         del self.unchecked[: len(checked)]
@@ -89,15 +91,15 @@ class Matrix:
         self.owners.extend([place] * count)
 
 
-def sum_of(vectors: bytes | bytearray | memoryview, size: int) -> NDArray[np.int64]:
+def sum_vectors(vectors: bytes | bytearray | memoryview, size: int) -> NDArray[np.int64]:
     total: NDArray[np.int64] = np.frombuffer(vectors, np.int8).reshape(-1, size).sum(axis=0, dtype=np.int64)
     return total
 
 
 def scan(vectors: bytearray, query: NDArray[np.float32], centre: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Two rows: each vector's cosine with the nearest window of the query, and the same about the shelf's centre.
+    """Two rows: each vector's cosine with the nearest window of the query, and the same about the partition's centre.
 
-    About the centre, what all the shelf's texts share, such as names, counts for nothing.
+    About the centre, what all the partition's texts share, such as names, counts for nothing.
     """
     rows = np.frombuffer(vectors, np.int8).reshape(-1, len(centre))
     directions = np.vstack([centre, query]) / SCALE
@@ -156,12 +158,12 @@ def joined(parts: list[Similarities]) -> Similarities | None:
 
 
 @lru_cache(maxsize=256)
-def matrix_of(_choice: state.Choice, shelf_id: int) -> Matrix:
-    return Matrix(shelf_id)
+def get_matrix(_choice: state.Choice, partition_id: int) -> Matrix:
+    return Matrix(partition_id)
 
 
-def similarities_to(choice: state.Choice, shelf_ids: list[int], query: str) -> Similarities | None:
-    """How similar each passage of some shelves is to a query, or None without the model.
+def similarities_to(choice: state.Choice, partition_ids: list[int], query: str) -> Similarities | None:
+    """How similar each passage of some partitions is to a query, or None without the model.
 
     A write in progress does not wait for it to load.
     """
@@ -169,7 +171,7 @@ def similarities_to(choice: state.Choice, shelf_ids: list[int], query: str) -> S
         return None
     try:
         vectors = query_vectors(choice, query)
-        return joined([found for pk in shelf_ids if (found := matrix_of(choice, pk).similarities(vectors))])
+        return joined([found for pk in partition_ids if (found := get_matrix(choice, pk).similarities(vectors))])
     except AppError as error:
         state.note_fault(str(error))
         return None

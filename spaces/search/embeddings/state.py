@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from spaces import preferences
 from spaces.lib.shell import install_embeddings
-from spaces.models import Shelf, Vector
+from spaces.models import Partition, Vector
 
 # Small, permissively licensed, and trained so that a sentence and its translation land together.
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -61,6 +61,6 @@ def status() -> dict[str, Any]:
         "model": choice and choice.model,
         "embedded": Vector.objects.count(),
         "unchecked": unchecked().count(),
-        "passages": Shelf.objects.aggregate(total=Sum("passage_count", default=0))["total"],
+        "passages": Partition.objects.aggregate(total=Sum("passage_count", default=0))["total"],
         "error": (choice and fault()) or None,
     }

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 OVERLAP = 1 / 8  # of the model's limit, so that a phrase at a cut is whole on one side of it
 
 
-def windows_of(text: str, tokenizer: "Tokenizer") -> list[str]:
+def split_windows(text: str, tokenizer: "Tokenizer") -> list[str]:
     """The fewest overlapping windows that cover a text. They are of equal length, so that none is a scrap."""
     assert tokenizer.truncation, "fastembed loads no tokeniser without a limit."
     room = tokenizer.truncation["max_length"] - tokenizer.num_special_tokens_to_add(False)
@@ -23,7 +23,7 @@ def windows_of(text: str, tokenizer: "Tokenizer") -> list[str]:
     edges = [0, *starts[1:], len(text)]
     pieces = [text[edges[first] : edges[following + overlap]] for first, following in pairwise(firsts)]
     # A piece that starts inside a word may take more tokens than it did in place.
-    return [window for piece in pieces for window in ([piece] if piece == text else windows_of(piece, tokenizer))]
+    return [window for piece in pieces for window in ([piece] if piece == text else split_windows(piece, tokenizer))]
 
 
 def token_starts(text: str, tokenizer: "Tokenizer") -> list[int]:

@@ -85,15 +85,15 @@ def stem(word: str) -> str:
     plain = folded(word)
     if len(plain) == 2 and plain.isdigit():  # 08 is 8, as in a date.
         return plain.removeprefix("0")
-    return str(stemmer_for(plain).stemWord(BASE_FORMS.get(plain, plain))) or word[0]
+    return str(make_stemmer(plain).stemWord(BASE_FORMS.get(plain, plain))) or word[0]
 
 
 def stem_all(words: list[str]) -> set[str]:
     """The stems of many folded words in one script."""
-    return set(stemmer_for(words[0]).stemWords([BASE_FORMS.get(word, word) for word in words])) if words else set()
+    return set(make_stemmer(words[0]).stemWords([BASE_FORMS.get(word, word) for word in words])) if words else set()
 
 
-def stemmer_for(word: str) -> Stemmer.Stemmer:
+def make_stemmer(word: str) -> Stemmer.Stemmer:
     """A new one each time, since a stemmer is not safe to share between threads, and is cheap to make."""
     script = "" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
     return Stemmer.Stemmer(LANGUAGES.get(script, "english"), 0)
@@ -120,11 +120,11 @@ def index_terms(analysed: str) -> set[str]:
     return terms - {".", "?"}
 
 
-def length_of(analysed: str) -> int:
+def count_words(analysed: str) -> int:
     """The length of analysed text in words, where two Chinese characters count as one."""
     return max(1, analysed.count(" ") - 1 + sum(map(len, RUN.findall(analysed))) // 2)
 
 
-def needle(term: str) -> str:
+def to_search_term(term: str) -> str:
     """What to look for in analysed text to find the term."""
     return term if RUN.match(term) else f" {term} "

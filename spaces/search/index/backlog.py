@@ -36,13 +36,13 @@ def catch_up(record_id: int) -> None:
         return
     if not record.is_live:
         unindex(record)
-    stored = starts_of(record)
-    for spans in span_batches([span for span in writer.spans_of(record) if span[0] not in stored]):
-        passages = writer.passages_of(record, spans)
+    stored = list_indexed_starts(record)
+    for spans in span_batches([span for span in writer.split_record(record) if span[0] not in stored]):
+        passages = writer.build_passages(record, spans)
         with write_transaction(record):
             if not note_progress(record):
                 return
-            stored = starts_of(record)  # Another process may be at it too.
+            stored = list_indexed_starts(record)  # Another process may be at it too.
             writer.add([passage for passage in passages if passage.start not in stored])
     with write_transaction(record):
         IndexBacklog.objects.filter(record=record, record__is_live=record.is_live).delete()
@@ -65,7 +65,7 @@ def note_progress(record: Record) -> bool:
     return is_unchanged
 
 
-def starts_of(record: Record) -> set[int]:
+def list_indexed_starts(record: Record) -> set[int]:
     return set(record.passages.values_list("start", flat=True))
 
 
@@ -93,7 +93,9 @@ def index_answers(backlog: QuerySet[IndexBacklog], size: int) -> Iterator[None]:
     keys = list(backlog.values_list("pk", flat=True)[:ANSWERS_AT_ONCE])
     answers = list(Record.objects.filter(pk__in=keys).select_related("current"))
     for batch in in_batches(answers, lambda answer: len(answer.current.body), size):
-        passages = [passage for answer in batch for passage in writer.passages_of(answer, writer.spans_of(answer))]
+        passages = [
+            passage for answer in batch for passage in writer.build_passages(answer, writer.split_record(answer))
+        ]
         with write_transaction(batch[0]):
             waiting = IndexBacklog.objects.filter(record__in=batch)
             # Another process may have indexed, extended or deleted one meanwhile.

@@ -1,4 +1,4 @@
-"""The shelves that a search may read, and take its statistics from: the space's own, and the acting person's."""
+"""The partitions that a search may read, and take its statistics from: the space's own, and the acting person's."""
 
 from collections.abc import Collection, Iterable
 from itertools import chain
@@ -8,7 +8,7 @@ from spaces import visibility
 from spaces.db import postings
 from spaces.db.postings import Term
 from spaces.db.prepared import Prepared, parameter
-from spaces.models import Shelf, Space
+from spaces.models import Partition, Space
 
 
 class Size(NamedTuple):
@@ -18,21 +18,25 @@ class Size(NamedTuple):
     total_length: int
 
 
-SIZES = Prepared(lambda: Shelf.objects.filter(space=parameter("space")).values_list(*Size._fields))
+SIZES = Prepared(lambda: Partition.objects.filter(space=parameter("space")).values_list(*Size._fields))
 
 
-def shelves_of(space: Space) -> list[Size]:
-    return [shelf for shelf in map(Size._make, SIZES(space=space.pk)) if not visibility.hides_kind(space, shelf.kind)]
+def list_partitions(space: Space) -> list[Size]:
+    return [
+        partition
+        for partition in map(Size._make, SIZES(space=space.pk))
+        if not visibility.hides_kind(space, partition.kind)
+    ]
 
 
-class Shelves:
-    """The shelves of one kind of record, read as one. Most often there is only one."""
+class Partitions:
+    """The partitions of one kind of record, read as one. Most often there is only one."""
 
     def __init__(self, space: Space, kind: str) -> None:
-        sizes = [shelf for shelf in map(Size._make, SIZES(space=space.pk)) if shelf.kind == kind]
-        self.space_id, self.kind, self.keys = space.pk, kind, [shelf.pk for shelf in sizes]
-        self.passage_count = sum(shelf.passage_count for shelf in sizes)
-        self.total_length = sum(shelf.total_length for shelf in sizes)
+        sizes = [partition for partition in map(Size._make, SIZES(space=space.pk)) if partition.kind == kind]
+        self.space_id, self.kind, self.keys = space.pk, kind, [partition.pk for partition in sizes]
+        self.passage_count = sum(partition.passage_count for partition in sizes)
+        self.total_length = sum(partition.total_length for partition in sizes)
 
     def __bool__(self) -> bool:
         return bool(self.keys)
@@ -46,7 +50,7 @@ class Shelves:
     def read_all(self, terms: list[Term]) -> dict[str, bytes]:
         first, *others = self.keys
         lists = postings.read_all(first, terms)
-        for key in others:  # A term's row ids are those of all the shelves already.
+        for key in others:  # A term's row ids are those of all the partitions already.
             for text, older in postings.read_all(key, [term._replace(newest=b"") for term in terms]).items():
                 lists[text] += older
         return lists

@@ -15,7 +15,7 @@ from spaces.db import amending, bulk, postings
 from spaces.db.lists import any_of
 from spaces.lib.batches import in_batches
 from spaces.lib.spans import Span
-from spaces.models import IndexBacklog, Passage, Record, Shelf, Thread
+from spaces.models import IndexBacklog, Partition, Passage, Record, Thread
 from spaces.search.index import analysis, writer
 from spaces.search.index.writer import renumber_slots
 from spaces.transactions import write_transaction
@@ -55,13 +55,17 @@ def steps(records: list[Record], size: int) -> Iterator[tuple[list[Record], list
     """Records, their fresh passages, and which of the stored ones those replace. A long record takes several steps."""
     for batch in in_batches(records, lambda record: len(record.current.body), size):
         if len(batch) > 1:
-            yield batch, [each for record in batch for each in writer.passages_of(record, writer.spans_of(record))], Q()
+            yield (
+                batch,
+                [each for record in batch for each in writer.build_passages(record, writer.split_record(record))],
+                Q(),
+            )
             continue
-        parts: list[list[Span]] = list(in_batches(writer.spans_of(batch[0]), lambda span: span[1] - span[0], size))
+        parts: list[list[Span]] = list(in_batches(writer.split_record(batch[0]), lambda span: span[1] - span[0], size))
         for number, spans in enumerate(parts or [[]]):
             after = Q(start__gte=spans[0][0]) if number else Q()
             before = Q(start__lt=parts[number + 1][0][0]) if number + 1 < len(parts) else Q()
-            yield batch, writer.passages_of(batch[0], spans), after & before
+            yield batch, writer.build_passages(batch[0], spans), after & before
 
 
 def bring_in_line(records: list[Record], fresh: list[Passage], part: Q) -> bool:
@@ -98,17 +102,17 @@ def rewrite(pairs: list[tuple[Passage, Passage]]) -> None:
     former = {}
     for old, new in pairs:
         new.pk, former[old.pk] = old.pk, old
-    for shelf, group in writer.by_shelf(new for _old, new in pairs):
+    for partition, group in writer.by_partition(new for _old, new in pairs):
         gained: postings.TermLists = defaultdict(list)
         lost: postings.TermLists = defaultdict(list)
         for new in group:
             then, now = (analysis.index_terms(each.heading + each.words) for each in (former[new.pk], new))
             for term in then ^ now:
                 (gained if term in now else lost)[term].append(new.pk)
-        amending.amend(shelf.pk, gained, lost)
+        amending.amend(partition.pk, gained, lost)
         bulk.update(group, ANALYSED)
         growth = sum(new.length - former[new.pk].length for new in group)
-        Shelf.objects.filter(pk=shelf.pk).update(total_length=Greatest(F("total_length") + growth, 0))
+        Partition.objects.filter(pk=partition.pk).update(total_length=Greatest(F("total_length") + growth, 0))
 
 
 def replace(surplus: list[Passage], missing: list[Passage]) -> None:

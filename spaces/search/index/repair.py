@@ -14,7 +14,7 @@ from spaces.db.lists import any_of
 from spaces.db.locking import read_snapshot
 from spaces.lib import acting
 from spaces.lib.batches import batch_size, in_batches
-from spaces.models import IndexBacklog, Passage, Shelf, Space
+from spaces.models import IndexBacklog, Partition, Passage, Space
 from spaces.search.index import analysis, backlog, reanalysis, rebuilding, writer
 from spaces.transactions import write_transaction
 
@@ -24,7 +24,7 @@ POSTINGS_PER_PASS = 3_000_000
 
 @dataclass
 class Shortfall:
-    """What a shelf's postings and totals lack, against its passages. All are 0 when they agree."""
+    """What a partition's postings and totals lack, against its passages. All are 0 when they agree."""
 
     checksum: int = 0
     passages: int = 0
@@ -34,14 +34,16 @@ class Shortfall:
 @acting.unrestricted()
 def agrees_with_text(space: Space) -> bool:
     with read_snapshot():
-        every = [*space.shelves.all(), *missing_shelves(space)]
-        return all(shortfall_of(shelf)[0] == Shortfall() for shelf in every) and not outdated_records(space)
+        every = [*space.partitions.all(), *missing_partitions(space)]
+        return all(measure_shortfall(partition)[0] == Shortfall() for partition in every) and not outdated_records(
+            space
+        )
 
 
-def missing_shelves(space: Space) -> list[Shelf]:
+def missing_partitions(space: Space) -> list[Partition]:
     needed = Passage.objects.filter(record__space=space).values_list("record__kind", "record__private_to").distinct()
-    missing = set(needed) - set(space.shelves.values_list("kind", "private_to"))
-    return [Shelf(space=space, kind=kind, private_to_id=user_id) for kind, user_id in missing]
+    missing = set(needed) - set(space.partitions.values_list("kind", "private_to"))
+    return [Partition(space=space, kind=kind, private_to_id=user_id) for kind, user_id in missing]
 
 
 @acting.unrestricted()
@@ -49,68 +51,69 @@ def rebuild(space: Space) -> int:
     """Mend a space's index, and return how many passages it has."""
     with rebuilding.lock():
         # The postings first, since replacing a passage relies on them.
-        if missing := missing_shelves(space):
+        if missing := missing_partitions(space):
             with write_transaction(space):
-                Shelf.objects.bulk_create(missing, ignore_conflicts=True)
-        for shelf in space.shelves.all():
-            mend_shelf(shelf)
+                Partition.objects.bulk_create(missing, ignore_conflicts=True)
+        for partition in space.partitions.all():
+            mend_partition(partition)
         with read_snapshot():
             outdated = outdated_records(space)
         size = batch_size(sum(length for _pk, length in outdated))
         for batch in in_batches(outdated, lambda row: row[1], size):
             list(reanalysis.redo([pk for pk, _length in batch], size))
         backlog.finish(IndexBacklog.objects.filter(record__space=space))
-    return sum(space.shelves.values_list("passage_count", flat=True))
+    return sum(space.partitions.values_list("passage_count", flat=True))
 
 
-def analysed_passages(shelf: Shelf) -> Iterator[tuple[int, int, set[str]]]:
-    """The key, length and terms of each passage that belongs on a shelf."""
+def analysed_passages(partition: Partition) -> Iterator[tuple[int, int, set[str]]]:
+    """The key, length and terms of each passage that belongs on a partition."""
     rows = Passage.objects.filter(
-        record__space=shelf.space_id, record__kind=shelf.kind, record__private_to=shelf.private_to_id
+        record__space=partition.space_id, record__kind=partition.kind, record__private_to=partition.private_to_id
     )
     for pk, length, heading, words in rows.values_list("pk", "length", "heading", "words").iterator():
         yield pk, length, analysis.index_terms(heading + words)
 
 
-def shortfall_of(shelf: Shelf) -> tuple[Shortfall, int]:
-    """Compare a shelf with its passages, and count their postings. It goes by a checksum, so that memory stays flat."""
-    shortfall, pairs = Shortfall(0, -shelf.passage_count, -shelf.total_length), 0
-    for pk, length, terms in analysed_passages(shelf):
+def measure_shortfall(partition: Partition) -> tuple[Shortfall, int]:
+    """Compare a partition with its passages, and count their postings. A checksum keeps memory flat."""
+    shortfall, pairs = Shortfall(0, -partition.passage_count, -partition.total_length), 0
+    for pk, length, terms in analysed_passages(partition):
         shortfall.checksum += (pk + 1) * sum(map(hash, terms))
         shortfall.passages, shortfall.length, pairs = (
             shortfall.passages + 1,
             shortfall.length + length,
             pairs + len(terms),
         )
-    for term, count, ids in postings.every_list(shelf.pk):
+    for term, count, ids in postings.every_list(partition.pk):
         shortfall.checksum -= hash(term) * (sum(postings.unpack(ids)) + count)
     return shortfall, pairs
 
 
-def mend_shelf(shelf: Shelf) -> None:
+def mend_partition(partition: Partition) -> None:
     with read_snapshot():
-        shelf.refresh_from_db()
-        shortfall, pairs = shortfall_of(shelf)
-    with write_transaction(shelf):
-        Shelf.objects.filter(pk=shelf.pk).update(
+        partition.refresh_from_db()
+        shortfall, pairs = measure_shortfall(partition)
+    with write_transaction(partition):
+        Partition.objects.filter(pk=partition.pk).update(
             passage_count=F("passage_count") + shortfall.passages, total_length=F("total_length") + shortfall.length
         )
     passes = pairs // POSTINGS_PER_PASS + 1 if shortfall.checksum else 0
     for part in range(passes):
         with read_snapshot():
-            wrong = wrong_terms(shelf, part, passes)
+            wrong = wrong_terms(partition, part, passes)
         for batch in in_batches(wrong, lambda row: len(row[1])):
-            mend_terms(shelf, batch)
+            mend_terms(partition, batch)
 
 
-def wrong_terms(shelf: Shelf, part: int, parts: int) -> list[tuple[str, set[int], set[int]]]:
+def wrong_terms(partition: Partition, part: int, parts: int) -> list[tuple[str, set[int], set[int]]]:
     """Of one part of the terms, each whose list or count is wrong, with the ids that it lacks and has in excess."""
     right = postings.invert(
-        (pk, [term for term in terms if hash(term) % parts == part]) for pk, _length, terms in analysed_passages(shelf)
+        (pk, [term for term in terms if hash(term) % parts == part])
+        for pk, _length, terms in analysed_passages(partition)
     )
     stored: postings.TermLists = defaultdict(list)
     counts: Counter[str] = Counter()
-    for term, count, ids in postings.every_list(shelf.pk):
+    for term, count, ids in postings.every_list(partition.pk):
         if hash(term) % parts == part:
             stored[term] += postings.unpack(ids)
             counts[term] += count
@@ -121,16 +124,16 @@ def wrong_terms(shelf: Shelf, part: int, parts: int) -> list[tuple[str, set[int]
     ]
 
 
-def mend_terms(shelf: Shelf, wrong: list[tuple[str, set[int], set[int]]]) -> None:
+def mend_terms(partition: Partition, wrong: list[tuple[str, set[int], set[int]]]) -> None:
     """Apply the differences to the lists as they are now, since passages may have come and gone meanwhile."""
-    with write_transaction(shelf):
+    with write_transaction(partition):
         lacking = Passage.objects.filter(pk__in=any_of({pk for _term, ids, _excess in wrong for pk in ids}))
         alive = set(lacking.values_list("pk", flat=True))
         terms = {term: postings.Term(term, 0, b"") for term, _ids, _excess in wrong}
-        terms |= {term.text: term for term in postings.look_up(shelf.pk, terms)}
-        stored = postings.read_all(shelf.pk, terms.values())
+        terms |= {term.text: term for term in postings.look_up(partition.pk, terms)}
+        stored = postings.read_all(partition.pk, terms.values())
         lists = {term: sorted(set(postings.unpack(stored[term])) - excess | ids & alive) for term, ids, excess in wrong}
-        postings.replace(shelf.pk, lists)
+        postings.replace(partition.pk, lists)
 
 
 def outdated_records(space: Space) -> list[tuple[int, int]]:
@@ -144,7 +147,7 @@ def outdated_records(space: Space) -> list[tuple[int, int]]:
     return [
         (record.pk, len(record.current.body))
         for record in records.iterator(200)
-        if contents(record.passages.all()) != contents(writer.passages_of(record, writer.spans_of(record)))
+        if contents(record.passages.all()) != contents(writer.build_passages(record, writer.split_record(record)))
     ]
 
 

@@ -10,7 +10,7 @@ from spaces.db import bulk, postings
 from spaces.db.prepared import Prepared, parameter
 from spaces.lib.sentences import split
 from spaces.lib.spans import Span
-from spaces.models import Passage, Record, Shelf, Thread
+from spaces.models import Partition, Passage, Record, Thread
 from spaces.models.index import SLOTS_PER_THREAD
 from spaces.search.index import analysis
 
@@ -25,7 +25,7 @@ LAST_SLOT = Prepared(
 )
 
 
-def spans_of(record: Record, sections: Sequence[Mapping[str, Any]] | None = None) -> list[Span]:
+def split_record(record: Record, sections: Sequence[Mapping[str, Any]] | None = None) -> list[Span]:
     """The parts of a record that are indexed. In a saved conversation, the assistant's turns are not.
 
     `sections` are those of a record that is not saved yet.
@@ -43,7 +43,7 @@ def spans_of(record: Record, sections: Sequence[Mapping[str, Any]] | None = None
     ]
 
 
-def passages_of(record: Record, spans: Iterable[Span]) -> list[Passage]:
+def build_passages(record: Record, spans: Iterable[Span]) -> list[Passage]:
     """Analyse spans of a record. This needs no database, so it is done before the write lock is taken."""
     heading = analysis.analyse(record.current.title) if record.current.title else ""
     # A long text's aliases name the whole of it. They head its first passage alone, and add nothing to its length.
@@ -51,7 +51,7 @@ def passages_of(record: Record, spans: Iterable[Span]) -> list[Passage]:
     passages = []
     for start, end in spans:
         words = analysis.analyse(f"{record.current.body[start:end]}\n{keywords}".rstrip())
-        length = analysis.length_of(heading + words)
+        length = analysis.count_words(heading + words)
         own = heading + analysis.analyse(name) if name and not start else heading
         passages.append(
             bulk.build(Passage, record=record, start=start, end=end, length=length, heading=own, words=words)
@@ -62,9 +62,9 @@ def passages_of(record: Record, spans: Iterable[Span]) -> list[Passage]:
 def add(passages: Sequence[Passage]) -> None:
     assign_slots(passages)
     bulk.insert(passages)
-    for shelf, group in by_shelf(passages):
-        postings.add(shelf.pk, term_lists(group))
-        resize(shelf, group, +1)
+    for partition, group in by_partition(passages):
+        postings.add(partition.pk, term_lists(group))
+        resize(partition, group, +1)
 
 
 def assign_slots(passages: Sequence[Passage]) -> None:
@@ -78,37 +78,37 @@ def assign_slots(passages: Sequence[Passage]) -> None:
 
 
 def remove(passages: QuerySet[Passage]) -> None:
-    for shelf, group in by_shelf(passages.select_related("record")):
-        postings.remove(shelf.pk, term_lists(group))
-        resize(shelf, group, -1)
+    for partition, group in by_partition(passages.select_related("record")):
+        postings.remove(partition.pk, term_lists(group))
+        resize(partition, group, -1)
     passages.delete()
 
 
 def refresh(record: Record) -> None:
     """Index a short record afresh. A source is left to `backlog`."""
     remove(record.passages.all())
-    add(passages_of(record, spans_of(record)))
+    add(build_passages(record, split_record(record)))
 
 
 def refresh_opening(record: Record) -> None:
     """Index a record's first passage afresh, in the same slot."""
     if old := record.passages.filter(start=0).first():
-        [new] = passages_of(record, [(old.start, old.end)])
+        [new] = build_passages(record, [(old.start, old.end)])
         new.slot = old.slot
         remove(record.passages.filter(pk=old.pk))
         add([new])
 
 
-def by_shelf(passages: Iterable[Passage]) -> Iterator[tuple[Shelf, list[Passage]]]:
+def by_partition(passages: Iterable[Passage]) -> Iterator[tuple[Partition, list[Passage]]]:
     groups = defaultdict(list)
     for passage in passages:
-        groups[place_of(passage.record)].append(passage)
+        groups[get_partition_key(passage.record)].append(passage)
     for (space_id, kind, private_to), group in groups.items():
-        yield Shelf._base_manager.get_or_create(space_id=space_id, kind=kind, private_to_id=private_to)[0], group
+        yield Partition._base_manager.get_or_create(space_id=space_id, kind=kind, private_to_id=private_to)[0], group
 
 
-def place_of(row: Record | Shelf) -> tuple[int, str, int | None]:
-    """What a record and its shelf have in common."""
+def get_partition_key(row: Record | Partition) -> tuple[int, str, int | None]:
+    """What a record and its partition have in common."""
     return row.space_id, row.kind, row.private_to_id
 
 
@@ -116,8 +116,8 @@ def term_lists(passages: list[Passage]) -> postings.TermLists:
     return postings.invert((passage.pk, analysis.index_terms(passage.heading + passage.words)) for passage in passages)
 
 
-def resize(shelf: Shelf, passages: list[Passage], sign: int) -> None:
-    Shelf.objects.filter(pk=shelf.pk).update(
+def resize(partition: Partition, passages: list[Passage], sign: int) -> None:
+    Partition.objects.filter(pk=partition.pk).update(
         passage_count=F("passage_count") + sign * len(passages),
         total_length=F("total_length") + sign * sum(passage.length for passage in passages),
     )

@@ -12,17 +12,17 @@ from spaces.models import Space
 from spaces.search.embeddings import state
 from spaces.search.index import analysis, vocabulary
 from spaces.search.query import related, spelling
-from spaces.search.query.related import StandIn
+from spaces.search.query.related import Expansion
 from spaces.search.query.terms import (
     EVERYDAY_TERMS,
     FUNCTION_CHARACTERS,
     FUNCTION_WORDS,
-    build_phrase_needle,
+    build_phrase_term,
     is_telling,
     names_no_subject,
     weighted_terms,
 )
-from spaces.search.query.time.periods import Period, period_in
+from spaces.search.query.time.periods import Period, find_period
 
 EVERYDAY_EMPHASIS = 0.6
 # Of a word that is said only around the question. If the question names too little, such words are its subject.
@@ -41,7 +41,7 @@ class Query:
 
     def __init__(self, text: str, *, by_meaning: bool = True, is_literal: bool = False) -> None:
         self.text, self.by_meaning, self.is_literal = check_query(text), by_meaning, is_literal
-        self.stand_ins_by_space: dict[int, dict[str, StandIn]] = {}
+        self.expansions_by_space: dict[int, dict[str, Expansion]] = {}
 
     @classmethod
     def of(cls, query: "Query | str") -> "Query":
@@ -72,14 +72,14 @@ class Query:
             timeless = vocabulary.NOW_WORDS.sub(" ", self.text)
             if state_word := related.find_implied_state(timeless):
                 return f"{state_word} {timeless}"
-        return without_shaping(self.text)
+        return strip_question_words(self.text)
 
     @cached_property
     def subject(self) -> str:
         """The wording without a time that it names, which a hit meets by its date and not by its words."""
         if not self.period or len(self.sentences) > 2 or self.names_only_time:
             return self.wording
-        return without_shaping(self.period.rest)
+        return strip_question_words(self.period.rest)
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -115,7 +115,7 @@ class Query:
     def period(self) -> Period | None:
         """The time that it asks about. In a long text, a "today" outside its questions is only chatter."""
         is_long = self.questions and len(self.sentences) > 2
-        return period_in(" ".join(self.questions) if is_long else self.text, timezone.now())
+        return find_period(" ".join(self.questions) if is_long else self.text, timezone.now())
 
     @cached_property
     def names_only_time(self) -> bool:
@@ -123,13 +123,13 @@ class Query:
         return self.period is not None and names_no_subject(self.period.rest)
 
     @cached_property
-    def time_needle(self) -> str:
+    def time_term(self) -> str:
         """The words of a time that is all it names, if they may be meant as words: "may 2", or "last night" alone."""
         if not (self.period and self.names_only_time):
             return ""
         is_alone = not any(map(str.isalnum, self.period.rest))
         phrase = self.period.name or (self.text if is_alone else "")
-        return build_phrase_needle(phrase) if phrase else ""
+        return build_phrase_term(phrase) if phrase else ""
 
     @cached_property
     def asks_about_now(self) -> bool:
@@ -146,20 +146,20 @@ class Query:
     def embeddings(self) -> state.Choice | None:
         return state.chosen() if self.by_meaning else None
 
-    def stand_ins(self, space: Space) -> dict[str, StandIn]:
+    def expand(self, space: Space) -> dict[str, Expansion]:
         """The other terms by which a text can hold one of this query's."""
         if self.is_literal:
             return {}
-        if space.pk not in self.stand_ins_by_space:
+        if space.pk not in self.expansions_by_space:
             found = spelling.guesses(space, self.wording, is_sentence=self.is_sentence)
-            found |= related.stand_ins(self.terms) if self.is_sentence else {}
-            self.stand_ins_by_space[space.pk] = {
+            found |= related.find_expansions(self.terms) if self.is_sentence else {}
+            self.expansions_by_space[space.pk] = {
                 term: each for term, each in found.items() if term not in self.terms and each.term in self.terms
             }
-        return self.stand_ins_by_space[space.pk]
+        return self.expansions_by_space[space.pk]
 
 
-def without_shaping(text: str) -> str:
+def strip_question_words(text: str) -> str:
     rest = vocabulary.NOW_WORDS.sub(" ", vocabulary.SORT_OF_ANSWER.sub(" ", text))
     return rest if rest == text or related.has_state(rest) or any(map(is_telling, weighted_terms(rest))) else text
 

@@ -11,7 +11,7 @@ from spaces.search.query.terms import names_no_subject
 RELATED_SHARE = 0.7
 
 
-class StandIn(NamedTuple):
+class Expansion(NamedTuple):
     term: str  # of the query
     share: float  # of that term's weight
     is_guess: bool = False  # at what was meant to be typed
@@ -32,8 +32,8 @@ STATE_BY_SORT = {sort: state for state, sorts in vocabulary.SORTS_OF_STATE.items
 ASKED_SORT = re.compile(rf"(?:\b(?:what|which) |哪一?[个座家]?|什么)({'|'.join(STATE_BY_SORT)})(?![a-z])")
 
 
-def stand_ins(terms: Iterable[str]) -> dict[str, StandIn]:
-    return {other: StandIn(term, RELATED_SHARE) for term in terms for other in RELATED.get(term, ())}
+def find_expansions(terms: Iterable[str]) -> dict[str, Expansion]:
+    return {other: Expansion(term, RELATED_SHARE) for term in terms for other in RELATED.get(term, ())}
 
 
 def has_state(text: str) -> bool:

@@ -10,8 +10,8 @@ from string import ascii_lowercase
 from spaces.db import postings
 from spaces.models import Space
 from spaces.search.index import analysis, vocabulary
-from spaces.search.index.partitions import shelves_of
-from spaces.search.query.related import RELATED, StandIn
+from spaces.search.index.partitions import list_partitions
+from spaces.search.query.related import RELATED, Expansion
 from spaces.search.query.terms import content_words, is_telling
 
 GUESS_SHARE = 0.6
@@ -25,12 +25,12 @@ ENDINGS = vocabulary.ENDINGS.split()
 CYRILLIC = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 
 
-def guesses(space: Space, text: str, *, is_sentence: bool) -> dict[str, StandIn]:
+def guesses(space: Space, text: str, *, is_sentence: bool) -> dict[str, Expansion]:
     """The space's terms that a text's words may have been meant for. Any keyword may be unfinished."""
     if not (words := typed_words(text)):
         return {}
-    shelves = [shelf.pk for shelf in shelves_of(space)]
-    counts = postings.count(shelves, words.values())
+    partitions = [partition.pk for partition in list_partitions(space)]
+    counts = postings.count(partitions, words.values())
     most = SELDOM_IN_A_SENTENCE if is_sentence else SELDOM
     seldom = [word for word, term in words.items() if counts[term] <= most and is_doubtful(term)]
     doubted = sorted(seldom, key=lambda word: counts[words[word]])[:MOST_DOUBTED]
@@ -40,13 +40,13 @@ def guesses(space: Space, text: str, *, is_sentence: bool) -> dict[str, StandIn]
     spellings: dict[str, str] = {}
     for word in unfinished:
         if can_complete(word, margin):
-            found |= dict.fromkeys(completions(shelves, word), words[word])
+            found |= dict.fromkeys(completions(partitions, word), words[word])
             spellings |= dict.fromkeys(finished(word), words[word])
     for word in doubted:
         if len(word) >= SHORTEST_SLIP + margin:
             spellings |= dict.fromkeys(respelled(word), words[word])
-    found |= {term: spellings[term] for term in postings.count(shelves, spellings)}
-    return {term: StandIn(typed, GUESS_SHARE, is_guess=True) for term, typed in found.items()}
+    found |= {term: spellings[term] for term in postings.count(partitions, spellings)}
+    return {term: Expansion(typed, GUESS_SHARE, is_guess=True) for term, typed in found.items()}
 
 
 def typed_words(text: str) -> dict[str, str]:
@@ -64,8 +64,8 @@ def can_complete(word: str, margin: int = 0) -> bool:
     return len(word) >= (SHORTEST_NUMBER if word.isdigit() else SHORTEST_START + margin)
 
 
-def completions(shelves: list[int], start: str) -> list[str]:
-    counts: Counter[str] = sum((postings.starting_with(shelf, start) for shelf in shelves), Counter())
+def completions(partitions: list[int], start: str) -> list[str]:
+    counts: Counter[str] = sum((postings.starting_with(partition, start) for partition in partitions), Counter())
     return [term for term, _count in counts.most_common(MOST_COMPLETIONS)]
 
 

@@ -44,7 +44,7 @@ def without_breaks(analysed: str) -> list[str]:
     return [token for token in analysed.split() if token not in ".?"]
 
 
-def compounds_in(text: str) -> dict[str, str]:
+def find_compounds(text: str) -> dict[str, str]:
     """For each term that a text has only as part of a compound, that compound's term."""
     words = [analysis.analyse(word).split() for word in content_words(text)]
     alone = {whole for whole, *_parts in words}
@@ -101,7 +101,7 @@ def holds_every_word(text: str, query: str) -> bool:
     return bool(required) and required <= analysis.index_terms(analysis.analyse(text))
 
 
-def build_phrase_needle(phrase: str) -> str:
+def build_phrase_term(phrase: str) -> str:
     """What to look for in analysed text to find some words side by side. Chinese may go on with no space."""
     words = " ".join(without_breaks(analysis.analyse(phrase)))
     before, after = ("" if analysis.RUN.match(edge) else " " for edge in (words[:1], words[-1:]))
@@ -110,14 +110,14 @@ def build_phrase_needle(phrase: str) -> str:
 
 def names_no_subject(text: str) -> bool:
     """Whether a question has no subject, as "What did we talk about last week?" has none without its time."""
-    return not without_breaks(subject_of(text))
+    return not without_breaks(strip_speech_words(text))
 
 
 def names_only_work(text: str) -> bool:
     """Whether a question has no subject but work in general, as "Which bugs did we fix?" has none."""
-    return not without_breaks(WORK_WORDS.sub(" ", subject_of(text)))
+    return not without_breaks(WORK_WORDS.sub(" ", strip_speech_words(text)))
 
 
-def subject_of(text: str) -> str:
+def strip_speech_words(text: str) -> str:
     words = [word for word in analysis.TOKEN.findall(text.lower()) if word not in FUNCTION_WORDS]
     return SPEECH_WORDS.sub(" ", CHINESE_QUESTION_WORDS.sub("", analysis.analyse(" ".join(words))))

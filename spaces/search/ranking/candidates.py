@@ -13,9 +13,9 @@ from spaces.db.lists import any_of
 from spaces.db.prepared import Prepared, list_parameter
 from spaces.models import Passage, Record, Space
 from spaces.search.embeddings import state
-from spaces.search.index.partitions import Shelves
+from spaces.search.index.partitions import Partitions
 from spaces.search.query import Query
-from spaces.search.query.related import STATES, StandIn
+from spaces.search.query.related import STATES, Expansion
 from spaces.search.query.time.periods import Period
 from spaces.search.ranking.scoring import Candidate, Scorer
 
@@ -37,30 +37,30 @@ def passage_reader(allowed: Q, key: str) -> Prepared[Any]:
 
 
 class CandidateSet:
-    def __init__(self, shelves: Shelves, query: Query, stand_ins: dict[str, StandIn], allowed: Q) -> None:
-        self.shelves, self.query, self.stand_ins, self.allowed = shelves, query, stand_ins, allowed
-        self.terms = sorted(shelves.look_up([*query.terms, *stand_ins]), key=self.dullness)[:MOST_TERMS]
-        self.scorer = Scorer(shelves, query, self.terms, stand_ins)
+    def __init__(self, partitions: Partitions, query: Query, expansions: dict[str, Expansion], allowed: Q) -> None:
+        self.partitions, self.query, self.expand, self.allowed = partitions, query, expansions, allowed
+        self.terms = sorted(partitions.look_up([*query.terms, *expansions]), key=self.document_frequency)[:MOST_TERMS]
+        self.scorer = Scorer(partitions, query, self.terms, expansions)
         self.members: dict[int, Candidate] = {}
 
     @classmethod
     def open(cls, space: Space, kind: str, query: Query, allowed: Q) -> "CandidateSet | None":
-        shelves = Shelves(space, kind)
-        return cls(shelves, query, query.stand_ins(space), allowed) if shelves else None
+        partitions = Partitions(space, kind)
+        return cls(partitions, query, query.expand(space), allowed) if partitions else None
 
-    def standing_of(self, term: postings.Term) -> StandIn:
+    def get_expansion(self, term: postings.Term) -> Expansion:
         """The query's term that a term is, or stands in for."""
-        return self.stand_ins.get(term.text) or StandIn(term.text, 1)
+        return self.expand.get(term.text) or Expansion(term.text, 1)
 
-    def dullness(self, term: postings.Term) -> float:
-        own, share, _is_guess = self.standing_of(term)
+    def document_frequency(self, term: postings.Term) -> float:
+        own, share, _is_guess = self.get_expansion(term)
         return term.passages / (share * self.query.terms[own] * self.query.emphasis[own])
 
     def gather(self, size: int, needed: int, period: Period | None = None) -> list[Candidate]:
         """Score passages down the first ranking until `needed` records pass. Excluded rows then cannot fill the set."""
         from spaces.search.ranking.first_pass import ranked_batches  # numpy would slow every start.
 
-        batches = ranked_batches(self.shelves, self.terms, self.scorer.weights, size) if self.terms else iter(())
+        batches = ranked_batches(self.partitions, self.terms, self.scorer.weights, size) if self.terms else iter(())
         for ids in batches:
             self.admit(ids)
             if (
@@ -70,13 +70,15 @@ class CandidateSet:
                 break
         if (
             period
-            and Record.objects.filter(period.on("at"), space=self.shelves.space_id, kind=self.shelves.kind).exists()
+            and Record.objects.filter(
+                period.on("at"), space=self.partitions.space_id, kind=self.partitions.kind
+            ).exists()
         ):
             further = list(islice(chain.from_iterable(batches), PERIOD_REACH))
             dated = Passage.objects.filter(period.on("record__at"), pk__in=any_of(further))
             within = set(dated.values_list("pk", flat=True))
             self.admit([pk for pk in further if pk in within][: size // 2])
-        if self.query.asks_about_now and self.query.is_personal and self.shelves.kind == Record.Kind.MESSAGE:
+        if self.query.asks_about_now and self.query.is_personal and self.partitions.kind == Record.Kind.MESSAGE:
             self.admit_latest()
         if choice := self.query.embeddings:
             self.fuse(choice, size // 2, needed)
@@ -87,24 +89,24 @@ class CandidateSet:
 
         Anyone but the asker has a name, which finds what was said of them.
         """
-        states = [term for term in self.terms if self.standing_of(term).term in STATES]
-        newest = b"".join(self.shelves.read_newest(term, LATEST) for term in states)
+        states = [term for term in self.terms if self.get_expansion(term).term in STATES]
+        newest = b"".join(self.partitions.read_newest(term, LATEST) for term in states)
         self.admit(set(postings.unpack(newest)) - self.members.keys())
 
     def fuse(self, choice: state.Choice, size: int, needed: int) -> None:
         """Add the passages that are nearest in meaning, and lift all by how near they are."""
         from spaces.search.embeddings.similarity import similarities_to
 
-        if not (similarities := similarities_to(choice, self.shelves.keys, self.query.text)):
+        if not (similarities := similarities_to(choice, self.partitions.keys, self.query.text)):
             return
-        if self.shelves.kind == Record.Kind.MESSAGE:
+        if self.partitions.kind == Record.Kind.MESSAGE:
             similarities = similarities.in_conversation()
         for ids in similarities.batches(size):
             self.admit(pk for pk in ids if pk not in self.members)
             if len(self.members.keys() & ids) >= min(needed, len(ids)):
                 break
         scale = max((each.score for each in self.members.values()), default=0) or 1
-        share = MEANING_SHARE_OF_SOURCES if self.shelves.kind == Record.Kind.SOURCE else MEANING_SHARE
+        share = MEANING_SHARE_OF_SOURCES if self.partitions.kind == Record.Kind.SOURCE else MEANING_SHARE
         for candidate, (cosine, score) in zip(self.members.values(), similarities.of(list(self.members)), strict=True):
             candidate.similarity = cosine
             candidate.score += share * scale * max(score, 0)
@@ -124,5 +126,5 @@ class CandidateSet:
             self.scorer.score(candidate)
         return candidates
 
-    def times_of(self, candidates: list[Candidate]) -> dict[int, datetime]:
+    def load_times(self, candidates: list[Candidate]) -> dict[int, datetime]:
         return dict(TIMES(ids=[candidate.record_id for candidate in candidates]))

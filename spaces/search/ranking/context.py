@@ -51,9 +51,11 @@ def borrowed(candidate: Candidate, matches: dict[int, Candidate]) -> dict[str, f
         if not (neighbour := matches.get(candidate.slot + distance)):
             continue
         asked = neighbour.questions if distance == -1 else ""
-        for needle, gain in neighbour.gains.items():
-            if needle not in candidate.gains:
-                best[needle] = max(gain * (BORROWED + ANSWER_SHARE * (needle in asked)), best.get(needle, 0))
+        for search_term, gain in neighbour.gains.items():
+            if search_term not in candidate.gains:
+                best[search_term] = max(
+                    gain * (BORROWED + ANSWER_SHARE * (search_term in asked)), best.get(search_term, 0)
+                )
     return best
 
 
@@ -63,7 +65,7 @@ def first_mentions(matches: dict[int, Candidate]) -> dict[int, float]:
     firsts = {}
     for slot, candidate in sorted(matches.items()):
         earlier = said[candidate.thread_id]
-        firsts[slot] = sum([gain for needle, gain in candidate.gains.items() if needle not in earlier])
+        firsts[slot] = sum([gain for search_term, gain in candidate.gains.items() if search_term not in earlier])
         earlier.update(candidate.gains)
     return firsts
 
@@ -73,7 +75,7 @@ def session_scores(matches: list[Candidate]) -> dict[int | None, float]:
     best: dict[int | None, dict[str, float]] = defaultdict(dict)
     for candidate in matches:
         gains = best[candidate.thread_id]
-        for needle, gain in candidate.gains.items():
-            if gain > gains.get(needle, 0):
-                gains[needle] = gain
+        for search_term, gain in candidate.gains.items():
+            if gain > gains.get(search_term, 0):
+                gains[search_term] = gain
     return {thread_id: sum(gains.values()) for thread_id, gains in best.items()}

@@ -64,7 +64,7 @@ def weigh_messages(candidates: list[Candidate], query: str) -> None:
 
 
 def openings(words: str) -> tuple[str, str]:
-    """The needles of a text's first word, and of its first two characters."""
+    """The search terms of a text's first word, and of its first two characters."""
     return words[: words.find(" ", 1) + 1], words[1:3]
 
 
@@ -78,28 +78,29 @@ def weigh_latest(candidates: list[Candidate], times: dict[int, datetime], scorer
     if not (best := max(own, key=lambda candidate: candidate.score, default=None)):
         return
     pairs = zip(best.gains, best.held, strict=True)
-    subject = {needle: scorer.words[held] for needle, held in pairs if held in scorer.words}
+    subject = {search_term: scorer.words[held] for search_term, held in pairs if held in scorer.words}
     statements = [
         candidate
         for candidate in own
-        if sum(subject.get(needle, 0) for needle in topics_of(candidate)) > ON_THE_SUBJECT * sum(subject.values())
+        if sum(subject.get(search_term, 0) for search_term in list_topics(candidate))
+        > ON_THE_SUBJECT * sum(subject.values())
         and candidate.record_id in times
-        and not any(needle in candidate.questions for needle in candidate.held)
+        and not any(search_term in candidate.questions for search_term in candidate.held)
     ]
     if latest := max(statements, key=lambda candidate: times[candidate.record_id], default=None):
         second = max((candidate.score for candidate in candidates if candidate is not best), default=0)
         latest.score = max(latest.score * (1 + LATEST), second * JUST_ABOVE)
-        latest.is_latest = any(needle.strip() in STATES for needle in latest.gains)
+        latest.is_latest = any(search_term.strip() in STATES for search_term in latest.gains)
 
 
 def is_of_another(candidate: Candidate) -> bool:
     return bool(SOMEONE_ELSE.match(candidate.words))
 
 
-def topics_of(candidate: Candidate) -> set[str]:
-    """The query's needles that a message has. One word for a state stands for all: 入职 tells of 公司 and of 工作."""
-    kindred = (term for needle in candidate.gains for term in STATES.get(needle.strip(), ()))
-    return {*candidate.gains, *map(analysis.needle, kindred)}
+def list_topics(candidate: Candidate) -> set[str]:
+    """The query's terms that a message has. One word for a state stands for all: 入职 tells of 公司 and of 工作."""
+    kindred = (term for search_term in candidate.gains for term in STATES.get(search_term.strip(), ()))
+    return {*candidate.gains, *map(analysis.to_search_term, kindred)}
 
 
 def put_guesses_last(candidates: list[Candidate]) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from spaces.db.postings import Term
 from spaces.models.index import SLOTS_PER_THREAD
 from spaces.search.index import analysis
-from spaces.search.index.partitions import Shelves
+from spaces.search.index.partitions import Partitions
 from spaces.search.query import Query
-from spaces.search.query.related import RELATED, StandIn
+from spaces.search.query.related import RELATED, Expansion
 
 K1, B = 0.9, 0.75
 HEADING_REPEATS = 2
@@ -34,9 +34,9 @@ class Candidate:
     heading: str
     words: str
     score: float = 0.0
-    # What each query term that it holds adds to its score, by needle.
+    # What each query term that it holds adds to its score, by search term.
     gains: dict[str, float] = field(default_factory=dict)
-    # For each of those that it holds only through a stand-in, the needle of that.
+    # For each of those that it holds only through an expansion, the search term of that.
     through: dict[str, str] = field(default_factory=dict)
     # What it owes to the terms of its neighbours.
     borrowed: dict[str, float] = field(default_factory=dict)
@@ -53,8 +53,8 @@ class Candidate:
 
     @property
     def held(self) -> list[str]:
-        """The needles that it has in its text."""
-        return [self.through.get(needle, needle) for needle in self.gains]
+        """The search terms that it has in its text."""
+        return [self.through.get(search_term, search_term) for search_term in self.gains]
 
     @property
     def questions(self) -> str:
@@ -65,29 +65,31 @@ class Candidate:
 class Scorer:
     """BM25. In anything longer than a message, terms that stand together in one sentence count for more."""
 
-    def __init__(self, shelves: Shelves, query: Query, terms: list[Term], stand_ins: dict[str, StandIn]) -> None:
-        self.passage_count = max(shelves.passage_count, 1)
-        self.average_length = max(shelves.total_length / self.passage_count, 1)
+    def __init__(
+        self, partitions: Partitions, query: Query, terms: list[Term], expansions: dict[str, Expansion]
+    ) -> None:
+        self.passage_count = max(partitions.passage_count, 1)
+        self.average_length = max(partitions.total_length / self.passage_count, 1)
         rarities = {term.text: rarity(term.passages, self.passage_count) for term in terms}
         rarest = rarity(1, self.passage_count)
         self.weights: dict[str, float] = {}  # by term
-        self.words: dict[str, float] = {}  # the needles of whole words, each with its rarity from 0 to 1
-        self.stand_ins: dict[str, StandIn] = {}  # by needle
+        self.words: dict[str, float] = {}  # the search terms of whole words, each with its rarity from 0 to 1
+        self.expand: dict[str, Expansion] = {}  # by search term
         for term, term_rarity in rarities.items():
-            needle = analysis.needle(term)
-            if stand_in := stand_ins.get(term):
+            search_term = analysis.to_search_term(term)
+            if expansion := expansions.get(term):
                 # A rare word for a common one says no more than the common one would.
-                term_rarity = stand_in.share * min(term_rarity, rarities.get(stand_in.term, rarest))
-                self.weights[term] = query.emphasis[stand_in.term] * term_rarity
-                self.stand_ins[needle] = stand_in
+                term_rarity = expansion.share * min(term_rarity, rarities.get(expansion.term, rarest))
+                self.weights[term] = query.emphasis[expansion.term] * term_rarity
+                self.expand[search_term] = expansion
             else:
                 self.weights[term] = query.emphasis[term] * query.terms[term] * term_rarity
-            if stand_in or query.terms[term] == 1 or (query.is_sentence and term in RELATED):
-                self.words[needle] = term_rarity / rarest
-        self.needles = {analysis.needle(term): weight for term, weight in self.weights.items()}
-        self.query = {analysis.needle(term): weight for term, weight in query.terms.items()}
+            if expansion or query.terms[term] == 1 or (query.is_sentence and term in RELATED):
+                self.words[search_term] = term_rarity / rarest
+        self.search_terms = {analysis.to_search_term(term): weight for term, weight in self.weights.items()}
+        self.query = {analysis.to_search_term(term): weight for term, weight in query.terms.items()}
         self.query_weight = sum(self.query.values()) or 1
-        characters = sum(weight for needle, weight in self.query.items() if len(needle) == 1)
+        characters = sum(weight for search_term, weight in self.query.items() if len(search_term) == 1)
         self.characters_needed = (
             min(characters * CHARACTERS_OF_SENTENCE, ENOUGH_CHARACTERS)
             if query.is_chinese_sentence
@@ -98,25 +100,31 @@ class Scorer:
         text = candidate.heading * HEADING_REPEATS + candidate.words
         damping = K1 * (1 - B + B * candidate.length / self.average_length)
         candidate.gains = gains = {
-            needle: weight * (count := text.count(needle)) * (K1 + 1) / (count + damping)
-            for needle, weight in self.needles.items()
-            if needle in text
+            search_term: weight * (count := text.count(search_term)) * (K1 + 1) / (count + damping)
+            for search_term, weight in self.search_terms.items()
+            if search_term in text
         }
-        others = {needle: gains.pop(needle) for needle in self.stand_ins if needle in gains}
+        others = {search_term: gains.pop(search_term) for search_term in self.expand if search_term in gains}
         candidate.coverage = sum(map(self.query.__getitem__, gains)) / self.query_weight
-        for needle in sorted(others, key=others.__getitem__, reverse=True):
-            if (own := analysis.needle(self.stand_ins[needle].term)) not in gains:
-                gains[own], candidate.through[own] = others[needle], needle
-                candidate.is_guess |= self.stand_ins[needle].is_guess
+        for search_term in sorted(others, key=others.__getitem__, reverse=True):
+            if (own := analysis.to_search_term(self.expand[search_term].term)) not in gains:
+                gains[own], candidate.through[own] = others[search_term], search_term
+                candidate.is_guess |= self.expand[search_term].is_guess
         together = 0 if candidate.slot else SENTENCE_SHARE * self.best_sentence(candidate)
         candidate.score = sum(gains.values()) + together
 
     def best_sentence(self, candidate: Candidate) -> float:
-        held = [(needle, self.needles[needle]) for needle in candidate.held]
+        held = [(search_term, self.search_terms[search_term]) for search_term in candidate.held]
         sentences = SENTENCE_END.split(candidate.words) if len(held) > 1 else [candidate.words]
         return max(
             [
-                sum([weight for needle, weight in held if needle in sentence or needle in candidate.heading])
+                sum(
+                    [
+                        weight
+                        for search_term, weight in held
+                        if search_term in sentence or search_term in candidate.heading
+                    ]
+                )
                 for sentence in sentences
             ]
         )
@@ -124,11 +132,11 @@ class Scorer:
     def is_match(self, candidate: Candidate) -> bool:
         if candidate.through or not self.words.keys().isdisjoint(candidate.gains) or candidate.similarity >= SIMILAR:
             return True
-        characters = sum(self.query[needle] for needle in candidate.gains if len(needle) == 1)
+        characters = sum(self.query[search_term] for search_term in candidate.gains if len(search_term) == 1)
         return characters >= self.characters_needed > 0
 
     def matched_words(self, candidate: Candidate) -> dict[str, float]:
-        return {needle: self.words[needle] for needle in candidate.held if needle in self.words}
+        return {search_term: self.words[search_term] for search_term in candidate.held if search_term in self.words}
 
 
 def rarity(holding: int, total: int) -> float:

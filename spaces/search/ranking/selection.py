@@ -56,7 +56,7 @@ class Selection:
                 if (share := self.links[key][other]) > lifts.get(other, 0):
                     lifts[other], waiting[other].follows = share, key if share >= ENOUGH_LINK else 0
             if self.decay < 1:
-                left |= {needle: left.get(needle, 1) * self.decay for needle in pick.gains}
+                left |= {search_term: left.get(search_term, 1) * self.decay for search_term in pick.gains}
                 own |= {other: each.score * unanswered(each, left) for other, each in waiting.items()}
                 changed = set(waiting)
             values |= {other: value(other) for other in changed}
@@ -67,7 +67,7 @@ def unanswered(candidate: Candidate, left: dict[str, float]) -> float:
     """The share of a candidate's score that comes from terms which earlier choices have left."""
     gains = candidate.gains | candidate.borrowed
     total = sum(gains.values())
-    return sum([gain * left.get(needle, 1) for needle, gain in gains.items()]) / total if total else 1
+    return sum([gain * left.get(search_term, 1) for search_term, gain in gains.items()]) / total if total else 1
 
 
 def choose(candidates: list[Candidate], candidate_set: CandidateSet, limit: int) -> list[Candidate]:
@@ -90,7 +90,7 @@ def links_from(leads: list[Candidate], candidate_set: CandidateSet) -> Links:
     """Follow the rare terms that the leads have and the question lacks. A rare term's row holds all of its passages."""
     asked, total = candidate_set.query.terms, candidate_set.scorer.passage_count
     own = {lead.passage_id: set(filter(is_telling, analysis.index_terms(lead.words) - asked.keys())) for lead in leads}
-    rare = candidate_set.shelves.look_up_rare(set().union(*own.values()), LINK_PASSAGES)
+    rare = candidate_set.partitions.look_up_rare(set().union(*own.values()), LINK_PASSAGES)
     links: Links = {}
     for key, terms in own.items():
         rarest = sorted((term for term in rare if term.text in terms), key=lambda term: (term.passages, term.text))

@@ -1,6 +1,6 @@
 """How strongly a hit bears on a query, on one scale for every kind of record.
 
-A search's scores order one shelf, and say nothing of whether its best hit is any good.
+A search's scores order one partition, and say nothing of whether its best hit is any good.
 """
 
 import math
@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from spaces.db import postings
 from spaces.models import Record, Space
 from spaces.search.index import analysis
-from spaces.search.index.partitions import shelves_of
+from spaces.search.index.partitions import list_partitions
 from spaces.search.index.vocabulary import CHINESE_FUNCTION_CHARACTERS
 from spaces.search.query import Query
-from spaces.search.query.terms import EVERYDAY_TERMS, compounds_in, content_tokens, is_dotted, is_wordlike
+from spaces.search.query.terms import EVERYDAY_TERMS, content_tokens, find_compounds, is_dotted, is_wordlike
 from spaces.search.ranking.scoring import rarity
 
 # Imagined passages that hold no word of the query. Without them, every word of a small space would seem common.
@@ -24,12 +24,12 @@ CHARACTER, LONE_CHARACTER = 0.5, 0.2
 EVERYDAY_RARITY = 0.25
 TELLING_WORD = 0.5
 
-# One word or character of a query: the weight of each needle by which a text can hold it.
+# One word or character of a query: the weight of each search term by which a text can hold it.
 Unit = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Strength:
+class MatchStrength:
     weight: float  # of the query's words that it holds, where the rarest word weighs 1
     words: float  # how many those are
     share: float  # of the query's weight
@@ -37,45 +37,45 @@ class Strength:
     asked: float = 0  # its share of a question that stands among other talk, if it holds a telling word of that
 
 
-class Gauge:
+class StrengthScorer:
     """Weighs a query's words by how rare they are in the whole of a space."""
 
     def __init__(self, space: Space, query: Query) -> None:
-        shelves = [shelf for shelf in shelves_of(space) if shelf.kind != Record.Kind.CHANGE]
-        self.total = UNSEEN_PASSAGES + sum(shelf.passage_count for shelf in shelves)
-        self.counts = postings.count([shelf.pk for shelf in shelves], query.terms)
-        self.stand_ins: dict[str, Unit] = defaultdict(dict)  # their shares, by the needle that they stand in for
-        for term, stand_in in query.stand_ins(space).items():
-            self.stand_ins[analysis.needle(stand_in.term)][analysis.needle(term)] = stand_in.share
-        self.needles = [analysis.needle(term) for term in (*query.terms, *query.stand_ins(space))]
-        self.compounds = compounds_in(query.wording)
-        self.units = self.units_of(query.subject)
+        partitions = [partition for partition in list_partitions(space) if partition.kind != Record.Kind.CHANGE]
+        self.total = UNSEEN_PASSAGES + sum(partition.passage_count for partition in partitions)
+        self.counts = postings.count([partition.pk for partition in partitions], query.terms)
+        self.expand: dict[str, Unit] = defaultdict(dict)  # their shares, by the search term that they stand in for
+        for term, expansion in query.expand(space).items():
+            self.expand[analysis.to_search_term(expansion.term)][analysis.to_search_term(term)] = expansion.share
+        self.search_terms = [analysis.to_search_term(term) for term in (*query.terms, *query.expand(space))]
+        self.compounds = find_compounds(query.wording)
+        self.units = self.split_units(query.subject)
         self.total_weight = sum(max(unit.values()) for unit in self.units)
-        self.sentences = list(map(self.units_of, query.sentences)) if len(query.sentences) > 1 else []
-        self.clauses = list(map(self.units_of, query.asking_clauses))
-        self.measured: dict[frozenset[str], Strength] = {}
+        self.sentences = list(map(self.split_units, query.sentences)) if len(query.sentences) > 1 else []
+        self.clauses = list(map(self.split_units, query.asking_clauses))
+        self.measured: dict[frozenset[str], MatchStrength] = {}
 
     def rarity(self, term: str) -> float:
         measured = rarity(self.counts[term] or 1, self.total) / rarity(1, self.total)
         return min(measured, EVERYDAY_RARITY) if term in EVERYDAY_TERMS else measured
 
-    def units_of(self, text: str) -> list[Unit]:
-        units = [unit for token in dict.fromkeys(content_tokens(text)) for unit in self.units_in(token)]
-        return [self.stand_ins_for(unit) | unit for unit in units]
+    def split_units(self, text: str) -> list[Unit]:
+        units = [unit for token in dict.fromkeys(content_tokens(text)) for unit in self.split_token(token)]
+        return [self.expand_unit(unit) | unit for unit in units]
 
-    def stand_ins_for(self, unit: Unit) -> Unit:
+    def expand_unit(self, unit: Unit) -> Unit:
         return {
             other: share * weight
-            for needle, weight in unit.items()
-            for other, share in self.stand_ins.get(needle, {}).items()
+            for search_term, weight in unit.items()
+            for other, share in self.expand.get(search_term, {}).items()
         }
 
-    def units_in(self, token: str) -> Iterator[Unit]:
+    def split_token(self, token: str) -> Iterator[Unit]:
         if not analysis.RUN.match(token):
             # A compound holds its parts. Those of a version or an address say nothing without it.
             whole = self.compounds.get(token, token)
             ways = [whole] if token.isdigit() and is_dotted(whole) else [token, whole]
-            yield {analysis.needle(way): self.rarity(token) for way in ways}
+            yield {analysis.to_search_term(way): self.rarity(token) for way in ways}
             return
         for at, character in enumerate(token):
             if character not in CHINESE_FUNCTION_CHARACTERS:
@@ -87,15 +87,15 @@ class Gauge:
 
     def held_by(self, text: str) -> frozenset[str]:
         words = analysis.analyse(text)
-        return frozenset(needle for needle in self.needles if needle in words)
+        return frozenset(search_term for search_term in self.search_terms if search_term in words)
 
-    def measure(self, held: frozenset[str]) -> Strength:
-        """The strength of a text that holds these needles."""
+    def measure(self, held: frozenset[str]) -> MatchStrength:
+        """The strength of a text that holds these search terms."""
         if held not in self.measured:
-            self.measured[held] = self.strength_of(held)
+            self.measured[held] = self.compute_strength(held)
         return self.measured[held]
 
-    def strength_of(self, held: frozenset[str]) -> Strength:
+    def compute_strength(self, held: frozenset[str]) -> MatchStrength:
         weight, share = weigh(self.units, held)
         words = sum(
             CHARACTER if analysis.RUN.match(best) else 1
@@ -105,10 +105,10 @@ class Gauge:
         focus = max([weight * share, *(math.prod(weigh(units, held)) for units in self.sentences)])
         of_clauses = [weigh(units, held) for units in self.clauses]
         asked = max((share for weight, share in of_clauses if weight >= TELLING_WORD), default=0)
-        return Strength(weight, words, share, focus, asked)
+        return MatchStrength(weight, words, share, focus, asked)
 
 
 def weigh(units: list[Unit], held: Set[str]) -> tuple[float, float]:
     """The weight of the units that are held, and its share of them all."""
-    weight = sum(max((unit[needle] for needle in unit.keys() & held), default=0) for unit in units)
+    weight = sum(max((unit[search_term] for search_term in unit.keys() & held), default=0) for unit in units)
     return weight, weight / (sum(max(unit.values()) for unit in units) or 1)

@@ -4,7 +4,7 @@ from bs4 import BeautifulSoup
 from knowledge import sources
 from knowledge.models import NoteLink, Source, SourceName
 from knowledge.notes import backlog, index
-from knowledge.notes.links import backlinks_of, linked_pairs
+from knowledge.notes.links import find_backlinks, linked_pairs
 from tests.support import make
 from tests.support.vault import note, retire
 
@@ -20,7 +20,7 @@ VAULT = {
 
 
 def linking_titles(source):
-    return [backlink.source.title for backlink in backlinks_of(source).first]
+    return [backlink.source.title for backlink in find_backlinks(source).first]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_links_follow_notes_that_arrive_change_and_go(space):
     log = note(space, "Log.md", "First line\nWe **saw** [[Tide|the tide]] turn, [[Tide]] and [[Log]].\nLast line")
     index.catch_up(space)
     old = note(space, "Tide.md", "One")
-    assert [link.context for link in backlinks_of(old).first] == ["We saw the tide turn, Tide and Log."]
+    assert [link.context for link in find_backlinks(old).first] == ["We saw the tide turn, Tide and Log."]
     new = note(space, "Tide.md", "Two")
     assert (linking_titles(new), linking_titles(old), linking_titles(log)) == (["Log"], [], [])
     retire(log)
@@ -78,7 +78,7 @@ def test_a_much_linked_note_lists_the_first_and_counts_the_rest(space, django_as
     index.catch_up(space)
     with django_assert_max_num_queries(5):
         assert linking_titles(hub) == [f"{number:02}" for number in range(30)]
-    assert backlinks_of(hub).others == 3
+    assert find_backlinks(hub).others == 3
 
 
 def test_the_worker_indexes_stored_sources_once(space):

@@ -2,7 +2,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from knowledge.notes import index
-from knowledge.notes.links import backlinks_of
+from knowledge.notes.links import find_backlinks
 from knowledge.notes.plain import plain_text, without_front_matter
 from tests.support import make
 from tests.support.vault import note
@@ -51,4 +51,4 @@ def test_other_text_is_shown_word_for_word(owner, space):
 def test_a_backlink_shows_no_property_and_no_bars(space):
     note(space, "Outline.md", '---\ncast: ["[[Ann]]", "[[Bo]]"]\n---\nText')
     note(space, "Years.md", "| Year | Event |\n|---|---|\n| 1987 | [[Ann]] is born |")
-    assert [link.context for link in backlinks_of(note(space, "Ann.md")).first] == ["", "1987 · Ann is born"]
+    assert [link.context for link in find_backlinks(note(space, "Ann.md")).first] == ["", "1987 · Ann is born"]

@@ -84,7 +84,7 @@ def test_a_long_note_is_read_in_windows_that_lose_nothing(owner, space, monkeypa
     source = note(space, "n.md", "Start\n\n```\n" + "\n".join(code) + "\n```\n\n# End")
     shown, offset = [], 0
     while offset is not None:
-        window = viewer.window_of(source, None, offset)
+        window = viewer.open_window(source, None, offset)
         shown, offset = shown + BeautifulSoup(window.html, "html.parser").get_text().split(), window.next
     assert shown == ["Start", *code, "End"]
     assert texts(page(owner, source, section="End"), "h2 #passage") == ["End"]

@@ -2,18 +2,18 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from knowledge import memories, sources
-from knowledge.starmap.chart import chart_of, forget_places
+from knowledge.starmap.chart import build_chart, forget_places
 from tests.benchmarks import filler
 from tests.support import make
 from tests.support.vault import memory_from, note, retire
 
 
 def places(space):
-    return {star["title"]: star["at"] for star in chart_of(space)["stars"]}
+    return {star["title"]: star["at"] for star in build_chart(space)["stars"]}
 
 
 def links(space):
-    chart = chart_of(space)
+    chart = build_chart(space)
     return sorted("-".join(sorted(chart["stars"][end]["title"] for end in link)) for link in chart["links"])
 
 
@@ -30,7 +30,7 @@ def test_notes_are_joined_by_links_and_to_the_memories_that_cite_them(space, out
     memory = memory_from(hub, "Fact.")
     assert set(places(space)) == {"Hub", "A", "B", "Alone", "Cited"}
     assert links(space) == ["A-Hub", "B-Hub", "Cited-Hub"]
-    assert set(chart_of(space)["names"].values()) == {"Hub", "Assorted notes"}
+    assert set(build_chart(space)["names"].values()) == {"Hub", "Assorted notes"}
     memories.archive(memory)
     assert links(space) == ["A-Hub", "B-Hub"]
 
@@ -44,7 +44,7 @@ def test_a_successor_takes_the_place_and_the_memories_of_the_note_that_it_replac
     note(space, "A.md", "Fact. [[B]] again")
     latest = note(space, "A.md", "Fact. [[B]] and again")
     assert (places(space), links(space)) == (before, ["A-B", "A-Cited", "B-C"])
-    assert make.id_of(latest) in {str(star["id"]) for star in chart_of(space)["stars"]}
+    assert make.id_of(latest) in {str(star["id"]) for star in build_chart(space)["stars"]}
     note(space, "A.md", first.body)
     assert places(space) == before
 
@@ -70,9 +70,9 @@ def test_a_note_that_is_gone_or_deleted_leaves_the_sky(space):
 
 def test_a_placed_sky_is_only_read_and_its_list_pages_through_every_note(owner, space):
     filler.add_memories(space, 30, citing=filler.add_notes(space, 130, links=2))
-    chart = chart_of(space)
+    chart = build_chart(space)
     with CaptureQueriesContext(connection) as queries:
-        assert chart_of(space) == chart
+        assert build_chart(space) == chart
     assert all(query["sql"].startswith("SELECT") for query in queries)
     assert len({tuple(star["at"]) for star in chart["stars"]}) == 160
     titles, before = [], ""

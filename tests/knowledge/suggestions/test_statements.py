@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from knowledge.suggestions.likeness import says
-from knowledge.suggestions.statements import statements_in
+from knowledge.suggestions.statements import find_statements
 
 STATED = {
     "rule": [
@@ -138,12 +138,12 @@ def cases(table):
 
 @pytest.mark.parametrize(("kind", "text"), cases(STATED))
 def test_a_plain_statement_is_found_whole(kind, text):
-    assert [(each.text, each.cue.kind) for each in statements_in(text)] == [(text, kind)]
+    assert [(each.text, each.cue.kind) for each in find_statements(text)] == [(text, kind)]
 
 
 @pytest.mark.parametrize(("why", "text"), cases(NOT_STATED))
 def test_other_words_are_left_alone(why, text):
-    assert list(statements_in(text)) == []
+    assert list(find_statements(text)) == []
 
 
 @pytest.mark.parametrize(
@@ -157,13 +157,13 @@ def test_other_words_are_left_alone(why, text):
     ],
 )
 def test_a_statement_is_cut_from_what_surrounds_it(message, statement):
-    assert [message[each.start : each.end] for each in statements_in(message)] == [statement]
+    assert [message[each.start : each.end] for each in find_statements(message)] == [statement]
 
 
 @given(st.text(), st.text())
 def test_offsets_hold_beside_any_text(before, after):
     message = f"{before}\nNever use pip.\n{after}"
-    assert all(message[each.start : each.end] == each.text == "Never use pip." for each in statements_in(message))
+    assert all(message[each.start : each.end] == each.text == "Never use pip." for each in find_statements(message))
 
 
 @pytest.mark.parametrize(

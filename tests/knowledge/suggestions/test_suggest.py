@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from changes.coverage.beside import Shown, untouched
+from changes.coverage.beside import ShownPassage, untouched
 from chat import sessions
 from knowledge import memories, suggestions
 from knowledge.memories.deletion import delete_memory
@@ -125,7 +125,7 @@ def test_a_change_takes_out_its_sentence_and_later_copies_but_not_the_rest(space
 def test_untouched_leaves_out_whole_sentences_and_only_for_a_change_in_force(space):
     said, other = make.said(space, "Hello. I live in Leeds now. I row."), make.said(space, "I sail.")
     whole, later, apart = (
-        Shown(each.record.current, start, len(each.body), each.body[start:])
+        ShownPassage(each.record.current, start, len(each.body), each.body[start:])
         for each, start in [(said, 0), (said, 7), (other, 0)]
     )
     make.change(said, "Home is Hull.", passage="in Leeds", confirm=False)

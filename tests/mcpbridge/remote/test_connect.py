@@ -54,7 +54,7 @@ def test_two_projects_use_two_spaces(server, tmp_path):
     disconnect("cursor", project=tmp_path / "Shop")
     assert access.find(server.url, "cursor") == files["Blog"]
     with pytest.raises(AppError, match="is for"):
-        access.read_for("http://127.0.0.1:1", files["Blog"])
+        access.read_matching("http://127.0.0.1:1", files["Blog"])
 
 
 def test_a_server_and_a_local_space_replace_each_other_and_share_a_skill(server, space, home):

@@ -9,7 +9,7 @@ import pytest
 from mcpbridge.connect.services import connect_remote, disconnect
 from mcpbridge.hooks import failures
 from mcpbridge.hooks.events import PROTOCOLS
-from mcpbridge.hooks.reports import report_of
+from mcpbridge.hooks.reports import build_report
 from mcpbridge.remote import delivery, spool
 from mcpbridge.remote.delivery import Delivery
 from mcpbridge.remote.spool import Spool
@@ -29,7 +29,7 @@ def hook(remote, text, name="UserPromptSubmit", *, captures=True):
     fields = {"hook_event_name": name, "session_id": "s", "cwd": "/home/ada/shop"}
     event = PROTOCOLS["codex"].parse(fields | {"prompt": text, "last_assistant_message": text})
     try:
-        return Delivery(remote.url, remote.key_file).send(report_of(event, remote.folder, captures=captures))
+        return Delivery(remote.url, remote.key_file).send(build_report(event, remote.folder, captures=captures))
     except AppError:
         return None
 

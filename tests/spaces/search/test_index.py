@@ -12,8 +12,10 @@ from tests.support import make
 
 
 def ids_under(space, term):
-    shelf = space.shelves.get(kind="source")
-    return sorted(postings.unpack(postings.read_all(shelf.pk, postings.look_up(shelf.pk, [term])).get(term, b"")))
+    partition = space.partitions.get(kind="source")
+    return sorted(
+        postings.unpack(postings.read_all(partition.pk, postings.look_up(partition.pk, [term])).get(term, b""))
+    )
 
 
 def test_postings_stay_exact_through_blocks_and_deletions(space):
@@ -23,7 +25,7 @@ def test_postings_stay_exact_through_blocks_and_deletions(space):
     kept = [source.record.passages.get().pk for number, source in enumerate(sources) if number % 3]
     assert ids_under(space, "common") == kept
     assert ids_under(space, "word0") == []
-    assert space.shelves.get().passage_count == 100
+    assert space.partitions.get().passage_count == 100
 
 
 def test_rebuilding_gives_the_same_results(space):
@@ -57,10 +59,10 @@ def test_spans_cover_the_text_and_fit(text, size):
         "DELETE FROM search_block",
         "UPDATE search_term SET passages = passages + 1",
         "UPDATE search_term SET term = 'stray' WHERE term = 'word7'",
-        "UPDATE spaces_shelf SET passage_count = 0",
+        "UPDATE spaces_partition SET passage_count = 0",
         "UPDATE spaces_passage SET words = ' wrong ' WHERE id % 9 = 0",
         "DELETE FROM spaces_passage WHERE id % 9 = 0",
-        "DELETE FROM spaces_shelf",
+        "DELETE FROM spaces_partition",
     ],
 )
 def test_damage_is_found_and_mended(space, monkeypatch, damage):

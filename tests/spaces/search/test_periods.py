@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from spaces.lib.times import parse_time
-from spaces.search.query.time.periods import period_in
+from spaces.search.query.time.periods import find_period
 from tests.support import make
 
 NOW = parse_time("2025-10-17T20:00:00+08:00")  # A Friday.
@@ -18,7 +18,7 @@ def readings(question, now=NOW):
     """Each reading as its first and last day, without the year where that is 2025."""
     days = [
         dict.fromkeys(str(timezone.localdate(at)).removeprefix("2025-") for at in (start, end - timedelta(seconds=1)))
-        for start, end in period_in(question, now).spans
+        for start, end in find_period(question, now).spans
     ]
     return " or ".join("..".join(each) for each in days)
 
@@ -83,7 +83,7 @@ def test_a_phrase_gives_its_days_and_leaves_nothing_behind(space, phrases, days)
 )
 def test_habits_plans_and_chance_words_name_no_time(questions):
     for question in questions.split("|"):
-        assert period_in(question, NOW) is None, question
+        assert find_period(question, NOW) is None, question
 
 
 @pytest.mark.parametrize("question", ["上周一直在忙什么", "上周天气", "上周三次会议", "上周日报"])
@@ -101,8 +101,8 @@ def test_the_days_between_two_readings_are_left_out(space):
 
 def test_a_night_runs_past_midnight_and_a_morning_ends():
     small_hours = parse_time("2025-10-17T01:00:00+08:00")
-    assert small_hours in period_in("last night", NOW)
-    assert NOW not in period_in("this morning", NOW)
+    assert small_hours in find_period("last night", NOW)
+    assert NOW not in find_period("this morning", NOW)
 
 
 def fill_a_day(space, day):

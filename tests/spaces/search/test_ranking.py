@@ -7,7 +7,7 @@ from django.utils import timezone
 from chat import sessions
 from spaces.lib.times import parse_time
 from spaces.search.query import Query
-from spaces.search.query.time.periods import period_in
+from spaces.search.query.time.periods import find_period
 from tests.support import make
 
 NOW = parse_time("2025-01-15T00:30:00+08:00")  # A Wednesday here, and still Tuesday in UTC.
@@ -29,14 +29,14 @@ NOW = parse_time("2025-01-15T00:30:00+08:00")  # A Wednesday here, and still Tue
 )
 def test_named_times(questions, first, after):
     for question in questions:
-        period = period_in(question, NOW)
+        period = find_period(question, NOW)
         days = (timezone.localdate(period.start), timezone.localdate(period.end))
         assert days == (date.fromisoformat(first), date.fromisoformat(after)), question
 
 
 @pytest.mark.parametrize("question", ["May I march?", "port 2023", "2023-99", "三个月的课"])
 def test_what_names_no_time(question):
-    assert period_in(question, NOW) is None
+    assert find_period(question, NOW) is None
 
 
 def test_a_named_time_is_preferred_however_many_others_match(space):

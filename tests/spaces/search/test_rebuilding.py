@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from knowledge.sources import delete_source
 from spaces import preferences
 from spaces.db import amending, is_postgres, postings
-from spaces.models import Passage, Record, Shelf, Space, Vector
+from spaces.models import Partition, Passage, Record, Space, Vector
 from spaces.search.index import analysis, reanalysis, rebuilding, repair, writer
 from spaces.text import order, records
 from tests.support import make
@@ -40,7 +40,7 @@ def assert_rebuilt(space):
 
 def test_it_resumes_from_its_mark_and_passages_keep_their_keys_slots_and_vectors(space, earlier):
     talk(space, 80)
-    Vector.objects.bulk_create(Vector(passage=each, shelf=space.shelves.get()) for each in Passage.objects.all())
+    Vector.objects.bulk_create(Vector(passage=each, partition=space.partitions.get()) for each in Passage.objects.all())
     places = list(Passage.objects.values_list("pk", "slot"))
     earlier()
     list(islice(rebuilding.steps(1_000), 4))
@@ -51,7 +51,7 @@ def test_it_resumes_from_its_mark_and_passages_keep_their_keys_slots_and_vectors
     assert len(list(rebuilding.steps(1_000))) == 8
     assert_rebuilt(space)
     assert (list(Passage.objects.values_list("pk", "slot")), Vector.objects.count()) == (places, 81)
-    assert postings.look_up(space.shelves.get().pk, ["former"]) == []
+    assert postings.look_up(space.partitions.get().pk, ["former"]) == []
 
 
 @pytest.mark.parametrize("passage_size", [writer.PASSAGE_SIZE, 500])
@@ -127,15 +127,15 @@ IDS = st.builds(range, st.integers(1, 300), st.integers(1, 600), st.integers(1, 
 def test_amended_lists_stay_exact_and_ascending(space, monkeypatch, long_list, held, rounds):
     monkeypatch.setattr(amending, "LONG_LIST", long_list)
     with transaction.atomic():
-        shelf = Shelf.objects.create(space=space, kind="source").pk
+        partition = Partition.objects.create(space=space, kind="source").pk
         for start in range(0, len(held), 40):
-            postings.add(shelf, dict.fromkeys("ab", sorted(held)[start : start + 40]))
+            postings.add(partition, dict.fromkeys("ab", sorted(held)[start : start + 40]))
         for ids in filter(None, rounds):
-            amending.amend(shelf, {"a": list(ids - held)}, {"a": list(ids & held)})
+            amending.amend(partition, {"a": list(ids - held)}, {"a": list(ids & held)})
             held = held ^ ids
         stored = [
-            (term.passages, list(postings.unpack(postings.read_newest(shelf, term, 1_000))))
-            for term in postings.look_up(shelf, ["a"])
+            (term.passages, list(postings.unpack(postings.read_newest(partition, term, 1_000))))
+            for term in postings.look_up(partition, ["a"])
         ]
         assert stored == [(len(held), sorted(held))] * bool(held)
         assert held or not connection.cursor().execute("SELECT * FROM search_block WHERE term = 'a'").fetchall()

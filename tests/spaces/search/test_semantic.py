@@ -70,7 +70,7 @@ def test_a_space_whose_deletion_was_cut_off_holds_up_no_other(space, outsider, m
     for number in range(indexer.BATCH):
         make.source(outsider, f"Theirs {number}")
     Space.objects.filter(pk=outsider.pk).update(is_deleted=True)
-    outsider.shelves.all().delete()
+    outsider.partitions.all().delete()
     make.source(space, "I adopted a puppy")
     indexer.enable(folder=model_folder)
     assert sum(islice(indexer.embed_all(), 3)) == 1
@@ -156,7 +156,7 @@ def test_an_earlier_releases_vectors_answer_and_are_redone_where_cut(space, shor
     for text in ("Volcanoes erupt", "Taxes are due in April. " * 20 + PUPPY * 2, "Tea is brewed. " * 30):
         make.source(space, text)
     indexer.enable(folder=short_sighted)
-    choice, shelf = state.chosen(), space.shelves.get()
+    choice, partition = state.chosen(), space.partitions.get()
     with monkeypatch.context() as earlier:
         earlier.setattr(embedder.Embedder, "windows", lambda _self, text: [text])
         fill()
@@ -171,9 +171,9 @@ def test_an_earlier_releases_vectors_answer_and_are_redone_where_cut(space, shor
     indexer.embed_waiting()
     assert state.status()["unchecked"] == 0
     assert Vector.objects.filter(pk=whole.pk, vector=whole.vector, windows=1).exists()
-    running = similarity.similarities_to(choice, [shelf.pk], "dog")
-    similarity.matrix_of.cache_clear()
-    assert running.scores == pytest.approx(similarity.similarities_to(choice, [shelf.pk], "dog").scores, abs=1e-5)
+    running = similarity.similarities_to(choice, [partition.pk], "dog")
+    similarity.get_matrix.cache_clear()
+    assert running.scores == pytest.approx(similarity.similarities_to(choice, [partition.pk], "dog").scores, abs=1e-5)
 
 
 @pytest.mark.parametrize(

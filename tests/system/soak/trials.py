@@ -100,11 +100,11 @@ def sync(soak):
     (vault := soak.scratch / "vault").mkdir(exist_ok=True)
     before = {origin: uuid for origin, _body, uuid in soak.query(LIVE_NOTES)}
     notes = soak.rng.sample(sorted(vault.rglob("*.md")), min(len(before), 24))
-    (shelf := vault / f"shelf{next(soak.numbers)}").mkdir()
-    moved = {str(note.rename(shelf / note.name)): before[str(note)] for note in notes[:8]}
+    (partition := vault / f"partition{next(soak.numbers)}").mkdir()
+    moved = {str(note.rename(partition / note.name)): before[str(note)] for note in notes[:8]}
     for note in notes[8:16]:
         note.unlink()
-    for note in [*notes[16:], *(shelf / f"{next(soak.numbers)}.md" for _ in range(12 if notes else 30))]:
+    for note in [*notes[16:], *(partition / f"{next(soak.numbers)}.md" for _ in range(12 if notes else 30))]:
         note.write_text(" ".join(f"word{soak.rng.randrange(10**6)}" for _ in range(40)))
     was_killed = soak.kill_command("import", vault, "--sync")
     soak.installation.run("import", vault, "--sync")

@@ -99,7 +99,7 @@ def test_a_log_does_not_bring_back_a_deleted_message(space, is_captured):
     else:
         import_files(space, log(*turns))
     session = space.sessions.get()
-    deletion.delete_messages(session, list(sessions.messages_of(session))[2:])
+    deletion.delete_messages(session, list(sessions.list_messages(session))[2:])
     for _again in range(2):
         import_files(space, log(*turns, "user Lunch?") | log(*turns, "user Tea?", session="fork"))
     own, fork = make.transcripts(space)

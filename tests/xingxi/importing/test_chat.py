@@ -4,7 +4,7 @@ import pytest
 
 from chat import sessions
 from chat.capture import imports
-from chat.sessions import messages_of
+from chat.sessions import list_messages
 from spaces.lib import batches, limits
 from tests.support import make
 from tests.xingxi.importing.exports import code_line, gpt_chat, gpt_node, lines, zipped
@@ -13,7 +13,7 @@ from xingxi.importing.formats import json_files
 
 
 def stored(space):
-    return [(message.role, message.body) for message in sessions.messages_in(space).order_by("pk")]
+    return [(message.role, message.body) for message in sessions.list_space_messages(space).order_by("pk")]
 
 
 @pytest.mark.parametrize("leaf", ["answer", None])
@@ -30,7 +30,10 @@ def test_chatgpt_gives_the_visible_branch_and_only_chat(space, leaf):
     }
     import_files(space, {"conversations.json": [{"id": "c", "title": None, "current_node": leaf, "mapping": mapping}]})
     assert stored(space) == [("user", "Second try"), ("assistant", "Yes.")]
-    assert (str(space.sessions.get()), sessions.messages_in(space).first().record.at.timestamp()) == ("Second try", 200)
+    assert (str(space.sessions.get()), sessions.list_space_messages(space).first().record.at.timestamp()) == (
+        "Second try",
+        200,
+    )
 
 
 def test_claude_leaves_out_thinking_attachments_and_other_branches(space):
@@ -143,7 +146,7 @@ def test_a_long_conversation_is_saved_in_order_over_many_transactions(space, mon
     export = {"c.json": [gpt_chat(*(texts := [f"Turn {number}" for number in range(30)]))]}
     report = import_files(space, export)
     assert (report.sessions, report.messages, max(sizes)) == (1, 30, 3)
-    assert [message.body for message in messages_of(space.sessions.get())] == texts
+    assert [message.body for message in list_messages(space.sessions.get())] == texts
     assert import_files(space, export).unchanged == 1
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from knowledge import sources
 from knowledge.notes import index
-from knowledge.notes.links import backlinks_of
+from knowledge.notes.links import find_backlinks
 from spaces.models import Imported
 from tests.xingxi.importing.exports import zipped
 from tests.xingxi.importing.helpers import import_files
@@ -78,7 +78,7 @@ def test_two_files_with_one_text_stay_two_and_links_tell_them_apart(space):
     assert import_files(space, files, dry_run=True).sources == 3
     assert import_files(space, files).sources == 3
     index.catch_up(space)
-    linked = [source.origin for source in space.sources.all() if backlinks_of(source).first]
+    linked = [source.origin for source in space.sources.all() if find_backlinks(source).first]
     assert linked == ["vault/work/todo.md"]
     assert counts(import_files(space, files)) == {}
 
@@ -112,6 +112,6 @@ def test_a_watch_keeps_a_new_copy_apart_and_a_moved_folder_keeps_both(space, tmp
 
 def test_importing_again_parts_files_that_an_earlier_release_made_one(space):
     import_files(space, {"vault/work/todo.md": FRIDAY})
-    space.imported.create(key=Imported.key_for("vault/home/todo.md"), record=space.sources.get().record)
+    space.imported.create(key=Imported.make_key("vault/home/todo.md"), record=space.sources.get().record)
     assert counts(import_files(space, TWINS)) == {"sources": 1}
     assert live(space) == sorted(TWINS.items())

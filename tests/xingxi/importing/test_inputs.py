@@ -103,7 +103,7 @@ def test_many_skips_of_one_kind_do_not_crowd_another_out_of_the_stored_report(sp
     history.record(space, ["vault"], Options(), report, Job.Status.DONE)
     job = Job.objects.get()
 
-    groups = history.groups_of(job, "reason", history.report_of(job).skipped)
+    groups = history.group_rows(job, "reason", history.load_report(job).skipped)
 
     assert [(paths[0], size) for _reason, paths, size in groups] == [("last.md", 1), ("0.png", 600)]
 

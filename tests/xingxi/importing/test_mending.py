@@ -24,7 +24,7 @@ def stored_before(space, identity, *turns, title="Talk"):
     conversations = [Conversation(identity, title, [Turn(*turn.split(" ", 2), AT) for turn in turns])]
     planned = imports.plan(space, conversations, restore_deleted=False)
     list(imports.save(space, conversations, planned, 10_000, restore_deleted=False))
-    return list(sessions.messages_of(space.sessions.latest("pk")))
+    return list(sessions.list_messages(space.sessions.latest("pk")))
 
 
 def log(*turns, session="s", **more):
@@ -39,7 +39,7 @@ def log(*turns, session="s", **more):
 
 
 def ids(space):
-    return [message.record.uuid for message in sessions.messages_in(space).order_by("pk")]
+    return [message.record.uuid for message in sessions.list_space_messages(space).order_by("pk")]
 
 
 def test_a_secret_is_erased_from_its_turn_and_title_which_keep_their_ids(space):

@@ -10,7 +10,7 @@ from knowledge import memories, sources
 from knowledge.memories import Wording, flags
 from knowledge.models import Flag, Memory
 from knowledge.notes import index
-from knowledge.notes.links import backlinks_of
+from knowledge.notes.links import find_backlinks
 from spaces.models.actor import AGENT
 from tests.support import make
 from tests.xingxi.importing.exports import lines
@@ -197,11 +197,11 @@ def test_links_find_a_moved_note_by_its_new_name(space, vault):
     (vault / "Hut.md").write_text("See [[Lodge]].")
     sync(space, vault)
     index.catch_up(space)
-    assert not backlinks_of(note(space, "The gate")).first
+    assert not find_backlinks(note(space, "The gate")).first
     (vault / "Gate.md").rename(vault / "Lodge.md")
     sync(space, vault)
     index.catch_up(space)
-    assert [backlink.source.title for backlink in backlinks_of(note(space, "The gate")).first] == ["Hut"]
+    assert [backlink.source.title for backlink in find_backlinks(note(space, "The gate")).first] == ["Hut"]
 
 
 def test_after_the_whole_folder_has_moved_an_edit_replaces_the_old_text(space, vault):

@@ -15,7 +15,7 @@ from knowledge.experience import recall_log
 from knowledge.memories import Wording
 from knowledge.memories.deletion import delete_memory
 from knowledge.notes import index as notes
-from knowledge.starmap.chart import chart_of
+from knowledge.starmap.chart import build_chart
 from spaces.lib.new_file import new_private_file
 from tests.support import make
 from tests.xingxi.importing.helpers import import_files
@@ -37,7 +37,7 @@ def live_in(space):
     converse(space)
     use_agents(space)
     notes.catch_up(space)
-    chart_of(space)
+    build_chart(space)
     recall_log.save_unsaved()
 
 

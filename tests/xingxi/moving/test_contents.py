@@ -175,7 +175,7 @@ def test_what_cannot_come_over_is_named(file):
     assert [name for name in [*named, "lost-session", "reference records", "version 1"] if name not in notes] == []
     keel = memories.get_memory(space, entry)
     assert (keel.kind, keel.status, space.memories.count()) == ("concept", "pending", 3)
-    assert not (space.relations.exists() or space.changes.exists() or sessions.messages_in(space).exists())
+    assert not (space.relations.exists() or space.changes.exists() or sessions.list_space_messages(space).exists())
 
 
 def test_an_id_that_is_in_use_is_replaced_and_followed(file, outsider):

@@ -10,7 +10,7 @@ from spaces.lib import acting
 from spaces.lib.errors import AppError
 from spaces.lib.shell import command
 from xingxi.importing.files import SPACE_FILE_SUFFIX, InputFile
-from xingxi.importing.items import Item
+from xingxi.importing.items import ImportItem
 
 # Modules of this package. Each is imported when first needed, since the libraries behind them are large.
 PARSERS = {
@@ -27,7 +27,7 @@ def is_importable(path: PurePath) -> bool:
     return path.suffix.lower() in (*PARSERS, ".zip")
 
 
-def parse(file: InputFile) -> Iterable[Item]:
+def parse(file: InputFile) -> Iterable[ImportItem]:
     if file.name.suffix.lower() == ".sqlite" and not acting.is_ordinary_member():
         message = _("If this is the original Xingxi's database, `%(command)s` takes it.")
         raise AppError(message % {"command": command("space", "import", "FILE")})
@@ -42,7 +42,7 @@ def parse(file: InputFile) -> Iterable[Item]:
         raise AppError(_("This kind of file cannot be imported. If it is plain text, name or drop it by itself."))
     if not file.size:
         raise AppError(_("The file has no text."))
-    items: Iterable[Item] = import_module(f"{__name__}.{parser}").parse(file)
+    items: Iterable[ImportItem] = import_module(f"{__name__}.{parser}").parse(file)
     return items
 
 

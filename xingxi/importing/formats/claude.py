@@ -12,7 +12,7 @@ MARKUP = re.compile(r"<antThinking>.*?(?:</antThinking>|\Z)\s*|</?antArtifact\b[
 def parse(entry: Json) -> Conversation:
     messages = visible_messages(entry)
     turns = [
-        (message.get("uuid"), ROLES[message["sender"].strip().lower()], text_of(message), message.get("created_at"))
+        (message.get("uuid"), ROLES[message["sender"].strip().lower()], read_text(message), message.get("created_at"))
         for message in messages
     ]
     pasted = [
@@ -33,7 +33,7 @@ def visible_messages(entry: Json) -> list[Json]:
     return [by_id[key] for key in branch(parents, entry.get("current_leaf_message_uuid"))]
 
 
-def text_of(message: Json) -> str:
+def read_text(message: Json) -> str:
     text = written_text(message)
     return MARKUP.sub("", text) if ROLES[message["sender"].strip().lower()] == "assistant" else text
 

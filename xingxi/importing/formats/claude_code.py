@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from xingxi.importing.files import InputFile
-from xingxi.importing.formats.host_logs import SubagentLogError, host_log, unreadable, words_in
+from xingxi.importing.formats.host_logs import SubagentLogError, host_log, keep_own_words, unreadable
 from xingxi.importing.formats.turns import MALFORMED, Json, branch
-from xingxi.importing.items import Item
+from xingxi.importing.items import ImportItem
 
 MACHINE_FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 
 
-def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[Item]:
+def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     if file.name.name.startswith("agent-"):
         raise SubagentLogError
     openings: dict[Any, tuple[str, str, Any]] = {}  # the id, role and time of each turn's first line
@@ -30,7 +30,7 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[Item]:
                 parent = line.get("parentUuid") or line.get("logicalParentUuid")
                 parents.setdefault(line["uuid"], parent if isinstance(parent, str) else None)
             role = "assistant" if line.get("type") == "assistant" else "user"
-            if text := "\n\n".join(words_in(role, texts_of(line))):
+            if text := "\n\n".join(keep_own_words(role, read_texts(line))):
                 session_id = session_id or line.get("sessionId")
                 # The lines of one reply share its id.
                 key = (role == "assistant" and line["message"].get("id")) or line["uuid"]
@@ -63,7 +63,7 @@ def rewound(parents: dict[str, Any], prompts: set[str]) -> set[str]:
     return left
 
 
-def texts_of(line: Json) -> list[str]:
+def read_texts(line: Json) -> list[str]:
     kind = line.get("type")
     if kind not in ("user", "assistant", "attachment") or any(line.get(flag) for flag in MACHINE_FLAGS):
         return []

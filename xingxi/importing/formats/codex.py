@@ -9,9 +9,9 @@ from itertools import chain
 from typing import Any
 
 from xingxi.importing.files import InputFile
-from xingxi.importing.formats.host_logs import SubagentLogError, host_log, unreadable, words_in
+from xingxi.importing.formats.host_logs import SubagentLogError, host_log, keep_own_words, unreadable
 from xingxi.importing.formats.turns import MALFORMED, Json, RawTurn
-from xingxi.importing.items import Item
+from xingxi.importing.items import ImportItem
 
 ITEM_ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
 EVENT_ROLES = {"user_message": "user", "agent_message": "assistant"}
@@ -66,18 +66,18 @@ def is_line(line: Json) -> bool:
     return {"type", "payload"} <= line.keys() or {"id", "timestamp", "instructions"} <= line.keys()
 
 
-def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[Item]:
+def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     lines = iter(lines)
     first = next(lines)
     # Only the first header counts: a fork goes on to repeat its parent's.
-    header = header_in(first)
+    header = read_header(first)
     if is_subagent(header):
         raise SubagentLogError
     events, model_input, title = Transcript(header.get("id")), Transcript(header.get("id")), None
     for line in chain([first], lines):
         try:
             payload = line.get("payload", line)  # The earliest logs have no envelope.
-            if message := message_in(payload, line.get("timestamp")):
+            if message := read_message(payload, line.get("timestamp")):
                 (model_input if message.form is Form.MODEL_INPUT else events).add(message)
             elif payload.get("type") == "thread_rolled_back":
                 events.take_back(payload["num_turns"])
@@ -90,10 +90,10 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[Item]:
     has_no_events = not events.times_said and any(role == "assistant" for role, _text in model_input.times_said)
     turns = (model_input if has_no_events else events).turns
     started = header.get("timestamp")
-    yield host_log("Codex", header.get("id"), turns, title=title, repository=repository_of(header), started=started)
+    yield host_log("Codex", header.get("id"), turns, title=title, repository=read_repository(header), started=started)
 
 
-def header_in(line: Json) -> Json:
+def read_header(line: Json) -> Json:
     header = line.get("payload", line)
     return header if isinstance(header, dict) and line.get("type") in ("session_meta", None) else {}
 
@@ -104,25 +104,25 @@ def is_subagent(header: Json) -> bool:
     return "subagent" in kinds or "internal" in kinds
 
 
-def repository_of(header: Json) -> Any:
+def read_repository(header: Json) -> Any:
     git = header.get("git")
     return (isinstance(git, dict) and git.get("repository_url")) or header.get("cwd")
 
 
-def message_in(payload: Json, at: Any) -> Message | None:
+def read_message(payload: Json, at: Any) -> Message | None:
     kind = payload.get("type")
     if kind in EVENT_ROLES:
         form, role, texts = Form.OLDER_EVENT, EVENT_ROLES[kind], [payload["message"]]
     elif kind == "item_completed" and payload["item"]["type"] in ITEM_ROLES:
-        form, role, texts = Form.ITEM, ITEM_ROLES[payload["item"]["type"]], texts_of(payload["item"])
+        form, role, texts = Form.ITEM, ITEM_ROLES[payload["item"]["type"]], read_texts(payload["item"])
     elif kind == "message" and payload["role"] in ("user", "assistant"):
-        form, role, texts = Form.MODEL_INPUT, payload["role"], texts_of(payload)
+        form, role, texts = Form.MODEL_INPUT, payload["role"], read_texts(payload)
     else:
         return None
-    words = words_in(role, texts)
+    words = keep_own_words(role, texts)
     # An image alone is still a prompt when turns are counted back.
     return Message(form, role, "\n\n".join(words), at) if words or not any(texts) else None
 
 
-def texts_of(item: Json) -> list[str]:
+def read_texts(item: Json) -> list[str]:
     return [block["text"] for block in item["content"] if block["type"] in TEXT_BLOCKS]

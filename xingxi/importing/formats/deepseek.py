@@ -11,7 +11,7 @@ CITATION = re.compile(r" ?(?:\[(?:citation|reference):\d+\])+(?!\w)|\[(?:citatio
 def parse(entry: Json) -> Conversation:
     messages = visible_nodes(entry["mapping"], None, "inserted_at") if "mapping" in entry else visible_messages(entry)
     turns = [
-        (f"{key}:{role}", role, text_of(message, fragment_type), message.get("inserted_at"))
+        (f"{key}:{role}", role, read_text(message, fragment_type), message.get("inserted_at"))
         for key, message in messages
         for fragment_type, role in ROLES.items()
     ]
@@ -19,13 +19,13 @@ def parse(entry: Json) -> Conversation:
     files = [
         (f"{key}/{number}", file.get("file_name"), file.get("content"))
         for key, message in messages
-        for number, file in enumerate(files_of(message), 1)
+        for number, file in enumerate(list_files(message), 1)
     ]
     chat = conversation("DeepSeek", entry.get("id"), entry.get("title"), started, turns)
     return replace(chat, attachments=attachments(chat.identity, files))
 
 
-def files_of(message: Json) -> list[Json]:
+def list_files(message: Json) -> list[Json]:
     """A message's files, of which an export mostly gives only the names."""
     fragments = [fragment for fragment in message.get("fragments") or () if fragment["type"] == "FILE"]
     files = [*fragments, *(file for holder in [message, *fragments] for file in holder.get("files") or ())]
@@ -44,7 +44,7 @@ def visible_messages(session: Json) -> list[tuple[str, Json]]:
     return [(key, messages[key]) for key in branch(parents, str(session.get("current_message_id")))]
 
 
-def text_of(message: Json, fragment_type: str) -> str:
+def read_text(message: Json, fragment_type: str) -> str:
     fragments = message.get("fragments") or ()
     text = "\n\n".join(fragment.get("content") or "" for fragment in fragments if fragment["type"] == fragment_type)
     return CITATION.sub("", text) if fragment_type == "RESPONSE" else text

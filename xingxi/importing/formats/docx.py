@@ -8,14 +8,14 @@ from knowledge.models.gaps import Gap
 from xingxi.importing.files import InputFile, open_zip
 from xingxi.importing.formats.word.package import Package
 from xingxi.importing.formats.word.text import NOTE_PREFIXES, TextReader
-from xingxi.importing.items import Item, document, with_skips
+from xingxi.importing.items import ImportItem, document, with_skips
 
 PAGE_NUMBER = re.compile(r"(?>(?:[\W\d第页頁共]|page|of)*)", re.IGNORECASE)
 # What tells a date or a telephone number from a page's number.
 LONG_NUMBER = re.compile(r"\d{4}|(?:\d+\D+){2}\d")
 
 
-def parse(file: InputFile) -> Iterator[Item]:
+def parse(file: InputFile) -> Iterator[ImportItem]:
     reader = TextReader(Package(open_zip(io.BytesIO(file.read()))))
     reader.read("styles")
     body = reader.read("officeDocument")

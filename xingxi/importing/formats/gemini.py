@@ -9,9 +9,9 @@ from pathlib import PureWindowsPath
 from typing import Any
 
 from xingxi.importing.files import InputFile
-from xingxi.importing.formats.host_logs import SubagentLogError, host_log, unreadable, words_in
+from xingxi.importing.formats.host_logs import SubagentLogError, host_log, keep_own_words, unreadable
 from xingxi.importing.formats.turns import MALFORMED, Json, RawTurn
-from xingxi.importing.items import Item
+from xingxi.importing.items import ImportItem
 
 ROLES = {"user": "user", "gemini": "assistant"}
 # What the program itself writes as the model's turn.
@@ -50,10 +50,10 @@ class Transcript:
         earlier = self.messages.get(key)
         role = earlier.role if earlier else ROLES.get(entry["type"], "")
         # `content` has the files and commands that a prompt names, expanded.
-        texts = texts_of(entry.get("displayContent") or entry.get("content")) if role else []
+        texts = read_texts(entry.get("displayContent") or entry.get("content")) if role else []
         if role == "user" and texts and texts[0].startswith(("<session_context>", "This is the Gemini CLI.")):
             self.folder = self.folder or next(iter(WORKING_FOLDER.findall(texts[0])), "")
-        parts = words_in(role, texts if role == "user" else {"".join(texts)}.difference(STOCK_REPLIES))
+        parts = keep_own_words(role, texts if role == "user" else {"".join(texts)}.difference(STOCK_REPLIES))
         if parts or not earlier:
             self.messages[key] = Message(role, parts, earlier.at if earlier else entry.get("timestamp"))
         self.context[key] = None
@@ -86,7 +86,7 @@ def is_line(line: Json) -> bool:
     return "uuid" not in line and (line.keys() == {"sessionId"} or any(keys <= line.keys() for keys in marks))
 
 
-def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[Item]:
+def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     header: Json = {}
     transcript = Transcript()
     for line in lines:
@@ -123,7 +123,7 @@ def apply_patch(transcript: Transcript, patch: Json) -> None:
         transcript.leave_context(set(removed))
 
 
-def replace_context(transcript: Transcript, entries: list[Json]) -> Iterator[Item]:
+def replace_context(transcript: Transcript, entries: list[Json]) -> Iterator[ImportItem]:
     gone = set(transcript.context)
     for number, entry in enumerate(entries, 1):
         try:
@@ -134,7 +134,7 @@ def replace_context(transcript: Transcript, entries: list[Json]) -> Iterator[Ite
     transcript.leave_context(gone)
 
 
-def texts_of(content: Any) -> list[str]:
+def read_texts(content: Any) -> list[str]:
     """Content is a string, a part or a list of either. Most kinds of part have no text."""
     parts = content if isinstance(content, list) else [content or ""]
     blocks = [{"text": part} if isinstance(part, str) else part for part in parts]

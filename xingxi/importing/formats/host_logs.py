@@ -23,7 +23,7 @@ def unreadable(name: Any) -> Skip:
     return Skip(limits.storable(str(name)[:40]), _("It is not a conversation in a known form."))
 
 
-def words_in(role: str, texts: Iterable[str]) -> list[str]:
+def keep_own_words(role: str, texts: Iterable[str]) -> list[str]:
     """A message's blocks of text, without what the host put in the person's mouth."""
     return list(filter(None, map(own_words if role == "user" else str.strip, texts)))
 

@@ -15,7 +15,7 @@ from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import private_text
 from xingxi.importing.files import InputFile, library_errors
 from xingxi.importing.formats import inline
-from xingxi.importing.items import Item, document, with_skips
+from xingxi.importing.items import ImportItem, document, with_skips
 
 # It warns of XHTML, and of a page that is only an address. Both are read well.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
@@ -57,7 +57,7 @@ CONVERTER = Converter(
 )
 
 
-def parse(file: InputFile) -> Iterator[Item]:
+def parse(file: InputFile) -> Iterator[ImportItem]:
     data = file.read()
     encoding = None if file.encoding else declared_encoding(data)
     text = normalize_newlines(data.decode(encoding, "replace")) if encoding else file.text()
@@ -121,10 +121,10 @@ def keep_columns(page: BeautifulSoup, rows: Tag) -> None:
             while number <= spanning.get(column, (-1, 0))[0]:
                 cell.insert_before(page.new_tag("td", colspan=str(width := spanning[column][1])))
                 column += width
-            spanning[column] = (number + span_of(cell, "rowspan") - 1, span_of(cell, "colspan"))
-            column += span_of(cell, "colspan")
+            spanning[column] = (number + read_cell_span(cell, "rowspan") - 1, read_cell_span(cell, "colspan"))
+            column += read_cell_span(cell, "colspan")
 
 
-def span_of(cell: Tag, name: str) -> int:
+def read_cell_span(cell: Tag, name: str) -> int:
     size = str(cell.get(name, ""))
     return max(int(size), 1) if size.isdecimal() and len(size) < 4 else 1

@@ -18,7 +18,7 @@ from spaces.lib.errors import AppError
 from xingxi.importing.files import InputFile, RefusedError
 from xingxi.importing.formats import chatgpt, claude, claude_code, claude_extras, codex, deepseek, gemini, mcp_memory
 from xingxi.importing.formats.turns import MALFORMED, Json
-from xingxi.importing.items import Item, Skip
+from xingxi.importing.items import ImportItem, Skip
 
 # A file this small may have been saved again in an editor. A larger one is streamed as the UTF-8 that services write.
 SMALL = 4 * 1024**2
@@ -31,7 +31,7 @@ CONVERSATION_KEYS = ("mapping", "chat_messages", "sessionId", "current_message_i
 ENTRY_KEYS = (*CONVERSATION_KEYS, *claude_extras.MEMORY_KEYS, *claude_extras.PROJECT_KEYS)
 
 
-def parse(file: InputFile) -> Iterator[Item]:
+def parse(file: InputFile) -> Iterator[ImportItem]:
     if file.size > limits.EXPORT_BYTES:
         raise RefusedError(_("The export is over the limit of 2 GB."))
     with io.BytesIO(as_utf8(file)) if file.size <= SMALL else file.open() as stream:
@@ -61,18 +61,18 @@ def is_line_delimited(file: InputFile, stream: IO[bytes]) -> bool:
     )
 
 
-def parse_lines(file: InputFile, stream: IO[bytes]) -> Iterator[Item]:
+def parse_lines(file: InputFile, stream: IO[bytes]) -> Iterator[ImportItem]:
     damaged: list[str] = []
-    lines = objects_in(stream, damaged)
+    lines = read_objects(stream, damaged)
     first = next(lines, {})
-    yield from parser_for(first)(file, chain([first], lines))
+    yield from choose_parser(first)(file, chain([first], lines))
     if damaged:
         yield Skip(
             _("line %(number)s") % {"number": limits.shorten(", ".join(damaged), 80)}, _("It is not valid JSON.")
         )
 
 
-def parser_for(first: Json) -> Callable[[InputFile, Iterable[Json]], Iterator[Item]]:
+def choose_parser(first: Json) -> Callable[[InputFile, Iterable[Json]], Iterator[ImportItem]]:
     if first.get("type") in ("entity", "relation"):
         return mcp_memory.parse
     if codex.is_line(first):
@@ -80,7 +80,7 @@ def parser_for(first: Json) -> Callable[[InputFile, Iterable[Json]], Iterator[It
     return gemini.parse if gemini.is_line(first) else claude_code.parse
 
 
-def objects_in(stream: IO[bytes], damaged: list[str]) -> Iterator[Json]:
+def read_objects(stream: IO[bytes], damaged: list[str]) -> Iterator[Json]:
     for number, line in enumerate(stream, 1):
         try:
             if line.strip():
@@ -89,15 +89,15 @@ def objects_in(stream: IO[bytes], damaged: list[str]) -> Iterator[Json]:
             damaged.append(str(number))
 
 
-def parse_export(file: InputFile, stream: IO[bytes]) -> Iterator[Item]:
+def parse_export(file: InputFile, stream: IO[bytes]) -> Iterator[ImportItem]:
     claude_extras.refuse_manifest(file.name.name, stream.read(CHUNK))
     stream.seek(0)
     try:
-        prefix = prefix_of(stream)
+        prefix = find_prefix(stream)
         stream.seek(0)
         for number, entry in enumerate(ijson.items(DepthLimited(stream), prefix, use_float=True), 1):
             try:
-                yield from items_in(file, entry)
+                yield from read_items(file, entry)
             except MALFORMED:
                 yield Skip(f"#{number}", _("It is not a conversation in a known form."))
     except (ijson.JSONError, UnicodeDecodeError) as error:
@@ -143,7 +143,7 @@ class DepthLimited:
         return chunk
 
 
-def prefix_of(stream: IO[bytes]) -> str:
+def find_prefix(stream: IO[bytes]) -> str:
     """Where the conversations are: in an array, under a wrapper, or the whole object."""
     for prefix, event, value in ijson.parse(DepthLimited(stream), use_float=True):
         if (prefix, event) == ("", "start_array"):
@@ -153,17 +153,17 @@ def prefix_of(stream: IO[bytes]) -> str:
     raise AppError(_("It is not a ChatGPT, Claude or DeepSeek export."))
 
 
-def items_in(file: InputFile, entry: Json) -> Iterable[Item]:
+def read_items(file: InputFile, entry: Json) -> Iterable[ImportItem]:
     if "sessionId" in entry and "messages" in entry:
         return gemini.parse(file, [entry])
     if "sessionId" in entry and "messageId" in entry:
         raise AppError(_("This is Gemini CLI's list of prompts. The conversations are in the chats folder beside it."))
     if "email_address" in entry:
         raise AppError(_("It holds only the account's details, which are not imported."))
-    return claude_extras.parse(entry) if claude_extras.is_extra(entry) else [conversation_in(entry)]
+    return claude_extras.parse(entry) if claude_extras.is_extra(entry) else [read_conversation(entry)]
 
 
-def conversation_in(entry: Json) -> Item:
+def read_conversation(entry: Json) -> ImportItem:
     if "chat_messages" in entry:
         return claude.parse(entry)
     if deepseek.is_session(entry):

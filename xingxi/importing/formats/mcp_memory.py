@@ -11,22 +11,22 @@ from knowledge.sources.entities import Entity, Link
 from spaces.lib import limits
 from xingxi.importing.files import InputFile
 from xingxi.importing.formats.turns import MALFORMED, Json
-from xingxi.importing.items import Item, Skip
+from xingxi.importing.items import ImportItem, Skip
 
 
-def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[Item]:
+def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     entities: dict[str, dict[str, None]] = defaultdict(dict)  # A repeated name adds to its observations.
     links: dict[Link, None] = {}
     for number, line in enumerate(lines, 1):
         try:
             if line["type"] == "relation":
-                links[Link(name_of(line["from"]), name_of(line["to"]), name_of(line["relationType"], limits.LABEL))] = (
-                    None
-                )
+                links[
+                    Link(read_name(line["from"]), read_name(line["to"]), read_name(line["relationType"], limits.LABEL))
+                ] = None
                 continue
-            name = name_of(line["name"])
+            name = read_name(line["name"])
             observations = [f"- {' '.join(text.split())}" for text in line.get("observations") or () if text.strip()]
-            heading = [] if entities[name] else [f"{name} ({name_of(line.get('entityType') or 'entity')})"]
+            heading = [] if entities[name] else [f"{name} ({read_name(line.get('entityType') or 'entity')})"]
             entities[name] |= dict.fromkeys([*heading, *observations])
         except MALFORMED:
             yield Skip(f"#{number}", _("It is not an entity or a relation."))
@@ -39,7 +39,7 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[Item]:
             yield Skip(f"{link.source} → {link.target}", _("The relation does not join two of the file's entities."))
 
 
-def name_of(value: Any, limit: int = limits.TITLE) -> str:
+def read_name(value: Any, limit: int = limits.TITLE) -> str:
     if not value.strip():
         raise ValueError("blank name")
     return limits.shorten(limits.storable(value), limit)

@@ -12,13 +12,13 @@ from spaces.lib.errors import AppError
 from xingxi.importing.files import InputFile, library_errors
 from xingxi.importing.formats.pdf_fonts import MARK, decoded_text
 from xingxi.importing.formats.radicals import without_radicals
-from xingxi.importing.items import Item, check_length, document, with_skips
+from xingxi.importing.items import ImportItem, check_length, document, with_skips
 
 # It logs the flaws that it reads past, and raises for the others.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 
-def parse(file: InputFile) -> Iterator[Item]:
+def parse(file: InputFile) -> Iterator[ImportItem]:
     texts, sections, length = [], [], 0
     unread: dict[GapKind, list[str]] = {}
     for number, text in enumerate(page_texts(file.read()), 1):

@@ -45,7 +45,7 @@ class Command(ProductCommand):
             folder = options["to"].expanduser().resolve()
             contents = backups.restore(options["file"], folder)
             data = {"path": str(folder), "database": "postgresql" if backups.restores_to_postgres() else "sqlite"}
-            self.report(options, data | describe(contents), restore_steps.lines_for(contents, folder))
+            self.report(options, data | describe(contents), restore_steps.list_steps(contents, folder))
         else:
             path = str(backups.create(data_folder(), with_credentials=options.get("with_credentials", False)))
             self.report(options, {"path": path}, [path])

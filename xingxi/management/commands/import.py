@@ -117,7 +117,7 @@ class Command(ProductCommand):
         lines += [f"Moved {move['from']} to {move['to']}" for move in report.moving]
         lines += [f"Gone {path}" for path in report.retiring]
         counts = [f"  {name}: {count:,}" for name, count in report.counts]
-        self.report(options, asdict(report), [*lines, prefix + heading_of(report, options["dry_run"]), *counts])
+        self.report(options, asdict(report), [*lines, prefix + format_heading(report, options["dry_run"]), *counts])
         self.stdout.flush()
 
 
@@ -140,7 +140,7 @@ def indented(paths: list[str], most: int | None = None) -> list[str]:
     return [*shown, f"  and {more:,} more, which -v 2 lists"] if (more := len(paths) - len(shown)) else shown
 
 
-def heading_of(report: Report, is_preview: bool) -> str:
+def format_heading(report: Report, is_preview: bool) -> str:
     if report.moved or report.gone or report.returned:
         return "Would change:" if is_preview else "Changed:"
     if report.adds_anything:

@@ -48,8 +48,8 @@ class Command(ProductCommand):
                 members.remove(space, user := people.user_named(options["name"]))
                 self.report(options, {"name": user.username}, [f"Removed {user.username} from {space}."])
             case _:
-                everyone = members.members_of(space)
-                lines = list(map(line_of, everyone)) or ["This space has no members."]
+                everyone = members.list_members(space)
+                lines = list(map(format_member, everyone)) or ["This space has no members."]
                 self.report(options, {"members": list(map(describe, everyone))}, lines)
 
 
@@ -57,5 +57,5 @@ def describe(member: Membership) -> dict[str, Any]:
     return {"name": member.user.username, "role": str(member.role), "active": member.user.is_active}
 
 
-def line_of(member: Membership) -> str:
+def format_member(member: Membership) -> str:
     return f"{member.user.username:20}  {member.role}{'' if member.user.is_active else ', disabled'}"

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from changes.state.states import distinct_changes
-from knowledge.recall.items import Item
+from knowledge.recall.items import RecallItem
 from knowledge.recall.ranking import recall
 from mcpbridge.calls import call_tool
 from mcpbridge.output.items import LONGEST_TEXT, item_shape
@@ -60,10 +60,10 @@ class Command(ProductCommand):
             return
         changes = distinct_changes([*(each for item in found.items for each in item.changes), *found.changes])
         lines = [f"[change] {each.meaning}\n    {shorten(each.body, EXCERPT)}" for each in changes]
-        self.report(options, None, [*lines, *(line_of(item, query) for item in found.items)] or ["Nothing found."])
+        self.report(options, None, [*lines, *(format_item(item, query) for item in found.items)] or ["Nothing found."])
 
 
-def line_of(item: Item, query: str) -> str:
+def format_item(item: RecallItem, query: str) -> str:
     speaker = f"of the {item.record.summary_item.role}'s words" if item.record.kind == Record.Kind.SUMMARY_ITEM else ""
     labels = [f"{LABELS[item.record.kind]} {speaker}".strip(), iso(item.record.at)[:10], item.repository]
     texts = [shorten(excerpt(item.hit.text, query, EXCERPT), EXCERPT), item.warning]

@@ -74,21 +74,21 @@ class Command(ProductCommand):
             describe(each.space) | {"added": each.is_new, **each.counts, "notes": list(map(asdict, each.notes))}
             for each in arrivals
         ]
-        lines = [line for each in arrivals for line in lines_of(each)] + list(map(line_of, file.notes))
+        lines = [line for each in arrivals for line in format_arrival(each)] + list(map(format_note, file.notes))
         self.report(
             options, describe(arrivals[0].space) | {"spaces": spaces, "notes": list(map(asdict, file.notes))}, lines
         )
 
 
-def lines_of(arrival: "Arrival") -> list[str]:
+def format_arrival(arrival: "Arrival") -> list[str]:
     space = f"{arrival.space.name} ({arrival.space.uuid})"
     if not arrival.is_new:
         return [f"{space} is here already, and was left as it is. With another --name, it is imported as a copy."]
     counts = [f"  {name}: {count:,}" for name, count in arrival.counts.items() if count]
-    return [f"Imported {space}.", *counts, *(f"  {line_of(note)}" for note in arrival.notes)]
+    return [f"Imported {space}.", *counts, *(f"  {format_note(note)}" for note in arrival.notes)]
 
 
-def line_of(note: "Note") -> str:
+def format_note(note: "Note") -> str:
     return f"Note on {note.item}: {note.reason}"
 
 

@@ -56,7 +56,7 @@ class Command(ProductCommand):
                     self.show_rights(options, rights.change_rights(options["name"], denied=options["rights"]))
                 case _:
                     users = services.listing()
-                    lines = list(map(line_of, users)) or ["There are no accounts yet."]
+                    lines = list(map(format_user, users)) or ["There are no accounts yet."]
                     self.report(options, {"users": list(map(describe, users))}, lines)
 
     def show_link(self, options: dict[str, Any], invitation: Invitation) -> None:
@@ -87,7 +87,7 @@ def describe(user: User) -> dict[str, Any]:
     }
 
 
-def line_of(user: User) -> str:
+def format_user(user: User) -> str:
     granted = [] if user.is_superuser else rights.list_rights(user)
     notes = {
         "administrator": user.is_superuser,

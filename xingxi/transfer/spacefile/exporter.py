@@ -15,14 +15,14 @@ from django.utils import timezone
 from pydantic_core import to_json
 
 from knowledge.models import Source
-from knowledge.sources import digest_of
+from knowledge.sources import hash_source
 from spaces.accounts import roles
 from spaces.db.locking import read_snapshot
 from spaces.lib.lookup import find
 from spaces.models import Job, Role, Space
 from xingxi.transfer.spacefile import FORMAT, VERSION
-from xingxi.transfer.spacefile.stand_ins import stand_ins
-from xingxi.transfer.spacefile.tables import IS_PRIVATE, RECORDS, SPACE, TABLES, VERSIONS, Row, Table, target_of
+from xingxi.transfer.spacefile.placeholders import find_placeholders
+from xingxi.transfer.spacefile.tables import IS_PRIVATE, RECORDS, SPACE, TABLES, VERSIONS, Row, Table, get_target_table
 
 # A version can hold two million characters.
 VERSIONS_AT_ONCE, ROWS_AT_ONCE = 50, 1_000
@@ -59,7 +59,7 @@ class Export:
     """A row that is out of sight counts as deleted: what rests on it is left out, and a mere pointer to it is null."""
 
     def __init__(self, space: Space) -> None:
-        self.space, self.stand_ins = space, stand_ins(space)
+        self.space, self.expand = space, find_placeholders(space)
         self.numberings: dict[Table, Numbering] = {}
         for table in TABLES:
             rows = self.rows(table, [each.attname for each in table.references])
@@ -77,19 +77,19 @@ class Export:
     def placed_lines(self, table: Table) -> Iterator[tuple[int, Row]]:
         names = [each.attname for each in table.fields]
         for row in self.rows(table, [*names, "private_to_id"] if table is RECORDS else names):
-            yield row[order_of(table)], self.line(table, row | self.amendments(table, row))
+            yield row[choose_order(table)], self.line(table, row | self.amendments(table, row))
 
     def rows(self, table: Table, names: list[str]) -> Iterator[Row]:
         rows = table.model._default_manager.filter(table.only, **{table.path_to_space: self.space})
         rows = rows.order_by("record_id", IS_CURRENT, "pk") if table is VERSIONS else rows.order_by("pk")
         stored = rows.values(*{table.key, *names}).iterator(VERSIONS_AT_ONCE if "body" in names else ROWS_AT_ONCE)
-        place = itemgetter(order_of(table))
+        place = itemgetter(choose_order(table))
         needed = [
-            (each.attname, self.numberings[target_of(each)])
+            (each.attname, self.numberings[get_target_table(each)])
             for each in table.references
             if each.remote_field.on_delete is not SET_NULL
         ]
-        for row in heapq.merge(stored, sorted(self.stand_ins.get(table.model, ()), key=place), key=place):
+        for row in heapq.merge(stored, sorted(self.expand.get(table.model, ()), key=place), key=place):
             if all(row[name] is None or numbering.of(row[name]) for name, numbering in needed):
                 yield row
 
@@ -100,15 +100,17 @@ class Export:
         if table.model is Source and self.space.has_members:
             earlier = self.space.sources.filter(digest=row["digest"], private_to=None).exclude(pk=row[table.key])
             if earlier.exists():
-                return {"digest": digest_of("private", row["digest"])}
+                return {"digest": hash_source("private", row["digest"])}
         return {}
 
     def line(self, table: Table, row: Row) -> Row:
         line = {"table": table.name} | {each.name: row[each.attname] for each in table.fields}
         if table is RECORDS and row["private_to_id"]:
             line[IS_PRIVATE] = True
-        return line | {each.name: self.numberings[target_of(each)].of(row[each.attname]) for each in table.references}
+        return line | {
+            each.name: self.numberings[get_target_table(each)].of(row[each.attname]) for each in table.references
+        }
 
 
-def order_of(table: Table) -> str:
+def choose_order(table: Table) -> str:
     return "record_id" if table is VERSIONS else table.key

@@ -15,7 +15,16 @@ from spaces.models import Section, Space
 from spaces.transactions import write_transaction
 from xingxi.transfer.spacefile import checks, indexing
 from xingxi.transfer.spacefile.reader import DamagedError, Line, SpaceFile
-from xingxi.transfer.spacefile.tables import IS_PRIVATE, PASSAGES, RECORDS, TABLES, VERSIONS, Row, Table, target_of
+from xingxi.transfer.spacefile.tables import (
+    IS_PRIVATE,
+    PASSAGES,
+    RECORDS,
+    TABLES,
+    VERSIONS,
+    Row,
+    Table,
+    get_target_table,
+)
 
 BATCH_BYTES = 400_000
 PLACES = {table: place for place, table in enumerate(TABLES)} | {VERSIONS: TABLES.index(RECORDS)}
@@ -98,21 +107,21 @@ class Loader:
         row.pop(IS_PRIVATE, None)
         for reference in line.table.references:
             number, row[reference.attname] = row.pop(reference.name, None), None
-            if number and target_of(reference) is line.table:
+            if number and get_target_table(reference) is line.table:
                 self.late.append((line.table, index, reference, number, line.number))
             elif number:
-                row[reference.attname] = self.key_of(reference, number, line.number)
+                row[reference.attname] = self.resolve_key(reference, number, line.number)
         return row
 
-    def key_of(self, reference: "ForeignKey[Any, Any]", number: int, line: int) -> int:
-        if number > len(keys := self.keys[target_of(reference)]):
-            raise self.damage(line, f"refers to a {target_of(reference).name} that is not there")
+    def resolve_key(self, reference: "ForeignKey[Any, Any]", number: int, line: int) -> int:
+        if number > len(keys := self.keys[get_target_table(reference)]):
+            raise self.damage(line, f"refers to a {get_target_table(reference).name} that is not there")
         return keys[number - 1]
 
     def link_late_references(self) -> None:
         for table, index, reference, number, line in self.late:
             row = table.model._base_manager.filter(pk=self.keys[table][index])
-            row.update(**{reference.attname: self.key_of(reference, number, line)})
+            row.update(**{reference.attname: self.resolve_key(reference, number, line)})
 
     def settle_ids(self, table: Table, rows: list[Row]) -> None:
         """Keep the file's ids, unless the space is a copy or another space's row has one."""

@@ -54,7 +54,7 @@ class SpaceFile:
 
     def lines(self) -> Iterator[Line]:
         """The rows after the space's own."""
-        return (parsed(self.path, number, text) for number, text in rows_of(self.path) if number > 2)
+        return (parsed(self.path, number, text) for number, text in read_rows(self.path) if number > 2)
 
 
 def read(path: Path) -> SpaceFile | None:
@@ -62,14 +62,14 @@ def read(path: Path) -> SpaceFile | None:
     with path.open("rb") as file:
         if file.read(len(GZIP)) != GZIP:
             return None
-    header = as_object(next(texts_of(path), b""))
+    header = as_object(next(read_lines(path), b""))
     if header.get("format") != FORMAT:
         return None
     if not isinstance(version := header.get("version"), int):
         raise DamagedError(path, "it has no version")
     if version > VERSION:
         raise AppError(f"{path} is from a newer release. Upgrade Xingxi to import it.")
-    rows = rows_of(path)
+    rows = read_rows(path)
     first = parsed(path, *next(rows, (2, b"")))
     deque(rows, maxlen=0)
     if first.table is not SPACE or "uuid" not in first.values:
@@ -77,7 +77,7 @@ def read(path: Path) -> SpaceFile | None:
     return SpaceFile(path, first.values)
 
 
-def texts_of(path: Path) -> Iterator[bytes]:
+def read_lines(path: Path) -> Iterator[bytes]:
     try:
         with gzip.open(path) as file:
             for text in iter(partial(file.readline, LINE_BYTES), b""):
@@ -90,10 +90,10 @@ def texts_of(path: Path) -> Iterator[bytes]:
         raise DamagedError(path, "it cannot be unpacked") from error
 
 
-def rows_of(path: Path) -> Iterator[tuple[int, bytes]]:
+def read_rows(path: Path) -> Iterator[tuple[int, bytes]]:
     """The numbered lines between the header and the last, which must have counted them."""
     number, last = 0, b""
-    for number, text in enumerate(texts_of(path)):
+    for number, text in enumerate(read_lines(path)):
         if number > 1:
             yield number, last
         last = text

@@ -84,14 +84,14 @@ def row_type(table: Table) -> type[BaseModel]:
     """A field with a default may be missing, as it is from the files of a release that lacked it."""
     fields: dict[str, Any] = {"table": (Literal[table.name], ...)}
     for each in table.fields:
-        kind, is_optional = type_of(table, each), each.has_default() or each.blank
+        kind, is_optional = choose_type(table, each), each.has_default() or each.blank
         fields[each.name] = (kind | None if each.null else kind, None if is_optional else ...)
     if table is RECORDS:
         fields[IS_PRIVATE] = (bool, False)
     return create_model(table.name, __config__=STRICT, **fields)
 
 
-def type_of(table: Table, field: "models.Field[Any, Any]") -> Any:
+def choose_type(table: Table, field: "models.Field[Any, Any]") -> Any:
     if field.choices:
         return Literal[(*(value for value, _label in field.flatchoices), *[""] * field.blank)]
     if isinstance(field, models.CharField):

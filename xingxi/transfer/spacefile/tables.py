@@ -52,7 +52,7 @@ class Table:
         if any(each.name == "space" for each in self.model._meta.concrete_fields):
             return "space"
         parent = next(each for each in self.references if not each.null)
-        return f"{parent.name}__{target_of(parent).path_to_space}"
+        return f"{parent.name}__{get_target_table(parent).path_to_space}"
 
 
 SPACE = Table(spaces.Space, without=("is_sample", "is_deleted", "has_members"))
@@ -119,12 +119,12 @@ LEFT_BEHIND = (
     *(spaces.Membership, spaces.AuditEntry, AgentKey, spaces.Preference, spaces.SyncedFolder),
     *(spaces.FailedSignIn, spaces.PasswordLink, spaces.Grant, spaces.Erasure),
     # Made again from the text.
-    *(spaces.Shelf, spaces.Vector, spaces.IndexBacklog),
+    *(spaces.Partition, spaces.Vector, spaces.IndexBacklog),
     # Work that is under way.
     knowledge.Assignment,
 )
 BY_MODEL: dict[object, Table] = {table.model: table for table in TABLES}
 
 
-def target_of(reference: "models.ForeignKey[Any, Any]") -> Table:
+def get_target_table(reference: "models.ForeignKey[Any, Any]") -> Table:
     return BY_MODEL[reference.related_model]

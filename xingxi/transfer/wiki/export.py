@@ -10,8 +10,8 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from changes.models import in_force
-from changes.state.states import changes_in, states_of
-from chat.sessions import sessions_in
+from changes.state.states import get_states, list_changes
+from chat.sessions import list_sessions
 from knowledge.models import Memory, Source
 from knowledge.notes import index as note_index
 from knowledge.notes.resolver import Resolver
@@ -24,13 +24,13 @@ from xingxi.transfer.wiki.names import Names
 Files = Iterator[tuple[str, str]]
 
 
-def files_of(space: Space, *, conversations: bool) -> Files:
+def build_files(space: Space, *, conversations: bool) -> Files:
     memories = Memory.objects.of(space).accepted().order_by("number")
     cited = Citation.objects.filter(owner__space=space, owner__is_live=True).values("version__record")
     sources = Source.objects.of(space).filter(Q(record__is_live=True) | Q(pk__in=cited)).order_by("pk")
     taken, index = Names(), defaultdict(list)
     # Notes choose first, since they are linked to by name, and a file's present text before its earlier ones.
-    wishes = [(source.pk, notes.name_for(source)) for source in sorted(sources.without_text(), key=notes.precedence)]
+    wishes = [(source.pk, notes.name_note(source)) for source in sorted(sources.without_text(), key=notes.precedence)]
     names = {pk: taken.take(name) for pk, name in [*wishes, *memories.values_list("pk", "record__current__title")]}
     note_index.catch_up(space)
     resolver = Resolver(space)
@@ -41,11 +41,11 @@ def files_of(space: Space, *, conversations: bool) -> Files:
     for source in (source for source in sources.iterator(20) if source.pk in names):
         index[_("Sources")].append(pages.link(names, source.pk, source.title))
         yield f"sources/{names[source.pk]}.md", pages.source_page(source, notes.relinked(source, resolver, names))
-    for session in sessions_in(space).order_by("updated_at") if conversations else ():
+    for session in list_sessions(space).order_by("updated_at") if conversations else ():
         name = taken.take(f"{iso(session.created_at)[:10]} {session}")
         index[_("Conversations")].append(f"[[{name}]]")
         yield f"conversations/{name}.md", pages.conversation_page(session)
-    for change_state in states_of(changes_in(space).filter(in_force()).order_by("effective_at")):
+    for change_state in get_states(list_changes(space).filter(in_force()).order_by("effective_at")):
         if not change_state.successor and change_state.body:
             target = change_state.change.target
             old = pages.link(names, target.record_id, target.title or target.record.get_kind_display())
@@ -60,7 +60,7 @@ def write_folder(space: Space, folder: Path, *, conversations: bool) -> int:
     """Write the wiki into a new or empty folder. Writing over an old export would leave its deleted pages behind."""
     claim_empty_folder(folder)
     count = 0
-    for name, text in files_of(space, conversations=conversations):
+    for name, text in build_files(space, conversations=conversations):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text, "utf-8", newline="")
         count += 1
@@ -69,5 +69,5 @@ def write_folder(space: Space, folder: Path, *, conversations: bool) -> int:
 
 def write_zip(space: Space, file: IO[bytes], *, conversations: bool) -> None:
     with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-        for name, text in files_of(space, conversations=conversations):
+        for name, text in build_files(space, conversations=conversations):
             archive.writestr(name, text)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from knowledge.models import Source
 from knowledge.notes import syntax
 from knowledge.notes.index import is_markdown
-from knowledge.notes.resolver import Resolver, folder_of
+from knowledge.notes.resolver import Resolver, get_folder
 from knowledge.notes.syntax import Target
 
 # Gives the file name that a link must be changed to, or None if it can stay.
@@ -19,7 +19,7 @@ def is_note_file(source: Source) -> bool:
     return source.channel == Source.Channel.FILE and bool(syntax.EXTENSION.search(source.origin))
 
 
-def name_for(source: Source) -> str:
+def name_note(source: Source) -> str:
     """A note's file name, whatever its title, or any other source's title."""
     return PureWindowsPath(source.origin).stem if is_note_file(source) else source.title
 
@@ -34,7 +34,7 @@ def relinked(source: Source, resolver: Resolver, names: Mapping[int, str]) -> st
     def new_name(target: Target | None) -> str | None:
         if not target or not target.key:
             return None
-        name = names.get(resolver.resolve(target.key, folder_of(source.origin)) or 0)
+        name = names.get(resolver.resolve(target.key, get_folder(source.origin)) or 0)
         return name if name and syntax.path_key(name) != target.key else None
 
     text, parts, position = source.body, [], 0

@@ -10,11 +10,11 @@ from django.utils.translation import gettext as _
 
 from changes.state.states import ChangeState, changes_touching, covered_passages, current_changes
 from chat.models import Session
-from chat.sessions import messages_of
+from chat.sessions import list_messages
 from knowledge import relations
 from knowledge.memories import wikilinks
 from knowledge.models import Memory, Source
-from knowledge.notes.properties import properties_in
+from knowledge.notes.properties import parse_properties
 from knowledge.notes.syntax import FRONT_MATTER
 from spaces import quotes
 from spaces.lib.times import iso
@@ -37,13 +37,13 @@ def with_front_matter(text: str, **fields: Any) -> str:
     """A text with one block of front matter. A block of its own stays as written, and gains the fields if it can."""
     if not (own := FRONT_MATTER.match(text)):
         return f"{front_matter(**fields)}\n{text}"
-    if (properties := properties_in(text, *own.span("yaml"))) is None:
+    if (properties := parse_properties(text, *own.span("yaml"))) is None:
         return text
     used = {text[slice(*each.name)] for each in properties}
     added = as_yaml({f"xingxi_{name}" if name in used else name: value for name, value in fields.items()})
     end = own.end("yaml")
     joined = text[:end] + added + text[end:]
-    return joined if properties_in(joined, own.start("yaml"), end + len(added)) else text
+    return joined if parse_properties(joined, own.start("yaml"), end + len(added)) else text
 
 
 def link(names: FileNames, record_id: int, text: str) -> str:
@@ -84,10 +84,10 @@ def memory_page(memory: Memory, names: FileNames) -> str:
         **asdict(lesson.scope),
     )
     change = current_changes(memory.space, [memory.pk]).get(memory.pk)
-    related = list(relations.relations_of(memory).filter(status=Status.ACCEPTED, source=memory))
+    related = list(relations.list_memory_relations(memory).filter(status=Status.ACCEPTED, source=memory))
     body = "\n\n".join(f"**{fact.label}:** {fact.text}" for fact in lesson.facts) or memory.body
     targets = {key: target.pk for key, target in wikilinks.best_targets(memory).items()}
-    for written, (key, text) in wikilinks.links_in(body).items():
+    for written, (key, text) in wikilinks.find_links(body).items():
         body = body.replace(written, link(names, targets[key], text)) if targets.get(key) in names else body
     lines = [f"- {each.wording} {link(names, each.target_id, each.target.title)}" for each in related]
     marks = "".join(f"[^{number}]" for number in range(1, len(citations) + 1))
@@ -107,7 +107,7 @@ def source_page(source: Source, body: str) -> str:
 
 
 def conversation_page(session: Session) -> str:
-    messages = list(messages_of(session))
+    messages = list(list_messages(session))
     covered = covered_passages(session.space, [message.pk for message in messages])
     parts = [front_matter(title=str(session), id=str(session.uuid), started=iso(session.created_at))]
     for message in messages:

@@ -86,7 +86,7 @@ class Build:
         return Event(space=self.space, version=version, kind=version.record.kind, action=action, at=at, **actor.fields)
 
 
-def version_of(record: Record, text: Revision) -> Version:
+def build_version(record: Record, text: Revision) -> Version:
     """An unsaved earlier version of a record."""
     details = {"kind": text.kind} if text.kind else None
     title = limits.shorten(text.title, limits.TITLE)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from changes.coverage.covers import Extent, cover, superseded_by
+from changes.coverage.covers import RecordSpan, cover, superseded_by
 from changes.models import Change
 from changes.services import TARGET_KINDS, check_evidence
 from knowledge.memories import CITABLE_KINDS
@@ -22,7 +22,7 @@ from xingxi.transfer.writing.build import Build
 
 
 @dataclass(frozen=True)
-class Prepared:
+class ChangeDraft:
     given: contents.Change
     row: Change
     draft: records.Draft
@@ -39,12 +39,12 @@ def write_changes(build: Build, changes: Sequence[contents.Change]) -> None:
         save(build, each)
 
 
-def prepare(build: Build, given: contents.Change, item: str) -> Prepared:
+def prepare(build: Build, given: contents.Change, item: str) -> ChangeDraft:
     record = build.records.get(given.target_id)
     if not record or record.kind not in TARGET_KINDS:
         raise AppError(f"Its target {given.target_id} is no memory, user's message or summary item of this space.")
     limits.check_text(given.body, "The new statement", limits.CHANGE_TEXT, required=False)
-    target, quote = version_meant(record, given.target_revision), evidence_of(build, given, item)
+    target, quote = version_meant(record, given.target_revision), find_evidence(build, given, item)
     status, has_started = given.status, given.effective_at <= timezone.now()
     if status == Status.ACCEPTED and not quote and not has_started:
         status = Status.PENDING
@@ -66,7 +66,7 @@ def prepare(build: Build, given: contents.Change, item: str) -> Prepared:
         needs_decision=status == Status.PENDING or (status == Status.ACCEPTED and is_in_doubt),
         created_at=given.at,
     )
-    return Prepared(given, row, draft, quote)
+    return ChangeDraft(given, row, draft, quote)
 
 
 def version_meant(record: Record, number: int) -> Version | None:
@@ -78,7 +78,7 @@ def version_meant(record: Record, number: int) -> Version | None:
     return current if version and (version.title, version.body) == (current.title, current.body) else version
 
 
-def evidence_of(build: Build, given: contents.Change, item: str) -> Quote | None:
+def find_evidence(build: Build, given: contents.Change, item: str) -> Quote | None:
     """A change's quote. Without one it is as if its evidence had been deleted, which erases its text."""
     if given.evidence:
         with build.leaving_out(item, f"Its text “{given.body}” was left out, for want of evidence"):
@@ -88,8 +88,8 @@ def evidence_of(build: Build, given: contents.Change, item: str) -> Quote | None
     return None
 
 
-def save(build: Build, change: Prepared) -> None:
-    row, given, target = change.row, change.given, Extent(change.row.target.record)
+def save(build: Build, change: ChangeDraft) -> None:
+    row, given, target = change.row, change.given, RecordSpan(change.row.target.record)
     with write_transaction(None):
         superseded = superseded_by(target) if row.status == Status.ACCEPTED else []
         row.record = records.save(change.draft)

@@ -18,7 +18,7 @@ from spaces.text import records
 from spaces.transactions import write_transaction
 from xingxi.transfer import contents
 from xingxi.transfer.contents import Revision, label
-from xingxi.transfer.writing.build import BATCH, Build, version_of
+from xingxi.transfer.writing.build import BATCH, Build, build_version
 
 
 def write_sessions(build: Build, sessions: Sequence[contents.Session]) -> None:
@@ -74,7 +74,7 @@ def write_messages(build: Build, turns: Sequence[tuple[Session, contents.Message
         kind, title = RECORD_KINDS[given.role], ""
         if kind == Record.Kind.MESSAGE and given.is_searchable and session.pk not in opened:
             opened.add(session.pk)
-            title = title_search.alias_for(session.thread, given.body)
+            title = title_search.choose_title_alias(session.thread, given.body)
         draft = build.draft(kind, text, aliases=title, thread=session.thread, is_live=given.is_searchable)
         drafts.append((given.id, draft))
         rows.append(Message(record=draft.record, session=session, role=given.role, client_id=client_id))
@@ -112,7 +112,7 @@ def write_summary(build: Build, thread: Thread, given: contents.Summary) -> None
             build.records[item.id] = record = draft.record
             SummaryItem.objects.create(record=record, summary=summary, position=item.position, role=item.role)
             cite(record, quotes)
-            Version.objects.bulk_create(version_of(record, old) for old in item.revisions[:-1])
+            Version.objects.bulk_create(build_version(record, old) for old in item.revisions[:-1])
 
 
 def draft_item(

@@ -7,7 +7,7 @@ from itertools import pairwise
 from django.utils import timezone
 
 from knowledge.memories import CITABLE_KINDS, check_count, wikilinks
-from knowledge.memories.wording import Wording, digest_of
+from knowledge.memories.wording import Wording, hash_wording
 from knowledge.models import Memory, Relation
 from spaces.db import bulk
 from spaces.lib import limits
@@ -21,13 +21,13 @@ from spaces.text import records
 from spaces.transactions import write_transaction
 from xingxi.transfer import contents
 from xingxi.transfer.contents import Revision, label
-from xingxi.transfer.writing.build import BATCH, ROWS, Build, version_of
+from xingxi.transfer.writing.build import BATCH, ROWS, Build, build_version
 
 MEMORY_ROW = 1_000  # With its quotes and events, a memory costs about as much as this many characters.
 
 
 @dataclass(frozen=True)
-class Prepared:
+class MemoryDraft:
     given: contents.Memory
     row: Memory
     draft: records.Draft
@@ -37,7 +37,7 @@ class Prepared:
 def write_memories(build: Build, memories: Sequence[contents.Memory]) -> None:
     saved: list[Memory] = []
     for batch in in_batches(memories, lambda given: MEMORY_ROW + len(given.revisions[-1].body), BATCH):
-        prepared: list[Prepared] = []
+        prepared: list[MemoryDraft] = []
         for given in batch:
             with build.leaving_out(item := label("memory", given.id, given.revisions[-1].title)):
                 prepared.append(prepare(build, given, item, number=len(saved) + len(prepared) + 1))
@@ -55,7 +55,7 @@ def write_memories(build: Build, memories: Sequence[contents.Memory]) -> None:
                 wikilinks.sync(row)
 
 
-def prepare(build: Build, given: contents.Memory, item: str, number: int) -> Prepared:
+def prepare(build: Build, given: contents.Memory, item: str, number: int) -> MemoryDraft:
     first, text = given.revisions[0], given.revisions[-1]
     title = build.shortened(item, "title", text.title, limits.TITLE).strip() or limits.title_from(text.body)
     wording, status = Wording(title, text.body, text.kind).checked(), text.status
@@ -76,17 +76,17 @@ def prepare(build: Build, given: contents.Memory, item: str, number: int) -> Pre
         kind=wording.kind,
         status=status,
         author=Memory.Author.IMPORT,
-        digest=digest_of(first.title, first.body),
+        digest=hash_wording(first.title, first.body),
         title_key=wikilinks.title_key(wording.title),
         updated_at=text.at,
     )
-    return Prepared(given, row, draft, quotes)
+    return MemoryDraft(given, row, draft, quotes)
 
 
-def save_history(build: Build, memory: Prepared) -> Iterator[Event]:
+def save_history(build: Build, memory: MemoryDraft) -> Iterator[Event]:
     """Save a memory's earlier versions, and yield the events that led from each to the next."""
     record, revisions = memory.row.record, memory.given.revisions
-    earlier = [version_of(record, old) for old in revisions[:-1]]
+    earlier = [build_version(record, old) for old in revisions[:-1]]
     bulk.insert(earlier)
     versions = [*earlier, record.current]
     yield build.event(versions[0], Event.Action.PROPOSED, memory.given.at)

@@ -60,8 +60,8 @@ def with_message_id(build: Build, section: dict[str, Any]) -> dict[str, Any]:
 
 
 def index_rest(draft: records.Draft) -> None:
-    rest = writer.spans_of(draft.record)[len(draft.passages) :] if draft.is_partial else []
+    rest = writer.split_record(draft.record)[len(draft.passages) :] if draft.is_partial else []
     for spans in backlog.span_batches(rest):
-        passages = writer.passages_of(draft.record, spans)
+        passages = writer.build_passages(draft.record, spans)
         with write_transaction(None):
             writer.add(passages)

@@ -52,7 +52,7 @@ def latest_ended(days_back: Callable[[int], Days], today: date) -> Days:
     return next(days for days in map(days_back, range(3)) if days[1] <= today)
 
 
-def third_of(days: Days, third: int) -> Days:
+def take_third(days: Days, third: int) -> Days:
     """The beginning (0), middle (1) or end (2) of a month or a year."""
     first, after = days
     if (after - first).days > 31:

@@ -62,13 +62,13 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
-def period_in(question: str, now: datetime) -> Period | None:
+def find_period(question: str, now: datetime) -> Period | None:
     text = " ".join(unicodedata.normalize("NFKC", question).lower().split())
     text = text if text.isascii() else text.translate(SIMPLIFIED)
-    return next(periods_in(text, timezone.localdate(now)), None) if ANY_CUE.search(text) else None
+    return next(find_periods(text, timezone.localdate(now)), None) if ANY_CUE.search(text) else None
 
 
-def periods_in(text: str, today: date) -> Iterator[Period]:
+def find_periods(text: str, today: date) -> Iterator[Period]:
     past = compiled(NOT_PAST).sub(lambda match: "#" * len(match[0]), text)
     for form in FORMS:
         if (match := compiled(form.pattern).search(past)) and (period := read(form, match, text, today)):

@@ -9,7 +9,7 @@ from spaces.search.query.time.days import (
     latest_begun,
     latest_ended,
     months_from,
-    third_of,
+    take_third,
     unit_back,
     weekday_back,
     weekday_before,
@@ -40,7 +40,7 @@ def number(word: str) -> int:
     return ("零一二三四五六七八九".index(tens or "一") * 10 if ten else 0) + "零一二三四五六七八九".index(ones or "零")
 
 
-def year_in(parts: Parts, today: date) -> int | None:
+def read_year(parts: Parts, today: date) -> int | None:
     if "year" in parts:
         return int(parts["year"])
     return today.year - STEPS_BACK[parts["back"]] if "back" in parts else None
@@ -50,12 +50,12 @@ def narrowed(days: Days, parts: Parts) -> Days:
     """A month or a year, or the part of it that is named."""
     if "day" in parts:
         return days_from(days[0].replace(day=number(parts["day"])), 1)
-    return third_of(days, THIRDS[parts["third"]]) if "third" in parts else days
+    return take_third(days, THIRDS[parts["third"]]) if "third" in parts else days
 
 
 def yearly(month: int, length: int, parts: Parts, today: date) -> Days:
     """Some months of the named year. With no year, the latest that have begun; after "last", that have ended."""
-    if year := year_in(parts, today):
+    if year := read_year(parts, today):
         return months_from(year, month, length)
     latest = latest_ended if "ended" in parts else latest_begun
     return latest(lambda years: months_from(today.year - years, month, length), today)
@@ -72,7 +72,7 @@ def calendar(parts: Parts, today: date) -> list[Days]:
 def season(parts: Parts, today: date) -> list[Days]:
     month = 3 + 3 * SEASONS[parts["season"]]
     days = yearly(month, 3, parts, today)
-    if month == 12 and (year := year_in(parts, today)):  # A year has a winter at each end.
+    if month == 12 and (year := read_year(parts, today)):  # A year has a winter at each end.
         return [months_from(year, 0, 3), days]
     if month < 12 and "ended" in parts:  # In October, "last summer" may be this year's or last year's.
         return [months_from(today.year - 1, month, 3), days]
@@ -94,43 +94,43 @@ def latest(parts: Parts, today: date) -> list[Days]:
     return [latest_begun(lambda steps: narrowed(unit_back(UNITS[parts["unit"]], steps, today), parts), today)]
 
 
-def weekday_in(parts: Parts) -> int:
+def read_weekday(parts: Parts) -> int:
     return WEEKDAYS[parts["weekday"][:3]]
 
 
 def day_of_week(parts: Parts, today: date) -> list[Days]:
-    day = weekday_back(weekday_in(parts), STEPS_BACK[parts["back"]], today)
+    day = weekday_back(read_weekday(parts), STEPS_BACK[parts["back"]], today)
     return [days_from(day, 1)]
 
 
 def last_weekday(parts: Parts, today: date) -> list[Days]:
     """On a Friday, "last Tuesday" is three days ago to some, and ten to others."""
-    weekday = weekday_in(parts)
+    weekday = read_weekday(parts)
     return [days_from(weekday_back(weekday, 1, today), 1), days_from(weekday_before(weekday, today), 1)]
 
 
 def latest_weekday(parts: Parts, today: date) -> list[Days]:
     """On a Tuesday, "Tuesday" is today or a week ago."""
-    weekday = weekday_in(parts)
+    weekday = read_weekday(parts)
     return [days_from(weekday_before(weekday, day), 1) for day in (today, today + timedelta(1))]
 
 
 def weekdays_ago(parts: Parts, today: date) -> list[Days]:
     weeks = number(parts.get("count", "2")) - 1
-    return [days_from(weekday_before(weekday_in(parts), today) - timedelta(weeks=weeks), 1)]
+    return [days_from(weekday_before(read_weekday(parts), today) - timedelta(weeks=weeks), 1)]
 
 
-def few_in(parts: Parts) -> int:
+def read_count(parts: Parts) -> int:
     return FEW_DAYS if UNITS[parts["unit"]] == "day" else FEW_OTHERS
 
 
 def a_few_ago(parts: Parts, today: date) -> list[Days]:
     unit = UNITS[parts["unit"]]
-    return [(unit_back(unit, few_in(parts), today)[0], unit_back(unit, 1, today)[1])]
+    return [(unit_back(unit, read_count(parts), today)[0], unit_back(unit, 1, today)[1])]
 
 
 def trailing(parts: Parts, today: date) -> list[Days]:
-    count = few_in(parts) if "few" in parts else number(parts.get("count", "1"))
+    count = read_count(parts) if "few" in parts else number(parts.get("count", "1"))
     return [(today - timedelta(UNIT_DAYS[UNITS[parts["unit"]]] * count), today + timedelta(1))]
 
 

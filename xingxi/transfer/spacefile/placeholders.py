@@ -10,18 +10,18 @@ from spaces.models import Record, Space, Status, Version
 from xingxi.transfer.spacefile.tables import Row
 
 
-def stand_ins(space: Space) -> dict[type[Model], list[Row]]:
+def find_placeholders(space: Space) -> dict[type[Model], list[Row]]:
     """By model, the rows that those changes would have if their targets and evidence had been deleted."""
     retiring = Cover.objects.filter(change__space=space, change__status=Status.ACCEPTED).values("change")
     unseen = Change._base_manager.filter(pk__in=retiring).exclude(pk__in=space.changes.values("pk"))
     rows = defaultdict(list)
     for change in unseen.select_related("record", "target__record"):
-        for row in rows_for(change):
+        for row in build_rows(change):
             rows[type(row)].append(vars(row))
     return rows
 
 
-def rows_for(change: Change) -> Iterator[Model]:
+def build_rows(change: Change) -> Iterator[Model]:
     """A row that is made up has a negative key, which no stored one has."""
     own, target, at = change.pk, -change.pk, change.created_at
     target_kind = (change.target.details or {}).get("kind", change.target.record.kind)
