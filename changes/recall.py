@@ -6,7 +6,6 @@ from functools import cache
 
 from django.db.models import Exists, OuterRef, Q
 
-from changes.coverage import beside
 from changes.coverage.beside import changes_beside
 from changes.coverage.windows import uncovered_windows
 from changes.models import Change, Cover, in_force
@@ -19,6 +18,8 @@ from spaces.search.engine import best_records, search
 from spaces.search.hits import Hit
 from spaces.search.query import Query
 from spaces.search.query.time.periods import Period
+
+__all__ = ["CHANGES", "Recalled", "current_hits", "is_covered", "recall", "recall_changes"]
 
 CHANGES = 6
 
@@ -151,8 +152,3 @@ def held_during(space: Space, change_ids: list[int], period: Period) -> list[Cha
         for each in get_states(line.filter(Q(effective_at__lt=period.end) | Q(kind=Change.Kind.CORRECTION)))
         if each.state == Change.State.SUPERSEDED and (until := each.position.held_until) and until > period.start
     ]
-
-
-# Released names, which programs may still import.
-standing_hits, what_stands, what_stands_now = current_hits, is_current, is_current_now
-related_records, overlaps = beside.related_records, beside.overlaps

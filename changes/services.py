@@ -15,7 +15,6 @@ from changes.coverage.covers import (
     cover,
     following_quotes,
     index_old_wording,
-    superseded_targets,
 )
 from changes.decisions import CHANGE_RULES, check_may_decide
 from changes.models import Change
@@ -32,6 +31,22 @@ from spaces.quotes import Quote, cite
 from spaces.review import gate
 from spaces.text import records
 from spaces.transactions import writes
+
+__all__ = [
+    "TARGET_KINDS",
+    "Statement",
+    "accept",
+    "add_copies",
+    "after_edit",
+    "archive",
+    "carry",
+    "check_evidence",
+    "check_span",
+    "check_target",
+    "get_record",
+    "latest",
+    "propose",
+]
 
 TARGET_KINDS = (Record.Kind.MEMORY, Record.Kind.MESSAGE, Record.Kind.SUMMARY_ITEM)
 
@@ -208,6 +223,3 @@ def after_edit(record: Record, settles: bool | None, *, actor: Actor = OWNER) ->
             Change.objects.filter(pk=change.pk).update(needs_decision=True)
         else:
             (archive if settles else carry)(change, actor=actor)
-
-
-overtaken_with = superseded_targets  # A released name, which programs may still import.

@@ -22,6 +22,22 @@ from spaces.models.actor import OWNER, Actor
 from spaces.text import records
 from spaces.transactions import erasing_once, write_transaction, writes
 
+__all__ = [
+    "RECORD_KINDS",
+    "append",
+    "create_session",
+    "delete_session",
+    "get_message",
+    "get_session",
+    "list_messages",
+    "list_sessions",
+    "list_space_messages",
+    "open_session",
+    "take_latest",
+    "unreplaced_messages",
+    "update_session",
+]
+
 RECORD_KINDS = {Role.USER.value: Record.Kind.MESSAGE, Role.ASSISTANT.value: Record.Kind.ANSWER}
 
 

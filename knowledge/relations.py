@@ -15,6 +15,8 @@ from spaces.models.actor import OWNER, Actor
 from spaces.review import gate
 from spaces.transactions import writes
 
+__all__ = ["RELATION_RULES", "copy", "draw", "get_relation", "list_memory_relations", "list_relations", "set_status"]
+
 
 class RelationRules(gate.ReviewRules[Relation]):
     revision = F("source__record__current__number") + F("target__record__current__number")

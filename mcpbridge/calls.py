@@ -16,6 +16,8 @@ from spaces.models import Space
 from spaces.models.actor import AGENT, Actor
 from spaces.services import BY_UUID, resolve_space
 
+__all__ = ["call_tool"]
+
 IGNORED_NAMED = 4
 
 
@@ -49,8 +51,3 @@ def run(tool: Tool, values: dict[str, Any], only: Space | None) -> Result:
     if tool.takes_space:
         return tool.function(resolve_space(values.pop("space_id"), visible), **values)
     return tool.function(visible or list(Space.objects.all()), **values)
-
-
-def parse(tool: Tool, arguments: Any) -> dict[str, Any]:
-    """A released name, which programs may still import."""
-    return tool.arguments.parse(arguments)[0]

@@ -8,6 +8,8 @@ from spaces.db.prepared import Prepared, parameter
 from spaces.lib.acting import Person
 from spaces.lib.errors import ForbiddenError, NotFoundError
 
+__all__ = ["find_user", "folded", "for_command", "list_users", "to_person", "user_named", "with_id"]
+
 FIELDS = ("pk", "username", "is_superuser")
 FIRST_ADMINISTRATOR = Prepared(
     lambda: User.objects.filter(is_superuser=True).order_by("pk").values_list(*FIELDS, "is_active")[:1]

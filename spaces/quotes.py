@@ -22,6 +22,23 @@ from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Version
 from spaces.text.outgoing import mask_passage, read_secrets
 
+__all__ = [
+    "Quote",
+    "QuoteError",
+    "QuoteFinder",
+    "author_among",
+    "cite",
+    "evidence",
+    "in_context",
+    "is_cited",
+    "not_found",
+    "prefetch_evidence",
+    "replace_with_excerpts",
+    "shareable",
+    "through_excerpts",
+    "with_originals",
+]
+
 SURROUNDINGS = 400
 # The nearest passage is found by this much of a quote's start, and must be this alike, out of 100.
 PROBE, ALIKE = 64, 60
@@ -196,7 +213,3 @@ def in_context(owner: Record, surroundings: int = SURROUNDINGS) -> QuerySet[Cita
             after=Substr("version__body", F("end") + 1, surroundings),
         )
     )
-
-
-# Released names, which programs may still import.
-Forgiving = folding.FoldingTable

@@ -18,6 +18,21 @@ from spaces.lib.shell import command
 from spaces.models import AuditEntry, Record, Right, Role, Space
 from spaces.transactions import write_transaction, writes
 
+__all__ = [
+    "BY_UUID",
+    "building_spaces",
+    "create_space",
+    "delete_space",
+    "is_name_taken",
+    "owned_space",
+    "purge_deleted_spaces",
+    "resolve_space",
+    "set_chat_recall",
+    "set_chat_sources",
+    "unfinished_space",
+    "update_space",
+]
+
 BY_UUID = Prepared(lambda: Space.objects.filter(uuid=parameter("uuid")))
 DELETE_BATCH = 300
 DEFAULT_PERSONAS = {

@@ -26,6 +26,8 @@ from spaces.lib.command import CONTROL_CHARACTERS, ProductCommand
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
 
+__all__ = ["main"]
+
 # Under the time that `connect` has the hosts allow.
 GIVE_UP_SECONDS = 8
 

@@ -51,7 +51,7 @@ JOB_HANDLERS = {
     "compile": "knowledge.compilation.model.run",
     "conflicts": "knowledge.compilation.conflicts.run",
     "summary": "chat.summaries.summariser.run",
-    "reply": "chat.replies.run",
+    "reply": "chat.replies.services.run",
     "import": "xingxi.importing.uploads.run",
 }
 # What a process keeps in memory for its worker to save, so that no read waits for the write lock.

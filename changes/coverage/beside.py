@@ -142,11 +142,6 @@ def overlaps(quote: str, passage: str) -> bool:
     return quote[:QUOTE_END] in passage or quote[-QUOTE_END:] in passage or passage in quote
 
 
-def related_records(hits: list[Hit]) -> dict[int, list[int]]:
-    """The keys of the records that each hit is tied to, by its position."""
-    return {position: [pk for pk, _span in ties] for position, ties in enumerate(find_ties(shown_by(hits)))}
-
-
 def untouched(space: Space, passages: list[ShownPassage]) -> list[list[Span]]:
     """For each passage, the spans of it that no change bears on. A sentence that one touches is left out whole."""
     if not has_changes(space):

@@ -14,7 +14,7 @@ from spaces.lib import acting, limits
 from spaces.lib.clauses import find_remainder, split_clauses
 from spaces.lib.sentences import sentences
 from spaces.lib.spans import Span
-from spaces.models import Citation, Record, Status, Version
+from spaces.models import Citation, Record, Status
 from spaces.quotes import with_originals
 from spaces.search.index import writer
 
@@ -112,10 +112,6 @@ def superseded_by(target: RecordSpan) -> list[RecordSpan]:
         related |= Q(pk__in=target.record.current.cited_by.filter(touching).values("owner"))
     earlier = Change.objects.filter(related, status=Status.ACCEPTED).select_related("target__record")
     return [get_target(change) for change in earlier]
-
-
-def superseded_targets(target: Version) -> list[Record]:
-    return [extent.record for extent in superseded_by(RecordSpan(target.record))]
 
 
 def quoted_by(owner: Record, claims: Iterable[str]) -> list[RecordSpan]:

@@ -13,6 +13,23 @@ from django.db.models import BooleanField, IntegerField
 
 from spaces.db.prepared import Late
 
+__all__ = [
+    "AUTHOR",
+    "IS_NOBODY",
+    "IS_UNRESTRICTED",
+    "PERSON",
+    "Person",
+    "acting_as",
+    "is_ordinary_member",
+    "is_unrestricted",
+    "may_see",
+    "person",
+    "person_id",
+    "person_name",
+    "shared_only",
+    "unrestricted",
+]
+
 
 @dataclass(frozen=True)
 class Person:

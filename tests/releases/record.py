@@ -115,14 +115,13 @@ def write(path, data):
 
 def main(version=None):
     installation = set_up_django()
-    from tests.releases import interface, python_names
+    from tests.releases import interface
 
     (ROOT / "docs/reference.md").write_text(interface.reference_page(), "utf-8")
     if version:
         (folder := ROOT / "tests/releases" / version).mkdir()  # A release's record is never rewritten.
         snapshot = {"tools": interface.tool_schemas(), "commands": interface.commands(), "routes": interface.routes()}
         write(folder / "interface.json", snapshot)
-        write(folder / "python.json", python_names.public_names())
         record_data(installation, folder)
         record_team(installation, folder)
 

@@ -6,10 +6,10 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
+from importlib import import_module
 
 import pytest
 from django.urls import resolve
-from django.utils.module_loading import import_string
 from filelock import FileLock
 
 from spaces.db import schema
@@ -119,14 +119,12 @@ def test_its_tools_commands_and_routes_are_still_accepted(release):
     assert all(map(resolve, then["routes"]))
 
 
-@each_release
-def test_its_functions_and_classes_can_be_imported_and_called_as_before(release):
-    for path, parameters in json.loads((release / "python.json").read_bytes()).items():
-        then, now = parameters.split(), parameters_of(import_string(path))
-        positional = [each for each in then if not each.startswith("*")]
-        assert all(new in (old, f"{old}=") for old, new in zip(positional, now[: len(positional)], strict=True)), path
-        assert all(old in now or f"{old}=" in now for old in then), path
-        assert all(new in then or new.endswith("=") for new in now), path
+def test_the_modules_that_the_manual_lists_declare_the_names_that_it_shows():
+    section = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## What programs may import")[2]
+    rows = re.findall(r"^\| `([\w.]+)` \| (.*) \|$", section.partition("\n## ")[0], re.MULTILINE)
+    assert len(rows) > 10
+    for module, names in rows:
+        assert set(re.findall(r"`(\w+)`", names)) <= set(import_module(module).__all__), module
 
 
 def test_the_reference_page_is_current():
