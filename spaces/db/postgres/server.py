@@ -54,7 +54,7 @@ def applied_migrations() -> set[tuple[str, str]]:
             if not direct.execute("SELECT has_schema_privilege(current_schema(), 'CREATE')").fetchall()[0][0]:
                 raise AppError(f"{name()} does not let this user make tables. Make the user its owner.")
             return set()
-        if not tables >= {"django_migrations", "spaces_partition", "search_term"}:
+        if not tables >= {"django_migrations", "spaces_passage", "search_term"}:
             raise AppError(f"{name()} holds tables that are not Xingxi's. Name an empty one in XINGXI_DATABASE_URL.")
         return set(direct.execute("SELECT app, name FROM django_migrations"))
 
