@@ -3,6 +3,9 @@ UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked
 CHECK := $(RUN) --all-extras
 
+# With it, every process that a test starts would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-quick test-postgres lint soak reference messages
 
 run: | $(UV)

@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 from contextlib import nullcontext
 from pathlib import Path
@@ -14,7 +15,7 @@ from spaces.lib.folder import data_folder
 from spaces.llm import client
 from spaces.services import create_space
 from tests.support import databases
-from tests.support.installation import URLS, Installation, away_from_home, empty_home
+from tests.support.installation import URLS, Installation, away_from_home, empty_home, migrated, migrated_file, template
 from tests.support.model_server import model_server
 from tests.support.team import as_team_server, make_team
 
@@ -27,7 +28,7 @@ settings.load_profile("quick")
 def pytest_collection_modifyitems(config, items):
     """Mark the tests that start processes. A test of one database's own ways runs only on that."""
     for item in items:
-        if "installation" in item.fixturenames:
+        if {"installation", "unstarted", "first_start"} & set(item.fixturenames):
             item.add_marker("processes")
     other = "sqlite" if databases.SERVER else "postgres"
     config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
@@ -47,19 +48,17 @@ def _flush_by_deleting():
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings():
-    """Each worker has a data folder and a database of its own already, so neither name needs a suffix."""
-
-
-@pytest.fixture(scope="session")
-def django_db_setup(django_db_setup, django_db_blocker):
-    """A thread that a test left running may still be connected, and PostgreSQL would not drop the database."""
+def django_db_setup():
+    """Give each worker a copy of a migrated database, in place of migrating one for it."""
+    if not databases.SERVER:
+        shutil.copy(migrated_file(), connection.settings_dict["NAME"])
+        yield
+        return
+    url = databases.create(options=f"TEMPLATE {template()}", name=connection.settings_dict["NAME"])
     yield
-    if databases.SERVER:
-        connections.close_all()
-        connection.close_pool()
-        others = f"pg_stat_activity WHERE datname = '{connection.settings_dict['NAME']}'"
-        databases.execute(databases.SERVER, f"SELECT pg_terminate_backend(pid, 5000) FROM {others}")
+    connections.close_all()
+    connection.close_pool()
+    databases.drop(url)
 
 
 @pytest.fixture(autouse=True)
@@ -123,6 +122,12 @@ def owner(db):
 
 @pytest.fixture
 def installation(tmp_path):
+    return migrated(tmp_path / "data")
+
+
+@pytest.fixture
+def unstarted(tmp_path):
+    """An installation that has no data folder yet."""
     return Installation(tmp_path / "data")
 
 

@@ -15,8 +15,6 @@ from xingxi.settings import DATABASES  # noqa: E402
 
 TIME_ZONE = "Asia/Shanghai"
 if os.environ.pop("XINGXI_DATABASE_URL"):  # Each Installation names a database of its own.
-    DATABASES["default"]["TEST"] = {"NAME": f"xingxi_test_{uuid4().hex}"}
+    DATABASES["default"]["NAME"] = f"xingxi_test_{uuid4().hex}"
 else:
-    # A file, so that threads share it.
-    DATABASES["default"]["TEST"] = {"NAME": DATABASES["default"]["NAME"]}
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"

@@ -17,9 +17,9 @@ def name_of(url):
     return urlsplit(url).path[1:]
 
 
-def create(server=SERVER, options=""):
+def create(server=SERVER, options="", name=""):
     """Makes a database, and returns its URL."""
-    name = f"xingxi_test_{uuid4().hex}"
+    name = name or f"xingxi_test_{uuid4().hex}"
     execute(server, f"CREATE DATABASE {name} {options}")
     return urlsplit(server)._replace(path=f"/{name}").geturl()
 

@@ -74,21 +74,21 @@ def test_with_no_backup_it_stops_too_and_moving_the_folder_starts_afresh(install
 
 @pytest.mark.sqlite
 @pytest.mark.parametrize("left", [b"", b"\n"])
-def test_the_log_of_an_emptied_database_is_kept(installation, left):
-    installation.folder.mkdir()
-    (installation.folder / "xingxi.sqlite").write_bytes(left)
-    (log := installation.folder / "xingxi.sqlite-wal").write_bytes(b"All the data")
-    assert "is empty" in installation.refusal("space", "list")
+def test_the_log_of_an_emptied_database_is_kept(unstarted, left):
+    unstarted.folder.mkdir()
+    (unstarted.folder / "xingxi.sqlite").write_bytes(left)
+    (log := unstarted.folder / "xingxi.sqlite-wal").write_bytes(b"All the data")
+    assert "is empty" in unstarted.refusal("space", "list")
     assert log.read_bytes() == b"All the data"
 
 
 @pytest.mark.sqlite
-def test_a_first_start_that_fails_is_no_loss(installation, tmp_path):
+def test_a_first_start_that_fails_is_no_loss(unstarted, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['xingxi.samples'] = None")
-    installation.env["PYTHONPATH"] = str(tmp_path)
-    assert installation.attempt("space", "list").returncode
-    del installation.env["PYTHONPATH"]
-    assert installation.run("space", "list")["spaces"] == []
+    unstarted.env["PYTHONPATH"] = str(tmp_path)
+    assert unstarted.attempt("space", "list").returncode
+    del unstarted.env["PYTHONPATH"]
+    assert unstarted.run("space", "list")["spaces"] == []
 
 
 @pytest.mark.postgres
