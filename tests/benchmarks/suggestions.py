@@ -34,7 +34,7 @@ def conversations_in(path):
 
 def exported(path):
     from spaces.services import create_space
-    from xingxi.importing.files import on_disk
+    from xingxi.importing.inputs.files import on_disk
     from xingxi.importing.report import Options
     from xingxi.importing.run import Import
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from spaces.db.schema import NewerError
 from spaces.lib.errors import AppError
 from spaces.transactions import SpaceDeletedError
-from xingxi.importing.files import RefusedError
+from xingxi.importing.inputs.files import RefusedError
 
 LABELS = {
     "sources": _("Sources"),

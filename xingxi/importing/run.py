@@ -18,16 +18,16 @@ from spaces.lib.errors import AppError
 from spaces.models import Imported, Space
 from spaces.transactions import erasing_once
 from xingxi.importing import formats
-from xingxi.importing.archives import Unpacking
-from xingxi.importing.batches import Batches
-from xingxi.importing.chat_exports import ChatExports
-from xingxi.importing.copies import Copies
-from xingxi.importing.files import DamagedFileError, InputFile, RefusedError
-from xingxi.importing.given import GivenFiles
-from xingxi.importing.items import ImportItem, Skip
-from xingxi.importing.missing import missing_under, still_missing
-from xingxi.importing.namesakes import Namesakes
-from xingxi.importing.renames import Renames
+from xingxi.importing.conversations.batches import Batches
+from xingxi.importing.documents.copies import Copies
+from xingxi.importing.documents.given import GivenFiles
+from xingxi.importing.documents.missing import missing_under, still_missing
+from xingxi.importing.documents.namesakes import Namesakes
+from xingxi.importing.documents.renames import Renames
+from xingxi.importing.formats.items import ImportItem, Skip
+from xingxi.importing.inputs.archives import Unpacking
+from xingxi.importing.inputs.chat_exports import ChatExports
+from xingxi.importing.inputs.files import DamagedFileError, InputFile, RefusedError
 from xingxi.importing.report import Options, Report
 
 logger = logging.getLogger(__name__)

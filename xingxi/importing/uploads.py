@@ -16,7 +16,7 @@ from spaces.lib.errors import AppError
 from spaces.models import Job, Space
 from spaces.transactions import write_transaction
 from xingxi.importing import history
-from xingxi.importing.files import is_hidden, on_disk
+from xingxi.importing.inputs.files import is_hidden, on_disk
 from xingxi.importing.report import Options, Report
 
 KEEP_SECONDS = 6 * 3600

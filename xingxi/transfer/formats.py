@@ -7,7 +7,7 @@ from pathlib import Path
 from spaces.db import foreign
 from spaces.lib.errors import AppError
 from spaces.lib.shell import command
-from xingxi.importing.files import library_errors
+from xingxi.importing.inputs.files import library_errors
 from xingxi.ops.backups import DATABASE, MANIFEST, checksum
 from xingxi.transfer import original
 from xingxi.transfer.contents import Contents

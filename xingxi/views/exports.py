@@ -13,7 +13,7 @@ from knowledge.memories import get_memory
 from spaces.lib.folder import data_folder
 from spaces.models import Role, Space
 from spaces.views.pages import space_view
-from xingxi.importing.files import SPACE_FILE_SUFFIX
+from xingxi.importing.inputs.files import SPACE_FILE_SUFFIX
 from xingxi.transfer.wiki import export, pages
 from xingxi.transfer.wiki.names import safe_name
 

@@ -12,8 +12,8 @@ from spaces.lib.lookup import find
 from spaces.models import Space
 from spaces.models.actor import OWNER
 from spaces.views.pages import refuse_on_a_server, space_view
-from xingxi.importing import folders
 from xingxi.importing.report import Report
+from xingxi.importing.sync import folders
 
 
 class FolderForm(Form):

@@ -3,7 +3,7 @@ import json
 
 from tests.xingxi.importing.exports import lines
 from xingxi.importing import formats
-from xingxi.importing.files import InputFile
+from xingxi.importing.inputs.files import InputFile
 from xingxi.importing.report import Options
 from xingxi.importing.run import Import
 

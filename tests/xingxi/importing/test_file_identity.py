@@ -11,7 +11,7 @@ from spaces.models import Imported
 from tests.xingxi.importing.exports import zipped
 from tests.xingxi.importing.helpers import import_files
 from tests.xingxi.importing.test_sync import counts, sync
-from xingxi.importing.files import on_disk
+from xingxi.importing.inputs.files import on_disk
 from xingxi.importing.report import Options
 from xingxi.importing.run import Import
 

@@ -8,8 +8,9 @@ from spaces.lib.errors import AppError
 from spaces.models.actor import AGENT
 from tests.support import make
 from tests.support.installation import execute
-from xingxi.importing import folders, formats, syncing
-from xingxi.importing.watcher import Watcher
+from xingxi.importing import formats
+from xingxi.importing.sync import folders, supervisor
+from xingxi.importing.sync.watcher import Watcher
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def vault(tmp_path):
 @pytest.fixture
 def idle_followers(monkeypatch):
     """Makes the threads that a supervisor starts do nothing."""
-    monkeypatch.setattr(syncing.Follower, "run", lambda _self: None)
+    monkeypatch.setattr(supervisor.Follower, "run", lambda _self: None)
 
 
 def sync_once(follower):
@@ -64,11 +65,11 @@ def test_only_the_owner_chooses_folders(space, vault):
 
 
 def test_a_restart_reads_only_what_has_changed(space, vault, monkeypatch):
-    sync_once(syncing.Follower(folder := folders.add(space, str(vault))))
+    sync_once(supervisor.Follower(folder := folders.add(space, str(vault))))
     (vault / "b.md").write_text("Second")
     read, parse = [], formats.parse
     monkeypatch.setattr(formats, "parse", lambda file: read.append(file.name.name) or parse(file))
-    sync_once(syncing.Follower(folder))
+    sync_once(supervisor.Follower(folder))
     assert (read, folder.state, folder.result["sources"]) == (["b.md"], "in_step", 1)
 
 
@@ -76,9 +77,9 @@ def test_a_failure_is_shown_until_a_retry_works(space, vault, monkeypatch):
     def refuse(*_arguments):
         raise OperationalError("database is locked")
 
-    follower = syncing.Follower(folder := folders.add(space, str(vault)))
+    follower = supervisor.Follower(folder := folders.add(space, str(vault)))
     with monkeypatch.context() as patch:
-        patch.setattr(syncing, "unread", refuse)
+        patch.setattr(supervisor, "unread", refuse)
         follower.attempt()
     folder.refresh_from_db()
     assert (folder.state, "busy" in folder.error) == ("failed", True)
@@ -88,7 +89,7 @@ def test_a_failure_is_shown_until_a_retry_works(space, vault, monkeypatch):
 
 @pytest.mark.usefixtures("idle_followers")
 def test_one_supervisor_follows_a_folder_and_another_takes_over(space, vault):
-    folder, first, second = folders.add(space, str(vault)), syncing.Supervisor(), syncing.Supervisor()
+    folder, first, second = folders.add(space, str(vault)), supervisor.Supervisor(), supervisor.Supervisor()
     first.reconcile()
     second.reconcile()
     assert (list(first.running), list(second.running)) == ([folder.uuid], [])

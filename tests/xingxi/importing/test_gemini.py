@@ -3,7 +3,7 @@ import pytest
 from tests.xingxi.importing.exports import lines
 from tests.xingxi.importing.helpers import import_files, input_file, read_log, said
 from xingxi.importing import formats
-from xingxi.importing.files import on_disk
+from xingxi.importing.inputs.files import on_disk
 
 HEADER = {"sessionId": "g1", "projectHash": "ab" * 32, "startTime": "2026-03-04T05:00:00Z"}
 

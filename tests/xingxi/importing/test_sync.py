@@ -14,8 +14,8 @@ from knowledge.notes.links import find_backlinks
 from spaces.models.actor import AGENT
 from tests.support import make
 from tests.xingxi.importing.exports import lines
-from xingxi.importing import renames
-from xingxi.importing.files import files_under, on_disk
+from xingxi.importing.documents import renames
+from xingxi.importing.inputs.files import files_under, on_disk
 from xingxi.importing.report import Options
 from xingxi.importing.run import Import
 from xingxi.review import inbox

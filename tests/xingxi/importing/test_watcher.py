@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import watchfiles
 
-from xingxi.importing import watcher
-from xingxi.importing.watcher import Watcher
+from xingxi.importing.sync import watcher
+from xingxi.importing.sync.watcher import Watcher
 
 
 @pytest.fixture

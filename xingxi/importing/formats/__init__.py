@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from spaces.lib import acting
 from spaces.lib.errors import AppError
 from spaces.lib.shell import command
-from xingxi.importing.files import SPACE_FILE_SUFFIX, InputFile
-from xingxi.importing.items import ImportItem
+from xingxi.importing.formats.items import ImportItem
+from xingxi.importing.inputs.files import SPACE_FILE_SUFFIX, InputFile
 
 # Modules of this package. Each is imported when first needed, since the libraries behind them are large.
 PARSERS = {

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from xingxi.importing.files import InputFile
 from xingxi.importing.formats.host_logs import SubagentLogError, host_log, keep_own_words, unreadable
+from xingxi.importing.formats.items import ImportItem
 from xingxi.importing.formats.turns import MALFORMED, Json, branch
-from xingxi.importing.items import ImportItem
+from xingxi.importing.inputs.files import InputFile
 
 MACHINE_FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 

@@ -8,10 +8,10 @@ from enum import Enum, auto
 from itertools import chain
 from typing import Any
 
-from xingxi.importing.files import InputFile
 from xingxi.importing.formats.host_logs import SubagentLogError, host_log, keep_own_words, unreadable
+from xingxi.importing.formats.items import ImportItem
 from xingxi.importing.formats.turns import MALFORMED, Json, RawTurn
-from xingxi.importing.items import ImportItem
+from xingxi.importing.inputs.files import InputFile
 
 ITEM_ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
 EVENT_ROLES = {"user_message": "user", "agent_message": "assistant"}

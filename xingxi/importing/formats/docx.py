@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from knowledge.models.gaps import Gap
-from xingxi.importing.files import InputFile, open_zip
+from xingxi.importing.formats.items import ImportItem, document, with_skips
 from xingxi.importing.formats.word.package import Package
 from xingxi.importing.formats.word.text import NOTE_PREFIXES, TextReader
-from xingxi.importing.items import ImportItem, document, with_skips
+from xingxi.importing.inputs.files import InputFile, open_zip
 
 PAGE_NUMBER = re.compile(r"(?>(?:[\W\d第页頁共]|page|of)*)", re.IGNORECASE)
 # What tells a date or a telephone number from a page's number.

@@ -8,10 +8,10 @@ from itertools import takewhile
 from pathlib import PureWindowsPath
 from typing import Any
 
-from xingxi.importing.files import InputFile
 from xingxi.importing.formats.host_logs import SubagentLogError, host_log, keep_own_words, unreadable
+from xingxi.importing.formats.items import ImportItem
 from xingxi.importing.formats.turns import MALFORMED, Json, RawTurn
-from xingxi.importing.items import ImportItem
+from xingxi.importing.inputs.files import InputFile
 
 ROLES = {"user": "user", "gemini": "assistant"}
 # What the program itself writes as the model's turn.

@@ -10,8 +10,8 @@ from chat.capture.host_text import own_words
 from chat.turns import Conversation
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from xingxi.importing.formats.items import Skip
 from xingxi.importing.formats.turns import RawTurn, conversation
-from xingxi.importing.items import Skip
 
 
 class SubagentLogError(AppError):

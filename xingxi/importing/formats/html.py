@@ -13,9 +13,9 @@ from markdownify import MarkdownConverter
 
 from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import private_text
-from xingxi.importing.files import InputFile, library_errors
 from xingxi.importing.formats import inline
-from xingxi.importing.items import ImportItem, document, with_skips
+from xingxi.importing.formats.items import ImportItem, document, with_skips
+from xingxi.importing.inputs.files import InputFile, library_errors
 
 # It warns of XHTML, and of a page that is only an address. Both are read well.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)

@@ -15,10 +15,10 @@ from django.utils.translation import gettext as _
 
 from spaces.lib import limits
 from spaces.lib.errors import AppError
-from xingxi.importing.files import InputFile, RefusedError
 from xingxi.importing.formats import chatgpt, claude, claude_code, claude_extras, codex, deepseek, gemini, mcp_memory
+from xingxi.importing.formats.items import ImportItem, Skip
 from xingxi.importing.formats.turns import MALFORMED, Json
-from xingxi.importing.items import ImportItem, Skip
+from xingxi.importing.inputs.files import InputFile, RefusedError
 
 # A file this small may have been saved again in an editor. A larger one is streamed as the UTF-8 that services write.
 SMALL = 4 * 1024**2

@@ -8,9 +8,9 @@ from frontmatter.default_handlers import YAMLHandler
 
 from knowledge.notes.syntax import FRONT_MATTER
 from knowledge.sources.documents import Document
-from xingxi.importing.files import InputFile
 from xingxi.importing.formats.inline import without_base64
-from xingxi.importing.items import document
+from xingxi.importing.formats.items import document
+from xingxi.importing.inputs.files import InputFile
 
 
 def parse(file: InputFile) -> Iterator[Document]:

@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from knowledge.sources.documents import Document
 from knowledge.sources.entities import Entity, Link
 from spaces.lib import limits
-from xingxi.importing.files import InputFile
+from xingxi.importing.formats.items import ImportItem, Skip
 from xingxi.importing.formats.turns import MALFORMED, Json
-from xingxi.importing.items import ImportItem, Skip
+from xingxi.importing.inputs.files import InputFile
 
 
 def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:

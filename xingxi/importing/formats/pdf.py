@@ -9,10 +9,10 @@ from pypdf.errors import FileNotDecryptedError
 from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import limits
 from spaces.lib.errors import AppError
-from xingxi.importing.files import InputFile, library_errors
+from xingxi.importing.formats.items import ImportItem, check_length, document, with_skips
 from xingxi.importing.formats.pdf_fonts import MARK, decoded_text
 from xingxi.importing.formats.radicals import without_radicals
-from xingxi.importing.items import ImportItem, check_length, document, with_skips
+from xingxi.importing.inputs.files import InputFile, library_errors
 
 # It logs the flaws that it reads past, and raises for the others.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)

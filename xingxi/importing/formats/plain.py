@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from knowledge.sources.documents import Document
 from spaces.lib.errors import AppError
-from xingxi.importing.files import InputFile
-from xingxi.importing.items import document
+from xingxi.importing.formats.items import document
+from xingxi.importing.inputs.files import InputFile
 
 # These are text too, but what they say is buried in codes.
 ENCODED = (".rtf", ".eml", ".mht", ".mhtml", ".svg", ".ps", ".eps")

@@ -18,10 +18,10 @@ from spaces.lib.shell import command
 from spaces.models import Job
 from spaces.services import resolve_space
 from xingxi.importing import history
-from xingxi.importing.files import InputFile, check_encoding, files_under, from_stream, resolved
+from xingxi.importing.inputs.files import InputFile, check_encoding, files_under, from_stream, resolved
 from xingxi.importing.report import Options, Report, paths_by
 from xingxi.importing.run import Import
-from xingxi.importing.watcher import Batch, Watcher, unread
+from xingxi.importing.sync.watcher import Batch, Watcher, unread
 
 T = TypeVar("T")
 STDIN = Path("-")

@@ -16,7 +16,8 @@ from spaces.lib.folder import data_folder
 from spaces.lib.shell import command
 from spaces.services import purge_deleted_spaces
 from xingxi.accounts import adoption, services
-from xingxi.importing import syncing, uploads
+from xingxi.importing import uploads
+from xingxi.importing.sync import supervisor
 from xingxi.ops import address
 
 
@@ -51,7 +52,7 @@ class Command(ProductCommand):
         uploads.discard_abandoned()
         str(settings.SECRET_KEY)  # It may be in the database, which the event loop cannot read.
         worker.start()
-        syncing.start()
+        supervisor.start()
         # WhiteNoise serves small files with a synchronous iterator, which Django remarks on each time.
         warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
         endpoints = build_endpoint_description_strings(host, port)

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import ParseError, XMLParser
 from django.utils.translation import gettext as _
 
 from spaces.lib import limits
-from xingxi.importing.files import DamagedFileError, RefusedError, library_errors, open_member
+from xingxi.importing.inputs.files import DamagedFileError, RefusedError, library_errors, open_member
 
 CHUNK_BYTES = 1024**2
 DEEPEST = 256

@@ -7,10 +7,10 @@ control or a link, hands it on unchanged, so that an unknown wrapper loses nothi
 from collections import Counter
 
 from knowledge.models.gaps import GapKind
+from xingxi.importing.formats.items import check_length
 from xingxi.importing.formats.word.elements import Element, Span, equation_text, is_on
 from xingxi.importing.formats.word.package import Package
 from xingxi.importing.formats.word.symbols import symbol
-from xingxi.importing.items import check_length
 
 NOTE_PREFIXES = {"footnote": "", "endnote": "e", "comment": "c"}
 # Deleted text, and the formatting that a tracked change replaced.

@@ -12,7 +12,7 @@ from knowledge.sources.documents import Document
 from spaces.lib import credentials, limits
 from spaces.lib.batches import ROW, batch_size
 from spaces.models import Space
-from xingxi.importing.attachments import Attachments
+from xingxi.importing.conversations.attachments import Attachments
 from xingxi.importing.report import Options, Report
 
 EXPECTED_GROWTH = 4

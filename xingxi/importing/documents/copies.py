@@ -8,7 +8,7 @@ from knowledge import sources
 from knowledge.sources.documents import Document
 from spaces.db.lists import any_of
 from spaces.models import Imported, Space
-from xingxi.importing.given import GivenFiles
+from xingxi.importing.documents.given import GivenFiles
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from knowledge import sources
 from knowledge.sources.documents import Document
 from spaces.db.lists import any_of
 from spaces.models import Imported, Space
-from xingxi.importing.missing import get_path_prefix
+from xingxi.importing.documents.missing import get_path_prefix
 
 # The share of their words, in order, that a note and its edited self must have in common.
 SIMILARITY = 0.85

@@ -13,7 +13,7 @@ from spaces.lib.folder import data_folder
 from spaces.models import Space, SyncedFolder
 from spaces.models.actor import OWNER, Actor
 from spaces.transactions import write_transaction, writes
-from xingxi.importing.files import is_hidden
+from xingxi.importing.inputs.files import is_hidden
 
 
 def add(space: Space, typed_path: str, *, actor: Actor = OWNER) -> SyncedFolder:

@@ -10,7 +10,7 @@ from spaces.db.lists import any_of
 from spaces.lib import limits
 from spaces.models import Imported, Space
 from xingxi.importing import formats
-from xingxi.importing.files import paths_under
+from xingxi.importing.inputs.files import paths_under
 from xingxi.importing.report import Report
 
 

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from chat.turns import Conversation
 from spaces.lib.errors import AppError
-from xingxi.importing.files import InputFile, library_errors
+from xingxi.importing.inputs.files import InputFile, library_errors
 
 CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
 EXPORT_HEAD = re.compile(rb'"(?:mapping|chat_messages)"|\A\s*\[\s*\]\s*\Z')

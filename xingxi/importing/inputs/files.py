@@ -18,7 +18,7 @@ from django.utils.translation import gettext as _
 
 from spaces.lib import limits
 from spaces.lib.errors import AppError
-from xingxi.importing.zip_names import read_names
+from xingxi.importing.inputs.zip_names import read_names
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
 SPACE_FILE_SUFFIX = ".xingxi"

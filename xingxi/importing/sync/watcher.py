@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 from spaces.db.lists import any_of
 from spaces.lib import limits
 from spaces.models import Imported, Space
-from xingxi.importing.files import InputFile, files_under, is_file, is_hidden, make_stamp
-from xingxi.importing.missing import Listing, get_path_prefix
+from xingxi.importing.documents.missing import Listing, get_path_prefix
+from xingxi.importing.inputs.files import InputFile, files_under, is_file, is_hidden, make_stamp
 
 TICK_SECONDS = 0.5
 STILL_SECONDS = 1

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from spaces.lib import limits
 from spaces.lib.folder import data_folder
-from xingxi.importing.files import InputFile, RefusedError, list_members, open_zip
+from xingxi.importing.inputs.files import InputFile, RefusedError, list_members, open_zip
 
 
 class Unpacking:

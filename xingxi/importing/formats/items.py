@@ -12,7 +12,7 @@ from knowledge.sources.documents import Document
 from knowledge.sources.entities import Entity, Link
 from spaces.lib import limits
 from spaces.lib.errors import AppError
-from xingxi.importing.files import InputFile, RefusedError
+from xingxi.importing.inputs.files import InputFile, RefusedError
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,9 @@ from spaces.lib.errors import AppError
 from spaces.models import Job, SyncedFolder
 from spaces.transactions import SpaceDeletedError, write_transaction
 from xingxi.importing import formats, history
-from xingxi.importing.missing import is_available
+from xingxi.importing.documents.missing import is_available
 from xingxi.importing.report import LABELS, Options, Report
-from xingxi.importing.watcher import Batch, Watcher, unread
+from xingxi.importing.sync.watcher import Batch, Watcher, unread
 
 logger = logging.getLogger(__name__)
 

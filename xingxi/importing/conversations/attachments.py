@@ -7,7 +7,7 @@ from knowledge.sources.documents import Document, Outcome
 from spaces.lib import credentials
 from spaces.lib.errors import AppError
 from spaces.models import Imported, Space, Thread
-from xingxi.importing.items import check_length
+from xingxi.importing.formats.items import check_length
 from xingxi.importing.report import Options, Report
 
 

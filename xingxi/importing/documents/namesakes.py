@@ -11,9 +11,9 @@ from knowledge.models import Source
 from knowledge.sources import documents
 from knowledge.sources.documents import Document
 from spaces.models import Imported, Space
-from xingxi.importing.files import PIPED
-from xingxi.importing.given import GivenFiles
-from xingxi.importing.renames import WORD
+from xingxi.importing.documents.given import GivenFiles
+from xingxi.importing.documents.renames import WORD
+from xingxi.importing.inputs.files import PIPED
 
 # The share of their words that two texts must have in common, where the name alone leaves a doubt.
 SIMILARITY = 0.5

@@ -1,0 +1,1 @@
+"""Saves conversations and their attachments."""

@@ -1,0 +1,1 @@
+"""Saves documents as sources, and tells which stored file each one is."""

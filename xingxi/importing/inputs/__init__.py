@@ -1,0 +1,1 @@
+"""The files that an import reads: on disk, piped or in zips, and their text."""
