@@ -15,7 +15,7 @@ from knowledge.sources import cited_chat
 from spaces.models import Event, Job, Record, Status, Thread
 from spaces.models.actor import OWNER, Actor
 from spaces.search.query.terms import required_terms
-from spaces.text import order, records
+from spaces.text import records
 from spaces.transactions import writes
 
 __all__ = ["delete_messages", "find_answers"]
@@ -25,11 +25,11 @@ PLACEHOLDER = "[message deleted]"
 
 def find_answers(message: Message) -> QuerySet[Message]:
     """Return the answers that follow a user's message, up to their next one."""
-    later = list_messages(message.session).filter(pk__gt=message.pk)
+    later = list_messages(message.session).filter(record__position__gt=message.position)
     if message.role != Role.USER:
         return later.none()
     if following := later.filter(role=Role.USER).first():
-        later = later.filter(pk__lt=following.pk)
+        later = later.filter(record__position__lt=following.position)
     return later.filter(is_deleted=False)
 
 
@@ -96,5 +96,6 @@ def _replace_with_placeholder(message: Message) -> None:
         session.summaries.filter(**{bound: message}).update(**{bound: placeholder})
     Event.objects.filter(kind=Event.Kind.SUMMARY, version__record=old).update(version=placeholder.record.current)
     delete_records(Record.objects.filter(pk=old.pk))
-    order.take_place(placeholder.record, old.pk)
-    session.messages.filter(pk=old.pk).update(client_id=message.client_id)
+    # A position and a client id are each unique, so the placeholder takes them only now.
+    Record.objects.filter(pk=placeholder.pk).update(position=old.position)
+    session.messages.filter(pk=placeholder.pk).update(client_id=message.client_id)

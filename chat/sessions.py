@@ -50,7 +50,9 @@ def get_session(space: Space, session_id: str | UUID) -> Session:
 
 
 def list_messages(session: Session) -> QuerySet[Message]:
-    return session.messages.select_related("record__current").order_by("pk")
+    """Return a session's messages in reading order."""
+    messages = session.messages.filter(record__thread=session.pk)  # Naming the thread lets its index give the order.
+    return messages.select_related("record__current").order_by("record__position")
 
 
 def unreplaced_messages(session: Session) -> QuerySet[Message]:
@@ -69,7 +71,7 @@ def get_message(session: Session, message_id: str | UUID) -> Message:
 
 def take_latest(messages: QuerySet[Message], count: int) -> tuple[list[Message], bool]:
     """The last `count` messages, oldest first, and whether there are earlier ones."""
-    newest = list(messages.order_by("-pk")[: count + 1])
+    newest = list(messages.reverse()[: count + 1])
     return newest[:count][::-1], len(newest) > count
 
 
@@ -142,7 +144,7 @@ def delete_session(
     if not keep_memories:
         cited_chat.delete_dependent(session.space, turns, actor=actor)  # First: a refusal must change nothing.
     cited_chat.release(session.space, turns, keep_quotes=keep_quotes)
-    rows = list(turns.order_by("-pk").values_list("pk", Length("current__body")))
+    rows = list(turns.order_by("-position").values_list("pk", Length("current__body")))
     early_batches = list(in_batches(rows, lambda row: row[1]))[:-1]
     if early_batches:
         update_session(session, title=session.thread.title, recall_enabled=False)

@@ -17,7 +17,8 @@ def save_as_source(session: Session, ends: list[Message] | None = None) -> Sourc
     """Save a conversation as a source: all of it, or from the earliest to the latest of `ends`."""
     messages = list_messages(session)
     if ends:
-        messages = messages.filter(pk__gte=min(end.pk for end in ends), pk__lte=max(end.pk for end in ends))
+        bounds = [end.position for end in ends]
+        messages = messages.filter(record__position__range=(min(bounds), max(bounds)))
     if (messages.aggregate(length=Sum(Length("record__current__body")))["length"] or 0) > limits.SOURCE:
         raise AppError(_("A source holds at most 2,000,000 characters. Tick the first and last message of a part."))
     turns, sections, position = [], [], 0

@@ -125,7 +125,8 @@ def _find_passages(record: Record, offset: int, text: str, claim: str) -> list[R
 
 def _find_answers(record: Record) -> list[Record]:
     """The assistant's turns after a message, and the latest ones for which a statement was recalled or added."""
-    following = Record.objects.filter(thread=record.thread_id or 0, pk__gt=record.pk).order_by("pk")[:1]
+    later = Record.objects.filter(thread=record.thread_id or 0, position__gt=record.position)
+    following = later.order_by("position")[:1]
     given = Record.objects.filter(
         message__reply__references__version__record=record, message__reply__references__section__in=["M", "Q", "S"]
     )

@@ -35,7 +35,7 @@ def choose_title_alias(thread: Thread, opening: str) -> str:
 
 
 def list_live_messages(thread: Thread) -> QuerySet[Record]:
-    return thread.records.filter(kind=Record.Kind.MESSAGE, is_live=True).order_by("pk")
+    return thread.records.filter(kind=Record.Kind.MESSAGE, is_live=True).order_by("position")
 
 
 def find_title_bearer(thread: Thread) -> Record | None:

@@ -35,7 +35,8 @@ def update_title(thread: Thread) -> None:
 
     Nothing runs when a scheduled change takes effect, so the title that is due then is stored with its time.
     """
-    messages = thread.records.filter(kind=Record.Kind.MESSAGE, is_live=True).select_related("current").order_by("pk")
+    live = thread.records.filter(kind=Record.Kind.MESSAGE, is_live=True)
+    messages = live.select_related("current").order_by("position")
     opening = list(messages[:MESSAGES_TRIED])
     confirmed = Cover.objects.filter(record__thread=thread, change__status=Status.ACCEPTED)
     applying = confirmed.filter(in_force(path="change__"))

@@ -10,7 +10,7 @@ from changes.coverage import title_search
 from chat.capture import mending
 from chat.capture.host_logs import Matcher, Matches, build_seen_turn
 from chat.models import Message, Role, SeenTurn, Session
-from chat.sessions import RECORD_KINDS
+from chat.sessions import RECORD_KINDS, list_messages
 from chat.turns import Conversation, Turn
 from spaces.db import bulk
 from spaces.db.lists import any_of
@@ -89,7 +89,7 @@ def plan_new(result: Plan, matcher: Matcher, key: str, conversation: Conversatio
 
 
 def plan_known(result: Plan, matcher: Matcher, session: Session, conversation: Conversation) -> None:
-    rows = session.messages.order_by("pk").values_list("client_id", "pk", "role", "record__current__body", "is_deleted")
+    rows = list_messages(session).values_list("client_id", "pk", "role", "record__current__body", "is_deleted")
     stored = {client_id: mending.Stored._make(row) for client_id, *row in rows}
     turns, copies = conversation.turns, set()
     known = [turn for turn in turns if turn.id in stored]

@@ -16,6 +16,7 @@ from changes.coverage.title_search import index_title, is_named_after
 from changes.deletion import delete_records
 from chat.capture.host_logs import PAIRED
 from chat.models import Role, Session
+from chat.sessions import list_messages
 from chat.turns import Conversation, Turn
 from knowledge.models import Assignment
 from spaces.db.lists import any_of
@@ -23,7 +24,7 @@ from spaces.lib import credentials, limits
 from spaces.lib.batches import in_batches
 from spaces.models import Record, Section, Thread, Version
 from spaces.search.index.writer import renumber_slots
-from spaces.text import order, records
+from spaces.text import positions, records
 from spaces.transactions import write_transaction, writes
 
 # What can follow an answer without being more of it: a break before a repeated paragraph, or a citation mark.
@@ -182,7 +183,7 @@ def rewrite(record: Record, text: str) -> None:
 @writes
 def put_in_order(session: Session, conversation: Conversation) -> None:
     """Move each turn that was stored late to just before the first one that follows it in the file."""
-    client_ids = dict(session.messages.order_by("pk").values_list("pk", "client_id"))
+    client_ids = dict(list_messages(session).values_list("pk", "client_id"))
     places = dict(zip(client_ids, locate_turns(client_ids.values(), conversation), strict=True))
     due = sorted(((place, pk) for pk, place in places.items() if place is not None), reverse=True)
     wanted = []
@@ -193,7 +194,7 @@ def put_in_order(session: Session, conversation: Conversation) -> None:
             wanted.append(due.pop()[1])
     in_place = next((count for count, (pk, old) in enumerate(zip(wanted, places, strict=True)) if pk != old), None)
     if in_place is not None:
-        order.move_to_end(session.thread, wanted[in_place:])
+        positions.move_to_end(session.thread, wanted[in_place:])
         settle(session.thread)
 
 

@@ -40,7 +40,7 @@ class Session(Personal):
 
 
 class Message(Guarded):
-    """One turn of a conversation. A session's messages are in the order of their keys, whatever times they carry."""
+    """One turn of a conversation. Messages are read by position, whatever times they carry."""
 
     private_through = ("session",)
 
@@ -57,6 +57,10 @@ class Message(Guarded):
 
     def __str__(self) -> str:
         return f"{self.role} {self.pk}"
+
+    @property
+    def position(self) -> int:
+        return self.record.position
 
     @property
     def body(self) -> str:

@@ -147,7 +147,7 @@ def recent_turns(reply: Reply) -> dict[Message, Reference]:
     if (characters := RECENT_CHARACTERS - len(question.body)) < 0:
         raise AppError(_("The message is saved, but a reply reads at most 20,000 characters. Send a shorter one."))
     messages, _has_more = take_latest(
-        unreplaced_messages(question.session).filter(pk__lte=question.pk), RECENT_MESSAGES
+        unreplaced_messages(question.session).filter(record__position__lte=question.position), RECENT_MESSAGES
     )
     *earlier, asked = (turn_reference(reply, number, message) for number, message in enumerate(messages, 1))
     room = fitting.room_beside(asked, reply.instructions, model_settings.get_window(reply.job.options))

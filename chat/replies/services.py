@@ -136,7 +136,8 @@ def keep_interrupted(session: Session) -> None:
     reply = list_replies(session).last()
     if not reply or reply.job.is_active or not reply.draft.strip():
         return
-    if not session.messages.filter(role=Role.USER, pk__gt=reply.question_id).exists():
+    later = sessions.list_messages(session).filter(record__position__gt=reply.question.position)
+    if not later.filter(role=Role.USER).exists():
         keep(reply, reply.draft)
 
 

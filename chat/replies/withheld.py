@@ -50,8 +50,8 @@ def append_public(session: Session, role: str, body: str, client_id: str, at: da
 
 def _follows_private_prompt(session: Session, client_id: str) -> bool:
     prompts = sessions.list_messages(session).filter(role=Role.USER)
-    if retried := session.messages.filter(client_id=client_id).first():
-        prompts = prompts.filter(pk__lt=retried.pk)
+    if retried := sessions.list_messages(session).filter(client_id=client_id).first():
+        prompts = prompts.filter(record__position__lt=retried.position)
     prompt = prompts.last()
     return prompt is not None and prompt.body == PRIVATE_MARK
 

@@ -45,8 +45,8 @@ class AnsweredPoint(BaseModel):
 
 def next_messages(session: Session, window: Window) -> list[Message]:
     """The messages that no summary has reached; or, if there are none, those of the last that can be made again."""
-    reached = session.summaries.aggregate(last=Max("last_message", default=0))["last"]
-    batch = list(unreplaced_messages(session).filter(pk__gt=reached)[:MESSAGES])
+    reached = session.summaries.aggregate(last=Max("last_message__record__position", default=0))["last"]
+    batch = list(unreplaced_messages(session).filter(record__position__gt=reached)[:MESSAGES])
     if not batch and (rejected := repeatable(session).last()):
         return messages_covered(rejected)
     while len(batch) > 1 and not fits(batch, window):
@@ -76,7 +76,7 @@ def as_data(batch: list[Message], texts: list[str]) -> list[dict[str, object]]:
 def messages_covered(summary: Summary) -> list[Message]:
     """The first stays even if it has been replaced, since `repeatable` knows a summary's successor by it."""
     later = unreplaced_messages(summary.session).filter(
-        pk__gt=summary.first_message_id, pk__lte=summary.last_message_id
+        record__position__gt=summary.first_message.position, record__position__lte=summary.last_message.position
     )
     return [summary.first_message, *later]
 

@@ -89,8 +89,8 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         with translation.override(str(self.language)):
             # The state first: a reply that ends between the two reads is then shown twice for a moment, not never.
             live = display.live_state(session)
-            new = list(display.shown_messages(session).filter(pk__gt=self.after)[: display.PAGE])
-            self.after = new[-1].pk if new else self.after
+            new = list(display.shown_messages(session).filter(record__position__gt=self.after)[: display.PAGE])
+            self.after = new[-1].position if new else self.after
             context = {"space": space, "bubbles": display.bubbles(session, new, {}), **live}
             return {
                 "messages": render_to_string("chat/parts/messages.html", context) if new else "",

@@ -42,7 +42,8 @@ def delete_message(request: HttpRequest, space: Space, message_id: UUID) -> Http
         going = [message, *answers] if "answers" in request.POST else [message]
         deletion.delete_messages(message.session, going, **_read_choice(request), actor=OWNER)
         messages.info(request, _("The message was deleted."))
-        return redirect("message", space.uuid, sessions.list_space_messages(space).get(pk=message.pk).record.uuid)
+        placeholder = sessions.list_messages(message.session).get(record__position=message.position)
+        return redirect("message", space.uuid, placeholder.record.uuid)
     exchange = [message, *answers]
     sections = Section.objects.filter(message__in=[str(each.record.uuid) for each in exchange])
     copies = Source.objects.of(space).filter(pk__in=sections.values("version__record"))

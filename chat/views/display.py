@@ -65,10 +65,10 @@ def build_notes(message: Message, covered: Covered) -> list[tuple[str, ChangeSta
 
 def failures_before(session: Session, messages: list[Message]) -> dict[int, Reply]:
     """The failed or stopped reply that left the previous turn unanswered, by the key of the user's next message."""
-    if not (asked := [message.pk for message in messages if message.role == Role.USER]):
+    if not (asked := [message for message in messages if message.role == Role.USER]):
         return {}
-    earlier = session.messages.filter(role=Role.USER, pk__lt=asked[0]).order_by("-pk").values_list("pk", flat=True)
-    following = dict(pairwise([*earlier[:1], *asked]))
+    earlier = sessions.list_messages(session).filter(role=Role.USER, record__position__lt=asked[0].position)
+    following = dict(pairwise(message.pk for message in [*earlier.reverse()[:1], *asked]))
     last = {reply.question_id: reply for reply in replies.list_replies(session).filter(question__in=following)}
     return {following[pk]: reply for pk, reply in last.items() if reply.job.can_retry and not reply.answer_id}
 
@@ -82,13 +82,14 @@ def render_message(session: Session, message: Message, focus: Span | None) -> Sa
 
 def live_state(session: Session) -> dict[str, Any]:
     """The context of what follows the last message: a reply being written, or why there is none."""
-    question = session.messages.filter(role=Role.USER).order_by("pk").last()
+    messages = sessions.list_messages(session)
+    question = messages.filter(role=Role.USER).last()
     if question and question.is_deleted:
         question = None
     reply = replies.list_replies(session).last()
     is_current = reply and question and (reply.job.is_active or reply.question_id == question.pk)
     is_ready = model_settings.is_ready() and roles.may(session, MemberRole.CONTRIBUTOR)
-    is_last = question and not session.messages.filter(pk__gt=question.pk).exists()
+    is_last = question and not messages.filter(record__position__gt=question.position).exists()
     return {
         "reply": reply if is_current else None,
         "can_reply": bool(question and is_ready),

@@ -49,9 +49,9 @@ def show(request: HttpRequest, session: Session, centre: Message | None) -> Http
     """The latest messages, or those around `centre`."""
     messages, half = display.shown_messages(session), display.PAGE // 2
     earlier, has_earlier = sessions.take_latest(
-        messages.filter(pk__lte=centre.pk) if centre else messages, half if centre else display.PAGE
+        messages.filter(record__position__lte=centre.position) if centre else messages, half if centre else display.PAGE
     )
-    later = list(messages.filter(pk__gt=centre.pk)[: half + 1]) if centre else []
+    later = list(messages.filter(record__position__gt=centre.position)[: half + 1]) if centre else []
     shown, focus = earlier + later[:half], requested_span(request)
     context: dict[str, Any] = {
         "session": session,

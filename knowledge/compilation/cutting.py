@@ -72,7 +72,7 @@ def fill(rows: QuerySet[Record], size: int, heading: int, held: dict[int, list[S
     Only a text too long for any part is cut.
     """
     ranges, length = list[Range](), 0
-    for pk, text in rows.order_by("pk").values_list("pk", "current__body").iterator(ROWS_AT_A_TIME):
+    for pk, text in rows.order_by("position").values_list("pk", "current__body").iterator(ROWS_AT_A_TIME):
         done = [(start, end) for _pk, start, end in ledger.list_ranges([pk])]
         for gap in gaps([*done, *held.get(pk, [])], len(text)):
             start, end = next(split(text, size - heading, *gap))

@@ -45,8 +45,8 @@ def is_retired(space: Space, quote: Quote) -> bool:
 
 
 def is_in_a_scene(message: Record) -> bool:
-    earlier = Record.objects.filter(thread=message.thread_id, kind=Record.Kind.MESSAGE, pk__lte=message.pk)
-    openings = earlier.order_by("-pk").values_list(Substr("current__body", 1, TYPED), flat=True)
+    earlier = Record.objects.filter(thread=message.thread_id, kind=Record.Kind.MESSAGE, position__lte=message.position)
+    openings = earlier.order_by("-position").values_list(Substr("current__body", 1, TYPED), flat=True)
     return any(map(sets_a_scene, openings[:EARLIER_TURNS]))
 
 

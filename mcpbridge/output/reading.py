@@ -87,8 +87,8 @@ def of_turn(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     """The turns around a message or an answer. They were not asked for, so what is covered in them is left out."""
     record = hit.record
     turns = Record.objects.filter(thread=record.thread, kind__in=[Kind.MESSAGE, Kind.ANSWER]).select_related("current")
-    before = list(turns.filter(pk__lt=record.pk).order_by("-pk")[:TURNS_AROUND])[::-1]
-    after = list(turns.filter(pk__gt=record.pk).order_by("pk")[:TURNS_AROUND])
+    before = list(turns.filter(position__lt=record.position).order_by("-position")[:TURNS_AROUND])[::-1]
+    after = list(turns.filter(position__gt=record.position).order_by("position")[:TURNS_AROUND])
     shown = [Hit.opening(each, TURN_CHARACTERS) for each in (*before, *after)]
     covered = covered_passages(space, [each.record.pk for each in (hit, *shown)])
     replies = [each for each in (hit, *shown) if each.record.kind == Kind.ANSWER]

@@ -111,7 +111,7 @@ def session_read(
         }
     messages = sessions.list_messages(session)
     if before:
-        messages = messages.filter(pk__lt=sessions.get_message(session, before).pk)
+        messages = messages.filter(record__position__lt=sessions.get_message(session, before).position)
     latest, has_more = sessions.take_latest(messages, 100)
     shown = results.fitting([message_shape(message, LISTED_MESSAGE_ROOM) for message in reversed(latest)])[::-1]
     has_more = has_more or len(shown) < len(latest)

@@ -35,7 +35,9 @@ class Passage(Guarded):
     record = models.ForeignKey(Record, models.CASCADE, related_name="passages")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
-    # For a message: its thread's key times SLOTS_PER_THREAD, plus its place there. Its neighbours are one away.
+    # Lets ranking find the passages said just before and after this one, at slot - 1 and slot + 1, in one look-up.
+    # It is the thread's key times SLOTS_PER_THREAD, plus the passage's place, from 1, among those of the user's
+    # messages in that thread. Any other kind of passage has 0.
     slot = models.PositiveBigIntegerField(default=0, db_index=True)
     length = models.PositiveIntegerField()
     heading = models.TextField(blank=True)

@@ -30,7 +30,8 @@ class Record(Shareable):
     uuid = models.UUIDField(default=uuid4, unique=True)
     space = models.ForeignKey(Space, models.CASCADE, related_name="records", db_index=False)
     kind = models.CharField(max_length=20, choices=Kind)
-    thread = models.ForeignKey(Thread, models.CASCADE, null=True, related_name="records")
+    thread = models.ForeignKey(Thread, models.CASCADE, null=True, related_name="records", db_index=False)
+    position = models.PositiveIntegerField(default=0, help_text="Its place in its thread, from 1. There may be gaps.")
     # A record and its first version need each other. Foreign keys are checked at commit, by when this is set.
     current = models.ForeignKey("Version", models.DO_NOTHING, default=0, related_name="+")
     is_live = models.BooleanField(default=True, help_text="Whether recall may return it.")
@@ -48,6 +49,7 @@ class Record(Shareable):
 
     class Meta:
         verbose_name = _("item")
+        constraints = [models.UniqueConstraint(fields=["thread", "position"], name="one_record_per_position")]
         indexes = [
             models.Index(fields=["space", "kind", "at"]),
             models.Index(

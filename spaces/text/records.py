@@ -13,6 +13,7 @@ from spaces.db import bulk
 from spaces.models import Event, Passage, Record, Section, Space, Thread, Version
 from spaces.models.actor import OWNER, Actor
 from spaces.search.index import backlog, writer
+from spaces.text import positions
 from spaces.transactions import erase_after_write
 
 UNVERSIONED_KINDS = (Record.Kind.MESSAGE, Record.Kind.ANSWER)
@@ -71,6 +72,7 @@ def save_all(drafts: Sequence[Draft]) -> None:
     versions = [record.current for record in records]
     for record in records:
         record.current_id = 0
+    positions.place_at_end(records)
     bulk.insert(records)
     for record, version in zip(records, versions, strict=True):
         version.record = record

@@ -108,6 +108,16 @@ def test_its_folder_is_backed_up_as_it_was_and_then_really_migrated(release, tmp
 
 
 @each_release
+def test_its_turns_are_numbered_in_the_order_of_their_keys(release, tmp_path):
+    folder = stored_by(release, tmp_path)
+    Installation(folder.path).run("space", "list")
+    numbers = "SELECT position, row_number() OVER (PARTITION BY thread_id ORDER BY id) FROM spaces_record"
+    positions, expected = zip(*execute(folder.database, f"{numbers} WHERE thread_id IS NOT NULL"), strict=True)
+    assert positions == expected
+    assert max(positions) > 1
+
+
+@each_release
 def test_its_tools_commands_and_routes_are_still_accepted(release):
     then = json.loads((release / "interface.json").read_bytes())
     for name, accepted in then["tools"].items():

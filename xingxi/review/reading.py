@@ -37,8 +37,9 @@ def load_reading(space: Space, owner: Record, source: str) -> Reading | None:
         return None
     if not record.thread_id:
         return Reading(citation, [], [])
-    turns = Message.objects.filter(session=record.thread_id)
-    earlier, later = turns.filter(pk__lt=record.pk).order_by("-pk"), turns.filter(pk__gt=record.pk).order_by("pk")
+    turns = Message.objects.filter(record__thread=record.thread_id).order_by("record__position")
+    earlier = turns.filter(record__position__lt=record.position).reverse()
+    later = turns.filter(record__position__gt=record.position)
     return Reading(citation, first_turns(earlier)[::-1], first_turns(later))
 
 

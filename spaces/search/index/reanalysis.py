@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Greatest
 
 from spaces.db import amending, bulk, postings
@@ -120,7 +120,8 @@ def replace(surplus: list[Passage], missing: list[Passage]) -> None:
     keys = {each.record_id for each in [*surplus, *missing]}
     messages = Record.objects.filter(kind=Record.Kind.MESSAGE)
     threads = any_of(set(messages.filter(pk__in=any_of(keys)).exclude(thread=None).values_list("thread", flat=True)))
-    later = messages.filter(thread__in=threads, pk__gte=min(keys), passages__isnull=False)
+    changed = messages.filter(pk__in=any_of(keys), thread=OuterRef("thread"), position__lte=OuterRef("position"))
+    later = messages.filter(Exists(changed), thread__in=threads, passages__isnull=False)
     disordered = list(Thread.objects.filter(pk__in=later.values("thread")))
     writer.remove(Passage.objects.filter(pk__in=any_of(each.pk for each in surplus)))
     writer.add(missing)

@@ -126,6 +126,7 @@ def resize(partition: Partition, passages: list[Passage], sign: int) -> None:
 def renumber_slots(thread: Thread) -> None:
     """Let ranking find each message's neighbours again, after some were moved, rewritten or removed."""
     passages = Passage.objects.filter(record__thread=thread, record__kind=Record.Kind.MESSAGE)
-    rows = enumerate(passages.order_by("record", "start").values_list("pk", "slot"), thread.pk * SLOTS_PER_THREAD + 1)
+    in_order = passages.order_by("record__position", "start").values_list("pk", "slot")
+    rows = enumerate(in_order, thread.pk * SLOTS_PER_THREAD + 1)
     moved = [Passage(pk=pk, slot=slot) for slot, (pk, old_slot) in rows if slot != old_slot]
     Passage.objects.bulk_update(moved, ["slot"], batch_size=300)

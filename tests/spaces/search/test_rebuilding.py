@@ -10,7 +10,7 @@ from spaces import preferences
 from spaces.db import amending, is_postgres, postings
 from spaces.models import Partition, Passage, Record, Space, Vector
 from spaces.search.index import analysis, reanalysis, rebuilding, repair, writer
-from spaces.text import order, records
+from spaces.text import positions, records
 from tests.support import make
 
 LONG = "".join(f"Paragraph {number} is about e-mail. {'Filler. ' * 100}\n\n" for number in range(40))
@@ -76,12 +76,12 @@ def test_what_is_edited_or_deleted_between_the_look_and_the_write_is_not_brought
     assert_rebuilt(space)
 
 
-def test_a_turn_that_takes_a_new_key_meanwhile_is_not_missed(space, earlier):
+def test_a_turn_that_is_moved_meanwhile_is_not_missed(space, earlier):
     *_others, last = talk(space, 30)
     earlier()
     steps = rebuilding.steps(1_000)
     next(steps)
-    order.move_to_end(last.record.thread, [last.pk])
+    positions.move_to_end(last.record.thread, [last.pk])
     list(steps)
     assert_rebuilt(space)
 

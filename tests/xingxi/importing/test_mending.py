@@ -9,7 +9,6 @@ from chat.capture import imports, mending
 from chat.turns import Conversation, Turn
 from spaces.models import Passage
 from spaces.quotes import Quote, cite
-from spaces.text import order
 from tests.support import make
 from tests.support.traces import tables_holding
 from tests.xingxi.importing.exports import code_line, gpt_chat, gpt_node, lines
@@ -39,7 +38,7 @@ def log(*turns, session="s", **more):
 
 
 def ids(space):
-    return [message.record.uuid for message in sessions.list_space_messages(space).order_by("pk")]
+    return [message.record.uuid for message in sessions.list_messages(space.sessions.get())]
 
 
 def test_a_secret_is_erased_from_its_turn_and_title_which_keep_their_ids(space):
@@ -183,8 +182,10 @@ def test_a_conversation_that_gains_its_first_prompt_is_named_after_it(space):
     assert str(space.sessions.get()) == "Prune the vine"
 
 
-def test_more_turns_than_one_statement_holds_are_moved(space):
-    turns = [f"t{number} user Turn {number}" for number in range(order.KEYS_A_STATEMENT + 20)]
+def test_hundreds_of_turns_make_way_for_a_missing_one_and_keep_their_keys(space):
+    turns = [f"t{number} user Turn {number}" for number in range(320)]
     stored_before(space, "Claude Code s", *turns[1:])
+    keys = set(space.records.values_list("pk", "uuid"))
     import_files(space, log(*turns))
     assert make.transcripts(space) == [[turn.split(" ", 2)[2] for turn in turns]]
+    assert keys < set(space.records.values_list("pk", "uuid"))

@@ -131,6 +131,7 @@ def merged_in_a_circle(rows):
         (altered("record", at="2026-01-01T00:00:00"), "no valid record.at"),
         (altered("record", kind="memory"), "do not match"),
         (altered("record", {"kind": "message"}, thread=None), "wrong conversation"),
+        (altered("record", {"kind": "message"}, position=2**31 - 1), "no valid position"),
         (altered("job", status="queued"), "waiting to run"),
         (merged_in_a_circle, "in a circle"),
         (altered("version", record=2, number=9), "has no text"),

@@ -17,6 +17,7 @@ from spaces.visibility import CHAT_KINDS
 from xingxi.transfer.spacefile.tables import BY_MODEL
 
 Kind = Record.Kind
+POSITIONS = (1, 2**30)  # Half of what the column holds, which leaves room for later turns.
 
 
 class Rule(NamedTuple):
@@ -47,6 +48,7 @@ def rules() -> Iterator[Rule]:
     yield Rule(fault, Summary, Q(first_message__session=F("session"), last_message__session=F("session")))
     yield Rule(fault, SummaryItem, Q(record__thread=F("summary__session")))
     yield Rule(fault, Reply, Q(job__thread=F("question__session")))
+    yield Rule("a turn has no valid position", Record, Q(position__range=POSITIONS), among=Q(thread__isnull=False))
     said = Q(role=Role.USER, record__kind=Kind.MESSAGE) | Q(role=Role.ASSISTANT, record__kind=Kind.ANSWER)
     yield Rule("a message has the wrong speaker", Message, said)
 

@@ -105,6 +105,8 @@ class Loader:
         """A line's values, with keys in place of numbers. One that names a row of its own table has to wait."""
         row = dict(line.values)
         row.pop(IS_PRIVATE, None)
+        if line.table is RECORDS and row.get("thread"):
+            row.setdefault("position", index + 1)  # A file of version 1 has none, and lists turns in their order.
         for reference in line.table.references:
             number, row[reference.attname] = row.pop(reference.name, None), None
             if number and get_target_table(reference) is line.table:
