@@ -46,7 +46,7 @@ def stored_as(space: Space, document: Document) -> Source | None:
     """An attachment's source. If it was once stored as a file, its export may have lain elsewhere then."""
     if entry := documents.known_entry(space, document):
         return documents.find_source(space, entry)
-    same = Source.objects.of(space).filter(digest=document.digest, channel=Source.Channel.FILE).first()
+    same = space.sources.filter(digest=document.digest, channel=Source.Channel.FILE).first()
     return same if same and is_upload(same, document) else None
 
 

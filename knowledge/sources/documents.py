@@ -1,5 +1,6 @@
 """Sources that come from files, and follow them as they change."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -58,9 +59,14 @@ def find_entry(space: Space, path: str) -> Imported | None:
     return space.imported.filter(key=Imported.make_key(path)).first()
 
 
+def list_entries(source_keys: Iterable[int]) -> QuerySet[Imported]:
+    """Return the entries of some sources. Given their space too, SQLite would go through all of its entries."""
+    return Imported.objects.filter(record__in=any_of(source_keys))
+
+
 def known_entry(space: Space, document: Document) -> Imported | None:
     """A document's entry. A file that is new on this machine may have been uploaded before, with its folder."""
-    keys = keys_of_ends(document.file)[1:]
+    keys = list_upload_keys(document.file)[1:]  # A bare name is too common to tell by.
     if document.earlier_path:
         keys = [Imported.make_key(document.earlier_path)]
     uploads = space.imported.filter(key__in=keys, file="")
@@ -70,11 +76,11 @@ def known_entry(space: Space, document: Document) -> Imported | None:
 def other_uploads(source: Source, path: str) -> QuerySet[Imported]:
     """The further entries that a source's file has from uploads, of which a browser tells only the path's end."""
     longer = [Imported.make_key(source.origin)] if source.origin.endswith(f"/{path}") else []
-    return source.record.imports.filter(key__in=keys_of_ends(path) + longer, file="")
+    return source.record.imports.filter(key__in=list_upload_keys(path) + longer, file="")
 
 
-def keys_of_ends(path: str) -> list[str]:
-    """The keys of a file's name, of that with its folder, and so on, short of the whole path."""
+def list_upload_keys(path: str) -> list[str]:
+    """Return the keys that an upload of a file may have: those of its name, of that with its folder, and so on."""
     parts = PurePath(path).parts
     return [Imported.make_key("/".join(parts[-count:])) for count in range(1, len(parts))]
 
@@ -104,21 +110,24 @@ def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outco
     return Outcome.ADDED if others.exists() else Outcome.REPLACED
 
 
+def draft(space: Space, document: Document) -> tuple[Source, records.Draft]:
+    """Check and analyse a document's source, with no lock held."""
+    origin = document.path[-limits.REFERENCE :]
+    source, prepared = services.draft_source(
+        space, document.title, document.body, document.channel, origin=origin, sections=document.sections
+    )
+    source.digest = document.copy_digest or source.digest
+    source.gaps = [asdict(gap) for gap in document.gaps]
+    return source, prepared
+
+
 def save(space: Space, document: Document, moved_from: Imported | None = None) -> Source:
     """Save a file's text as a source, in place of the file's earlier one. A renamed file gives its old entry."""
     entry = moved_from or known_entry(space, document)
     earlier = find_source(space, entry)
     if entry and earlier and not (moved_from or document.earlier_path) and is_stored(document, entry, earlier):
         return earlier
-    source, prepared = services.draft_source(
-        space,
-        document.title,
-        document.body,
-        document.channel,
-        origin=document.path[-limits.REFERENCE :],
-        sections=document.sections,
-    )
-    source.digest = document.copy_digest or source.digest
+    source, prepared = draft(space, document)
     lost = lost_quotes(earlier, prepared.record.current) if earlier and earlier.body != document.body else []
     with write_transaction(space):
         if moved_from:  # Read again, since its source may have been deleted meanwhile.

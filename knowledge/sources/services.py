@@ -1,6 +1,7 @@
 """Adding, finding, retiring and deleting sources."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from knowledge.memories import flags
 from knowledge.models import Memory, Source
 from knowledge.sources import file_names, ledger
 from spaces.accounts import audit, roles
+from spaces.db import bulk
 from spaces.lib import acting, limits
 from spaces.lib.lookup import find
 from spaces.models import Citation, Event, Imported, Passage, Record, Role, Space, Status, Thread, Version
@@ -88,7 +90,8 @@ def draft_source(
 
 @writes
 def save_source(source: Source, prepared: records.Draft, actor: Actor) -> tuple[Source, bool]:
-    same = Source.objects.of(source.space).filter(digest=source.digest)
+    # With the record joined in, SQLite would ignore the digest's index and go through all the space's sources.
+    same = source.space.sources.filter(digest=source.digest)
     if not source.private_to_id:
         roles.require(source, Role.CONTRIBUTOR)
         same = same.filter(private_to=None)
@@ -98,11 +101,19 @@ def save_source(source: Source, prepared: records.Draft, actor: Actor) -> tuple[
         elif hasattr(existing.record, "backlog"):  # The last try was cut off.
             backlog.schedule(existing.record)
         return existing, False
-    source.record, source.created_at = records.save(prepared), prepared.record.at
-    source.save(force_insert=True)
-    if source.channel != Source.Channel.EXCERPT:
-        records.log(source.record, Event.Action.ADDED, actor)
+    insert_sources([(source, prepared)], actor)
     return source, True
+
+
+def insert_sources(drafts: Sequence[tuple[Source, records.Draft]], actor: Actor) -> None:
+    """Store drafted sources with their text, index and events. The caller holds the transaction."""
+    records.save_all([draft for _source, draft in drafts])
+    for source, draft in drafts:
+        source.record = draft.record
+        source.created_at = draft.record.at
+    bulk.insert([source for source, _draft in drafts])
+    listed = [source.record for source, _draft in drafts if source.channel != Source.Channel.EXCERPT]
+    records.log_all(listed, Event.Action.ADDED, actor)
 
 
 @writes

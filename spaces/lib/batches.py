@@ -46,3 +46,28 @@ def paced(steps: Iterator[None], lock: AbstractContextManager[object] | None = N
             except StopIteration:
                 return
         time.sleep(min(REST * (time.monotonic() - began), LONGEST_REST))
+
+
+class BatchMeter:
+    """Tells when a batch is full, where the whole work is not known in advance and is guessed from what has come."""
+
+    EXPECTED_GROWTH = 4
+
+    def __init__(self) -> None:
+        self.waiting = 0
+        self.saved = 0
+
+    @property
+    def limit(self) -> int:
+        return batch_size(self.waiting + self.EXPECTED_GROWTH * self.saved)
+
+    @property
+    def is_full(self) -> bool:
+        return self.waiting >= self.limit
+
+    def add(self, size: int) -> None:
+        self.waiting += size
+
+    def start_next(self) -> None:
+        self.saved += self.waiting
+        self.waiting = 0

@@ -128,8 +128,18 @@ def set_private_to(record: Record, user_id: int | None) -> None:
 
 
 def log(record: Record, action: Event.Action, actor: Actor = OWNER) -> None:
-    fields = {"space_id": record.space_id, "version": record.current, "kind": record.kind, "action": action}
-    audit.note_event(Event.objects.create(**fields, **actor.fields))
+    log_all([record], action, actor)
+
+
+def log_all(records: Sequence[Record], action: Event.Action, actor: Actor) -> None:
+    """Add an event for each record to the timeline, and to the audit."""
+    events = [
+        bulk.build(Event, space_id=each.space_id, version=each.current, kind=each.kind, action=action, **actor.fields)
+        for each in records
+    ]
+    bulk.insert(events)
+    for event in events:
+        audit.note_event(event)
 
 
 def find_proposer(record: Record) -> Actor | None:

@@ -1,4 +1,4 @@
-"""Imports files into a space. Each document and each batch commits by itself, so a run can simply be repeated."""
+"""Imports files into a space. Each batch commits by itself, so a run can simply be repeated."""
 
 import logging
 import lzma
@@ -18,11 +18,10 @@ from spaces.lib.errors import AppError
 from spaces.models import Imported, Space
 from spaces.transactions import erasing_once
 from xingxi.importing import formats
-from xingxi.importing.conversations.batches import Batches
-from xingxi.importing.documents.copies import Copies
+from xingxi.importing.conversations.batches import ConversationBatches
+from xingxi.importing.documents.batches import DocumentBatches
 from xingxi.importing.documents.given import GivenFiles
-from xingxi.importing.documents.missing import missing_under, still_missing
-from xingxi.importing.documents.namesakes import Namesakes
+from xingxi.importing.documents.missing import find_missing, still_missing
 from xingxi.importing.documents.renames import Renames
 from xingxi.importing.formats.items import ImportItem, Skip
 from xingxi.importing.inputs.archives import Unpacking
@@ -43,36 +42,37 @@ class Import:
         self, space: Space, options: Options, mirrored: Sequence[Path] = (), roots: Sequence[Path] = ()
     ) -> None:
         """The files come from `roots`. In the `mirrored` folders, it also looks for those gone or renamed."""
-        self.space, self.options, self.mirrored, self.report = space, options, mirrored, Report()
-        self.batches = Batches(space, options, self.report)
+        self.space = space
+        self.options = options
+        self.mirrored = mirrored
+        self.report = Report()
+        self.conversations = ConversationBatches(space, options, self.report)
         self.exports = ChatExports()
         self.given = GivenFiles([*roots, *mirrored])
-        self.copies = Copies(space, self.given)
-        self.namesakes = Namesakes(space, self.given)
         self.has_new_entities = False
-        self.renames: Renames | None = None
-        self.previewed: set[str] = set()  # digests, since a preview saves nothing by which to know a duplicate
+        self.files_done = 0
 
     @erasing_once()
     def run(self, files: Sequence[InputFile], progress: Progress = lambda _done, _report: None) -> Report:
+        def on_progress() -> None:
+            progress(self.files_done, self.report)
+
         self.given.add(file.path for file in files)
-        if self.mirrored:
-            self.renames = Renames(self.space, missing_under(self.space, self.mirrored, self.report))
+        renames = Renames(self.space, find_missing(self.space, self.mirrored, self.report)) if self.mirrored else None
+        batches = DocumentBatches(self.space, self.options, self.report, self.given, renames, on_progress)
         for done, file in enumerate(self.exports.arrange(files)):
-            for path, item in self.parse_file(file, Unpacking(self.options.encoding)):
-                with self.report.skipping_on_error(path):
-                    self.take(path, located(item, file))
-                progress(done, self.report)
-        self.batches.flush()
-        if self.renames:
-            for document, moved_from in self.renames.release():
-                with self.report.skipping_on_error(document.path):
-                    self.save(document, moved_from)
-                progress(len(files), self.report)
-            self.retire(self.renames.unmatched(), partial(progress, len(files)))
+            self.files_done = done
+            for path, item in self._parse_file(file, Unpacking(self.options.encoding)):
+                self._route(path, _with_location(item, file), batches)
+                on_progress()
+        self.files_done = len(files)
+        batches.finish()
+        self.conversations.flush()
+        if renames:
+            self._retire(renames.unmatched(), on_progress)
         return self.report
 
-    def parse_file(self, file: InputFile, unpacking: Unpacking) -> Iterator[tuple[str, ImportItem]]:
+    def _parse_file(self, file: InputFile, unpacking: Unpacking) -> Iterator[tuple[str, ImportItem]]:
         """Parse a file, and report it if it cannot be read.
 
         Errors in saving are raised in the caller, so all that is caught here is about the file.
@@ -82,7 +82,7 @@ class Import:
                 with unpacking.list_members(file) as members:
                     self.given.add(member.path for member in members)
                     for member in self.exports.arrange(members, is_zip=True):
-                        yield from self.parse_file(member, unpacking)
+                        yield from self._parse_file(member, unpacking)
             else:
                 file = replace(file, encoding=self.options.encoding, on_guess=partial(self.report.guess, file.path))
                 yield from ((file.path, item) for item in formats.parse(file))
@@ -100,69 +100,46 @@ class Import:
                 file.path, _("Xingxi failed on this file, through a fault of its own. Its terminal has the details.")
             )
 
-    def take(self, path: str, item: ImportItem) -> None:
+    def _route(self, path: str, item: ImportItem, batches: DocumentBatches) -> None:
+        """Hand an item to whatever saves its kind."""
+        if isinstance(item, Skip):
+            self.report.skip(f"{path} ({item.part})", item.reason)
+        elif isinstance(item, Document) and not item.is_attachment and self.exports.attached_to(path) is None:
+            batches.add(item)
+        else:
+            batches.flush()  # An attachment or an entity may have the text of a note that came before it.
+            with self.report.skipping_on_error(path):
+                self._save_other(path, item, batches)
+
+    def _save_other(self, path: str, item: ImportItem, batches: DocumentBatches) -> None:
         match item:
-            case Skip():
-                self.report.skip(f"{path} ({item.part})", item.reason)
             case Conversation():
                 self.exports.note(item)
-                self.batches.add(path, item)
-            case Document() if (chat := self.exports.attached_to(path)) is not None or item.is_attachment:
-                self.batches.add_attachment(item, chat or "")
-            case Document() if self.renames and not documents.known_entry(self.space, item):
-                moved_from = self.renames.with_same_text(item)
-                if moved_from or not self.renames.hold(item):
-                    self.save(item, moved_from)
+                self.conversations.add(path, item)
             case Document():
-                self.save(item)
+                self.conversations.add_attachment(item, self.exports.attached_to(path) or "")
             case entities.Entity():
-                is_new = (outcome := self.preview(item.document)) != Outcome.UNCHANGED
+                outcome = batches.preview(item.document)
+                is_new = outcome != Outcome.UNCHANGED
                 self.has_new_entities |= is_new
                 self.report.memories += is_new if self.options.dry_run else entities.save_entity(self.space, item)
-                self.count(item.document, outcome)
+                batches.count(item.document, outcome)
+            case entities.Link() if self.options.dry_run:
+                self.report.relations += self.has_new_entities
             case entities.Link():
-                self.report.relations += (
-                    self.has_new_entities if self.options.dry_run else entities.save_link(self.space, item)
-                )
+                self.report.relations += entities.save_link(self.space, item)
 
-    def save(self, document: Document, moved_from: Imported | None = None) -> None:
-        if not moved_from:
-            document = self.namesakes.identify(document)
-        document = self.copies.keep_apart(document, moved_from or documents.known_entry(self.space, document))
-        outcome = self.preview(document)
-        if not self.options.dry_run:
-            documents.save(self.space, document, moved_from)
-        self.count(document, Outcome.MOVED if moved_from else outcome)
-        self.report.moving += [{"from": moved_from.file, "to": document.path}] if moved_from else []
-
-    def retire(self, missing: list[Imported], progress: Callable[[Report], None]) -> None:
+    def _retire(self, missing: list[Imported], on_progress: Callable[[], None]) -> None:
         for entry in still_missing(missing, self.mirrored):
             if not self.options.dry_run:
                 documents.mark_gone(entry)
             self.report.gone += 1
             self.report.retiring.append(entry.file)
-            progress(self.report)
-
-    def preview(self, document: Document) -> Outcome:
-        outcome = documents.preview(self.space, document, restore_deleted=self.options.restore_deleted)
-        if self.options.dry_run and outcome != Outcome.UNCHANGED:
-            if document.digest in self.previewed:
-                return Outcome.UNCHANGED
-            self.previewed.add(document.digest)
-        return outcome
-
-    def count(self, document: Document, outcome: Outcome) -> None:
-        """Add a document to the report. This follows its saving, so that the report of a stopped import is true."""
-        self.report.unchanged += outcome == Outcome.UNCHANGED
-        self.report.sources += outcome in (Outcome.ADDED, Outcome.REPLACED)
-        self.report.moved += outcome == Outcome.MOVED
-        self.report.returned += outcome == Outcome.RETURNED
-        self.report.replaced += outcome == Outcome.REPLACED
-        self.report.replacing += [document.path] if outcome == Outcome.REPLACED else []
+            on_progress()
 
 
-def located(item: ImportItem, file: InputFile) -> ImportItem:
-    """An item that names the file on this machine that it came from, so that a later sync can look for that.
+def _with_location(item: ImportItem, file: InputFile) -> ImportItem:
+    """Return the item with the file on this machine that it came from, so that a later sync can look for that.
 
     Piped text has no file, and takes the title that the owner gave.
     """

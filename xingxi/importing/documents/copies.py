@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from knowledge import sources
+from knowledge.sources import documents
 from knowledge.sources.documents import Document
-from spaces.db.lists import any_of
 from spaces.models import Imported, Space
 from xingxi.importing.documents.given import GivenFiles
 
@@ -30,8 +30,11 @@ class Copies:
     def keep_apart(self, document: Document, entry: Imported | None) -> Document:
         """Return the document with a digest that no other file of its folder has. `entry` is its own."""
         digest = self._choose_digest(document, entry)
-        self.taken[digest] = document.path
+        self.claim(digest, document.path)
         return document if digest == document.digest else replace(document, copy_digest=digest)
+
+    def claim(self, digest: str, path: str) -> None:
+        self.taken[digest] = path
 
     def _choose_digest(self, document: Document, entry: Imported | None) -> str:
         own = entry.record_id if entry else None
@@ -55,7 +58,7 @@ class Copies:
         """Return the digests of the copies that belong to another file of the document's folder."""
         if not copies:
             return set()
-        entries = self.space.imported.filter(record__in=any_of(copy.latest for copy in copies), is_gone=False)
+        entries = documents.list_entries(copy.latest for copy in copies).filter(is_gone=False)
         held = {entry.record_id for entry in entries if entry != own and self._is_beside(entry, document)}
         return {copy.digest for copy in copies if copy.latest in held}
 

@@ -60,8 +60,8 @@ def is_available(root: Path) -> bool:
     return any(map(formats.is_importable, paths_under([root])))
 
 
-def missing_under(space: Space, roots: Sequence[Path], report: Report) -> list[Imported]:
-    """The files that were imported from these folders, and have left them since the last sync."""
+def find_missing(space: Space, roots: Sequence[Path], report: Report) -> list[Imported]:
+    """Return the files that were imported from these folders, and have left them since the last sync."""
     keys: list[int] = []
     for listing in map(Listing, roots):
         known = space.imported.filter(file__startswith=listing.prefix, is_gone=False)

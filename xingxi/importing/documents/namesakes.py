@@ -1,6 +1,7 @@
 """Knows an uploaded file again, though it comes with more or fewer of its folders than before."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PureWindowsPath
@@ -20,10 +21,37 @@ SIMILARITY = 0.5
 COMPARED_CHARACTERS = 20_000
 
 
+Parts = tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class _StoredFile:
     path: str
     file: str  # on this machine, if it was read where it lies
+
+
+class _PathIndex:
+    """Finds stored files by the ends of their paths, since thousands may have one name, such as index.md."""
+
+    def __init__(self, files: Iterable[_StoredFile]) -> None:
+        self.paths: set[str] = set()
+        self.by_parts: dict[Parts, list[_StoredFile]] = defaultdict(list)
+        self.by_ending: dict[Parts, list[_StoredFile]] = defaultdict(list)
+        for file in files:
+            parts = PureWindowsPath(file.path).parts
+            self.paths.add(file.path)
+            self.by_parts[parts].append(file)
+            for ending in _list_endings(parts):
+                self.by_ending[ending].append(file)
+
+    def find_longer(self, path: str) -> list[_StoredFile]:
+        """Return the files whose paths end with this one."""
+        return self.by_ending.get(PureWindowsPath(path).parts, [])
+
+    def find_shorter(self, path: str) -> list[_StoredFile]:
+        """Return the uploads with whose paths this one ends."""
+        endings = _list_endings(PureWindowsPath(path).parts)
+        return [each for ending in endings for each in self.by_parts.get(ending, []) if not each.file]
 
 
 class Namesakes:
@@ -31,16 +59,17 @@ class Namesakes:
         self.space = space
         self.given = given
 
+    def has_candidates(self, document: Document) -> bool:
+        """Whether a stored file's path is this document's with more or fewer folders."""
+        index = self._index
+        return bool(index.paths and (index.find_longer(document.path) or index.find_shorter(document.path)))
+
     def identify(self, document: Document) -> Document:
         """Return the document as a version of the stored file that it is, if their paths differ."""
-        if document.path.startswith(PIPED):
+        if document.path.startswith(PIPED) or document.path in self._index.paths:
             return document
-        namesakes = self._by_name.get(PureWindowsPath(document.path).name, [])
-        if any(each.path == document.path for each in namesakes):
-            return document
-        others = [each for each in namesakes if not self.given.has_path(each.path)]
-        longer = [each for each in others if _ends_with(each.path, document.path)]
-        shorter = [each for each in others if _ends_with(document.path, each.path) and not each.file]
+        longer = self._without_given(self._index.find_longer(document.path))
+        shorter = self._without_given(self._index.find_shorter(document.path))
         if not (longer or shorter) or self._is_deleted(document):
             return document
         is_sure = len(longer) == 1 and not longer[0].file
@@ -53,13 +82,16 @@ class Namesakes:
         return replace(document, earlier_path=found.path)
 
     @cached_property
-    def _by_name(self) -> dict[str, list[_StoredFile]]:
+    def _index(self) -> _PathIndex:
         entries = self.space.imported.filter(is_gone=False, record__source__channel=Source.Channel.FILE)
-        by_name = defaultdict(list)
-        for key, file, origin in entries.values_list("key", "file", "record__source__origin"):
-            if key == Imported.make_key(origin) and not origin.startswith(PIPED):
-                by_name[PureWindowsPath(origin).name].append(_StoredFile(origin, file))
-        return by_name
+        return _PathIndex(
+            _StoredFile(origin, file)
+            for key, file, origin in entries.values_list("key", "file", "record__source__origin")
+            if key == Imported.make_key(origin) and not origin.startswith(PIPED)
+        )
+
+    def _without_given(self, files: list[_StoredFile]) -> list[_StoredFile]:
+        return [each for each in files if not self.given.has_path(each.path)]
 
     def _is_deleted(self, document: Document) -> bool:
         entry = documents.find_entry(self.space, document.path)
@@ -83,6 +115,5 @@ class Namesakes:
         return min(Indel.normalized_similarity(old, new), 0.99)
 
 
-def _ends_with(path: str, end: str) -> bool:
-    parts, last = PureWindowsPath(path).parts, PureWindowsPath(end).parts
-    return len(parts) > len(last) and parts[-len(last) :] == last
+def _list_endings(parts: Parts) -> list[Parts]:
+    return [parts[start:] for start in range(1, len(parts))]

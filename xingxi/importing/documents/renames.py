@@ -12,6 +12,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from knowledge import sources
+from knowledge.sources import documents
 from knowledge.sources.documents import Document
 from spaces.db.lists import any_of
 from spaces.models import Imported, Space
@@ -39,11 +40,16 @@ class Renames:
         self.room = COMPARED
         self.by_text: dict[bytes, list[int]] | None = None
 
-    def with_same_text(self, document: Document) -> Imported | None:
-        """The absent file that had this document's very text: for preference, under the same title."""
-        same = self.entries.filter(record__in=sources.find_copies(self.space, document.digest).values("pk"))
-        copies = same.exclude(pk__in=any_of(self.paired)).order_by("pk")[:COPIES_CHECKED]
-        entry = next(filter(self.is_free, copies), None)
+    def has_same_text(self, document: Document) -> bool:
+        """Whether an absent file had this document's very text, under any title."""
+        return bool(self.absent_by_text().get(hash_text(document.body)))
+
+    def pair_by_text(self, document: Document) -> Imported | None:
+        """Pair a document with the absent file that had its very text: for preference, under the same title."""
+        copies = sources.find_copies(self.space, document.digest).values_list("pk", flat=True)
+        same = documents.list_entries(copies).exclude(file="").order_by("pk")
+        unpaired = [entry for entry in same if entry.pk not in self.paired]
+        entry = next(filter(self.is_free, unpaired[:COPIES_CHECKED]), None)
         keys = [] if entry else self.absent_by_text().get(hash_text(document.body), [])
         while keys and not entry:
             entry = next(filter(self.is_free, self.entries.filter(pk=keys.pop())), None)

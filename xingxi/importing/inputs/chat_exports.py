@@ -38,6 +38,8 @@ class ChatExports:
 
     def attached_to(self, path: str) -> str | None:
         """The identity of an upload's conversation, or "" if none names it. It is None for any other file."""
+        if not self.uploads:
+            return None
         place = locate_export(path)
         return next((self.uploads[each] for each in (place, *place.parents) if each in self.uploads), None)
 

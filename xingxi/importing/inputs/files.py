@@ -2,13 +2,14 @@
 
 import hashlib
 import io
+import ntpath
 import os
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
@@ -61,9 +62,9 @@ class InputFile:
     encoding: str = ""  # that the owner named
     on_guess: Callable[[str], None] = lambda _encoding: None
 
-    @property
+    @cached_property
     def name(self) -> PurePosixPath:
-        return PurePosixPath(PureWindowsPath(self.path).name)
+        return PurePosixPath(ntpath.basename(self.path))  # It takes either separator.
 
     def read(self) -> bytes:
         if self.size > limits.FILE_BYTES:
