@@ -10,8 +10,8 @@ from mcpbridge.connect import configuration
 from mcpbridge.connect.entries import GRACE_MS, AnyEntry, Frame, Grace, Hook, Server, SkillFile, Version
 from mcpbridge.connect.files import Document
 from mcpbridge.connect.formats import TEXT
-from mcpbridge.connect.hosts import HOSTS, Host
 from mcpbridge.connect.record import Connection
+from mcpbridge.hosts import HOSTS, Host
 from spaces.models import Space
 
 NAME = "xingxi"
@@ -21,7 +21,7 @@ TOOLS = ["everyday"]
 def build_entries(connection: Connection, space: Space | None) -> list[AnyEntry]:
     """The space is None if it is a team server's."""
     host = HOSTS[connection.host]
-    places = host.places(connection.project)
+    places = host.locate_config(connection.project)
     if remote := connection.remote:
         entry = configuration.bridge_entry(remote.url, remote.key_file, TOOLS)
         options = configuration.remote_options(remote.url, remote.key_file)
@@ -33,20 +33,21 @@ def build_entries(connection: Connection, space: Space | None) -> list[AnyEntry]
 
 
 def server(host: Host, file: Path, entry: dict[str, Any]) -> Iterator[AnyEntry]:
-    if host.grace_key:
-        inherited = Document(host.places(None).servers).data.get(host.grace_key)
-        yield Grace(file=file, keys=(host.grace_key,), value=GRACE_MS, inherited=inherited)
+    if host.startup_wait_key:
+        inherited = Document(host.locate_config(None).servers).data.get(host.startup_wait_key)
+        yield Grace(file=file, keys=(host.startup_wait_key,), value=GRACE_MS, inherited=inherited)
     yield Frame(file=file, keys=(host.servers_key,), value={})
-    yield Server(file=file, keys=(host.servers_key, NAME), value=host.server(entry))
+    yield Server(file=file, keys=(host.servers_key, NAME), value=host.format_server(entry))
 
 
 def hooks(host: Host, connection: Connection, options: list[str]) -> Iterator[AnyEntry]:
     words = [*connection.program, "hook", host.name, *options, *([] if connection.capture else ["--no-capture"])]
-    file, hook = connection.hooks_file, host.hook(words)
+    file, hook = connection.hooks_file, host.format_hook(words)
     if host.hooks_version:
         yield Version(file=file, keys=("version",), value=host.hooks_version)
     yield Frame(file=file, keys=("hooks",), value={})
-    for event in host.context_events + (host.capture_events if connection.capture else ()):
+    events = [each.name for each in host.events if each.takes_context or connection.capture]
+    for event in events:
         yield Frame(file=file, keys=("hooks", event), value=[])
         yield Hook(file=file, keys=("hooks", event), value=hook, host=host.name, is_grouped=host.groups_hooks)
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from mcpbridge.connect.configuration import user_option
 from mcpbridge.connect.entries import AnyEntry
 from mcpbridge.connect.files import handling, read_content, real
-from mcpbridge.connect.hosts import HOSTS
+from mcpbridge.hosts import HOSTS
 from mcpbridge.remote import access
 from spaces.lib import shell
 from spaces.lib.errors import AppError
@@ -82,7 +82,7 @@ class Connection(BaseModel):
         line = shell.command("connect", self.host, *(["--project", self.project] if self.project else []), *options)
         if not self.moved_to:
             return line
-        name = HOSTS[self.host].variable
+        name = HOSTS[self.host].home_variable
         if shell.IS_WINDOWS:
             return f'set "{name}={self.moved_to}" && {line}'
         return f"{name}={shell.join(self.moved_to)} {line}"

@@ -13,9 +13,9 @@ from filelock import FileLock
 from mcpbridge.connect import contents, key_files, record
 from mcpbridge.connect.entries import AnyEntry
 from mcpbridge.connect.files import real
-from mcpbridge.connect.hosts import HOSTS
 from mcpbridge.connect.plan import FileChange, Plan
 from mcpbridge.connect.record import Connection, Remote
+from mcpbridge.hosts import HOSTS
 from mcpbridge.remote import access
 from mcpbridge.remote.access import Access
 from mcpbridge.remote.client import Client, Membership, UntrustedError
@@ -90,9 +90,9 @@ def locate_connection(host: str, project: Path | None) -> dict[str, Any]:
     project = checked(real(project)) if project else None
     return {
         "host": host,
-        "hooks_file": HOSTS[host].places(project).hooks,
+        "hooks_file": HOSTS[host].locate_config(project).hooks,
         "project": project,
-        "moved_to": None if project else HOSTS[host].moved_to(),
+        "moved_to": None if project else HOSTS[host].read_custom_home(),
         "program": shell.interpreter_and_program(),
     }
 
@@ -117,7 +117,7 @@ def install(
 
 def disconnect(host: str, *, project: Path | None = None, dry_run: bool = False) -> Outcome:
     """Remove the connection that `connect` would replace. If there is none, point to the host's others."""
-    outcome = remove(HOSTS[host].places(real(project) if project else None).hooks, dry_run=dry_run)
+    outcome = remove(HOSTS[host].locate_config(real(project) if project else None).hooks, dry_run=dry_run)
     if outcome.connection:
         return outcome
     message = _("%(host)s is connected. To remove that, run `%(command)s`.")

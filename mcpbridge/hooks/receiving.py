@@ -6,8 +6,8 @@ from datetime import timedelta
 from django.utils import timezone
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from mcpbridge.hooks.events import PROTOCOLS
 from mcpbridge.hooks.reports import Report
+from mcpbridge.hosts import HOSTS
 from spaces.lib import limits, repositories
 from spaces.lib.errors import AppError
 from spaces.lib.private_text import without_private
@@ -32,7 +32,7 @@ def read_report(body: bytes) -> Report:
         fault = error.errors()[0]
         raise AppError(f"This is no hook's event. {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
     report, now = posted.report, timezone.now()
-    if report.host not in {protocol.host for protocol in PROTOCOLS.values()}:
+    if report.host not in {host.title for host in HOSTS.values()}:
         raise AppError("The event is from an unknown host.")
     if timezone.is_naive(report.at):
         raise AppError("The event's time has no offset.")

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from chat.capture.host_text import own_words
 from chat.capture.private_words import fingerprint_private_words, remove_echoes
-from mcpbridge.hooks.events import HostEvent
 from mcpbridge.hooks.marks import SessionMark
+from mcpbridge.hosts.events import HostEvent
 from spaces.lib import limits, repositories
 from spaces.lib.private_text import without_private
 from spaces.models import HookEvent
@@ -35,20 +35,27 @@ class Report:
 
 def build_report(event: HostEvent, state_folder: Path, *, captures: bool) -> Report | None:
     """Return an event's report, or None for a turn with no words of its own."""
-    whole = own_words(event.text) if event.kind == Kind.PROMPT else event.text.strip()
-    if event.kind != Kind.START and not whole:
+    whole = own_words(event.text) if event.type.kind == Kind.PROMPT else event.text.strip()
+    if event.type.kind != Kind.START and not whole:
         return None
     text = _public_text(event, whole, state_folder)
-    repository = repositories.identify_here(event.folder)
-    is_too_long = len(text) > limits.MESSAGE
-    return Report(event.host, event.kind, event.identity, repository, text, captures, event.takes_context, is_too_long)
+    return Report(
+        host=event.host,
+        kind=event.type.kind,
+        identity=event.identity,
+        repository=repositories.identify_here(event.folder),
+        text=text,
+        captures=captures,
+        takes_context=event.type.takes_context,
+        is_too_long=len(text) > limits.MESSAGE,
+    )
 
 
 def _public_text(event: HostEvent, whole: str, state_folder: Path) -> str:
     """An answer would give its prompt's private text away, so such a prompt leaves a mark for its answer."""
     text = without_private(whole)
     mark = SessionMark(state_folder, "private", event.identity)
-    if event.kind != Kind.PROMPT:
+    if event.type.kind != Kind.PROMPT:
         private = mark.read()
         return "" if private == WHOLLY_PRIVATE else remove_echoes(text, set(private.split()))
     if not text:

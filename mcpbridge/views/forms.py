@@ -3,7 +3,7 @@ from pathlib import Path
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from mcpbridge.connect.hosts import HOSTS
+from mcpbridge.hosts import HOSTS
 from spaces.lib.forms import Form
 
 

@@ -9,7 +9,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from mcpbridge.connect import configuration, health, services
-from mcpbridge.connect.hosts import HOSTS
+from mcpbridge.hosts import HOSTS
 from mcpbridge.transport import keys
 from mcpbridge.views.forms import ConnectForm, DisconnectForm
 from spaces.lib.errors import AppError

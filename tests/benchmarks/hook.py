@@ -55,12 +55,12 @@ def event(prompt):
 
 
 def added_ids(space, prompt):
-    from mcpbridge.hooks.events import PROTOCOLS
     from mcpbridge.hooks.handler import answer
     from mcpbridge.hooks.reports import build_report
+    from mcpbridge.hosts import HOSTS
     from spaces.lib.folder import data_folder
 
-    answer(space, build_report(PROTOCOLS["claude-code"].parse(event(prompt)), data_folder().path, captures=False))
+    answer(space, build_report(HOSTS["claude-code"].parse_event(event(prompt)), data_folder().path, captures=False))
     return set(map(str, space.hook_events.latest("pk").additions.values_list("version__record__uuid", flat=True)))
 
 

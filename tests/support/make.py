@@ -15,8 +15,8 @@ from knowledge.models import Memory, Source
 from knowledge.sources import add_source, corrections
 from mcpbridge.calls import call_tool
 from mcpbridge.hooks import handler
-from mcpbridge.hooks.events import PROTOCOLS
 from mcpbridge.hooks.reports import build_report
+from mcpbridge.hosts import HOSTS
 from spaces import jobs
 from spaces.llm.model_settings import DEEPSEEK_URL
 from spaces.quotes import QuoteFinder
@@ -139,7 +139,7 @@ def standing_rule(space, body, repository="", title=None):
 def hook(space, name, text="", *, session="s", folder="/work/shop", captures=True):
     """The context that one of Claude Code's events is given."""
     fields = {"hook_event_name": name, "session_id": session, "cwd": str(folder)}
-    event = PROTOCOLS["claude-code"].parse(fields | {"prompt": text, "last_assistant_message": text})
+    event = HOSTS["claude-code"].parse_event(fields | {"prompt": text, "last_assistant_message": text})
     report = build_report(event, Path.home(), captures=captures)
     return handler.answer(space, report) if report else ""
 

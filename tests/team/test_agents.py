@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from chat import sessions
 from chat.models import Message
-from mcpbridge.connect.hosts import HOSTS
+from mcpbridge.hosts import HOSTS
 from mcpbridge.transport import keys, rates
 from spaces.lib import limits
 from tests.support import make

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mcpbridge.connect import services
-from mcpbridge.connect.hosts import HOSTS
 from mcpbridge.connect.services import Outcome
+from mcpbridge.hosts import HOSTS
 from mcpbridge.remote.options import is_remote
 from spaces import people
 from spaces.lib.acting import acting_as

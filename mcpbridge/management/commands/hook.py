@@ -3,8 +3,9 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from mcpbridge.hooks import events, failures
+from mcpbridge.hooks import failures
 from mcpbridge.hooks.reports import build_report
+from mcpbridge.hosts import HOSTS, events
 from mcpbridge.remote.options import add_server_options, get_key_file, is_remote
 from spaces.lib.command import ProductCommand, add_space_option
 from spaces.lib.errors import AppError
@@ -18,7 +19,7 @@ class Command(ProductCommand):
     acts_as_a_person = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("host", choices=events.PROTOCOLS, help=", ".join(events.PROTOCOLS))
+        parser.add_argument("host", choices=HOSTS, help=", ".join(HOSTS))
         add_space_option(parser)
         parser.add_argument("--no-capture", action="store_true", help="add context, but store no prompt or answer")
         parser.add_argument("--data-dir", help="in place of XINGXI_DATA_DIR, which a host does not pass on")
@@ -28,16 +29,18 @@ class Command(ProductCommand):
         return False  # The host may cut a hook off, so it never sets up or upgrades the data.
 
     def handle(self, *_args: Any, **options: Any) -> None:
-        protocol = events.PROTOCOLS[options["host"]]
-        if not (event := protocol.parse(events.read_fields(sys.stdin.buffer))):
+        host = HOSTS[options["host"]]
+        event = host.parse_event(events.read_fields(sys.stdin.buffer))
+        if not event:
             return
+        answer = ask_server if is_remote(options) else answer_here
         try:
-            context = (ask_server if is_remote(options) else answer_here)(event, options)
+            context = answer(event, options)
         except failures.NoticeError as error:
-            self.stdout.write(json.dumps(protocol.notice(str(error))))
+            self.stdout.write(json.dumps(host.format_notice(str(error))))
             raise
         if context:
-            self.stdout.write(json.dumps(protocol.output(event, context)))
+            self.stdout.write(json.dumps(host.format_context(event, context)))
 
 
 # Each of these imports what it needs, so that neither kind of hook waits for the other's.

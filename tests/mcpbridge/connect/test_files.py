@@ -8,8 +8,8 @@ import pytest
 from django.conf import settings
 
 from mcpbridge.connect import contents, files, record
-from mcpbridge.connect.hosts import HOSTS
 from mcpbridge.connect.services import connect, disconnect
+from mcpbridge.hosts import HOSTS
 from spaces.lib.errors import AppError
 from tests.mcpbridge.connect.disk import edit, files_in, read, tree, write
 

@@ -9,8 +9,8 @@ import tomllib
 import pytest
 from django.conf import settings
 
-from mcpbridge.connect.hosts import HOSTS
 from mcpbridge.connect.services import connect, disconnect
+from mcpbridge.hosts import HOSTS
 from spaces.lib import shell
 from spaces.lib.errors import AppError
 from tests.mcpbridge.connect.disk import files_in, read, tree, write
@@ -127,12 +127,12 @@ def test_a_variable_moves_the_files(space, home, tmp_path, monkeypatch, host, va
 @pytest.mark.parametrize("host", ["codex", "gemini", "cursor"])
 def test_a_shell_reads_awkward_paths_back_whole(host):
     awkward = ["/a b/it's", '/"星汐"/$HOME/${HOME}/`id`;$']
-    line = HOSTS[host].hook(["printf", r"%s\n", *awkward])["command"]
+    line = HOSTS[host].format_hook(["printf", r"%s\n", *awkward])["command"]
     assert subprocess.check_output(line, shell=True, encoding="utf-8").splitlines() == awkward
 
 
 def test_gemini_finds_no_variable_to_expand_in_a_path():
-    entry = HOSTS["gemini"].server({"command": "printenv", "args": ["DATA"], "env": {"DATA": "/a/$HOME/${b}"}})
+    entry = HOSTS["gemini"].format_server({"command": "printenv", "args": ["DATA"], "env": {"DATA": "/a/$HOME/${b}"}})
     assert not re.search(r"\$[\w{]", json.dumps(entry))
     assert subprocess.check_output([entry["command"], *entry["args"]], text=True) == "/a/$HOME/${b}\n"
 

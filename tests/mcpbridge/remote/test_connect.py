@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from mcpbridge.connect import health, record
-from mcpbridge.connect.hosts import HOSTS
 from mcpbridge.connect.services import connect, connect_remote, disconnect
+from mcpbridge.hosts import HOSTS
 from mcpbridge.remote import access
 from mcpbridge.transport import bridge
 from spaces.lib.errors import AppError
@@ -34,7 +34,7 @@ def test_the_key_is_in_one_private_file_until_removal(server, host, home, tmp_pa
     assert tree(home) == tree(tmp_path) == {}
     key_file = connect_remote(host, f" {server.url}/mcp/", KEY, project=tmp_path).connection.remote.key_file
     assert (holders(home), holders(tmp_path), key_file.stat().st_mode & 0o777) == ([key_file], [], 0o600)
-    places = HOSTS[host].places(tmp_path)
+    places = HOSTS[host].locate_config(tmp_path)
     assert {places.servers, places.hooks} == set(holders(tmp_path, server.url)) == set(holders(tmp_path, str(key_file)))
     assert connect_remote(host, server.url, "", project=tmp_path).changes == []
     disconnect(host, project=tmp_path)

@@ -8,8 +8,8 @@ import pytest
 
 from mcpbridge.connect.services import connect_remote, disconnect
 from mcpbridge.hooks import failures
-from mcpbridge.hooks.events import PROTOCOLS
 from mcpbridge.hooks.reports import build_report
+from mcpbridge.hosts import HOSTS
 from mcpbridge.remote import delivery, spool
 from mcpbridge.remote.delivery import Delivery
 from mcpbridge.remote.spool import Spool
@@ -27,7 +27,7 @@ def remote(server):
 def hook(remote, text, name="UserPromptSubmit", *, captures=True):
     """The context, or None if the hook failed."""
     fields = {"hook_event_name": name, "session_id": "s", "cwd": "/home/ada/shop"}
-    event = PROTOCOLS["codex"].parse(fields | {"prompt": text, "last_assistant_message": text})
+    event = HOSTS["codex"].parse_event(fields | {"prompt": text, "last_assistant_message": text})
     try:
         return Delivery(remote.url, remote.key_file).send(build_report(event, remote.folder, captures=captures))
     except AppError:

@@ -1,0 +1,90 @@
+"""What Xingxi must know of a host. The defaults are the conventions that most hosts share."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from mcpbridge.hosts.events import EventType, HostEvent, Kind
+from spaces.lib import limits, shell
+from spaces.lib.errors import AppError
+
+HOOK_SECONDS = 10
+TRUST_THE_PROJECT = _("A project's settings are read only once you trust its folder in the agent.")
+
+
+@dataclass(frozen=True)
+class ConfigPaths:
+    servers: Path
+    hooks: Path
+    skills: Path
+
+
+class Host:
+    name: str  # on the command line
+    title: str  # Stored in each conversation's import key, so it can never change.
+    home_variable = ""  # The environment variable that moves the user's configuration.
+    servers_key = "mcpServers"
+    startup_wait_key = ""  # The setting for how long the first turn waits for a server.
+    groups_hooks = True
+    hooks_version: int | None = None
+    notes: tuple[Promise, ...] = ()
+    project_notes: tuple[Promise, ...] = ()
+    events: tuple[EventType, ...] = (
+        EventType("SessionStart", Kind.START, takes_context=True),
+        EventType("UserPromptSubmit", Kind.PROMPT, "prompt", takes_context=True),
+        EventType("Stop", Kind.ANSWER, "last_assistant_message"),
+    )
+
+    # Its configuration, which `connect` writes.
+
+    def locate_config(self, project: Path | None) -> ConfigPaths:
+        """Return where a project's configuration is kept or, with no project, the user's."""
+        raise NotImplementedError
+
+    def read_custom_home(self) -> Path | None:
+        folder = os.environ.get(self.home_variable)
+        return Path(folder).expanduser().absolute() if folder else None
+
+    def format_server(self, entry: dict[str, Any]) -> dict[str, Any]:
+        return entry
+
+    def format_hook(self, words: list[str]) -> dict[str, Any]:
+        return {"type": "command", "command": shell.join(*words), "timeout": HOOK_SECONDS}
+
+    # Its events, which `hook` reads and answers.
+
+    def parse_event(self, fields: dict[str, Any]) -> HostEvent | None:
+        """Return the event that a hook was given, or None if it is of no use."""
+        event_type = next((each for each in self.events if each.name == fields.get("hook_event_name")), None)
+        is_subagent = fields.get("agent_id")  # Its prompts are another agent's words, not the user's.
+        if not event_type or is_subagent or not self.is_own_event(fields):
+            return None
+        session = self.read_session_id(fields)
+        folder = self.read_folder(fields)
+        text = fields.get(event_type.text_field) or ""
+        if not (session and all(isinstance(value, str) for value in (session, folder, text))):
+            raise AppError(f"The {event_type.name} event has no session id, or has a field of the wrong type.")
+        identity = limits.storable(f"{self.title} {session}")
+        return HostEvent(self.title, event_type, identity, folder, limits.storable(text))
+
+    def is_own_event(self, fields: dict[str, Any]) -> bool:
+        # Cursor also runs the hooks that it finds in another host's settings.
+        return "cursor_version" not in fields
+
+    def read_session_id(self, fields: dict[str, Any]) -> Any:
+        return fields.get("session_id")
+
+    def read_folder(self, fields: dict[str, Any]) -> Any:
+        return fields.get("cwd") or ""
+
+    def format_context(self, event: HostEvent, context: str) -> dict[str, Any]:
+        """Return the output that adds text to the agent's context."""
+        return {"hookSpecificOutput": {"hookEventName": event.type.name, "additionalContext": context}}
+
+    def format_notice(self, text: str) -> dict[str, Any]:
+        """Return the output that shows the person a message."""
+        return {"systemMessage": text}

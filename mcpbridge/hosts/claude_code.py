@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host
+
+
+class ClaudeCode(Host):
+    name = "claude-code"
+    title = "Claude Code"
+    home_variable = "CLAUDE_CONFIG_DIR"
+    project_notes = (_("Claude Code asks you to approve a project's server when it next starts there."),)
+
+    def locate_config(self, project: Path | None) -> ConfigPaths:
+        if project:
+            folder = project / ".claude"
+            return ConfigPaths(project / ".mcp.json", folder / "settings.local.json", folder / "skills")
+        custom = self.read_custom_home()
+        folder = custom or Path.home() / ".claude"
+        return ConfigPaths((custom or Path.home()) / ".claude.json", folder / "settings.json", folder / "skills")
+
+    def format_server(self, entry: dict[str, Any]) -> dict[str, Any]:
+        # Otherwise the first turn may begin before the server has started, and so without its tools.
+        return entry | {"alwaysLoad": True}
+
+    def format_hook(self, words: list[str]) -> dict[str, Any]:
+        return {"type": "command", "command": words[0], "args": words[1:], "timeout": HOOK_SECONDS}

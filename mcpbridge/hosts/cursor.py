@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host
+from mcpbridge.hosts.events import EventType, HostEvent, Kind
+from spaces.lib import shell
+
+
+class Cursor(Host):
+    name = "cursor"
+    title = "Cursor"
+    groups_hooks = False
+    hooks_version = 1
+    notes = (_("Cursor cannot add context to a prompt. It gets the brief as a session starts, and the tools."),)
+    events = (
+        EventType("sessionStart", Kind.START, takes_context=True),
+        EventType("beforeSubmitPrompt", Kind.PROMPT, "prompt"),
+        EventType("afterAgentResponse", Kind.ANSWER, "text"),
+    )
+
+    def locate_config(self, project: Path | None) -> ConfigPaths:
+        folder = (project or Path.home()) / ".cursor"
+        return ConfigPaths(folder / "mcp.json", folder / "hooks.json", folder / "skills")
+
+    def format_hook(self, words: list[str]) -> dict[str, Any]:
+        return {"command": shell.join(*words), "timeout": HOOK_SECONDS}
+
+    def is_own_event(self, fields: dict[str, Any]) -> bool:
+        return True
+
+    def read_session_id(self, fields: dict[str, Any]) -> Any:
+        return fields.get("conversation_id") or fields.get("session_id")
+
+    def read_folder(self, fields: dict[str, Any]) -> Any:
+        return next(iter(fields.get("workspace_roots") or ()), "")
+
+    def format_context(self, event: HostEvent, context: str) -> dict[str, Any]:
+        return {"additional_context": context}
+
+    def format_notice(self, text: str) -> dict[str, Any]:
+        return {"user_message": text}

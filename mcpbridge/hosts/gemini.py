@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Any
+
+from mcpbridge.hosts.base import HOOK_SECONDS, TRUST_THE_PROJECT, ConfigPaths, Host
+from mcpbridge.hosts.events import EventType, Kind
+from spaces.lib import shell
+
+
+class Gemini(Host):
+    name = "gemini"
+    title = "Gemini CLI"
+    home_variable = "GEMINI_CLI_HOME"
+    project_notes = (TRUST_THE_PROJECT,)
+    events = (
+        EventType("SessionStart", Kind.START, takes_context=True),
+        EventType("BeforeAgent", Kind.PROMPT, "prompt", takes_context=True),
+        EventType("AfterAgent", Kind.ANSWER, "prompt_response"),
+    )
+
+    def locate_config(self, project: Path | None) -> ConfigPaths:
+        root = project or self.read_custom_home() or Path.home()
+        settings = root / ".gemini/settings.json"
+        return ConfigPaths(settings, settings, root / ".agents/skills")
+
+    def format_server(self, entry: dict[str, Any]) -> dict[str, Any]:
+        variables = [f"{name}={value}" for name, value in entry.get("env", {}).items()]
+        line = _join_hiding_variables(["exec", "env", *variables, entry["command"], *entry["args"]])
+        needs_shell = "$" in line and not shell.IS_WINDOWS
+        return {"command": "/bin/sh", "args": ["-c", line]} if needs_shell else entry
+
+    def format_hook(self, words: list[str]) -> dict[str, Any]:
+        line = _join_hiding_variables(words)
+        return {"name": "xingxi", "type": "command", "command": line, "timeout": HOOK_SECONDS * 1000}
+
+
+def _join_hiding_variables(words: list[str]) -> str:
+    """Gemini expands $NAME anywhere in its settings. Closing a shell's quotes after the $ hides the name."""
+    line = shell.join(*words)
+    return line if shell.IS_WINDOWS else line.replace("$", "$''")
