@@ -7,10 +7,8 @@ from functools import cached_property
 from itertools import filterfalse
 from operator import itemgetter
 
-from django.conf import settings
 from django.db.models import F, IntegerField, Prefetch, Q, QuerySet
 from django.db.models.functions import Least, Substr
-from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from spaces.lib import folding, limits
@@ -20,6 +18,7 @@ from spaces.lib.masking import MARKS
 from spaces.lib.sentences import sentences
 from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Version
+from spaces.text import excerpts
 from spaces.text.outgoing import mask_passage, read_secrets
 
 __all__ = [
@@ -158,8 +157,10 @@ def cite(owner: Record, quotes: Iterable[Quote]) -> None:
 
 
 def shareable(quote: Quote) -> Quote:
-    """A quote as it is or, if it is private, as an excerpt: a source that holds its words alone, and cites them."""
-    return import_string(settings.EXCERPT_MAKER)(quote) if quote.private_to else quote
+    """Return a quote as it is or, if it is private, as an excerpt: a source that holds its words alone."""
+    if not quote.private_to:
+        return quote
+    return Quote(*excerpts.make_excerpt(quote.version, quote.start, quote.end))
 
 
 def author_among(quotes: Iterable[Quote]) -> int | None:
@@ -189,8 +190,8 @@ def is_cited(owner: Record, quote: Quote) -> bool:
 
 def through_excerpts(citations: QuerySet[Citation]) -> QuerySet[Citation]:
     """Some citations, and those that cite the excerpts among their owners."""
-    excerpts = Version.objects.filter(record__in=citations.values("owner"))
-    return Citation.objects.filter(Q(pk__in=citations) | Q(version__in=excerpts))
+    owners = Version.objects.filter(record__in=citations.values("owner"))
+    return Citation.objects.filter(Q(pk__in=citations) | Q(version__in=owners))
 
 
 def evidence() -> QuerySet[Citation]:

@@ -17,7 +17,6 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, execute_from_command_line, get_commands, load_command_class
 from django.db import DatabaseError
 
-from mcpbridge.hooks import failures
 from spaces.db.faults import storage_error
 from spaces.db.sqlite import wal
 from spaces.lib import shell
@@ -55,6 +54,8 @@ def main() -> None:
 
 def run_hook(argv: list[str]) -> NoReturn:
     """Run `hook`, which must never block or break its host: whatever goes wrong, it prints nothing and exits 0."""
+    from mcpbridge.hooks import failures
+
     log_folder: Path | None = None
 
     def leave(error: BaseException | None) -> NoReturn:

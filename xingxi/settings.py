@@ -7,7 +7,6 @@ from pathlib import Path
 import platformdirs
 import tzlocal
 from django.utils.functional import lazy
-from django.utils.module_loading import import_string
 
 from xingxi import public_url
 
@@ -25,11 +24,16 @@ if not DATABASE_URL and not os.path.exists(DATA_DIR / "xingxi.sqlite"):  # noqa:
     with suppress(OSError):
         DATABASE_URL = (DATA_DIR / "database-url").read_text("utf-8", "replace").strip()
 
+
+def _read_signing_key() -> str:
+    from spaces.db import vault  # It reads these settings.
+
+    return vault.signing_key()
+
+
 # On one person's computer the key signs only passing notices, so it need not outlive the process.
 HAS_LASTING_KEY = bool(PUBLIC_URL or DATABASE_URL)
-SECRET_KEY = (
-    lazy(lambda: import_string("spaces.db.vault.signing_key")(), str)() if HAS_LASTING_KEY else secrets.token_urlsafe()
-)
+SECRET_KEY = lazy(_read_signing_key, str)() if HAS_LASTING_KEY else secrets.token_urlsafe()
 ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 ROOT_URLCONF = "xingxi.urls"
 
@@ -47,19 +51,6 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 
-JOB_HANDLERS = {
-    "compile": "knowledge.compilation.model.run",
-    "conflicts": "knowledge.compilation.conflicts.run",
-    "summary": "chat.summaries.summariser.run",
-    "reply": "chat.replies.services.run",
-    "import": "xingxi.importing.uploads.run",
-}
-# What a process keeps in memory for its worker to save, so that no read waits for the write lock.
-DEFERRED_WRITES = ["knowledge.experience.recall_log.save_in_a_lull"]
-# What a worker catches up on every few seconds, so that neither a write nor a start waits for it.
-CATCH_UPS = ["knowledge.notes.backlog.catch_up_everywhere", "spaces.db.sqlite.erasure.catch_up"]
-# An excerpt is a source, and the apps below sources need them too.
-EXCERPT_MAKER = "knowledge.sources.excerpts.make_excerpt"
 # A flag has its memory's id, so it must be looked for first.
 REVIEW_QUEUES = [
     "knowledge.review.FlagQueue",
@@ -102,7 +93,9 @@ DATABASES = {
     }
 }
 if DATABASE_URL:
-    DATABASES["default"] = import_string("spaces.db.postgres.address.database_settings")(DATABASE_URL)
+    from spaces.db.postgres.address import database_settings
+
+    DATABASES["default"] = database_settings(DATABASE_URL)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 TEMPLATES = [

@@ -74,7 +74,7 @@ def start(question: Message) -> Reply:
         job = jobs.create(session.space, Job.Kind.REPLY, thread=session.thread, options=options)
         reply = Reply.objects.create(job=job, question=question, instructions=instructions)
         if attempt := jobs.claim(job):
-            after_write(lambda: jobs.execute_in_thread(attempt))
+            after_write(lambda: jobs.execute_in_thread(attempt, run))
     return reply
 
 

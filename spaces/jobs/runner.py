@@ -3,16 +3,14 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 from django.utils import timezone, translation
-from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from spaces import people
@@ -99,6 +97,8 @@ class Run:
             finished.set()
 
 
+Handler = Callable[[Run], None]
+
 # The attempts that this process's threads are making.
 running: set[Run] = set()
 
@@ -112,11 +112,11 @@ def claim(job: Job) -> Run | None:
     return Run(job)
 
 
-def execute(run: Run) -> None:
+def execute(run: Run, handler: Handler) -> None:
     with translation.override(run.job.language), run.holding_lease():
         try:
             with acting.acting_as(people.with_id(run.job.started_by_id)):
-                import_string(settings.JOB_HANDLERS[run.job.kind])(run)
+                handler(run)
         except JobLostError:
             pass
         except Exception as error:
@@ -135,10 +135,10 @@ def explain(error: Exception) -> str:
     return _("Something went wrong in Xingxi. Its terminal has the details.")
 
 
-def execute_in_thread(run: Run) -> threading.Thread:
+def execute_in_thread(run: Run, handler: Handler) -> threading.Thread:
     def work() -> None:
         try:
-            execute(run)
+            execute(run, handler)
         finally:
             running.discard(run)
             connection.close()

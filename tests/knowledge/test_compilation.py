@@ -13,6 +13,7 @@ from spaces import jobs
 from spaces.lib.errors import AppError
 from tests.support import make
 from tests.support.installation import result_of
+from xingxi.ops.background import handle_job
 
 
 def claim(quote, kind="decision"):
@@ -74,8 +75,8 @@ def test_a_cancelled_or_abandoned_job_commits_nothing(space, model):
     abandoned = jobs.claim(compilation.start(source))
     with time_machine.travel(timezone.now() + timedelta(minutes=1)):
         assert "stopped" in jobs.get_job(space, job.uuid).error
-    jobs.execute(cancelled)
-    jobs.execute(abandoned)
+    jobs.execute(cancelled, handle_job)
+    jobs.execute(abandoned, handle_job)
     assert (model.requests, jobs.get_job(space, job.uuid).status) == ([], "failed")
 
 

@@ -20,6 +20,7 @@ from mcpbridge.hosts import HOSTS
 from spaces import jobs
 from spaces.llm.model_settings import DEEPSEEK_URL
 from spaces.quotes import QuoteFinder
+from xingxi.ops.background import handle_job
 from xingxi.review import inbox
 
 # The options of a job that is never run, with room for any prompt.
@@ -82,7 +83,7 @@ def summary(message, body, status="accepted"):
 
 
 def finished(job):
-    jobs.execute(jobs.claim(job))
+    jobs.execute(jobs.claim(job), handle_job)
     job.refresh_from_db()
     return job
 

@@ -21,6 +21,7 @@ from spaces.text import records
 from tests.support import make
 from tests.support.team import acting, signed_in
 from tests.support.traces import tables_holding
+from xingxi.ops.background import handle_job
 
 
 def test_a_space_keeps_an_owner(team):
@@ -120,7 +121,7 @@ def test_a_job_runs_as_its_starter_for_as_long_as_they_may(team, model, fate):
     team.contributor.is_active = fate != "disabled"
     team.contributor.save()
     with unrestricted():  # As a worker.
-        jobs.execute(jobs.claim(Job.objects.get(uuid=job["id"])))
+        jobs.execute(jobs.claim(Job.objects.get(uuid=job["id"])), handle_job)
         assert bool(model.requests) == (fate == "kept")
         assert not Job.objects.get().is_active
 

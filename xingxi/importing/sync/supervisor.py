@@ -40,8 +40,7 @@ State = SyncedFolder.State
 
 
 def start() -> None:
-    task = ("folders", Supervisor().reconcile, POLL_SECONDS)
-    threading.Thread(target=worker.repeat, args=task, name="worker-folders", daemon=True).start()
+    worker.start_thread("folders", Supervisor().reconcile, POLL_SECONDS)
 
 
 class Supervisor:

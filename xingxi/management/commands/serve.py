@@ -9,7 +9,6 @@ from typing import Any
 
 from django.conf import settings
 
-from spaces.jobs import worker
 from spaces.lib.command import ProductCommand
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
@@ -18,7 +17,7 @@ from spaces.services import purge_deleted_spaces
 from xingxi.accounts import adoption, services
 from xingxi.importing import uploads
 from xingxi.importing.sync import supervisor
-from xingxi.ops import address
+from xingxi.ops import address, background
 
 
 class Command(ProductCommand):
@@ -51,7 +50,8 @@ class Command(ProductCommand):
         adoption.finish()
         uploads.discard_abandoned()
         str(settings.SECRET_KEY)  # It may be in the database, which the event loop cannot read.
-        worker.start()
+        background.start_threads()
+        background.stop_at_signals()
         supervisor.start()
         # WhiteNoise serves small files with a synchronous iterator, which Django remarks on each time.
         warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")

@@ -10,11 +10,11 @@ from mcpbridge.remote import access
 from mcpbridge.remote.options import add_server_options, get_key_file, is_remote
 from mcpbridge.tools import GROUPS
 from spaces import people
-from spaces.jobs import worker
 from spaces.lib.acting import acting_as
 from spaces.lib.command import ProductCommand, add_user_option
 from spaces.models import Space
 from spaces.services import resolve_space
+from xingxi.ops import background
 
 
 class Command(ProductCommand):
@@ -25,7 +25,9 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--space", help="the default space, and the only one visible")
         add_user_option(parser)
-        parser.add_argument("--tools", type=groups, default=[], metavar="GROUP,...", help=f"of {', '.join(GROUPS)}")
+        parser.add_argument(
+            "--tools", type=parse_groups, default=[], metavar="GROUP,...", help=f"of {', '.join(GROUPS)}"
+        )
         parser.add_argument("--print-config", action="store_true", help="print a client configuration, and stop")
         add_server_options(parser)
 
@@ -39,28 +41,27 @@ class Command(ProductCommand):
 
     def handle(self, *_args: Any, **options: Any) -> None:
         if is_remote(options):
-            self.bridge(options)
+            self.serve_bridge(options)
             return
         space = None if self.upgrade else choose_space(options)
         if options["print_config"]:
             self.print_config(configuration.server_entry(space, options["tools"], options["user"]))
             return
-        from mcpbridge.transport.server import (
-            THREADS,  # The SDK takes a second to import.
-            build_server,
-            serve_stdio,
-        )
+        # The SDK takes a second to import.
+        from mcpbridge.transport.server import THREADS, build_server, serve_stdio
 
-        worker.stop_at_signals()
+        background.stop_at_signals()
         if not self.upgrade:
-            worker.start_threads()
-        only = THREADS.submit(open_late, self.upgrade, options) if self.upgrade else space
+            background.start_threads()
+        only = THREADS.submit(upgrade_and_choose_space, self.upgrade, options) if self.upgrade else space
         whose = partial(people.for_command, options["user"])
-        asyncio.run(serve_stdio(build_server(only, options["tools"] or GROUPS, whose=whose, is_local=True)))
-        worker.stop_process()  # The client has gone.
+        server = build_server(only, options["tools"] or GROUPS, whose=whose, is_local=True)
+        asyncio.run(serve_stdio(server))
+        background.stop_process()  # The client has gone.
 
-    def bridge(self, options: dict[str, Any]) -> None:
-        url, key_file = access.check_url(options["url"]), get_key_file(options)
+    def serve_bridge(self, options: dict[str, Any]) -> None:
+        url = access.check_url(options["url"])
+        key_file = get_key_file(options)
         if options["print_config"]:
             self.print_config(configuration.bridge_entry(url, key_file, options["tools"]))
             return
@@ -80,13 +81,13 @@ def choose_space(options: dict[str, Any]) -> Space | None:
         return resolve_space(name) if name else None
 
 
-def open_late(upgrade: Callable[[], None], options: dict[str, Any]) -> Space | None:
+def upgrade_and_choose_space(upgrade: Callable[[], None], options: dict[str, Any]) -> Space | None:
     upgrade()
-    worker.start_threads()
+    background.start_threads()
     return choose_space(options)
 
 
-def groups(text: str) -> list[str]:
+def parse_groups(text: str) -> list[str]:
     names = [name.strip().lower() for name in text.split(",") if name.strip()]
     if not set(names) <= set(GROUPS):
         raise ArgumentTypeError(f"the groups are {', '.join(GROUPS)}")

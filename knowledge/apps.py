@@ -1,0 +1,24 @@
+from typing import TYPE_CHECKING
+
+from django.apps import AppConfig
+
+if TYPE_CHECKING:
+    from spaces.models import Version
+
+
+class KnowledgeConfig(AppConfig):
+    name = "knowledge"
+
+    def ready(self) -> None:
+        from spaces.text import excerpts
+
+        excerpts.register_maker(_make_excerpt)
+
+
+def _make_excerpt(version: "Version", start: int, end: int) -> tuple["Version", int, int]:
+    # Imported on use, since few commands share anything.
+    from knowledge.sources.excerpts import make_excerpt
+    from spaces.quotes import Quote
+
+    excerpt = make_excerpt(Quote(version, start, end))
+    return excerpt.version, excerpt.start, excerpt.end
