@@ -3,9 +3,8 @@
 from django.db.models import Q
 from django.utils import timezone
 
-from chat.capture import hooks
+from chat.capture import hooks, withheld
 from chat.models import Role
-from chat.replies import withheld
 from knowledge import suggestions
 from knowledge.recall import brief, prompt_context
 from mcpbridge.hooks import context, failures

@@ -3,8 +3,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from chat import replies, sessions
+from chat.capture import withheld
 from chat.models import Message, Reference, Session
-from chat.replies import references, withheld
+from chat.replies import references
 from knowledge.recall.rejections import Rejections
 from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result

@@ -7,7 +7,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from changes.state.states import current_changes
-from chat.replies import withheld
+from chat.capture import withheld
 from knowledge import suggestions
 from knowledge.experience.ranking import Request
 from knowledge.experience.recall_log import LOG_SIZE

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from chat.replies import withheld
+from chat.capture import withheld
 from knowledge import memories
 from tests.browser.steps import click, go, press, type_into, visit
 from tests.support import make

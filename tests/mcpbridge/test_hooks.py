@@ -5,7 +5,7 @@ import subprocess
 from changes.copies.offers import find_copies
 from changes.coverage.covers import RecordSpan
 from chat import sessions
-from chat.replies import withheld
+from chat.capture import withheld
 from tests.support import make
 from tests.support.installation import COMMAND, execute
 from tests.support.traces import tables_holding

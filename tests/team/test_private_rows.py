@@ -7,7 +7,7 @@ from django.apps import apps
 from django.conf import settings
 
 from chat import sessions
-from chat.replies import withheld
+from chat.capture import withheld
 from knowledge.experience import recall_log
 from knowledge.models import Source
 from knowledge.sources import add_source

@@ -11,7 +11,7 @@ from pathlib import Path
 from django.db import DatabaseError
 from django.utils import timezone
 
-from chat.replies import withheld
+from chat.capture import withheld
 from mcpbridge.connect import health
 from mcpbridge.hooks import failures
 from mcpbridge.remote import access

@@ -7,7 +7,7 @@ import time_machine
 from django.utils import timezone
 
 from chat import deletion, sessions
-from chat.replies import withheld
+from chat.capture import withheld
 from tests.support import make
 from tests.support.traces import tables_holding
 from tests.xingxi.importing.exports import code_line, lines

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from chat.capture import imports
+from chat.capture import imports, withheld
 from chat.capture.mending import Mend
-from chat.replies import withheld
 from chat.turns import Conversation, Turn
 from knowledge.sources.documents import Document
 from spaces.lib import credentials, limits
