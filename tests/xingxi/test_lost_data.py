@@ -83,12 +83,12 @@ def test_the_log_of_an_emptied_database_is_kept(unstarted, left):
 
 
 @pytest.mark.sqlite
-def test_a_first_start_that_fails_is_no_loss(unstarted, tmp_path):
+def test_a_first_start_that_fails_is_no_loss(first_start, tmp_path):
     (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['xingxi.samples'] = None")
-    unstarted.env["PYTHONPATH"] = str(tmp_path)
-    assert unstarted.attempt("space", "list").returncode
-    del unstarted.env["PYTHONPATH"]
-    assert unstarted.run("space", "list")["spaces"] == []
+    first_start.env["PYTHONPATH"] = str(tmp_path)
+    assert first_start.attempt("space", "list").returncode
+    del first_start.env["PYTHONPATH"]
+    assert len(first_start.run("space", "list")["spaces"]) == 2
 
 
 @pytest.mark.postgres

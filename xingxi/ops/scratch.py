@@ -13,7 +13,7 @@ import django
 from django.conf import settings
 from django.db import connection
 
-from spaces.db import files
+from spaces.db import creation, files
 from spaces.db.locking import write_lock
 from spaces.db.schema import Migration
 from spaces.lib.errors import StorageError
@@ -21,7 +21,7 @@ from spaces.lib.folder import DataFolder
 
 
 def upgrade(folder: DataFolder) -> None:
-    run_in(folder, None)
+    run_in(folder, [])
 
 
 def make_schema(folder: DataFolder, migrations: Collection[Migration]) -> None:
@@ -30,7 +30,8 @@ def make_schema(folder: DataFolder, migrations: Collection[Migration]) -> None:
     run_in(folder, sorted(migrations))
 
 
-def run_in(folder: DataFolder, migrations: list[Migration] | None) -> None:
+def run_in(folder: DataFolder, migrations: list[Migration]) -> None:
+    """Apply some migrations or, if none is named, all."""
     own = {"DJANGO_SETTINGS_MODULE": "xingxi.settings", "XINGXI_DATA_DIR": str(folder.path), "XINGXI_DATABASE_URL": ""}
     done = subprocess.run(
         [sys.executable, "-m", __name__],
@@ -57,10 +58,11 @@ def main() -> None:
     django.setup()
     from xingxi.ops import startup  # Models can be imported only now.
 
-    if (migrations := json.load(sys.stdin)) is None:
+    wanted = {(app, name) for app, name in json.load(sys.stdin)}
+    if not wanted or wanted == set(creation.list_all_migrations()):
         startup.migrate(seed=False)
     else:
-        apply_only({(app, name) for app, name in migrations})
+        apply_only(wanted)
     connection.close()
 
 

@@ -76,10 +76,15 @@ def make_writable(folder: DataFolder) -> None:
 
 
 def migrate(*, seed: bool) -> None:
-    """Apply the migrations in one transaction, so that a start that is killed leaves the data as it was."""
-    from xingxi.samples import create_samples  # Needed once, and slow to import.
+    """Make or upgrade the tables in one transaction, so that a start that is killed leaves the data as it was."""
+    from spaces.db import creation  # This and the samples are seldom needed, and slow to import.
 
     with connection.constraint_checks_disabled(), write_lock():
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        if creation.is_new():
+            creation.create_schema()
+        else:
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         if seed:
+            from xingxi.samples import create_samples
+
             create_samples()
