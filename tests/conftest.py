@@ -1,5 +1,4 @@
 import os
-import shutil
 import threading
 from contextlib import nullcontext
 from pathlib import Path
@@ -11,13 +10,15 @@ from django.test import Client
 from hypothesis import HealthCheck, settings
 
 from knowledge.experience import recall_log
+from spaces.db import files
 from spaces.lib.folder import data_folder
 from spaces.llm import client
 from spaces.services import create_space
 from tests.support import databases
-from tests.support.installation import URLS, Installation, away_from_home, empty_home, migrated, migrated_file, template
+from tests.support.installation import URLS, Installation, away_from_home, empty_home
 from tests.support.model_server import model_server
 from tests.support.team import as_team_server, make_team
+from xingxi.ops import startup
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -28,7 +29,7 @@ settings.load_profile("quick")
 def pytest_collection_modifyitems(config, items):
     """Mark the tests that start processes. A test of one database's own ways runs only on that."""
     for item in items:
-        if {"installation", "unstarted", "first_start"} & set(item.fixturenames):
+        if {"installation", "first_start"} & set(item.fixturenames):
             item.add_marker("processes")
     other = "sqlite" if databases.SERVER else "postgres"
     config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
@@ -48,17 +49,20 @@ def _flush_by_deleting():
 
 
 @pytest.fixture(scope="session")
-def django_db_setup():
-    """Give each worker a copy of a migrated database, in place of migrating one for it."""
-    if not databases.SERVER:
-        shutil.copy(migrated_file(), connection.settings_dict["NAME"])
-        yield
-        return
-    url = databases.create(options=f"TEMPLATE {template()}", name=connection.settings_dict["NAME"])
+def django_db_setup(django_db_blocker):
+    """Make each worker's database as a first start does, which is far quicker than replaying the migrations."""
+    name = connection.settings_dict["NAME"]
+    if databases.SERVER:
+        url = databases.create(name=name)
+    else:
+        files.create(name)
+    with django_db_blocker.unblock():
+        startup.migrate(seed=False)
     yield
-    connections.close_all()
-    connection.close_pool()
-    databases.drop(url)
+    if databases.SERVER:
+        connections.close_all()
+        connection.close_pool()
+        databases.drop(url)
 
 
 @pytest.fixture(autouse=True)
@@ -122,12 +126,6 @@ def owner(db):
 
 @pytest.fixture
 def installation(tmp_path):
-    return migrated(tmp_path / "data")
-
-
-@pytest.fixture
-def unstarted(tmp_path):
-    """An installation that has no data folder yet."""
     return Installation(tmp_path / "data")
 
 

@@ -6,7 +6,7 @@ from mcpbridge.transport import keys
 from spaces.lib.errors import AppError
 from spaces.models import Record
 from tests.support import make
-from tests.support.installation import migrated
+from tests.support.installation import Installation
 
 LESSON = {"title": "Tide export", "facts": [{"type": "action", "text": "Flush the tide export before closing."}]}
 
@@ -66,5 +66,5 @@ def test_a_401_says_how_to_authenticate(space, stranger):
 
 @pytest.mark.parametrize("code_page", ["cp936", "cp1252"])
 def test_json_is_valid_on_a_windows_code_page(tmp_path, code_page):
-    installation = migrated(tmp_path / "data", PYTHONIOENCODING=code_page)
+    installation = Installation(tmp_path / "data", PYTHONIOENCODING=code_page)
     assert installation.run("space", "create", "潮汐 é 🌊")["name"] == "潮汐 é 🌊"

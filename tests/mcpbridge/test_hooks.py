@@ -168,8 +168,7 @@ def test_each_host_is_answered_in_its_own_form(installation):
     assert "问 cursor" in installation.run("brief", "--repository", "tide/shop")["brief"]
 
 
-def test_a_hook_that_fails_is_silent_and_leaves_a_line_for_the_doctor(unstarted):
-    installation = unstarted
+def test_a_hook_that_fails_is_silent_and_leaves_a_line_for_the_doctor(installation):
     event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "gecko"}
     assert (run_hook(installation, "codex", event), installation.folder.exists()) == (None, False)
     installation.run("space", "create", "Work")

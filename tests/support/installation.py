@@ -2,7 +2,6 @@
 
 import asyncio
 import atexit
-import hashlib
 import json
 import os
 import shutil
@@ -19,9 +18,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import django
 import mcp
-from filelock import FileLock
 
 from tests.support import databases
 
@@ -58,21 +55,6 @@ class Server:
     process: subprocess.Popen
     url: str
     sign_in_link: str
-
-
-@cache
-def migrated_file():
-    """An empty SQLite database that has been migrated. It is kept between runs, until a migration changes."""
-    sources = [path.read_bytes() for path in sorted(ROOT.glob("*/migrations/*.py"))]
-    digest = hashlib.sha256(b"".join([django.__version__.encode(), *sources])).hexdigest()[:16]
-    path = ROOT / ".pytest_cache" / f"migrated-{digest}.sqlite"
-    path.parent.mkdir(exist_ok=True)
-    with FileLock(path.with_name("migrated.lock")):
-        if not path.exists():
-            with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-                Installation(Path(folder), XINGXI_DATABASE_URL="").run("space", "list")
-                Path(folder, "xingxi.sqlite").replace(path)
-    return path
 
 
 @cache
@@ -167,15 +149,6 @@ async def result_of(client, tool, **arguments):
     assert not result.is_error, result.content[0].text
     assert json.loads(result.content[0].text) == result.structured_content
     return result.structured_content
-
-
-def migrated(folder, **env):
-    """An installation whose database is a copy of a migrated one, which saves the seconds of a first start."""
-    installation = Installation(folder, **env)
-    if not installation.env.get("XINGXI_DATABASE_URL") and installation.env["XINGXI_NO_SEED"] == "1":
-        folder.mkdir(mode=0o700, parents=True)
-        shutil.copy(migrated_file(), folder / "xingxi.sqlite")
-    return installation
 
 
 def blank(folder, *, on_postgres=bool(databases.SERVER), **env):

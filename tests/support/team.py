@@ -23,7 +23,7 @@ from spaces.models import Right, Role, Space
 from spaces.models.actor import OWNER
 from spaces.services import create_space
 from tests.support import make
-from tests.support.installation import free_port, migrated
+from tests.support.installation import Installation, free_port
 from xingxi import public_url
 
 PUBLIC_URL = "https://memory.example.test"
@@ -57,7 +57,7 @@ def headers_of(client):
 
 def team_installation(folder, **env):
     """An installation whose `serve()` is a team server on loopback."""
-    return migrated(folder, XINGXI_PUBLIC_URL=f"http://127.0.0.1:{free_port()}", **env)
+    return Installation(folder, XINGXI_PUBLIC_URL=f"http://127.0.0.1:{free_port()}", **env)
 
 
 @contextmanager

@@ -74,11 +74,11 @@ def test_with_no_backup_it_stops_too_and_moving_the_folder_starts_afresh(install
 
 @pytest.mark.sqlite
 @pytest.mark.parametrize("left", [b"", b"\n"])
-def test_the_log_of_an_emptied_database_is_kept(unstarted, left):
-    unstarted.folder.mkdir()
-    (unstarted.folder / "xingxi.sqlite").write_bytes(left)
-    (log := unstarted.folder / "xingxi.sqlite-wal").write_bytes(b"All the data")
-    assert "is empty" in unstarted.refusal("space", "list")
+def test_the_log_of_an_emptied_database_is_kept(installation, left):
+    installation.folder.mkdir()
+    (installation.folder / "xingxi.sqlite").write_bytes(left)
+    (log := installation.folder / "xingxi.sqlite-wal").write_bytes(b"All the data")
+    assert "is empty" in installation.refusal("space", "list")
     assert log.read_bytes() == b"All the data"
 
 

@@ -19,34 +19,34 @@ def test_the_first_start_makes_private_files_and_samples_in_the_machines_languag
 
 @pytest.mark.parametrize("fault", ["not a Xingxi", "cannot be read", "newer release"])
 @pytest.mark.sqlite
-def test_a_database_that_cannot_be_used_is_refused_and_left_untouched(unstarted, fault):
-    unstarted.folder.mkdir()
-    path = unstarted.folder / "xingxi.sqlite"
+def test_a_database_that_cannot_be_used_is_refused_and_left_untouched(installation, fault):
+    installation.folder.mkdir()
+    path = installation.folder / "xingxi.sqlite"
     if fault == "not a Xingxi":
         execute(path, "CREATE TABLE theirs (x)")
     elif fault == "cannot be read":
         path.write_text("Some other file. " * 50)
     else:
-        unstarted.run("space", "list")
+        installation.run("space", "list")
         make_newer(path)
     before = path.read_bytes()
-    assert fault in unstarted.refusal("space", "list")
+    assert fault in installation.refusal("space", "list")
     assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize("words", [["serve", "--no-browser"], ["space", "list"], ["mcp"], ["doctor"]])
 @pytest.mark.sqlite
-def test_an_sqlite_that_is_too_old_gets_one_line(unstarted, tmp_path, words):
+def test_an_sqlite_that_is_too_old_gets_one_line(installation, tmp_path, words):
     old = "import sqlite3; sqlite3.sqlite_version, sqlite3.sqlite_version_info = '3.34.1', (3, 34, 1)"
     (tmp_path / "sitecustomize.py").write_text(old)
-    unstarted.env["PYTHONPATH"] = str(tmp_path)
-    assert "needs SQLite 3.35 or later, and this Python has 3.34.1" in unstarted.refusal(*words)
-    assert not (unstarted.folder / "xingxi.sqlite").exists()
+    installation.env["PYTHONPATH"] = str(tmp_path)
+    assert "needs SQLite 3.35 or later, and this Python has 3.34.1" in installation.refusal(*words)
+    assert not (installation.folder / "xingxi.sqlite").exists()
 
 
-def test_an_unwritable_folder_gets_one_line(unstarted):
-    unstarted.folder.write_text("A file is in the way.")
-    assert "Cannot write" in unstarted.refusal("space", "list")
+def test_an_unwritable_folder_gets_one_line(installation):
+    installation.folder.write_text("A file is in the way.")
+    assert "Cannot write" in installation.refusal("space", "list")
 
 
 def test_a_busy_port_gets_one_line(installation):

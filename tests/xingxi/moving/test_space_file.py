@@ -18,7 +18,7 @@ from spaces.search.index import repair
 from spaces.services import delete_space
 from spaces.transactions import write_transaction
 from tests.support import make
-from tests.support.installation import migrated
+from tests.support.installation import Installation
 from tests.xingxi.importing.helpers import import_files
 from tests.xingxi.moving.lived_in import DELETED_FILE, FILES, answers, bring, export, live_in, rewrite, rows_in
 from xingxi.samples import create_samples
@@ -183,7 +183,7 @@ def test_the_commands_carry_a_space_to_another_installation(installation, tmp_pa
     assert installation.run("space", "export", "--space", "Ours", "--to", path)["path"] == str(path)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert "exists already" in installation.refusal("space", "export", "--to", path)
-    moved = migrated(tmp_path / "other").run("space", "import", path, "--name", "Moved")
+    moved = Installation(tmp_path / "other").run("space", "import", path, "--name", "Moved")
     assert (moved["id"], moved["name"], moved["spaces"][0]["memories"]) == (arrived["id"], "Moved", 9)
 
 
