@@ -58,7 +58,7 @@ class ChangeRules(ReviewRules[Change]):
 
     def apply(self, item: Change, status: Status, actor: Actor) -> bool:
         if status == Status.PENDING:
-            return undo(item)
+            return undo_last_decision(item)
         if item.status == status and not item.needs_decision:
             return False
         if status == Status.ACCEPTED:
@@ -129,7 +129,7 @@ def check_can_confirm(change: Change) -> None:
         raise AppError(_("Recall is off for that conversation. Switch it on first."))
 
 
-def undo(change: Change) -> bool:
+def undo_last_decision(change: Change) -> bool:
     """Put a change back as it was before its last decision, and return whether there was one to undo."""
     if change.needs_decision:
         return False

@@ -22,28 +22,32 @@ def delete_records(deleted: QuerySet[Record]) -> None:
     covers = Cover.objects.filter(record__in=deleted)
     affected = Change.objects.filter(Q(pk__in=covers.values("change")) | Q(evidence__in=deleted))
     if keys := list(affected.values_list("pk", flat=True)):
-        records.delete(Record.objects.filter(pk__in=list(unconfirmed_changes_to(deleted).values_list("pk", flat=True))))
+        records.delete(
+            Record.objects.filter(pk__in=list(list_unconfirmed_changes(deleted).values_list("pk", flat=True)))
+        )
         unshared = Change.objects.filter(evidence__in=deleted, target__record__private_to=None)
         records.delete(
             Record.objects.filter(pk__in=list(unshared.exclude(record__private_to=None).values_list("pk", flat=True)))
         )
         for cover in covers.filter(change__status=Status.ACCEPTED).select_related("record__current"):
-            Cover.objects.bulk_create([*on_surviving_sources(cover), *on_answers(cover)], ignore_conflicts=True)
+            Cover.objects.bulk_create(
+                [*cover_surviving_sources(cover), *cover_repeating_answers(cover)], ignore_conflicts=True
+            )
         for target in deleted.filter(versions__targeted_by__isnull=False).distinct():
             leave_placeholder(target)
         for change in Change.objects.filter(evidence__in=deleted):
-            erase(change)
+            erase_change_text(change)
     records.delete(deleted)
     for change in Change.objects.filter(pk__in=keys).select_related("target__record", "record__current"):
-        tidy(change)
+        reindex_or_delete(change)
 
 
-def unconfirmed_changes_to(targets: QuerySet[Record] | list[int]) -> QuerySet[Change]:
+def list_unconfirmed_changes(targets: QuerySet[Record] | list[int]) -> QuerySet[Change]:
     """The pending and archived changes to some records, which are deleted with them."""
     return Change.objects.filter(target__record__in=targets).exclude(status=Status.ACCEPTED)
 
 
-def on_surviving_sources(cover: Cover) -> Iterator[Cover]:
+def cover_surviving_sources(cover: Cover) -> Iterator[Cover]:
     """Covers for the passages that a record quotes or was saved as, so that these still come with the change."""
     if cover.record.kind == Record.Kind.MEMORY:
         cited = cover.record.citations.filter(version__record__kind=Record.Kind.SOURCE)
@@ -57,7 +61,7 @@ def on_surviving_sources(cover: Cover) -> Iterator[Cover]:
             yield Cover(change_id=cover.change_id, record_id=source_id, **span)
 
 
-def on_answers(cover: Cover) -> Iterator[Cover]:
+def cover_repeating_answers(cover: Cover) -> Iterator[Cover]:
     """Covers for the answers that were given a record and repeat it. Without its words, nothing else could tell."""
     old, new = map(
         required_terms, (cover.record.current.body[cover.start : cover.end], cover.change.record.current.body)
@@ -85,7 +89,7 @@ def leave_placeholder(target: Record) -> None:
     changes.update(target=placeholder.current)
 
 
-def erase(change: Change) -> None:
+def erase_change_text(change: Change) -> None:
     """Blank a change's text. An active change still hides its target, and a scheduled one goes back to pending."""
     change.record.versions.update(title="", body="")
     if change.status == Status.ACCEPTED and not change.has_started and change.effective_at > timezone.now():
@@ -95,7 +99,7 @@ def erase(change: Change) -> None:
     change.save()
 
 
-def tidy(change: Change) -> None:
+def reindex_or_delete(change: Change) -> None:
     """Reindex a change after a deletion, or delete it if it has no text left and holds nothing back."""
     if change.evidence_id is None and not change.covers.exclude(record__kind=Record.Kind.DELETED).exists():
         placeholders = list(change.covers.values_list("record", flat=True))

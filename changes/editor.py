@@ -7,7 +7,7 @@ from changes.coverage.covers import RecordSpan, copy_covers, cover, following_qu
 from changes.coverage.titles import retitle
 from changes.decisions import check_may_decide
 from changes.models import Change
-from changes.services import Statement, accept, add_copies, latest, propose
+from changes.services import Statement, accept, add_copies, propose, reload_change
 from spaces import visibility
 from spaces.models import Space, Status
 from spaces.models.actor import OWNER, Actor
@@ -51,7 +51,7 @@ def write(
 @writes
 def set_copies(change: Change, copies: Iterable[RecordSpan], *, actor: Actor = OWNER) -> None:
     """Cover these copies, and lift the others that the owner could see."""
-    change = latest(change)
+    change = reload_change(change)
     check_may_decide(change, actor)
     seen = [each for each in copy_covers(change) if not visibility.is_hidden(change.space, each.record)]
     offered = {RecordSpan(each.record, each.start, each.end): each for each in seen}
@@ -80,7 +80,7 @@ def accept_with_only(
     `target` is the passage of its target that the owner chose there.
     """
     if target:
-        _set_passage(latest(change), target)
+        _set_passage(reload_change(change), target)
     set_copies(change, copies, actor=actor)
     accept(change, actor=actor, revision=revision, was=was)
 

@@ -41,7 +41,7 @@ class ChangeQueue(Queue[Change]):
         return states.list_changes(space).filter(*visible, needs_decision=True)
 
     def card(self, item: Change) -> dict[str, Any]:
-        context = comparison(item)
+        context = build_comparison_context(item)
         if context["change_state"].state == Change.State.PENDING:
             context["copies"] = find_copies(item.space, get_target(item), item)
             context["needs_choice"] = passages.needs_choice(item)
@@ -59,7 +59,7 @@ class ChangeQueue(Queue[Change]):
         return Description(state.body, list(quotes.evidence().filter(owner=item.record)), context, warnings)
 
 
-def comparison(change: Change) -> dict[str, Any]:
+def build_comparison_context(change: Change) -> dict[str, Any]:
     """The context of changes/parts/comparison.html."""
     return {
         "change": change,

@@ -44,8 +44,8 @@ __all__ = [
     "check_span",
     "check_target",
     "get_record",
-    "latest",
     "propose",
+    "reload_change",
 ]
 
 TARGET_KINDS = (Record.Kind.MEMORY, Record.Kind.MESSAGE, Record.Kind.SUMMARY_ITEM)
@@ -136,7 +136,7 @@ def propose(
     change = space.changes.create(
         record=records.save(draft),
         kind=statement.kind,
-        created_at=(now := after_earlier_changes(record)),
+        created_at=(now := choose_creation_time(record)),
         effective_at=statement.effective_at or now,
         has_started=(statement.effective_at or now) <= now,
         **place,
@@ -147,7 +147,7 @@ def propose(
     return change
 
 
-def after_earlier_changes(target: Record) -> datetime:
+def choose_creation_time(target: Record) -> datetime:
     """The present or, if the clock has been set back, the moment after the last change to a record was written."""
     last = target.covers.aggregate(last=Max("change__created_at"))["last"]
     now = timezone.now()
@@ -165,7 +165,7 @@ def add_copies(change: Change, copies: Iterable[Record | RecordSpan]) -> None:
             cover(change, copies)
 
 
-def latest(change: Change) -> Change:
+def reload_change(change: Change) -> Change:
     return states.get_change(change.space, change.record.uuid)
 
 
@@ -199,7 +199,7 @@ def set_status(change: Change, status: Status, action: Event.Action, *, actor: A
 @writes
 def carry(change: Change, *, actor: Actor = OWNER, revision: int | None = None) -> None:
     """Point a change at its target's current version."""
-    change = latest(change)
+    change = reload_change(change)
     check_may_decide(change, actor)
     gate.check_revision(revision, change.target.record.current.number)
     change.target = change.target.record.current

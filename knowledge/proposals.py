@@ -75,8 +75,8 @@ def propose_memory(space: Space, wording: Wording, evidence: Evidence, *, always
     roles.require(space, Role.CONTRIBUTOR)
     wording = wording.checked()
     if evidence.found:
-        always |= suggestions.give_way(space, evidence.found, f"{wording.title}\n{wording.body}")
-    memory = memories.same_as(space, wording)
+        always |= suggestions.withdraw_repeated(space, evidence.found, f"{wording.title}\n{wording.body}")
+    memory = memories.find_same_memory(space, wording)
     if not memory or memories.awaits_quotes(memory, evidence.private_to):
         quote = evidence.saved(space, wording.title, actor)
         memory = memories.propose(space, wording, [quote], Memory.Author.AGENT, actor=actor)
@@ -100,5 +100,5 @@ def propose_change(
         passage = best_clause(target.current.body, f"{statement.title} {statement.body}") if is_message else None
     quote = evidence.saved(space, statement.title, actor)
     change = changes.propose(space, statement, target.current, quote, passage=passage, actor=actor)
-    suggestions.give_way(space, quote, f"{statement.title}\n{statement.body}")
+    suggestions.withdraw_repeated(space, quote, f"{statement.title}\n{statement.body}")
     return change

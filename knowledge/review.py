@@ -34,7 +34,7 @@ def memory_card(memory: Memory) -> dict[str, Any]:
         "memory": memory,
         "proposer": records.find_proposer(memory.record),
         "evidence": quotes.in_context(memory.record),
-        "links": wikilinks.page_links(memory),
+        "links": wikilinks.build_page_links(memory),
     }
 
 
@@ -68,7 +68,7 @@ class MemoryQueue(Queue[Memory]):
             "against": changes_against(item.space, item.record),
             "similar": (similar := duplicates.find_duplicates(item)),
             "nearest_confirmed": next((hit for hit in similar if hit.record.is_live), None),
-            "rules": duplicates.others_matching(item, duplicates.as_query(item), 3, rules) if submission else [],
+            "rules": duplicates.search_confirmed(item, duplicates.build_query(item), 3, rules) if submission else [],
             "has_credential": has_credential(item),
             "form": EditForm(item) if self.rules.hold_reason(item) and roles.may(item, Role.REVIEWER) else None,
         }
@@ -125,7 +125,10 @@ class RelationQueue(Queue[Relation]):
         return self.rules.items(space).filter(status=Status.PENDING).exclude(archived_end)
 
     def card(self, item: Relation) -> dict[str, Any]:
-        return {"relation": item, "ends": [(end, wikilinks.page_links(end)) for end in (item.source, item.target)]}
+        return {
+            "relation": item,
+            "ends": [(end, wikilinks.build_page_links(end)) for end in (item.source, item.target)],
+        }
 
     def describe(self, item: Relation) -> Description:
         ends = [(f"#{end.number} {end.title}", end.body) for end in (item.source, item.target)]

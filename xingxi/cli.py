@@ -61,7 +61,7 @@ def run_hook(argv: list[str]) -> NoReturn:
     def leave(error: BaseException | None) -> NoReturn:
         with suppress(Exception):
             if error:
-                failures.note("".join(argv[2:3]), error, log_folder)
+                failures.log_failure("".join(argv[2:3]), error, log_folder)
             sys.stdout.flush()
             wal.checkpoint_at_exit()
         os._exit(0)
@@ -78,7 +78,7 @@ def run_hook(argv: list[str]) -> NoReturn:
         if options.url is not None:
             from mcpbridge.remote import access
 
-            log_folder = options.key_file.parent if options.key_file else access.root()
+            log_folder = options.key_file.parent if options.key_file else access.locate_state_folder()
         dispatch(argv)
     except SystemExit:  # --help
         leave(None)

@@ -104,11 +104,11 @@ class AppErrorMiddleware(MiddlewareMixin):
         if is_storage_fault(error):
             error = storage_error(error, is_for_stranger=bool(settings.PUBLIC_URL) and not visitors.signed_in())
         elif isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
-            error = too_much()
+            error = build_too_large_error()
         return error_response(request, str(error), error.status) if isinstance(error, AppError) else None
 
 
-def too_much() -> AppError:
+def build_too_large_error() -> AppError:
     if settings.PUBLIC_URL:
         return AppError(_("That is too much for one request. Send it in smaller parts."))
     message = _("That is too much for one request. Use `%(command)s` for it.")

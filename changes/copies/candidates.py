@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from changes.copies.source_copies import in_sources, says_same
+from changes.copies.source_copies import find_in_sources, says_same
 from changes.coverage.answers import find_final_answers
 from changes.coverage.claims import has_same_words, is_restatement, is_taken_from
 from changes.coverage.covers import WITHHELD_KINDS, RecordSpan, get_target, quoted_by
@@ -58,7 +58,7 @@ def find_searched(space: Space, words: str) -> Iterator[Copy]:
         if (start := hit.text.find(words)) >= 0 and len(required_terms(words)) > 1:
             extents.append(RecordSpan.of(hit.record, (hit.start + start, hit.start + start + len(words))))
         yield from (Copy(each, each.text) for each in extents)
-    yield from (Copy(each, each.text) for each in in_sources(space, words))
+    yield from (Copy(each, each.text) for each in find_in_sources(space, words))
 
 
 def find_alike(space: Space, claim: str) -> Iterator[Copy]:
@@ -70,7 +70,7 @@ def find_alike(space: Space, claim: str) -> Iterator[Copy]:
             if hit.likeness >= least:
                 extents = _find_passages(hit.record, hit.start, hit.text, query)
                 yield from (Copy(each, each.text, has_same_words(each.text, claim)) for each in extents)
-        yield from (Copy(each, each.text, says_same(each.text, claim)) for each in in_sources(space, query, least))
+        yield from (Copy(each, each.text, says_same(each.text, claim)) for each in find_in_sources(space, query, least))
 
 
 def find_repeats(message: Record, claim: str) -> Iterator[Copy]:

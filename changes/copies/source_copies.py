@@ -16,17 +16,17 @@ from spaces.search.query.terms import required_terms
 PASSAGES = 20
 
 
-def in_sources(space: Space, text: str, least: float = 0) -> Iterator[RecordSpan]:
+def find_in_sources(space: Space, text: str, least: float = 0) -> Iterator[RecordSpan]:
     """Of each matching passage, the parts that say a text, or else its best sentence if that has `least` of it."""
     query, terms = Query(text[: limits.QUERY], is_literal=True), required_terms(text)
     for hit in current_hits(space, Record.Kind.SOURCE, query, PASSAGES):
-        spans = list(saying(hit.text, text))
+        spans = list(find_restatements(hit.text, text))
         if not spans and (best := best_sentence(hit.text, text)):
             spans = [best] if share(terms, required_terms(hit.text[slice(*best)])) >= least else []
         yield from (RecordSpan(hit.record, hit.start + start, hit.start + end) for start, end in spans)
 
 
-def saying(passage: str, text: str) -> Iterator[Span]:
+def find_restatements(passage: str, text: str) -> Iterator[Span]:
     """The sentences of a passage that say a text, and the clauses of the others that do."""
     for start, end in sentences(passage):
         sentence = passage[start:end]

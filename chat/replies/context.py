@@ -43,7 +43,7 @@ def gather(reply: Reply) -> list[Reference]:
     # A retired statement can still stand among the recent messages, so its change comes first.
     retired = find_retired(space, list(turns))
     for message, turn in turns.items():
-        turn.retired = fitting.within(retired.spans.get(message.pk, []), turn.end)
+        turn.retired = fitting.clip_spans(retired.spans.get(message.pk, []), turn.end)
     always = standing.in_scope(space)
     said = current_hits(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent)
     found = {
@@ -150,7 +150,7 @@ def recent_turns(reply: Reply) -> dict[Message, Reference]:
         unreplaced_messages(question.session).filter(record__position__lte=question.position), RECENT_MESSAGES
     )
     *earlier, asked = (turn_reference(reply, number, message) for number, message in enumerate(messages, 1))
-    room = fitting.room_beside(asked, reply.instructions, model_settings.get_window(reply.job.options))
-    earlier = fitting.latest_turns(earlier, characters, fitting.count_characters)
-    earlier = fitting.latest_turns(earlier, room * 2 // 3, fitting.count_tokens)
+    room = fitting.count_room_left(asked, reply.instructions, model_settings.get_window(reply.job.options))
+    earlier = fitting.fit_recent_turns(earlier, characters, fitting.count_characters)
+    earlier = fitting.fit_recent_turns(earlier, room * 2 // 3, fitting.count_tokens)
     return {messages[turn.number - 1]: turn for turn in (*earlier, asked)}

@@ -8,7 +8,7 @@ from chat.replies import prompt
 from spaces.lib.sentences import split
 from spaces.lib.spans import Span
 from spaces.llm import tokens
-from spaces.llm.endpoint import too_long
+from spaces.llm.endpoint import build_too_long_error
 from spaces.llm.tokens import Window
 
 Section = Reference.Section
@@ -23,18 +23,18 @@ def count_characters(turn: Reference) -> int:
 
 def count_tokens(reference: Reference) -> int:
     if reference.section == Section.RECENT:
-        return tokens.estimate(prompt.turn(reference)["content"]) + tokens.PER_MESSAGE
+        return tokens.estimate(prompt.format_turn(reference)["content"]) + tokens.PER_MESSAGE
     return tokens.of_json(prompt.describe(reference))
 
 
-def room_beside(question: Reference, instructions: str, window: Window) -> int:
+def count_room_left(question: Reference, instructions: str, window: Window) -> int:
     """The tokens that are left for earlier turns and for what is recalled."""
     if (room := window.prompt_room - tokens.of_prompt(prompt.build(instructions, [question]))) < 0:
-        raise too_long(window.size)
+        raise build_too_long_error(window.size)
     return room
 
 
-def latest_turns(turns: list[Reference], room: int, size_of: Callable[[Reference], int]) -> list[Reference]:
+def fit_recent_turns(turns: list[Reference], room: int, size_of: Callable[[Reference], int]) -> list[Reference]:
     """The latest turns that fit. A long one is cut to its opening, and leaves half of the room to those before it."""
     kept, sizes = list[Reference](), [size_of(turn) for turn in turns]
     for turn in reversed(turns):
@@ -53,10 +53,10 @@ def shorten(reference: Reference, length: int) -> None:
     """Cut a reference that begins at its text's start to at most `length` characters."""
     reference.end = next(split(reference.text, length))[1]
     reference.text = reference.text[: reference.end]
-    reference.retired = within(reference.retired, reference.end)
+    reference.retired = clip_spans(reference.retired, reference.end)
 
 
-def within(spans: list[Span], length: int) -> list[Span]:
+def clip_spans(spans: list[Span], length: int) -> list[Span]:
     return [(start, min(end, length)) for start, end in spans if start < length]
 
 
@@ -70,7 +70,7 @@ def shorten_changes(changes: list[Reference], room: int) -> None:
 
 
 @dataclass
-class Load:
+class TokenBudget:
     """The references that are taken, and the tokens that are left."""
 
     room: int
@@ -90,10 +90,10 @@ def fit(gathered: list[Reference], instructions: str, window: Window) -> list[Re
     *rest, question = gathered
     changes, turns = ([each for each in rest if each.section == kind] for kind in (Section.CHANGE, Section.RECENT))
     recalled = [each for each in rest if each.section not in (Section.CHANGE, Section.RECENT)]
-    load = Load(room_beside(question, instructions, window), [question])
+    load = TokenBudget(count_room_left(question, instructions, window), [question])
     shorten_changes(changes, load.room)
     load.add(changes)
-    load.add(latest_turns(turns, max(load.room // 2, load.room - sum(map(count_tokens, recalled))), count_tokens))
+    load.add(fit_recent_turns(turns, max(load.room // 2, load.room - sum(map(count_tokens, recalled))), count_tokens))
     # The best of each kind go before the second best of any. Confirmed memories get two places in each round.
     load.add(sorted(recalled, key=lambda each: each.number / (2 if each.section == Section.MEMORY else 1)))
     labels = set(map(str, load.taken))

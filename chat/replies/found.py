@@ -29,12 +29,12 @@ def list_matches(question: Message) -> Listing:
     found = recall(space, query, PER_KIND, among=~Q(record=question.pk), once=True)
     asked = (Record.Kind.MESSAGE, question.body.strip())
     items = [item for item in found.items if (item.record.kind, item.hit.text.strip()) != asked][:SHOWN]
-    leading = matching_well(space, query, found.changes)
+    leading = select_strong_matches(space, query, found.changes)
     shown = {each.change.pk for each in (*leading, *(change for item in items for change in item.changes))}
     return Listing(leading, items, [each for each in found.changes if each.change.pk not in shown])
 
 
-def matching_well(space: Space, query: Query, changes: list[ChangeState]) -> list[ChangeState]:
+def select_strong_matches(space: Space, query: Query, changes: list[ChangeState]) -> list[ChangeState]:
     """Recall gives any change that shares a word with the query. These hold as much of it as an item must."""
     if not changes:
         return []

@@ -55,7 +55,7 @@ def build(instructions: str, references: list[Reference]) -> list[dict[str, str]
         {"role": "system", "content": instructions},
         {"role": "user", "content": json.dumps({"recalled": mask_json(recalled)}, ensure_ascii=False)},
         {"role": "assistant", "content": "Received."},
-        *(turn(reference) for reference in references if reference.section == Section.RECENT),
+        *(format_turn(reference) for reference in references if reference.section == Section.RECENT),
     ]
     # The chat templates of many local models insist that the roles alternate.
     return [
@@ -68,7 +68,7 @@ def describe(reference: Reference) -> dict[str, Any]:
     version, record = reference.version, reference.version.record
     item: dict[str, Any] = {"label": str(reference), "text": reference.masked_text}
     if reference.section == Section.PASSAGE:
-        return item | about_passage(reference)
+        return item | describe_passage(reference)
     if 0 < len(reference.text) < len(version.body):
         item["excerpt"] = True
     if reference.section == Section.MEMORY:
@@ -84,7 +84,7 @@ def describe(reference: Reference) -> dict[str, Any]:
     return item | {"date": timezone.localdate(record.at).isoformat()}
 
 
-def about_passage(reference: Reference) -> dict[str, Any]:
+def describe_passage(reference: Reference) -> dict[str, Any]:
     version, span = reference.version, (reference.start, reference.end)
     facts = {
         "title": version.title,
@@ -99,14 +99,14 @@ def about_passage(reference: Reference) -> dict[str, Any]:
     return {name: value for name, value in facts.items() if value}
 
 
-def turn(reference: Reference) -> dict[str, str]:
+def format_turn(reference: Reference) -> dict[str, str]:
     if reference.version.record.kind == Record.Kind.MESSAGE:
-        return {"role": Role.USER.value, "content": with_notes(reference)}
+        return {"role": Role.USER.value, "content": mark_retired_spans(reference)}
     # An earlier reply's labels named other items than this one's do.
-    return {"role": Role.ASSISTANT.value, "content": CITATION.sub("", with_notes(reference))}
+    return {"role": Role.ASSISTANT.value, "content": CITATION.sub("", mark_retired_spans(reference))}
 
 
-def with_notes(reference: Reference) -> str:
+def mark_retired_spans(reference: Reference) -> str:
     """A recent turn's text, with what has been retired marked in place. Only six changes are given whole."""
 
     def masked(start: int, end: int | None = None) -> str:

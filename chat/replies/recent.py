@@ -27,7 +27,7 @@ def find_retired(space: Space, recent: list[Message]) -> Retired:
     retired = Retired()
     if not has_changes(space):
         return retired
-    covered, outdated = covered_passages(space, [each.pk for each in recent]), outdated_answers(space, recent)
+    covered, outdated = covered_passages(space, [each.pk for each in recent]), find_outdated_answers(space, recent)
     for message in reversed(recent):
         covers, doubts = covered.get(message.pk, []), outdated.get(message.pk, [])
         spans = merged((row.start, row.end or len(message.body)) for row, _change in covers)
@@ -36,12 +36,12 @@ def find_retired(space: Space, recent: list[Message]) -> Retired:
     return retired
 
 
-def outdated_answers(space: Space, recent: list[Message]) -> dict[int, list[ChangeState]]:
+def find_outdated_answers(space: Space, recent: list[Message]) -> dict[int, list[ChangeState]]:
     """The changes to what each answer was given, or that it repeats the old side of. It did not know of them."""
     answers = [message for message in recent if message.role == Role.ASSISTANT]
     given = list(references.with_records().filter(reply__answer__in=answers).select_related("reply"))
     known = {(reference.reply.answer_id, reference.version.record_id) for reference in given}
-    since = references.changes_since(space, given)
+    since = references.find_later_changes(space, given)
     outdated: dict[int, list[ChangeState]] = defaultdict(list)
     for reference in given:
         answer_id = reference.reply.answer_id or 0

@@ -34,7 +34,7 @@ def prefetch_citable() -> Prefetch:  # type: ignore[type-arg]
     return Prefetch("reply__references", with_records().exclude(section=Reference.Section.RECENT))
 
 
-def reply_behind(message: Message) -> Reply | None:
+def get_reply(message: Message) -> Reply | None:
     """The reply that generated a message, or None if it was appended or imported."""
     return getattr(message, "reply", None)
 
@@ -53,11 +53,11 @@ def visible(space: Space, reply: Reply) -> tuple[list[Reference], int]:
     return shown, len(every) - len(shown)
 
 
-def changes_since(space: Space, given: Sequence[Reference]) -> dict[int, list[ChangeState]]:
+def find_later_changes(space: Space, given: Sequence[Reference]) -> dict[int, list[ChangeState]]:
     """The changes that have retired or superseded what each reference says, by its key."""
     covered = covered_passages(space, {each.version.record_id for each in given})
     later = resolve_superseded(space, {r.version.record_id for r in given if r.section == Reference.Section.CHANGE})
-    on_passages = changes_on_passages(space, [each for each in given if each.section == Reference.Section.PASSAGE])
+    on_passages = find_passage_changes(space, [each for each in given if each.section == Reference.Section.PASSAGE])
 
     def against(reference: Reference) -> list[ChangeState]:
         if reference.section == Reference.Section.PASSAGE:
@@ -69,7 +69,7 @@ def changes_since(space: Space, given: Sequence[Reference]) -> dict[int, list[Ch
     return {reference.pk: against(reference) for reference in given}
 
 
-def changes_on_passages(space: Space, given: list[Reference]) -> dict[int, list[ChangeState]]:
+def find_passage_changes(space: Space, given: list[Reference]) -> dict[int, list[ChangeState]]:
     """A change does not cover a source's passage, but what cites it or what it was copied from."""
     groups = with_titles([[ShownPassage(each.version, each.start, each.end, each.text)] for each in given])
     return {each.pk: changes for each, changes in zip(given, changes_on(space, groups), strict=True)}
@@ -91,7 +91,7 @@ def build_url(space: Space, reference: Reference) -> str:
     return passage_url(space, record, reference.start, reference.end)
 
 
-def citation_links(space: Space, reply: Reply) -> dict[str, Link]:
+def build_citation_links(space: Space, reply: Reply) -> dict[str, Link]:
     return {
         str(reference): Link(str(reference).strip("[]"), build_url(space, reference), build_hint(reference))
         for reference in reply.references.all()

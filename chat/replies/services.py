@@ -70,7 +70,7 @@ def start(question: Message) -> Reply:
         refuse_if_busy(session)
         keep_interrupted(session)
         instructions = prompt.build_instructions(session.space)
-        options = model_settings.require_model([{"content": instructions}, {"content": question.body}])
+        options = model_settings.require_options_for_prompt([{"content": instructions}, {"content": question.body}])
         job = jobs.create(session.space, Job.Kind.REPLY, thread=session.thread, options=options)
         reply = Reply.objects.create(job=job, question=question, instructions=instructions)
         if attempt := jobs.claim(job):
@@ -112,7 +112,7 @@ def run(attempt: jobs.Run) -> None:
         finish(attempt, text, status=Job.Status.FAILED, error=str(error))  # What was written was paid for.
     else:
         if not (text := strip_reasoning(content)).strip():
-            raise protocol.empty(endpoint)
+            raise protocol.build_empty_error(endpoint)
         finish(attempt, text, status=Job.Status.DONE, done=1)
 
 

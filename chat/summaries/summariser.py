@@ -43,18 +43,18 @@ class AnsweredPoint(BaseModel):
     evidence: list[Evidence] = Field(min_length=1, max_length=4)
 
 
-def next_messages(session: Session, window: Window) -> list[Message]:
+def choose_next_batch(session: Session, window: Window) -> list[Message]:
     """The messages that no summary has reached; or, if there are none, those of the last that can be made again."""
     reached = session.summaries.aggregate(last=Max("last_message__record__position", default=0))["last"]
     batch = list(unreplaced_messages(session).filter(record__position__gt=reached)[:MESSAGES])
-    if not batch and (rejected := repeatable(session).last()):
-        return messages_covered(rejected)
-    while len(batch) > 1 and not fits(batch, window):
+    if not batch and (rejected := list_repeatable_summaries(session).last()):
+        return list_summarised_messages(rejected)
+    while len(batch) > 1 and not fits_window(batch, window):
         batch.pop()
     return batch
 
 
-def fits(batch: list[Message], window: Window) -> bool:
+def fits_window(batch: list[Message], window: Window) -> bool:
     if sum(len(message.body) for message in batch) > CHARACTERS:
         return False
     return tokens.of_json(as_data(batch, [mask(message.body) for message in batch])) <= window.data_room(INSTRUCTIONS)
@@ -73,22 +73,26 @@ def as_data(batch: list[Message], texts: list[str]) -> list[dict[str, object]]:
     return [{"message": number, "role": message.role, "text": text} for number, (message, text) in pairs]
 
 
-def messages_covered(summary: Summary) -> list[Message]:
-    """The first stays even if it has been replaced, since `repeatable` knows a summary's successor by it."""
+def list_summarised_messages(summary: Summary) -> list[Message]:
+    """Keep the first message even if it has been replaced, since a summary's successor is known by it."""
     later = unreplaced_messages(summary.session).filter(
         record__position__gt=summary.first_message.position, record__position__lte=summary.last_message.position
     )
     return [summary.first_message, *later]
 
 
-def repeatable(session: Session) -> QuerySet[Summary]:
+def list_repeatable_summaries(session: Session) -> QuerySet[Summary]:
     """The archived summaries whose messages have not been summarised again."""
     later = session.summaries.filter(first_message=OuterRef("first_message"), pk__gt=OuterRef("pk"))
     return session.summaries.filter(~Exists(later), status=Status.ARCHIVED).order_by("pk")
 
 
-def messages_to_summarise(session: Session, again: str, window: Window) -> list[Message]:
-    batch = messages_covered(find(repeatable(session), again)) if again else next_messages(session, window)
+def choose_batch(session: Session, again: str, window: Window) -> list[Message]:
+    batch = (
+        list_summarised_messages(find(list_repeatable_summaries(session), again))
+        if again
+        else choose_next_batch(session, window)
+    )
     if not batch:
         raise AppError(_("There are no new messages to summarise."))
     return batch
@@ -100,8 +104,8 @@ def start(session: Session, again: str = "") -> Job:
     earlier = jobs.current(session.space).filter(kind=Job.Kind.SUMMARY, thread=session.thread)
     if active := earlier.filter(status__in=Job.ACTIVE).first():
         return active
-    messages_to_summarise(session, again, model_settings.window())
-    options = model_settings.required() | {"again": again}
+    choose_batch(session, again, model_settings.get_chosen_window())
+    options = model_settings.require_job_options() | {"again": again}
     return jobs.create(session.space, Job.Kind.SUMMARY, thread=session.thread, options=options)
 
 
@@ -110,10 +114,10 @@ def run(attempt: jobs.Run) -> None:
 
     options, session = attempt.job.options, Session.objects.get(thread=attempt.job.thread)
     window = model_settings.get_window(options)
-    batch = messages_to_summarise(session, options.get("again", ""), window)
+    batch = choose_batch(session, options.get("again", ""), window)
     numbered, texts = dict(enumerate(batch, 1)), cut_batch(batch, window)
     items, offered = ask_for_items(attempt, INSTRUCTIONS, as_data(batch, texts), AnsweredPoint)
-    sound = [point for item in items if (point := verified(item, numbered))]
+    sound = [point for item in items if (point := verify_point(item, numbered))]
     points = sound[:ITEMS]
     with attempt.commit():
         result = {
@@ -127,7 +131,7 @@ def run(attempt: jobs.Run) -> None:
         attempt.save(status=Job.Status.DONE, done=1, result=result)
 
 
-def verified(item: AnsweredPoint, numbered: dict[int, Message]) -> services.Point | None:
+def verify_point(item: AnsweredPoint, numbered: dict[int, Message]) -> services.Point | None:
     """Check one of the model's items against the messages.
 
     Who spoke is read from the quoted messages. An item that claims otherwise is dropped.

@@ -36,7 +36,9 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         self.after = int(after) if (after := query.get("after", "")[:18]).isdecimal() else 0
         self.language = query["language"] if query.get("language") in dict(settings.LANGUAGES) else "en"
         self.nudged = asyncio.Event()
-        self.found_html = lru_cache(maxsize=1)(display.found_html)  # One recall for a message, not one for each look.
+        self.found_html = lru_cache(maxsize=1)(
+            display.render_matches
+        )  # One recall for a message, not one for each look.
         await self.accept()
         self.following = asyncio.create_task(self.follow())
 
@@ -88,10 +90,10 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         session = sessions.get_session(space, route["session_id"])
         with translation.override(str(self.language)):
             # The state first: a reply that ends between the two reads is then shown twice for a moment, not never.
-            live = display.live_state(session)
-            new = list(display.shown_messages(session).filter(record__position__gt=self.after)[: display.PAGE])
+            live = display.build_live_context(session)
+            new = list(display.list_shown_messages(session).filter(record__position__gt=self.after)[: display.PAGE])
             self.after = new[-1].position if new else self.after
-            context = {"space": space, "bubbles": display.bubbles(session, new, {}), **live}
+            context = {"space": space, "bubbles": display.build_bubbles(session, new, {}), **live}
             return {
                 "messages": render_to_string("chat/parts/messages.html", context) if new else "",
                 "after": self.after,

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from changes.state.states import get_states, list_changes
 from chat import deletion, sessions
-from knowledge.memories.queries import first_few
+from knowledge.memories.queries import take_first_few
 from knowledge.models import Memory, Source
 from knowledge.models.source import SourceQuerySet
 from knowledge.sources import cited_chat
@@ -63,7 +63,7 @@ def _describe_effects(space: Space, turns: QuerySet[Record], copies: SourceQuery
     citing = Memory.objects.of(space).filter(record__citations__version__record__source__in=copies).distinct()
     return {
         "sources": copies.without_text(),
-        "citing": first_few(citing),
+        "citing": take_first_few(citing),
         "quoting": cited_chat.memories_citing(space, turns),
         "change_states": get_states(changed.exclude(evidence=None).exclude(evidence__in=turns)),
     }

@@ -34,20 +34,20 @@ class Bubble:
     follows_failure: Reply | None  # of the turn before, which ended with no answer
 
 
-def shown_messages(session: Session) -> QuerySet[Message]:
+def list_shown_messages(session: Session) -> QuerySet[Message]:
     messages = sessions.list_messages(session).select_related("reply__job")
     return messages.prefetch_related("reply__job__calls", references.prefetch_citable())
 
 
-def bubbles(session: Session, messages: list[Message], focus: dict[int, Span]) -> list[Bubble]:
+def build_bubbles(session: Session, messages: list[Message], focus: dict[int, Span]) -> list[Bubble]:
     """Prepare messages for the page. `focus` gives the passage to mark in a message, by its key."""
     covered = covered_passages(session.space, [message.pk for message in messages])
-    failed = failures_before(session, messages)
+    failed = find_failed_replies(session, messages)
     return [
         Bubble(
             m,
             render_message(session, m, focus.get(m.pk)),
-            references.reply_behind(m),
+            references.get_reply(m),
             build_notes(m, covered),
             failed.get(m.pk),
         )
@@ -63,7 +63,7 @@ def build_notes(message: Message, covered: Covered) -> list[tuple[str, ChangeSta
     return list(notes.values())
 
 
-def failures_before(session: Session, messages: list[Message]) -> dict[int, Reply]:
+def find_failed_replies(session: Session, messages: list[Message]) -> dict[int, Reply]:
     """The failed or stopped reply that left the previous turn unanswered, by the key of the user's next message."""
     if not (asked := [message for message in messages if message.role == Role.USER]):
         return {}
@@ -76,11 +76,11 @@ def failures_before(session: Session, messages: list[Message]) -> dict[int, Repl
 def render_message(session: Session, message: Message, focus: Span | None) -> SafeString:
     if message.role == Role.USER or focus:
         return format_html('<div class="verbatim">{}</div>', mark(message.body, [], focus))
-    reply = references.reply_behind(message)
-    return markdown.render(message.body, references.citation_links(session.space, reply) if reply else {})
+    reply = references.get_reply(message)
+    return markdown.render(message.body, references.build_citation_links(session.space, reply) if reply else {})
 
 
-def live_state(session: Session) -> dict[str, Any]:
+def build_live_context(session: Session) -> dict[str, Any]:
     """The context of what follows the last message: a reply being written, or why there is none."""
     messages = sessions.list_messages(session)
     question = messages.filter(role=Role.USER).last()
@@ -94,11 +94,11 @@ def live_state(session: Session) -> dict[str, Any]:
         "reply": reply if is_current else None,
         "can_reply": bool(question and is_ready),
         "unanswered": question if is_last and not (is_ready or is_current) else None,
-        "model_fault": model_settings.fault(),
+        "model_fault": model_settings.find_fault(),
     }
 
 
-def found_html(question: Message | None) -> str:
+def render_matches(question: Message | None) -> str:
     """What stands in for the reply to a message that no model can answer."""
     if not question:
         return ""

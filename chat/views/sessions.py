@@ -25,7 +25,7 @@ def sidebar(request: HttpRequest, space: Space) -> dict[str, Any]:
         "query": query,
         "found": recall(space, Record.Kind.MESSAGE, query, 30) if query else None,
         "page": paginate(sessions.list_sessions(space), "updated_at", request.GET.get("before"), 40),
-        "has_model": bool(model_settings.chosen()),
+        "has_model": bool(model_settings.get_chosen_model()),
     }
 
 
@@ -47,7 +47,7 @@ def at_message(request: HttpRequest, space: Space, message_id: UUID) -> HttpResp
 
 def show(request: HttpRequest, session: Session, centre: Message | None) -> HttpResponse:
     """The latest messages, or those around `centre`."""
-    messages, half = display.shown_messages(session), display.PAGE // 2
+    messages, half = display.list_shown_messages(session), display.PAGE // 2
     earlier, has_earlier = sessions.take_latest(
         messages.filter(record__position__lte=centre.position) if centre else messages, half if centre else display.PAGE
     )
@@ -55,15 +55,15 @@ def show(request: HttpRequest, session: Session, centre: Message | None) -> Http
     shown, focus = earlier + later[:half], requested_span(request)
     context: dict[str, Any] = {
         "session": session,
-        "bubbles": display.bubbles(session, shown, {centre.pk: focus} if centre and focus else {}),
+        "bubbles": display.build_bubbles(session, shown, {centre.pk: focus} if centre and focus else {}),
         "centre": centre,
         "first": shown[0] if has_earlier else None,
         "last": shown[-1] if shown else None,
         "has_later": len(later) > half,
         "settings_form": SessionForm(initial=vars(session.thread) | {"title": session.thread.current_title}),
     }
-    context |= display.live_state(session) | sidebar(request, session.space)
-    context["found_html"] = "" if context["has_later"] else display.found_html(context["unanswered"])
+    context |= display.build_live_context(session) | sidebar(request, session.space)
+    context["found_html"] = "" if context["has_later"] else display.render_matches(context["unanswered"])
     return TemplateResponse(request, "chat/session.html", context)
 
 
@@ -71,9 +71,9 @@ def show(request: HttpRequest, session: Session, centre: Message | None) -> Http
 def reference_record(request: HttpRequest, space: Space, message_id: UUID) -> HttpResponse:
     message = find(sessions.list_space_messages(space), message_id, "record__uuid")
     context: dict[str, Any] = {"message": message, "session": message.session}
-    if reply := references.reply_behind(message):
+    if reply := references.get_reply(message):
         shown, hidden = references.visible(space, reply)
-        changed = references.changes_since(space, shown)
+        changed = references.find_later_changes(space, shown)
         context |= {
             "reply": reply,
             "references": [(r, references.build_url(space, r), changed[r.pk]) for r in shown],

@@ -40,8 +40,8 @@ def show(request: HttpRequest, session: Session, wanted: SummaryItem | None) -> 
     rows = session.summaries.prefetch_related(
         "items__record__current", quotes.prefetch_evidence("items__record__citations")
     )
-    window = model_settings.window()
-    batch = summariser.next_messages(session, window)
+    window = model_settings.get_chosen_window()
+    batch = summariser.choose_next_batch(session, window)
     items = SummaryItem.objects.filter(summary__session=session).values_list("pk", flat=True)
     context = {
         "changed": current_changes(session.space, list(items)),
@@ -49,12 +49,12 @@ def show(request: HttpRequest, session: Session, wanted: SummaryItem | None) -> 
         "page": paginate(
             rows.filter(pk__lte=wanted.summary_id) if wanted else rows, "created_at", request.GET.get("before"), 20
         ),
-        "repeatable": set(summariser.repeatable(session)),
+        "repeatable": set(summariser.list_repeatable_summaries(session)),
         "wanted": wanted,
         "job": jobs.current(session.space).filter(kind=Job.Kind.SUMMARY, thread=session.thread).last(),
         "next_count": len(batch),
         "next_length": sum(map(len, summariser.cut_batch(batch, window))),
-        "has_model": bool(model_settings.chosen()),
+        "has_model": bool(model_settings.get_chosen_model()),
     }
     return TemplateResponse(request, "chat/summaries.html", context)
 

@@ -25,11 +25,11 @@ SINGLE_ITEMS = 9
 LEASE = timedelta(minutes=15)
 
 
-def take(space: Space) -> tuple[Assignment, Part] | None:
+def lease_next_part(space: Space) -> tuple[Assignment, Part] | None:
     """Lease the newest part that no other agent holds. It is cut outside the lock, so another may get there first."""
     roles.require(space, Role.CONTRIBUTOR)
-    most = items_a_part(len(ledger.count_left(Material(space)).lengths))
-    while part := cutting.next_part(Material(space), PART_SIZE, leased(space), most=most):
+    most = choose_items_per_part(len(ledger.count_left(Material(space)).lengths))
+    while part := cutting.cut_next_part(Material(space), PART_SIZE, list_leased_ranges(space), most=most):
         with write_transaction(space):
             if is_free(part):
                 assignment, _is_new = space.assignments.update_or_create(
@@ -41,20 +41,20 @@ def take(space: Space) -> tuple[Assignment, Part] | None:
     return None
 
 
-def items_a_part(left: int) -> int:
+def choose_items_per_part(left: int) -> int:
     """Short items share a part, which saves calls. The last few go singly, so that several agents can finish."""
     return min(max(left - SINGLE_ITEMS, 1), ITEMS_A_PART)
 
 
 @acting.unrestricted()
-def leased(space: Space) -> list[Range]:
+def list_leased_ranges(space: Space) -> list[Range]:
     held = space.assignments.filter(lease_until__gt=timezone.now()).values_list("ranges", flat=True)
     return [Range(*each) for ranges in held for each in ranges]
 
 
 def is_free(part: Part) -> bool:
     ids = {each.record_id for each in part.ranges}
-    gone = ledger.by_record([*leased(part.space), *ledger.list_ranges(ids)])
+    gone = ledger.by_record([*list_leased_ranges(part.space), *ledger.list_ranges(ids)])
     is_taken = any(start < own.end and own.start < end for own in part.ranges for start, end in gone[own.record_id])
     return not is_taken and part.space.records.filter(pk=part.ranges[0].record_id).exists()
 
@@ -73,7 +73,7 @@ def submit(space: Space, part_id: str, batch: list[Claim | Outcome], actor: Acto
     return outcomes
 
 
-def remaining(space: Space) -> int:
+def count_remaining_parts(space: Space) -> int:
     """About how many parts are not done, those that agents hold included."""
     lengths = ledger.count_left(Material(space)).lengths
     count = room = places = 0
@@ -82,5 +82,5 @@ def remaining(space: Space) -> int:
             room, places = room - length - parts.HEADING_LENGTH, places - 1
         else:
             count += ceil(length / PART_SIZE)
-            room, places = PART_SIZE - length - parts.HEADING_LENGTH, items_a_part(len(lengths) - position) - 1
+            room, places = PART_SIZE - length - parts.HEADING_LENGTH, choose_items_per_part(len(lengths) - position) - 1
     return count

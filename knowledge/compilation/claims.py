@@ -56,7 +56,7 @@ def save(part: Part, claim: Claim, actor: Actor) -> Outcome:
     """Propose a claim. A refusal leaves nothing behind, and does not stop the rest of a batch."""
     try:
         with write_transaction(part.space):
-            memories.check_count(len(claim.quotes))
+            memories.check_quote_count(len(claim.quotes))
             quotes = part.find(claim.quotes, f"{claim.title} {claim.body}")
             if claim.replaces:
                 return save_change(part, claim, claim.replaces, quotes, actor)
@@ -70,8 +70,8 @@ def save_memory(part: Part, claim: Claim, quotes: list[Quote], actor: Actor) -> 
     wording = Wording(claim.title, claim.body, claim.kind, Lesson(scope=Scope(repository)).extras).checked()
     always = claim.always
     for quote in quotes:
-        always |= suggestions.give_way(part.space, quote, f"{wording.title}\n{wording.body}")
-    known = memories.same_as(part.space, wording) or with_body(part, wording.body, repository)
+        always |= suggestions.withdraw_repeated(part.space, quote, f"{wording.title}\n{wording.body}")
+    known = memories.find_same_memory(part.space, wording) or find_by_body(part, wording.body, repository)
     if known and known.record.citations.exists():
         return Outcome.of(known.record, is_new=False)
     memory = memories.propose(part.space, wording, quotes, Memory.Author(actor.kind), actor=actor)
@@ -80,7 +80,7 @@ def save_memory(part: Part, claim: Claim, quotes: list[Quote], actor: Actor) -> 
     return Outcome.of(memory.record, is_new=memory != known)
 
 
-def with_body(part: Part, body: str, repository: str) -> Memory | None:
+def find_by_body(part: Part, body: str, repository: str) -> Memory | None:
     """A memory that says the same under another title, and holds in this repository."""
     same = Memory.objects.of(part.space).filter(record__current__body=body).order_by("pk")
     return next((memory.survivor for memory in same if memory.repository in ("", repository)), None)

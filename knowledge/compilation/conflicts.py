@@ -9,7 +9,14 @@ from pydantic import BaseModel
 from changes import services as changes
 from changes.state.states import current_changes
 from knowledge.compilation.claims import Outcome
-from knowledge.compilation.model import COUNTED_AS, count, get_actor, labelled, read_change_kind, read_label
+from knowledge.compilation.model import (
+    COUNTED_AS,
+    get_actor,
+    label_records,
+    read_change_kind,
+    read_label,
+    record_progress,
+)
 from knowledge.memories import duplicates
 from knowledge.models import Memory
 from knowledge.sources import corrections
@@ -50,9 +57,9 @@ def gather_similar(memory: Memory, window: Window) -> list[Record]:
     """A confirmed memory and those most like it that fit. It is empty if it no longer stands, or has no like."""
     if memory.status != Status.ACCEPTED or current_changes(memory.space, [memory.pk]):
         return []
-    others = duplicates.others_matching(memory, duplicates.as_query(memory), COMPARED - 1)
+    others = duplicates.search_confirmed(memory, duplicates.build_query(memory), COMPARED - 1)
     group = [memory.record, *(hit.record for hit in others)] if others else []
-    described = [describe(label, record, window) for label, record in labelled(group).items()]
+    described = [describe(label, record, window) for label, record in label_records(group).items()]
     while len(group) > 2 and tokens.of_json({"memories": described[: len(group)]}) > window.data_room(INSTRUCTIONS):
         group.pop()
     return group
@@ -60,7 +67,7 @@ def gather_similar(memory: Memory, window: Window) -> list[Record]:
 
 def start(memory: Memory) -> Job:
     roles.require(memory, Role.CONTRIBUTOR)
-    if not gather_similar(memory, model_settings.window()):
+    if not gather_similar(memory, model_settings.get_chosen_window()):
         raise AppError(_("There is nothing to compare: no other confirmed memory is like this one."))
     return queue(memory)
 
@@ -69,24 +76,26 @@ def start(memory: Memory) -> Job:
 def queue(memory: Memory) -> Job:
     last = jobs.current(memory.space).filter(kind=Job.Kind.CONFLICTS, record=memory.record).last()
     if last and last.can_retry:
-        return jobs.requeue(last, model_settings.required())
+        return jobs.requeue(last, model_settings.require_job_options())
     if last and last.is_active:
         return last
-    return jobs.create(memory.space, Job.Kind.CONFLICTS, record=memory.record, options=model_settings.required())
+    return jobs.create(
+        memory.space, Job.Kind.CONFLICTS, record=memory.record, options=model_settings.require_job_options()
+    )
 
 
 def run(attempt: jobs.Run) -> None:
     from spaces.llm.calls import ask_for_items  # httpx would slow every start.
 
     job, window = attempt.job, model_settings.get_window(attempt.job.options)
-    if not (shown := labelled(gather_similar(Memory.objects.of(job.space).get(record=job.record), window))):
+    if not (shown := label_records(gather_similar(Memory.objects.of(job.space).get(record=job.record), window))):
         return
     data = [describe(label, record, window) for label, record in shown.items()]
     found, offered = ask_for_items(attempt, INSTRUCTIONS, {"memories": data}, Contradiction)
     with attempt.commit():
         counts = Counter(proposed=0, known=0, dropped=offered - len(found))
         counts.update(COUNTED_AS[save(job, each, shown).status] for each in found)
-        count(attempt, counts)
+        record_progress(attempt, counts)
 
 
 def describe(label: str, record: Record, window: Window) -> dict[str, str]:

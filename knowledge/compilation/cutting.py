@@ -16,27 +16,27 @@ from spaces.models import Record
 ROWS_AT_A_TIME = 100
 
 
-def next_part(material: Material, size: int, taken: Iterable[Range] = (), *, most: int = 1) -> Part | None:
+def cut_next_part(material: Material, size: int, taken: Iterable[Range] = (), *, most: int = 1) -> Part | None:
     """The newest part that is neither compiled nor taken, of at most `most` sources and conversations.
 
     One with nothing to show is marked as done on the way.
     """
     held = ledger.by_record(taken)
-    while ranges := next_ranges(material, size, held, most):
+    while ranges := choose_next_ranges(material, size, held, most):
         if (part := parts.load(material.space, ranges)).passages:
             return part
         ledger.mark_done(material.space, part.ranges)
     return None
 
 
-def next_ranges(material: Material, size: int, held: dict[int, list[Span]], most: int) -> list[Range]:
+def choose_next_ranges(material: Material, size: int, held: dict[int, list[Span]], most: int) -> list[Range]:
     """The start of the newest item that is free. If that leaves room, the next ones join it for as long as they fit.
 
     Private and shared text never share a part, or a claim that cites only the one could repeat the other.
     """
     ranges, room, authors = list[Range](), size, set()
-    for rows, heading, author in items_left(material):
-        own, length = fill(rows, size, heading, held)
+    for rows, heading, author in iterate_uncompiled(material):
+        own, length = fill_part(rows, size, heading, held)
         if not own:
             continue
         authors.add(author)
@@ -48,7 +48,7 @@ def next_ranges(material: Material, size: int, held: dict[int, list[Span]], most
     return ranges
 
 
-def items_left(material: Material) -> Iterator[tuple[QuerySet[Record], int, int | None]]:
+def iterate_uncompiled(material: Material) -> Iterator[tuple[QuerySet[Record], int, int | None]]:
     """The records of each source and conversation that is not done, its heading's length, and whose it is."""
     newest = [
         rows.filter(IS_LEFT)
@@ -66,7 +66,7 @@ def items_left(material: Material) -> Iterator[tuple[QuerySet[Record], int, int 
             yield material.messages.filter(IS_LEFT, thread=thread_id), TURN_LENGTH, author
 
 
-def fill(rows: QuerySet[Record], size: int, heading: int, held: dict[int, list[Span]]) -> tuple[list[Range], int]:
+def fill_part(rows: QuerySet[Record], size: int, heading: int, held: dict[int, list[Span]]) -> tuple[list[Range], int]:
     """The first free ranges of some records that fit in a part, and the room that they take: all, if more is left.
 
     Only a text too long for any part is cut.
@@ -74,7 +74,7 @@ def fill(rows: QuerySet[Record], size: int, heading: int, held: dict[int, list[S
     ranges, length = list[Range](), 0
     for pk, text in rows.order_by("position").values_list("pk", "current__body").iterator(ROWS_AT_A_TIME):
         done = [(start, end) for _pk, start, end in ledger.list_ranges([pk])]
-        for gap in gaps([*done, *held.get(pk, [])], len(text)):
+        for gap in find_gaps([*done, *held.get(pk, [])], len(text)):
             start, end = next(split(text, size - heading, *gap))
             if (length := length + end - start + (heading or len(OMISSION) * bool(ranges))) > size:
                 return ranges, size
@@ -84,7 +84,7 @@ def fill(rows: QuerySet[Record], size: int, heading: int, held: dict[int, list[S
     return ranges, length
 
 
-def gaps(spans: list[Span], length: int) -> Iterator[Span]:
+def find_gaps(spans: list[Span], length: int) -> Iterator[Span]:
     position = 0
     for start, end in [*merged(spans), (length, length)]:
         if position < start:

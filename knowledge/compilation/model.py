@@ -81,7 +81,7 @@ def read_change_kind(how: str | None) -> str:
     return read_label(how) if read_label(how) in Change.Kind.values else Change.Kind.CONFLICT
 
 
-def labelled(records: Iterable[Record]) -> dict[str, Record]:
+def label_records(records: Iterable[Record]) -> dict[str, Record]:
     return {f"m{number}": record for number, record in enumerate(records, 1)}
 
 
@@ -89,27 +89,27 @@ def get_actor(job: Job) -> Actor:
     return Actor(Actor.Kind.MODEL).named(job.options["model"])
 
 
-def text_room(window: Window) -> int:
+def count_text_tokens(window: Window) -> int:
     """The tokens for a part's title and text. The rest is for the memories that are like it."""
     return window.data_room(INSTRUCTIONS) * 3 // 4
 
 
-def part_size(window: Window) -> int:
+def choose_part_size(window: Window) -> int:
     """The most characters in a part. Text that is denser than English gets fewer."""
-    return min(PART_SIZE, text_room(window) * tokens.CHARACTERS_OF_ENGLISH)
+    return min(PART_SIZE, count_text_tokens(window) * tokens.CHARACTERS_OF_ENGLISH)
 
 
 def estimate_parts(source: Source) -> list[Span]:
     """About the parts in which the chosen model would be sent a source."""
-    window = model_settings.window()
-    fitting = len(source.body) * text_room(window) // tokens.of_json(source.body)
-    return list(split(source.body, min(part_size(window), fitting)))
+    window = model_settings.get_chosen_window()
+    fitting = len(source.body) * count_text_tokens(window) // tokens.of_json(source.body)
+    return list(split(source.body, min(choose_part_size(window), fitting)))
 
 
-def next_part(material: Material, window: Window, skipped: list[Range]) -> Part | None:
+def cut_fitting_part(material: Material, window: Window, skipped: list[Range]) -> Part | None:
     """The next part, cut again and smaller for as long as it has too many tokens."""
-    size, room = part_size(window), text_room(window)
-    while part := cutting.next_part(material, size, skipped):
+    size, room = choose_part_size(window), count_text_tokens(window)
+    while part := cutting.cut_next_part(material, size, skipped):
         if (needed := tokens.of_json(as_data(part))) <= room or size == SMALLEST_PART:
             break
         size = max(SMALLEST_PART, min(size, len(part.text)) * room // needed * 19 // 20)
@@ -149,11 +149,11 @@ def queue(space: Space, material: Material) -> Job:
     subject = {"record": material.source, "thread": material.thread}
     last = jobs.current(space).filter(kind=Job.Kind.COMPILE, **subject).last()
     if last and last.can_retry:
-        return jobs.requeue(last, model_settings.required())
-    total = ledger.count_left(material).parts(part_size(model_settings.window()))
+        return jobs.requeue(last, model_settings.require_job_options())
+    total = ledger.count_left(material).parts(choose_part_size(model_settings.get_chosen_window()))
     if last and (last.is_active or not total):
         return last
-    return jobs.create(space, Job.Kind.COMPILE, total=total, options=model_settings.required(), **subject)
+    return jobs.create(space, Job.Kind.COMPILE, total=total, options=model_settings.require_job_options(), **subject)
 
 
 def run(attempt: jobs.Run) -> None:
@@ -161,7 +161,7 @@ def run(attempt: jobs.Run) -> None:
     # With no end, a conversation that goes on meanwhile would be paid for a message at a time.
     material = replace(load_material(job), until=timezone.now())
     window = model_settings.get_window(job.options)
-    while part := next_part(material_now(material), window, skipped):
+    while part := cut_fitting_part(reload_recall_switch(material), window, skipped):
         attempt.save(total=max(job.total, job.done + 1))
         try:
             compile_part(attempt, part, window)
@@ -171,10 +171,10 @@ def run(attempt: jobs.Run) -> None:
             if job.record_id or job.thread_id or (in_a_row := in_a_row + 1) > SKIPS_IN_A_ROW:
                 raise
             skipped += part.ranges
-            count(attempt, Counter(skipped=1))
+            record_progress(attempt, Counter(skipped=1))
 
 
-def material_now(material: Material) -> Material:
+def reload_recall_switch(material: Material) -> Material:
     """Read the space's switch again, since the owner may turn recall off during a long job."""
     material.space.refresh_from_db(fields=["chat_recall"])
     return material
@@ -183,8 +183,8 @@ def material_now(material: Material) -> Material:
 def compile_part(attempt: jobs.Run, part: Part, window: Window) -> None:
     from spaces.llm.calls import ask_for_items  # httpx would slow every start.
 
-    like = duplicates.like_text(part.space, part.text)
-    shown = labelled(hit.record for hit in like)
+    like = duplicates.find_similar_to_text(part.space, part.text)
+    shown = label_records(hit.record for hit in like)
     memories = [_describe(label, hit) for label, hit in zip(shown, like, strict=True)]
     while memories and tokens.of_json(as_data(part, memories)) > window.data_room(INSTRUCTIONS):
         del shown[memories.pop()["label"]]
@@ -198,7 +198,7 @@ def compile_part(attempt: jobs.Run, part: Part, window: Window) -> None:
             else:
                 counts["overLimit"] += 1
         ledger.mark_done(part.space, part.ranges)
-        count(attempt, counts)
+        record_progress(attempt, counts)
 
 
 def _describe(label: str, memory: Hit) -> dict[str, str]:
@@ -207,7 +207,7 @@ def _describe(label: str, memory: Hit) -> dict[str, str]:
     return {"label": label, "title": version.title, "body": body}
 
 
-def count(attempt: jobs.Run, counts: Counter[str]) -> None:
+def record_progress(attempt: jobs.Run, counts: Counter[str]) -> None:
     """Add one more part, and what became of its candidates, to a job."""
     counts.update(attempt.job.result)
     attempt.save(done=attempt.job.done + 1, result=dict(counts))

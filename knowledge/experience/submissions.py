@@ -36,7 +36,7 @@ def submit(
     if not lesson.facts or not (title.strip() or kind == "experience"):
         raise AppError("Give a title and at least one fact that is not empty.")
     wording = Wording(title.strip() or limits.title_from(lesson.body), lesson.body, kind, lesson.extras).checked()
-    if (existing := memories.same_as(space, wording)) and existing.record.citations.exists():
+    if (existing := memories.find_same_memory(space, wording)) and existing.record.citations.exists():
         return existing
     facts = "\n".join(f"{fact.type}: {fact.text}" for fact in lesson.facts)
     about = {

@@ -12,7 +12,7 @@ from spaces.lib.markup import diff
 from spaces.lib.three_way import combine_lists, pick
 
 
-def differences(old: Wording, new: Wording) -> list[tuple[str, SafeString]]:
+def list_differences(old: Wording, new: Wording) -> list[tuple[str, SafeString]]:
     """Each part that differs, by its label."""
     before, after = split_wording(old), split_wording(new)
     return [(label, diff(text, after[label])) for label, text in before.items() if text != after[label]]

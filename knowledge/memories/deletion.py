@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q, QuerySet
 
-from changes.deletion import delete_records, unconfirmed_changes_to
+from changes.deletion import delete_records, list_unconfirmed_changes
 from knowledge.memories import services, sharing
 from knowledge.models import DeletedNumber, Memory, Source
 from spaces.accounts import audit, roles
@@ -28,7 +28,7 @@ def preview(memory: Memory) -> MemoryDeletion:
     for each in going:  # The list grows as it is read.
         going += each.merged_from.select_related("record__current")
     keys = [each.pk for each in going]
-    citations = Citation.objects.filter(Q(owner__in=keys) | Q(owner__in=unconfirmed_changes_to(keys).values("pk")))
+    citations = Citation.objects.filter(Q(owner__in=keys) | Q(owner__in=list_unconfirmed_changes(keys).values("pk")))
     cited = Source.objects.of(memory.space).without_text().filter(pk__in=citations.values("version__record"))
     submissions = cited.stored_only_for(citations)
     return MemoryDeletion(going[1:], submissions, cited.exclude(pk__in=submissions))
@@ -36,11 +36,11 @@ def preview(memory: Memory) -> MemoryDeletion:
 
 @writes
 def delete_memory(memory: Memory, *, actor: Actor = OWNER, revision: int | None = None) -> None:
-    memory = services.latest(memory)
+    memory = services.reload_memory(memory)
     roles.check_may_decide(actor, memory)
     check_revision(revision, memory.revision)
     plan = preview(memory)
     audit.note_deletion(memory.record)
-    highest = sharing.next_number(memory.space) - 1
+    highest = sharing.find_next_number(memory.space) - 1
     DeletedNumber.objects.update_or_create(space=memory.space, defaults={"number": highest})
     delete_records(Record.objects.filter(pk__in=[each.pk for each in (memory, *plan.duplicates, *plan.submissions)]))

@@ -25,32 +25,32 @@ SUBJECT = re.compile(r"^(?:the (?:owner|user)\b|用户|主人)", re.IGNORECASE |
 SHOWN = 500  # characters of a like memory that an agent or the model is given
 
 
-def as_query(memory: Memory) -> str:
+def build_query(memory: Memory) -> str:
     return SUBJECT.sub(" ", f"{memory.title}\n{memory.body}")[: limits.QUERY]
 
 
-def others_matching(memory: Memory, query: str, limit: int, among: Q | None = None) -> list[Hit]:
+def search_confirmed(memory: Memory, query: str, limit: int, among: Q | None = None) -> list[Hit]:
     others = ~Q(record=memory.pk) & (among or Q())
     return current_hits(memory.space, Record.Kind.MEMORY, Query(query, is_literal=True), limit, among=others)
 
 
-def similar_to(memory: Memory, limit: int = 3, among: Q | None = None) -> list[Hit]:
-    return [hit for hit in others_matching(memory, as_query(memory), limit, among) if hit.likeness >= SIMILAR]
+def find_similar(memory: Memory, limit: int = 3, among: Q | None = None) -> list[Hit]:
+    return [hit for hit in search_confirmed(memory, build_query(memory), limit, among) if hit.likeness >= SIMILAR]
 
 
-def pending_matching(memory: Memory, query: str, limit: int) -> list[Hit]:
+def search_pending(memory: Memory, query: str, limit: int) -> list[Hit]:
     others = Q(record__memory__status=Status.PENDING) & ~Q(record=memory.pk)
     return search(memory.space, Record.Kind.MEMORY, Query(query, is_literal=True), limit, others)
 
 
 def find_duplicates(memory: Memory) -> list[Hit]:
     """The confirmed and the pending memories that a pending one may repeat, the likeliest first."""
-    pending = [hit for hit in pending_matching(memory, as_query(memory), 3) if hit.likeness >= SIMILAR_PENDING]
-    own = [hit for hit in (*similar_to(memory), *pending) if not binds_only_elsewhere(hit.record, memory.repository)]
+    pending = [hit for hit in search_pending(memory, build_query(memory), 3) if hit.likeness >= SIMILAR_PENDING]
+    own = [hit for hit in (*find_similar(memory), *pending) if not binds_only_elsewhere(hit.record, memory.repository)]
     return sorted(own, key=lambda hit: -hit.likeness)
 
 
-def like_text(space: Space, text: str) -> list[Hit]:
+def find_similar_to_text(space: Space, text: str) -> list[Hit]:
     """The confirmed memories that a long text most likely repeats or contradicts."""
     if not space.memories.filter(status=Status.ACCEPTED).exists():
         return []

@@ -14,7 +14,7 @@ from spaces.search.filtering import with_all_words
 FIRST_FEW = 30
 
 
-def library(space: Space, *, status: str = Status.ACCEPTED, kind: str = "", query: str = "") -> QuerySet[Memory]:
+def list_library(space: Space, *, status: str = Status.ACCEPTED, kind: str = "", query: str = "") -> QuerySet[Memory]:
     """Memories by status and kind. With a query, `is_exact` says of each whether it has the words as typed."""
     memories = Memory.objects.of(space).filter(status=status)
     if kind:
@@ -26,7 +26,7 @@ def library(space: Space, *, status: str = Status.ACCEPTED, kind: str = "", quer
     return memories
 
 
-def notes(space: Space, query: str = "") -> QuerySet[Source]:
+def list_notes(space: Space, query: str = "") -> QuerySet[Source]:
     """The live notes, or those that have a passage with all the words of a query."""
     found = Source.objects.of(space).live_notes().without_text()
     if query:
@@ -34,7 +34,7 @@ def notes(space: Space, query: str = "") -> QuerySet[Source]:
     return found
 
 
-def as_of_time(memories: QuerySet[Memory], time: datetime) -> QuerySet[Memory]:
+def filter_as_of(memories: QuerySet[Memory], time: datetime) -> QuerySet[Memory]:
     """The memories that had been written by a time, and that no change had retired by then."""
     written = Version.objects.filter(record=OuterRef("pk"), created_at__lte=time)
     return memories.filter(Exists(written), ~is_covered("pk", time))
@@ -51,12 +51,12 @@ class FirstFew:
         return bool(self.memories)
 
 
-def first_few(memories: QuerySet[Memory]) -> FirstFew:
+def take_first_few(memories: QuerySet[Memory]) -> FirstFew:
     shown = list(memories[:FIRST_FEW])
     return FirstFew(shown, memories.count() - FIRST_FEW if len(shown) == FIRST_FEW else 0)
 
 
-def source_list(space: Space) -> QuerySet[Source]:
+def list_sources(space: Space) -> QuerySet[Source]:
     citations = Citation.objects.filter(version=OuterRef("record__current")).values("version")
     count = Coalesce(Subquery(citations.annotate(count=Count("pk")).values("count")), 0)
     return Source.objects.of(space).without_text().annotate(citation_count=count)

@@ -19,8 +19,10 @@ def suggest_relations(memory: Memory) -> None:
 
     A pair that is related already, or whose suggestion was rejected, is not suggested again.
     """
-    found = {pk: (Relation.Origin.SHARED_FILES, min(0.5 + 0.1 * shared, 0.9)) for pk, shared in sharing_files(memory)}
-    for hit in duplicates.similar_to(memory):
+    found = {
+        pk: (Relation.Origin.SHARED_FILES, min(0.5 + 0.1 * shared, 0.9)) for pk, shared in find_sharing_files(memory)
+    }
+    for hit in duplicates.find_similar(memory):
         if hit.likeness >= ALIKE:
             found.setdefault(hit.record.pk, (Relation.Origin.SIMILAR_TEXT, round(min(hit.likeness, 0.9), 2)))
     with write_transaction(memory):
@@ -38,15 +40,15 @@ def suggest_relations(memory: Memory) -> None:
             )
 
 
-def sharing_files(memory: Memory) -> list[tuple[int, int]]:
+def find_sharing_files(memory: Memory) -> list[tuple[int, int]]:
     others = Memory.objects.of(memory.space).accepted().filter(files__path__in=memory.files.values("path"))
     ranked = others.exclude(pk=memory.pk).annotate(shared=Count("files")).order_by("-shared", "-pk")
     # A README.md in another repository is another file.
-    repository = repository_of_files(memory)
-    alike = (other for other in ranked if not repositories.is_other(repository_of_files(other), repository))
+    repository = get_scope_repository(memory)
+    alike = (other for other in ranked if not repositories.is_other(get_scope_repository(other), repository))
     return [(other.pk, other.shared) for other in islice(alike, SUGGESTIONS)]  # type: ignore[attr-defined]
 
 
-def repository_of_files(memory: Memory) -> str:
+def get_scope_repository(memory: Memory) -> str:
     """A memory may stand everywhere, but its files are still those of its scope."""
     return repositories.identify(memory.lesson.scope.repository)

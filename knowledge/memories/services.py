@@ -10,7 +10,7 @@ from changes.deletion import delete_records
 from changes.services import after_edit
 from knowledge.memories import merges, wikilinks
 from knowledge.memories.decisions import MEMORY_RULES
-from knowledge.memories.sharing import next_number, sync_links
+from knowledge.memories.sharing import find_next_number, sync_links
 from knowledge.memories.wording import Wording, hash_wording
 from knowledge.models import Memory, Source
 from spaces.accounts import roles
@@ -31,7 +31,7 @@ def get_memory(space: Space, memory_id: str | UUID) -> Memory:
     return find(Memory.objects.of(space), memory_id, "record__uuid")
 
 
-def latest(memory: Memory) -> Memory:
+def reload_memory(memory: Memory) -> Memory:
     """Read a memory again, since another process may have changed it."""
     return get_memory(memory.space, memory.record.uuid)
 
@@ -58,7 +58,7 @@ def propose(
     )
     with write_transaction(space):
         check_quotes(space, quotes)
-        if existing := (saying_now(space, wording) if is_owner else same_as(space, wording)):
+        if existing := (find_by_current_wording(space, wording) if is_owner else find_same_memory(space, wording)):
             # Without review, a quote joins a memory only by the hand of one who may edit it.
             is_reviewed = is_owner and roles.may_decide(existing)
             if is_reviewed or awaits_quotes(existing, private_to):
@@ -69,7 +69,7 @@ def propose(
         memory = space.memories.create(
             record=records.save(draft),
             private_to_id=private_to,
-            number=None if private_to else next_number(space),
+            number=None if private_to else find_next_number(space),
             kind=wording.kind,
             author=author,
             digest=wording.digest,
@@ -92,7 +92,7 @@ def write(
     space: Space, wording: Wording, quote: Quote, *, confirm: bool, actor: Actor = OWNER
 ) -> tuple[Memory, Status | None]:
     """Save the owner's own memory. If they had it already, its status until now comes back too."""
-    existing = saying_now(space, wording.checked())
+    existing = find_by_current_wording(space, wording.checked())
     memory = propose(space, wording, [quote], Memory.Author.OWNER, actor=actor)
     if confirm:
         # The same words may be waiting as an agent's rule, which is not what the owner chose here.
@@ -102,27 +102,27 @@ def write(
     return memory, Status(existing.status) if existing else None
 
 
-def saying_now(space: Space, wording: Wording) -> Memory | None:
-    return next((memory.survivor for memory in with_wording(space, wording)), None)
+def find_by_current_wording(space: Space, wording: Wording) -> Memory | None:
+    return next((memory.survivor for memory in list_by_current_wording(space, wording)), None)
 
 
-def with_wording(space: Space, wording: Wording) -> list[Memory]:
+def list_by_current_wording(space: Space, wording: Wording) -> list[Memory]:
     namesakes = Memory.objects.of(space).filter(title_key=wikilinks.title_key(wording.title)).order_by("pk")
     return [memory for memory in namesakes if hash_wording(memory.title, memory.body) == wording.digest]
 
 
-def same_as(space: Space, wording: Wording) -> Memory | None:
+def find_same_memory(space: Space, wording: Wording) -> Memory | None:
     """The memory that says this, or was proposed so and has been edited or merged since: an agent must not undo that.
 
     The same lesson as another kind, or for another repository, is a different one.
     """
-    for memory in [*with_wording(space, wording), *Memory.objects.of(space).filter(digest=wording.digest)]:
-        if not wording.extras or wording.reach in {wording_at(memory, n).reach for n in (1, memory.revision)}:
+    for memory in [*list_by_current_wording(space, wording), *Memory.objects.of(space).filter(digest=wording.digest)]:
+        if not wording.extras or wording.reach in {get_wording(memory, n).reach for n in (1, memory.revision)}:
             return memory.survivor
     return None
 
 
-def check_count(quotes: int) -> None:
+def check_quote_count(quotes: int) -> None:
     if not 1 <= quotes <= limits.QUOTES_PER_MEMORY:
         raise AppError(
             _("A memory needs 1 to %(limit)s quotes, and this one would have %(count)s.")
@@ -131,7 +131,7 @@ def check_count(quotes: int) -> None:
 
 
 def check_quotes(space: Space, quotes: Sequence[Quote], already: int = 0) -> None:
-    check_count(len(quotes) + already)
+    check_quote_count(len(quotes) + already)
     cited = {quote.version.record_id for quote in quotes}
     if space.records.filter(pk__in=cited, kind__in=CITABLE_KINDS).count() != len(cited):
         raise NotFoundError(_("A memory can cite only the sources and the user's messages of its own space."))
@@ -161,7 +161,7 @@ def set_status(memory: Memory, status: Status, action: Event.Action, *, actor: A
 @writes
 def restore(memory: Memory, *, actor: Actor = OWNER, revision: int | None = None) -> Memory:
     """Undo an archiving or a merge. A memory that was not confirmed then goes back to review."""
-    if (memory := latest(memory)).status != Status.ARCHIVED:
+    if (memory := reload_memory(memory)).status != Status.ARCHIVED:
         return memory
     status = Status.ACCEPTED if was_confirmed(memory) and memory.record.citations.exists() else Status.PENDING
     return gate.decide(MEMORY_RULES, memory, status, actor=actor, revision=revision, outright=True)
@@ -189,7 +189,7 @@ def edit_and_share(
     memory: Memory, wording: Wording, base_revision: int, *, settles: bool | None, actor: Actor
 ) -> Memory:
     gate.share(MEMORY_RULES, edit(memory, wording, base_revision, settles=settles, actor=actor), actor=actor)
-    return latest(memory)
+    return reload_memory(memory)
 
 
 @writes
@@ -197,7 +197,7 @@ def edit(
     memory: Memory, wording: Wording, base_revision: int, *, settles: bool | None = None, actor: Actor = OWNER
 ) -> Memory:
     """Save a new version of a memory. `settles` says whether the edit settles the changes that cover it."""
-    memory = latest(memory)
+    memory = reload_memory(memory)
     roles.check_may_decide(actor, memory)
     wording = wording.checked()
     if memory.merged_into:
@@ -220,7 +220,7 @@ def edit(
     return memory
 
 
-def wording_at(memory: Memory, revision: int) -> Wording:
+def get_wording(memory: Memory, revision: int) -> Wording:
     version = memory.record.versions.filter(number=revision).first()
     if not version:
         raise NotFoundError(_("This memory has no such version."))
@@ -230,7 +230,7 @@ def wording_at(memory: Memory, revision: int) -> Wording:
 
 @writes
 def add_quote(memory: Memory, quote: Quote, *, actor: Actor = OWNER) -> None:
-    roles.check_may_decide(actor, latest(memory))
+    roles.check_may_decide(actor, reload_memory(memory))
     check_quotes(memory.space, [quote], already=memory.record.citations.count())
     cite(memory.record, [quote])
     merges.keep_as_own(memory, [quote])
@@ -239,7 +239,7 @@ def add_quote(memory: Memory, quote: Quote, *, actor: Actor = OWNER) -> None:
 @writes
 def remove_quote(memory: Memory, citation_id: int, *, actor: Actor = OWNER) -> None:
     """Take a quote from a memory, and with it an excerpt or a submission that nothing else cites."""
-    roles.check_may_decide(actor, latest(memory))
+    roles.check_may_decide(actor, reload_memory(memory))
     if not memory.record.citations.exclude(pk=citation_id).exists():
         raise AppError(_("A memory must keep one quote. Add another first, or archive the memory."))
     removed = memory.record.citations.filter(pk=citation_id)
@@ -256,7 +256,7 @@ def merge(
 
     `always` is the box "Make it standing", if the duplicate's card was on show.
     """
-    duplicate, kept = latest(duplicate), get_memory(duplicate.space, kept.record.uuid)
+    duplicate, kept = reload_memory(duplicate), get_memory(duplicate.space, kept.record.uuid)
     roles.check_may_decide(actor, duplicate.space)
     duplicate.check_shared()
     kept.check_shared()

@@ -14,7 +14,7 @@ from spaces.models import Event, Space
 from spaces.text import records
 
 
-def next_number(space: Space) -> int:
+def find_next_number(space: Space) -> int:
     deleted = DeletedNumber.objects.filter(space=space).values_list("number", flat=True)
     last = Memory._base_manager.filter(space=space).aggregate(last=Max("number", default=0))["last"]
     return int(max([last, *deleted])) + 1
@@ -34,7 +34,7 @@ def share(memory: Memory) -> None:
     records.set_private_to(memory.record, None)
     quotes.replace_with_excerpts(memory.record)
     memory.private_to, memory.updated_at = None, timezone.now()
-    memory.number = memory.number or next_number(memory.space)
+    memory.number = memory.number or find_next_number(memory.space)
     memory.save()
     sync_links(memory)
 

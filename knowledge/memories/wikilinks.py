@@ -79,15 +79,15 @@ def resolve_targets(memory: Memory) -> list[tuple[str, Memory]]:
     return [(key, target.survivor) for key, target in found]
 
 
-def best_targets(memory: Memory) -> dict[str, Memory]:
+def choose_targets(memory: Memory) -> dict[str, Memory]:
     """One memory for each link's key: of namesakes, a confirmed one before a pending or an archived one."""
     rank = [Status.ARCHIVED, Status.PENDING, Status.ACCEPTED]
     return dict(sorted(resolve_targets(memory), key=lambda pair: rank.index(Status(pair[1].status))))
 
 
-def page_links(memory: Memory) -> dict[str, Link]:
+def build_page_links(memory: Memory) -> dict[str, Link]:
     """The address and text of each [[link]] in a memory's body that leads somewhere."""
-    targets = best_targets(memory)
+    targets = choose_targets(memory)
     return {
         written: Link(text, page_url("memory", memory.space, targets[key].record.uuid))
         for written, (key, text) in find_links(memory.body).items()

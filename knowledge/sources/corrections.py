@@ -37,7 +37,7 @@ def evidence_for_change(memory: Record) -> Quote:
 
 @writes
 def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision: int | None) -> Change:
-    if memories.latest(pending).status != Status.PENDING:
+    if memories.reload_memory(pending).status != Status.PENDING:
         raise AppError(_("That item is not waiting for review. It may have been decided already."))
     quote = evidence_for_change(pending.record)
     statement = Statement(Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), pending.body)

@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
     repository: str  # the one that it holds in, or "" for anywhere
 
 
-def readable(space: Space) -> QuerySet[Version]:
+def list_readable_messages(space: Space) -> QuerySet[Version]:
     """The texts of the user's messages, but for those whose recall is off."""
     visible = visibility.is_visible("record", chat_recall=space.chat_recall)
     return Version.objects.filter(visible, record__space=space, record__kind=Record.Kind.MESSAGE, record__is_live=True)
@@ -49,7 +49,7 @@ def find_candidates(messages: QuerySet[Version]) -> Iterator[Candidate]:
             yield Candidate(Rank(statement.cue.weight, at, pk, -statement.start), statement, repository)
 
 
-def best_first(messages: QuerySet[Version]) -> Iterator[Candidate]:
+def rank_candidates(messages: QuerySet[Version]) -> Iterator[Candidate]:
     pool = pick_best(find_candidates(messages))
     yield from pool
     while len(pool) == POOL:

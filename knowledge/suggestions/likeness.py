@@ -3,7 +3,7 @@
 import re
 
 from changes.coverage.repeats import share
-from knowledge.suggestions.statements import levelled
+from knowledge.suggestions.statements import normalise
 from spaces.lib.sentences import sentences
 from spaces.search.query.terms import required_terms
 
@@ -13,9 +13,9 @@ FRAME = re.compile(r"\b(?:from now on|going forward|please|remember|always)\b|�
 RULED_OUT = re.compile(r"(?:\b(?:not|no|never|cannot|over|instead of|rather than)\b|n't|[不没别]|禁止)([^,;，；]*)")
 
 
-def says(text: str, statement: str) -> bool:
-    wanted = FRAME.sub(" ", levelled(statement))
-    return any(agrees(levelled(text[start:end]), wanted) for start, end in sentences(text))
+def says_already(text: str, statement: str) -> bool:
+    wanted = FRAME.sub(" ", normalise(statement))
+    return any(agrees(normalise(text[start:end]), wanted) for start, end in sentences(text))
 
 
 def agrees(sentence: str, statement: str) -> bool:
@@ -23,9 +23,9 @@ def agrees(sentence: str, statement: str) -> bool:
     held, wanted = required_terms(sentence), required_terms(statement)
     if not (share(wanted, held) == 1 or (held <= wanted and share(wanted, held) >= NEARLY_ALL)):
         return False
-    ours, theirs = ruled_out(statement) & held, ruled_out(sentence) & wanted
+    ours, theirs = find_negated_terms(statement) & held, find_negated_terms(sentence) & wanted
     return ours == theirs or bool(ours & theirs)
 
 
-def ruled_out(sentence: str) -> set[str]:
+def find_negated_terms(sentence: str) -> set[str]:
     return required_terms(" ".join(RULED_OUT.findall(sentence)))

@@ -51,7 +51,7 @@ SETS_A_SCENE = either(
 )
 
 
-def own_sentences(text: str) -> list[Span]:
+def find_own_sentences(text: str) -> list[Span]:
     """The sentences that are the user's own, in a lower-case text."""
     text = re.sub(QUOTED, lambda match: re.sub(".", BLANK, match[0]), text)
     if re.search(POINTS_BACK, text):

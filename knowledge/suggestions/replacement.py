@@ -15,13 +15,13 @@ SOME = 0.3
 
 
 @writes
-def give_way(space: Space, quote: Quote, claim: str) -> bool:
+def withdraw_repeated(space: Space, quote: Quote, claim: str) -> bool:
     """Delete the suggestion that a claim with this evidence repeats, unless the owner has touched it.
 
     Say whether it was offered as a standing memory, so that the claim can be too.
     """
     was_standing = False
-    if statement := statement_meant(quote, claim):
+    if statement := find_quoted_statement(quote, claim):
         for memory in Memory.objects.of(space).filter(suggestion__key=statement.key, status=Status.PENDING):
             if is_untouched(memory):
                 was_standing |= memory.standing_suggested
@@ -30,7 +30,7 @@ def give_way(space: Space, quote: Quote, claim: str) -> bool:
     return was_standing
 
 
-def statement_meant(quote: Quote, claim: str) -> Statement | None:
+def find_quoted_statement(quote: Quote, claim: str) -> Statement | None:
     """The statement that is most of a quote. Of a quote with much else in it, the one that the claim is about."""
     if quote.version.record.kind != Record.Kind.MESSAGE:
         return None

@@ -12,8 +12,8 @@ from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Suggestion
 from knowledge.models.lesson import Lesson, Scope
 from knowledge.suggestions import vetting
-from knowledge.suggestions.candidates import Candidate, best_first, readable
-from knowledge.suggestions.likeness import says
+from knowledge.suggestions.candidates import Candidate, list_readable_messages, rank_candidates
+from knowledge.suggestions.likeness import says_already
 from knowledge.suggestions.statements import Statement
 from spaces.accounts import roles
 from spaces.lib import acting, limits
@@ -32,7 +32,7 @@ class Choice(NamedTuple):
     repository: str
 
 
-def waiting(space: Space) -> int:
+def count_waiting(space: Space) -> int:
     """How many suggestions wait for review. No more are made while LIMIT do."""
     own = space.memories.filter(private_to=acting.person_id())
     return own.filter(status=Status.PENDING, author=Memory.Author.XINGXI).count()
@@ -41,18 +41,18 @@ def waiting(space: Space) -> int:
 def suggest(space: Space) -> list[Memory]:
     """Propose the best statements that have had no card yet, until LIMIT wait. The best comes first."""
     roles.require(space, Role.CONTRIBUTOR)
-    return suggest_from(space, readable(space))
+    return suggest_from(space, list_readable_messages(space))
 
 
-def look_at(prompt: Record) -> list[Memory]:
+def suggest_from_prompt(prompt: Record) -> list[Memory]:
     """Propose the statements of a prompt that a hook has just stored, unless the owner has turned that off."""
     space = prompt.space
     is_wanted = space.suggests and roles.may(space, Role.CONTRIBUTOR)
-    return suggest_from(space, readable(space).filter(record=prompt)) if is_wanted else []
+    return suggest_from(space, list_readable_messages(space).filter(record=prompt)) if is_wanted else []
 
 
 @writes
-def set_looking(space: Space, enabled: bool, *, actor: Actor = OWNER) -> None:
+def set_enabled(space: Space, enabled: bool, *, actor: Actor = OWNER) -> None:
     roles.check_by_hand(actor)
     roles.require(space, Role.OWNER)
     space.suggests = enabled
@@ -60,7 +60,7 @@ def set_looking(space: Space, enabled: bool, *, actor: Actor = OWNER) -> None:
 
 
 def suggest_from(space: Space, messages: QuerySet[Version]) -> list[Memory]:
-    if not (chosen := list(islice(vetted(space, best_first(messages)), count_free_places(space)))):
+    if not (chosen := list(islice(vet_candidates(space, rank_candidates(messages)), count_free_places(space)))):
         return []
     with write_transaction(space):
         # The reading took no lock, so another run, a deletion or a switch may have come between.
@@ -72,13 +72,15 @@ def suggest_from(space: Space, messages: QuerySet[Version]) -> list[Memory]:
 
 
 def count_free_places(space: Space) -> int:
-    return max(LIMIT - waiting(space), 0)
+    return max(LIMIT - count_waiting(space), 0)
 
 
-def vetted(space: Space, candidates: Iterable[Candidate]) -> Iterator[Choice]:
+def vet_candidates(space: Space, candidates: Iterable[Candidate]) -> Iterator[Choice]:
     taken: list[str] = []
     for rank, statement, repository in candidates:
-        if vetting.was_suggested(space, statement, repository) or any(says(text, statement.text) for text in taken):
+        if vetting.was_suggested(space, statement, repository) or any(
+            says_already(text, statement.text) for text in taken
+        ):
             continue
         if not (version := Version.objects.select_related("record").filter(pk=rank.version_id).first()):
             continue  # Its conversation was deleted meanwhile.
@@ -94,7 +96,7 @@ def vetted(space: Space, candidates: Iterable[Candidate]) -> Iterator[Choice]:
 
 
 def is_open(space: Space, choice: Choice) -> bool:
-    is_readable = readable(space).filter(pk=choice.quote.version.pk).exists()
+    is_readable = list_readable_messages(space).filter(pk=choice.quote.version.pk).exists()
     return is_readable and not vetting.is_cited(choice.quote)
 
 
@@ -102,10 +104,10 @@ def propose(space: Space, choice: Choice) -> Memory | None:
     statement, quote, repository = choice
     title = limits.shorten(statement.claim.rstrip(".。!！"), TITLE)
     wording = Wording(title, statement.claim, statement.cue.kind, Lesson(scope=Scope(repository)).extras).checked()
-    if vetting.was_suggested(space, statement, repository) or memories.same_as(space, wording):
+    if vetting.was_suggested(space, statement, repository) or memories.find_same_memory(space, wording):
         return None
     memory = memories.propose(space, wording, [quote], Memory.Author.XINGXI)
     Suggestion.objects.create(space=space, key=statement.key, memory=memory)
     if statement.cue.stands:
         standing.suggest(memory)
-    return memories.latest(memory)
+    return memories.reload_memory(memory)

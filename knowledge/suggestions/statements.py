@@ -38,14 +38,14 @@ class Statement:
     @property
     def claim(self) -> str:
         """The text without any request to remember it."""
-        text = levelled(self.text)
+        text = normalise(self.text)
         frames = (re.match(grammar.frame, text) for grammar in choose_grammars(text))
         return self.text[max((frame.end() for frame in frames if frame), default=0) :]
 
     @property
     def is_local(self) -> bool:
         """Whether it holds only in the repository where it was said."""
-        text = levelled(self.text)
+        text = normalise(self.text)
         if _says_everywhere(text):
             return False
         return self.cue.kind in BINDING_KINDS or (
@@ -55,17 +55,17 @@ class Statement:
     @cached_property
     def key(self) -> str:
         """A hash that is the same when it is said again with other case, spacing or punctuation."""
-        return hashlib.sha256(re.sub(r"[^\w+#]", "", levelled(self.text)).encode()).hexdigest()[:32]
+        return hashlib.sha256(re.sub(r"[^\w+#]", "", normalise(self.text)).encode()).hexdigest()[:32]
 
 
 def find_statements(message: str) -> Iterator[Statement]:
-    text = levelled(message[:READ])
+    text = normalise(message[:READ])
     # Most messages have no cue, and finding that out costs far less than telling whose words they are.
-    if not any(cued(text[start:end]) for start, end in sentences(text)):
+    if not any(find_cued_grammar(text[start:end]) for start, end in sentences(text)):
         return
     secrets = find_secrets(message[:READ])
-    for offset, stop in prose.own_sentences(text):
-        if found := plain_part(text[offset:stop].rstrip()):
+    for offset, stop in prose.find_own_sentences(text):
+        if found := find_plain_part(text[offset:stop].rstrip()):
             cue, start, end = found
             said = message[offset + start : offset + end]
             is_secret = any(each.start < offset + end and offset + start < each.end for each in secrets)
@@ -78,7 +78,7 @@ def find_repository(quote: Quote, kind: str) -> str:
 
     It holds everywhere if the words say so, or are about the person and not about the work.
     """
-    thread, text = quote.version.record.thread, levelled(quote.text)
+    thread, text = quote.version.record.thread, normalise(quote.text)
     grammars = choose_grammars(text)
     is_about_work = kind in WORK_KINDS or any(re.search(each.local, text) for each in grammars)
     is_personal = not is_about_work and any(re.search(each.speaker, text) for each in grammars)
@@ -91,10 +91,10 @@ def _says_everywhere(text: str) -> bool:
 
 def sets_a_scene(message: str) -> bool:
     """Whether a message begins a role-play, or makes the messages after it text to work on."""
-    return bool(re.search(prose.SETS_A_SCENE, levelled(message)))
+    return bool(re.search(prose.SETS_A_SCENE, normalise(message)))
 
 
-def levelled(text: str) -> str:
+def normalise(text: str) -> str:
     """The text at the same length, in lower case and simplified characters, with one apostrophe."""
     text = text.replace("İ", "i").replace("’", "'").lower()
     return text.translate(SIMPLIFIED) if not text.isascii() and HAN.search(text) else text
@@ -105,14 +105,14 @@ def choose_grammars(sentence: str) -> list[Grammar]:
     return [CHINESE, ENGLISH] if not sentence.isascii() and HAN.search(sentence) else [ENGLISH]
 
 
-def cued(sentence: str) -> Grammar | None:
+def find_cued_grammar(sentence: str) -> Grammar | None:
     """The grammar that has a cue for a sentence."""
     return next((each for each in choose_grammars(sentence) if each.find_cue(sentence[: 2 * LONGEST])), None)
 
 
-def plain_part(sentence: str) -> tuple[Cue, int, int] | None:
+def find_plain_part(sentence: str) -> tuple[Cue, int, int] | None:
     """A sentence's cue, and its span after any lead-in and before any request, if that is a plain statement."""
-    if not (grammar := cued(sentence)):
+    if not (grammar := find_cued_grammar(sentence)):
         return None
     end = request.start() if (request := re.search(grammar.request, sentence[:LONGEST])) else len(sentence)
     if end > LONGEST or not (found := grammar.find_cue(sentence[:end])):

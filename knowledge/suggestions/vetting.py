@@ -7,7 +7,7 @@ from changes.coverage.beside import ShownPassage, untouched
 from changes.coverage.repeats import repeated_by
 from changes.state.states import has_changes
 from knowledge.models import Memory
-from knowledge.suggestions.likeness import says
+from knowledge.suggestions.likeness import says_already
 from knowledge.suggestions.prose import TYPED
 from knowledge.suggestions.statements import Statement, sets_a_scene
 from spaces.lib import repositories
@@ -53,4 +53,4 @@ def is_in_a_scene(message: Record) -> bool:
 def is_known(space: Space, text: str, repository: str) -> bool:
     """Whether a memory says it already, be that confirmed, waiting or rejected."""
     hits = search(space, Record.Kind.MEMORY, Query(text, by_meaning=False, is_literal=True), MEMORIES_COMPARED, Q())
-    return any(says(hit.text, text) and not holds_elsewhere(hit.record.memory, repository) for hit in hits)
+    return any(says_already(hit.text, text) and not holds_elsewhere(hit.record.memory, repository) for hit in hits)

@@ -38,7 +38,7 @@ def start(request: HttpRequest, space: Space) -> HttpResponse:
         "length": sum(source.length for source in chosen),
         "parts": sum(len(model.estimate_parts(source)) for source in chosen),
         "compiled": ledger.compiled_among(source.pk for source in chosen),
-        "model": model_settings.chosen(),
+        "model": model_settings.get_chosen_model(),
     }
     return TemplateResponse(request, "knowledge/compile.html", context)
 
@@ -54,8 +54,8 @@ def rest(request: HttpRequest, space: Space, session_id: UUID | None = None) -> 
     context = {
         "thread": material.thread,
         "left": left,
-        "parts": left.parts(model.part_size(model_settings.window())),
-        "model": model_settings.chosen(),
+        "parts": left.parts(model.choose_part_size(model_settings.get_chosen_window())),
+        "model": model_settings.get_chosen_model(),
     }
     return TemplateResponse(request, "knowledge/compile_rest.html", context)
 
@@ -66,8 +66,8 @@ def check_conflicts(request: HttpRequest, space: Space, memory_id: UUID) -> Http
     if request.method == "POST":
         conflicts.start(memory)
         return redirect("jobs", space.uuid)
-    group = conflicts.gather_similar(memory, model_settings.window())
-    context = {"memory": memory, "group": group, "model": model_settings.chosen()}
+    group = conflicts.gather_similar(memory, model_settings.get_chosen_window())
+    context = {"memory": memory, "group": group, "model": model_settings.get_chosen_model()}
     return TemplateResponse(request, "knowledge/conflicts.html", context)
 
 
@@ -77,7 +77,7 @@ def suggest(request: HttpRequest, space: Space) -> HttpResponse:
         messages.success(
             request, ngettext("%(count)s new suggestion.", "%(count)s new suggestions.", made) % {"count": made}
         )
-    elif suggestions.waiting(space) >= suggestions.LIMIT:
+    elif suggestions.count_waiting(space) >= suggestions.LIMIT:
         messages.info(
             request, _("%(limit)s suggestions wait already. Decide some to get more.") % {"limit": suggestions.LIMIT}
         )

@@ -36,7 +36,7 @@ class EditForm(WordingForm):
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
     def __init__(self, memory: Memory, data: QueryDict | None = None, start: Wording | None = None) -> None:
-        self.start = start or memories.wording_at(memory, memory.revision)
+        self.start = start or memories.get_wording(memory, memory.revision)
         initial = {"title": self.start.title, "body": self.start.body, "kind": self.start.kind}
         super().__init__(data, initial=initial | {"revision": memory.revision})
         facts = self.start.lesson.facts

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy
 from changes.state.states import list_line
 from knowledge import memories, relations, sources
 from knowledge.memories import deletion, standing
-from knowledge.memories.comparison import combine, differences
+from knowledge.memories.comparison import combine, list_differences
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from knowledge.views.edit_form import EditForm
@@ -67,9 +67,9 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     """Edit a memory. `?old=N` starts from an earlier version."""
     memory = memories.get_memory(space, memory_id)
     roles.check_may_decide(OWNER, memory)
-    start = memories.wording_at(memory, CompareForm(request.GET).values()["old"] or memory.revision)
+    start = memories.get_wording(memory, CompareForm(request.GET).values()["old"] or memory.revision)
     if request.method == "GET":
-        return editor(request, memory, start)
+        return render_editor(request, memory, start)
     form = EditForm(memory, request.POST, start)
     button = next((name for name in SAVES if name in request.POST), "save")
     save, told, destination = SAVES[button]
@@ -82,7 +82,7 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     except StaleError as error:
         if wants_no_page(request):
             raise
-        return conflict(request, memories.latest(memory), wording, revision, error)
+        return render_conflict(request, memories.reload_memory(memory), wording, revision, error)
     if wants_no_page(request):
         return HttpResponse(status=204)
     messages.info(request, told)
@@ -90,16 +90,20 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     return redirect(next_url(request, back, destination))
 
 
-def conflict(request: HttpRequest, memory: Memory, mine: Wording, revision: int, error: StaleError) -> HttpResponse:
+def render_conflict(
+    request: HttpRequest, memory: Memory, mine: Wording, revision: int, error: StaleError
+) -> HttpResponse:
     """The editor again, holding what was typed together with what was changed elsewhere."""
-    base = memories.wording_at(memory, min(max(revision, 1), memory.revision))
-    theirs = memories.wording_at(memory, memory.revision)
+    base = memories.get_wording(memory, min(max(revision, 1), memory.revision))
+    theirs = memories.get_wording(memory, memory.revision)
     both = combine(base, mine, theirs)
-    edits = {"their_edit": differences(base, theirs), "my_edit": differences(theirs, both)}
-    return editor(request, memory, both, 409, stale=error, **edits)
+    edits = {"their_edit": list_differences(base, theirs), "my_edit": list_differences(theirs, both)}
+    return render_editor(request, memory, both, 409, stale=error, **edits)
 
 
-def editor(request: HttpRequest, memory: Memory, start: Wording, status: int = 200, /, **extra: object) -> HttpResponse:
+def render_editor(
+    request: HttpRequest, memory: Memory, start: Wording, status: int = 200, /, **extra: object
+) -> HttpResponse:
     context = {
         "memory": memory,
         "form": EditForm(memory, start=start),

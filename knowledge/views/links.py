@@ -26,31 +26,35 @@ from spaces.views.pages import page_url, read_decider, redirect_to_next, space_v
 CHOICES = 12
 
 
-def chooser(request: HttpRequest, memory: Memory, template: str, **extra: object) -> HttpResponse:
+def render_chooser(request: HttpRequest, memory: Memory, template: str, **extra: object) -> HttpResponse:
     """Offer the memories that match what was typed; at first, the ones most like this one."""
     query = request.GET.get("q", "").strip()
     found = (
-        candidates(memory, query)
+        find_candidates(memory, query)
         if query
-        else candidates(memory, duplicates.as_query(memory)) or candidates(memory, "")
+        else find_candidates(memory, duplicates.build_query(memory)) or find_candidates(memory, "")
     )
     return TemplateResponse(request, template, {"memory": memory, "query": query, "hits": found, **extra})
 
 
-def candidates(memory: Memory, query: str) -> list[Hit]:
+def find_candidates(memory: Memory, query: str) -> list[Hit]:
     """The memories to offer.
 
     Pending ones are offered only to a pending memory, since a confirmed one merged into them would leave recall.
     """
-    pending = duplicates.pending_matching(memory, query, CHOICES) if memory.status == Status.PENDING else []
-    return sorted([*duplicates.others_matching(memory, query, CHOICES), *pending], key=lambda hit: -hit.score)[:CHOICES]
+    pending = duplicates.search_pending(memory, query, CHOICES) if memory.status == Status.PENDING else []
+    return sorted([*duplicates.search_confirmed(memory, query, CHOICES), *pending], key=lambda hit: -hit.score)[
+        :CHOICES
+    ]
 
 
 @space_view("GET", "POST", needs=Role.REVIEWER)
 def merge(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
     memory = memories.get_memory(space, memory_id)
     if request.method == "GET":
-        return chooser(request, memory, "knowledge/merge.html", is_changed=bool(current_changes(space, [memory.pk])))
+        return render_chooser(
+            request, memory, "knowledge/merge.html", is_changed=bool(current_changes(space, [memory.pk]))
+        )
     kept = memories.get_memory(space, request.POST.get("other", ""))
     memories.merge(memory, kept, always=read_standing_tick(request.POST), **read_decider(request))
     if wants_no_page(request):
@@ -63,7 +67,7 @@ def merge(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBa
 def relate(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
     memory = memories.get_memory(space, memory_id)
     if request.method == "GET":
-        return chooser(request, memory, "knowledge/relate.html", form=RelationForm())
+        return render_chooser(request, memory, "knowledge/relate.html", form=RelationForm())
     other = memories.get_memory(space, request.POST.get("other", ""))
     relations.draw(memory, other, RelationForm(request.POST).chosen_label(), actor=OWNER)
     return redirect_to_next(request, page_url("memory", space, memory_id))
@@ -82,7 +86,7 @@ def add_quote(request: HttpRequest, space: Space, memory_id: UUID) -> HttpRespon
     roles.check_may_decide(OWNER, memory)
     if request.method == "GET":
         query = request.GET.get("q", "").strip()
-        hits = current_hits(space, Record.Kind.SOURCE, query or duplicates.as_query(memory), CHOICES)
+        hits = current_hits(space, Record.Kind.SOURCE, query or duplicates.build_query(memory), CHOICES)
         return TemplateResponse(request, "knowledge/add_quote.html", {"memory": memory, "query": query, "hits": hits})
     values = QuoteForm(request.POST).values()
     source = sources.get_source(space, request.POST.get("source", ""))

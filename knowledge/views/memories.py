@@ -13,7 +13,7 @@ from changes.recall import recall, recall_changes
 from changes.state import states
 from knowledge import memories, relations, sources
 from knowledge.memories import queries, standing, wikilinks
-from knowledge.memories.comparison import differences
+from knowledge.memories.comparison import list_differences
 from knowledge.memories.decisions import MEMORY_RULES
 from knowledge.models import Memory
 from knowledge.views.forms import CompareForm, LibraryFilter
@@ -27,7 +27,7 @@ from spaces.views.pages import space_view
 PAGE = 60
 
 
-def exact_first(found: QuerySet[Memory], before: str | None) -> Page[Memory]:
+def paginate_exact_first(found: QuerySet[Memory], before: str | None) -> Page[Memory]:
     """A page of the exact matches, after the last of which come the newest near ones. With none, those are paged."""
     exact, near = (found.filter(Q(is_exact=value)) for value in (True, False))
     if not exact.exists():
@@ -40,13 +40,13 @@ def exact_first(found: QuerySet[Memory], before: str | None) -> Page[Memory]:
 def library(request: HttpRequest, space: Space) -> HttpResponse:
     chosen = LibraryFilter(request.GET).values()
     status = chosen["status"] or Status.ACCEPTED
-    found = queries.library(space, status=status, kind=chosen["kind"], query=chosen["q"])
+    found = queries.list_library(space, status=status, kind=chosen["kind"], query=chosen["q"])
     if source := chosen["source"] and sources.get_source(space, chosen["source"]):
         found = found.filter(pk__in=sources.list_citations(source).values("owner"))
     # The owner picks a day, and means all of it.
     as_of = chosen["as_of"] and chosen["as_of"] + timedelta(days=1, microseconds=-1)
-    found, before = queries.as_of_time(found, as_of) if as_of else found, request.GET.get("before")
-    page = exact_first(found, before) if chosen["q"] else paginate(found, "updated_at", before, PAGE)
+    found, before = queries.filter_as_of(found, as_of) if as_of else found, request.GET.get("before")
+    page = paginate_exact_first(found, before) if chosen["q"] else paginate(found, "updated_at", before, PAGE)
     changed = states.current_changes(space, [memory.pk for memory in page], as_of)
     changes = recall_changes(space, chosen["q"], 6, as_of) if chosen["q"] or as_of else []
     context = {
@@ -66,7 +66,7 @@ def library(request: HttpRequest, space: Space) -> HttpResponse:
 @space_view("GET")
 def detail(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     memory = memories.get_memory(space, memory_id)
-    context = memory_context(memory) | {
+    context = build_memory_context(memory) | {
         "line": states.list_line(space, memory.record),
         "duplicates": memory.merged_from.select_related("record__current").order_by("pk"),
         "against": changes_against(space, memory.record) if memory.status == Status.PENDING else [],
@@ -78,12 +78,12 @@ def detail(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     return TemplateResponse(request, "knowledge/memory.html", context)
 
 
-def memory_context(memory: Memory) -> dict[str, object]:
+def build_memory_context(memory: Memory) -> dict[str, object]:
     return {
         "memory": memory,
         "proposer": records.find_proposer(memory.record),
         "confirmer": records.find_confirmer(memory.record) if memory.status == Status.ACCEPTED else None,
-        "links": wikilinks.page_links(memory),
+        "links": wikilinks.build_page_links(memory),
         "evidence": quotes.in_context(memory.record),
         "relations": relations.list_memory_relations(memory),
         "current_change": states.current_changes(memory.space, [memory.pk]).get(memory.pk),
@@ -102,7 +102,7 @@ def history(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse
         "memory": memory,
         "versions": memory.record.versions.defer("body").order_by("-number"),
         "numbers": {"shown": shown, "other": other, "earlier": earlier, "later": later},
-        "shown": memories.wording_at(memory, shown),
-        "differences": differences(memories.wording_at(memory, earlier), memories.wording_at(memory, later)),
+        "shown": memories.get_wording(memory, shown),
+        "differences": list_differences(memories.get_wording(memory, earlier), memories.get_wording(memory, later)),
     }
     return TemplateResponse(request, "knowledge/history.html", context)

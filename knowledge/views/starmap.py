@@ -21,7 +21,7 @@ from knowledge.starmap import chart, star_list
 from knowledge.starmap.contents import Contents
 from knowledge.views import onboarding
 from knowledge.views.forms import RelationForm, SkyFilter
-from knowledge.views.memories import memory_context
+from knowledge.views.memories import build_memory_context
 from spaces.accounts import roles
 from spaces.db.lists import any_of
 from spaces.lib.lookup import find
@@ -65,7 +65,7 @@ def star(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     htmx = HtmxDetails(request)
     if htmx and not htmx.boosted:
         return TemplateResponse(
-            request, "knowledge/starmap/star.html", memory_context(memory) | {"form": RelationForm()}
+            request, "knowledge/starmap/star.html", build_memory_context(memory) | {"form": RelationForm()}
         )
     if memory.status == Status.ARCHIVED or memory.private_to_id:
         return redirect("memory", space.uuid, memory_id)
@@ -83,7 +83,7 @@ def note(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
         "source": source,
         "excerpt": (excerpt := open_excerpt(source)),
         "marks": find_marks(space, source.record.current, excerpt.start, excerpt.next),
-        "citing": queries.first_few(sources.memories_citing(source)),
+        "citing": queries.take_first_few(sources.memories_citing(source)),
         "backlinks": find_backlinks(source),
     }
     return TemplateResponse(request, "knowledge/starmap/note.html", context)
@@ -117,7 +117,7 @@ def as_list(request: HttpRequest, space: Space) -> HttpResponse:
 
 
 def memory_list(space: Space, chosen: dict[str, Any], near: Q, before: str | None) -> dict[str, Any]:
-    found = queries.library(space, status=chosen["status"], query=chosen["q"]).filter(near, private_to=None)
+    found = queries.list_library(space, status=chosen["status"], query=chosen["q"]).filter(near, private_to=None)
     if chosen["kind"]:
         found = found.filter(kind__in=chosen["kind"])
     shown = star_list.paginate_constellations(found, "updated_at", before)
@@ -129,7 +129,7 @@ def memory_list(space: Space, chosen: dict[str, Any], near: Q, before: str | Non
 
 
 def note_list(space: Space, contents: Contents, query: str, near: Q, before: str | None) -> dict[str, Any]:
-    found = queries.notes(space, query).filter(near)
+    found = queries.list_notes(space, query).filter(near)
     shown = star_list.paginate_constellations(found, "created_at", before)
     names = chart.constellation_names(space, (group.pk for group in shown))
     rows = [(names.get(row.note.star.constellation, ""), row) for row in star_list.notes_on(shown, found, contents)]

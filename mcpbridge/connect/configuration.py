@@ -12,21 +12,21 @@ from spaces.lib import shell
 from spaces.models import Space
 
 
-def server_entry(space: Space | None, groups: Sequence[str] = (), user: str | None = None) -> dict[str, Any]:
+def build_server_entry(space: Space | None, groups: Sequence[str] = (), user: str | None = None) -> dict[str, Any]:
     """The command and environment that start the stdio server.
 
     Absolute paths throughout, since clients pass on almost none of the environment.
     """
     options = [*(["--space", str(space.uuid)] if space else []), *user_option(user)]
-    return stdio_entry(options, groups) | {"env": {"XINGXI_DATA_DIR": str(settings.DATA_DIR)}}
+    return build_stdio_entry(options, groups) | {"env": {"XINGXI_DATA_DIR": str(settings.DATA_DIR)}}
 
 
-def bridge_entry(url: str, key_file: Path, groups: Sequence[str] = ()) -> dict[str, Any]:
+def build_bridge_entry(url: str, key_file: Path, groups: Sequence[str] = ()) -> dict[str, Any]:
     """The command that starts a stdio server whose tools run on a team server."""
-    return stdio_entry(remote_options(url, key_file), groups)
+    return build_stdio_entry(remote_options(url, key_file), groups)
 
 
-def stdio_entry(options: list[str], groups: Sequence[str]) -> dict[str, Any]:
+def build_stdio_entry(options: list[str], groups: Sequence[str]) -> dict[str, Any]:
     interpreter, *program = shell.interpreter_and_program()
     tools = ["--tools", ",".join(groups)] if groups else []
     return {"command": interpreter, "args": [*program, "mcp", *options, *tools]}
@@ -42,12 +42,12 @@ def user_option(user: str | None) -> list[str]:
     return [f"--user={user}"] if user.startswith("-") else ["--user", user]
 
 
-def http_entry(key: str) -> dict[str, Any]:
+def build_http_entry(key: str) -> dict[str, Any]:
     """For a client that speaks to a team server by itself."""
     return {"type": "http", "url": f"{settings.PUBLIC_URL}/mcp", "headers": {"Authorization": f"Bearer {key}"}}
 
 
-def connect_line(host: str) -> str:
+def build_connect_command(host: str) -> str:
     """What a member runs on their own computer. It asks for the key, which keeps that out of the shell's history."""
     return shlex.join(["xingxi", "connect", host, "--url", settings.PUBLIC_URL, "--key", "-"])
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from mcpbridge.connect import configuration
-from mcpbridge.connect.entries import GRACE_MS, AnyEntry, Frame, Grace, Hook, Server, SkillFile, Version
+from mcpbridge.connect.entries import GRACE_MS, AnyEntry, Container, Hook, HooksVersion, Server, SkillFile, StartupWait
 from mcpbridge.connect.files import Document
 from mcpbridge.connect.formats import TEXT
 from mcpbridge.connect.record import Connection
@@ -23,41 +23,45 @@ def build_entries(connection: Connection, space: Space | None) -> list[AnyEntry]
     host = HOSTS[connection.host]
     places = host.locate_config(connection.project)
     if remote := connection.remote:
-        entry = configuration.bridge_entry(remote.url, remote.key_file, TOOLS)
+        entry = configuration.build_bridge_entry(remote.url, remote.key_file, TOOLS)
         options = configuration.remote_options(remote.url, remote.key_file)
     else:
-        entry = configuration.server_entry(space, TOOLS, connection.user)
+        entry = configuration.build_server_entry(space, TOOLS, connection.user)
         options = ["--space", str(connection.space), "--data-dir", str(connection.data_dir)]
         options += configuration.user_option(connection.user)
-    return [*server(host, places.servers, entry), *hooks(host, connection, options), *skill(places.skills / NAME)]
+    return [
+        *build_server_entries(host, places.servers, entry),
+        *build_hook_entries(host, connection, options),
+        *build_skill_entries(places.skills / NAME),
+    ]
 
 
-def server(host: Host, file: Path, entry: dict[str, Any]) -> Iterator[AnyEntry]:
+def build_server_entries(host: Host, file: Path, entry: dict[str, Any]) -> Iterator[AnyEntry]:
     if host.startup_wait_key:
         inherited = Document(host.locate_config(None).servers).data.get(host.startup_wait_key)
-        yield Grace(file=file, keys=(host.startup_wait_key,), value=GRACE_MS, inherited=inherited)
-    yield Frame(file=file, keys=(host.servers_key,), value={})
+        yield StartupWait(file=file, keys=(host.startup_wait_key,), value=GRACE_MS, inherited=inherited)
+    yield Container(file=file, keys=(host.servers_key,), value={})
     yield Server(file=file, keys=(host.servers_key, NAME), value=host.format_server(entry))
 
 
-def hooks(host: Host, connection: Connection, options: list[str]) -> Iterator[AnyEntry]:
+def build_hook_entries(host: Host, connection: Connection, options: list[str]) -> Iterator[AnyEntry]:
     words = [*connection.program, "hook", host.name, *options, *([] if connection.capture else ["--no-capture"])]
     file, hook = connection.hooks_file, host.format_hook(words)
     if host.hooks_version:
-        yield Version(file=file, keys=("version",), value=host.hooks_version)
-    yield Frame(file=file, keys=("hooks",), value={})
+        yield HooksVersion(file=file, keys=("version",), value=host.hooks_version)
+    yield Container(file=file, keys=("hooks",), value={})
     events = [each.name for each in host.events if each.takes_context or connection.capture]
     for event in events:
-        yield Frame(file=file, keys=("hooks", event), value=[])
+        yield Container(file=file, keys=("hooks", event), value=[])
         yield Hook(file=file, keys=("hooks", event), value=hook, host=host.name, is_grouped=host.groups_hooks)
 
 
-def skill(folder: Path) -> Iterator[AnyEntry]:
-    for name, text in skill_texts().items():
+def build_skill_entries(folder: Path) -> Iterator[AnyEntry]:
+    for name, text in read_skill_files().items():
         yield SkillFile(file=folder / name, keys=(TEXT,), value=text)
 
 
-def skill_texts() -> dict[Path, str]:
+def read_skill_files() -> dict[Path, str]:
     source = settings.ASSETS_DIR / "skills" / NAME
     files = sorted(file for file in source.rglob("[!.]*") if file.is_file())
     return {file.relative_to(source): file.read_text("utf-8") for file in files}

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field
 
-from mcpbridge.connect.files import Document, real
+from mcpbridge.connect.files import Document, resolve_path
 from mcpbridge.connect.formats import Data
 
 # Codex's own default is one second, which is less than the server takes to start.
@@ -27,7 +27,7 @@ class Entry(BaseModel):
 
     @property
     def place(self) -> tuple[Path, tuple[str, ...]]:
-        return real(self.file), self.keys
+        return resolve_path(self.file), self.keys
 
     @property
     def label(self) -> str:
@@ -39,7 +39,7 @@ class Entry(BaseModel):
 
     def parent(self, data: Data) -> Data:
         for key in self.keys[:-1]:
-            data = shaped(data.get(key, {}), dict, key)
+            data = check_shape(data.get(key, {}), dict, key)
         return data
 
     def get(self, data: Data) -> Any:
@@ -71,7 +71,7 @@ class Entry(BaseModel):
         return found is None or self.is_intact(found)
 
 
-class Frame(Entry):
+class Container(Entry):
     """An empty table or list for other entries to go in. It is ours only if it was not there."""
 
     kind: Literal["frame"] = "frame"
@@ -79,11 +79,11 @@ class Frame(Entry):
     def put(self, data: Data, earlier: "Entry | None") -> bool:
         is_new = self.keys[-1] not in self.parent(data)
         # A new one, so that the recorded value stays empty.
-        shaped(self.parent(data).setdefault(self.keys[-1], type(self.value)()), type(self.value), self.keys[-1])
+        check_shape(self.parent(data).setdefault(self.keys[-1], type(self.value)()), type(self.value), self.keys[-1])
         return is_new or earlier is not None
 
 
-class Version(Entry):
+class HooksVersion(Entry):
     """The version of a file of hooks, which any hook in it needs."""
 
     kind: Literal["version"] = "version"
@@ -107,7 +107,7 @@ class Server(Entry):
         return isinstance(found, dict) and {key: found[key] for key in found.keys() - {"tools"}} == self.value
 
 
-class Grace(Entry):
+class StartupWait(Entry):
     """How long the first turn waits for a server's tools. It is only ever raised."""
 
     kind: Literal["grace"] = "grace"
@@ -119,7 +119,7 @@ class Grace(Entry):
 
     def put(self, data: Data, earlier: "Entry | None") -> bool:
         found = self.get(data)
-        if not (earlier and earlier.is_intact(found)) and is_patient(self.inherited if found is None else found):
+        if not (earlier and earlier.is_intact(found)) and waits_long_enough(self.inherited if found is None else found):
             return False
         return super().put(data, earlier)
 
@@ -144,22 +144,22 @@ class Hook(Entry):
 
     @property
     def place(self) -> tuple[Path, tuple[str, ...]]:
-        return real(self.file), (*self.keys, self.host)
+        return resolve_path(self.file), (*self.keys, self.host)
 
     @property
     def label(self) -> str:
         return _("the %(event)s hook") % {"event": self.keys[-1]}
 
     def event(self, data: Data) -> list[Any]:
-        return shaped(self.parent(data).get(self.keys[-1], []), list, self.keys[-1])
+        return check_shape(self.parent(data).get(self.keys[-1], []), list, self.keys[-1])
 
     def find(self, data: Data) -> tuple[list[Any], int] | None:
         """The list that holds it, and its index there. It is known by its words, wherever Xingxi was installed."""
         name, lists = self.keys[-1], [self.event(data)]
         if self.is_grouped:
-            lists = [shaped(shaped(group, dict, name).get("hooks", []), list, name) for group in lists[0]]
+            lists = [check_shape(check_shape(group, dict, name).get("hooks", []), list, name) for group in lists[0]]
         ours = re.compile(rf"""(manage\.py|xingxi)['"]? hook {self.host} --""")
-        hooks = [(each, index, shaped(hook, dict, name)) for each in lists for index, hook in enumerate(each)]
+        hooks = [(each, index, check_shape(hook, dict, name)) for each in lists for index, hook in enumerate(each)]
         found = [(each, index) for each, index, hook in hooks if ours.search(get_command_line(hook))]
         return min(found, key=lambda at: not self.is_intact(at[0][at[1]]), default=None)
 
@@ -186,19 +186,19 @@ class Hook(Entry):
         return super().put(data, earlier or self)
 
 
-AnyEntry = Annotated[Frame | Version | Server | Grace | SkillFile | Hook, Field(discriminator="kind")]
+AnyEntry = Annotated[Container | HooksVersion | Server | StartupWait | SkillFile | Hook, Field(discriminator="kind")]
 
 
-def shaped(value: Any, kind: type[T], name: str) -> T:
+def check_shape(value: Any, kind: type[T], name: str) -> T:
     if not isinstance(value, kind):
         raise ValueError(_("“%(key)s” has the wrong shape") % {"key": name})
     return value
 
 
 def get_command_line(hook: Data) -> str:
-    return " ".join(map(str, [hook.get("command"), *shaped(hook.get("args") or [], list, "args")]))
+    return " ".join(map(str, [hook.get("command"), *check_shape(hook.get("args") or [], list, "args")]))
 
 
-def is_patient(grace: Any) -> bool:
+def waits_long_enough(grace: Any) -> bool:
     """Zero means to wait for as long as each server may take."""
     return isinstance(grace, int) and (grace == 0 or grace >= GRACE_MS)

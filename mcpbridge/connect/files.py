@@ -16,7 +16,7 @@ from spaces.lib.errors import AppError, StaleError
 
 
 @contextmanager
-def handling(path: Path) -> Iterator[None]:
+def blame_file(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, RecursionError) as error:
@@ -24,7 +24,7 @@ def handling(path: Path) -> Iterator[None]:
         raise AppError(message % {"file": path, "reason": getattr(error, "strerror", None) or error}) from error
 
 
-def real(path: Path) -> Path:
+def resolve_path(path: Path) -> Path:
     """Where a path leads. `Path`'s own methods would raise at a loop of links, or at an unknown ~user."""
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
@@ -42,14 +42,14 @@ class Document:
     def __init__(self, path: Path, *, is_text: bool = False) -> None:
         self.path = path
         self.format = Format() if is_text else Toml() if path.suffix == ".toml" else Json()
-        with handling(path):
+        with blame_file(path):
             self.before = read_content(path)
             self.data: Data = self.format.read(self.before or b"")
 
     def after(self) -> bytes | None:
         if self.data == self.format.read(self.before or b""):
             return self.before
-        with handling(self.path):
+        with blame_file(self.path):
             return self.format.write(self.data, like=self.before or b"")
 
     def is_back_to(self, original: bytes) -> bool:
@@ -65,22 +65,22 @@ class Write:
 
     def __init__(self, path: Path, before: bytes | None, after: bytes | None, *, copy_to: Path | None = None) -> None:
         self.path, self.before, self.after = path, before, after
-        self.copy = place_for_copy(path, copy_to) if copy_to and before is not None else None
+        self.copy = choose_copy_path(path, copy_to) if copy_to and before is not None else None
 
     @property
     def action(self) -> str:
         return "create" if self.before is None else "delete" if self.after is None else "change"
 
 
-def place_for_copy(path: Path, folder: Path) -> Path:
+def choose_copy_path(path: Path, folder: Path) -> Path:
     """In a folder of Xingxi's, since a copy beside a project's file might be committed with the secrets in it."""
     tag = hashlib.sha256(bytes(path)).hexdigest()[:6]
     return folder / "host-files" / f"{timezone.localtime():%Y%m%d-%H%M%S.%f}-{tag}-{path.name}"
 
 
-def missing_folders(path: Path) -> list[Path]:
+def find_missing_folders(path: Path) -> list[Path]:
     """Those above a file, outermost first."""
-    return [folder for folder in reversed(real(path).parents) if not folder.exists()]
+    return [folder for folder in reversed(resolve_path(path).parents) if not folder.exists()]
 
 
 def remove_if_empty(folder: Path) -> None:
@@ -93,12 +93,12 @@ def write_all(writes: list[Write]) -> None:
     with ExitStack() as undo:
         staged = []
         for write in writes:
-            with handling(write.path):
+            with blame_file(write.path):
                 if write.copy:
-                    create(write.copy, write.before or b"", undo)
-                target = real(write.path)  # so that a link stays a link
+                    create_private_file(write.copy, write.before or b"", undo)
+                target = resolve_path(write.path)  # so that a link stays a link
                 draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
-                create(draft, write.after or b"", undo)
+                create_private_file(draft, write.after or b"", undo)
                 if write.before is not None:
                     shutil.copymode(target, draft)
                 staged.append((write, draft, target))
@@ -107,15 +107,15 @@ def write_all(writes: list[Write]) -> None:
                 raise StaleError(_("%(file)s has just been changed. Try again.") % {"file": write.path})
         undo.pop_all()
     for write, draft, target in staged:
-        with handling(write.path):
+        with blame_file(write.path):
             draft.replace(target)
             if write.after is None:
                 target.unlink()
 
 
-def create(path: Path, content: bytes, undo: ExitStack) -> None:
+def create_private_file(path: Path, content: bytes, undo: ExitStack) -> None:
     """Born private, since a host keeps its credentials in these files."""
-    for folder in missing_folders(path):
+    for folder in find_missing_folders(path):
         folder.mkdir()
         undo.callback(remove_if_empty, folder)
     path.touch(mode=0o600, exist_ok=False)

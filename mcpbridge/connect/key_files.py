@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from mcpbridge.connect.files import Write, read_content, real
+from mcpbridge.connect.files import Write, read_content, resolve_path
 from mcpbridge.connect.plan import FileChange
 from mcpbridge.connect.record import Connection, Remote
 from mcpbridge.remote import access
@@ -20,7 +20,11 @@ from spaces.lib.errors import AppError
 def choose_key_file(hooks_file: Path, url: str, opened: Membership) -> Path:
     """A new key for the same space and person takes over the turns that wait. No other key ever does."""
     whose = "\n".join([url, str(opened.space_id), opened.user]).encode()
-    return access.root() / hashlib.sha256(bytes(real(hooks_file)) + whose).hexdigest()[:12] / access.KEY_FILE
+    return (
+        access.locate_state_folder()
+        / hashlib.sha256(bytes(resolve_path(hooks_file)) + whose).hexdigest()[:12]
+        / access.KEY_FILE
+    )
 
 
 def read_access(connection: Connection | None) -> Access | None:
@@ -41,25 +45,25 @@ def make_private(connection: Connection) -> None:
         connection.remote.key_file.chmod(0o600)
 
 
-def left_behind(old: Connection | None, new: Connection | None) -> Remote | None:
+def find_abandoned_remote(old: Connection | None, new: Connection | None) -> Remote | None:
     """The old connection's server, unless the new one has the same folder."""
     if not (old and old.remote) or (new and new.remote and new.remote.folder == old.remote.folder):
         return None
     return old.remote
 
 
-def deletions(old: Connection | None, new: Connection | None) -> list[FileChange]:
-    """What `retire` is about to delete, to be reported beside the hosts' files."""
-    if not (remote := left_behind(old, new)) or not remote.key_file.is_file():
+def plan_key_deletion(old: Connection | None, new: Connection | None) -> list[FileChange]:
+    """What `delete_abandoned_folder` is about to delete, to be reported beside the hosts' files."""
+    if not (remote := find_abandoned_remote(old, new)) or not remote.key_file.is_file():
         return []
     return [FileChange(Write(remote.key_file, b"", None), [_("the key")])]
 
 
-def retire(old: Connection | None, new: Connection | None, *, dry_run: bool) -> list[str]:
+def delete_abandoned_folder(old: Connection | None, new: Connection | None, *, dry_run: bool) -> list[str]:
     """Delete the old connection's folder unless the new one has it too, and warn of the turns that go with it."""
-    if not (remote := left_behind(old, new)):
+    if not (remote := find_abandoned_remote(old, new)):
         return []
     names = {"count": len(Spool(remote.folder).waiting()), "url": remote.url}
-    if not dry_run and remote.folder.parent == access.root():
+    if not dry_run and remote.folder.parent == access.locate_state_folder():
         shutil.rmtree(remote.folder, ignore_errors=True)
     return [_("Turns that never reached %(url)s are dropped: %(count)s.") % names] if names["count"] else []

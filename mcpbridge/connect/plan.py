@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from mcpbridge.connect import files, record
 from mcpbridge.connect.entries import AnyEntry
-from mcpbridge.connect.files import Document, Write, handling, real
+from mcpbridge.connect.files import Document, Write, blame_file, resolve_path
 from mcpbridge.connect.record import Connection
 
 
@@ -27,9 +27,9 @@ class Plan:
         self.warnings: list[str] = []
 
     def document(self, entry: AnyEntry) -> Document:
-        if real(entry.file) not in self.documents:
-            self.documents[real(entry.file)] = entry.read()
-        return self.documents[real(entry.file)]
+        if resolve_path(entry.file) not in self.documents:
+            self.documents[resolve_path(entry.file)] = entry.read()
+        return self.documents[resolve_path(entry.file)]
 
     def drop(self, connection: Connection) -> None:
         """Its entries stay until `settle`, so that a connection in its place can take them over."""
@@ -42,7 +42,7 @@ class Plan:
         for entry in entries:
             earlier = next((each for each in self.record.entries if each.place == entry.place), None)
             data = self.document(entry).data
-            with handling(entry.file):
+            with blame_file(entry.file):
                 found = entry.get(data)
                 if not entry.put(data, earlier):
                     continue
@@ -61,7 +61,7 @@ class Plan:
             if not entry.owners:
                 self.take_out(entry)
         self.record.entries = [entry for entry in self.record.entries if entry.owners]
-        in_use = {real(entry.file) for entry in self.record.entries}
+        in_use = {resolve_path(entry.file) for entry in self.record.entries}
         writes = {
             path: self.kept(path, document) if path in in_use else self.released(path, document)
             for path, document in self.documents.items()
@@ -70,7 +70,7 @@ class Plan:
 
     def take_out(self, entry: AnyEntry) -> None:
         data = self.document(entry).data
-        with handling(entry.file):
+        with blame_file(entry.file):
             found = entry.get(data)
             if not entry.take_out(data) and entry.label:
                 self.warn(_("In %(file)s, %(entry)s stays, since you have edited it."), entry)
@@ -81,7 +81,7 @@ class Plan:
         write = Write(document.path, document.before, document.after(), copy_to=self.folder)
         if write.after != write.before:
             self.record.originals[path] = write.copy and self.record.originals.get(path, write.copy)
-            self.record.folders.update(files.missing_folders(path))
+            self.record.folders.update(files.find_missing_folders(path))
         return write
 
     def released(self, path: Path, document: Document) -> Write:
@@ -98,13 +98,13 @@ class Plan:
 
     def note_edit(self, entry: AnyEntry) -> None:
         if entry.label:
-            self.edited[real(entry.file)].append(entry.label)
+            self.edited[resolve_path(entry.file)].append(entry.label)
 
     def warn(self, message: str, entry: AnyEntry) -> None:
         self.warnings.append(message % {"file": entry.file, "entry": entry.label})
 
     def carry_out(self, changes: list[FileChange]) -> None:
-        in_use = {folder for entry in self.record.entries for folder in real(entry.file).parents}
+        in_use = {folder for entry in self.record.entries for folder in resolve_path(entry.file).parents}
         spare = self.record.folders - in_use
         self.record.folders -= spare
         writes = [change.write for change in changes]

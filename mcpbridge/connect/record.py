@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from mcpbridge.connect.configuration import user_option
 from mcpbridge.connect.entries import AnyEntry
-from mcpbridge.connect.files import handling, read_content, real
+from mcpbridge.connect.files import blame_file, read_content, resolve_path
 from mcpbridge.hosts import HOSTS
 from mcpbridge.remote import access
 from spaces.lib import shell
@@ -88,7 +88,7 @@ class Connection(BaseModel):
         return f"{name}={shell.join(self.moved_to)} {line}"
 
 
-class Record(BaseModel):
+class ConnectionRecord(BaseModel):
     connections: list[Connection] = []
     entries: list[AnyEntry] = []
     originals: dict[Path, Path | None] = {}  # The copy of each file from before its first entry; None if it was made.
@@ -98,34 +98,38 @@ class Record(BaseModel):
         return [entry for entry in self.entries if connection.id in entry.owners]
 
     def find(self, hooks_file: Path) -> Connection | None:
-        return next((each for each in self.connections if real(each.hooks_file) == real(hooks_file)), None)
+        return next(
+            (each for each in self.connections if resolve_path(each.hooks_file) == resolve_path(hooks_file)), None
+        )
 
     def content(self) -> bytes | None:
         return self.model_dump_json(indent=1).encode() if self.connections else None
 
-    def parts(self) -> dict[Path, "Record"]:
+    def parts(self) -> dict[Path, "ConnectionRecord"]:
         """What each file is to hold. An entry that connections of both kinds need is in both."""
         return {
-            path(is_remote=is_remote): self.part([each for each in self.connections if bool(each.remote) == is_remote])
+            locate_file(is_remote=is_remote): self.part(
+                [each for each in self.connections if bool(each.remote) == is_remote]
+            )
             for is_remote in (False, True)
         }
 
-    def part(self, connections: list[Connection]) -> "Record":
+    def part(self, connections: list[Connection]) -> "ConnectionRecord":
         ids = {each.id for each in connections}
         entries = [each.model_copy(update={"owners": each.owners & ids}) for each in self.entries if each.owners & ids]
-        files = {real(entry.file) for entry in entries}
-        return Record(
+        files = {resolve_path(entry.file) for entry in entries}
+        return ConnectionRecord(
             connections=connections,
             entries=entries,
             originals={file: copy for file, copy in self.originals.items() if file in files},
             folders=self.folders & {folder for file in files for folder in file.parents},
         )
 
-    def joined(self, other: "Record") -> "Record":
+    def joined(self, other: "ConnectionRecord") -> "ConnectionRecord":
         entries = {entry.place: entry for entry in self.entries}
         for entry in other.entries:
             entries.setdefault(entry.place, entry).owners |= entry.owners
-        return Record(
+        return ConnectionRecord(
             connections=sorted([*self.connections, *other.connections], key=lambda each: each.id),
             entries=[entries[place] for place in sorted(entries)],
             originals=other.originals | self.originals,
@@ -133,18 +137,18 @@ class Record(BaseModel):
         )
 
 
-def path(*, is_remote: bool = False) -> Path:
-    return (access.root() if is_remote else data_folder().path) / "connections.json"
+def locate_file(*, is_remote: bool = False) -> Path:
+    return (access.locate_state_folder() if is_remote else data_folder().path) / "connections.json"
 
 
-def load() -> Record:
-    return read(path()).joined(read(path(is_remote=True)))
+def load() -> ConnectionRecord:
+    return read(locate_file()).joined(read(locate_file(is_remote=True)))
 
 
-def read(file: Path) -> Record:
-    with handling(file):
+def read(file: Path) -> ConnectionRecord:
+    with blame_file(file):
         content = read_content(file)
     try:
-        return Record.model_validate_json(content or "{}")
+        return ConnectionRecord.model_validate_json(content or "{}")
     except ValueError as error:
         raise AppError(_("%(file)s is damaged. Delete it, and connect again.") % {"file": file}) from error

@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from mcpbridge.connect import contents, key_files, record
 from mcpbridge.connect.entries import AnyEntry
-from mcpbridge.connect.files import real
+from mcpbridge.connect.files import resolve_path
 from mcpbridge.connect.plan import FileChange, Plan
 from mcpbridge.connect.record import Connection, Remote
 from mcpbridge.hosts import HOSTS
@@ -54,7 +54,7 @@ def connect(
         **place, space=space.uuid, space_name=space.name, capture=capture, data_dir=settings.DATA_DIR, user=user
     )
     outcome = install(connection, contents.build_entries(connection, space), [], dry_run=dry_run)
-    return replace(outcome, recorded=what_is_recorded(connection))
+    return replace(outcome, recorded=describe_recording(connection))
 
 
 def connect_remote(
@@ -63,7 +63,7 @@ def connect_remote(
     """Connect a host to the space that a key opens on a team server. With no key, the one that it has is kept."""
     url, place = access.check_url(url), locate_connection(host, project)
     earlier = key_files.read_access(record.load().find(place["hooks_file"]))
-    given, opened = tried(access.make(url, key, host, earlier), earlier)
+    given, opened = verify_access(access.build_access(url, key, host, earlier), earlier)
     key_file = key_files.choose_key_file(place["hooks_file"], url, opened)
     remote = Remote(url=url, key_file=key_file, space_name=opened.space_name)
     connection = Connection(
@@ -71,10 +71,10 @@ def connect_remote(
     )
     saving = key_files.plan_key_file(key_file, given)
     outcome = install(connection, contents.build_entries(connection, None), saving, dry_run=dry_run)
-    return replace(outcome, recorded=what_is_recorded(connection))
+    return replace(outcome, recorded=describe_recording(connection))
 
 
-def tried(given: Access, earlier: Access | None) -> tuple[Access, Membership]:
+def verify_access(given: Access, earlier: Access | None) -> tuple[Access, Membership]:
     """The access that works, and what it opens. A shell's SSL_CERT_FILE may be for something else than this server."""
     try:
         return given, Client(given).membership()
@@ -87,7 +87,7 @@ def tried(given: Access, earlier: Access | None) -> tuple[Access, Membership]:
 
 def locate_connection(host: str, project: Path | None) -> dict[str, Any]:
     """The fields of a connection that do not depend on what it is to."""
-    project = checked(real(project)) if project else None
+    project = check_project_folder(resolve_path(project)) if project else None
     return {
         "host": host,
         "hooks_file": HOSTS[host].locate_config(project).hooks,
@@ -100,7 +100,7 @@ def locate_connection(host: str, project: Path | None) -> dict[str, Any]:
 def install(
     connection: Connection, entries: list[AnyEntry], other_changes: list[FileChange], *, dry_run: bool
 ) -> Outcome:
-    with planning(connection, dry_run=dry_run) as plan:
+    with open_plan(connection, dry_run=dry_run) as plan:
         if earlier := plan.record.find(connection.hooks_file):
             plan.drop(earlier)
         plan.add(connection, entries)
@@ -108,16 +108,16 @@ def install(
         if not dry_run:
             plan.carry_out(changes)
             key_files.make_private(connection)
-        changes += key_files.deletions(earlier, connection)
-        lost = key_files.retire(earlier, connection, dry_run=dry_run)
+        changes += key_files.plan_key_deletion(earlier, connection)
+        lost = key_files.delete_abandoned_folder(earlier, connection, dry_run=dry_run)
     replaced = _describe_replacement(earlier, connection)
-    warnings = [*replaced, *plan.warnings, *lost, *overlaps(connection, plan.record.connections)]
+    warnings = [*replaced, *plan.warnings, *lost, *describe_overlaps(connection, plan.record.connections)]
     return Outcome(connection, changes, warnings, advice=connection.notes)
 
 
 def disconnect(host: str, *, project: Path | None = None, dry_run: bool = False) -> Outcome:
     """Remove the connection that `connect` would replace. If there is none, point to the host's others."""
-    outcome = remove(HOSTS[host].locate_config(real(project) if project else None).hooks, dry_run=dry_run)
+    outcome = remove(HOSTS[host].locate_config(resolve_path(project) if project else None).hooks, dry_run=dry_run)
     if outcome.connection:
         return outcome
     message = _("%(host)s is connected. To remove that, run `%(command)s`.")
@@ -128,41 +128,41 @@ def disconnect(host: str, *, project: Path | None = None, dry_run: bool = False)
 def remove(hooks_file: Path, *, dry_run: bool = False) -> Outcome:
     if not (recorded := record.load().find(hooks_file)):
         return Outcome(None, [], [])
-    with planning(recorded, dry_run=dry_run) as plan:
+    with open_plan(recorded, dry_run=dry_run) as plan:
         if not (connection := plan.record.find(hooks_file)):  # Another command got there first.
             return Outcome(None, [], [])
         plan.drop(connection)
         changes = plan.settle()
         if not dry_run:
             plan.carry_out(changes)
-        changes += key_files.deletions(connection, None)
-        lost = key_files.retire(connection, None, dry_run=dry_run)
+        changes += key_files.plan_key_deletion(connection, None)
+        lost = key_files.delete_abandoned_folder(connection, None, dry_run=dry_run)
     return Outcome(connection, changes, [*plan.warnings, *lost])
 
 
 @contextmanager
-def planning(connection: Connection, *, dry_run: bool) -> Iterator[Plan]:
+def open_plan(connection: Connection, *, dry_run: bool) -> Iterator[Plan]:
     """A plan that keeps its copies beside the connection's record, and has that record to itself."""
-    file = record.path(is_remote=bool(connection.remote))
+    file = record.locate_file(is_remote=bool(connection.remote))
     if connection.remote and not dry_run:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with nullcontext() if dry_run else FileLock(file.with_suffix(".lock")):
         yield Plan(file.parent)
 
 
-def checked(project: Path) -> Path:
+def check_project_folder(project: Path) -> Path:
     try:
         is_folder = project.is_dir()
     except OSError:
         is_folder = False
     if not is_folder:
         raise AppError(_("There is no folder %(folder)s.") % {"folder": project})
-    if project == real(Path.home()):
+    if project == resolve_path(Path.home()):
         raise AppError(_("That is your home folder. Name no project, to connect for all of them."))
     return project
 
 
-def what_is_recorded(connection: Connection) -> str:
+def describe_recording(connection: Connection) -> str:
     names = {"host": connection.title, "space": connection.space_title}
     if not connection.capture:
         return _("No prompt or answer in %(host)s is recorded. It reads from %(space)s, and can propose.") % names
@@ -186,7 +186,7 @@ def _describe_replacement(earlier: Connection | None, connection: Connection) ->
     return [message % {"host": connection.title, "space": space.name if space else earlier.space_title}]
 
 
-def overlaps(connection: Connection, connections: list[Connection]) -> list[str]:
+def describe_overlaps(connection: Connection, connections: list[Connection]) -> list[str]:
     """A host runs the user's hooks as well as a project's, so one connection does not switch off the other."""
     message = _("%(host)s is connected too. In the project, the hooks of both connections run.")
     return [

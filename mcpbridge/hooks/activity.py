@@ -19,7 +19,7 @@ OPENING = 160  # characters of each addition
 
 
 @dataclass
-class Given:
+class ServedItem:
     record: Record
     span: Span | None = None
     addition: Addition | None = None
@@ -30,33 +30,33 @@ class Given:
 
 
 @dataclass
-class Entry:
+class ActivityEntry:
     """A hook's event or a tool's recall."""
 
     pk: int
     at: datetime
-    given: list[Given]
+    given: list[ServedItem]
     event: HookEvent | None = None
     recall: AgentRecall | None = None
-    stored: Given | None = None
+    stored: ServedItem | None = None
     hidden: int = 0
 
 
-def entries(space: Space, only: str, before: str | None) -> Page[Entry]:
+def list_activity(space: Space, only: str, before: str | None) -> Page[ActivityEntry]:
     """The latest first. `only` is "hooks", "recalls" or empty."""
     recall_log.save_if_free()
     found = [
-        *(events(space, before) if only != "recalls" else ()),
-        *(recalls(space, before) if only != "hooks" else ()),
+        *(list_hook_events(space, before) if only != "recalls" else ()),
+        *(list_recalls(space, before) if only != "hooks" else ()),
     ]
     page = Page(sorted(found, key=lambda entry: (entry.at, entry.pk), reverse=True), "at", has_more=False).first(PAGE)
     for entry in page:
-        hide(space, entry)
-    describe(space, [each for entry in page for each in (*entry.given, entry.stored) if each])
+        drop_hidden_items(space, entry)
+    attach_titles_and_changes(space, [each for entry in page for each in (*entry.given, entry.stored) if each])
     return page
 
 
-def events(space: Space, before: str | None) -> list[Entry]:
+def list_hook_events(space: Space, before: str | None) -> list[ActivityEntry]:
     additions = Addition.objects.select_related("version__record__thread", "version__record__current").defer(
         "version__body", "version__record__current__body"
     )
@@ -64,38 +64,43 @@ def events(space: Space, before: str | None) -> list[Entry]:
     additions = additions.annotate(opening=Substr("version__body", F("start") + 1, length))
     rows = space.hook_events.select_related("message__current", "message__thread")
     return [
-        Entry(
+        ActivityEntry(
             event.pk,
             event.at,
-            [Given(each.version.record, (each.start, each.end), each) for each in event.additions.all()],
+            [ServedItem(each.version.record, (each.start, each.end), each) for each in event.additions.all()],
             event=event,
-            stored=Given(event.message) if event.message else None,
+            stored=ServedItem(event.message) if event.message else None,
         )
         for event in paginate(rows.prefetch_related(Prefetch("additions", additions)), "at", before, PAGE + 1)
     ]
 
 
-def recalls(space: Space, before: str | None) -> list[Entry]:
+def list_recalls(space: Space, before: str | None) -> list[ActivityEntry]:
     others = ServedRecord.objects.select_related("record__thread", "record__current").defer("record__current__body")
     memories = ServedMemory.objects.select_related("memory__record__current")
     rows = space.agent_recalls.prefetch_related(
         Prefetch("served", memories), Prefetch("served_records", others), "feedback"
     )
-    return [Entry(each.pk, each.at, served_by(each), recall=each) for each in paginate(rows, "at", before, PAGE + 1)]
-
-
-def served_by(recall: AgentRecall) -> list[Given]:
-    verdicts = list(recall.feedback.all())
     return [
-        *(
-            Given(each.memory.record, score=each.score, feedback=[v for v in verdicts if v.memory_id == each.memory_id])
-            for each in recall.served.all()
-        ),
-        *(Given(each.record) for each in recall.served_records.all()),
+        ActivityEntry(each.pk, each.at, list_served_items(each), recall=each)
+        for each in paginate(rows, "at", before, PAGE + 1)
     ]
 
 
-def hide(space: Space, entry: Entry) -> None:
+def list_served_items(recall: AgentRecall) -> list[ServedItem]:
+    verdicts = list(recall.feedback.all())
+    return [
+        *(
+            ServedItem(
+                each.memory.record, score=each.score, feedback=[v for v in verdicts if v.memory_id == each.memory_id]
+            )
+            for each in recall.served.all()
+        ),
+        *(ServedItem(each.record) for each in recall.served_records.all()),
+    ]
+
+
+def drop_hidden_items(space: Space, entry: ActivityEntry) -> None:
     """Leave out, and count, what a recall switch hides."""
     shown = [each for each in entry.given if not visibility.is_hidden(space, each.record)]
     entry.given, entry.hidden = shown, len(entry.given) - len(shown)
@@ -103,7 +108,7 @@ def hide(space: Space, entry: Entry) -> None:
         entry.stored, entry.hidden = None, entry.hidden + 1
 
 
-def describe(space: Space, given: list[Given]) -> None:
+def attach_titles_and_changes(space: Space, given: list[ServedItem]) -> None:
     keys = {each.record.pk for each in given}
     covered = covered_passages(space, keys)
     headings = get_headings(space, keys)

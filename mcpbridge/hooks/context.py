@@ -61,44 +61,49 @@ class Context:
         return fits
 
     def add_changes(self, changes: Sequence[ChangeState], keep_free: int = 0) -> int:
-        return sum(self.add(self.format_changes([each]), [change_given(each)], keep_free) for each in changes)
+        return sum(self.add(self.format_changes([each]), [record_change_addition(each)], keep_free) for each in changes)
 
     def add_item(self, item: RecallItem, line: str, addition: Addition, keep_free: int = 0) -> bool:
         """Add an item, together with those of its changes that are not there yet."""
         known = {each.version_id for each in self.additions}
         changes = [each for each in item.changes if each.change.record.current_id not in known]
-        return self.add([line, *self.format_changes(changes)], [addition, *map(change_given, changes)], keep_free)
+        return self.add(
+            [line, *self.format_changes(changes)], [addition, *map(record_change_addition, changes)], keep_free
+        )
 
     def format_changes(self, changes: Sequence[ChangeState]) -> list[str]:
-        return [change_line(each, other_repository(each, self.repository)) for each in changes]
+        return [format_change(each, other_repository(each, self.repository)) for each in changes]
 
 
-def of_brief(brief: Brief) -> Context:
+def format_brief(brief: Brief) -> Context:
     """The standing memories come first. They leave room for the rest, which is short."""
     context = Context(limits.BRIEF, brief.repository)
     if not (brief.standing or brief.changes or brief.last_prompts or brief.pending):
         return context
     place = f" This repository is {shorten(brief.repository, NAME)}." if brief.repository else ""
-    recent = [(item, recent_line(item)) for item in brief.last_prompts]
+    recent = [(item, format_last_prompt(item)) for item in brief.last_prompts]
     waiting = [f"Items that wait for the user's review in Xingxi: {brief.pending}."] if brief.pending else []
     closing = len("".join(waiting)) + LEFT_OUT_ROOM
     keep_free = closing + sum(len(line) + 1 for line in [RECENT_HEADING, *(line for _item, line in recent)] if recent)
     context.add([BRIEF_HEADING + place, *[STANDING_HEADING] * bool(brief.standing or brief.changes)])
     shown = context.add_changes(brief.changes, keep_free)
-    size = standing_size(brief.standing, context.room - len(context.text) - keep_free)
+    size = choose_standing_length(brief.standing, context.room - len(context.text) - keep_free)
     for item in brief.standing:
-        shown += context.add_item(item, memory_line(item, "", size), given(item, Reason.STANDING), keep_free)
+        shown += context.add_item(
+            item, format_memory(item, "", size), record_addition(item, Reason.STANDING), keep_free
+        )
     if left_out := len(brief.standing) + len(brief.changes) - shown:
         context.add([f"({left_out} more are left out here. `recall` with no query lists them.)"])
     if recent:
         context.add(
-            [RECENT_HEADING, *(line for _item, line in recent)], [given(each, Reason.RECENT) for each, _ in recent]
+            [RECENT_HEADING, *(line for _item, line in recent)],
+            [record_addition(each, Reason.RECENT) for each, _ in recent],
         )
     context.add(waiting)
     return context
 
 
-def standing_size(items: list[RecallItem], room: int) -> int:
+def choose_standing_length(items: list[RecallItem], room: int) -> int:
     """The length to which the longest texts must be cut for all to fit."""
     lengths = sorted(len(item.hit.text) for item in items)
     room -= sum(len(item.title) + LABEL_ROOM for item in items)
@@ -109,23 +114,23 @@ def standing_size(items: list[RecallItem], room: int) -> int:
     return limits.MEMORY_BODY
 
 
-def of_prompt(found: PromptContext) -> Context:
+def format_prompt_context(found: PromptContext) -> Context:
     context = Context(limits.ADDED_TO_PROMPT, found.repository)
     context.add([PROMPT_HEADING])
     context.add_changes(found.changes)
     for item in found.items:
         is_named = item.record.kind in (Kind.ANSWER, Kind.SOURCE)
-        write = named_line if is_named else memory_line if item.record.kind == Kind.MEMORY else said_line
-        addition = given(item, Reason.NAMED if is_named else Reason.MATCH, found.query)
+        write = format_pointer if is_named else format_memory if item.record.kind == Kind.MEMORY else format_message
+        addition = record_addition(item, Reason.NAMED if is_named else Reason.MATCH, found.query)
         context.add_item(item, write(item, found.query, MATCH_TEXT), addition)
     return context if context.additions else Context(0)
 
 
-def label(item: RecallItem, *parts: str) -> str:
-    return bracket(parts, item.record.at, item.repository if item.is_elsewhere else "", item.record.uuid)
+def format_item_label(item: RecallItem, *parts: str) -> str:
+    return format_label(parts, item.record.at, item.repository if item.is_elsewhere else "", item.record.uuid)
 
 
-def bracket(parts: Sequence[str], at: datetime, elsewhere: str, uuid: UUID) -> str:
+def format_label(parts: Sequence[str], at: datetime, elsewhere: str, uuid: UUID) -> str:
     place = f"from another repository, {shorten(elsewhere, NAME)}" if elsewhere else ""
     return (
         f"- [{', '.join(filter(None, [*parts, timezone.localdate(at).isoformat(), place, f'ref {make_ref(uuid)}']))}]"
@@ -137,43 +142,47 @@ def cut_item_text(item: RecallItem, query: str, size: int) -> str:
     return text if item.hit.is_whole and text == item.hit.text else f"{text} […]"
 
 
-def memory_line(item: RecallItem, query: str, size: int) -> str:
+def format_memory(item: RecallItem, query: str, size: int) -> str:
     text, warning = cut_item_text(item, query, size), f" (Warning: {item.warning})" if item.warning else ""
     title = "" if text.startswith(item.title) else f"{mask(item.title)}: "
-    return f"{label(item, f'confirmed {item.record.memory.kind}')} {title}{text}{warning}"
+    return f"{format_item_label(item, f'confirmed {item.record.memory.kind}')} {title}{text}{warning}"
 
 
-def said_line(item: RecallItem, query: str, size: int) -> str:
-    return f"{label(item, 'the user said')} {cut_item_text(item, query, size)}"
+def format_message(item: RecallItem, query: str, size: int) -> str:
+    return f"{format_item_label(item, 'the user said')} {cut_item_text(item, query, size)}"
 
 
-def recent_line(item: RecallItem) -> str:
+def format_last_prompt(item: RecallItem) -> str:
     """A last prompt is often only "thanks", so the conversation's title says what it was about."""
-    line, title = said_line(item, "", LAST_PROMPT), shorten(mask(item.title), NAME)
+    line, title = format_message(item, "", LAST_PROMPT), shorten(mask(item.title), NAME)
     return line if item.hit.text.startswith(item.title.rstrip("…")) else f"{line} (in “{title}”)"
 
 
-def named_line(item: RecallItem, query: str, _size: int) -> str:
+def format_pointer(item: RecallItem, query: str, _size: int) -> str:
     """An answer is named by the user's question, since its conversation's title may be about something else."""
     what = "an assistant's answer, not shown" if item.record.kind == Kind.ANSWER else "a source, not shown"
     if item.record.kind == Kind.SOURCE and item.record.source.is_attachment:
         what = "a chat attachment, not shown"
     if item.question:
-        return f"{label(item, what)} To “{excerpt(item.question, query, LAST_PROMPT)}”"
-    return f"{label(item, what)} In “{shorten(mask(item.title), NAME)}”" if item.title else label(item, what)
+        return f"{format_item_label(item, what)} To “{excerpt(item.question, query, LAST_PROMPT)}”"
+    return (
+        f"{format_item_label(item, what)} In “{shorten(mask(item.title), NAME)}”"
+        if item.title
+        else format_item_label(item, what)
+    )
 
 
-def change_line(change_state: ChangeState, elsewhere: str) -> str:
+def format_change(change_state: ChangeState, elsewhere: str) -> str:
     parts = ["change", "" if elsewhere else "overrules anything older"]
-    head = bracket(parts, change_state.change.effective_at, elsewhere, change_state.uuid)
+    head = format_label(parts, change_state.change.effective_at, elsewhere, change_state.uuid)
     return f"{head} {shorten(mask(change_state.body), CHANGE_TEXT)} ({change_state.meaning})"
 
 
-def given(item: RecallItem, reason: Addition.Reason, query: str = "") -> Addition:
+def record_addition(item: RecallItem, reason: Addition.Reason, query: str = "") -> Addition:
     hit = item.hit
     words = shorten(", ".join(shared_words(mask(f"{hit.record.current.title}\n{hit.text}"), query)), limits.TITLE)
     return Addition(version=hit.record.current, start=hit.start, end=hit.end, reason=reason, words=words)
 
 
-def change_given(change_state: ChangeState) -> Addition:
+def record_change_addition(change_state: ChangeState) -> Addition:
     return Addition(version=change_state.change.record.current, end=len(change_state.body), reason=Reason.CHANGE)

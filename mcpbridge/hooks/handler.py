@@ -27,9 +27,9 @@ def answer(space: Space, report: Report) -> str:
     added = add_context(space, report, logged) if is_given else ""
     if report.kind == Kind.PROMPT and logged.message:
         try:
-            suggestions.look_at(logged.message)
+            suggestions.suggest_from_prompt(logged.message)
         except Exception as error:  # The agent must still get its context, and `suggest` can find the statement later.
-            failures.note(report.host, error)
+            failures.log_failure(report.host, error)
     return added
 
 
@@ -37,11 +37,11 @@ def add_context(space: Space, report: Report, logged: HookEvent) -> str:
     thread = hooks.find_thread(space, report.identity)
     if report.kind == Kind.START:
         others = ~Q(record__thread=thread) if thread else None
-        added = context.of_brief(brief.build_brief(space, logged.repository, among=others))
+        added = context.format_brief(brief.build_brief(space, logged.repository, among=others))
     else:
         given = Addition.objects.filter(event__space=space, event__session_key=logged.session_key)
         earlier = list(given.select_related("version").defer("version__body"))
-        added = context.of_prompt(
+        added = context.format_prompt_context(
             prompt_context.choose_prompt_context(space, report.text, logged.repository, thread, earlier)
         )
     if added.additions:
@@ -66,7 +66,7 @@ def log_and_store(space: Space, report: Report) -> HookEvent | None:
         repository=report.repository,
         at=report.at if report.is_late else timezone.now(),
     )
-    logged.omission = reason_to_omit(logged, report)
+    logged.omission = find_omission(logged, report)
     if report.kind != Kind.START and not logged.omission:
         role = Role.USER if report.kind == Kind.PROMPT else Role.ASSISTANT
         message = hooks.store(space, report.identity, report.repository, role, report.text, logged.at, report.id)
@@ -80,7 +80,7 @@ def log_and_store(space: Space, report: Report) -> HookEvent | None:
     return logged
 
 
-def reason_to_omit(logged: HookEvent, report: Report) -> str:
+def find_omission(logged: HookEvent, report: Report) -> str:
     if withheld.is_paused(logged.space, logged.at):
         return Omission.PAUSED
     if report.kind == Kind.START:

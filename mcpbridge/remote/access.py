@@ -16,7 +16,7 @@ from spaces.lib.loopback import is_loopback
 KEY_FILE = "key.json"
 
 
-def root() -> Path:
+def locate_state_folder() -> Path:
     """It has a folder for each connection. It is state and not configuration, which people keep in repositories."""
     return platformdirs.user_state_path("xingxi-remote", appauthor=False)
 
@@ -36,7 +36,7 @@ class Access:
         return json.dumps(asdict(self), indent=1).encode()
 
 
-def make(url: str, key: str, host: str, earlier: Access | None = None) -> Access:
+def build_access(url: str, key: str, host: str, earlier: Access | None = None) -> Access:
     """What is not given now stays as it was in the earlier access to that server."""
     if earlier and earlier.url != url:
         earlier = None
@@ -68,20 +68,20 @@ def read_matching(url: str, file: Path) -> Access:
     return access
 
 
-def note_refusal(file: Path, refused: Access) -> None:
+def record_refusal(file: Path, refused: Access) -> None:
     if read(file) == refused:  # `connect` may have saved another key meanwhile.
         write_private(file, replace(refused, is_refused=True).content().decode())
 
 
-def find(url: str, host: str = "") -> Path:
+def find_key_file(url: str, host: str = "") -> Path:
     """The key file for a command that names none: that of the one connection to the server, or of the host's one."""
     url = check_url(url)
-    known = {file: access for file in root().glob(f"*/{KEY_FILE}") if (access := read(file)).url == url}
+    known = {file: access for file in locate_state_folder().glob(f"*/{KEY_FILE}") if (access := read(file)).url == url}
     fitting = {file: access for file, access in known.items() if access.host == host} or known
     if not fitting:
         raise AppError(f"No agent on this computer is connected to {url}. Connect one first.")
     if len({access.key for access in fitting.values()}) > 1:
-        raise AppError(f"Several keys are kept for {url}. Choose one in {root()}, with --key-file.")
+        raise AppError(f"Several keys are kept for {url}. Choose one in {locate_state_folder()}, with --key-file.")
     return min(fitting)
 
 

@@ -53,7 +53,9 @@ class Client:
         # With no handler for redirects, the key goes nowhere else.
         self.opener = request.OpenerDirector()
         self.opener.add_handler(
-            request.HTTPSHandler(context=trust(access)) if access.url.startswith("https:") else request.HTTPHandler()
+            request.HTTPSHandler(context=build_ssl_context(access))
+            if access.url.startswith("https:")
+            else request.HTTPHandler()
         )
         if not is_loopback(access.url):
             self.opener.add_handler(request.ProxyHandler())
@@ -73,21 +75,21 @@ class Client:
             with self.opener.open(asked, timeout=seconds) as response:
                 status, answer = response.status, parse_object(response.read())
         except (OSError, HTTPException, UnicodeError) as error:
-            raise unreachable(url, getattr(error, "reason", error)) from error
+            raise build_unreachable_error(url, getattr(error, "reason", error)) from error
         if status == 200 and answer:
             return answer
         refusal = KeyRefusedError if status == answer.get("code") == 401 else RefusedError
-        raise refusal(describe(url, status, answer), status)
+        raise refusal(describe_refusal(url, status, answer), status)
 
     def membership(self, seconds: float = CHECK_SECONDS) -> Membership:
         match self.call("/hooks", None, seconds):
             case {"data": {"spaceId": str(space_id), "spaceName": str(space_name), "user": str(user)}}:
                 with suppress(ValueError):
                     return Membership(UUID(space_id), space_name, user)
-        raise RefusedError(describe(self.access.url, 200, {}), 200)
+        raise RefusedError(describe_refusal(self.access.url, 200, {}), 200)
 
 
-def trust(access: Access) -> ssl.SSLContext:
+def build_ssl_context(access: Access) -> ssl.SSLContext:
     """The system's certificates, and those that `connect` was given."""
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if access.ca_file or access.ca_folder:
@@ -104,7 +106,7 @@ def parse_object(content: bytes) -> dict[str, Any]:
     return answer if isinstance(answer, dict) else {}
 
 
-def unreachable(url: str, reason: object) -> UnreachableError:
+def build_unreachable_error(url: str, reason: object) -> UnreachableError:
     if isinstance(reason, ssl.SSLCertVerificationError):
         return UntrustedError(
             f"The certificate of {url} is not trusted: {getattr(reason, 'verify_message', reason)}. "
@@ -113,7 +115,7 @@ def unreachable(url: str, reason: object) -> UnreachableError:
     return UnreachableError(f"{url} cannot be reached: {getattr(reason, 'strerror', None) or reason}.")
 
 
-def describe(url: str, status: int, answer: dict[str, Any]) -> str:
+def describe_refusal(url: str, status: int, answer: dict[str, Any]) -> str:
     if answer.get("code") != status:
         return f"{url} did not answer as Xingxi does (HTTP {status}). Check the address, and that the server runs."
     if status == 401:

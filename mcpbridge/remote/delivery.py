@@ -11,8 +11,8 @@ from mcpbridge.hooks import failures
 from mcpbridge.hooks.marks import SessionMark
 from mcpbridge.hooks.reports import Kind, Report
 from mcpbridge.remote import access, outgoing
-from mcpbridge.remote.client import Client, KeyRefusedError, RefusedError, unreachable
-from mcpbridge.remote.spool import Spool, Waiting
+from mcpbridge.remote.client import Client, KeyRefusedError, RefusedError, build_unreachable_error
+from mcpbridge.remote.spool import Spool, SpooledTurn
 from spaces.lib.errors import AppError
 
 ANSWER_SECONDS = 2.5
@@ -39,7 +39,7 @@ class Delivery:
             return ""
         if report.kind == Kind.ANSWER and not report.captures:
             return ""
-        fields = outgoing.prepared(report)
+        fields = outgoing.serialise_report(report)
         own = self.spool.add(fields) if report.captures and report.kind != Kind.START else None
         if dropped := self.spool.trim():
             self.note(f"Too many turns wait for the server, so the oldest were dropped: {dropped}.")
@@ -47,13 +47,13 @@ class Delivery:
             return self.deliver(fields, own)
         except KeyRefusedError:
             # The person may have left the team, so nothing that they do from now on is the team's.
-            access.note_refusal(self.key_file, self.access)
+            access.record_refusal(self.key_file, self.access)
             if own:
                 own.remove()
             self.tell_of_refusal(report)
             raise
 
-    def deliver(self, fields: dict[str, Any], own: Waiting | None) -> str:
+    def deliver(self, fields: dict[str, Any], own: SpooledTurn | None) -> str:
         client = Client(self.access)
         is_caught_up = self.catch_up(client, before=own)
         if not own:
@@ -67,7 +67,7 @@ class Delivery:
             told.set()
             raise failures.NoticeError(REFUSED.format(url=self.access.url))
 
-    def catch_up(self, client: Client, before: Waiting | None) -> bool:
+    def catch_up(self, client: Client, before: SpooledTurn | None) -> bool:
         deadline = time.monotonic() + BACKLOG_SECONDS
         for turn in self.spool.waiting():
             if before and turn.file >= before.file:
@@ -80,7 +80,7 @@ class Delivery:
                 turn.remove()
         return True
 
-    def send_turn(self, client: Client, turn: Waiting, fields: dict[str, Any]) -> str:
+    def send_turn(self, client: Client, turn: SpooledTurn, fields: dict[str, Any]) -> str:
         """Return once the turn has left the queue, and raise if it must wait."""
         try:
             context = post(client, fields)
@@ -96,7 +96,7 @@ class Delivery:
         return context
 
     def note(self, problem: str) -> None:
-        failures.note(self.access.host, AppError(problem), self.folder)
+        failures.log_failure(self.access.host, AppError(problem), self.folder)
 
 
 def post(client: Client, fields: dict[str, Any]) -> str:
@@ -107,7 +107,7 @@ def post(client: Client, fields: dict[str, Any]) -> str:
     try:
         answer = thread.submit(client.call, "/hooks", body, seconds).result(seconds)
     except TimeoutError as error:
-        raise unreachable(client.access.url, "timed out") from error
+        raise build_unreachable_error(client.access.url, "timed out") from error
     finally:
         thread.shutdown(wait=False)
     match answer:

@@ -27,4 +27,4 @@ def is_remote(options: dict[str, Any]) -> bool:
 
 def get_key_file(options: dict[str, Any]) -> Path:
     given: Path | None = options["key_file"]
-    return given.absolute() if given else access.find(options["url"], options.get("host", ""))
+    return given.absolute() if given else access.find_key_file(options["url"], options.get("host", ""))

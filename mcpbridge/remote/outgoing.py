@@ -9,7 +9,7 @@ from spaces.lib import limits
 from spaces.lib.masking import mask
 
 
-def prepared(report: Report) -> dict[str, Any]:
+def serialise_report(report: Report) -> dict[str, Any]:
     """The report as it is spooled and sent."""
     text = mask(report.text[: limits.MESSAGE])
     if report.is_too_long:  # It will not be stored, and a recall reads no more.

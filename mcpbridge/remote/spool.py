@@ -18,7 +18,7 @@ MOST_REFUSALS = 3
 
 
 @dataclass(frozen=True)
-class Waiting:
+class SpooledTurn:
     file: Path
 
     @property
@@ -54,16 +54,16 @@ class Spool:
     def __init__(self, connection_folder: Path) -> None:
         self.folder = connection_folder / "spool"
 
-    def waiting(self) -> list[Waiting]:
-        return [Waiting(file) for file in sorted(self.folder.glob(f"{'[0-9]' * 20}-*.json"))]
+    def waiting(self) -> list[SpooledTurn]:
+        return [SpooledTurn(file) for file in sorted(self.folder.glob(f"{'[0-9]' * 20}-*.json"))]
 
-    def add(self, report: dict[str, Any]) -> Waiting:
+    def add(self, report: dict[str, Any]) -> SpooledTurn:
         self.folder.mkdir(mode=0o700, exist_ok=True)
         # It goes last even if the clock has been set back.
         number = max([time.time_ns(), *(each.number + 1 for each in self.waiting()[-1:])])
         file = self.folder / f"{number:020}-{report['id']}.json"
         write_private(file, json.dumps(report, ensure_ascii=False))
-        return Waiting(file)
+        return SpooledTurn(file)
 
     def trim(self) -> int:
         """Drop the oldest turns that are beyond the bounds, and say how many."""

@@ -157,9 +157,9 @@ def chat_reply(space: Space, session_id: str, body: str, client_id: ClientId) ->
 @group.tool(read_only=True)
 def chat_evidence(space: Space, session_id: str, message_id: str) -> Result:
     """Show what the model was given for a reply: what was supplied, not what was used."""
-    reply = references.reply_behind(sessions.get_message(sessions.get_session(space, session_id), message_id))
+    reply = references.get_reply(sessions.get_message(sessions.get_session(space, session_id), message_id))
     shown, hidden = references.visible(space, reply) if reply else ([], 0)
-    since = references.changes_since(space, shown)
+    since = references.find_later_changes(space, shown)
     return {
         "recorded": reply is not None,
         **{

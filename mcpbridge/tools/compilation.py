@@ -41,19 +41,19 @@ class Claimed(Arguments):
 def compile_next(space: Space) -> Result:
     """Take the next part of the owner's notes and conversations, when asked to compile them into memories.
     Answer each with compile_submit. `similar` is confirmed already."""
-    if not (taken := agent.take(space)):
-        remaining = agent.remaining(space)
+    if not (taken := agent.lease_next_part(space)):
+        remaining = agent.count_remaining_parts(space)
         note = {"note": "The rest is handed out. It comes round again if it is abandoned."} if remaining else {}
         return {"partId": None, "title": "", "text": "", "similar": [], "remaining": remaining, **note}
     assignment, part = taken
-    similar = [shapes.like(hit, duplicates.SHOWN) for hit in duplicates.like_text(space, part.text)]
+    similar = [shapes.like(hit, duplicates.SHOWN) for hit in duplicates.find_similar_to_text(space, part.text)]
     return {
         "partId": make_ref(assignment.uuid),
         "title": part.title,
         **provenance(part),
         "text": part.text,
         "similar": results.fitting(similar, SIMILAR_ROOM),
-        "remaining": agent.remaining(space),
+        "remaining": agent.count_remaining_parts(space),
     }
 
 
@@ -78,7 +78,7 @@ def compile_submit(
     """Propose what will last from a part, one claim each, and mark it done. Few or none is fine.
     A refused claim can be sent again."""
     outcomes = agent.submit(space, part_id, [parse_claim(space, each) for each in memories], caller)
-    return {"results": [result(space, each) for each in outcomes], "remaining": agent.remaining(space)}
+    return {"results": [result(space, each) for each in outcomes], "remaining": agent.count_remaining_parts(space)}
 
 
 def parse_claim(space: Space, data: Any) -> Claim | Outcome:

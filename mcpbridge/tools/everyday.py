@@ -108,7 +108,7 @@ def remember(
     memory = proposals.propose_memory(
         space, Wording(title, body, kind, scope.extras), evidence, always=always, actor=caller
     )
-    similar = [shapes.like(hit, 300) for hit in duplicates.similar_to(memory)]
+    similar = [shapes.like(hit, 300) for hit in duplicates.find_similar(memory)]
     return proposed(memory.record, memory.status) | {"similar": similar, **shapes.against(memory)}
 
 

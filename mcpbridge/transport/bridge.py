@@ -18,7 +18,7 @@ from mcpbridge.remote import access
 from mcpbridge.remote.client import Client, UnreachableError
 from mcpbridge.tools import TOOLS
 from mcpbridge.tools.arguments import strip_private, with_identity
-from mcpbridge.transport.server import assemble_server, refusal
+from mcpbridge.transport.server import assemble_server, build_refusal
 from mcpbridge.transport.streamable import CLIENT_HEADER
 from spaces.lib import limits
 from spaces.lib.errors import AppError
@@ -42,16 +42,16 @@ def forward(url: str, key_file: Path, name: str, arguments: dict[str, Any], agen
         answer = client.call("/mcp", message, MODEL_SECONDS if TOOLS[name].calls_model else CALL_SECONDS, headers)
         return types.CallToolResult.model_validate(answer.get("result"))
     except UnreachableError as error:
-        return refusal(f"{error} Go on without Xingxi, or try again later.")
+        return build_refusal(f"{error} Go on without Xingxi, or try again later.")
     except AppError as error:
-        return refusal(f"{error} {how_to_leave(key_file)}".strip() if error.status == 401 else str(error))
+        return build_refusal(f"{error} {how_to_leave(key_file)}".strip() if error.status == 401 else str(error))
     except ValueError:
-        return refusal(f"{url} gave no result for this call.")
+        return build_refusal(f"{url} gave no result for this call.")
 
 
 def how_to_leave(key_file: Path) -> str:
     with suppress(AppError):  # A damaged record must not hide the refusal.
-        for connection in record.read(record.path(is_remote=True)).connections:
+        for connection in record.read(record.locate_file(is_remote=True)).connections:
             if connection.remote and connection.remote.key_file == key_file:
                 return connection.how_to_leave()
     return ""

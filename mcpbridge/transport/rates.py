@@ -19,7 +19,7 @@ class TooManyRequestsError(AppError):
         self.seconds = seconds
 
 
-class Meter:
+class RateLimiter:
     """Each key's requests in the current minute. A minute begins with the first request after the last one ended."""
 
     def __init__(self) -> None:
@@ -37,4 +37,4 @@ class Meter:
             self.counts[key_hash] += 1
 
 
-meter = Meter()
+meter = RateLimiter()

@@ -32,13 +32,13 @@ def key_route(*methods: str) -> Callable[[Callable[..., Result]], Route]:
             try:
                 key = keys.authenticate(request.headers)
                 if request.method not in methods:
-                    return failure(405, "Use POST.", Allow=", ".join(methods))
+                    return build_failure(405, "Use POST.", Allow=", ".join(methods))
                 with acting.acting_as(key.person):
                     result = view(request, key, **kwargs)
             except RequestDataTooBig:
-                return failure(400, "Send one JSON object, of at most 32 MB.")
+                return build_failure(400, "Send one JSON object, of at most 32 MB.")
             except AppError as error:
-                return failure(error.status, str(error), **keys.build_refusal_headers(error))
+                return build_failure(error.status, str(error), **keys.build_refusal_headers(error))
             return JsonResponse({"code": 0, "data": result}, json_dumps_params={"ensure_ascii": False})
 
         route.takes_agent_key = True  # type: ignore[attr-defined]
@@ -72,5 +72,5 @@ def read_arguments(request: HttpRequest) -> Any:
         raise AppError("Send the arguments as one JSON object, of at most 32 MB.") from error
 
 
-def failure(status: int, message: str, **headers: str) -> JsonResponse:
+def build_failure(status: int, message: str, **headers: str) -> JsonResponse:
     return JsonResponse({"code": status, "message": message}, status=status, headers=headers)

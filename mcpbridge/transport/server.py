@@ -52,7 +52,7 @@ def build_server(
     """With `is_local` the agent runs on this computer, so the folders that it names are this computer's."""
 
     def run(name: str, arguments: dict[str, Any], agent: str) -> types.CallToolResult:
-        return answer(name, arguments, only, actor.named(agent), whose, is_local=is_local)
+        return answer_call(name, arguments, only, actor.named(agent), whose, is_local=is_local)
 
     return assemble_server(groups, run)
 
@@ -62,11 +62,11 @@ def assemble_server(groups: Collection[str], run: Runner) -> Server[Any]:
     prompts = select_prompts(offered)
 
     async def list_tools(_context: Context, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[describe(tool) for tool in offered.values()])
+        return types.ListToolsResult(tools=[describe_tool(tool) for tool in offered.values()])
 
     async def call(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in offered:
-            return refusal(f"There is no such tool here. The tools are: {', '.join(offered)}.")
+            return build_refusal(f"There is no such tool here. The tools are: {', '.join(offered)}.")
         client = context.session.client_params
         agent = client.client_info.name if client else ""
         loop = asyncio.get_running_loop()
@@ -93,30 +93,30 @@ def assemble_server(groups: Collection[str], run: Runner) -> Server[Any]:
     )
 
 
-def describe(tool: Tool) -> types.Tool:
+def describe_tool(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=tool.calls_model
     )
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints)
 
 
-def answer(
+def answer_call(
     name: str, arguments: dict[str, Any], only: Scope, actor: Actor, whose: Whose, *, is_local: bool = False
 ) -> types.CallToolResult:
     try:
-        space = once_upgraded(only)
+        space = wait_for_upgrade(only)
         with connections.borrowed(), acting_as(person := whose()):
             result = call_tool(name, with_identity(arguments) if is_local and person else arguments, space, actor=actor)
     except AppError as error:
-        return refusal(str(error))
+        return build_refusal(str(error))
     except Exception:
         logger.exception("%s failed", name)
         remedy = "tell an administrator" if settings.PUBLIC_URL else f"run `{command('doctor')}`"
-        return refusal(f"Xingxi failed unexpectedly; its log has the details. Try again, or {remedy}.")
+        return build_refusal(f"Xingxi failed unexpectedly; its log has the details. Try again, or {remedy}.")
     return types.CallToolResult(content=[types.TextContent(text=as_json(result))], structured_content=result)
 
 
-def once_upgraded(only: Scope) -> Space | None:
+def wait_for_upgrade(only: Scope) -> Space | None:
     if not isinstance(only, Future):
         return only
     if not wait([only], UPGRADE_WAIT_SECONDS).done:
@@ -124,7 +124,7 @@ def once_upgraded(only: Scope) -> Space | None:
     return only.result()
 
 
-def refusal(message: str) -> types.CallToolResult:
+def build_refusal(message: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
 
 

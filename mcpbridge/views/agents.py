@@ -14,8 +14,8 @@ from knowledge.experience.recall_log import LOG_SIZE
 from knowledge.memories.standing import known_repositories
 from knowledge.models import Feedback, Memory
 from knowledge.recall.brief import build_brief
-from mcpbridge.hooks.activity import entries
-from mcpbridge.hooks.context import of_brief
+from mcpbridge.hooks.activity import list_activity
+from mcpbridge.hooks.context import format_brief
 from spaces.lib import limits, repositories
 from spaces.models import Space
 from spaces.models.actor import OWNER
@@ -37,7 +37,7 @@ def activity(request: HttpRequest, space: Space) -> HttpResponse:
     servable = Memory.objects.of(space).accepted().exclude(kind__in=set(Memory.Kind.values) - set(Request.kinds))
     unused = servable.filter(Q(usage=None) | Q(**{f"usage__{verdict}": 0 for verdict in Feedback.Verdict.values}))
     context = {
-        "page": entries(space, only, request.GET.get("before")),
+        "page": list_activity(space, only, request.GET.get("before")),
         "only": only,
         "is_paused": withheld.is_paused(space),
         "helping": rated.filter(good__gt=F("bad")).order_by(F("bad") - F("good"))[:SHOWN],
@@ -54,7 +54,7 @@ def brief(request: HttpRequest, space: Space) -> HttpResponse:
     latest = space.hook_events.order_by("at").values_list("repository", flat=True).last() or ""
     typed = limits.check_line(request.GET.get("repository", latest), _("Repository"), limits.REFERENCE, required=False)
     standing = Memory.objects.of(space).accepted().filter(is_standing=True).order_by("standing_in", "-updated_at")
-    text = of_brief(build_brief(space, repositories.identify(typed))).text
+    text = format_brief(build_brief(space, repositories.identify(typed))).text
     changed = current_changes(space, [memory.pk for memory in standing])
     rows = [(memory, changed.get(memory.pk)) for memory in standing]
     values = {"text": text, "repository": typed, "repositories": known_repositories(space), "standing": rows}
@@ -69,5 +69,5 @@ def pause(request: HttpRequest, space: Space) -> HttpResponse:
 
 @space_view("POST")
 def suggesting(request: HttpRequest, space: Space) -> HttpResponse:
-    suggestions.set_looking(space, "on" in request.POST, actor=OWNER)
+    suggestions.set_enabled(space, "on" in request.POST, actor=OWNER)
     return redirect("agents", space.uuid)

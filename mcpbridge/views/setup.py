@@ -26,22 +26,22 @@ def setup(request: HttpRequest, space: Space) -> HttpResponse:
     new_key = keys.create_key(space, request.POST.get("name", ""))[1] if request.method == "POST" else ""
     context = {"new_key": new_key, "keys": space.agent_keys.all()}
     if settings.PUBLIC_URL:
-        return TemplateResponse(request, "mcpbridge/team_setup.html", context | for_members(new_key))
-    return TemplateResponse(request, "mcpbridge/setup.html", context | for_this_computer(request, space))
+        return TemplateResponse(request, "mcpbridge/team_setup.html", context | build_team_context(new_key))
+    return TemplateResponse(request, "mcpbridge/setup.html", context | build_local_context(request, space))
 
 
-def for_members(new_key: str) -> dict[str, Any]:
+def build_team_context(new_key: str) -> dict[str, Any]:
     return {
-        "commands": [(host.title, configuration.connect_line(name)) for name, host in HOSTS.items()],
+        "commands": [(host.title, configuration.build_connect_command(name)) for name, host in HOSTS.items()],
         "http_url": f"{settings.PUBLIC_URL}/mcp",
-        "http_config": configuration.as_json(configuration.http_entry(new_key or "KEY")),
+        "http_config": configuration.as_json(configuration.build_http_entry(new_key or "KEY")),
     }
 
 
-def for_this_computer(request: HttpRequest, space: Space) -> dict[str, Any]:
-    entry = configuration.server_entry(space)
+def build_local_context(request: HttpRequest, space: Space) -> dict[str, Any]:
+    entry = configuration.build_server_entry(space)
     return {
-        **connections(),
+        **build_connections_context(),
         "form": ConnectForm(),
         "claude_code": configuration.as_claude_command(entry),
         "cursor": configuration.as_json(entry),
@@ -51,10 +51,10 @@ def for_this_computer(request: HttpRequest, space: Space) -> dict[str, Any]:
     }
 
 
-def connections() -> dict[str, Any]:
+def build_connections_context() -> dict[str, Any]:
     """A damaged record must not shut the user out of the keys on the same page."""
     try:
-        states = health.states()
+        states = health.inspect_connections()
     except AppError as error:
         return {"record_error": error}
     hosts = [(host, [state for state in states if state.connection.host == name]) for name, host in HOSTS.items()]

@@ -120,12 +120,12 @@ def execute(run: Run, handler: Handler) -> None:
         except JobLostError:
             pass
         except Exception as error:
-            run.try_to_save(status=Job.Status.FAILED, error=explain(error))
+            run.try_to_save(status=Job.Status.FAILED, error=explain_failure(error))
         else:
             run.try_to_save(status=Job.Status.DONE, done=run.job.total)
 
 
-def explain(error: Exception) -> str:
+def explain_failure(error: Exception) -> str:
     """What to tell the user of a job's failure. A fault of the program or the disk is also logged."""
     if isinstance(error, AppError):
         return str(error)

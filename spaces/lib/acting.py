@@ -39,17 +39,17 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Sight:
+class ActingContext:
     person: Person | None = None
     has_own: bool = True
     is_unrestricted: bool = False
 
 
-sight: ContextVar[Sight] = ContextVar("sight", default=Sight())  # noqa: B039  # It is frozen.
+sight: ContextVar[ActingContext] = ContextVar("sight", default=ActingContext())  # noqa: B039  # It is frozen.
 
 
 @contextmanager
-def seeing(wanted: Sight) -> Iterator[None]:
+def enter_context(wanted: ActingContext) -> Iterator[None]:
     token = sight.set(wanted)
     try:
         yield
@@ -58,20 +58,20 @@ def seeing(wanted: Sight) -> Iterator[None]:
 
 
 def acting_as(who: Person | None) -> AbstractContextManager[None]:
-    return seeing(Sight(who))
+    return enter_context(ActingContext(who))
 
 
 @contextmanager
 def unrestricted() -> Iterator[None]:
     """Act as Xingxi itself, which sees every row and needs no role. Nothing read here may be shown to the person."""
-    with seeing(replace(sight.get(), is_unrestricted=True)):
+    with enter_context(replace(sight.get(), is_unrestricted=True)):
         yield
 
 
 @contextmanager
 def shared_only() -> Iterator[None]:
     """Leave out the person's own private rows too, for what is stored for all members or shown as theirs."""
-    with seeing(Sight(person(), has_own=False)):
+    with enter_context(ActingContext(person(), has_own=False)):
         yield
 
 

@@ -14,7 +14,7 @@ from spaces.jobs import Run
 from spaces.lib import limits
 from spaces.lib.masking import mask_json
 from spaces.llm import client, model_settings, tokens
-from spaces.llm.endpoint import ModelError, UnusableAnswerError, too_long
+from spaces.llm.endpoint import ModelError, UnusableAnswerError, build_too_long_error
 from spaces.llm.protocol import Schema
 from spaces.llm.reasoning import strip_reasoning
 from spaces.llm.tokens import Prompt
@@ -30,7 +30,7 @@ def stream(run: Run, prompt: Prompt, schema: Schema | None = None) -> Generator[
     """The content in pieces, with any reasoning that the server left in it."""
     endpoint = model_settings.get_endpoint(run.job.options)
     if tokens.of_prompt(prompt) > endpoint.window.prompt_room:
-        raise too_long(endpoint.window.size)
+        raise build_too_long_error(endpoint.window.size)
     with run.commit():
         call = run.job.calls.create(
             space_id=run.job.space_id, private_to_id=run.job.private_to_id, model=endpoint.model
@@ -40,10 +40,10 @@ def stream(run: Run, prompt: Prompt, schema: Schema | None = None) -> Generator[
         for piece in pieces:
             run.tick()
             if piece.attempt:
-                note(call, attempts=piece.attempt)
+                update_call(call, attempts=piece.attempt)
             if piece.usage:
                 is_cut = not endpoint.is_deepseek and tokens.shows_cut(prompt, piece.usage.prompt_tokens)
-                note(call, is_cut=is_cut, **piece.usage.model_dump())
+                update_call(call, is_cut=is_cut, **piece.usage.model_dump())
             if (length := length + len(piece.text)) > limits.MESSAGE:
                 raise ModelError(_("The model's answer is longer than a message may be. Ask for less."))
             yield piece.text
@@ -51,7 +51,7 @@ def stream(run: Run, prompt: Prompt, schema: Schema | None = None) -> Generator[
         raise UnusableAnswerError(call.cut_warning)  # Its text would be marked as read.
 
 
-def note(call: ModelCall, **fields: Any) -> None:
+def update_call(call: ModelCall, **fields: Any) -> None:
     """Record facts of a call, whose row may have gone with its space."""
     vars(call).update(fields)
     with connections.borrowed(), write_transaction(call):
@@ -70,7 +70,7 @@ def ask_for_items(run: Run, instructions: str, data: Any, item_type: type[Item])
     answer = create_model("Answer", items=list[item_type])  # type: ignore[valid-type]  # It is built at run time.
     for _attempt in range(2):  # JSON mode sometimes answers with a blank.
         if (raw := parse_items("".join(stream(run, prompt, answer.model_json_schema())))) is not None:
-            return [item for member in raw if (item := validated(member, item_type))], len(raw)
+            return [item for member in raw if (item := validate_item(member, item_type))], len(raw)
     raise UnusableAnswerError(_("The model twice gave no usable answer. Try again, or choose a stronger model."))
 
 
@@ -83,7 +83,7 @@ def parse_items(answer: str) -> list[Any] | None:
     return items if isinstance(items, list) else None
 
 
-def validated(member: Any, item_type: type[Item]) -> Item | None:
+def validate_item(member: Any, item_type: type[Item]) -> Item | None:
     try:
         return item_type.model_validate(member)
     except ValidationError:

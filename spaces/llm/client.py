@@ -31,7 +31,7 @@ def stream(endpoint: Endpoint, prompt: Prompt, schema: Schema | None = None) -> 
     async def next_piece() -> Piece | None:
         return await anext(pieces, None)
 
-    with asyncio.Runner() as runner, connection_errors(endpoint):
+    with asyncio.Runner() as runner, explain_connection_errors(endpoint):
         waiting = runner.get_loop().create_task(next_piece())
         while time.monotonic() < deadline:
             if not runner.run(asyncio.wait([waiting], timeout=TICK_SECONDS))[0]:
@@ -45,8 +45,8 @@ def stream(endpoint: Endpoint, prompt: Prompt, schema: Schema | None = None) -> 
 
 
 async def request(endpoint: Endpoint, prompt: Prompt, schema: Schema | None) -> AsyncGenerator[Piece, None]:
-    body = protocol.request_body(endpoint, prompt, schema)
-    async with http_client(endpoint) as client:
+    body = protocol.build_request_body(endpoint, prompt, schema)
+    async with open_client(endpoint) as client:
         for attempt, pause in enumerate((*RETRY_PAUSES, None), 1):
             async with client.stream("POST", "chat/completions", json=body) as response:
                 if response.is_success:
@@ -54,7 +54,7 @@ async def request(endpoint: Endpoint, prompt: Prompt, schema: Schema | None) -> 
                         yield piece
                     return
             if pause is None or response.status_code not in RETRY_STATUSES:
-                raise protocol.refused(endpoint, response.status_code, attempt)
+                raise protocol.build_refusal_error(endpoint, response.status_code, attempt)
             yield Piece(attempt=attempt + 1)
             await asyncio.sleep(pause)
 
@@ -63,20 +63,20 @@ def list_models(endpoint: Endpoint) -> list[str]:
     """The names of a server's models. Asking costs nothing, and proves the address and the key."""
 
     async def fetch() -> httpx.Response:
-        async with http_client(endpoint) as client, asyncio.timeout(20):
+        async with open_client(endpoint) as client, asyncio.timeout(20):
             return await client.get("models")
 
-    with connection_errors(endpoint):
+    with explain_connection_errors(endpoint):
         response = asyncio.run(fetch())
     if not response.is_success:
-        raise protocol.refused(endpoint, response.status_code)
+        raise protocol.build_refusal_error(endpoint, response.status_code)
     try:
         return [str(model["id"]) for model in response.json()["data"]]
     except (ValueError, KeyError, TypeError) as error:
         raise ModelError(_("That is not an OpenAI-compatible server. Its address usually ends in /v1.")) from error
 
 
-def http_client(endpoint: Endpoint) -> httpx.AsyncClient:
+def open_client(endpoint: Endpoint) -> httpx.AsyncClient:
     return httpx.AsyncClient(
         base_url=endpoint.url,
         headers=endpoint.headers,
@@ -87,7 +87,7 @@ def http_client(endpoint: Endpoint) -> httpx.AsyncClient:
 
 
 @contextmanager
-def connection_errors(endpoint: Endpoint) -> Iterator[None]:
+def explain_connection_errors(endpoint: Endpoint) -> Iterator[None]:
     try:
         yield
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, TimeoutError) as error:
@@ -96,4 +96,4 @@ def connection_errors(endpoint: Endpoint) -> Iterator[None]:
             % {"url": endpoint.url}
         ) from error
     except httpx.HTTPError as error:
-        raise protocol.unfinished(None) from error
+        raise protocol.build_unfinished_error(None) from error

@@ -21,7 +21,7 @@ class UnusableAnswerError(ModelError):
     """The server works, but gave nothing of use for this prompt."""
 
 
-def too_long(context: int) -> ModelError:
+def build_too_long_error(context: int) -> ModelError:
     return UnusableAnswerError(
         _(
             "This does not fit in the model's context of %(size)s tokens. "

@@ -26,7 +26,7 @@ DEFAULTS = {
 VARIABLES = ("XINGXI_MODEL_URL", "XINGXI_MODEL", "XINGXI_MODEL_CONTEXT")
 
 
-def saved() -> dict[str, Any]:
+def read_settings() -> dict[str, Any]:
     return DEFAULTS | preferences.get("model")
 
 
@@ -45,9 +45,9 @@ def save(
         check_loopback(limits.check_line(local_url, _("The address"), limits.REFERENCE))
     if (key and not re.fullmatch(r"[!-~]{8,300}", key)) or not re.fullmatch(r"[!-~]{0,300}", local_key):
         raise AppError(_("That does not look like a key. Paste it again, with no spaces."))
-    if local_key and local_key in (key, stored_key()):
+    if local_key and local_key in (key, read_key()):
         raise AppError(_("That is your DeepSeek key, which is never sent to a local server."))
-    before = saved()
+    before = read_settings()
     choice = preferences.get("model") | {
         "provider": provider,
         "deepseek_model": limits.check_line(deepseek_model or DEEPSEEK_MODELS[0], _("The model"), limits.TITLE),
@@ -56,7 +56,7 @@ def save(
     }
     if local_context is not None:
         choice["local_context"] = check_context(str(local_context))
-    if local_key_name(local_url) != local_key_name(before["local_url"]) and stored_local_key(before["local_url"]):
+    if local_key_name(local_url) != local_key_name(before["local_url"]) and read_local_key(before["local_url"]):
         clear_local_key()
     preferences.put("model", choice)
     if key:
@@ -74,7 +74,7 @@ def check_context(size: str) -> int:
     return int(size)
 
 
-def stored_key() -> str:
+def read_key() -> str:
     return vault.get(KEY_NAME)
 
 
@@ -87,24 +87,24 @@ def local_key_name(url: str) -> str:
     return f"local_key {url.rstrip('/')}"
 
 
-def stored_local_key(url: str) -> str:
+def read_local_key(url: str) -> str:
     return vault.get(local_key_name(url))
 
 
 def clear_local_key() -> None:
-    vault.put(local_key_name(saved()["local_url"]), "")
+    vault.put(local_key_name(read_settings()["local_url"]), "")
 
 
 def is_overridden() -> bool:
     return any(map(os.environ.get, VARIABLES))
 
 
-def chosen() -> dict[str, str] | None:
+def get_chosen_model() -> dict[str, str] | None:
     """The chosen model's address and name. A job stores them, so that it uses that model whichever process runs it."""
-    choice, name = saved(), os.environ.get("XINGXI_MODEL")
+    choice, name = read_settings(), os.environ.get("XINGXI_MODEL")
     if url := os.environ.get("XINGXI_MODEL_URL") or (choice["provider"] == "local" and choice["local_url"]):
         return {"url": url, "model": name or choice["local_model"] or "default"}
-    return {"url": DEEPSEEK_URL, "model": name or choice["deepseek_model"]} if stored_key() else None
+    return {"url": DEEPSEEK_URL, "model": name or choice["deepseek_model"]} if read_key() else None
 
 
 def is_cloud(model: dict[str, str]) -> bool:
@@ -112,9 +112,9 @@ def is_cloud(model: dict[str, str]) -> bool:
     return model["model"].lower().endswith((":cloud", "-cloud"))
 
 
-def required() -> dict[str, Any]:
+def require_job_options() -> dict[str, Any]:
     """The options of a job that calls the chosen model."""
-    if not (model := chosen()):
+    if not (model := get_chosen_model()):
         raise AppError(_("No model is set. Choose one in Xingxi, under Workshop, Model."))
     if model["url"] == DEEPSEEK_URL and not os.environ.get("XINGXI_MODEL_URL"):
         return model
@@ -124,12 +124,12 @@ def required() -> dict[str, Any]:
                 check(value)
         except AppError as error:
             raise AppError(f"{name}: {error}") from error
-    return {**model, "context": int(os.environ.get("XINGXI_MODEL_CONTEXT") or saved()["local_context"])}
+    return {**model, "context": int(os.environ.get("XINGXI_MODEL_CONTEXT") or read_settings()["local_context"])}
 
 
-def require_model(prompt: Prompt) -> dict[str, Any]:
+def require_options_for_prompt(prompt: Prompt) -> dict[str, Any]:
     """The options of a job that must send this prompt whole. Only a size that the owner has stated refuses it."""
-    options = required()
+    options = require_job_options()
     is_stated = os.environ.get("XINGXI_MODEL_CONTEXT") or "local_context" in preferences.get("model")
     if "context" in options and not is_stated and of_prompt(prompt) > get_window(options).prompt_room * 0.9:
         return options | {"context": LARGEST_CONTEXT}
@@ -141,30 +141,30 @@ def get_window(options: dict[str, Any]) -> Window:
     return Window(LARGEST_CONTEXT if options["url"] == DEEPSEEK_URL else options.get("context", DEFAULT_CONTEXT))
 
 
-def window() -> Window:
+def get_chosen_window() -> Window:
     """The context of the chosen model, for the pages that tell how much will be sent."""
-    return get_window(required()) if is_ready() else Window(LARGEST_CONTEXT)
+    return get_window(require_job_options()) if is_ready() else Window(LARGEST_CONTEXT)
 
 
-def fault() -> str:
+def find_fault() -> str:
     """Why the chosen model cannot be used, if one is chosen and cannot."""
     try:
-        if chosen():
-            required()
+        if get_chosen_model():
+            require_job_options()
     except AppError as error:
         return str(error)
     return ""
 
 
 def is_ready() -> bool:
-    return not fault() and bool(chosen())
+    return not find_fault() and bool(get_chosen_model())
 
 
 def get_endpoint(model: dict[str, Any]) -> Endpoint:
     if model["url"] != DEEPSEEK_URL:
-        return Endpoint(model["url"], model["model"], stored_local_key(model["url"]), get_window(model))
-    if saved()["provider"] != "deepseek":
+        return Endpoint(model["url"], model["model"], read_local_key(model["url"]), get_window(model))
+    if read_settings()["provider"] != "deepseek":
         raise AppError(_("The model was changed while this waited. Try again, to use the new one."))
-    if not (key := stored_key()):
+    if not (key := read_key()):
         raise AppError(_("No model is set. Choose one in Xingxi, under Workshop, Model."))
     return Endpoint(DEEPSEEK_URL, model["model"], key)

@@ -42,7 +42,7 @@ class Piece:
     attempt: int = 0  # The number of an attempt that follows a refusal.
 
 
-def request_body(endpoint: Endpoint, prompt: Prompt, schema: Schema | None) -> dict[str, Any]:
+def build_request_body(endpoint: Endpoint, prompt: Prompt, schema: Schema | None) -> dict[str, Any]:
     body: dict[str, Any] = {
         "model": endpoint.model,
         "messages": prompt,
@@ -77,9 +77,9 @@ async def read_pieces(endpoint: Endpoint, response: httpx.Response) -> AsyncIter
         is_empty = is_empty and not choice.delta.content
         yield Piece((choice.delta.content or "").replace("\0", ""), chunk.usage)
     if is_empty and not finish_reason:
-        raise empty(endpoint)
+        raise build_empty_error(endpoint)
     if finish_reason != "stop":
-        raise unfinished(finish_reason)
+        raise build_unfinished_error(finish_reason)
 
 
 async def read_lines(response: httpx.Response) -> AsyncIterator[bytes]:
@@ -94,7 +94,7 @@ async def read_lines(response: httpx.Response) -> AsyncIterator[bytes]:
     yield rest
 
 
-def unfinished(reason: str | None) -> ModelError:
+def build_unfinished_error(reason: str | None) -> ModelError:
     if reason == "length":
         return UnusableAnswerError(
             _("The model ran out of room before it finished. Ask for less, or give it a larger context.")
@@ -110,11 +110,11 @@ def with_overflow_advice(endpoint: Endpoint, message: str) -> str:
     return message if endpoint.is_deepseek else f"{message} {advice}"
 
 
-def empty(endpoint: Endpoint) -> ModelError:
+def build_empty_error(endpoint: Endpoint) -> ModelError:
     return ModelError(with_overflow_advice(endpoint, _("The model's answer was empty. Try again.")))
 
 
-def refused(endpoint: Endpoint, status: int, attempts: int = 1) -> ModelError:
+def build_refusal_error(endpoint: Endpoint, status: int, attempts: int = 1) -> ModelError:
     """The error for an HTTP status. The response's body is left out: servers echo keys and prompts in it."""
     if 300 <= status < 400:
         advice = _("It redirected the request, which Xingxi never follows. Check the address in the model settings.")

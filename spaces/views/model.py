@@ -26,15 +26,15 @@ def settings(request: HttpRequest, space: Space) -> HttpResponse:
             messages.warning(request, _("The address has changed, so the key for the old one was deleted."))
         messages.info(request, try_connection() if "test" in request.POST else _("Saved."))
         return redirect("model_settings", space.uuid)
-    model = model_settings.chosen()
+    model = model_settings.get_chosen_model()
     calls = space.model_calls.select_related("job")
     context = {
-        "saved": model_settings.saved(),
-        "has_key": bool(model_settings.stored_key()),
+        "saved": model_settings.read_settings(),
+        "has_key": bool(model_settings.read_key()),
         "has_local_key": has_local_key(),
         "override": model_settings.is_overridden() and model,
         "is_cloud": model and model_settings.is_cloud(model),
-        "context_size": model_settings.is_ready() and model_settings.required().get("context"),
+        "context_size": model_settings.is_ready() and model_settings.require_job_options().get("context"),
         "deepseek_models": DEEPSEEK_MODELS,
         "totals": calls.aggregate(calls=Count("pk"), sent=Sum("prompt_tokens"), received=Sum("completion_tokens")),
         "page": paginate(calls, "at", request.GET.get("before"), 20),
@@ -43,11 +43,11 @@ def settings(request: HttpRequest, space: Space) -> HttpResponse:
 
 
 def has_local_key() -> bool:
-    return bool(model_settings.stored_local_key(model_settings.saved()["local_url"]))
+    return bool(model_settings.read_local_key(model_settings.read_settings()["local_url"]))
 
 
 def try_connection() -> str:
-    endpoint = model_settings.get_endpoint(model_settings.required())
+    endpoint = model_settings.get_endpoint(model_settings.require_job_options())
     offered = list_models(endpoint)
     if endpoint.model in offered:
         return _("Connected. The model is available.")

@@ -23,7 +23,7 @@ def test_a_memory_is_made_standing_and_shows_in_that_repositorys_brief(page, spa
     click(page, "Never push to main.", "link")
     page.get_by_text("Change where it stands").click()
     click(page, "Give it only when it matches")
-    assert not memories.latest(rule).is_standing
+    assert not memories.reload_memory(rule).is_standing
 
 
 @pytest.mark.parametrize(("kind", "button"), [("rule", "Save and confirm"), ("preference", "Confirm A")])
@@ -58,7 +58,7 @@ def test_the_delete_dialog_asks_about_quoted_sentences(page, space):
     visit(page, "session_delete", space, said.session)
     page.get_by_label("Delete the sentences too").check()
     click(page, "Delete for good")
-    assert (memories.latest(memory).status, space.sources.count()) == ("pending", 0)
+    assert (memories.reload_memory(memory).status, space.sources.count()) == ("pending", 0)
     visit(page, "review", space)
     click(page, "Delete this memory for good…", "link")
     click(page, "Delete for good")

@@ -69,7 +69,7 @@ def test_an_edit_outlasts_the_evidence_link_a_digit_and_esc(page, space):
     expect(page.get_by_role("heading", name="Relations")).to_be_visible()
     press(page, "e")
     press(page, "Control+Enter")
-    assert (memories.latest(memory).body, stored_drafts(page)) == ("Tides turn twice", 0)
+    assert (memories.reload_memory(memory).body, stored_drafts(page)) == ("Tides turn twice", 0)
 
 
 def test_cancel_discards_the_edit(page, space):
@@ -91,7 +91,7 @@ def test_a_draft_from_before_another_edit_meets_the_conflict_page_and_loses_neit
     page.reload()
     expect(page.get_by_label("What to remember")).to_have_value("Tides turn twice")
     click(page, "Save")
-    assert (memories.latest(memory).kind, memories.latest(memory).body) == ("rule", "Tides turn twice")
+    assert (memories.reload_memory(memory).kind, memories.reload_memory(memory).body) == ("rule", "Tides turn twice")
 
 
 def test_a_memory_in_the_making_outlasts_turning_the_page(page, space):

@@ -25,7 +25,7 @@ def test_a_standing_tick_follows_the_memory_to_its_editor_and_back(page, space):
     expect(standing_box(page)).to_be_checked()
     press(page, "e")
     click(page, "Save and confirm")
-    assert (memories.latest(memory).title, memories.latest(memory).is_standing) == ("Gulls", True)
+    assert (memories.reload_memory(memory).title, memories.reload_memory(memory).is_standing) == ("Gulls", True)
 
 
 @pytest.mark.parametrize("kind", ["concept", "rule"])
@@ -36,9 +36,9 @@ def test_a_standing_tick_goes_with_a_merge(page, space, kind):
     visit(page, "review", space)
     standing_box(page).click()
     press(page, "m")
-    assert memories.latest(kept).is_standing
+    assert memories.reload_memory(kept).is_standing
     press(page, "u")
-    assert not memories.latest(kept).is_standing
+    assert not memories.reload_memory(kept).is_standing
 
 
 def test_a_standing_tick_shows_on_the_pending_memory_that_it_was_merged_into(page, space):
@@ -50,7 +50,7 @@ def test_a_standing_tick_shows_on_the_pending_memory_that_it_was_merged_into(pag
     expect(standing_box(page)).to_be_checked()
     settle(page)
     press(page, "a")
-    assert (memories.latest(kept).status, memories.latest(kept).is_standing) == ("accepted", True)
+    assert (memories.reload_memory(kept).status, memories.reload_memory(kept).is_standing) == ("accepted", True)
 
 
 @pytest.mark.parametrize(("written", "claim"), [("", "The key is under the mat."), ("My own words", "My own words")])
@@ -84,7 +84,7 @@ def test_two_tabs_each_add_a_last_line_and_both_are_kept(open_page, space):
         click(tab, "Save")
     expect(tabs["Sugar"].get_by_label("What to remember")).to_have_value("Tea\nMilk\nSugar")
     click(tabs["Sugar"], "Save")
-    assert memories.latest(memory).body.splitlines() == ["Tea", "Milk", "Sugar"]
+    assert memories.reload_memory(memory).body.splitlines() == ["Tea", "Milk", "Sugar"]
 
 
 @pytest.mark.parametrize(("key", "status"), [("a", "accepted"), ("r", "archived")])
@@ -94,9 +94,9 @@ def test_a_key_decides_the_ticked_items_and_then_the_open_one_again(page, space,
     for title in ("Alder", "Birch"):
         page.get_by_role("checkbox", name=title).check()
     press(page, key)
-    assert [memories.latest(each).status for each in items] == [status, status, "pending"]
+    assert [memories.reload_memory(each).status for each in items] == [status, status, "pending"]
     press(page, key)
-    assert memories.latest(items[2]).status == status
+    assert memories.reload_memory(items[2]).status == status
 
 
 def test_confirming_the_ticked_does_not_drop_what_was_chosen_on_a_card(page, space):
@@ -110,7 +110,7 @@ def test_confirming_the_ticked_does_not_drop_what_was_chosen_on_a_card(page, spa
     expect(standing_box(page)).to_be_checked()
     settle(page)
     press(page, "a")
-    assert [(each.status, each.is_standing) for each in map(memories.latest, items)] == [
+    assert [(each.status, each.is_standing) for each in map(memories.reload_memory, items)] == [
         ("pending", False),
         ("accepted", True),
     ]

@@ -56,9 +56,9 @@ def test_a_duplicate_is_merged_and_taken_back(page, space):
     page.get_by_text("More", exact=True).click()
     click(page, "Merge into another…", "link")
     click(page, "Merge")
-    assert (memories.latest(duplicate).merged_into, quotes_of(kept)) == (kept, ["Tea at four", "Tea is at four"])
+    assert (memories.reload_memory(duplicate).merged_into, quotes_of(kept)) == (kept, ["Tea at four", "Tea is at four"])
     click(page, "Undo the merge")
-    assert (memories.latest(duplicate).status, quotes_of(kept)) == ("accepted", ["Tea at four"])
+    assert (memories.reload_memory(duplicate).status, quotes_of(kept)) == ("accepted", ["Tea at four"])
 
 
 @pytest.mark.presses("memory_archive", "memory_accept")
@@ -68,7 +68,7 @@ def test_a_rejected_proposal_is_brought_back_to_review_and_not_into_recall(page,
     page.get_by_text("More", exact=True).click()
     click(page, "Archive")
     click(page, "Bring back for review")
-    assert memories.latest(memory).status == "pending"
+    assert memories.reload_memory(memory).status == "pending"
     click(page, "Confirm")
     assert make.recalled(space, "tides") == ["Tides turn"]
 

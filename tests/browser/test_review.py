@@ -46,7 +46,7 @@ def test_the_editor_returns_to_its_card_and_confirming_from_it_can_be_undone(pag
     expect(page.locator(".claim")).to_have_text("Gulls nest here")
     assert statuses(three[1]) == ["accepted"]
     press(page, "u")
-    assert (statuses(three[1]), memories.latest(three[1]).title) == (["pending"], "Ropes")
+    assert (statuses(three[1]), memories.reload_memory(three[1]).title) == (["pending"], "Ropes")
 
 
 @pytest.mark.parametrize("make_kept", [make.memory, make.pending])
@@ -54,7 +54,7 @@ def test_m_merges_into_a_confirmed_or_pending_duplicate_and_u_takes_it_back(page
     kept, duplicate = make_kept(space, "The gate opens at six"), make.pending(space, "The gate opens at six sharp")
     visit(page, "review", space)
     press(page, "m")
-    assert (memories.latest(duplicate).merged_into, kept.record.citations.count()) == (kept, 2)
+    assert (memories.reload_memory(duplicate).merged_into, kept.record.citations.count()) == (kept, 2)
     press(page, "u")
     assert (statuses(duplicate), kept.record.citations.count()) == (["pending"], 1)
 

@@ -120,7 +120,7 @@ def test_a_refusal_is_shown_moves_no_card_and_loses_nothing(page, space, five):
     settle(page)
     expect(page.locator(".claim")).to_have_text("Reworded")
     press(page, "a")
-    assert memories.latest(five[0]).is_standing
+    assert memories.reload_memory(five[0]).is_standing
 
 
 def test_undo_after_a_refusal_takes_back_no_other_decision(page, space, five):
@@ -217,7 +217,10 @@ def test_an_agents_rules_are_confirmed_by_a_chord_or_edited_but_never_by_one_key
     line.open()
     expect(page.locator(".claim")).to_have_text(rules[3].title)
     assert statuses(rules) == ["accepted", "archived", "accepted", "pending"]
-    assert (memories.latest(rules[0]).is_standing, memories.latest(rules[2]).title) == (True, "As I word it")
+    assert (memories.reload_memory(rules[0]).is_standing, memories.reload_memory(rules[2]).title) == (
+        True,
+        "As I word it",
+    )
     assert "group=source" in page.url
 
 

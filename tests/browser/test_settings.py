@@ -23,7 +23,7 @@ def test_typing_a_local_models_address_chooses_it(page, space):
         expect(page.get_by_label("On this computer")).to_be_checked()
         click(page, "Save and test")
     expect(page.get_by_text("Connected. The model is available.")).to_be_visible()
-    assert model_settings.chosen() == {"url": local.url, "model": "scripted"}
+    assert model_settings.get_chosen_model() == {"url": local.url, "model": "scripted"}
 
 
 @pytest.mark.presses("model_clear_key")
@@ -32,9 +32,9 @@ def test_a_key_is_saved_and_cleared_after_a_question(page, space):
     type_into(page.get_by_label("Key", exact=True), "sk-made-up-for-this-test")
     click(page, "Save")
     page.get_by_role("button", name="Clear the key").click()
-    assert model_settings.stored_key() == "sk-made-up-for-this-test"
+    assert model_settings.read_key() == "sk-made-up-for-this-test"
     agree(page, "Clear the key")
-    assert model_settings.stored_key() == ""
+    assert model_settings.read_key() == ""
 
 
 @pytest.mark.presses("model_settings", "model_clear_key")
@@ -49,11 +49,11 @@ def test_a_local_servers_key_and_context_are_saved_and_its_key_alone_is_cleared(
         type_into(page.get_by_label("Key, if the server needs one"), "pier")
         click(page, "Save and test")
     expect(page.get_by_text("Connected. The model is available.")).to_be_visible()
-    assert model_settings.required()["context"] == 8192
+    assert model_settings.require_job_options()["context"] == 8192
     page.get_by_role("button", name="Clear the local key").click()
     agree(page, "Clear the local key")
     expect(page.get_by_text("do that in the model's server")).to_be_visible()
-    assert (model_settings.stored_local_key(local.url), model_settings.stored_key()) == ("", "sk-made-up-for-this-test")
+    assert (model_settings.read_local_key(local.url), model_settings.read_key()) == ("", "sk-made-up-for-this-test")
 
 
 @pytest.mark.presses("agent_setup", "key_revoke")
@@ -117,7 +117,7 @@ def test_embeddings_refuse_a_wrong_folder_and_are_switched_off_after_a_question(
 def test_a_backup_is_made_and_verified(page, space):
     visit(page, "backups", space)
     click(page, "Back up now")
-    (backup,) = backups.listing(data_folder())
+    (backup,) = backups.list_backups(data_folder())
     expect(page.locator("pre")).to_contain_text(f"backup restore {backup.path} --to")
     click(page, "Verify")
     expect(page.get_by_text("The backup is whole.")).to_be_visible()

@@ -23,4 +23,4 @@ def confirm(owner, change, door):
         call_command("review", "accept", key, "--space", str(space.uuid), stdout=StringIO())
     else:
         services.accept(change)
-    assert services.latest(change).status == "accepted"
+    assert services.reload_change(change).status == "accepted"

@@ -245,7 +245,7 @@ class History:
 
     def delete_memory(self):
         if target := self.pick(lambda each: isinstance(each.row, Memory)):
-            kept = list(deletion.preview(memories.latest(target.row)).kept_sources)
+            kept = list(deletion.preview(memories.reload_memory(target.row)).kept_sources)
             deletion.delete_memory(target.row)
             if self.rng.random() < 0.5:
                 self.staying.add(target.word)

@@ -67,7 +67,7 @@ def test_an_edit_brings_a_memory_back_only_on_the_owners_word(space, settles, st
     change = make.change(memory, "It is 8080")
     memories.edit(memory, Wording("Port", "Port 8080", "concept"), 1, settles=settles)
     assert (make.state(change), len(make.recalled(space, "port"))) == (state, recalled)
-    assert len(inbox.entries(space)) == (state == "stale")
+    assert len(inbox.list_entries(space)) == (state == "stale")
 
 
 def test_the_editor_asks_whether_the_edit_settles_the_change(owner, space):
@@ -106,7 +106,7 @@ def test_switching_off_or_deleting_the_evidence_hides_the_text_but_keeps_the_tar
     make.decision(space, [make.id_of(change)], "archived")
     assert make.recalled(space, "port") == ["Port 80"]
     inbox.undo(space, [make.id_of(change)])
-    assert (make.recalled(space, "port"), len(inbox.entries(space))) == ([], 1)
+    assert (make.recalled(space, "port"), len(inbox.list_entries(space))) == ([], 1)
 
 
 def test_a_scheduled_change_that_loses_its_evidence_never_takes_effect(space):

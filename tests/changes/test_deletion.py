@@ -63,7 +63,7 @@ def test_a_lesson_that_holds_a_password_is_deleted_with_its_versions_twin_and_su
     memories.edit(lesson, Wording("Login", "Ask for the password", "experience"), 1)
     make.call(space, "memory_recall", task="login password")
     make.call(space, "memory_feedback", knowledgeId=lesson.number, feedbackType="wrong", comment="zqx12345 leaked")
-    make.change(memories.latest(lesson), "Use the vault")
+    make.change(memories.reload_memory(lesson), "Use the vault")
     dialog = owner.get(url := make.url("memory_delete", space, lesson)).text
     assert all(name in dialog for name in ("Twin", "Use the vault"))
     owner.post(url, {"revision": 2})

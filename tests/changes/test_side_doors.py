@@ -187,7 +187,7 @@ def line(space):
 
 
 def test_each_change_in_a_line_shows_the_one_before_as_its_old_statement(line):
-    assert [states.get_state(services.latest(each)).old_text for each in line] == [
+    assert [states.get_state(services.reload_change(each)).old_text for each in line] == [
         "I live in Beijing",
         "I live in Chengdu",
     ]

@@ -2,7 +2,7 @@
 
 from chat import sessions
 from chat.replies.found import list_matches
-from chat.views.display import found_html
+from chat.views.display import render_matches
 from tests.support import make
 
 
@@ -34,11 +34,11 @@ def test_a_change_stands_in_for_what_it_retired_and_hidden_words_stay_out(owner,
 def test_a_change_that_matches_comes_first_and_one_that_shares_a_word_comes_last(space):
     make.said(space, "我妈妈住在绍兴")
     make.change(make.memory(space, "我住在杭州"), "我搬到了成都，现在住在玉林", "change")
-    shown = found_html(make.said(space, "我住在哪里？"))
+    shown = render_matches(make.said(space, "我住在哪里？"))
     assert shown.index("成都") < shown.index("绍兴")
     make.memory(space, "The night ferry to Harwich leaves from pier two.")
     make.change(make.memory(space, "The ferry is blue."), "It is green.")
-    shown = found_html(make.said(space, "Which pier does the night ferry to Harwich leave from?"))
+    shown = render_matches(make.said(space, "Which pier does the night ferry to Harwich leave from?"))
     assert shown.index("two") < shown.index("green")
 
 

@@ -49,11 +49,11 @@ def test_a_saved_range_lies_between_its_ends(turns):
 
 def test_the_next_summary_starts_after_the_last(turns, model):
     make.summary(turns[1], "Buy beans")
-    assert summariser.next_messages(turns[0].session, model_settings.window()) == turns[2:]
+    assert summariser.choose_next_batch(turns[0].session, model_settings.get_chosen_window()) == turns[2:]
 
 
 def test_they_are_compiled_in_order(space, turns):
-    assert [passage.text for passage in cutting.next_part(Material(space), 10_000).passages] == IN_ORDER
+    assert [passage.text for passage in cutting.cut_next_part(Material(space), 10_000).passages] == IN_ORDER
 
 
 def test_a_placeholder_takes_a_deleted_turns_position(space, turns):

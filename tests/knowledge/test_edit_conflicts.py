@@ -17,7 +17,7 @@ def save_both(owner, memory, first, second):
     conflict = owner.post(url, opened | second)
     assert conflict.status_code == 409
     owner.post(url, fields_of(conflict))
-    return memories.latest(memory)
+    return memories.reload_memory(memory)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_a_conflict_shows_and_keeps_the_other_tabs_kind_and_facts(owner, space):
     assert (page.status_code, list(differences(page, "their_edit"))) == (409, ["Kind", "Text"])
     assert list(differences(page, "my_edit")) == ["Title"]
     owner.post(url, fields_of(page))
-    memory = memories.latest(memory)
+    memory = memories.reload_memory(memory)
     assert (memory.title, memory.kind, memory.lesson) == ("Mine", "rule", lesson)
 
 
@@ -58,7 +58,7 @@ def test_an_edit_is_not_saved_into_a_memory_that_was_merged_away(owner, space):
     memories.merge(duplicate, kept)
     page = owner.post(url, typed)
     assert (page.status_code, "My typed text</textarea>" in page.text, "Survivor" in page.text) == (409, True, True)
-    assert memories.latest(duplicate).revision == 1
+    assert memories.reload_memory(duplicate).revision == 1
 
 
 def test_a_change_confirmed_while_the_editor_was_open_is_asked_about(owner, space):
@@ -82,4 +82,4 @@ def test_writing_a_memory_again_says_what_became_of_it(owner, space, decide, sta
     memory = decide(make.pending(space, "Tides turn", "T"))
     fields = {"title": "T", "kind": "concept", "body": "Tides turn", "quote": "Tides"}
     page = owner.post(make.url("memory_create", space, space.sources.get()), fields, follow=True)
-    assert (told in page.text, memories.latest(memory).status) == (True, status)
+    assert (told in page.text, memories.reload_memory(memory).status) == (True, status)

@@ -7,7 +7,7 @@ from knowledge.notes import syntax
 from spaces.lib import markdown
 from spaces.lib.errors import AppError, StaleError
 from tests.support import make
-from xingxi.transfer.wiki.pages import memory_page
+from xingxi.transfer.wiki.pages import render_memory
 
 
 def test_only_confirmed_memories_are_recalled(space):
@@ -38,7 +38,7 @@ def test_knowledge_ids_count_within_a_space(space, outsider):
 
 def test_an_edit_is_a_new_version_and_moves_the_index(space):
     memory = memories.edit(make.memory(space, "Use Redis"), Wording("Cache", "Use SQLite", "decision"), 1)
-    assert (memory.revision, memories.wording_at(memory, 1).body) == (2, "Use Redis")
+    assert (memory.revision, memories.get_wording(memory, 1).body) == (2, "Use Redis")
     assert (make.recalled(space, "redis"), make.recalled(space, "sqlite")) == ([], ["Use SQLite"])
     with pytest.raises(StaleError):
         memories.edit(memory, Wording("Cache", "Use files", "decision"), 1)
@@ -60,7 +60,7 @@ def test_a_merge_past_twelve_quotes_changes_nothing(space):
         memories.add_quote(kept, make.quote(make.source(space, f"More {number}")))
     with pytest.raises(AppError, match="12"):
         memories.merge(duplicate, kept)
-    assert (kept.record.citations.count(), memories.latest(duplicate).status) == (12, "accepted")
+    assert (kept.record.citations.count(), memories.reload_memory(duplicate).status) == (12, "accepted")
 
 
 def test_a_memory_that_loses_its_last_quote_returns_to_review(space):
@@ -69,7 +69,7 @@ def test_a_memory_that_loses_its_last_quote_returns_to_review(space):
     sources.delete_source(second)
     assert make.recalled(space, "tides") == ["Tides turn"]
     sources.delete_source(space.sources.get())
-    assert (memories.latest(memory).status, make.recalled(space, "tides")) == ("pending", [])
+    assert (memories.reload_memory(memory).status, make.recalled(space, "tides")) == ("pending", [])
     with pytest.raises(AppError, match="no quote"):
         memories.accept(memory)
 
@@ -115,8 +115,8 @@ def test_a_link_follows_its_memory_through_renames(space):
     linking = memories.edit(linking, Wording("Tea", "Do see [[Kettle]]", "concept"), 1)
     make.memory(space, "Another thing", title="Kettle")
     assert linking.outgoing.get().target == kettle
-    assert wikilinks.page_links(linking)["[[Kettle]]"].url == make.url("memory", space, kettle)
-    assert "Do see [[urn|Kettle]]" in memory_page(linking, {kettle.pk: "urn"})
+    assert wikilinks.build_page_links(linking)["[[Kettle]]"].url == make.url("memory", space, kettle)
+    assert "Do see [[urn|Kettle]]" in render_memory(linking, {kettle.pk: "urn"})
 
 
 def related(memory):

@@ -24,7 +24,7 @@ def test_a_stale_edit_is_refused_and_keeps_the_typed_text(owner, space):
     memories.edit(memory, Wording("T", "Second", "concept"), 1)
     fields = {"title": "T", "kind": "concept", "body": "My typed text", "revision": 1}
     page = owner.post(make.url("memory_edit", space, memory), fields)
-    assert (page.status_code, memories.latest(memory).body) == (409, "Second")
+    assert (page.status_code, memories.reload_memory(memory).body) == (409, "Second")
     assert "My typed text</textarea>" in page.text
 
 
@@ -33,7 +33,7 @@ def test_comparing_and_restoring_versions(owner, space):
     assert "<del>Redis</del><ins>SQLite</ins>" in owner.get(make.url("memory_history", space, memory)).text
     restore = make.url("memory_edit", space, memory) + "?old=1"
     owner.post(restore, owner.get(restore).context["form"].initial)
-    assert (memories.latest(memory).body, memories.latest(memory).revision) == ("Use Redis", 3)
+    assert (memories.reload_memory(memory).body, memories.reload_memory(memory).revision) == ("Use Redis", 3)
 
 
 def test_the_library_pages_by_sixty(owner, space):

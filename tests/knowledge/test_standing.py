@@ -148,6 +148,6 @@ def test_correcting_a_flagged_memory_answers_its_flag_until_the_correction_is_li
     memory = make.memory(space, "The cause was the time zone.")
     flags.raise_flag(memory, "wrong", "It was rounding.", AGENT)
     change = make.change(memory, "The cause was rounding.")
-    assert list(inbox.all_entries(space)) == []
+    assert list(inbox.list_all_entries(space)) == []
     changes.archive(change)
-    assert [entry.title for entry in inbox.all_entries(space)] == [memory.title]
+    assert [entry.title for entry in inbox.list_all_entries(space)] == [memory.title]

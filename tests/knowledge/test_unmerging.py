@@ -52,7 +52,7 @@ def test_what_went_down_a_chain_is_taken_from_all_of_it(space, four, undo):
     assert (related(c), standing_titles(space)) == ([("Cedar", "Damson")], ["Cedar"])
     undo(a)
     assert (quotes(b), quotes(c), related(c)) == (["Birch"], ["Birch", "Cedar"], [])
-    assert not any(memories.latest(each).is_standing for each in (b, c))
+    assert not any(memories.reload_memory(each).is_standing for each in (b, c))
     undo(b)
     assert quotes(c) == ["Cedar"]
 
@@ -79,9 +79,9 @@ def test_what_two_duplicates_gave_stays_until_both_are_undone(space, four, undo,
     first, last = [a, d][::order]
     undo(first)
     assert (quotes(c), related(c)) == (sorted(["Both", "Cedar", last.title]), [("Birch", "Cedar")])
-    assert memories.latest(c).standing_in == last.title.lower()
+    assert memories.reload_memory(c).standing_in == last.title.lower()
     undo(last)
-    assert (quotes(c), related(c), memories.latest(c).is_standing) == (["Cedar"], [], False)
+    assert (quotes(c), related(c), memories.reload_memory(c).is_standing) == (["Cedar"], [], False)
 
 
 def test_a_change_is_lifted_down_a_chain_but_not_while_another_duplicate_has_it(space, four, undo):
@@ -108,16 +108,16 @@ def test_what_the_owner_gave_the_kept_memory_stays(space, four, undo, when):
     if when == "before":
         memories.merge(a, b)
     undo(a)
-    assert (quotes(b), memories.latest(b).is_standing) == (["Birch", "Both"], True)
+    assert (quotes(b), memories.reload_memory(b).is_standing) == (["Birch", "Both"], True)
 
 
 def test_a_suggestion_to_be_standing_is_taken_back(space, undo):
     duplicate, kept = make.pending(space, "Alder"), make.pending(space, "Birch")
     standing.suggest(duplicate)
     memories.merge(duplicate, kept)
-    assert memories.latest(kept).standing_suggested
+    assert memories.reload_memory(kept).standing_suggested
     undo(duplicate)
-    assert not memories.latest(kept).standing_suggested
+    assert not memories.reload_memory(kept).standing_suggested
 
 
 def test_the_upgrade_finds_which_stored_merges_gave_the_mark(space, four):

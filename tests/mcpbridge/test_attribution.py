@@ -22,7 +22,7 @@ def test_a_changes_card_names_the_agent(owner, space):
         "kind": "change",
         "title": "Port",
         "body": "Port 443",
-        "target": {"kind": "knowledge", "id": make.id_of(memory), "revision": memories.latest(memory).revision},
+        "target": {"kind": "knowledge", "id": make.id_of(memory), "revision": memories.reload_memory(memory).revision},
         "source": {"kind": "source", "id": make.id_of(source), "quote": "Port 443"},
     }
     call_tool("memory_change_propose", proposal, space, actor=AGENT.named("editor-agent"))

@@ -92,7 +92,7 @@ def test_the_graph_expands_over_confirmed_relations_between_what_stands(owner, s
     relations.draw(a, b, "depends_on")
     relations.draw(c, b, "related_decision")
     learn(space, "fonts", "fonts", modifiedFiles=["redis.py"])
-    assert [entry.queue.name for entry in inbox.entries(space)] == ["relation"]
+    assert [entry.queue.name for entry in inbox.list_entries(space)] == ["relation"]
     assert "They name the same files" in owner.get(make.url("review", space)).text
     assert titles(space, "redis") == ["redis", "pools", "sockets"]
     assert (
@@ -120,13 +120,13 @@ def test_feedback_counts_once_and_a_doubt_goes_to_the_owner(owner, space):
             sessionId=recall["sessionId"],
             comment="Not so",
         )
-    assert memories.latest(memory).usage.wrong == 1
+    assert memories.reload_memory(memory).usage.wrong == 1
     assert "[#1 experience, low] Redis" in make.call(space, "memory_recall", task="redis")["promptBlock"]
     assert "Not so" in owner.get(make.url("review", space)).text
     assert "Not so" in owner.get(make.url("agents", space)).text
     make.decision(space, [make.id_of(memory)], "archived")
     inbox.undo(space, [make.id_of(memory)])
-    assert (titles(space, "redis"), [entry.queue.name for entry in inbox.entries(space)]) == (["Redis"], ["flag"])
+    assert (titles(space, "redis"), [entry.queue.name for entry in inbox.list_entries(space)]) == (["Redis"], ["flag"])
 
 
 def test_the_log_is_bounded_and_the_totals_outlast_it(space, monkeypatch):
@@ -134,7 +134,7 @@ def test_the_log_is_bounded_and_the_totals_outlast_it(space, monkeypatch):
     memory = learn(space, "Redis")
     for _ in range(4):
         titles(space, "redis")
-    assert (space.agent_recalls.count(), memories.latest(memory).usage.recalled) == (2, 4)
+    assert (space.agent_recalls.count(), memories.reload_memory(memory).usage.recalled) == (2, 4)
 
 
 def test_a_rule_is_confirmed_from_its_editor_where_facts_and_scope_can_change(owner, space):
@@ -146,7 +146,7 @@ def test_a_rule_is_confirmed_from_its_editor_where_facts_and_scope_can_change(ow
     fields = {field.name: field.value() or "" for field in page.context["form"]}
     edits = {"text0": "", "type1": "rule", "text1": "Close it", "module": "cache", "tags": "ops", "confirm": "1"}
     owner.post(make.url("memory_edit", space, memory), fields | edits)
-    memory = memories.latest(memory)
+    memory = memories.reload_memory(memory)
     assert (memory.status, memory.body, memory.lesson.scope.module) == ("accepted", "Close it", "cache")
     assert titles(space, "ops") == ["Redis"]
 

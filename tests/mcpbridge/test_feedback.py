@@ -28,14 +28,14 @@ def test_the_card_shows_each_agents_report_once(owner, space, lesson):
         report(lesson, "wrong", comment, agent)
     page = owner.get(make.url("review", space)).text
     assert [page.count(words) for words in ("Port moved", "Pool is gone", "first-agent", "second-agent")] == [1] * 4
-    assert memories.latest(lesson).usage.wrong == 1
+    assert memories.reload_memory(lesson).usage.wrong == 1
 
 
 def test_a_new_report_comes_back_after_keep_it_and_a_repeat_does_not(owner, space, lesson):
     report(lesson, "wrong", "Port moved")
     make.decision(space, [make.id_of(lesson)], "accepted")
     report(lesson, "wrong", "Port moved")
-    assert len(inbox.entries(space)) == 0
+    assert len(inbox.list_entries(space)) == 0
     report(lesson, "wrong", "It really did")
     page = owner.get(make.url("review", space)).text
     assert ("It really did" in page, page.count("You decided on this before")) == (True, 1)

@@ -94,7 +94,7 @@ def test_deleting_the_conversation_takes_its_proposals_and_asks_about_the_rest(s
     remember(space, "my niece keeps a gecko", title="Gecko", body="A niece has a gecko.", kind="concept")
     sessions.delete_session(said.session, keep_quotes=keep)
     assert tables_holding("gecko") == []
-    assert memories.latest(confirmed).status == status
+    assert memories.reload_memory(confirmed).status == status
     assert (
         [each.body for each in space.sources.all()]
         == [each.quote for each in confirmed.record.citations.all()]

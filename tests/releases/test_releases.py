@@ -100,7 +100,7 @@ def test_its_folder_is_backed_up_as_it_was_and_then_really_migrated(release, tmp
     assert Installation(folder.path).run("search", "tides")["passages"][0]["page"] == 1
     assert schema.applied_migrations(folder.database) >= schema.known_migrations()
     assert execute(folder.database, "SELECT * FROM django_session") == []
-    saved = backups.listing(folder)
+    saved = backups.list_backups(folder)
     assert len(saved) == (not before >= schema.known_migrations())
     for backup in saved:
         with backups.unpacked(backup.path) as database:

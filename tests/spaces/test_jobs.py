@@ -57,4 +57,4 @@ def test_a_worker_logs_each_failure_and_goes_on_until_the_data_is_newer(monkeypa
 
 
 def test_a_job_that_fills_the_disk_says_so():
-    assert "free disk space" in runner.explain(OSError(errno.ENOSPC, "No space left on device"))
+    assert "free disk space" in runner.explain_failure(OSError(errno.ENOSPC, "No space left on device"))

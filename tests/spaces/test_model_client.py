@@ -110,7 +110,7 @@ def test_a_local_address_must_be_loopback(url):
 def test_the_settings_page_tests_the_connection_and_never_shows_the_key(owner, space, model):
     fields = {"provider": "local", "local_url": model.url, "local_model": "scripted", "key": KEY, "test": "1"}
     page = owner.post(make.url("model_settings", space), fields, follow=True).text
-    assert ("Connected. The model" in page, KEY in page, model_settings.stored_key()) == (True, False, KEY)
+    assert ("Connected. The model" in page, KEY in page, model_settings.read_key()) == (True, False, KEY)
     assert "not revoked" in owner.post(make.url("model_clear_key", space), follow=True).text
     assert KEY not in stored_secrets()
 

@@ -30,7 +30,7 @@ def save(owner, space, local):
 
 
 def headers():
-    return model_settings.get_endpoint(model_settings.required()).headers
+    return model_settings.get_endpoint(model_settings.require_job_options()).headers
 
 
 def test_a_local_key_is_sent_kept_and_never_shown_or_put_in_the_database(local, save):
@@ -39,7 +39,7 @@ def test_a_local_key_is_sent_kept_and_never_shown_or_put_in_the_database(local, 
     page = save(test="1", local_key=LOCAL_KEY)
     assert ("Connected. The model" in page, LOCAL_KEY in page) == (True, False)
     assert "Connected. The model" in save(test="1", local_url=f"{local.url}/")
-    assert LOCAL_KEY not in f"{preferences.get('model')} {model_settings.required()}"
+    assert LOCAL_KEY not in f"{preferences.get('model')} {model_settings.require_job_options()}"
 
 
 def test_each_key_goes_to_its_own_provider_alone(save):
@@ -49,7 +49,10 @@ def test_each_key_goes_to_its_own_provider_alone(save):
     save(local_key=LOCAL_KEY)
     assert headers() == {"Authorization": f"Bearer {LOCAL_KEY}"}
     save(provider="deepseek")
-    assert (model_settings.required()["url"], headers()) == (DEEPSEEK_URL, {"Authorization": f"Bearer {DEEPSEEK_KEY}"})
+    assert (model_settings.require_job_options()["url"], headers()) == (
+        DEEPSEEK_URL,
+        {"Authorization": f"Bearer {DEEPSEEK_KEY}"},
+    )
 
 
 def test_a_local_key_does_not_follow_a_changed_address(save, monkeypatch):
@@ -66,9 +69,9 @@ def test_a_local_key_does_not_follow_a_changed_address(save, monkeypatch):
 def test_a_bad_context_size_is_refused_on_the_page_and_in_the_variable(save, monkeypatch, size):
     save(local_context="8192")
     assert re.search("context size must be|tokens: Enter a whole number", save(local_context=size))
-    assert model_settings.window().size == 8192
+    assert model_settings.get_chosen_window().size == 8192
     monkeypatch.setenv("XINGXI_MODEL_CONTEXT", size)
-    assert model_settings.fault().startswith("XINGXI_MODEL_CONTEXT")
+    assert model_settings.find_fault().startswith("XINGXI_MODEL_CONTEXT")
 
 
 @pytest.mark.parametrize(("name", "is_cloud"), [("big:120b-cloud", True), ("big:cloud", True), ("cloudy:3b", False)])

@@ -140,7 +140,7 @@ def test_a_folder_in_an_event_goes_by_its_name(team, key, tmp_path):
 @pytest.fixture
 def meter(monkeypatch):
     monkeypatch.setattr(limits, "REQUESTS_A_MINUTE", 2)
-    monkeypatch.setattr(rates, "meter", rates.Meter())
+    monkeypatch.setattr(rates, "meter", rates.RateLimiter())
     return rates.meter
 
 

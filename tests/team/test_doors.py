@@ -130,7 +130,7 @@ class World:
         """As /mcp does it: the key's holder is found, and the server acts as them."""
         key = keys.authenticate({"authorization": f"Bearer {self.keys[person]}"})
         arguments = filled(doors.TOOLS[tool][1], ids or self.ids[person])
-        return server.answer(tool, arguments, key.space, key.actor, lambda: key.person)
+        return server.answer_call(tool, arguments, key.space, key.actor, lambda: key.person)
 
 
 def ids_of(things):

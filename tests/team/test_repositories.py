@@ -39,6 +39,6 @@ def test_a_command_on_the_server_still_reads_its_clone(space, clone, settings):
 @pytest.mark.parametrize(("is_local", "identity"), [(False, "shop"), (True, "tide/till")])
 def test_with_accounts_only_an_agent_on_the_server_names_its_folders(team, clone, is_local, identity):
     claim = {"title": "Pip", "body": "No pip.", "kind": "rule", "quote": "No pip.", "repository": clone}
-    server.answer("remember", claim, team.space, AGENT, lambda: people.to_person(team.owner), is_local=is_local)
+    server.answer_call("remember", claim, team.space, AGENT, lambda: people.to_person(team.owner), is_local=is_local)
     with acting(team.owner):
         assert team.space.memories.get().repository == identity

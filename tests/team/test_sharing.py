@@ -77,7 +77,7 @@ def test_an_agent_is_not_told_that_another_members_words_are_its_users(team):
 def test_a_proposal_waits_for_its_author_and_then_shows_only_its_quote(team):
     with acting(team.contributor):
         item, _message = propose(team.space)
-        assert [entry.awaits_sharing for entry in inbox.entries(team.space)] == [True]
+        assert [entry.awaits_sharing for entry in inbox.list_entries(team.space)] == [True]
         assert inbox.share(team.space, {item: None}, actor=AGENT).decided == []
     with acting(team.reviewer):
         assert count_pending(team.space) == 0
@@ -104,7 +104,7 @@ def test_what_was_edited_out_before_sharing_is_in_no_version(team):
         memories.edit(memories.get_memory(team.space, item), Wording("Packages", RULE, "preference"), 1)
         inbox.share(team.space, {item: None})
     with acting(team.reviewer):
-        assert memories.wording_at(memories.get_memory(team.space, item), 1).body == RULE
+        assert memories.get_wording(memories.get_memory(team.space, item), 1).body == RULE
 
 
 def test_a_reviewer_shares_their_own_by_confirming_it_but_not_in_bulk(team):
@@ -264,7 +264,7 @@ def test_deleting_a_conversation_keeps_or_takes_back_its_quotes(team, keep_quote
     with acting(team.contributor):
         sessions.delete_session(message.session, keep_quotes=keep_quotes)
     with acting(team.reader):
-        assert memories.latest(memory).status == ("accepted" if keep_quotes else "pending")
+        assert memories.reload_memory(memory).status == ("accepted" if keep_quotes else "pending")
         assert [source.body for source in team.space.sources.all()] == [RULE] * keep_quotes
     assert tables_holding(SECRET) == []
 
@@ -276,7 +276,7 @@ def test_a_contributor_cannot_delete_memories_along_with_a_conversation(team_ser
     assert ("ask a reviewer" in page, 'value="memories"' in page) == (True, False)
     assert "Only a reviewer" in client.post(url, {"quotes": "memories"}).text
     with acting(team.contributor):
-        assert (memories.latest(memory).status, team.space.sessions.count()) == ("accepted", 1)
+        assert (memories.reload_memory(memory).status, team.space.sessions.count()) == ("accepted", 1)
 
 
 def test_a_reviewer_deletes_memories_along_with_a_conversation(team_server, team):

@@ -181,7 +181,7 @@ def test_the_admin_is_for_administrators_and_shows_no_credential(team_server, te
 def test_without_an_address_the_token_is_the_first_administrator(owner, space):
     make.said(space, "Said before accounts.")
     first, second = account("first", is_superuser=True), account("second", is_superuser=True)
-    adoption.finish()
+    adoption.adopt_remaining()
     with acting(second):
         theirs = create_space("Theirs")
     assert "Said before" in owner.get(make.url("search", space), {"q": "accounts"}).text

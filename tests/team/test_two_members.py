@@ -151,7 +151,7 @@ class TwoMembers(RuleBasedStateMachine):
                 tools = ("recall", "context_get", "source_search", "conversation_recall", "memory_change_recall")
                 seen = [make.call(self.space, tool, query=query) for tool in tools for query in ("topic aside", "")]
                 seen += [make.call(self.space, tool) for tool in ("session_list", "memory_change_list")]
-                seen += [entry.title for entry in inbox.entries(self.space)]
+                seen += [entry.title for entry in inbox.list_entries(self.space)]
             assert set(WORD.findall(json.dumps(seen))) <= allowed
 
     @invariant()

@@ -53,7 +53,7 @@ def pages_showing(team, words):
 
 def waiting(team, user):
     with acting(user):
-        return [(str(entry.uuid), entry.awaits_sharing) for entry in inbox.entries(team.space)]
+        return [(str(entry.uuid), entry.awaits_sharing) for entry in inbox.list_entries(team.space)]
 
 
 def test_saving_and_sharing_shares_only_the_edited_text(team):
@@ -62,7 +62,7 @@ def test_saving_and_sharing_shares_only_the_edited_text(team):
     fields = {"title": "Packages", "body": RULE, "kind": "preference", "revision": 1, "share": "1"}
     signed_in(team.contributor).post(make.url("memory_edit", team.space, memory), fields)
     with acting(team.reviewer):
-        assert set(memories.latest(memory).record.versions.values_list("title", "body")) == {("Packages", RULE)}
+        assert set(memories.reload_memory(memory).record.versions.values_list("title", "body")) == {("Packages", RULE)}
 
 
 @pytest.mark.parametrize("quote", [RULE, "Words that nobody said."])

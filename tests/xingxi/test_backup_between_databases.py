@@ -91,7 +91,7 @@ def test_the_backup_before_an_upgrade_is_of_the_database_as_it_was(tmp_path):
     databases.execute(url := URLS[server.folder], "INSERT INTO spaces_preference (name, value) VALUES ('kept', '{}')")
     before = set(databases.execute(url, schema.APPLIED))
     server.run("space", "list")
-    (backup,) = backups.listing(DataFolder(server.folder))
+    (backup,) = backups.list_backups(DataFolder(server.folder))
     with backups.unpacked(backup.path) as database:
         assert schema.applied_migrations(database) == before < set(databases.execute(url, schema.APPLIED))
         assert ("kept",) in execute(database, "SELECT name FROM spaces_preference")

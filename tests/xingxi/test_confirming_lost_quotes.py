@@ -23,7 +23,7 @@ def confirm(request, owner, space):
             owner.post(make.url("memory_edit", space, memory), fields)
         else:
             review(space, "accept", make.id_of(memory) if request.param == "command" else "--all")
-        assert memories.latest(memory).status == "accepted"
+        assert memories.reload_memory(memory).status == "accepted"
 
     return confirm
 

@@ -11,7 +11,7 @@ from spaces.lib.errors import AppError
 from tests.support import make
 from tests.xingxi.importing.helpers import import_files
 from xingxi.transfer.wiki.export import write_folder
-from xingxi.transfer.wiki.names import safe_name
+from xingxi.transfer.wiki.names import make_safe_name
 
 
 def test_the_wiki_is_linked_cited_and_marks_changes(space, outsider, tmp_path):
@@ -47,7 +47,7 @@ def test_downloads(owner, space):
     [("CON", "_CON"), ("nul.txt", "_nul.txt"), ("../..", "untitled"), ("end. ", "end"), ("汐" * 99, "汐" * 40)],
 )
 def test_names_are_safe_on_windows(title, name):
-    assert safe_name(title) == name
+    assert make_safe_name(title) == name
 
 
 def exported_notes(space, folder, notes):

@@ -81,7 +81,7 @@ def test_an_agent_neither_edits_nor_merges(space):
         memories.edit(memory, Wording("T", "Skuas", "concept"), 1, actor=AGENT)
     with pytest.raises(ForbiddenError):
         memories.merge(memory, other, actor=AGENT)
-    assert (memories.latest(memory).status, other.record.citations.count()) == ("accepted", 1)
+    assert (memories.reload_memory(memory).status, other.record.citations.count()) == ("accepted", 1)
 
 
 def test_an_agents_proposed_rule_is_confirmed_only_from_its_editor(owner, space):
@@ -135,7 +135,7 @@ def test_undo_reopens_a_memory_that_has_been_flagged_since(owner, space):
     undo = decided(owner, space, make.id_of(memory := make.pending(space, "Gulls nest here")))
     flags.raise_flag(memory, "wrong", "", AGENT)
     owner.post(make.url("review_undo", space), undo)
-    assert memories.latest(memory).status == "pending"
+    assert memories.reload_memory(memory).status == "pending"
 
 
 def test_an_old_page_does_not_confirm_what_was_rejected_since(owner, space):

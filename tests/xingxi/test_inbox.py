@@ -17,7 +17,7 @@ def test_a_decision_advances_and_can_be_undone(owner, space):
     page = owner.post(make.url("review_decide", space), fields, follow=True)
     assert (page.context["memory"], make.recalled(space, "claim")) == (older, ["Newer claim"])
     owner.post(make.url("review_undo", space), {"id": page.context["undo"]})
-    assert (make.recalled(space, "claim"), len(inbox.entries(space))) == ([], 2)
+    assert (make.recalled(space, "claim"), len(inbox.list_entries(space))) == ([], 2)
 
 
 def test_a_bulk_decision_goes_on_past_an_item_that_cannot_be_decided(space, outsider):

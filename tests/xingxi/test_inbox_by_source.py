@@ -5,7 +5,7 @@ from knowledge import memories
 from knowledge.memories import Wording
 from spaces.models import Thread
 from tests.support import make
-from xingxi.review.groups import by_source
+from xingxi.review.groups import group_by_source
 
 
 def claim(space, title, *quotes):
@@ -13,7 +13,7 @@ def claim(space, title, *quotes):
 
 
 def listing(space, **query):
-    groups, _page = by_source(space, query.get("kind", ""), None, query.get("first", ""))
+    groups, _page = group_by_source(space, query.get("kind", ""), None, query.get("first", ""))
     return [(group.title, [entry.title for entry in group.entries]) for group in groups]
 
 

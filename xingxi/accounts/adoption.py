@@ -22,7 +22,7 @@ from spaces.transactions import writes
 from spaces.visibility import CHAT_KINDS
 
 
-def finish() -> None:
+def adopt_remaining() -> None:
     """Give the first administrator, if there is one, what has not been adopted yet."""
     if first := User.objects.filter(is_superuser=True).order_by("pk").first():
         adopt_all(first)
@@ -51,14 +51,16 @@ def adopt(space: Space, user: User, private: Set[int] = frozenset()) -> None:
         take_source(source, user)
     for memory in Memory.objects.of(space).filter(was_private).exclude(status=Status.ACCEPTED):
         take_proposal(memory, user)
-    for memory in Memory.objects.of(space).filter(pk__in=private_citations(space).values("owner"), private_to=None):
+    for memory in Memory.objects.of(space).filter(
+        pk__in=list_private_citations(space).values("owner"), private_to=None
+    ):
         if is_unseen_proposal(memory):
             take_proposal(memory, user)
         else:
             quotes.replace_with_excerpts(memory.record)
     for change in list_changes(space):
         take_change(change, user, was_private=change.pk in private)
-    for source in sources_of_private_changes(space):
+    for source in list_private_evidence(space):
         take_source(source, user)
 
 
@@ -75,7 +77,7 @@ def take_conversations(space: Space, user: User) -> None:
     Feedback.objects.filter(memory__space=space).update(private_to=user)
 
 
-def private_citations(space: Space) -> QuerySet[Citation]:
+def list_private_citations(space: Space) -> QuerySet[Citation]:
     return Citation.objects.filter(owner__space=space, version__record__private_to__isnull=False)
 
 
@@ -121,7 +123,7 @@ def take_change(change: Change, user: User, *, was_private: bool) -> None:
         index_old_wording(change)  # It loses the words of its copies in conversations.
 
 
-def sources_of_private_changes(space: Space) -> QuerySet[Source]:
+def list_private_evidence(space: Space) -> QuerySet[Source]:
     """The explanations and reports that were stored only as evidence for changes to conversations."""
     private = list_changes(space).exclude(target__record__private_to=None)
     cited_elsewhere = Citation.objects.filter(owner__space=space).exclude(owner__in=private.values("pk"))

@@ -18,12 +18,12 @@ class AuditItem:
     title: str
 
 
-def of_space(space: Space, before: str | None) -> Page[AuditEntry]:
+def list_space_entries(space: Space, before: str | None) -> Page[AuditEntry]:
     roles.require(space, Role.OWNER)
     return paginate(space.audit.all(), "at", before, PAGE)
 
 
-def of_server(before: str | None) -> Page[AuditEntry]:
+def list_server_entries(before: str | None) -> Page[AuditEntry]:
     roles.require_administrator()
     return paginate(AuditEntry.objects.filter(space=None), "at", before, PAGE)
 

@@ -60,6 +60,6 @@ def _close_account(user: User, placeholder: str) -> None:
     closed.set_unusable_password()
     closed.save()
     closed.grants.all().delete()
-    links.void(closed)
+    links.revoke(closed)
     Erasure.objects.create(user=closed)
     audit.note(None, AuditEntry.Action.ACCOUNT_ERASED, name=placeholder)

@@ -68,7 +68,7 @@ def _build_url(link: PasswordLink) -> str:
     return settings.PUBLIC_URL + reverse("password_set", args=[link.user_id, token])
 
 
-def holder(user_id: int, token: str) -> User:
+def find_link_user(user_id: int, token: str) -> User:
     """The person whom a link is for. Looking does not use it up, since chat programs fetch links to preview them."""
     link = PasswordLink.objects.filter(user__pk=user_id, user__is_active=True).select_related("user").first()
     if not (link and Tokens(link, timezone.now()).check_token(link.user, token)):
@@ -76,5 +76,5 @@ def holder(user_id: int, token: str) -> User:
     return link.user
 
 
-def void(user: User) -> None:
+def revoke(user: User) -> None:
     PasswordLink.objects.filter(user=user).delete()

@@ -11,9 +11,9 @@ from xingxi.accounts import links
 
 
 def set_by_link(user_id: int, token: str, password: str) -> User:
-    hashed = hash_if_sound(password, links.holder(user_id, token))
+    hashed = hash_if_sound(password, links.find_link_user(user_id, token))
     with write_transaction(None):
-        user = links.holder(user_id, token)  # Someone else may have used it meanwhile.
+        user = links.find_link_user(user_id, token)  # Someone else may have used it meanwhile.
         store(user, hashed)
     return user
 
@@ -36,4 +36,4 @@ def store(user: User, hashed: str) -> None:
     """Django then refuses the sessions that were opened with the old password."""
     user.password = hashed
     user.save(update_fields=["password"])
-    links.void(user)
+    links.revoke(user)

@@ -22,7 +22,7 @@ from xingxi.accounts.links import Invitation
 Action = AuditEntry.Action
 
 
-def listing() -> QuerySet[User]:
+def list_accounts() -> QuerySet[User]:
     """Every account, with `invited_by`. An owner may have invited others, whom their leaving concerns too."""
     roles.require_administrator()
     added = AuditEntry.objects.filter(space=None, action=Action.ACCOUNT_ADDED, name=OuterRef("username"))
@@ -30,18 +30,18 @@ def listing() -> QuerySet[User]:
     return accounts.prefetch_related("grants").order_by(Lower("username"))
 
 
-def active_administrators() -> QuerySet[User]:
+def list_administrators() -> QuerySet[User]:
     return User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
 
 
-def acting_administrator() -> acting.Person | None:
+def choose_administrator() -> acting.Person | None:
     """Whom a command that manages people is put down to. It reads nothing private, so any may stand in."""
-    return people.to_person(user) if (user := active_administrators().first()) else None
+    return people.to_person(user) if (user := list_administrators().first()) else None
 
 
-def first_steps() -> list[str]:
+def list_first_steps() -> list[str]:
     """What whoever starts a team server has yet to do, as lines for their terminal."""
-    if active_administrators().exists():
+    if list_administrators().exists():
         return []
     return [f"There is no administrator yet. Make one with: {command('user', 'add', 'NAME', '--admin')}"]
 
@@ -53,7 +53,7 @@ def add(name: str, *, is_administrator: bool = False) -> Invitation:
         user = create(name, is_administrator=is_administrator)
         invitation = Invitation(user.username, links.issue(user))
     if is_administrator:
-        adoption.finish()
+        adoption.adopt_remaining()
     return invitation
 
 
@@ -128,10 +128,10 @@ def disable(name: str) -> User:
     roles.require_administrator()
     with write_transaction(None):
         user = people.user_named(name)
-        if list(active_administrators()[:2]) == [user]:
+        if list(list_administrators()[:2]) == [user]:
             raise AppError(_("The last administrator cannot be disabled. Add another first."))
         set_active(user, is_active=False)
-        links.void(user)
+        links.revoke(user)
         end_sessions(user)
     return user
 

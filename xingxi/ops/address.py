@@ -12,13 +12,13 @@ HOST = "127.0.0.1"
 DEFAULT_PORT = "4180"
 
 
-def port_number(text: str) -> int:
+def parse_port(text: str) -> int:
     if not (text.isdecimal() and 1 <= int(text) <= 65535):
         raise ArgumentTypeError(f"the port must be a number from 1 to 65535, not {text!r}")
     return int(text)
 
 
-def host_address(text: str) -> str:
+def parse_host(text: str) -> str:
     try:
         return str(ipaddress.ip_address(HOST if text == "localhost" else text))
     except ValueError as error:
@@ -26,17 +26,17 @@ def host_address(text: str) -> str:
 
 
 def add_port_option(parser: ArgumentParser, default: str = DEFAULT_PORT) -> None:
-    parser.add_argument("--port", type=port_number, default=os.environ.get("PORT") or default, help="in place of PORT")
+    parser.add_argument("--port", type=parse_port, default=os.environ.get("PORT") or default, help="in place of PORT")
 
 
 def remember_port(port: int) -> None:
     (data_folder().path / "port").write_text(str(port))
 
 
-def last_port() -> str:
+def read_last_port() -> str:
     file = data_folder().path / "port"
     return file.read_text() if file.exists() else DEFAULT_PORT
 
 
-def sign_in_link(port: int) -> str:
+def build_sign_in_link(port: int) -> str:
     return settings.PUBLIC_URL or f"http://{HOST}:{port}/?token={data_folder().access_token()}"

@@ -49,7 +49,7 @@ class Contents:
         return f"It was taken on {timezone.localtime(self.taken_at):%Y-%m-%d at %H:%M %Z}, and {holds}."
 
 
-def listing(folder: DataFolder) -> list[Backup]:
+def list_backups(folder: DataFolder) -> list[Backup]:
     stats = {path: path.stat() for path in folder.find_backups()}
     return [Backup(path, stat.st_size, datetime.fromtimestamp(stat.st_mtime, UTC)) for path, stat in stats.items()]
 
@@ -100,12 +100,12 @@ def checksum(path: Path) -> str:
 @contextmanager
 def unpacked(path: Path, within: Path | None = None) -> Iterator[Path]:
     """The backup's database, once it has passed every check."""
-    with opened(path, within) as (database, _contents):
+    with open_backup(path, within) as (database, _contents):
         yield database
 
 
 @contextmanager
-def opened(path: Path, within: Path | None = None) -> Iterator[tuple[Path, Contents]]:
+def open_backup(path: Path, within: Path | None = None) -> Iterator[tuple[Path, Contents]]:
     damaged = AppError(_("%(name)s is damaged, or is not a Xingxi backup. Use another.") % {"name": path.name})
     newer = AppError(_("%(name)s is from a newer release. Upgrade Xingxi to use it.") % {"name": path.name})
     with path.open("rb") as file, TemporaryDirectory(dir=within) as temporary:
@@ -129,14 +129,14 @@ def opened(path: Path, within: Path | None = None) -> Iterator[tuple[Path, Conte
 
 
 def verify(path: Path) -> Contents:
-    with opened(path) as (_database, contents):
+    with open_backup(path) as (_database, contents):
         return contents
 
 
 def restore(path: Path, folder: Path) -> Contents:
     claim_empty_folder(folder)
     folder.chmod(0o700)
-    with opened(path, within=folder) as (database, contents):
+    with open_backup(path, within=folder) as (database, contents):
         if restores_to_postgres():
             fill_postgres(DataFolder(database.parent))
             startup.note_database(DataFolder(folder))

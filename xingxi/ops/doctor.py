@@ -42,7 +42,7 @@ Findings = Iterator[Finding]
 
 
 def how_to_restore(folder: DataFolder) -> str:
-    newest = next((backup.path for backup in backups.listing(folder)), "FILE")
+    newest = next((backup.path for backup in backups.list_backups(folder)), "FILE")
     return f"Restore a backup into a new folder: `{command('backup', 'restore', newest, '--to', 'FOLDER')}`."
 
 
@@ -108,8 +108,8 @@ def check_model(_folder: DataFolder) -> Findings:
     """Check the model's settings, without calling it."""
     fix = "Set the model under Workshop, Model, and check XINGXI_MODEL_URL."
     try:
-        if model_settings.chosen():
-            model_settings.get_endpoint(model_settings.required())
+        if model_settings.get_chosen_model():
+            model_settings.get_endpoint(model_settings.require_job_options())
         else:
             yield Finding("No model is set, so there are no replies, compilation or summaries.", fix, is_fault=False)
     except AppError as error:
@@ -120,13 +120,13 @@ def check_model(_folder: DataFolder) -> Findings:
 
 def check_backups(folder: DataFolder) -> Findings:
     month_ago = timezone.now() - timedelta(days=30)
-    if not any(backup.at > month_ago for backup in backups.listing(folder)):
+    if not any(backup.at > month_ago for backup in backups.list_backups(folder)):
         yield Finding("There is no backup from the last 30 days.", f"Run `{command('backup')}`.", is_fault=False)
 
 
 def check_connections(_folder: DataFolder) -> Findings:
     try:
-        states = health.states(ask_servers=True)
+        states = health.inspect_connections(ask_servers=True)
     except AppError as error:
         yield Finding(str(error), f"See `{command('connect', '--help')}`.")
         return
@@ -137,18 +137,18 @@ def check_connections(_folder: DataFolder) -> Findings:
             if count := len(Spool(remote.folder).waiting()):
                 problem = f"{state.connection.title}: Turns that wait for {remote.url}: {count}."
                 yield Finding(problem, "They are sent with the next hook that reaches it.", is_fault=False)
-            yield from hook_failures(remote.folder)
-    yield from hook_failures(access.root())
+            yield from check_hook_log(remote.folder)
+    yield from check_hook_log(access.locate_state_folder())
 
 
-def hook_failures(folder: Path) -> Findings:
-    fix = f"The agent went on without it. To clear this, delete {failures.log_file(folder)}."
-    for line in failures.recent(folder)[-HOOK_FAILURES_SHOWN:]:
+def check_hook_log(folder: Path) -> Findings:
+    fix = f"The agent went on without it. To clear this, delete {failures.locate_log(folder)}."
+    for line in failures.list_recent(folder)[-HOOK_FAILURES_SHOWN:]:
         yield Finding(f"A hook failed. {line}", fix, is_fault=False)
 
 
 def check_hooks(folder: DataFolder) -> Findings:
-    yield from hook_failures(folder.path)
+    yield from check_hook_log(folder.path)
     for space in filter(withheld.is_paused, Space.objects.all()):
         yield Finding(f"Hooks are paused in “{space}”.", "Resume them on its Agents page.", is_fault=False)
 

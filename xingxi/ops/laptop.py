@@ -15,7 +15,7 @@ def only_uses_a_server(folder: DataFolder) -> bool:
         return False
     from mcpbridge.connect import record  # Slow to import, and every command passes here.
 
-    return record.path(is_remote=True).exists()
+    return record.locate_file(is_remote=True).exists()
 
 
 def refuse_to_start_by_accident(folder: DataFolder) -> None:

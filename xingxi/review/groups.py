@@ -13,7 +13,7 @@ from spaces.lib.lookup import find
 from spaces.lib.pagination import Page, parse_cursor
 from spaces.models import Citation, Record, Space
 from xingxi.review import inbox
-from xingxi.review.inbox import Entry
+from xingxi.review.inbox import InboxEntry
 
 # A message counts as its conversation.
 SOURCE_ID = Coalesce("version__record__thread__uuid", "version__record__uuid")
@@ -24,28 +24,30 @@ SOURCE_TITLE = Coalesce("version__record__thread__title", "version__title")
 class Group:
     source: UUID | None  # None for the items that are under no source
     title: str = ""
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[InboxEntry] = field(default_factory=list)
 
 
-def by_source(space: Space, kind: str, before: str | None, first: str = "") -> tuple[list[Group], Page[Entry]]:
+def group_by_source(
+    space: Space, kind: str, before: str | None, first: str = ""
+) -> tuple[list[Group], Page[InboxEntry]]:
     """A page of groups, and the page of the plain inbox whose cursor leads on from it.
 
     A group stands, whole, where its newest item does in the plain inbox, so no page reads the rest of the inbox.
     The group of the source named `first` comes before all others.
     """
-    leading = build_groups(space, kind, named_sources(space, first)) if first else []
+    leading = build_groups(space, kind, resolve_source_ids(space, first)) if first else []
     groups = [] if before else leading
     while True:
-        page = inbox.entries(space, kind, before)
-        found = build_groups(space, kind, sources_quoted_by(page))
+        page = inbox.list_entries(space, kind, before)
+        found = build_groups(space, kind, list_quoted_sources(page))
         earlier = [*leading, *(group for group in found if before and starts_before(group, before))]
-        groups = [*groups, *unlisted([*found, Group(None, entries=page.rows)], earlier)]
+        groups = [*groups, *drop_repeated_entries([*found, Group(None, entries=page.rows)], earlier)]
         if groups or not page.has_more:
             return groups, page
         before = page.next_before
 
 
-def named_sources(space: Space, source_id: str) -> list[UUID]:
+def resolve_source_ids(space: Space, source_id: str) -> list[UUID]:
     """A conversation; or a source, with the earlier texts of its file."""
     with suppress(NotFoundError):
         return [find(space.threads.all(), source_id).uuid]
@@ -53,7 +55,7 @@ def named_sources(space: Space, source_id: str) -> list[UUID]:
     return [record.uuid, *record.replaces.order_by("-pk").values_list("uuid", flat=True)]
 
 
-def sources_quoted_by(entries: Iterable[Entry]) -> list[UUID]:
+def list_quoted_sources(entries: Iterable[InboxEntry]) -> list[UUID]:
     places = {entry.pk: place for place, entry in enumerate(entries) if entry.queue.is_grouped}
     quoted = Citation.objects.filter(owner__in=places).values_list("owner", SOURCE_ID)
     return list(dict.fromkeys(source for _owner, source in sorted(quoted, key=lambda row: places[row[0]])))
@@ -72,7 +74,7 @@ def build_groups(space: Space, kind: str, sources: list[UUID]) -> list[Group]:
         row.pk: inbox.to_entry(queue, row)
         for queue in inbox.QUEUES
         if queue.is_grouped and kind in ("", queue.name)
-        for row in inbox.listed(queue, queue.pending(space).filter(pk__in=citations.values("owner")))
+        for row in inbox.select_entry_rows(queue, queue.pending(space).filter(pk__in=citations.values("owner")))
     }
     groups: dict[UUID, Group] = {}
     in_order = citations.order_by("version__record", "start", "pk")
@@ -87,7 +89,7 @@ def starts_before(group: Group, cursor: str) -> bool:
     return max((entry.at, entry.pk) for entry in group.entries) >= parse_cursor(cursor)
 
 
-def unlisted(groups: Iterable[Group], earlier: Iterable[Group]) -> list[Group]:
+def drop_repeated_entries(groups: Iterable[Group], earlier: Iterable[Group]) -> list[Group]:
     """The groups, with each item only where it first appears."""
     listed = {entry.uuid for group in earlier for entry in group.entries}
     kept = []

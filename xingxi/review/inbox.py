@@ -28,7 +28,7 @@ SHAREABLE_QUEUES = [queue for queue in QUEUES if queue.author_field]
 
 
 @dataclass(frozen=True)
-class Entry:
+class InboxEntry:
     queue: Queue[Any]
     uuid: UUID
     pk: int
@@ -63,37 +63,37 @@ class Entry:
         return f"{self.title} → {Relation(label=self.relation).wording} → {self.other_title}"
 
 
-def listed(queue: Queue[Any], items: QuerySet[Any]) -> QuerySet[Any, Any]:
+def select_entry_rows(queue: Queue[Any], items: QuerySet[Any]) -> QuerySet[Any, Any]:
     """What a list says of some items, as rows for `to_entry`."""
     paths = [queue.id_field, "pk", queue.title_field, queue.time_field, "seen", *queue.listed_fields.values()]
     rows: QuerySet[Any, Any] = items.annotate(seen=queue.rules.revision).values_list(*paths, named=True)
     return rows
 
 
-def to_entry(queue: Queue[Any], row: Any) -> Entry:
+def to_entry(queue: Queue[Any], row: Any) -> InboxEntry:
     names = ["uuid", "pk", "title", "at", "revision", *queue.listed_fields]
-    return Entry(queue, **dict(zip(names, row, strict=True)))
+    return InboxEntry(queue, **dict(zip(names, row, strict=True)))
 
 
-def counts(space: Space) -> list[tuple[Queue[Any], int]]:
+def count_by_queue(space: Space) -> list[tuple[Queue[Any], int]]:
     return [(queue, queue.pending(space).count()) for queue in QUEUES]
 
 
-def entries(space: Space, kind: str = "", before: str | None = None, size: int = 50) -> Page[Entry]:
+def list_entries(space: Space, kind: str = "", before: str | None = None, size: int = 50) -> Page[InboxEntry]:
     found = []
     for queue in QUEUES:
         if kind in ("", queue.name):
-            rows = paginate(listed(queue, queue.pending(space)), queue.time_field, before, size + 1)
+            rows = paginate(select_entry_rows(queue, queue.pending(space)), queue.time_field, before, size + 1)
             found += [to_entry(queue, row) for row in rows]
     found.sort(key=lambda entry: (entry.at, entry.pk), reverse=True)
     return Page(found, "at", has_more=False).first(size)
 
 
-def all_entries(space: Space) -> list[Entry]:
-    page = entries(space, size=500)
+def list_all_entries(space: Space) -> list[InboxEntry]:
+    page = list_entries(space, size=500)
     found = list(page)
     while page.has_more:
-        page = entries(space, before=page.next_before, size=500)
+        page = list_entries(space, before=page.next_before, size=500)
         found += page
     return found
 
@@ -105,7 +105,7 @@ def has_unshared(space: Space) -> bool:
         to_entry(queue, row).awaits_sharing
         for queue, rows in private
         if rows is not None
-        for row in listed(queue, rows)
+        for row in select_entry_rows(queue, rows)
     )
 
 
@@ -166,7 +166,7 @@ def decide(
         try:
             with write_transaction(space):
                 queue, item = find_waiting(space, item_id)
-                undo_with = receipt(item_id, queue, item, status)
+                undo_with = make_receipt(item_id, queue, item, status)
                 gate.decide(
                     queue.rules,
                     item,
@@ -222,7 +222,7 @@ def _apply_standing_tick(item: object, always: bool, actor: Actor) -> None:
     standing.apply_tick(item, is_ticked=always, actor=actor)
 
 
-def receipt(item_id: str | UUID, queue: Queue[Any], item: Any, status: Status) -> str:
+def make_receipt(item_id: str | UUID, queue: Queue[Any], item: Any, status: Status) -> str:
     """Name a decision that is about to be made, so that `undo` undoes all of that one, and no later one."""
     is_shared_by_it = status == Status.ACCEPTED and queue.rules.awaits_sharing(item)
     return f"{item_id}@{queue.name}@{status}" + ("@shared" if is_shared_by_it else "")

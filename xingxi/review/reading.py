@@ -16,7 +16,7 @@ TURNS, TURN_LENGTH = 4, 1_000
 
 
 @dataclass(frozen=True)
-class Reading:
+class Surroundings:
     """A quote with much of its source on either side; for a message, also with the turns around it."""
 
     citation: Citation
@@ -29,18 +29,18 @@ class Reading:
         return len(getattr(self.citation, "after", "")) == SURROUNDINGS
 
 
-def load_reading(space: Space, owner: Record, source: str) -> Reading | None:
+def load_surroundings(space: Space, owner: Record, source: str) -> Surroundings | None:
     """For an item's first quote from the source with this id, or else for its first of all."""
     citations = quotes.in_context(owner, SURROUNDINGS).annotate(source_id=SOURCE_ID)
     citation = min(citations, key=lambda each: str(each.source_id) != source, default=None)
     if not citation or visibility.is_hidden(space, record := citation.version.record):
         return None
     if not record.thread_id:
-        return Reading(citation, [], [])
+        return Surroundings(citation, [], [])
     turns = Message.objects.filter(record__thread=record.thread_id).order_by("record__position")
     earlier = turns.filter(record__position__lt=record.position).reverse()
     later = turns.filter(record__position__gt=record.position)
-    return Reading(citation, first_turns(earlier)[::-1], first_turns(later))
+    return Surroundings(citation, first_turns(earlier)[::-1], first_turns(later))
 
 
 def first_turns(turns: QuerySet[Message]) -> list[Message]:

@@ -7,19 +7,19 @@ from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import with_id
 from spaces.models import Space
 from xingxi.review import inbox
-from xingxi.review.inbox import Entry
+from xingxi.review.inbox import InboxEntry
 
 SHORTEST_ID = 8
 MATCHES_NAMED = 3
 
 
-def find_entry(space: Space, reference: str) -> Entry:
+def find_entry(space: Space, reference: str) -> InboxEntry:
     reference = reference.strip()
     is_number = len(reference) < SHORTEST_ID
-    item_id = id_of_number(space, reference) if is_number else reference
-    found: list[Entry] = []
+    item_id = resolve_number(space, reference) if is_number else reference
+    found: list[InboxEntry] = []
     for queue in inbox.QUEUES:
-        rows = inbox.listed(queue, queue.pending(space).filter(with_id(item_id, queue.id_field)))
+        rows = inbox.select_entry_rows(queue, queue.pending(space).filter(with_id(item_id, queue.id_field)))
         found += [inbox.to_entry(queue, row) for row in rows[:MATCHES_NAMED]]
     if len(found) > 1:
         ids = ", ".join(str(entry.uuid) for entry in found[:MATCHES_NAMED])
@@ -30,7 +30,7 @@ def find_entry(space: Space, reference: str) -> Entry:
     return found[0]
 
 
-def id_of_number(space: Space, reference: str) -> str:
+def resolve_number(space: Space, reference: str) -> str:
     if not (number := reference.removeprefix("#")).isdecimal():
         raise AppError(f"“{reference}” is not a memory's number, and an id needs {SHORTEST_ID} characters or more.")
     if not (uuid := space.memories.filter(number=int(number)).values_list("record__uuid", flat=True).first()):
@@ -38,7 +38,7 @@ def id_of_number(space: Space, reference: str) -> str:
     return str(uuid)
 
 
-def find_entries(space: Space, references: Iterable[str]) -> tuple[list[Entry], dict[str, str]]:
+def find_entries(space: Space, references: Iterable[str]) -> tuple[list[InboxEntry], dict[str, str]]:
     """The items that some references name, each once; and for each of the other references, why it names none."""
     found, unknown = {}, {}
     for reference in references:

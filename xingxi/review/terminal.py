@@ -10,12 +10,12 @@ from spaces.lib.times import iso
 from spaces.models import Citation, Record
 from spaces.quotes import Quote
 from spaces.review.queues import Description
-from xingxi.review.inbox import Entry
+from xingxi.review.inbox import InboxEntry
 
 AUTHORS = {"said": "your words", "source": "a source", "agent": "an agent's or the assistant's words"}
 
 
-def as_json(entry: Entry) -> dict[str, Any]:
+def as_json(entry: InboxEntry) -> dict[str, Any]:
     """`kind` names the item's queue, as it did when it was released. `type` is the exact one."""
     item: dict[str, Any] = {
         "id": str(entry.uuid),
@@ -29,13 +29,13 @@ def as_json(entry: Entry) -> dict[str, Any]:
     return item | ({"from": entry.title, "label": entry.relation, "to": entry.other_title} if entry.relation else {})
 
 
-def line(entry: Entry) -> str:
+def format_line(entry: InboxEntry) -> str:
     number = f"#{entry.number}" if entry.number else ""
     number = "yours" if entry.awaits_sharing else number
-    return f"{entry.uuid}  {number:>6}  {entry.kind:10}  {one_line(entry.heading)}"
+    return f"{entry.uuid}  {number:>6}  {entry.kind:10}  {join_lines(entry.heading)}"
 
 
-def whole_as_json(entry: Entry, description: Description) -> dict[str, Any]:
+def details_as_json(entry: InboxEntry, description: Description) -> dict[str, Any]:
     return as_json(entry) | {
         "revision": entry.revision,
         "body": description.body,
@@ -60,19 +60,19 @@ def quote_as_json(citation: Citation) -> dict[str, Any]:
     }
 
 
-def whole(entry: Entry, description: Description) -> list[str]:
+def format_details(entry: InboxEntry, description: Description) -> list[str]:
     sections = [("Warning", warning) for warning in description.warnings]
     sections.append(("Body", description.body))
     for quote in map(quote_as_json, description.quotes):
         page = f", page {quote['page']}" if quote["page"] else ""
         day = f", on {localdate(datetime.fromisoformat(quote['saidAt']))}" if quote["saidAt"] else ""
         sections.append((f"Quote of {AUTHORS[quote['evidence']]}, in “{quote['title']}”{page}{day}", quote["quote"]))
-    lines = [line(entry)]
+    lines = [format_line(entry)]
     for label, text in [*sections, *description.context]:
         # Indented, so that stored text cannot pass for a label.
-        lines += ["", f"{one_line(label)}:", *(f"    {each}".rstrip() for each in text.splitlines())]
+        lines += ["", f"{join_lines(label)}:", *(f"    {each}".rstrip() for each in text.splitlines())]
     return lines
 
 
-def one_line(text: str) -> str:
+def join_lines(text: str) -> str:
     return " ".join(text.split())

@@ -15,7 +15,7 @@ from xingxi.accounts import adoption, stored_names
 
 
 @contextmanager
-def building(space: Space) -> Iterator[set[int]]:
+def build_hidden_space(space: Space) -> Iterator[set[int]]:
     """Yields a set for the keys of the records that are known to have been private."""
     private: set[int] = set()
     with unfinished_space(space, finish=partial(hand_over, space, private)), acting.acting_as(None):
@@ -30,6 +30,6 @@ def hand_over(space: Space, private: set[int]) -> None:
         adoption.adopt(space, User.objects.get(pk=importer), private)
     # A private proposal has no number, and needs one where there are no accounts to keep it private.
     for memory in space.memories.filter(number=None, private_to=None).order_by("pk"):
-        memory.number = sharing.next_number(space)
+        memory.number = sharing.find_next_number(space)
         memory.save(update_fields=["number"])
         sharing.sync_links(memory)

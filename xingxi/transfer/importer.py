@@ -11,7 +11,7 @@ from spaces.models import Record, Space
 from spaces.search.embeddings import indexer
 from spaces.services import building_spaces, is_name_taken
 from xingxi.transfer import contents
-from xingxi.transfer.building import building
+from xingxi.transfer.building import build_hidden_space
 from xingxi.transfer.contents import Note
 from xingxi.transfer.spacefile import loader
 from xingxi.transfer.spacefile.reader import SpaceFile
@@ -21,7 +21,7 @@ Given = contents.Space | SpaceFile
 
 
 @dataclass(frozen=True)
-class Arrival:
+class ImportedSpace:
     space: Space
     is_new: bool
     notes: list[Note] = field(default_factory=list)
@@ -41,7 +41,7 @@ class Arrival:
         return counts if self.is_new else dict.fromkeys(counts, 0)
 
 
-def import_spaces(file: contents.Contents, *, only: str | None = None, name: str | None = None) -> list[Arrival]:
+def import_spaces(file: contents.Contents, *, only: str | None = None, name: str | None = None) -> list[ImportedSpace]:
     """Import a file's spaces, or `only` the one with that id or name. One that is here already is left as it is."""
     spaces = file.spaces
     if only:
@@ -56,12 +56,12 @@ def import_spaces(file: contents.Contents, *, only: str | None = None, name: str
         return [import_space(given, name) for given in spaces]
 
 
-def import_space(given: Given, name: str | None) -> Arrival:
+def import_space(given: Given, name: str | None) -> ImportedSpace:
     # If a space that the importer cannot see has the id, theirs takes the second, by which it is known next time.
     ids = [given.uuid, uuid5(given.uuid, acting.person_name())]
     existing = Space.objects.filter(uuid__in=ids).first()
     if existing and (name or existing.name).casefold() == existing.name.casefold():
-        return Arrival(existing, is_new=False)
+        return ImportedSpace(existing, is_new=False)
     free = (each for each in ids if not existing and not Space._base_manager.filter(uuid=each).exists())
     chosen = name or next(each for each in suggest_names(given) if not is_name_taken(each))
     space, notes = write(given, chosen, next(free, uuid4()))
@@ -74,14 +74,14 @@ def import_space(given: Given, name: str | None) -> Arrival:
         notes.append(Note(item, f"Its id became {space.uuid}."))
     if not name and chosen != given.name:
         notes.append(Note(item, f"Its name is taken, empty or too long, and became “{chosen}”."))
-    return Arrival(space, True, notes)
+    return ImportedSpace(space, True, notes)
 
 
 def write(given: Given, name: str, uuid: UUID) -> tuple[Space, list[Note]]:
     if isinstance(given, contents.Space):
         build = write_space(given, name, uuid)
         return build.space, build.notes
-    with building(space := Space(**given.space | {"name": name, "uuid": uuid})) as private:
+    with build_hidden_space(space := Space(**given.space | {"name": name, "uuid": uuid})) as private:
         private.update(loader.load(given, space))
     return space, []
 

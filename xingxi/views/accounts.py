@@ -25,7 +25,7 @@ def listing(request: HttpRequest) -> HttpResponse:
     elif request.method == "POST":
         services.add(**AccountForm(request.POST).values())
     context = {
-        "accounts": [(account, rights.list_rights(account)) for account in services.listing()],
+        "accounts": [(account, rights.list_rights(account)) for account in services.list_accounts()],
         "rights": Right.choices,
         "form": AccountForm(),
         "invitation": links.find_just_made(people.list_users()),

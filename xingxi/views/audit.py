@@ -10,7 +10,7 @@ from xingxi.accounts import audit_log
 @team_only
 @space_view("GET")
 def of_space(request: HttpRequest, space: Space) -> HttpResponse:
-    page = audit_log.of_space(space, request.GET.get("before"))
+    page = audit_log.list_space_entries(space, request.GET.get("before"))
     items = audit_log.load_items(space, page)
     rows = [(entry, items.get(entry.item)) for entry in page]
     return TemplateResponse(request, "xingxi/accounts/space_audit.html", {"page": page, "rows": rows})
@@ -19,6 +19,6 @@ def of_space(request: HttpRequest, space: Space) -> HttpResponse:
 @team_only
 @require_GET
 def of_server(request: HttpRequest) -> HttpResponse:
-    page = audit_log.of_server(request.GET.get("before"))
+    page = audit_log.list_server_entries(request.GET.get("before"))
     rows = [(entry, None) for entry in page]
     return TemplateResponse(request, "xingxi/accounts/server_audit.html", {"page": page, "rows": rows})

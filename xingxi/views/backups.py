@@ -23,7 +23,7 @@ def backup_page(request: HttpRequest, space: Space) -> HttpResponse:
         roles.require(space, Role.OWNER)
         return TemplateResponse(request, "xingxi/backups.html")
     roles.require_administrator()
-    existing = backups.listing(data_folder())
+    existing = backups.list_backups(data_folder())
     if request.method == "GET":
         restore_to = Path.home() / f"xingxi-restored-{timezone.localtime():%Y%m%d-%H%M}"
         context = {"backups": existing, "folder": data_folder().backups, "restore_to": restore_to}

@@ -15,7 +15,7 @@ from spaces.models import Role, Space
 from spaces.views.pages import space_view
 from xingxi.importing.inputs.files import SPACE_FILE_SUFFIX
 from xingxi.transfer.wiki import export, pages
-from xingxi.transfer.wiki.names import safe_name
+from xingxi.transfer.wiki.names import make_safe_name
 
 
 class LargeFileResponse(FileResponse):
@@ -41,18 +41,18 @@ def download(name: str, write: Callable[[IO[bytes]], object]) -> FileResponse:
 @space_view("GET", needs=Role.OWNER)
 def export_space(request: HttpRequest, space: Space) -> FileResponse:
     write = partial(export.write_zip, space, conversations="conversations" in request.GET)
-    return download(f"{safe_name(space.name)}.zip", write)
+    return download(f"{make_safe_name(space.name)}.zip", write)
 
 
 @space_view("GET", needs=Role.OWNER)
 def export_space_file(request: HttpRequest, space: Space) -> FileResponse:
     from xingxi.transfer.spacefile import exporter
 
-    return download(safe_name(space.name) + SPACE_FILE_SUFFIX, partial(exporter.write, space))
+    return download(make_safe_name(space.name) + SPACE_FILE_SUFFIX, partial(exporter.write, space))
 
 
 @space_view("GET")
 def export_memory(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     memory = get_memory(space, memory_id)
-    headers = {"Content-Disposition": content_disposition_header(True, f"{safe_name(memory.title)}.md")}
-    return HttpResponse(pages.memory_page(memory, {}), "text/markdown; charset=utf-8", headers=headers)
+    headers = {"Content-Disposition": content_disposition_header(True, f"{make_safe_name(memory.title)}.md")}
+    return HttpResponse(pages.render_memory(memory, {}), "text/markdown; charset=utf-8", headers=headers)

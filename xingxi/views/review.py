@@ -18,8 +18,8 @@ from spaces.review.place import read_place
 from spaces.review.queues import count_pending
 from spaces.views.pages import RevisionForm, page_url, space_view, wants_no_page
 from xingxi.review import inbox
-from xingxi.review.groups import Group, by_source
-from xingxi.review.reading import load_reading
+from xingxi.review.groups import Group, group_by_source
+from xingxi.review.reading import load_surroundings
 
 
 @space_view("GET")
@@ -27,14 +27,14 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
     place, undo = read_place(request.GET), request.GET.getlist("undo")
     kind, before = place.get("kind", ""), place.get("before")
     if is_grouped := place.get("group") == "source":
-        groups, page = by_source(space, kind, before, place.get("source", ""))
+        groups, page = group_by_source(space, kind, before, place.get("source", ""))
     else:
-        page = inbox.entries(space, kind, before)
+        page = inbox.list_entries(space, kind, before)
         groups = [Group(None, entries=page.rows)]
     sources = {str(entry.uuid): str(group.source) for group in groups for entry in group.entries}
     if before and not sources:
         return redirect(page_url("review", space, **place | {"before": ""}, undo=undo))
-    context = {"page": page, "groups": groups, "is_grouped": is_grouped, "counts": inbox.counts(space)}
+    context = {"page": page, "groups": groups, "is_grouped": is_grouped, "counts": inbox.count_by_queue(space)}
     context |= {"kind": kind, "place": place, "undo": undo, "is_reviewer": roles.may(space, Role.REVIEWER)}
     context["has_unshared"] = roles.may(space, Role.CONTRIBUTOR) and inbox.has_unshared(space)
     ids = list(sources)
@@ -42,7 +42,7 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
         position = ids.index(item_id) if item_id in sources else -1
         previous, following = "".join(ids[: max(position, 0)][-1:]), "".join(ids[position + 1 :][:1])
         try:
-            context |= card_context(request, space, item_id, following or previous, sources.get(item_id, ""))
+            context |= build_card_context(request, space, item_id, following or previous, sources.get(item_id, ""))
         except NotFoundError:
             continue
         context |= {"previous_id": previous, "next_id": following}
@@ -54,16 +54,18 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
 def card(request: HttpRequest, space: Space) -> HttpResponse:
     """One card alone, which the inbox fetches before it is needed."""
     item_id, after, source = (request.GET.get(name, "") for name in ("item", "after", "under"))
-    context = card_context(request, space, item_id, after, source)
+    context = build_card_context(request, space, item_id, after, source)
     return TemplateResponse(request, context["queue"].card_template, context)
 
 
-def card_context(request: HttpRequest, space: Space, item_id: str, after: str, source: str) -> dict[str, Any]:
+def build_card_context(request: HttpRequest, space: Space, item_id: str, after: str, source: str) -> dict[str, Any]:
     """For the card of an item that is listed under `source`, and whose decision leads on to the item `after`."""
     queue, item = inbox.find_item(space, item_id)
     place = read_place(request.GET)
     address = partial(page_url, "review", space, **place)
-    receipts = {each.value: inbox.receipt(item_id, queue, item, each) for each in (Status.ACCEPTED, Status.ARCHIVED)}
+    receipts = {
+        each.value: inbox.make_receipt(item_id, queue, item, each) for each in (Status.ACCEPTED, Status.ARCHIVED)
+    }
     is_private, awaits_sharing = queue.rules.is_private(item), queue.rules.awaits_sharing(item)
     has_reading = place.get("group") == "source" and isinstance(item, Memory)
     return queue.card(item) | {
@@ -76,7 +78,7 @@ def card_context(request: HttpRequest, space: Space, item_id: str, after: str, s
         "may_withdraw": withdrawal.may_withdraw(queue.rules, item),
         "place": place,
         "receipts": receipts,
-        "reading": load_reading(space, item.record, source) if has_reading else None,
+        "reading": load_surroundings(space, item.record, source) if has_reading else None,
         "after_id": after,
         "card_url": address(item=item_id, undo=request.GET.getlist("undo")),
         "decided_url": address(item=after, undo=receipts[Status.ACCEPTED]),
@@ -92,7 +94,7 @@ def count(request: HttpRequest, space: Space) -> HttpResponse:
 
 @space_view("POST")
 def decide(request: HttpRequest, space: Space) -> HttpResponse:
-    if not (seen := revisions_seen(request)):
+    if not (seen := read_revisions(request)):
         raise AppError(_("Tick the items first."))
     outcome = inbox.decide(
         space,
@@ -117,7 +119,7 @@ def decide(request: HttpRequest, space: Space) -> HttpResponse:
 def share(request: HttpRequest, space: Space) -> HttpResponse:
     if "withdraw" in request.POST:
         return _withdraw(request, space)
-    if not (seen := revisions_seen(request)):
+    if not (seen := read_revisions(request)):
         raise AppError(_("Tick the items first."))
     if not (outcome := inbox.share(space, seen, actor=OWNER)).decided:
         raise outcome.errors[0]
@@ -135,7 +137,7 @@ def _withdraw(request: HttpRequest, space: Space) -> HttpResponse:
     return redirect(page_url("review", space, **read_place(request.POST), item=item_id))
 
 
-def revisions_seen(request: HttpRequest) -> dict[str, int | None]:
+def read_revisions(request: HttpRequest) -> dict[str, int | None]:
     """The posted ids, each with the revision that was read: a card's `revision`, or a tick's own after an "@"."""
     return {
         item_id: RevisionForm({"revision": own or request.POST.get("revision")}).values()["revision"]

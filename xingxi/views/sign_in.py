@@ -48,7 +48,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 @team_only
 @require_http_methods(["GET", "POST"])
 def set_password(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    user = links.holder(user_id, token)
+    user = links.find_link_user(user_id, token)
     if request.method == "GET":
         context = {"name": user.username, "form": NewPasswordForm()}
         return TemplateResponse(request, "xingxi/accounts/set_password.html", context)

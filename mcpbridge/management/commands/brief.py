@@ -18,5 +18,5 @@ class Command(ProductCommand):
 
     def handle(self, *_args: Any, **options: Any) -> None:
         brief = build_brief(resolve_space(options["space"]), repositories.identify_typed(options["repository"]))
-        text = context.of_brief(brief).text
+        text = context.format_brief(brief).text
         self.report(options, {"brief": text}, [text or "The brief is empty. Make a memory standing to fill it."])

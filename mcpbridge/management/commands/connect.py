@@ -56,7 +56,7 @@ class Command(ProductCommand):
         for change in changes:
             lines.append(f"{change['action']}  {change['file']}: {', '.join(change['entries'])}")
             lines += [f"        A copy is at {change['copy']}"] if change["copy"] else []
-        lines += filter(None, [conclusion(outcome, options), outcome.recorded, *outcome.notes])
+        lines += filter(None, [describe_outcome(outcome, options), outcome.recorded, *outcome.notes])
         data = {"host": host, "dryRun": dry_run, "changes": changes}
         self.report(options, data | {"recorded": outcome.recorded, "notes": outcome.notes}, lines)
 
@@ -72,7 +72,7 @@ def read_key(given: str | None) -> str:
         return ""
 
 
-def conclusion(outcome: Outcome, options: dict[str, Any]) -> str:
+def describe_outcome(outcome: Outcome, options: dict[str, Any]) -> str:
     if not outcome.connection:
         return "There is no such connection, so nothing was changed."
     if options["dry_run"]:

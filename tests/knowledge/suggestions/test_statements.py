@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knowledge.suggestions.likeness import says
+from knowledge.suggestions.likeness import says_already
 from knowledge.suggestions.statements import find_statements
 
 STATED = {
@@ -178,4 +178,4 @@ def test_offsets_hold_beside_any_text(before, after):
     ],
 )
 def test_a_text_says_a_statement_only_if_nothing_is_swapped_or_denied(text, statement, expected):
-    assert says(text, statement) is expected
+    assert says_already(text, statement) is expected

@@ -9,7 +9,7 @@ from chat import sessions
 from knowledge import memories, suggestions
 from knowledge.memories.deletion import delete_memory
 from knowledge.memories.wording import Wording
-from knowledge.suggestions import candidates, services, suggest, waiting
+from knowledge.suggestions import candidates, count_waiting, services, suggest
 from mcpbridge.hooks import failures
 from spaces.services import set_chat_recall
 from tests.support import make
@@ -24,7 +24,7 @@ def suggested(space):
 
 
 def cards(space):
-    return [entry.title for entry in inbox.all_entries(space)]
+    return [entry.title for entry in inbox.list_all_entries(space)]
 
 
 def prompt(space, text, **options):
@@ -43,7 +43,7 @@ def test_a_statement_is_proposed_in_its_words_and_cites_its_sentence(owner, spac
     assert (memory.title, memory.body, memory.kind, memory.status) == ("Never use pip", RULE, "rule", "pending")
     assert (citation.version, citation.start, citation.quote) == (said.record.current, 17, RULE)
     assert "Suggested by Xingxi" in owner.get(make.url("review", space), follow=True).text
-    assert (suggest(space), waiting(space), waiting(outsider)) == ([], 1, 0)
+    assert (suggest(space), count_waiting(space), count_waiting(outsider)) == ([], 1, 0)
 
 
 def test_the_best_come_first_and_the_later_of_equals(space):
@@ -64,7 +64,7 @@ def test_twenty_wait_and_review_makes_room_for_the_next(space, monkeypatch, pool
     assert ([each.body for each in first], suggest(space)) == (rules[:4:-1], [])
     memories.accept(first[0])
     memories.archive(first[1])
-    assert (suggested(space), waiting(space)) == ([rules[4], rules[3]], suggestions.LIMIT)
+    assert (suggested(space), count_waiting(space)) == ([rules[4], rules[3]], suggestions.LIMIT)
 
 
 @pytest.mark.parametrize("reject", [memories.archive, delete_memory])
@@ -105,13 +105,13 @@ def test_hidden_conversations_are_not_read(space):
 
 
 def test_a_conversation_that_is_deleted_during_the_reading_gives_nothing(space, monkeypatch):
-    said, vetted = make.said(space, RULE), services.vetted
+    said, vetted = make.said(space, RULE), services.vet_candidates
 
     def then_deleted(*arguments):
         yield from vetted(*arguments)
         sessions.delete_session(said.session)
 
-    monkeypatch.setattr(services, "vetted", then_deleted)
+    monkeypatch.setattr(services, "vet_candidates", then_deleted)
     assert (suggest(space), tables_holding("pip")) == ([], [])
 
 
@@ -197,7 +197,7 @@ def test_a_hook_suggests_from_the_prompts_that_it_stores_unless_that_is_off(spac
     prompt(space, "Never use pip. <private>I live in Leeds.</private>")
     make.hook(space, "Stop", "I prefer tabs.")
     prompt(space, "I like jazz.", captures=False)
-    suggestions.set_looking(space, False)
+    suggestions.set_enabled(space, False)
     prompt(space, "I like rowing.")
     assert (cards(space), space.memories.get().repository) == (["Never use pip"], "shop")
     assert suggested(space) == ["I like rowing."]
@@ -206,7 +206,7 @@ def test_a_hook_suggests_from_the_prompts_that_it_stores_unless_that_is_off(spac
 def test_a_hook_gives_its_context_though_suggesting_fails(space, monkeypatch):
     noted = []
     monkeypatch.setattr(services, "propose", lambda *_arguments: 1 / 0)
-    monkeypatch.setattr(failures, "note", lambda _host, error: noted.append(type(error)))
+    monkeypatch.setattr(failures, "log_failure", lambda _host, error: noted.append(type(error)))
     make.memory(space, "The tide server listens on port 7412.", "Tide port")
     assert "7412" in prompt(space, "Which port does the tide server use? Never use pip.")
     assert (noted, len(make.transcripts(space))) == ([ZeroDivisionError], 1)
@@ -230,7 +230,7 @@ def test_it_does_so_when_it_quotes_a_repeat_or_proposes_a_change(space):
     prompt(space, RULE)
     prompt(space, RULE, session="later")
     remember(space, RULE, replaces=make.id_of(old))
-    assert (cards(space), waiting(space)) == (["Agent's"], 0)
+    assert (cards(space), count_waiting(space)) == (["Agent's"], 0)
 
 
 def test_a_suggestion_that_the_owner_has_edited_stays(space):

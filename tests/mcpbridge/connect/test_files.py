@@ -50,7 +50,7 @@ def test_removal_gives_back_every_byte(space, outsider, home, lived_in, host):
     assert str(outsider.uuid) not in str(tree(home))
     disconnect(host)
     assert tree(home) == lived_in
-    assert not record.path().exists()
+    assert not record.locate_file().exists()
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -151,7 +151,7 @@ def test_a_bad_file_is_refused_before_any_is_written(space, home, host, name, co
     with pytest.raises(AppError, match=f"{name}.* cannot be used"):
         connect(host, space)
     assert tree(home) == before
-    assert not record.path().exists()
+    assert not record.locate_file().exists()
 
 
 def test_a_full_disk_leaves_everything_as_it_was(space, home, lived_in, monkeypatch):
@@ -221,7 +221,7 @@ def test_an_edited_server_and_skill_stay_but_a_hook_with_another_timeout_goes(sp
 
 def test_a_shared_skill_stays_while_one_host_needs_it(space, home, monkeypatch):
     connect("codex", space)
-    monkeypatch.setattr(contents, "skill_texts", lambda: {"SKILL.md": "Newer."})
+    monkeypatch.setattr(contents, "read_skill_files", lambda: {"SKILL.md": "Newer."})
     assert connect("gemini", space).warnings == []
     disconnect("gemini")
     assert (home / ".agents/skills/xingxi/SKILL.md").read_text() == "Newer."
@@ -231,7 +231,7 @@ def test_a_shared_skill_stays_while_one_host_needs_it(space, home, monkeypatch):
 
 def test_hooks_are_not_doubled_when_the_record_is_lost(space):
     hooks = connect("codex", space).connection.hooks_file
-    record.path().unlink()
+    record.locate_file().unlink()
     assert connect("codex", space).changes == []
     disconnect("codex")
     assert "hook codex" not in json.dumps(read(hooks))

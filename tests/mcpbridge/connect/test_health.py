@@ -17,7 +17,7 @@ from xingxi.ops import doctor
 
 
 def problems():
-    return [(trouble.problem, trouble.is_fault) for state in health.states() for trouble in state.troubles]
+    return [(trouble.problem, trouble.is_fault) for state in health.inspect_connections() for trouble in state.troubles]
 
 
 def test_the_command_and_the_doctors_fix(installation, tmp_path):
@@ -74,7 +74,7 @@ def test_a_project_that_is_gone(space, tmp_path):
 def test_a_missing_interpreter_and_an_old_skill_are_mended_by_connecting(space, home, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(shell, "interpreter_and_program", lambda: ["/gone/python", "-m", "xingxi"])
-        earlier.setattr(contents, "skill_texts", lambda: {"SKILL.md": "Old.", "old/page.md": "Dropped since."})
+        earlier.setattr(contents, "read_skill_files", lambda: {"SKILL.md": "Old.", "old/page.md": "Dropped since."})
         connect("claude-code", space)
     assert problems() == [("It runs /gone/python, which is gone.", True), ("Its skill is out of date.", False)]
     assert connect("claude-code", space).warnings == problems() == []
@@ -93,7 +93,7 @@ def test_an_edited_entry_and_a_broken_file(space, home):
 
 
 def test_a_damaged_record_is_reported(space, owner):
-    write(record.path(), "{")
+    write(record.locate_file(), "{")
     (finding,) = doctor.check_connections(data_folder())
     assert "connections.json is damaged" in finding.problem
     assert "connections.json is damaged" in owner.get(make.url("agent_setup", space)).text

@@ -50,9 +50,9 @@ def test_two_projects_use_two_spaces(server, tmp_path):
         files[name] = tmp_path / words[words.index("--key-file") + 1]
     assert [access.read(file).key for file in files.values()] == ["Shop_1", "Blog_1"]
     with pytest.raises(AppError, match="Several keys"):
-        access.find(server.url, "cursor")
+        access.find_key_file(server.url, "cursor")
     disconnect("cursor", project=tmp_path / "Shop")
-    assert access.find(server.url, "cursor") == files["Blog"]
+    assert access.find_key_file(server.url, "cursor") == files["Blog"]
     with pytest.raises(AppError, match="is for"):
         access.read_matching("http://127.0.0.1:1", files["Blog"])
 
@@ -63,10 +63,10 @@ def test_a_server_and_a_local_space_replace_each_other_and_share_a_skill(server,
     connect("gemini", space)
     (warning,) = connect_remote("codex", server.url, KEY).warnings
     assert warning.startswith("This disconnects Codex from Ours.")
-    assert [each.host for each in record.read(record.path()).connections] == ["gemini"]
+    assert [each.host for each in record.read(record.locate_file()).connections] == ["gemini"]
     assert str(space.uuid) not in str(tree(home / ".codex"))
     disconnect("gemini")
-    assert [state.troubles for state in health.states()] == [[]]
+    assert [state.troubles for state in health.inspect_connections()] == [[]]
     (warning,) = connect("codex", space).warnings
     assert warning.startswith("This disconnects Codex from Team") and holders(home) == []
     disconnect("codex")
@@ -105,7 +105,7 @@ def test_a_failed_check_writes_nothing(server, home):
 
 def test_health(server, space, owner):
     def troubles():
-        return [(each.problem, each.command) for each in health.states(ask_servers=True)[0].troubles]
+        return [(each.problem, each.command) for each in health.inspect_connections(ask_servers=True)[0].troubles]
 
     key_file = connect_remote("cursor", server.url, KEY).connection.remote.key_file
     assert troubles() == []
@@ -116,7 +116,7 @@ def test_health(server, space, owner):
     server.status = 401
     ((problem, command),) = troubles()
     assert ("refused the key" in problem, command.endswith("--key -")) == (True, True)
-    assert health.states()[0].troubles == []
+    assert health.inspect_connections()[0].troubles == []
     assert f"Team ({server.url})" in owner.get(f"/s/{space.uuid}/workshop/agents/").text
     key_file.unlink()
     assert "missing or damaged" in troubles()[0][0]
@@ -126,19 +126,21 @@ def test_a_refused_key_points_to_removing_its_own_connection(server, tmp_path):
     connect_remote("codex", server.url, KEY, capture=False)
     key_file = connect_remote("codex", server.url, KEY, project=tmp_path).connection.remote.key_file
     server.status = 401
-    problems = {bool(each.connection.project): each.troubles[0].problem for each in health.states(ask_servers=True)}
+    problems = {
+        bool(each.connection.project): each.troubles[0].problem for each in health.inspect_connections(ask_servers=True)
+    }
     assert "codex --remove`" in problems[False] and f"{tmp_path} --remove`" in problems[True]
     assert bridge.forward(server.url, key_file, "recall", {}, "agent").content[0].text == problems[True]
 
 
 def test_a_key_that_was_once_refused_is_a_trouble_until_it_is_connected_again(server):
     key_file = connect_remote("codex", server.url, KEY).connection.remote.key_file
-    access.note_refusal(key_file, access.read(key_file))
+    access.record_refusal(key_file, access.read(key_file))
     for ask_servers in (False, True):
-        (trouble,) = health.states(ask_servers=ask_servers)[0].troubles
+        (trouble,) = health.inspect_connections(ask_servers=ask_servers)[0].troubles
         assert "records nothing" in trouble.problem
     connect_remote("codex", server.url, "")
-    assert health.states(ask_servers=True)[0].troubles == []
+    assert health.inspect_connections(ask_servers=True)[0].troubles == []
 
 
 def private_tls(folder):

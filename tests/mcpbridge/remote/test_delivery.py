@@ -59,7 +59,7 @@ def test_a_turn_that_alone_is_refused_is_dropped(server, remote, status, held):
     server.refusals["bad"] = status
     assert [hook(remote, text) for text in ("bad", "a", "b")].count(None) == held
     assert (server.texts, list(Spool(remote.folder).folder.iterdir())) == (["a", "b"], [])
-    assert "A turn was dropped" in failures.lines(remote.folder)[-1]
+    assert "A turn was dropped" in failures.read_log(remote.folder)[-1]
 
 
 def test_a_damaged_turn_is_passed_over(server, remote):
@@ -101,7 +101,7 @@ def test_the_spool_drops_its_oldest(server, remote, monkeypatch, bound):
     for letter in "abcd":
         hook(remote, letter * 1000)
     assert [text[0] for text in waiting(remote)] == ["c", "d"]
-    assert "oldest were dropped" in failures.lines(remote.folder)[-1]
+    assert "oldest were dropped" in failures.read_log(remote.folder)[-1]
 
 
 def test_a_long_backlog_keeps_its_order_and_lets_the_brief_through(server, remote, monkeypatch):

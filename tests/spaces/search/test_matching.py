@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge.memories.queries import library
+from knowledge.memories.queries import list_library
 from spaces.lib.errors import AppError
 from spaces.search.highlight import matches, snippet
 from tests.support import make
@@ -38,7 +38,7 @@ def test_recall_and_the_library_find(space, text, query):
     make.memory(space, "Plain C, and 别的内容")
     memory = make.memory(space, text)
     assert make.recalled(space, query) == [text]
-    assert list(library(space, query=query)) == [memory]
+    assert list(list_library(space, query=query)) == [memory]
 
 
 @pytest.mark.parametrize("query", ['"', "(", "*", "NEAR(", "%", "zebra", "量子力学发展", "what is the zebra"])
@@ -50,7 +50,7 @@ def test_a_query_that_matches_nothing_returns_nothing(space, query):
 def test_the_library_needs_every_word_anywhere_in_the_body(space):
     both = make.memory(space, "alpha " + "filler " * 2000 + "omega")
     make.memory(space, "alpha alone")
-    assert list(library(space, query="omega alpha")) == [both]
+    assert list(list_library(space, query="omega alpha")) == [both]
 
 
 def test_an_empty_query_gives_the_most_recent(space):

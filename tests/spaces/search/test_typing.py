@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from knowledge.memories.queries import library
+from knowledge.memories.queries import list_library
 from spaces.search.highlight import snippet
 from tests.support import make
 
@@ -35,7 +35,7 @@ def test_every_search_finds_a_near_word(owner, space, text, query):
     on_map = owner.get(reverse("star_matches", args=[space.uuid]), {"q": query}).json()["ids"]
 
     assert make.recalled(space, query) == recalled(space, query) == [text]
-    assert (list(library(space, query=query)), on_map[0]) == ([memory], make.id_of(memory))
+    assert (list(list_library(space, query=query)), on_map[0]) == ([memory], make.id_of(memory))
     assert "<mark>" in snippet(text, query, 200)
 
 

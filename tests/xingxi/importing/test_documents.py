@@ -73,7 +73,9 @@ def test_a_changed_file_replaces_its_source_and_flags_what_lost_its_quote(space)
     assert import_files(space, {"n.md": b"Kept. Dropped."}).sources == 0
     assert import_files(space, {"n.md": b"Kept. Added."}).replaced == 1
     assert make.passages(space, "kept") == ["Kept. Added."]
-    assert ([entry.title for entry in inbox.entries(space)], make.recalled(space, "dropped")) == (["Dropped."],) * 2
+    assert ([entry.title for entry in inbox.list_entries(space)], make.recalled(space, "dropped")) == (
+        ["Dropped."],
+    ) * 2
     import_files(space, {"n.md": b"Kept. Dropped."})
     assert make.passages(space, "kept") == ["Kept. Dropped."]
     sources.delete_source(old)
@@ -89,7 +91,7 @@ def test_the_memory_servers_file_becomes_pending_memories_and_relations(space):
     report = import_files(space, {"memory.json": lines(*graph)})
     assert (report.sources, report.memories, report.relations, len(report.skipped)) == (2, 2, 1, 1)
     report = import_files(space, {"memory.json": lines(*graph, entity("Boat", "Was sold"))})
-    assert (report.memories, report.relations, len(inbox.entries(space))) == (1, 0, 4)
+    assert (report.memories, report.relations, len(inbox.list_entries(space))) == (1, 0, 4)
     assert [memory.body for memory in space.memories.order_by("pk")] == [
         "- Is blue\n- Leaks",
         "Dock (thing)",
@@ -127,7 +129,7 @@ def test_a_pending_memory_is_not_flagged_so_undoing_its_rejection_leaves_it_pend
     import_files(space, {"n.md": b"Other."})
     make.decision(space, [make.id_of(memory)], "archived")
     inbox.undo(space, [make.id_of(memory)])
-    assert memories.latest(memory).status == "pending"
+    assert memories.reload_memory(memory).status == "pending"
 
 
 def test_pasting_a_files_earlier_text_makes_it_searchable_again(space):

@@ -76,7 +76,7 @@ def test_a_note_that_comes_back_is_live_again_and_its_flags_go(space, vault, mir
     sync(space, vault)
     (vault / "Gate.md").write_text(GATE)
     assert counts(sync(space, vault, mirror=mirror)) == {"returned": 1}
-    assert (make.passages(space, "gate"), note(space, "Gate"), list(inbox.entries(space))) == ([GATE], gate, [])
+    assert (make.passages(space, "gate"), note(space, "Gate"), list(inbox.list_entries(space))) == ([GATE], gate, [])
 
 
 def test_a_note_that_comes_back_edited_leaves_only_its_lost_quotes_flagged(space, vault):

@@ -34,7 +34,8 @@ class Command(ProductCommand):
     def handle(self, *_args: Any, **options: Any) -> None:
         if options["action"] == "list":
             rows = [
-                {"path": str(b.path), "bytes": b.size, "createdAt": iso(b.at)} for b in backups.listing(data_folder())
+                {"path": str(b.path), "bytes": b.size, "createdAt": iso(b.at)}
+                for b in backups.list_backups(data_folder())
             ]
             self.report(options, {"backups": rows}, [str(row["path"]) for row in rows] or ["There are no backups."])
         elif options["action"] == "verify":

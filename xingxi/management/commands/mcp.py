@@ -45,7 +45,7 @@ class Command(ProductCommand):
             return
         space = None if self.upgrade else choose_space(options)
         if options["print_config"]:
-            self.print_config(configuration.server_entry(space, options["tools"], options["user"]))
+            self.print_config(configuration.build_server_entry(space, options["tools"], options["user"]))
             return
         # The SDK takes a second to import.
         from mcpbridge.transport.server import THREADS, build_server, serve_stdio
@@ -63,7 +63,7 @@ class Command(ProductCommand):
         url = access.check_url(options["url"])
         key_file = get_key_file(options)
         if options["print_config"]:
-            self.print_config(configuration.bridge_entry(url, key_file, options["tools"]))
+            self.print_config(configuration.build_bridge_entry(url, key_file, options["tools"]))
             return
         from mcpbridge.transport.bridge import build_bridge
         from mcpbridge.transport.server import serve_stdio

@@ -26,13 +26,13 @@ class Command(ProductCommand):
             add_json_option(action)
 
     def handle(self, *_args: Any, **options: Any) -> None:
-        adoption.finish()
+        adoption.adopt_remaining()
         if options["user"]:
             with acting.acting_as(people.for_command(options["user"])):
                 self.act(options)
         else:
             # In any space, so that one whose only owner is disabled can be given another.
-            with acting.acting_as(services.acting_administrator()), acting.unrestricted():
+            with acting.acting_as(services.choose_administrator()), acting.unrestricted():
                 self.act(options)
 
     def act(self, options: dict[str, Any]) -> None:

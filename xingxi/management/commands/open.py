@@ -14,13 +14,13 @@ class Command(ProductCommand):
     acts_as_a_person = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        address.add_port_option(parser, default=address.last_port())
+        address.add_port_option(parser, default=address.read_last_port())
 
     def handle(self, *_args: Any, port: int, **_options: Any) -> None:
-        link = address.sign_in_link(port)
+        link = address.build_sign_in_link(port)
         self.stdout.write(link)
         if settings.PUBLIC_URL:
-            for line in services.first_steps():
+            for line in services.list_first_steps():
                 self.stdout.write(line)
         else:
             webbrowser.open(link)

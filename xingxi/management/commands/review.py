@@ -48,7 +48,9 @@ class Command(ProductCommand):
         elif action == "show":
             entry = find_entry(space, options["id"])
             description = entry.queue.describe(inbox.find_item(space, entry.uuid, kind=entry.queue.name)[1])
-            self.report(options, terminal.whole_as_json(entry, description), terminal.whole(entry, description))
+            self.report(
+                options, terminal.details_as_json(entry, description), terminal.format_details(entry, description)
+            )
         else:
             self.decide(space, action, options)
 
@@ -57,7 +59,9 @@ class Command(ProductCommand):
             raise AppError(f"Give either the ids to {action} or --all.")
         if options.get("always") and options["all"]:
             raise AppError("A standing memory is given to every session, so name each one. --always takes ids.")
-        entries, left = (inbox.all_entries(space)[::-1], {}) if options["all"] else find_entries(space, options["ids"])
+        entries, left = (
+            (inbox.list_all_entries(space)[::-1], {}) if options["all"] else find_entries(space, options["ids"])
+        )
         if action == "share" and options["all"]:
             entries = [entry for entry in entries if entry.awaits_sharing]
         seen = {str(entry.uuid): entry.revision for entry in entries}
@@ -71,7 +75,7 @@ class Command(ProductCommand):
             outcome = inbox.decide(space, seen, status, outright=True, in_bulk=options["all"], always=always)
         left |= outcome.left
         named = [] if options["all"] else [each for each in entries if str(each.uuid) in outcome.decided]
-        lines = [f"{DONE[action].title()} {len(outcome.decided)}.", *map(terminal.line, named)]
+        lines = [f"{DONE[action].title()} {len(outcome.decided)}.", *map(terminal.format_line, named)]
         self.report(options, {DONE[action]: outcome.decided, "left": left}, lines)
         if left:
             reasons = [f"{key}: {why}" for key, why in left.items()]
@@ -79,9 +83,11 @@ class Command(ProductCommand):
             raise AppError(f"{len(left)} left undecided. " + "\n".join([*reasons, *advice]))
 
     def list_items(self, space: Space, options: dict[str, Any]) -> None:
-        entries, unknown = find_entries(space, options["ids"]) if options["ids"] else (inbox.all_entries(space), {})
+        entries, unknown = (
+            find_entries(space, options["ids"]) if options["ids"] else (inbox.list_all_entries(space), {})
+        )
         for reference, reason in unknown.items():
             if not as_uuid(reference):  # Scripts list a whole id to learn whether it still waits.
                 raise AppError(reason)
-        lines = [terminal.line(entry) for entry in entries] or ["Nothing is waiting for review."]
+        lines = [terminal.format_line(entry) for entry in entries] or ["Nothing is waiting for review."]
         self.report(options, {"items": [terminal.as_json(entry) for entry in entries]}, lines)

@@ -28,7 +28,7 @@ class Command(ProductCommand):
         address.add_port_option(parser)
         parser.add_argument("--no-browser", action="store_true", help="do not open the sign-in link")
         parser.add_argument(
-            "--host", metavar="ADDRESS", type=address.host_address, help="on a team server, listen on this address"
+            "--host", metavar="ADDRESS", type=address.parse_host, help="on a team server, listen on this address"
         )
 
     def starts_an_installation(self, options: dict[str, Any]) -> bool:
@@ -47,7 +47,7 @@ class Command(ProductCommand):
 
         check_free(host, port)
         purge_deleted_spaces()
-        adoption.finish()
+        adoption.adopt_remaining()
         uploads.discard_abandoned()
         str(settings.SECRET_KEY)  # It may be in the database, which the event loop cannot read.
         background.start_threads()
@@ -56,13 +56,13 @@ class Command(ProductCommand):
         # WhiteNoise serves small files with a synchronous iterator, which Django remarks on each time.
         warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
         endpoints = build_endpoint_description_strings(host, port)
-        notes = [f"Listening on {host}, port {port}.", *services.first_steps()] if settings.PUBLIC_URL else []
+        notes = [f"Listening on {host}, port {port}.", *services.list_first_steps()] if settings.PUBLIC_URL else []
         announce = partial(self.announce, port, notes, no_browser or bool(settings.PUBLIC_URL))
         Server(application, endpoints, signal_handlers=False, verbosity=0, ready_callable=announce).run()
 
     def announce(self, port: int, notes: list[str], no_browser: bool) -> None:
         address.remember_port(port)
-        link = address.sign_in_link(port)
+        link = address.build_sign_in_link(port)
         self.stdout.write("\n".join([f"Data folder: {data_folder().path}", f"Sign in: {link}", *notes]))
         self.stdout.write(f"Other commands: {command('--help')}\nPress Ctrl+C to stop.")
         self.stdout.flush()

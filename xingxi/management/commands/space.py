@@ -10,7 +10,7 @@ from spaces.services import create_space, owned_space
 
 if TYPE_CHECKING:  # These are slow to import, and `create` and `list` do without.
     from xingxi.transfer.contents import Note
-    from xingxi.transfer.importer import Arrival
+    from xingxi.transfer.importer import ImportedSpace
 
 
 class Command(ProductCommand):
@@ -80,7 +80,7 @@ class Command(ProductCommand):
         )
 
 
-def format_arrival(arrival: "Arrival") -> list[str]:
+def format_arrival(arrival: "ImportedSpace") -> list[str]:
     space = f"{arrival.space.name} ({arrival.space.uuid})"
     if not arrival.is_new:
         return [f"{space} is here already, and was left as it is. With another --name, it is imported as a copy."]

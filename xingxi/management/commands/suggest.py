@@ -26,6 +26,6 @@ def outcome(space: Space, proposed: int) -> str:
     if not space.chat_recall:
         return "Nothing was read, because this space's chat recall is off."
     review = shell.command("review", "list", "--space", space.name)
-    if suggestions.waiting(space) >= suggestions.LIMIT:
+    if suggestions.count_waiting(space) >= suggestions.LIMIT:
         return f"Proposed {proposed}. At most {suggestions.LIMIT} wait at a time, so decide some for more: `{review}`."
     return f"Proposed {proposed}. See `{review}`." if proposed else "No new statement was found in your messages."

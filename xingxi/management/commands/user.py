@@ -35,8 +35,8 @@ class Command(ProductCommand):
             add_json_option(action)
 
     def handle(self, *_args: Any, **options: Any) -> None:
-        adoption.finish()
-        with acting_as(services.acting_administrator()):
+        adoption.adopt_remaining()
+        with acting_as(services.choose_administrator()):
             match options["action"]:
                 case "add":
                     self.show_link(options, services.add(options["name"], is_administrator=options["admin"]))
@@ -55,7 +55,7 @@ class Command(ProductCommand):
                 case "deny":
                     self.show_rights(options, rights.change_rights(options["name"], denied=options["rights"]))
                 case _:
-                    users = services.listing()
+                    users = services.list_accounts()
                     lines = list(map(format_user, users)) or ["There are no accounts yet."]
                     self.report(options, {"users": list(map(describe, users))}, lines)
 

@@ -30,25 +30,30 @@ def build_files(space: Space, *, conversations: bool) -> Files:
     sources = Source.objects.of(space).filter(Q(record__is_live=True) | Q(pk__in=cited)).order_by("pk")
     taken, index = Names(), defaultdict(list)
     # Notes choose first, since they are linked to by name, and a file's present text before its earlier ones.
-    wishes = [(source.pk, notes.name_note(source)) for source in sorted(sources.without_text(), key=notes.precedence)]
+    wishes = [
+        (source.pk, notes.name_note(source)) for source in sorted(sources.without_text(), key=notes.rank_for_naming)
+    ]
     names = {pk: taken.take(name) for pk, name in [*wishes, *memories.values_list("pk", "record__current__title")]}
     note_index.catch_up(space)
     resolver = Resolver(space)
     # What another process adds meanwhile has no name, and is left for the next export.
     for memory in (memory for memory in memories.iterator(200) if memory.pk in names):
-        index[memory.get_kind_display()].append(pages.link(names, memory.pk, memory.title))
-        yield f"memories/{names[memory.pk]}.md", pages.memory_page(memory, names)
+        index[memory.get_kind_display()].append(pages.format_link(names, memory.pk, memory.title))
+        yield f"memories/{names[memory.pk]}.md", pages.render_memory(memory, names)
     for source in (source for source in sources.iterator(20) if source.pk in names):
-        index[_("Sources")].append(pages.link(names, source.pk, source.title))
-        yield f"sources/{names[source.pk]}.md", pages.source_page(source, notes.relinked(source, resolver, names))
+        index[_("Sources")].append(pages.format_link(names, source.pk, source.title))
+        yield (
+            f"sources/{names[source.pk]}.md",
+            pages.render_source(source, notes.relink_source(source, resolver, names)),
+        )
     for session in list_sessions(space).order_by("updated_at") if conversations else ():
         name = taken.take(f"{iso(session.created_at)[:10]} {session}")
         index[_("Conversations")].append(f"[[{name}]]")
-        yield f"conversations/{name}.md", pages.conversation_page(session)
+        yield f"conversations/{name}.md", pages.render_conversation(session)
     for change_state in get_states(list_changes(space).filter(in_force()).order_by("effective_at")):
         if not change_state.successor and change_state.body:
             target = change_state.change.target
-            old = pages.link(names, target.record_id, target.title or target.record.get_kind_display())
+            old = pages.format_link(names, target.record_id, target.title or target.record.get_kind_display())
             index[_("Changes in force")].append(
                 f"{old} · {change_state.change.get_kind_display()}: {' '.join(change_state.body.split())}"
             )

@@ -8,7 +8,7 @@ RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$|index) *(\
 LONGEST_BYTES = 120
 
 
-def safe_name(title: str) -> str:
+def make_safe_name(title: str) -> str:
     name = " ".join(UNSAFE.sub(" ", unicodedata.normalize("NFC", title)).split())
     name = name.encode()[:LONGEST_BYTES].decode(errors="ignore").strip(". ") or "untitled"
     return f"_{name}" if RESERVED.fullmatch(name) else name
@@ -21,7 +21,7 @@ class Names:
         self.taken: set[str] = set()
 
     def take(self, title: str) -> str:
-        base = name = safe_name(title)
+        base = name = make_safe_name(title)
         number = 1
         while name.casefold() in self.taken:
             number += 1

@@ -24,11 +24,11 @@ def name_note(source: Source) -> str:
     return PureWindowsPath(source.origin).stem if is_note_file(source) else source.title
 
 
-def precedence(source: Source) -> tuple[bool, bool]:
+def rank_for_naming(source: Source) -> tuple[bool, bool]:
     return not source.record.is_live, not is_note_file(source)
 
 
-def relinked(source: Source, resolver: Resolver, names: Mapping[int, str]) -> str:
+def relink_source(source: Source, resolver: Resolver, names: Mapping[int, str]) -> str:
     """A source's text, with each link that would lead elsewhere or nowhere pointed at its target's exported name."""
 
     def new_name(target: Target | None) -> str | None:
@@ -43,13 +43,13 @@ def relinked(source: Source, resolver: Resolver, names: Mapping[int, str]) -> st
         written = text[start:end]
         parts += [
             text[position:start],
-            wikilink(link, written, new_name) if link["inside"] else address(written, new_name),
+            relink_wikilink(link, written, new_name) if link["inside"] else relink_address(written, new_name),
         ]
         position = end
     return "".join([*parts, text[position:]])
 
 
-def wikilink(link: re.Match[str], inside: str, new_name: Renamer) -> str:
+def relink_wikilink(link: re.Match[str], inside: str, new_name: Renamer) -> str:
     """What stands between [[ and ]]. A changed link still shows the words that it did."""
     if not (name := new_name(syntax.split_wikilink(inside)[0])):
         return inside
@@ -62,7 +62,7 @@ def wikilink(link: re.Match[str], inside: str, new_name: Renamer) -> str:
     return f"{name}{rest}{bar}{inside}"
 
 
-def address(written: str, new_name: Renamer) -> str:
+def relink_address(written: str, new_name: Renamer) -> str:
     """The address of a Markdown link."""
     bare = written.strip("<>")
     if not (name := new_name(Target.of_address(bare))):

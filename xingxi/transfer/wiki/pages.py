@@ -29,14 +29,14 @@ def as_yaml(fields: Mapping[str, Any]) -> str:
     return yaml.safe_dump(given, allow_unicode=True, sort_keys=False)
 
 
-def front_matter(**fields: Any) -> str:
+def format_front_matter(**fields: Any) -> str:
     return f"---\n{as_yaml(fields)}---\n"
 
 
 def with_front_matter(text: str, **fields: Any) -> str:
     """A text with one block of front matter. A block of its own stays as written, and gains the fields if it can."""
     if not (own := FRONT_MATTER.match(text)):
-        return f"{front_matter(**fields)}\n{text}"
+        return f"{format_front_matter(**fields)}\n{text}"
     if (properties := parse_properties(text, *own.span("yaml"))) is None:
         return text
     used = {text[slice(*each.name)] for each in properties}
@@ -46,7 +46,7 @@ def with_front_matter(text: str, **fields: Any) -> str:
     return joined if parse_properties(joined, own.start("yaml"), end + len(added)) else text
 
 
-def link(names: FileNames, record_id: int, text: str) -> str:
+def format_link(names: FileNames, record_id: int, text: str) -> str:
     """A [[link]] to a record's page, or plain text if it is not exported."""
     text = re.sub(r"[\[\]|]", " ", text)
     if not (name := names.get(record_id)):
@@ -54,15 +54,15 @@ def link(names: FileNames, record_id: int, text: str) -> str:
     return f"[[{name}]]" if name == text else f"[[{name}|{text}]]"
 
 
-def change_notice(change_state: ChangeState) -> str:
+def format_change_notice(change_state: ChangeState) -> str:
     change = change_state.change
     heading = f"{_('No longer stands')}: {change.get_kind_display()}, {iso(change.effective_at)[:10]}"
     return "\n> ".join([f"> [!warning] {heading}", *(change_state.body or change_state.heading).splitlines()]) + "\n"
 
 
-def footnote(number: int, citation: Citation, names: FileNames) -> str:
+def format_footnote(number: int, citation: Citation, names: FileNames) -> str:
     record = citation.version.record
-    notes = [link(names, record.pk, citation.version.heading)]
+    notes = [format_link(names, record.pk, citation.version.heading)]
     notes += [_("page %(page)s") % {"page": citation.page}] if citation.page else []
     notes += [_("The assistant said this")] if citation.speaker == "assistant" else []
     notes += [_("You said this")] if record.thread else [_("An agent wrote this")] * record.source.is_by_agent
@@ -70,9 +70,9 @@ def footnote(number: int, citation: Citation, names: FileNames) -> str:
     return f"[^{number}]: “{' '.join(citation.quote.split())}” — {', '.join(notes)}"
 
 
-def memory_page(memory: Memory, names: FileNames) -> str:
+def render_memory(memory: Memory, names: FileNames) -> str:
     lesson, citations = memory.lesson, list(quotes.evidence().filter(owner=memory.record))
-    head = front_matter(
+    head = format_front_matter(
         title=memory.title,
         id=str(memory.record.uuid),
         knowledgeId=memory.number,
@@ -86,31 +86,31 @@ def memory_page(memory: Memory, names: FileNames) -> str:
     change = current_changes(memory.space, [memory.pk]).get(memory.pk)
     related = list(relations.list_memory_relations(memory).filter(status=Status.ACCEPTED, source=memory))
     body = "\n\n".join(f"**{fact.label}:** {fact.text}" for fact in lesson.facts) or memory.body
-    targets = {key: target.pk for key, target in wikilinks.best_targets(memory).items()}
+    targets = {key: target.pk for key, target in wikilinks.choose_targets(memory).items()}
     for written, (key, text) in wikilinks.find_links(body).items():
-        body = body.replace(written, link(names, targets[key], text)) if targets.get(key) in names else body
-    lines = [f"- {each.wording} {link(names, each.target_id, each.target.title)}" for each in related]
+        body = body.replace(written, format_link(names, targets[key], text)) if targets.get(key) in names else body
+    lines = [f"- {each.wording} {format_link(names, each.target_id, each.target.title)}" for each in related]
     marks = "".join(f"[^{number}]" for number in range(1, len(citations) + 1))
     parts = [
         f"{head}# {memory.title}\n",
-        change_notice(change) if change else "",
+        format_change_notice(change) if change else "",
         f"{body}\n\n{_('Evidence')}{marks}\n",
         "\n".join([f"## {_('Relations')}", *lines, ""]) if lines else "",
-        "\n".join(footnote(number, citation, names) for number, citation in enumerate(citations, 1)) + "\n",
+        "\n".join(format_footnote(number, citation, names) for number, citation in enumerate(citations, 1)) + "\n",
     ]
     return "\n".join(filter(None, parts))
 
 
-def source_page(source: Source, body: str) -> str:
+def render_source(source: Source, body: str) -> str:
     fields = {"id": str(source.record.uuid), "added": iso(source.created_at), "origin": source.origin}
     return with_front_matter(f"{body}\n", title=source.title, **fields, replaced=bool(source.record.replaced_by_id))
 
 
-def conversation_page(session: Session) -> str:
+def render_conversation(session: Session) -> str:
     messages = list(list_messages(session))
     covered = covered_passages(session.space, [message.pk for message in messages])
-    parts = [front_matter(title=str(session), id=str(session.uuid), started=iso(session.created_at))]
+    parts = [format_front_matter(title=str(session), id=str(session.uuid), started=iso(session.created_at))]
     for message in messages:
         parts.append(f"## {message.get_role_display()}, {iso(message.record.at)}\n\n{message.body}\n")
-        parts += map(change_notice, changes_touching(covered, message.pk))
+        parts += map(format_change_notice, changes_touching(covered, message.pk))
     return "\n".join(parts)

@@ -5,7 +5,7 @@ from uuid import UUID
 from spaces.lib import limits
 from spaces.models import Space
 from xingxi.transfer import contents
-from xingxi.transfer.building import building
+from xingxi.transfer.building import build_hidden_space
 from xingxi.transfer.writing.build import Build
 from xingxi.transfer.writing.changes import write_changes
 from xingxi.transfer.writing.chat import write_sessions
@@ -19,7 +19,7 @@ def write_space(given: contents.Space, name: str, uuid: UUID) -> Build:
     build, item = Build(space, list(given.notes), uuid != given.uuid), contents.label("space", given.id, given.name)
     space.description = build.shortened(item, "description", given.description, limits.DESCRIPTION)
     space.persona = build.shortened(item, "persona", given.persona, limits.PERSONA)
-    with building(space):
+    with build_hidden_space(space):
         write_sessions(build, given.sessions)
         write_sources(build, given.sources)
         write_memories(build, given.memories)

@@ -44,7 +44,7 @@ def prepare(build: Build, given: contents.Change, item: str) -> ChangeDraft:
     if not record or record.kind not in TARGET_KINDS:
         raise AppError(f"Its target {given.target_id} is no memory, user's message or summary item of this space.")
     limits.check_text(given.body, "The new statement", limits.CHANGE_TEXT, required=False)
-    target, quote = version_meant(record, given.target_revision), find_evidence(build, given, item)
+    target, quote = find_target_version(record, given.target_revision), find_evidence(build, given, item)
     status, has_started = given.status, given.effective_at <= timezone.now()
     if status == Status.ACCEPTED and not quote and not has_started:
         status = Status.PENDING
@@ -69,7 +69,7 @@ def prepare(build: Build, given: contents.Change, item: str) -> ChangeDraft:
     return ChangeDraft(given, row, draft, quote)
 
 
-def version_meant(record: Record, number: int) -> Version | None:
+def find_target_version(record: Record, number: int) -> Version | None:
     """The version of that number, if it is known. While the current one says the same, a change is not stale."""
     current = record.current
     if record.kind == Record.Kind.MESSAGE or number == current.number:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from django.utils import timezone
 
-from knowledge.memories import CITABLE_KINDS, check_count, wikilinks
+from knowledge.memories import CITABLE_KINDS, check_quote_count, wikilinks
 from knowledge.memories.wording import Wording, hash_wording
 from knowledge.models import Memory, Relation
 from spaces.db import bulk
@@ -62,7 +62,7 @@ def prepare(build: Build, given: contents.Memory, item: str, number: int) -> Mem
     quotes: list[Quote] = []
     for evidence in given.evidence:
         with build.leaving_out(item, "A quote was left out"):
-            check_count(len(quotes) + 1)
+            check_quote_count(len(quotes) + 1)
             quotes.append(build.quote(evidence, CITABLE_KINDS))
     if status == Status.ACCEPTED and not quotes:
         status = Status.PENDING
@@ -92,14 +92,14 @@ def save_history(build: Build, memory: MemoryDraft) -> Iterator[Event]:
     yield build.event(versions[0], Event.Action.PROPOSED, memory.given.at)
     as_proposed = replace(revisions[0], status=Status.PENDING)
     for version, (old, new) in zip(versions, pairwise([as_proposed, *revisions]), strict=True):
-        yield from (build.event(version, action, new.at) for action in actions_between(old, new))
+        yield from (build.event(version, action, new.at) for action in infer_actions(old, new))
     if memory.row.status != revisions[-1].status:
         reopening = build.event(record.current, Event.Action.REOPENED, timezone.now())
         reopening.actor = IMPORT
         yield reopening
 
 
-def actions_between(old: Revision, new: Revision) -> Iterator[Event.Action]:
+def infer_actions(old: Revision, new: Revision) -> Iterator[Event.Action]:
     if (old.title, old.body, old.kind) != (new.title, new.body, new.kind):
         yield Event.Action.EDITED
     if old.status != new.status:
@@ -110,7 +110,7 @@ def write_relations(build: Build, relations: Sequence[contents.Relation]) -> Non
     rows: dict[tuple[int, int, str], tuple[str, Relation]] = {}
     for given in relations:
         with build.leaving_out(label("relation", given.id, given.label)):
-            row = relation_row(build, given)
+            row = build_relation(build, given)
             if rows.setdefault((row.source_id, row.target_id, row.label), (given.id, row))[1] is not row:
                 raise AppError("An earlier relation says the same.")
     for batch in in_batches(list(rows.values()), lambda _pair: 0, BATCH):
@@ -120,7 +120,7 @@ def write_relations(build: Build, relations: Sequence[contents.Relation]) -> Non
             bulk.insert([row for _id, row in batch])
 
 
-def relation_row(build: Build, given: contents.Relation) -> Relation:
+def build_relation(build: Build, given: contents.Relation) -> Relation:
     found = map(build.records.get, (given.source_id, given.target_id))
     ends = [record for record in found if record and record.kind == Record.Kind.MEMORY]
     if len(set(ends)) != 2:
