@@ -6,9 +6,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from changes.coverage.answers import find_final_answers
-from changes.coverage.beside import message_offset
 from changes.coverage.covers import index_old_wording
 from changes.coverage.repeats import sides_with_old
+from changes.coverage.ties import message_offset
 from changes.models import Change, Cover
 from spaces.lib import acting
 from spaces.models import Addition, Record, Section, Status

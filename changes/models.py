@@ -1,12 +1,11 @@
 from datetime import datetime
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from spaces.db.prepared import NOW
 from spaces.lib.spans import Span
 from spaces.models import Record, Space, Status, Version
 from spaces.models.privacy import Guarded, in_sight
@@ -99,8 +98,13 @@ class Cover(Guarded):
 def in_force(as_of: datetime | None = None, path: str = "") -> Q:
     """The condition that a change, reached by `path`, is in force. A correction also applies to any earlier time."""
     now = timezone.now()
-    is_due = Q(**{f"{path}effective_at__lte": as_of if as_of and as_of > now else NOW})
+    is_due = Q(**{f"{path}effective_at__lte": max(now, as_of or now)})
     applies = Q(**{f"{path}status": Status.ACCEPTED}) & (Q(**{f"{path}has_started": True}) | is_due)
     if as_of and as_of < now:
         applies &= ~Q(**{f"{path}kind": Change.Kind.CHANGE, f"{path}effective_at__gt": as_of})
     return applies
+
+
+def is_covered(record_path: str, as_of: datetime | None = None) -> Exists:
+    """The condition that a change in force covers the whole of a record."""
+    return Exists(Cover.objects.filter(in_force(as_of, "change__"), record=OuterRef(record_path), end=None))

@@ -1,27 +1,74 @@
-"""The recall of one kind of record. Pages, replies and tools all come through here, so none can forget a correction."""
+"""The recall of current records. Pages, replies, hooks and tools all come through here, so none can forget a change."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cache
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
 from changes.coverage.beside import changes_beside
 from changes.coverage.windows import uncovered_windows
-from changes.models import Change, Cover, in_force
+from changes.models import Change, in_force
+from changes.state.conditions import IS_CURRENT
 from changes.state.lines import covers_in_force
 from changes.state.states import ChangeState, distinct_changes, get_states, list_changes, resolve_superseded
-from spaces import visibility
-from spaces.db.lists import any_of
-from spaces.models import Record, Space
-from spaces.search.engine import best_records, search
+from spaces.models import Passage, Record, Space
+from spaces.search.engine import Search
 from spaces.search.hits import Hit
 from spaces.search.query import Query
 from spaces.search.query.time.periods import Period
+from spaces.search.scope import EVERYTHING, Scope
 
-__all__ = ["CHANGES", "Recalled", "current_hits", "is_covered", "recall", "recall_changes"]
+__all__ = ["CHANGES", "Recall", "Recalled", "recall"]
 
 CHANGES = 6
+
+
+class Recall(Search):
+    """A search that leaves out what a change in force has retired, before it cuts to the limit."""
+
+    def __init__(self, space: Space, query: Query | str) -> None:
+        super().__init__(space, query, IS_CURRENT)
+
+    def find_all(self, kinds: Collection[str], limit: int, scope: Scope = EVERYTHING) -> dict[str, list[Hit]]:
+        found = super().find_all(kinds, limit, scope)
+        if messages := found.get(Record.Kind.MESSAGE):
+            found[Record.Kind.MESSAGE] = self._cut_out_covers(messages, limit, scope)
+        return found
+
+    def find_changes(self, limit: int = CHANGES, as_of: datetime | None = None) -> list[ChangeState]:
+        """Return the changes in force, found by the old wording or the new, and any that held at a time it names."""
+        wanted = limit
+        while True:
+            keys = self._find_change_keys(wanted, as_of)
+            holding = resolve_superseded(self.space, keys, as_of)
+            period = self.query.period if keys and not as_of else None
+            then = _find_held_during(self.space, keys, period) if period else []
+            found = distinct_changes(each for each in [*then, *holding.values()] if not each.is_hidden)
+            if len(found) >= limit or len(keys) < wanted:
+                return found[:limit]
+            wanted *= 4
+
+    def _find_change_keys(self, limit: int, as_of: datetime | None) -> list[int]:
+        if self.query.text:
+            return self.find_keys(Record.Kind.CHANGE, limit, Scope(as_of=as_of))
+        newest = self.space.changes.filter(in_force(as_of)).order_by("-created_at", "-pk")
+        return list(newest.values_list("pk", flat=True)[:limit])
+
+    def _cut_out_covers(self, hits: list[Hit], limit: int, scope: Scope) -> list[Hit]:
+        """Cut the covered passages out of messages. One that matched only there gives up its place to another."""
+        while True:
+            covers = covers_in_force([hit.record.pk for hit in hits], scope.as_of)
+            windows = {
+                hit.passage_id: uncovered_windows(hit, covers.get(hit.record.pk, []), self.query) for hit in hits
+            }
+            kept = [window for own in windows.values() for window in own]
+            spent = {key for key, own in windows.items() if not own}
+            if not spent or len(kept) >= limit:
+                return kept[:limit]
+            scope = replace(scope, except_passages=scope.except_passages | spent)
+            wanted = limit + len(scope.except_passages)
+            hits = super().find_all([Record.Kind.MESSAGE], wanted, scope)[Record.Kind.MESSAGE]
 
 
 @dataclass(frozen=True)
@@ -47,108 +94,25 @@ def recall(
     *,
     once: bool = False,
 ) -> Recalled:
-    """Recall the current records of one kind, with the changes that bear on the query."""
-    query = Query.of(query)
-    hits = current_hits(space, kind, query, limit, as_of, among, once=once)
-    along = changes_beside(space, hits, as_of)
-    return Recalled(hits, with_changes_for(space, query, [along], as_of), along, query)
+    """Recall the current records of one kind, with the changes that go beside them or match the query.
 
-
-def with_changes_for(
-    space: Space, query: Query, besides: list[dict[int, list[ChangeState]]], as_of: datetime | None
-) -> list[ChangeState]:
-    """The changes that go beside hits, followed by those that match the query itself."""
-    shown = [change for each in besides for group in each.values() for change in group]
-    return distinct_changes([*shown, *recall_changes(space, query, CHANGES, as_of)])
-
-
-def current_hits(
-    space: Space,
-    kind: str,
-    query: Query | str,
-    limit: int,
-    as_of: datetime | None = None,
-    among: Q | None = None,
-    *,
-    once: bool = False,
-) -> list[Hit]:
-    """Search the confirmed, visible records of one kind that no change has retired.
-
-    Switches and changes are applied before the cut to `limit`. `among` is a further condition on passages.
+    `among` is a condition on passages, which only their records pass. With `once`, a source gives one passage.
     """
-    query = Query.of(query)
-    if visibility.hides_kind(space, kind):
-        return []
-    allowed = is_current(kind, as_of) if as_of else is_current_now(kind)
-    allowed = allowed & among if among else allowed
-    if kind == Record.Kind.MESSAGE:
-        return message_windows(space, query, limit, allowed, as_of)
-    return search(space, kind, query, limit, allowed, once=once)
+    scope = Scope(as_of=as_of, one_per_source=once)
+    if among:
+        passages = Passage.objects.filter(among, record__space=space, record__kind=kind)
+        scope = replace(scope, records=frozenset(passages.values_list("record", flat=True)))
+    search = Recall(space, query)
+    hits = search.find(kind, limit, scope)
+    beside = changes_beside(space, hits, as_of)
+    shown = [change for group in beside.values() for change in group]
+    return Recalled(hits, distinct_changes([*shown, *search.find_changes(as_of=as_of)]), beside, search.query)
 
 
-def message_windows(space: Space, query: Query, limit: int, allowed: Q, as_of: datetime | None) -> list[Hit]:
-    """Search messages, and cut out their covered passages. One that matched only there gives up its place."""
-    spent: list[int] = []
-    while True:
-        wanted, rest = limit + len(spent), allowed & ~Q(pk__in=any_of(spent)) if spent else allowed
-        hits = search(space, Record.Kind.MESSAGE, query, wanted, rest)
-        covers = covers_in_force([hit.record.pk for hit in hits], as_of)
-        windows = [uncovered_windows(hit, covers.get(hit.record.pk, []), query) for hit in hits]
-        kept = [window for own in windows for window in own]
-        if all(windows) or len(kept) >= limit:
-            return kept[:limit]
-        spent += [hit.passage_id for hit, own in zip(hits, windows, strict=True) if not own]
-
-
-@cache
-def is_current_now(kind: str) -> Q:
-    """`is_current` for the present. It is always the same object, so that search can keep its compiled SQL."""
-    return is_current(kind, None)
-
-
-def is_current(kind: str, as_of: datetime | None) -> Q:
-    allowed = Q(record__is_live=True)
-    if kind in visibility.CHAT_KINDS:
-        allowed &= visibility.is_visible("record", chat_recall=True) & (Q(record__at__lte=as_of) if as_of else Q())
-    is_withheld = _is_idle_explanation(as_of) if kind == Record.Kind.SOURCE else is_covered("record", as_of)
-    return allowed & ~Q(is_withheld)
-
-
-def _is_idle_explanation(as_of: datetime | None) -> Exists:
-    """The condition that a source was typed to explain a change, and no change in force states it as fact."""
-    stating = Change.objects.filter(in_force(as_of), evidence=OuterRef("pk")).exclude(kind=Change.Kind.CONFLICT)
-    return Exists(Record.objects.filter(~Exists(stating), pk=OuterRef("record"), source__channel="explanation"))
-
-
-def is_covered(record_path: str, as_of: datetime | None = None) -> Exists:
-    """The condition that a change in force covers the whole of a record."""
-    return Exists(Cover.objects.filter(in_force(as_of, "change__"), record=OuterRef(record_path), end=None))
-
-
-def recall_changes(space: Space, query: Query | str, limit: int, as_of: datetime | None = None) -> list[ChangeState]:
-    """The changes in force, found by the old wording or the new, and any that held at a time that the query names."""
-    query, wanted = Query.of(query), limit
-    while True:
-        if query.text:
-            ids = best_records(space, Record.Kind.CHANGE, query, wanted, in_force(as_of, "record__change__"))
-        else:
-            newest = space.changes.filter(in_force(as_of)).order_by("-created_at", "-pk")
-            ids = list(newest.values_list("pk", flat=True)[:wanted])
-        holding = resolve_superseded(space, ids, as_of)
-        then = held_during(space, ids, query.period) if ids and query.period and not as_of else []
-        found = [*then, *(holding[pk] for pk in ids if pk in holding)]
-        found = distinct_changes(each for each in found if not each.is_hidden)
-        if len(found) >= limit or len(ids) < wanted:
-            return found[:limit]
-        wanted *= 4
-
-
-def held_during(space: Space, change_ids: list[int], period: Period) -> list[ChangeState]:
-    """Of these changes and the rest of their lines, those that were true in a period and have given way since."""
+def _find_held_during(space: Space, change_ids: list[int], period: Period) -> list[ChangeState]:
+    """Return the changes, of these and the rest of their lines, that were true in a period and have given way since."""
     targets = space.changes.filter(pk__in=change_ids).values("target__record")
-    line = list_changes(space).filter(in_force(), target__record__in=targets).order_by("effective_at")
-    return [
-        each
-        for each in get_states(line.filter(Q(effective_at__lt=period.end) | Q(kind=Change.Kind.CORRECTION)))
-        if each.state == Change.State.SUPERSEDED and (until := each.position.held_until) and until > period.start
-    ]
+    line = list_changes(space).filter(in_force(), target__record__in=targets).order_by("effective_at", "pk")
+    begun = get_states(line.filter(Q(effective_at__lt=period.end) | Q(kind=Change.Kind.CORRECTION)))
+    superseded = [each for each in begun if each.state == Change.State.SUPERSEDED]
+    return [each for each in superseded if each.position.held_until and each.position.held_until > period.start]

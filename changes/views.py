@@ -15,7 +15,7 @@ from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, get_target
 from changes.decisions import CHANGE_RULES
 from changes.forms import ChangeForm
 from changes.models import Change
-from changes.recall import current_hits, recall_changes
+from changes.recall import Recall
 from changes.review import build_comparison_context
 from changes.state import states
 from changes.state.states import directory
@@ -34,8 +34,9 @@ def listing(request: HttpRequest, space: Space) -> HttpResponse:
     query, status = request.GET.get("q", "").strip(), request.GET.get("status", "")
     context: dict[str, object] = {"query": query, "status": status, "tabs": TABS}
     if query:
-        context["targets"] = [hit for kind in services.TARGET_KINDS for hit in current_hits(space, kind, query, 8)]
-        context["change_states"] = recall_changes(space, query, 12)
+        recall = Recall(space, query)
+        context["targets"] = [hit for own in recall.find_all(services.TARGET_KINDS, 8).values() for hit in own]
+        context["change_states"] = recall.find_changes(12)
     else:
         page = paginate(directory(space, status), "created_at", request.GET.get("before"), 40)
         context |= {"page": page, "change_states": states.get_states(page)}
@@ -119,7 +120,9 @@ def render_form(request: HttpRequest, space: Space, target: RecordSpan) -> HttpR
         "form": ChangeForm(initial=initial),
         "copies": copies,
         "query": query,
-        "hits": [hit for kind in kinds for hit in current_hits(space, kind, query, 4) if hit.record != record],
+        "hits": [
+            hit for own in Recall(space, query).find_all(kinds, 4).values() for hit in own if hit.record != record
+        ],
     }
     return TemplateResponse(request, "changes/write.html", context)
 

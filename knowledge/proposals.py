@@ -18,7 +18,7 @@ from spaces.lib.masking import mask
 from spaces.models import Record, Role, Space, Status
 from spaces.models.actor import Actor
 from spaces.quotes import Quote, QuoteFinder
-from spaces.search.engine import search
+from spaces.search.engine import Search
 from spaces.search.highlight import best_clause
 from spaces.search.query import Query
 from spaces.transactions import writes
@@ -51,9 +51,8 @@ def find_evidence(space: Space, quote: str, place: Record | None) -> Evidence:
     A hook stores a prompt with its credentials masked, so a quote that has one is also tried masked, and kept so.
     """
     quote = limits.check_text(quote, "The quote", limits.QUOTE).strip()
-    visible = visibility.is_visible("record", chat_recall=space.chat_recall)
     queries = [Query(""), Query(quote[: limits.QUERY], is_literal=True)]
-    said = (hit.record for each in queries for hit in search(space, Record.Kind.MESSAGE, each, MESSAGES_TRIED, visible))
+    said = (hit.record for each in queries for hit in Search(space, each).find(Record.Kind.MESSAGE, MESSAGES_TRIED))
     is_citable = place and place.kind in memories.CITABLE_KINDS and not visibility.is_hidden(space, place)
     for record in chain([place] if place and is_citable else [], said):
         if (finder := QuoteFinder(record.current)).locate(quote, 0):

@@ -6,7 +6,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 
 from changes.coverage.repeats import build_warnings, changes_against
-from changes.recall import is_covered
+from changes.models import is_covered
 from knowledge import relations
 from knowledge.experience.submissions import find_submission
 from knowledge.memories import duplicates, wikilinks
@@ -62,7 +62,7 @@ class MemoryQueue(Queue[Memory]):
 
     def card(self, item: Memory) -> dict[str, Any]:
         submission = find_submission(item)
-        rules = Q(record__memory__kind__in=[Memory.Kind.RULE, Memory.Kind.WORKFLOW])
+        rules = (Memory.Kind.RULE, Memory.Kind.WORKFLOW)
         return memory_card(item) | {
             "said_at": Memory.objects.filter(pk=item.pk).values_list(SAID_AT, flat=True).first(),
             "against": changes_against(item.space, item.record),

@@ -14,7 +14,7 @@ from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.masking import mask_json
 from spaces.models import Space
 from spaces.models.actor import AGENT, Actor
-from spaces.services import BY_UUID, resolve_space
+from spaces.services import list_spaces, resolve_space
 
 __all__ = ["call_tool"]
 
@@ -45,9 +45,9 @@ def call_tool(name: str, arguments: Any, only: Space | None = None, *, actor: Ac
 
 def run(tool: Tool, values: dict[str, Any], only: Space | None) -> Result:
     schema.refuse_if_upgraded()
-    visible = None if only is None else BY_UUID(uuid=only.uuid)
+    visible = None if only is None else list_spaces(only.uuid)
     if visible == []:
         raise NotFoundError("This server's space has been deleted.")
     if tool.takes_space:
         return tool.function(resolve_space(values.pop("space_id"), visible), **values)
-    return tool.function(visible or list(Space.objects.all()), **values)
+    return tool.function(visible or list_spaces(), **values)

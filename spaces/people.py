@@ -4,17 +4,14 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from spaces.db.prepared import Prepared, parameter
+from spaces.db import sql
 from spaces.lib.acting import Person
 from spaces.lib.errors import ForbiddenError, NotFoundError
 
 __all__ = ["find_user", "folded", "for_command", "list_users", "to_person", "user_named", "with_id"]
 
-FIELDS = ("pk", "username", "is_superuser")
-FIRST_ADMINISTRATOR = Prepared(
-    lambda: User.objects.filter(is_superuser=True).order_by("pk").values_list(*FIELDS, "is_active")[:1]
-)
-ACTIVE = Prepared(lambda: User.objects.filter(pk=parameter("key"), is_active=True).values_list(*FIELDS))
+_FIRST_ADMINISTRATOR = "SELECT id, username, is_active FROM auth_user WHERE is_superuser ORDER BY id LIMIT 1"
+_ACTIVE = "SELECT username, is_superuser FROM auth_user WHERE id = %(id)s AND is_active"
 
 
 def to_person(user: User) -> Person:
@@ -47,9 +44,10 @@ def with_id(user_id: int | None) -> Person | None:
     """The person who left some work behind, or nobody if it was done without accounts."""
     if user_id is None:
         return None
-    if not (rows := ACTIVE(key=user_id)):
+    if not (rows := sql.fetch(_ACTIVE, id=user_id)):
         raise ForbiddenError(_("That account is disabled."))
-    return Person(*rows[0])
+    name, is_administrator = rows[0]
+    return Person(user_id, name, bool(is_administrator))
 
 
 def for_command(name: str | None = None) -> Person | None:
@@ -59,8 +57,8 @@ def for_command(name: str | None = None) -> Person | None:
     """
     if name:
         return with_id(user_named(name).pk)
-    for *fields, is_active in FIRST_ADMINISTRATOR():
+    for user_id, username, is_active in sql.fetch(_FIRST_ADMINISTRATOR):
         if not is_active:
             raise ForbiddenError(_("The first administrator's account is disabled. Name another with --user."))
-        return Person(*fields)
+        return Person(user_id, username, is_administrator=True)
     return None

@@ -1,14 +1,16 @@
+"""Settings of the whole installation, each a JSON object under a name."""
+
+import json
 from typing import Any
 
-from spaces.db.prepared import Prepared, parameter
+from spaces.db import sql
 from spaces.models import Preference
 from spaces.transactions import write_transaction
 
-VALUE = Prepared(lambda: Preference.objects.filter(name=parameter("name")).values_list("value"))
-
 
 def get(name: str) -> dict[str, Any]:
-    return next((dict(value) for (value,) in VALUE(name=name)), {})
+    rows = sql.fetch("SELECT value FROM spaces_preference WHERE name = %(name)s", name=name)
+    return dict(json.loads(rows[0][0])) if rows else {}
 
 
 def put(name: str, value: dict[str, Any]) -> None:

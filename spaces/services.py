@@ -8,9 +8,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from spaces.accounts import audit, members, roles
-from spaces.db import postings, staging
+from spaces.db import postings, sql, staging
 from spaces.db.locks import Lock
-from spaces.db.prepared import Prepared, parameter
 from spaces.lib import acting, limits
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import as_uuid
@@ -19,11 +18,11 @@ from spaces.models import AuditEntry, Record, Right, Role, Space
 from spaces.transactions import write_transaction, writes
 
 __all__ = [
-    "BY_UUID",
     "building_spaces",
     "create_space",
     "delete_space",
     "is_name_taken",
+    "list_spaces",
     "owned_space",
     "purge_deleted_spaces",
     "resolve_space",
@@ -33,7 +32,15 @@ __all__ = [
     "update_space",
 ]
 
-BY_UUID = Prepared(lambda: Space.objects.filter(uuid=parameter("uuid")))
+_SPACE = sql.Columns(Space, "space")
+# The rule of `Space.objects`.
+_VISIBLE_SPACES = f"""
+    SELECT {_SPACE} FROM spaces_space space
+    WHERE NOT is_deleted AND (
+        %(is_unrestricted)s OR (%(person)s = 0 AND NOT has_members)
+        OR id IN (SELECT space_id FROM spaces_membership WHERE user_id = %(person)s)
+    ) AND (%(uuid)s IS NULL OR uuid = %(uuid)s)
+    ORDER BY is_sample, id"""
 DELETE_BATCH = 300
 DEFAULT_PERSONAS = {
     Space.Kind.WORK.value: gettext_lazy(
@@ -135,11 +142,19 @@ def set_chat_sources(space: Space, enabled: bool) -> None:
     space.save(update_fields=["chat_sources"])
 
 
+def list_spaces(uuid: UUID | None = None) -> list[Space]:
+    """Return the acting person's spaces, or the one of them with this id. Every tool call begins with it."""
+    rows = sql.fetch(
+        _VISIBLE_SPACES, uuid=uuid, person=acting.person_id() or 0, is_unrestricted=acting.is_unrestricted()
+    )
+    return [_SPACE.require(iter(row)) for row in rows]
+
+
 def resolve_space(reference: str | UUID | None, visible: list[Space] | None = None) -> Space:
     """Find a space by id or name. With no reference, it is the only space, or the only one that is not a sample."""
     if visible is None and reference and (uuid := as_uuid(reference)):
-        visible = BY_UUID(uuid=uuid) or None
-    spaces = list(Space.objects.all()) if visible is None else visible
+        visible = list_spaces(uuid) or None
+    spaces = list_spaces() if visible is None else visible
     if reference:
         name = " ".join(str(reference).split()).casefold()
         matches = [space for space in spaces if space.uuid == as_uuid(reference) or space.name.casefold() == name]

@@ -16,16 +16,12 @@ from django.utils.translation import gettext as _
 
 from spaces.db import schema
 from spaces.db.locking import write_lock
-from spaces.db.prepared import Prepared, parameter
 from spaces.db.sqlite import erasure
 from spaces.lib.errors import NotFoundError
 from spaces.models import Space, Thread
 
 P = ParamSpec("P")
 T = TypeVar("T")
-LOCK_ROW = Prepared(
-    lambda: Space.objects.select_for_update(no_key=True).order_by().filter(pk=parameter("space")).values_list("pk")
-)
 
 
 class SpaceDeletedError(NotFoundError):
@@ -90,7 +86,7 @@ def space_key(subject: Model) -> int:
 def lock_space(write: Write, space_id: int) -> None:
     """Lock a space's row. Only a member finds it, so nobody else can write, whichever way they came."""
     if space_id not in write.locked_spaces:
-        if not LOCK_ROW(space=space_id):
+        if not Space.objects.select_for_update(no_key=True).filter(pk=space_id).order_by().values_list("pk"):
             raise SpaceDeletedError(_("This space has been deleted."))
         write.locked_spaces.add(space_id)
 

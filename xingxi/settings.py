@@ -51,15 +51,6 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 
-# A flag has its memory's id, so it must be looked for first.
-REVIEW_QUEUES = [
-    "knowledge.review.FlagQueue",
-    "knowledge.review.MemoryQueue",
-    "changes.review.ChangeQueue",
-    "chat.summaries.review.SummaryQueue",
-    "knowledge.review.RelationQueue",
-]
-
 # All must be able to run asynchronously. See StaticFilesMiddleware.
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -3,26 +3,25 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from changes.copies.source_copies import find_in_sources, says_same
 from changes.coverage.answers import find_final_answers
 from changes.coverage.claims import has_same_words, is_restatement, is_taken_from
 from changes.coverage.covers import WITHHELD_KINDS, RecordSpan, get_target, quoted_by
 from changes.coverage.repeats import share
 from changes.models import in_force
-from changes.recall import current_hits
+from changes.recall import Recall
 from changes.state.states import get_states, list_changes
 from spaces.lib import limits
 from spaces.lib.clauses import split_clauses
 from spaces.lib.sentences import CLAUSE_END, sentences
 from spaces.models import Addition, Record, Space, Status
 from spaces.quotes import through_excerpts
-from spaces.search.engine import search
+from spaces.search.engine import Search
 from spaces.search.highlight import best_clause
 from spaces.search.hits import Hit
 from spaces.search.query import Query
 from spaces.search.query.terms import required_terms
+from spaces.search.scope import Scope
 
 PER_KIND = 20
 CLAUSES = 8
@@ -107,8 +106,9 @@ def find_dependent(space: Space, target: RecordSpan) -> Iterator[Copy]:
 
 def _search(space: Space, text: str) -> list[Hit]:
     query = Query(text[: limits.QUERY], is_literal=True)
-    hits = [hit for kind in WITHHELD_KINDS for hit in current_hits(space, kind, query, PER_KIND)]
-    hits += search(space, Record.Kind.MEMORY, query, PER_KIND, Q(record__memory__status=Status.PENDING))
+    hits = [hit for own in Recall(space, query).find_all(WITHHELD_KINDS, PER_KIND).values() for hit in own]
+    if pending := frozenset(space.memories.filter(status=Status.PENDING).values_list("pk", flat=True)):
+        hits += Search(space, query).find(Record.Kind.MEMORY, PER_KIND, Scope(records=pending, with_unconfirmed=True))
     return sorted(hits, key=lambda hit: -hit.likeness)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from changes.coverage.covers import RecordSpan
 from changes.coverage.repeats import share
-from changes.recall import current_hits
+from changes.recall import Recall
 from spaces.lib import limits
 from spaces.lib.sentences import clauses, sentences
 from spaces.lib.spans import Span
@@ -19,7 +19,7 @@ PASSAGES = 20
 def find_in_sources(space: Space, text: str, least: float = 0) -> Iterator[RecordSpan]:
     """Of each matching passage, the parts that say a text, or else its best sentence if that has `least` of it."""
     query, terms = Query(text[: limits.QUERY], is_literal=True), required_terms(text)
-    for hit in current_hits(space, Record.Kind.SOURCE, query, PASSAGES):
+    for hit in Recall(space, query).find(Record.Kind.SOURCE, PASSAGES):
         spans = list(find_restatements(hit.text, text))
         if not spans and (best := best_sentence(hit.text, text)):
             spans = [best] if share(terms, required_terms(hit.text[slice(*best)])) >= least else []

@@ -2,57 +2,40 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Any
 
-from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery, Value
-from django.db.models.functions import Coalesce
+from django.db.models import BigIntegerField
 
 from changes.coverage.repeats import repeated_by
-from changes.state.states import (
-    ChangeState,
-    changes_touching,
-    covered_passages,
-    distinct_changes,
-    has_changes,
-    resolve_superseded,
-)
-from spaces.db.prepared import Prepared, list_parameter
-from spaces.models import Addition, Record, Space, Status
+from changes.state.loading import has_changes
+from changes.state.states import ChangeState, changes_touching, covered_passages, distinct_changes, resolve_superseded
+from spaces.db.sql import among, fetch
+from spaces.models import Addition, Space, Status
+from spaces.models.privacy import fetch_in_sight, in_sight_sql
 from spaces.search.hits import Hit
 
-LAST_KEY = Value(BigIntegerField.MAX_BIGINT, BigIntegerField())
-
-
-def prompts() -> QuerySet[Record]:
-    """The user's messages in the conversation of the outer query's record."""
-    return Record.objects.filter(thread=OuterRef("thread"), kind=Record.Kind.MESSAGE)
-
-
-def with_question() -> QuerySet[Record, Any]:
-    before = Subquery(prompts().filter(pk__lt=OuterRef("pk")).order_by("-pk").values("pk")[:1])
-    return Record.objects.filter(pk__in=list_parameter("keys")).values_list("pk", before)
-
-
-def final_answers() -> QuerySet[Record, Any]:
-    following = Subquery(prompts().filter(pk__gt=OuterRef("pk")).order_by("pk").values("pk")[:1])
-    answers = Record.objects.filter(
-        thread=OuterRef("thread"), kind=Record.Kind.ANSWER, pk__gt=OuterRef("pk"), pk__lt=OuterRef("stop")
-    )
-    messages = Record.objects.filter(pk__in=list_parameter("keys")).alias(stop=Coalesce(following, LAST_KEY))
-    return messages.values_list(Subquery(answers.order_by("-pk").values("pk")[:1]), flat=True)
-
-
-WITH_QUESTION, FINAL_ANSWERS = Prepared(with_question), Prepared(final_answers)
+_QUESTIONS = f"""
+    SELECT id, (SELECT id FROM spaces_record WHERE thread_id = answer.thread_id AND kind = 'message'
+                AND position < answer.position ORDER BY position DESC LIMIT 1)
+    FROM spaces_record answer WHERE {among("id", "keys")}"""
+_NEXT_MESSAGE = """
+    SELECT position FROM spaces_record WHERE thread_id = message.thread_id AND kind = 'message'
+    AND position > message.position ORDER BY position LIMIT 1"""
+_FINAL_ANSWERS = f"""
+    SELECT (SELECT id FROM spaces_record WHERE thread_id = message.thread_id AND kind = 'answer'
+            AND position > message.position AND position < coalesce(({_NEXT_MESSAGE}), {BigIntegerField.MAX_BIGINT})
+            ORDER BY position DESC LIMIT 1)
+    FROM spaces_record message WHERE {among("id", "keys")} AND {in_sight_sql("message")} ORDER BY id"""
 
 
 def find_questions(answer_ids: Collection[int]) -> dict[int, int]:
-    """The key of the message that each answer follows."""
-    return {pk: question for pk, question in WITH_QUESTION(keys=list(answer_ids)) if question}
+    """Return the key of the message that each answer follows."""
+    rows = fetch(_QUESTIONS, keys=list(answer_ids)) if answer_ids else ()
+    return {key: question for key, question in rows if question}
 
 
 def find_final_answers(message_ids: Iterable[int]) -> list[int]:
-    """The key of the last answer to each message. An agent's earlier ones only tell what it is about to do."""
-    return list(filter(None, FINAL_ANSWERS(keys=list(message_ids))))
+    """Return the key of the last answer to each message. An agent's earlier ones only tell what it is about to do."""
+    return [key for (key,) in fetch_in_sight(_FINAL_ANSWERS, keys=list(message_ids)) if key]
 
 
 def find_answer_changes(space: Space, hits: list[Hit], as_of: datetime | None = None) -> list[list[ChangeState]]:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from changes.coverage.beside import ShownPassage, changes_on
+from changes.coverage.beside import changes_on
+from changes.coverage.ties import ShownPassage
 from changes.state.states import ChangeState
 from spaces.lib.sentences import clauses
 from spaces.lib.spans import Span

@@ -8,22 +8,24 @@ from django.utils.translation import gettext as _
 from changes.coverage.beside import changes_on, quoted
 from changes.coverage.claims import find_retired_claims
 from changes.coverage.covers import old_wordings
-from changes.models import Change, in_force
+from changes.models import Change
+from changes.state.conditions import IS_CURRENT
+from changes.state.loading import has_changes
 from changes.state.states import (
     ChangeState,
     changes_touching,
     covered_passages,
     distinct_changes,
-    has_changes,
     list_changes,
     resolve_superseded,
 )
 from spaces import quotes
 from spaces.lib import limits
 from spaces.models import Record, Space
-from spaces.search.engine import best_records
+from spaces.search.engine import Search
 from spaces.search.query import Query
 from spaces.search.query.terms import required_terms
+from spaces.search.scope import Scope
 
 CANDIDATES = 12
 MOST = 0.75
@@ -41,7 +43,7 @@ def changes_against(space: Space, record: Record) -> list[ChangeState]:
 def repeated_by(space: Space, text: str, as_of: datetime | None = None) -> list[ChangeState]:
     """The changes in force whose old statement a text repeats, in nearly the same words."""
     query = Query(text[: limits.QUERY], is_literal=True)
-    ids = best_records(space, Record.Kind.CHANGE, query, CANDIDATES, in_force(as_of, "record__change__"))
+    ids = Search(space, query, IS_CURRENT).find_keys(Record.Kind.CHANGE, CANDIDATES, Scope(as_of=as_of))
     holding, terms = resolve_superseded(space, ids, as_of), required_terms(text)
     changes = list(list_changes(space).filter(pk__in=holding))
     wordings = old_wordings(*changes)

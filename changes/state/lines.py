@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.db.models import Q
+from django.utils import timezone
 
-from changes.models import Change, Cover, in_force
-from spaces.db.prepared import Prepared, list_parameter
+from changes.models import Change
+from changes.state.conditions import COVERS_IN_FORCE
+from spaces.db.sql import among, read_time
 from spaces.lib.spans import Span
+from spaces.models.privacy import fetch_in_sight, in_sight_sql
 
 
 class CoverRow(NamedTuple):
@@ -36,18 +37,20 @@ class CoverRow(NamedTuple):
         return self.end is None or 2 * (min(self.end, span[1]) - max(self.start, span[0])) > span[1] - span[0]
 
 
-@lru_cache(maxsize=8)
-def covers_reader(applying: Q) -> Prepared[Any]:
-    covers = Cover.objects.filter(applying, record__in=list_parameter("records"))
-    fields = ("change__effective_at", "change_id", "change__created_at", "change__kind", "record_id", "start", "end")
-    return Prepared(lambda: covers.values_list(*fields))
+_COVERS = f"""
+    SELECT change.effective_at, cover.change_id, change.created_at, change.kind, record.id, cover.start, cover."end"
+    FROM spaces_record record CROSS JOIN {COVERS_IN_FORCE}
+        AND {among("record.id", "records")} AND {in_sight_sql("record")}
+    ORDER BY cover.id"""
 
 
 def covers_in_force(record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, list[CoverRow]]:
-    """The covers of those of the records that have any, by record."""
+    """Return the covers of those of the records that have any, by record."""
+    rows = fetch_in_sight(_COVERS, records=list(record_ids), as_of=as_of, now=timezone.now()) if record_ids else ()
     found = defaultdict(list)
-    for row in covers_reader(in_force(as_of, "change__"))(records=list(record_ids)) if record_ids else ():
-        found[row[4]].append(CoverRow(*row))
+    for effective_at, change_id, created_at, *rest in rows:
+        row = CoverRow(read_time(effective_at), change_id, read_time(created_at), *rest)
+        found[row.record_id].append(row)
     return dict(found)
 
 

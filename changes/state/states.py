@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 
 from changes.models import Change
 from changes.state.lines import CoverRow, Position, covers_in_force, locate_in_line, pick_latest
+from changes.state.loading import load_changes
 from spaces import visibility
-from spaces.db.prepared import Prepared, list_parameter
 from spaces.lib.lookup import find
 from spaces.lib.spans import Span
 from spaces.models import Record, Space, Status
@@ -21,16 +21,6 @@ from spaces.quotes import Quote
 
 State = Change.State
 RELATED = ("record__current", "target__record__thread", "evidence__thread")
-BY_KEY = Prepared(
-    lambda: (
-        # Also another's private change, which may cover a memory. Its state then shows none of its text.
-        Change._base_manager.filter(pk__in=list_parameter("keys"))
-        .select_related(*RELATED)
-        # What no recall shows, and would take time to decode.
-        .defer(*(f"{path}__{name}" for path in ("record", "target__record", "evidence") for name in ("aliases", "at")))
-        .defer(*(f"{path}__{name}" for path in ("record__current", "target") for name in ("created_at", "details")))
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -100,11 +90,6 @@ def list_changes(space: Space) -> QuerySet[Change]:
     return space.changes.select_related(*RELATED)
 
 
-def has_changes(space: Space) -> bool:
-    """Whether any change is confirmed. Most recalls can stop at this one query."""
-    return space.changes.filter(status=Status.ACCEPTED).exists()
-
-
 def get_headings(space: Space, record_ids: Collection[int]) -> dict[int, str]:
     """The heading of each of these records that is a change. Its stored title may be one that must stay hidden."""
     return {each.change.pk: each.heading for each in get_states(list_changes(space).filter(pk__in=record_ids))}
@@ -158,10 +143,7 @@ def resolve_superseded(
     loaded: dict[int, ChangeState] = {}
     wanted = set(change_ids)
     while wanted:
-        changes = BY_KEY(keys=wanted)
-        for change in changes:
-            change.space = space
-        found = get_states(changes, as_of)
+        found = get_states(load_changes(space, wanted), as_of)
         loaded |= {each.change.pk: each for each in found}
         wanted = {each.successor for each in found if each.successor} - loaded.keys()
     return {pk: _follow_successors(loaded[pk], loaded) for pk in change_ids if pk in loaded}

@@ -3,13 +3,15 @@
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from changes.recall import CHANGES, current_hits, recall
+from changes.coverage.beside import changes_beside
+from changes.recall import CHANGES, Recall
 from changes.state.states import ChangeState, distinct_changes
 from chat.models import Message, Reference, Reply
 from chat.replies import fitting
 from chat.replies.recent import find_retired
 from chat.sessions import take_latest, unreplaced_messages
 from knowledge.memories import standing
+from knowledge.memories.search_scope import KnowledgeScope
 from knowledge.models import Memory
 from knowledge.recall.items import RecallItem
 from knowledge.recall.passages import choose_passages
@@ -21,6 +23,7 @@ from spaces.llm import model_settings
 from spaces.models import Record, Space, Version
 from spaces.search.hits import Hit
 from spaces.search.query import Query
+from spaces.search.scope import Scope
 from spaces.text.outgoing import mask_hit
 from spaces.visibility import is_visible
 
@@ -32,32 +35,34 @@ STANDING_CHARACTERS = 12_000
 MEMORY_CHARACTERS = 4_000
 RECENT_MESSAGES, RECENT_CHARACTERS = 20, 20_000
 # These hold whatever the subject, so they are given even when no word of theirs is asked about.
-PERSONAL = Q(record__memory__kind__in=[Memory.Kind.PREFERENCE, Memory.Kind.AGREEMENT])
+PERSONAL = KnowledgeScope(memory_kinds=(Memory.Kind.PREFERENCE, Memory.Kind.AGREEMENT))
 
 
 def gather(reply: Reply) -> list[Reference]:
     space, query = reply.job.space, build_query(reply.question)
     turns = recent_turns(reply)
-    not_recent = ~Q(record__in=[message.pk for message, turn in turns.items() if not turn.is_opening])
-    summarised = recall(space, Record.Kind.SUMMARY_ITEM, query, SUMMARY_ITEMS)
+    recall = Recall(space, query)
+    not_recent = Scope(except_records=frozenset(message.pk for message, turn in turns.items() if not turn.is_opening))
+    summarised = recall.find(Record.Kind.SUMMARY_ITEM, SUMMARY_ITEMS)
+    beside = [change for group in changes_beside(space, summarised, None).values() for change in group]
     # A retired statement can still stand among the recent messages, so its change comes first.
     retired = find_retired(space, list(turns))
     for message, turn in turns.items():
         turn.retired = fitting.clip_spans(retired.spans.get(message.pk, []), turn.end)
     always = standing.in_scope(space)
-    said = current_hits(space, Record.Kind.MESSAGE, query, QUOTES, among=not_recent)
+    said = recall.find(Record.Kind.MESSAGE, QUOTES, not_recent)
     found = {
-        Section.MEMORY: distinct([*cut_standing_memories(always.memories), *recall_memories(space, query)]),
+        Section.MEMORY: distinct([*cut_standing_memories(always.memories), *recall_memories(recall)]),
         Section.QUOTE: [hit for hit in map(Rejections(space).cut_from, said) if hit and mask_hit(hit)],
-        Section.SUMMARY: summarised.hits,
+        Section.SUMMARY: summarised,
     }
     spans = {
         section: [(hit.record.current, hit.start, min(hit.end, hit.start + MEMORY_CHARACTERS)) for hit in hits]
         for section, hits in found.items()
     }
     memories = [hit.record for hit in found[Section.MEMORY]]
-    passages = choose_passages(space, query, PASSAGES, memories) if space.chat_sources else []
-    foremost = distinct_changes([*retired.changes, *summarised.changes])[:CHANGES]
+    passages = choose_passages(recall, PASSAGES, memories) if space.chat_sources else []
+    foremost = distinct_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]
     shown = distinct_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
     changes = {each.change.pk: change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
     recalled = [
@@ -117,12 +122,12 @@ def turn_reference(reply: Reply, number: int, message: Message) -> Reference:
     return Reference(reply=reply, section=Section.RECENT, number=number, **place)
 
 
-def recall_memories(space: Space, query: Query) -> list[Hit]:
-    relevant = current_hits(space, Record.Kind.MEMORY, query, MEMORIES)
+def recall_memories(recall: Recall) -> list[Hit]:
+    relevant = recall.find(Record.Kind.MEMORY, MEMORIES)
     personal = [
         hit
-        for asked in (query, Query(""))
-        for hit in current_hits(space, Record.Kind.MEMORY, asked, PERSONAL_MEMORIES, among=PERSONAL)
+        for asked in (recall, Recall(recall.space, ""))
+        for hit in asked.find(Record.Kind.MEMORY, PERSONAL_MEMORIES, PERSONAL)
     ]
     kept = distinct(personal)[:PERSONAL_MEMORIES]
     return distinct([*relevant[: MEMORIES - len(kept)], *kept, *relevant])[:MEMORIES]

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
-
+from changes.recall import Recall
 from changes.state.states import ChangeState
 from chat.models import Message
 from chat.replies.context import build_query
 from knowledge.recall.items import RecallItem
-from knowledge.recall.ranking import ENOUGH_SHARE, PER_KIND, recall
-from spaces.models import Record, Space
-from spaces.search.query import Query
+from knowledge.recall.ranking import PER_KIND, recall_items
+from knowledge.recall.relevance import ENOUGH_SHARE
+from spaces.models import Record
 from spaces.search.ranking.strength import StrengthScorer
+from spaces.search.scope import Scope
 
 SHOWN = 5
 
@@ -25,19 +25,16 @@ class Listing:
 
 def list_matches(question: Message) -> Listing:
     """The best items, but not the message itself, nor an earlier asking in the same words."""
-    space, query = question.session.space, build_query(question)
-    found = recall(space, query, PER_KIND, among=~Q(record=question.pk), once=True)
+    recall = Recall(question.session.space, build_query(question))
+    found = recall_items(recall, PER_KIND, Scope(except_records=frozenset([question.pk]), one_per_source=True))
     asked = (Record.Kind.MESSAGE, question.body.strip())
     items = [item for item in found.items if (item.record.kind, item.hit.text.strip()) != asked][:SHOWN]
-    leading = select_strong_matches(space, query, found.changes)
+    leading = select_strong_matches(recall.strength, found.changes)
     shown = {each.change.pk for each in (*leading, *(change for item in items for change in item.changes))}
     return Listing(leading, items, [each for each in found.changes if each.change.pk not in shown])
 
 
-def select_strong_matches(space: Space, query: Query, changes: list[ChangeState]) -> list[ChangeState]:
+def select_strong_matches(scorer: StrengthScorer, changes: list[ChangeState]) -> list[ChangeState]:
     """Recall gives any change that shares a word with the query. These hold as much of it as an item must."""
-    if not changes:
-        return []
-    scorer = StrengthScorer(space, query)
     wordings = ((each, f"{each.title}\n{each.body}\n{each.old_title}\n{each.old_text}") for each in changes)
     return [each for each, wording in wordings if scorer.measure(scorer.held_by(wording)).share >= ENOUGH_SHARE]

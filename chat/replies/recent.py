@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from changes.coverage.repeats import repeated_by
-from changes.state.states import ChangeState, covered_passages, has_changes
+from changes.state.loading import has_changes
+from changes.state.states import ChangeState, covered_passages
 from chat.models import Message, Role
 from chat.replies import references
 from spaces.lib.spans import Span, merged

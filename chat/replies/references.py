@@ -6,7 +6,8 @@ from django.db.models import F, Prefetch, QuerySet
 from django.db.models.functions import Substr
 from django.utils.translation import gettext as _
 
-from changes.coverage.beside import ShownPassage, changes_on, with_titles
+from changes.coverage.beside import changes_on, with_titles
+from changes.coverage.ties import ShownPassage
 from changes.state.states import ChangeState, changes_touching, covered_passages, resolve_superseded
 from chat.models import Message, Reference, Reply, Role
 from spaces import visibility

@@ -9,7 +9,8 @@ from operator import attrgetter
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes.coverage.beside import ShownPassage, has_retired_title, untouched
+from changes.coverage.beside import has_retired_title, untouched
+from changes.coverage.ties import ShownPassage
 from knowledge.sources.ledger import Range
 from spaces import quotes, visibility
 from spaces.db.lists import any_of

@@ -4,16 +4,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
-from django.db.models import Q
-
+from changes.recall import Recall
 from knowledge.experience.relevance import about_file, is_same_file, is_strong, relevant, strip_task_words
 from knowledge.memories import graph
+from knowledge.memories.search_scope import KnowledgeScope
 from knowledge.models import Memory, Relation, Usage
 from knowledge.models.lesson import Fact, Scope
 from spaces.lib import repositories
-from spaces.models import Space
 from spaces.search.query import Query
-from spaces.search.ranking.strength import StrengthScorer
 
 SCOPE_WEIGHT, RULE_WEIGHT, FEEDBACK_WEIGHT, GRAPH_WEIGHT = 0.4, 0.15, 0.35, 0.25
 GRAPH_SEEDS = 5
@@ -74,10 +72,12 @@ class Standing(Ranked):
         return "low" if self.memory.open_flag else "reliable"
 
 
-def rank(space: Space, request: Request) -> list[Ranked]:
-    hits = relevant(space, request.subject, Q(record__memory__kind__in=request.kinds), request.as_of)
+def rank(recall: Recall, request: Request) -> list[Ranked]:
+    """Return the best lessons for a request. `recall` is of its subject."""
+    space = recall.space
+    hits = relevant(recall, KnowledgeScope(memory_kinds=request.kinds, as_of=request.as_of))
     text = {hit.record.pk: share for hit, share in hits}
-    scorer = StrengthScorer(space, request.subject)
+    scorer = recall.strength
     strong = {hit.record.pk for hit, _share in hits if is_strong(hit, scorer)}
     whole = {hit.record.pk for hit, _share in hits if scorer.measure(hit.held).share > 0.99}
     proximity = graph_proximity(dict(list(text.items())[:GRAPH_SEEDS]), request)

@@ -8,35 +8,24 @@ from typing import Any, NamedTuple
 
 from django.db import OperationalError
 from django.db.models import F
-from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from knowledge.models import AgentRecall, Memory, ServedMemory, ServedRecord, Usage
 from spaces.db import bulk
 from spaces.db.faults import is_busy
-from spaces.db.prepared import Prepared, list_parameter, parameter
+from spaces.db.lists import any_of
 from spaces.lib import acting, credentials
 from spaces.models import Record, Space
 from spaces.models.actor import Actor
-from spaces.models.privacy import PER_PERSON
 from spaces.search.hits import Hit
 from spaces.transactions import SpaceDeletedError, write_transaction
 
 LOG_SIZE = 500  # for each person and tool, so that a chatty one cannot push out a recall that awaits feedback
 WAIT_SECONDS = 0.2
 LULL, LONGEST_UNSAVED = timedelta(seconds=0.1), timedelta(seconds=3)
+TOOL_WITH_ID = "memory_recall"
 # The tools whose results an agent is asked to give feedback on. Only they count towards a memory's recalls.
-RATED_TOOLS = ("memory_recall", "recall")
-
-EXISTING = Prepared(lambda: Record.objects.filter(pk__in=list_parameter("keys")).values_list("pk", flat=True))
-LOGGED = Prepared(
-    lambda: (
-        AgentRecall.objects.filter(space=parameter("space"), tool=parameter("tool"))
-        .filter(Exact(PER_PERSON, parameter("person")))
-        .order_by("-pk")
-        .values_list("pk", flat=True)
-    )
-)
+RATED_TOOLS = (TOOL_WITH_ID, "recall")
 
 
 class Served(NamedTuple):
@@ -58,11 +47,11 @@ unsaved: deque[Entry] = deque(maxlen=LOG_SIZE)
 def log(
     space: Space, actor: Actor, tool: str, query: str, served: Iterable[Served], scope: dict[str, Any] | None = None
 ) -> AgentRecall:
-    """Log a recall: at once if it is rated and the lock is free, else soon. Its id is good for feedback either way."""
+    """Log a recall: soon, or at once if the agent is given its id, which it may take to another process."""
     recall = AgentRecall(space_id=space.pk, tool=tool, task=query, scope=scope or {}, **actor.fields)
     if actor.kind == Actor.Kind.AGENT:
         unsaved.append((recall, list({each.record_id: each for each in served}.values())))
-    if tool in RATED_TOOLS:
+    if tool == TOOL_WITH_ID:
         save_if_free(space.pk)
     return recall
 
@@ -108,7 +97,8 @@ def take(space_id: int) -> list[Entry]:
 def save(entries: list[Entry]) -> None:
     """Save one space's recalls, except those that found something which has been deleted since."""
     with write_transaction(first := entries[0][0]):
-        alive = set(EXISTING(keys={each.record_id for _recall, served in entries for each in served}))
+        keys = {each.record_id for _recall, served in entries for each in served}
+        alive = set(Record.objects.filter(pk__in=any_of(keys)).values_list("pk", flat=True))
         entries = [(recall, served) for recall, served in entries if all(each.record_id in alive for each in served)]
         for recall, _served in entries:
             recall.task = credentials.mask(recall.task)[0]
@@ -126,8 +116,9 @@ def save(entries: list[Entry]) -> None:
             memories = [Memory(pk=each.record_id, space_id=first.space_id) for each in served if each.is_memory]
             if memories and recall.tool in RATED_TOOLS:
                 count(memories, "recalled")
-        for tool, person in {(recall.tool, recall.private_to_id or 0) for recall, _served in entries}:
-            if oldest := LOGGED(space=first.space_id, tool=tool, person=person)[LOG_SIZE:]:
+        for tool, person in {(recall.tool, recall.private_to_id) for recall, _served in entries}:
+            logged = AgentRecall.objects.filter(space=first.space_id, tool=tool, private_to=person)
+            if oldest := list(logged.order_by("-pk").values_list("pk", flat=True)[LOG_SIZE:]):
                 AgentRecall.objects.filter(pk__in=oldest).delete()
 
 

@@ -3,17 +3,14 @@
 import re
 from datetime import datetime
 
-from django.db.models import Q
-
-from changes.recall import current_hits
+from changes.recall import Recall
 from knowledge.models import MemoryFile
 from knowledge.models.lesson import Lesson
-from spaces.db.lists import any_of
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
-from spaces.search.query import Query
 from spaces.search.ranking.strength import StrengthScorer
+from spaces.search.scope import Scope
 
 # Nearly every coding task says these, so sharing one says nothing.
 TASK_WORDS = re.compile(
@@ -32,10 +29,10 @@ def strip_task_words(task: str) -> str:
     return TASK_WORDS.sub(" ", task).strip() or task
 
 
-def relevant(space: Space, subject: Query, among: Q, as_of: datetime | None) -> list[tuple[Hit, float]]:
+def relevant(recall: Recall, scope: Scope) -> list[tuple[Hit, float]]:
     """The memories that bear on a task, each with its text relevance, where the best is 1."""
-    hits = current_hits(space, Record.Kind.MEMORY, subject, CANDIDATES, as_of, among)
-    if not subject.text:
+    hits = recall.find(Record.Kind.MEMORY, CANDIDATES, scope)
+    if not recall.query.text:
         return [(hit, 1.0) for hit in hits]
     hits = [hit for hit in hits if bears_on_task(hit)]
     return [(hit, share) for hit in hits if (share := hit.score / hits[0].score) >= SHARE_OF_BEST]
@@ -68,7 +65,7 @@ def about_file(space: Space, path: str, as_of: datetime | None) -> set[int]:
         return set()
     namesakes = MemoryFile.objects.filter(memory__space=space, path__endswith=path.rpartition("/")[2])
     keys = {pk for pk, own in namesakes.values_list("memory", "path") if is_same_file(own, path)}
-    hits = current_hits(space, Record.Kind.MEMORY, "", CANDIDATES, as_of, Q(record__in=any_of(keys)))
+    hits = Recall(space, "").find(Record.Kind.MEMORY, CANDIDATES, Scope(as_of=as_of, records=frozenset(keys)))
     return {hit.record.pk for hit in hits}
 
 

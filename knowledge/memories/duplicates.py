@@ -2,15 +2,14 @@
 
 import re
 
-from django.db.models import Q
-
-from changes.recall import current_hits
+from changes.recall import Recall
 from knowledge.memories.scope import binds_only_elsewhere
+from knowledge.memories.search_scope import KnowledgeScope
 from knowledge.models import Memory
 from spaces.lib import limits
 from spaces.lib.sentences import split
 from spaces.models import Record, Space, Status
-from spaces.search.engine import search
+from spaces.search.engine import Search
 from spaces.search.hits import Hit
 from spaces.search.query import Query
 
@@ -29,18 +28,18 @@ def build_query(memory: Memory) -> str:
     return SUBJECT.sub(" ", f"{memory.title}\n{memory.body}")[: limits.QUERY]
 
 
-def search_confirmed(memory: Memory, query: str, limit: int, among: Q | None = None) -> list[Hit]:
-    others = ~Q(record=memory.pk) & (among or Q())
-    return current_hits(memory.space, Record.Kind.MEMORY, Query(query, is_literal=True), limit, among=others)
+def search_confirmed(memory: Memory, query: str, limit: int, kinds: tuple[str, ...] | None = None) -> list[Hit]:
+    others = KnowledgeScope(except_records=frozenset([memory.pk]), memory_kinds=kinds)
+    return Recall(memory.space, Query(query, is_literal=True)).find(Record.Kind.MEMORY, limit, others)
 
 
-def find_similar(memory: Memory, limit: int = 3, among: Q | None = None) -> list[Hit]:
-    return [hit for hit in search_confirmed(memory, build_query(memory), limit, among) if hit.likeness >= SIMILAR]
+def find_similar(memory: Memory, limit: int = 3) -> list[Hit]:
+    return [hit for hit in search_confirmed(memory, build_query(memory), limit) if hit.likeness >= SIMILAR]
 
 
 def search_pending(memory: Memory, query: str, limit: int) -> list[Hit]:
-    others = Q(record__memory__status=Status.PENDING) & ~Q(record=memory.pk)
-    return search(memory.space, Record.Kind.MEMORY, Query(query, is_literal=True), limit, others)
+    others = KnowledgeScope(except_records=frozenset([memory.pk]), memory_status=Status.PENDING, with_unconfirmed=True)
+    return Search(memory.space, Query(query, is_literal=True)).find(Record.Kind.MEMORY, limit, others)
 
 
 def find_duplicates(memory: Memory) -> list[Hit]:
@@ -56,7 +55,7 @@ def find_similar_to_text(space: Space, text: str) -> list[Hit]:
         return []
     stretches = (text[start:end] for start, end in split(text, STRETCH))
     hits = [
-        hit for each in stretches if each.strip() for hit in current_hits(space, Record.Kind.MEMORY, each, LIKE_TEXT)
+        hit for each in stretches if each.strip() for hit in Recall(space, each).find(Record.Kind.MEMORY, LIKE_TEXT)
     ]
     best = {hit.record.pk: hit for hit in sorted(hits, key=lambda hit: hit.score)}
     return sorted(best.values(), key=lambda hit: -hit.score)[:LIKE_TEXT]

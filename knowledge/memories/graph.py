@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from changes.recall import is_covered
+from changes.models import is_covered
 from knowledge.models import Relation
 from spaces.models import Status
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from changes.recall import is_covered
+from changes.models import is_covered
 from knowledge.models import Memory, Source
 from spaces.models import Citation, Record, Space, Status, Version
 from spaces.search.filtering import with_all_words

@@ -8,8 +8,12 @@ from changes.state.states import ChangeState
 from knowledge.models import Memory
 from spaces.lib import repositories
 from spaces.models import Record, Space, Thread
+from spaces.models.privacy import fetch_in_sight, in_sight_sql
 
 RULE_KINDS = (Memory.Kind.RULE, Memory.Kind.WORKFLOW)
+_REPOSITORIES = f"""
+    SELECT DISTINCT repository FROM spaces_thread thread
+    WHERE space_id = %(space)s AND repository > '' AND {in_sight_sql("thread")}"""
 
 
 def get_repository(record: Record) -> str:
@@ -18,13 +22,21 @@ def get_repository(record: Record) -> str:
     return record.thread.repository if record.thread else ""
 
 
+def list_repositories(space: Space) -> list[str]:
+    """Return the repositories in which conversations were held."""
+    return [name for (name,) in fetch_in_sight(_REPOSITORIES, space=space.pk)]
+
+
+def list_same_repositories(space: Space, repository: str) -> frozenset[str]:
+    """Return the names that a repository has in a space's conversations."""
+    return frozenset(name for name in list_repositories(space) if repositories.is_same(name, repository))
+
+
 def list_repository_threads(space: Space, repository: str) -> QuerySet[Thread]:
-    """The conversations in a repository or, with none, in any."""
-    named = space.threads.exclude(repository="")
-    if not repository:
-        return named
-    names = named.values_list("repository", flat=True).distinct()
-    return named.filter(repository__in=[name for name in names if repositories.is_same(name, repository)])
+    """Return the conversations in a repository or, with none, in any."""
+    if repository:
+        return space.threads.filter(repository__in=list_same_repositories(space, repository))
+    return space.threads.exclude(repository="")
 
 
 def binds_only_elsewhere(record: Record, repository: str) -> bool:

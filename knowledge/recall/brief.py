@@ -1,21 +1,19 @@
 """What an agent should know as a session starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from django.db.models import Q
-
-from changes.recall import current_hits
+from changes.recall import Recall
 from changes.state.states import ChangeState
 from knowledge.memories import standing
-from knowledge.memories.scope import list_repository_threads
+from knowledge.memories.scope import list_same_repositories
 from knowledge.recall.items import RecallItem, mask_items, without_rejected
 from knowledge.recall.ranking import add_changes
 from knowledge.recall.rejections import Rejections
 from spaces.lib import limits
-from spaces.models import Record, Space
-from spaces.review.queues import count_pending
+from spaces.models import Record, Space, Thread
 from spaces.search.hits import Hit
+from spaces.search.scope import Scope
 
 CONVERSATIONS = 3
 
@@ -26,27 +24,32 @@ class Brief:
     standing: list[RecallItem]
     changes: list[ChangeState]  # in the place of standing memories
     last_prompts: list[RecallItem]
-    pending: int
 
 
-def build_brief(space: Space, repository: str, as_of: datetime | None = None, *, among: Q | None = None) -> Brief:
-    """The brief for the repository with this identity, or for none. `among` is a condition on the last prompts."""
+def build_brief(space: Space, repository: str, as_of: datetime | None = None, *, thread: Thread | None = None) -> Brief:
+    """Return the brief for the repository with this identity, or for none. `thread` is the session's own."""
     always = standing.in_scope(space, repository, as_of)
     items = [RecallItem(Hit.opening(memory.record, limits.MEMORY_BODY)) for memory in always.memories]
     add_changes(space, items, as_of)
-    recent = last_prompts(space, repository, as_of, among or Q())
-    return Brief(repository, mask_items(items), always.changes, mask_items(recent), count_pending(space))
+    scope = Scope(
+        as_of=as_of,
+        except_threads=frozenset([thread.pk] if thread else []),
+        repositories=list_same_repositories(space, repository) if repository else None,
+    )
+    return Brief(repository, mask_items(items), always.changes, mask_items(_find_last_prompts(space, scope)))
 
 
-def last_prompts(space: Space, repository: str, as_of: datetime | None, among: Q) -> list[RecallItem]:
-    """The last words that still stand of the latest conversations in a repository, or with none, of any."""
-    if repository:
-        among &= Q(record__thread__in=list_repository_threads(space, repository))
+def _find_last_prompts(space: Space, scope: Scope) -> list[RecallItem]:
+    """Return the last words that still stand of each of the latest conversations."""
+    recall = Recall(space, "")
     rejections = Rejections(space)
     items: list[RecallItem] = []
-    while len(items) < CONVERSATIONS and (found := current_hits(space, Record.Kind.MESSAGE, "", 1, as_of, among)):
+    while len(items) < CONVERSATIONS and (found := recall.find(Record.Kind.MESSAGE, 1, scope)):
         record = found[0].record
         kept = list(without_rejected(rejections, map(RecallItem, found)))
-        among &= ~Q(record__thread=record.thread_id) if kept else ~Q(record=record)
+        if kept and record.thread_id:
+            scope = replace(scope, except_threads=scope.except_threads | {record.thread_id})
+        else:
+            scope = replace(scope, except_records=scope.except_records | {record.pk})
         items += kept
     return items

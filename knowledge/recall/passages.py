@@ -3,36 +3,37 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from django.db.models import Q
-
 from changes.coverage.repeats import repeated_by
-from changes.state.states import distinct_changes, has_changes
+from changes.recall import Recall
+from changes.state.loading import has_changes
+from changes.state.states import distinct_changes
+from knowledge.memories.search_scope import KnowledgeScope
 from knowledge.models import Source
 from knowledge.recall.items import RecallItem
-from knowledge.recall.ranking import PER_KIND, Ranking, add_changes
+from knowledge.recall.ranking import PER_KIND, add_changes, rank_items
+from knowledge.recall.relevance import is_relevant
 from spaces.lib.sentences import outside
 from spaces.lib.spans import Span
-from spaces.models import Citation, Record, Space
+from spaces.models import Citation, Record
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
-from spaces.search.query import Query
 from spaces.search.query.terms import EVERYDAY_TERMS, content_tokens, required_terms
 from spaces.text.outgoing import mask_hit
 
-# These speak through their memory or their change, and only while that is confirmed.
-INDIRECT = Q(record__source__channel__in=[Source.Channel.SUBMISSION, Source.Channel.EXPLANATION])
+# The others speak through their memory or their change, and only while that is confirmed.
+DIRECT = KnowledgeScope(except_channels=(Source.Channel.SUBMISSION, Source.Channel.EXPLANATION))
 
 
-def choose_passages(space: Space, query: Query, limit: int, memories: list[Record]) -> list[RecallItem]:
+def choose_passages(recall: Recall, limit: int, memories: list[Record]) -> list[RecallItem]:
     """The best passages, each with the changes that bear on it, and without the words that `memories` cite."""
-    ranking = Ranking(space, query, "", None, ~INDIRECT, once=False)
+    space = recall.space
     citations = list(
         Citation.objects.filter(owner__in=memories).select_related("version__record").defer("version__body")
     )
     items = [
         replace(item, hit=hit)
-        for item in ranking.ranked([Record.Kind.SOURCE], PER_KIND)
-        if is_wanted(ranking, item) and mask_hit(item.hit) and (hit := uncited(ranking, item.hit, citations))
+        for item in rank_items(recall, [Record.Kind.SOURCE], PER_KIND, DIRECT)
+        if is_wanted(recall, item) and mask_hit(item.hit) and (hit := uncited(recall, item.hit, citations))
     ][:limit]
     add_changes(space, items, None)
     if has_changes(space):
@@ -41,19 +42,19 @@ def choose_passages(space: Space, query: Query, limit: int, memories: list[Recor
     return items
 
 
-def is_wanted(ranking: Ranking, item: RecallItem) -> bool:
+def is_wanted(recall: Recall, item: RecallItem) -> bool:
     """Small talk such as "OK, thanks" is matched in full by chance, so everyday words alone must match a title."""
-    is_everyday = EVERYDAY_TERMS.issuperset(content_tokens(ranking.query.text))
-    return not item.is_weak and (not is_everyday or bool(ranking.scorer.held_by(item.title)))
+    is_everyday = EVERYDAY_TERMS.issuperset(content_tokens(recall.query.text))
+    return not item.is_weak and (not is_everyday or bool(recall.strength.held_by(item.title)))
 
 
-def uncited(ranking: Ranking, hit: Hit, citations: list[Citation]) -> Hit | None:
+def uncited(recall: Recall, hit: Hit, citations: list[Citation]) -> Hit | None:
     """The hit or, if it is cited, its longest other part that still matches and is more than a heading."""
     if not (cited := list(cited_spans(hit, citations))):
         return hit
     parts = [hit.within(start, end, analyse(hit.text[start:end])) for start, end in outside(hit.text, cited)]
-    known = required_terms(f"{hit.record.current.title}\n{ranking.query.text}")
-    telling = [part for part in parts if ranking.is_enough(part) and required_terms(part.text) - known]
+    known = required_terms(f"{hit.record.current.title}\n{recall.query.text}")
+    telling = [part for part in parts if is_relevant(part, recall.strength) and required_terms(part.text) - known]
     return max(telling, key=lambda part: len(part.text), default=None)
 
 

@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from django.db.models import Q
-
+from changes.recall import Recall
 from changes.state.states import ChangeState, changes_touching, covered_passages, distinct_changes
 from knowledge.memories.scope import other_repository
 from knowledge.recall import ranking
@@ -15,6 +14,7 @@ from spaces.models import Addition, Record, Space, Thread
 from spaces.search.query import Query
 from spaces.search.query.terms import required_terms
 from spaces.search.ranking.strength import MatchStrength, StrengthScorer
+from spaces.search.scope import Scope
 
 Kind = Record.Kind
 
@@ -49,12 +49,13 @@ def choose_prompt_context(
     text = prompt if len(prompt) <= limits.QUERY else f"{prompt[: half - 1]}\n{prompt[-half:]}"
     # A model takes longer to load than a hook may wait, and a guess is too weak to be given unasked.
     query = Query(text, by_meaning=False, is_literal=True)
-    among = Q(record__thread=None) | ~Q(record__thread=thread) if thread else None
-    found = ranking.recall(space, query, CANDIDATES, kinds=MOST, repository=repository, among=among)
+    recall = Recall(space, query)
+    others = Scope(except_threads=frozenset([thread.pk] if thread else []))
+    found = ranking.recall_items(recall, CANDIDATES, others, kinds=MOST, repository=repository)
     leeway = LEEWAY if ABOUT_ONESELF.search(query.text) else 1
     known, told = {each.version_id for each in given}, required_terms(query.text)
     items: list[RecallItem] = []
-    scorer = StrengthScorer(space, query)
+    scorer = recall.strength
     for item in mask_items(without_rejected(Rejections(space), found.items)):
         item.strength = scorer.measure(item.hit.held)  # Words that were cut out count for nothing.
         kind, terms = Kind(item.record.kind), required_terms(item.hit.text)

@@ -4,12 +4,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from spaces.db.lists import any_of
 from spaces.lib.limits import shorten
+from spaces.lib.masking import MARKS
 from spaces.lib.sentences import outside, sentences
 from spaces.lib.spans import Span, merged
-from spaces.models import Citation, Record, Space, Status
-from spaces.quotes import with_originals
+from spaces.models import Citation, Record, Space
+from spaces.models.privacy import fetch_in_sight, in_sight_sql
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.text.outgoing import mask_passage
@@ -18,6 +18,28 @@ __all__ = ["Rejections"]
 
 WARNING = "The user rejected a proposal made of “{words}”. Do not take those words as a rule or a fact."
 WORDS_SHOWN = 80
+
+# A merged memory is archived too, but lives on in the one that was kept. An excerpt leads on to its original.
+_REJECTED = f"""
+    WITH cited AS (
+        SELECT id, version_id FROM spaces_citation WHERE owner_id IN (
+            SELECT record_id FROM knowledge_memory
+            WHERE space_id = %(space)s AND status = 'archived' AND merged_into_id IS NULL
+            UNION ALL
+            SELECT record_id FROM changes_change WHERE space_id = %(space)s AND status = 'archived'
+        )
+    ), quoted AS (
+        SELECT id FROM cited
+        UNION ALL
+        SELECT original.id FROM cited CROSS JOIN spaces_version excerpt CROSS JOIN spaces_citation original
+        WHERE excerpt.id = cited.version_id AND original.owner_id = excerpt.record_id
+    )
+    SELECT citation.version_id, citation.start, citation."end", citation.quote, thread.repository
+    FROM quoted CROSS JOIN spaces_citation citation
+    JOIN spaces_version version ON version.id = citation.version_id
+    JOIN spaces_record record ON record.id = version.record_id
+    JOIN spaces_thread thread ON thread.id = record.thread_id
+    WHERE citation.id = quoted.id AND record.kind = 'message' AND {in_sight_sql("record")}"""
 
 
 class _Quote(NamedTuple):
@@ -33,13 +55,15 @@ class Rejections:
 
     def __init__(self, space: Space) -> None:
         self.space = space
+        self._upheld: dict[str, bool] = {}
 
     def warn(self, hit: Hit) -> str:
         """Return what an agent must be told with a hit, or "" if none of it was rejected."""
         if hit.record.kind != Record.Kind.MESSAGE or not self._quotes:
             return ""
         version = hit.record.current
-        stored = replace(hit, text=version.body[hit.start : hit.end])  # The hit's own may be masked.
+        is_masked = any(mark in hit.text for mark in MARKS)
+        stored = replace(hit, text=version.body[hit.start : hit.end]) if is_masked else hit
         spans = self._find_spans(stored)
         words = [mask_passage(version, hit.start + start, stored.text[start:end]) for start, end in spans]
         return WARNING.format(words="”, “".join(shorten(each, WORDS_SHOWN) for each in words)) if words else ""
@@ -57,8 +81,9 @@ class Rejections:
         parts = [_normalise(title[start:end]) for start, end in sentences(title)]
         cut_part = parts[-1] if title.endswith("…") else ""
         return any(
-            wording in "".join(parts) or (cut_part and wording.startswith(cut_part))
-            for wording, _repository in self._wordings
+            (wording in "".join(parts) or (cut_part and wording.startswith(cut_part))) and not self._is_upheld(text)
+            for (wording, _repository), text in self._wordings.items()
+            if wording
         )
 
     def _find_spans(self, hit: Hit) -> list[Span]:
@@ -70,38 +95,32 @@ class Rejections:
             (max(quote.start - hit.start, 0), quote.end - hit.start)
             for quote in self._quotes
             if quote.version_id == hit.record.current_id and quote.start < hit.end and hit.start < quote.end
+            if not self._is_upheld(quote.text)
         ]
-        repeated = [
-            (start, end)
-            for start, end in sentences(hit.text)
-            if (_normalise(hit.text[start:end]), thread.repository) in self._wordings
-        ]
+        repeated = [span for span in sentences(hit.text) if self._is_repeat(hit.text[slice(*span)], thread.repository)]
         return merged([*quoted, *repeated])
+
+    def _is_repeat(self, sentence: str, repository: str) -> bool:
+        wording = _normalise(sentence)
+        text = self._wordings.get((wording, repository))
+        return bool(wording and text and not self._is_upheld(text))
 
     @cached_property
     def _quotes(self) -> list[_Quote]:
-        # A merged memory is archived too, but lives on in the one that was kept.
-        memories = self.space.memories.filter(status=Status.ARCHIVED, merged_into=None).values_list("pk", flat=True)
-        changes = self.space.changes.filter(status=Status.ARCHIVED).values_list("pk", flat=True)
-        if not (owners := list(memories.union(changes))):
-            return []
-        citations = with_originals(Citation.objects.filter(owner__in=any_of(owners)))
-        rows = citations.filter(version__record__kind=Record.Kind.MESSAGE).values_list(
-            "version", "start", "end", "quote", "version__record__thread__repository"
-        )
-        quotes = [_Quote(*row) for row in rows]
-        upheld = self._find_upheld({quote.text for quote in quotes})
-        return [quote for quote in quotes if quote.text not in upheld]
-
-    def _find_upheld(self, texts: set[str]) -> set[str]:
-        """Those of some quotes that are also the evidence of a confirmed memory or change."""
-        kinds = [Record.Kind.MEMORY, Record.Kind.CHANGE]
-        confirmed = Citation.objects.filter(owner__space=self.space, owner__kind__in=kinds, owner__is_live=True)
-        return set(confirmed.filter(quote__in=any_of(texts)).values_list("quote", flat=True))
+        return [_Quote(*row) for row in fetch_in_sight(_REJECTED, space=self.space.pk)]
 
     @cached_property
-    def _wordings(self) -> set[tuple[str, str]]:
-        return {(wording, quote.repository) for quote in self._quotes if (wording := _normalise(quote.text))}
+    def _wordings(self) -> dict[tuple[str, str], str]:
+        """Each quote's text, by its normal form and its repository."""
+        return {(_normalise(quote.text), quote.repository): quote.text for quote in self._quotes}
+
+    def _is_upheld(self, text: str) -> bool:
+        """Whether a rejected quote is also the evidence of a confirmed memory or change."""
+        if text not in self._upheld:
+            kinds = [Record.Kind.MEMORY, Record.Kind.CHANGE]
+            confirmed = Citation.objects.filter(owner__space=self.space, owner__kind__in=kinds, owner__is_live=True)
+            self._upheld[text] = confirmed.filter(quote=text).exists()
+        return self._upheld[text]
 
 
 def _normalise(sentence: str) -> str:

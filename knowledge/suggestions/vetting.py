@@ -1,11 +1,11 @@
 """The reasons, beyond its own words, why a statement is not proposed."""
 
-from django.db.models import Q
 from django.db.models.functions import Substr
 
-from changes.coverage.beside import ShownPassage, untouched
+from changes.coverage.beside import untouched
 from changes.coverage.repeats import repeated_by
-from changes.state.states import has_changes
+from changes.coverage.ties import ShownPassage
+from changes.state.loading import has_changes
 from knowledge.models import Memory
 from knowledge.suggestions.likeness import says_already
 from knowledge.suggestions.prose import TYPED
@@ -13,8 +13,9 @@ from knowledge.suggestions.statements import Statement, sets_a_scene
 from spaces.lib import repositories
 from spaces.models import Record, Space, Status
 from spaces.quotes import Quote
-from spaces.search.engine import search
+from spaces.search.engine import Search
 from spaces.search.query import Query
+from spaces.search.scope import Scope
 
 EARLIER_TURNS = 100
 MEMORIES_COMPARED = 8
@@ -52,5 +53,6 @@ def is_in_a_scene(message: Record) -> bool:
 
 def is_known(space: Space, text: str, repository: str) -> bool:
     """Whether a memory says it already, be that confirmed, waiting or rejected."""
-    hits = search(space, Record.Kind.MEMORY, Query(text, by_meaning=False, is_literal=True), MEMORIES_COMPARED, Q())
+    search = Search(space, Query(text, by_meaning=False, is_literal=True))
+    hits = search.find(Record.Kind.MEMORY, MEMORIES_COMPARED, Scope(with_unconfirmed=True))
     return any(says_already(hit.text, text) and not holds_elsewhere(hit.record.memory, repository) for hit in hits)

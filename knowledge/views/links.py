@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes.recall import current_hits
+from changes.recall import Recall
 from changes.state.states import current_changes
 from knowledge import memories, relations, sources
 from knowledge.memories import duplicates
@@ -86,7 +86,7 @@ def add_quote(request: HttpRequest, space: Space, memory_id: UUID) -> HttpRespon
     roles.check_may_decide(OWNER, memory)
     if request.method == "GET":
         query = request.GET.get("q", "").strip()
-        hits = current_hits(space, Record.Kind.SOURCE, query or duplicates.build_query(memory), CHOICES)
+        hits = Recall(space, query or duplicates.build_query(memory)).find(Record.Kind.SOURCE, CHOICES)
         return TemplateResponse(request, "knowledge/add_quote.html", {"memory": memory, "query": query, "hits": hits})
     values = QuoteForm(request.POST).values()
     source = sources.get_source(space, request.POST.get("source", ""))

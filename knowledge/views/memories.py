@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from changes.coverage.repeats import changes_against
-from changes.recall import recall, recall_changes
+from changes.recall import Recall, recall
 from changes.state import states
 from knowledge import memories, relations, sources
 from knowledge.memories import queries, standing, wikilinks
@@ -48,7 +48,7 @@ def library(request: HttpRequest, space: Space) -> HttpResponse:
     found, before = queries.filter_as_of(found, as_of) if as_of else found, request.GET.get("before")
     page = paginate_exact_first(found, before) if chosen["q"] else paginate(found, "updated_at", before, PAGE)
     changed = states.current_changes(space, [memory.pk for memory in page], as_of)
-    changes = recall_changes(space, chosen["q"], 6, as_of) if chosen["q"] or as_of else []
+    changes = Recall(space, chosen["q"]).find_changes(as_of=as_of) if chosen["q"] or as_of else []
     context = {
         "page": page,
         "source": source,

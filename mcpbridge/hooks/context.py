@@ -75,14 +75,14 @@ class Context:
         return [format_change(each, other_repository(each, self.repository)) for each in changes]
 
 
-def format_brief(brief: Brief) -> Context:
+def format_brief(brief: Brief, pending: int) -> Context:
     """The standing memories come first. They leave room for the rest, which is short."""
     context = Context(limits.BRIEF, brief.repository)
-    if not (brief.standing or brief.changes or brief.last_prompts or brief.pending):
+    if not (brief.standing or brief.changes or brief.last_prompts or pending):
         return context
     place = f" This repository is {shorten(brief.repository, NAME)}." if brief.repository else ""
     recent = [(item, format_last_prompt(item)) for item in brief.last_prompts]
-    waiting = [f"Items that wait for the user's review in Xingxi: {brief.pending}."] if brief.pending else []
+    waiting = [f"Items that wait for the user's review in Xingxi: {pending}."] if pending else []
     closing = len("".join(waiting)) + LEFT_OUT_ROOM
     keep_free = closing + sum(len(line) + 1 for line in [RECENT_HEADING, *(line for _item, line in recent)] if recent)
     context.add([BRIEF_HEADING + place, *[STANDING_HEADING] * bool(brief.standing or brief.changes)])

@@ -1,6 +1,5 @@
 """Answers one event of an agent's session: stores its turn, chooses what to add, and logs both."""
 
-from django.db.models import Q
 from django.utils import timezone
 
 from chat.capture import hooks, withheld
@@ -9,6 +8,7 @@ from knowledge import suggestions
 from knowledge.recall import brief, prompt_context
 from mcpbridge.hooks import context, failures
 from mcpbridge.hooks.reports import Report
+from mcpbridge.pending import count_pending
 from spaces.lib import limits
 from spaces.models import Addition, HookEvent, Imported, Space
 from spaces.transactions import write_transaction, writes
@@ -36,8 +36,7 @@ def answer(space: Space, report: Report) -> str:
 def add_context(space: Space, report: Report, logged: HookEvent) -> str:
     thread = hooks.find_thread(space, report.identity)
     if report.kind == Kind.START:
-        others = ~Q(record__thread=thread) if thread else None
-        added = context.format_brief(brief.build_brief(space, logged.repository, among=others))
+        added = context.format_brief(brief.build_brief(space, logged.repository, thread=thread), count_pending(space))
     else:
         given = Addition.objects.filter(event__space=space, event__session_key=logged.session_key)
         earlier = list(given.select_related("version").defer("version__body"))

@@ -1,7 +1,8 @@
 """Any item whole, for `read`."""
 
 from changes.coverage import answers
-from changes.coverage.beside import ShownPassage, changes_on, quoted
+from changes.coverage.beside import changes_on, quoted
+from changes.coverage.ties import ShownPassage
 from changes.state import states
 from changes.state.states import ChangeState, Covered, changes_touching, covered_passages, current_changes
 from knowledge.recall.items import KIND_NAMES

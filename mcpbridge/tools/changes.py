@@ -3,7 +3,7 @@ from typing import Literal
 from pydantic import Field
 
 from changes import services
-from changes.recall import recall_changes
+from changes.recall import Recall
 from changes.state import states
 from changes.state.states import directory
 from chat import summaries
@@ -112,6 +112,6 @@ def memory_change_recall(
     space: Space, caller: Actor, query: Query = "", limit: Limit = 6, as_of: Time | None = None, offset: Offset = 0
 ) -> Result:
     """Recall the changes in force, by the old wording or the new."""
-    found = recall_changes(space, query, limit, as_of)
+    found = Recall(space, query).find_changes(limit, as_of)
     recall_log.log(space, caller, "memory_change_recall", query, (recall_log.Served(c.change.pk, False) for c in found))
     return results.listing("changes", list(map(shapes.change, found)), offset)

@@ -2,6 +2,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from changes.recall import Recall
 from changes.services import Statement, get_record
 from knowledge import proposals, suggestions
 from knowledge.experience import recall_log
@@ -13,6 +14,7 @@ from knowledge.recall.items import KIND_NAMES, mask_items, warn_of_rejected
 from mcpbridge.output import reading, shapes
 from mcpbridge.output.items import Budget
 from mcpbridge.output.results import Result
+from mcpbridge.pending import count_pending
 from mcpbridge.tools.knowledge import MemoryKind
 from mcpbridge.tools.registry import Group, Offset, Time
 from spaces.lib import limits, repositories
@@ -22,7 +24,7 @@ from spaces.lib.masking import mask
 from spaces.models import Record, Space
 from spaces.models.actor import Actor
 from spaces.quotes import Quote
-from spaces.review.queues import count_pending
+from spaces.search.scope import Scope as SearchScope
 
 group = Group("everyday")
 
@@ -57,7 +59,9 @@ def recall(
     )
     if query.strip():
         most = max(budget // CHARACTERS_AN_ITEM, 3)
-        found = ranking.recall(space, query, most, kinds=wanted, repository=repository, as_of=as_of)
+        found = ranking.recall_items(
+            Recall(space, query), most, SearchScope(as_of=as_of), kinds=wanted, repository=repository
+        )
         items, changes = mask_items(warn_of_rejected(space, found.items)), found.changes
     else:
         start = brief.build_brief(space, repository, as_of)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, WithJsonSchema
 
-from changes.recall import CHANGES, recall_changes
+from changes.recall import Recall
 from changes.state.states import current_changes, distinct_changes
 from knowledge.experience import feedback, ranking, recall_log, submissions
 from knowledge.memories import graph, standing
@@ -117,10 +117,12 @@ def memory_recall(
         as_of=as_of,
         current_file="".join(lesson.Scope(files=[current_file]).checked().files),
     )
-    items, always = ranking.rank(space, request), standing.in_scope(space, request.repository, as_of)
+    recall = Recall(space, request.subject)
+    items = ranking.rank(recall, request)
+    always = standing.in_scope(space, request.repository, as_of)
     asked_decisions = replace(request, kinds=(Memory.Kind.DECISION,), limit=DECISIONS, graph_depth=0)
-    decisions = [] if knowledge_types else ranking.rank(space, asked_decisions)
-    changes = distinct_changes([*always.changes, *recall_changes(space, request.subject, CHANGES, as_of)])
+    decisions = [] if knowledge_types else ranking.rank(recall, asked_decisions)
+    changes = distinct_changes([*always.changes, *recall.find_changes(as_of=as_of)])
     given = list(map(ranking.as_standing, always.memories))
     beside = {
         **side_list("standing", given),

@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from django.db.models import Prefetch, Q, prefetch_related_objects
+from django.db.models import Q, prefetch_related_objects
 from pydantic import Field
 
 from changes.recall import Recalled
@@ -8,6 +8,7 @@ from changes.state.states import current_changes
 from knowledge import compilation, memories, sources
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
+from knowledge.recall.owners import attach_owners
 from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result
 from mcpbridge.tools.arguments import Arguments
@@ -69,7 +70,7 @@ def source_search(
 
 
 def passages_result(found: Recalled, offset: int) -> Result:
-    prefetch_related_objects([hit.record for hit in found.hits], "source")
+    attach_owners([hit.record for hit in found.hits])
     passages = [shapes.passage(hit) | shapes.beside(changes) for hit, changes in found.rows]
     return shapes.recalled("passages", passages, found, offset, note="Raw material that the owner has not confirmed.")
 
@@ -126,11 +127,9 @@ def context_get(
     """Recall confirmed memories with their evidence. Call it before answering anything that the owner may have
     recorded."""
     found = logged_recall(space, caller, "context_get", query, limit, as_of)
-    prefetch_related_objects(
-        [hit.record for hit in found.hits],
-        Prefetch("memory", Memory.objects.select_related("flag")),
-        quotes.prefetch_evidence(),
-    )
+    records = [hit.record for hit in found.hits]
+    attach_owners(records)
+    prefetch_related_objects(records, quotes.prefetch_evidence())
     entries = [shapes.entry(hit.record.memory, hit.text) | shapes.beside(changes) for hit, changes in found.rows]
     return shapes.recalled("entries", entries, found, offset)
 

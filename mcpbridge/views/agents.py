@@ -16,6 +16,7 @@ from knowledge.models import Feedback, Memory
 from knowledge.recall.brief import build_brief
 from mcpbridge.hooks.activity import list_activity
 from mcpbridge.hooks.context import format_brief
+from mcpbridge.pending import count_pending
 from spaces.lib import limits, repositories
 from spaces.models import Space
 from spaces.models.actor import OWNER
@@ -54,7 +55,7 @@ def brief(request: HttpRequest, space: Space) -> HttpResponse:
     latest = space.hook_events.order_by("at").values_list("repository", flat=True).last() or ""
     typed = limits.check_line(request.GET.get("repository", latest), _("Repository"), limits.REFERENCE, required=False)
     standing = Memory.objects.of(space).accepted().filter(is_standing=True).order_by("standing_in", "-updated_at")
-    text = format_brief(build_brief(space, repositories.identify(typed))).text
+    text = format_brief(build_brief(space, repositories.identify(typed)), count_pending(space)).text
     changed = current_changes(space, [memory.pk for memory in standing])
     rows = [(memory, changed.get(memory.pk)) for memory in standing]
     values = {"text": text, "repository": typed, "repositories": known_repositories(space), "standing": rows}

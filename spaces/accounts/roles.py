@@ -4,16 +4,14 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from spaces.db.prepared import Prepared, parameter
+from spaces.db import sql
 from spaces.lib import acting
 from spaces.lib.errors import ForbiddenError
-from spaces.models import Grant, Membership, Right, Role
+from spaces.models import Grant, Right, Role
 from spaces.models.actor import Actor
 from spaces.transactions import space_key
 
-ROLE = Prepared(
-    lambda: Membership.objects.filter(space=parameter("space"), user=acting.PERSON).values_list("role", flat=True)
-)
+_ROLE = "SELECT role FROM spaces_membership WHERE space_id = %(space)s AND user_id = %(person)s"
 REFUSALS = {
     Role.READER: gettext_lazy("Only a member of this space can do that."),
     Role.CONTRIBUTOR: gettext_lazy("A reader cannot add, propose or use the model. Ask an owner of this space."),
@@ -30,7 +28,8 @@ def get_role(subject: Model) -> Role | None:
     """The role in a space, given as itself or as one of its rows. It is read afresh, so a new one holds at once."""
     if not acting.person() or acting.is_unrestricted():
         return Role.OWNER
-    return next(map(Role, ROLE(space=space_key(subject))), None)
+    rows = sql.fetch(_ROLE, space=space_key(subject), person=acting.person_id())
+    return Role(rows[0][0]) if rows else None
 
 
 def may(subject: Model, needed: Role) -> bool:

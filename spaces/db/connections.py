@@ -1,12 +1,17 @@
 """What a thread does with its connection. PostgreSQL's are pooled; an SQLite one is kept, with its warm cache."""
 
+import atexit
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
+from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.signals import connection_created
+from django.dispatch import receiver
 
 from spaces.db import is_postgres
+from spaces.db.postgres import session
 
 
 def backend() -> Any:
@@ -15,8 +20,8 @@ def backend() -> Any:
 
 def release() -> None:
     """Return this thread's connection to the pool before a wait. The next query takes one that is known to work."""
-    if is_postgres():
-        backend().release()
+    if is_postgres() and not backend().in_atomic_block:
+        backend().close()
 
 
 @contextmanager
@@ -28,14 +33,23 @@ def borrowed() -> Iterator[None]:
         release()
 
 
-def preparing() -> AbstractContextManager[None]:
-    """For statements that run often. SQLite's driver keeps them all by itself."""
-    return backend().preparing() if is_postgres() else nullcontext()
-
-
 def limit_wait(seconds: float) -> None:
     """Set how long this process waits for the write lock from now on."""
     if is_postgres():
         backend().settings_dict["LOCK_SECONDS"] = seconds
     else:
         backend().settings_dict["OPTIONS"]["timeout"] = seconds
+
+
+@receiver(connection_created)
+def _configure_session(connection: Any, **_signal: Any) -> None:
+    if connection.vendor == "postgresql":
+        with connection.wrap_database_errors:
+            session.configure(connection.connection)
+
+
+@atexit.register
+def _close_pool() -> None:
+    """A pool that is left to the interpreter's exit complains of its threads."""
+    if settings.configured and is_postgres():
+        backend().close_pool()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Expression, Field
+from django.db.models.expressions import RawSQL
 
 from spaces.db import is_postgres
 
@@ -30,24 +30,8 @@ def as_array(values: list[Any]) -> str:
     return "{" + ",".join(f'"{value}"' for value in quoted) + "}"
 
 
-class Members(Expression):
-    """The right side of an `__in` lookup: a list, or a stand-in for one. `postgres.base` compiles its own."""
-
-    def __init__(self, values: object) -> None:
-        super().__init__(Field())
-        self.values = values
-
-    def parameter(self, connection: Any) -> object:
-        if not isinstance(self.values, list):
-            return self.values
-        return as_array(self.values) if connection.vendor == "postgresql" else as_json(self.values)
-
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "(SELECT value FROM json_each(%s))", [self.parameter(connection)]
-
-    def get_group_by_cols(self) -> list[Any]:
-        return []
-
-
-def any_of(values: Iterable[int | str]) -> Members:
-    return Members(list(values))
+def any_of(values: Iterable[int | str]) -> Any:
+    """Return the right side of an `__in` lookup. On PostgreSQL the driver spells out a list of any length."""
+    if is_postgres():
+        return [value for value in values if "\0" not in str(value)]
+    return RawSQL("SELECT value FROM json_each(%s)", [as_json(list(values))])

@@ -1,6 +1,7 @@
 """The database's write lock, and reads that do without it."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from django.db import connection, transaction
 
@@ -25,3 +26,15 @@ def read_snapshot() -> AbstractContextManager[None]:
     if connection.in_atomic_block:
         return nullcontext()
     return postgres.snapshot() if is_postgres() else sqlite.snapshot()
+
+
+@contextmanager
+def immediate_constraints() -> Iterator[None]:
+    """For migrations in one transaction: PostgreSQL cannot alter a table while checks of its rows are pending."""
+    if not is_postgres():
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SET CONSTRAINTS ALL IMMEDIATE")
+        yield
+        cursor.execute("SET CONSTRAINTS ALL DEFERRED")

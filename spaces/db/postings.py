@@ -6,6 +6,7 @@ this deletes for real, leaving no word of a forgotten text in the index.
 """
 
 import struct
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
@@ -21,6 +22,7 @@ ID_BYTES = 4
 TERMS_PER_STATEMENT = 2_000
 DELETE_BATCH = 5_000
 RANGE_LIMIT = 500
+LAST_CHARACTER = chr(sys.maxunicode)
 TermLists = dict[str, list[int]]
 
 
@@ -33,8 +35,6 @@ class Term(NamedTuple):
 class Dialect(Protocol):
     def append(self, partition_id: int, packed: bytes, places: dict[str, tuple[int, int]]) -> None: ...
     def newest_blocks(self, partition_id: int, term: str, size: int) -> bytes: ...
-    def read(self, statement: str, parameters: list[Any]) -> list[Any]: ...
-    def stream(self, statement: str, parameters: list[Any]) -> Iterator[Any]: ...
 
 
 def dialect() -> Dialect:
@@ -132,30 +132,32 @@ def delete_batch(partition_id: int) -> bool:
 
 def look_up(partition_id: int, terms: Iterable[str]) -> list[Term]:
     statement = f"SELECT term, passages, newest FROM search_term WHERE partition_id = %s AND {among('term')}"
-    return sorted(map(Term._make, dialect().read(statement, [partition_id, encode(terms)])))
+    return sorted(map(Term._make, _read(statement, [partition_id, encode(terms)])))
 
 
 def look_up_rare(partition_id: int, terms: Collection[str], most: int) -> list[Term]:
     """Those of the terms that join a few passages: more than one, and at most so many."""
     statement = f"""SELECT term, passages, newest FROM search_term
                     WHERE partition_id = %s AND {among("term")} AND passages BETWEEN 2 AND %s"""
-    return sorted(map(Term._make, dialect().read(statement, [partition_id, encode(terms), most])))
+    return sorted(map(Term._make, _read(statement, [partition_id, encode(terms), most])))
 
 
-def count(partition_ids: Collection[int], terms: Collection[str]) -> Counter[str]:
-    """How many passages hold each term, on several partitions together."""
-    if not terms:
-        return Counter()
-    statement = f"""SELECT term, SUM(passages) FROM search_term
-                    WHERE {among("partition_id")} AND {among("term")} GROUP BY term ORDER BY term"""
-    return Counter(dict(dialect().read(statement, [encode(partition_ids), encode(terms)])))
+def look_up_in_all(partition_ids: Iterable[int], terms: Iterable[str]) -> list[tuple[int, Term]]:
+    """Return the terms that each of some partitions has, with that partition's id."""
+    statement = f"""SELECT partition_id, term, passages, newest FROM search_term
+                    WHERE {among("partition_id")} AND {among("term")}"""
+    return [(row[0], Term(*row[1:])) for row in _read(statement, [encode(partition_ids), encode(terms)])]
 
 
-def starting_with(partition_id: int, start: str) -> Counter[str]:
-    """The first terms that begin in some way, with how many passages hold each."""
-    statement = f"""SELECT term, passages FROM search_term WHERE partition_id = %s AND term >= %s AND term < %s
-                    ORDER BY term LIMIT {RANGE_LIMIT}"""
-    return Counter(dict(dialect().read(statement, [partition_id, start, f"{start}\U0010ffff"])))
+def count_starting_with(partition_ids: Collection[int], start: str) -> Counter[str]:
+    """Return each partition's first terms that begin in some way, with how many passages hold each."""
+    first = f"""SELECT * FROM (SELECT term, passages FROM search_term WHERE partition_id = %s AND term >= %s
+                AND term < %s ORDER BY term LIMIT {RANGE_LIMIT}) AS first"""
+    parameters = [value for key in partition_ids for value in (key, start, start + LAST_CHARACTER)]
+    counts: Counter[str] = Counter()
+    for term, passages in _read(" UNION ALL ".join([first] * len(partition_ids)), parameters) if parameters else ():
+        counts[term] += passages
+    return counts
 
 
 def read_newest(partition_id: int, term: Term, most: int) -> bytes:
@@ -165,17 +167,31 @@ def read_newest(partition_id: int, term: Term, most: int) -> bytes:
     return found[-most * ID_BYTES :]
 
 
-def read_all(partition_id: int, terms: Iterable[Term]) -> dict[str, bytes]:
-    """Each term's packed ids, in no order."""
-    parts = {term.text: [term.newest] for term in terms}
-    statement = f"SELECT term, ids FROM search_block WHERE partition_id = %s AND {among('term')}"
-    for term, ids in dialect().read(statement, [partition_id, encode(parts)]):
-        parts[term].append(ids)
-    return {term: b"".join(packed) for term, packed in parts.items()}
+def read_all(partition_ids: Iterable[int], terms: list[Term]) -> dict[str, bytes]:
+    """Return each term's packed ids in some partitions, in no order."""
+    older = read_blocks(partition_ids, [term.text for term in terms if term.passages * ID_BYTES > len(term.newest)])
+    return {term.text: term.newest + older.get(term.text, b"") for term in terms}
+
+
+def read_blocks(partition_ids: Iterable[int], terms: Collection[str]) -> dict[str, bytes]:
+    """Return the packed ids that have moved out of each term's row, if any have."""
+    statement = f"SELECT term, ids FROM search_block WHERE {among('partition_id')} AND {among('term')}"
+    blocks = defaultdict(list)
+    for term, ids in _read(statement, [encode(partition_ids), encode(terms)]) if terms else ():
+        blocks[term].append(ids)
+    return {term: b"".join(packed) for term, packed in blocks.items()}
 
 
 def every_list(partition_id: int) -> Iterator[tuple[str, int, bytes]]:
     """Each stored piece of a list: its term, the term's count or 0 for a block, and its packed ids."""
     statement = """SELECT term, passages, newest FROM search_term WHERE partition_id = %s
                    UNION ALL SELECT term, 0, ids FROM search_block WHERE partition_id = %s"""
-    return dialect().stream(statement, [partition_id, partition_id])
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(statement, [partition_id, partition_id])
+        while rows := cursor.fetchmany(2_000):
+            yield from rows
+
+
+def _read(statement: str, parameters: list[Any]) -> list[Any]:
+    with connection.cursor() as cursor:
+        return list(cursor.execute(statement, parameters).fetchall())

@@ -13,7 +13,6 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db import connection
 
 from spaces.db import is_postgres, loss
-from spaces.db.connections import preparing
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder, has_content
 
@@ -116,7 +115,7 @@ def integrity_faults(path: Path) -> list[str]:
 
 def refuse_if_upgraded() -> None:
     """Raise NewerError if a newer release has migrated the database since this process started."""
-    with preparing(), connection.cursor() as cursor:
+    with connection.cursor() as cursor:
         applied = set(cursor.execute(APPLIED).fetchall())
     if is_newer(applied):
         raise NewerError("A newer release of Xingxi has upgraded the data. Restart this server to go on.")

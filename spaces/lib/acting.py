@@ -4,14 +4,13 @@ A door sets the person: a request, a socket, a tool call, a command or a job. Co
 that have no members, which is all of them until accounts are turned on.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from typing import Any
 
-from django.db.models import BooleanField, IntegerField
-
-from spaces.db.prepared import Late
+from django.db.models import BooleanField, Expression, Field, IntegerField
 
 __all__ = [
     "AUTHOR",
@@ -106,7 +105,21 @@ def author_id() -> int:
     return (sight.get().has_own and person_id()) or 0
 
 
-PERSON = Late(lambda: person_id() or 0, IntegerField())
-AUTHOR = Late(author_id, IntegerField())
-IS_UNRESTRICTED = Late(is_unrestricted, BooleanField())
-IS_NOBODY = Late(lambda: not person(), BooleanField())
+class _Current(Expression):
+    """A fact about the acting person that is read when its query runs, so that a manager can keep its filter."""
+
+    def __init__(self, read: Callable[[], int], output_field: "Field[Any, Any]") -> None:
+        super().__init__(output_field)
+        self.read = read
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self.read()]
+
+    def get_group_by_cols(self) -> list[Any]:
+        return []
+
+
+PERSON = _Current(lambda: person_id() or 0, IntegerField())
+AUTHOR = _Current(author_id, IntegerField())
+IS_UNRESTRICTED = _Current(is_unrestricted, BooleanField())
+IS_NOBODY = _Current(lambda: not person(), BooleanField())

@@ -4,7 +4,7 @@ A forward relation is not filtered, so a shared row must never point to a privat
 """
 
 from functools import cache
-from typing import ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from django.conf import settings
 from django.db import models
@@ -12,6 +12,7 @@ from django.db.models import Q
 from django.db.models.functions import Coalesce
 from django.db.models.sql import Query
 
+from spaces.db import sql
 from spaces.lib import acting
 
 M = TypeVar("M", bound="Guarded")
@@ -23,6 +24,15 @@ def in_sight(path: str = "") -> Q:
     """The condition that the row which `path` reaches ("" for itself) is shared, or is the acting person's."""
     column = f"{path}__private_to" if path else "private_to"
     return Q(**{column: None}) | Q(**{column: acting.AUTHOR}) | Q(acting.IS_UNRESTRICTED)
+
+
+def in_sight_sql(alias: str) -> str:
+    """The same condition, on a table of a hand-written statement that `fetch_in_sight` runs."""
+    return f"({alias}.private_to_id IS NULL OR {alias}.private_to_id = %(author)s OR %(is_unrestricted)s)"
+
+
+def fetch_in_sight(statement: str, **parameters: Any) -> list[Any]:
+    return sql.fetch(statement, author=acting.author_id(), is_unrestricted=acting.is_unrestricted(), **parameters)
 
 
 class GuardedManager(models.Manager[M]):

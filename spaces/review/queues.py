@@ -3,17 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
 from typing import Any, ClassVar, Generic
 
-from django.conf import settings
-from django.db.models import Func, IntegerField, QuerySet, Subquery
+from django.db.models import QuerySet, Subquery
 from django.utils.functional import Promise
-from django.utils.module_loading import import_string
 
-from spaces.accounts import roles
-from spaces.db.prepared import Prepared
-from spaces.models import Citation, Role, Space
+from spaces.models import Citation, Space
 from spaces.review.gate import M, ReviewRules
 
 
@@ -58,22 +53,3 @@ class Queue(ABC, Generic[M]):
     @abstractmethod
     def describe(self, item: M) -> Description:
         """The item for `review show`."""
-
-
-@cache
-def all_queues() -> list[Queue[Any]]:
-    return [import_string(path)() for path in settings.REVIEW_QUEUES]
-
-
-def count_pending(space: Space) -> int:
-    """How many items wait for the acting person. Unless they are a reviewer, those are their private ones."""
-    is_reviewer = roles.may(space, Role.REVIEWER)
-    return sum(counter()[0] for counter in counters(space, chat_recall=space.chat_recall, is_reviewer=is_reviewer))
-
-
-@lru_cache(maxsize=64)
-def counters(space: Space, *, chat_recall: bool, is_reviewer: bool) -> list[Prepared[int]]:
-    """Every page and `recall` gives the count, so its queries are kept. They depend on the space's switch."""
-    count = Func("pk", function="COUNT", output_field=IntegerField())
-    pending = [queue.pending(space) if is_reviewer else queue.private(space) for queue in all_queues()]
-    return [Prepared(rows.order_by().values_list(count, flat=True).all) for rows in pending if rows is not None]

@@ -1,103 +1,118 @@
-"""Searches one partition. It knows nothing of changes or switches: recall, in the changes app, supplies those."""
+"""Searches a space's index. It knows nothing of changes: `changes.recall.Recall` adds those."""
 
-from collections import Counter
-from dataclasses import replace
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
 
-from django.db.models import Q
-
+from spaces import visibility
 from spaces.models import Record, Space
-from spaces.search import hits
-from spaces.search.hits import Hit
+from spaces.search.hits import Hit, load_hits
+from spaces.search.index.partitions import SpaceIndex
 from spaces.search.query import Query
+from spaces.search.query.related import Expansion
 from spaces.search.query.time.periods import Period
-from spaces.search.ranking import context, priors, selection
+from spaces.search.ranking import priors, selection
 from spaces.search.ranking.candidates import CandidateSet
-from spaces.search.ranking.scoring import Candidate
+from spaces.search.ranking.rerank import pick_best, rerank
+from spaces.search.ranking.scoring import Candidate, Scorer
+from spaces.search.ranking.strength import StrengthScorer
+from spaces.search.reader import PassageReader
+from spaces.search.scope import EVERYTHING, Scope
 
 CANDIDATES = 64
-# A record's further passages must be much better than another record's first.
-REPEAT_DISCOUNT = 0.6
 # The kinds whose time is when they were said. A source's is only when it was added.
 DATED_KINDS = (Record.Kind.MESSAGE, Record.Kind.ANSWER, Record.Kind.SUMMARY_ITEM)
 
-
-def search(space: Space, kind: str, query: Query, limit: int, allowed: Q, *, once: bool = False) -> list[Hit]:
-    """The best passages that pass `allowed`, a condition on Passage; for an empty query, the newest.
-
-    Only a source can give several passages, and with `once` it too gives only its best.
-    """
-    if not query.text:
-        return hits.newest(space, kind, limit, allowed)
-    period = query.period if kind in DATED_KINDS else None
-    if query.names_only_time and period and (listed := _list_period(space, kind, query, period, limit, allowed)):
-        return listed
-    if not (candidate_set := CandidateSet.open(space, kind, query, allowed)):
-        return []
-    candidates = candidate_set.gather(max(CANDIDATES, 2 * limit), limit, period)
-    if kind == Record.Kind.MESSAGE:
-        candidates = weigh_as_messages(candidates, candidate_set)
-    else:
-        candidates = list(filter(candidate_set.scorer.is_match, candidates))
-    if period:
-        priors.weigh_time(candidates, candidate_set.load_times(candidates), period)
-    priors.put_guesses_last(candidates)
-    if kind == Record.Kind.MESSAGE and query.is_sentence:
-        best = selection.choose(pick_best(candidates, len(candidates), once=True), candidate_set, limit)
-    else:
-        best = pick_best(candidates, limit, once=once or kind != Record.Kind.SOURCE)
-    found = hits.load_hits(best, candidate_set.scorer)
-    if once and kind == Record.Kind.SOURCE:
-        matches = Counter(candidate.record_id for candidate in candidates)
-        found = [replace(hit, has_siblings=matches[hit.record.pk] > 1) for hit in found]
-    return found
+# Passages' keys in order, each with the fields that ranking gives its hit.
+_Ranked = dict[int, dict[str, Any]]
 
 
-def _list_period(space: Space, kind: str, query: Query, period: Period, limit: int, allowed: Q) -> list[Hit]:
-    """What was said in a period, newest first, in turn with what has the period's words. Empty if nothing was said."""
-    if not (then := hits.newest(space, kind, limit, allowed & period.on("record__at"))):
-        return []
-    worded = _find_time_as_words(space, kind, query, limit, allowed)
-    taken = {hit.record.pk for hit in worded}
-    return selection.alternate([hit for hit in then if hit.record.pk not in taken], worded)[:limit]
+class Search:
+    """One query in one space. Its partitions, terms and expansions are loaded once, however often it is run."""
+
+    def __init__(self, space: Space, query: Query | str, *conditions: str) -> None:
+        """`conditions` are SQL that every passage must pass, beside those of a scope."""
+        self.conditions = conditions
+        self.space = space
+        self.query = Query.of(query)
+
+    @cached_property
+    def index(self) -> SpaceIndex:
+        return SpaceIndex(self.space)
+
+    @cached_property
+    def expansions(self) -> dict[str, Expansion]:
+        return self.query.expand(self.index)
+
+    @cached_property
+    def strength(self) -> StrengthScorer:
+        return StrengthScorer(self.index, self.query, self.expansions)
+
+    def find(self, kind: str, limit: int, scope: Scope = EVERYTHING) -> list[Hit]:
+        return self.find_all([kind], limit, scope)[kind]
+
+    def find_all(self, kinds: Collection[str], limit: int, scope: Scope = EVERYTHING) -> dict[str, list[Hit]]:
+        """Return the best passages of each kind, or for an empty query the newest. The kinds are read together."""
+        reader = PassageReader(self.space, scope, self.conditions)
+        if self.query.text:
+            sets = [self._open(kind, reader, max(CANDIDATES, 2 * limit)) for kind in kinds if kind in self.index.kinds]
+            reader.read(key for each in sets for key in each.first_batch)
+            ranked = {each.index.kind: self._rank(each, limit, scope) for each in sets}
+        else:
+            visible = [kind for kind in kinds if not visibility.hides_kind(self.space, kind)]
+            ranked = {kind: {key: {} for key in reader.list_newest(kind, limit)} for kind in visible}
+        hits = load_hits({key: fields for own in ranked.values() for key, fields in own.items()})
+        return {kind: [hits[key] for key in ranked.get(kind, ()) if key in hits] for kind in kinds}
+
+    def find_keys(self, kind: str, limit: int, scope: Scope = EVERYTHING) -> list[int]:
+        """Return the keys of the best records. It is lighter than `find`, for a side list."""
+        if kind not in self.index.kinds:
+            return []
+        candidate_set = self._open(kind, PassageReader(self.space, scope, self.conditions), 3 * limit)
+        candidates = list(filter(candidate_set.scorer.is_match, candidate_set.gather(limit)))
+        priors.put_guesses_last(candidates)
+        return [candidate.record_id for candidate in pick_best(candidates, limit, once=True)]
+
+    def _open(self, kind: str, reader: PassageReader, size: int) -> CandidateSet:
+        return CandidateSet(self.index.kinds[kind], self.query, self.expansions, reader, size)
+
+    def _rank(self, candidate_set: CandidateSet, limit: int, scope: Scope) -> _Ranked:
+        period = self.query.period if candidate_set.index.kind in DATED_KINDS else None
+        if period and self.query.names_only_time and (listed := self._list_period(candidate_set, period, limit)):
+            return listed
+        return _describe(rerank(candidate_set, limit, period, once=scope.one_per_source), candidate_set.scorer)
+
+    def _list_period(self, candidate_set: CandidateSet, period: Period, limit: int) -> _Ranked:
+        """Return what was said in a period, newest first, in turn with what has the period's words.
+
+        "May 2 people share a desk?" has the words of 2 May. Nothing is returned if nothing was said.
+        """
+        spans = reversed(period.spans)
+        then = [
+            key for span in spans for key in candidate_set.reader.list_newest(candidate_set.index.kind, limit, span)
+        ]
+        if not then:
+            return {}
+        candidates = candidate_set.gather(limit) if self.query.time_term else []
+        best = pick_best([each for each in candidates if self.query.time_term in each.words], limit, once=True)
+        worded = _describe(best, candidate_set.scorer)
+        others = [key for key in dict.fromkeys(then) if key not in worded]
+        return {key: worded.get(key, {}) for key in selection.alternate(others, list(worded))[:limit]}
 
 
-def _find_time_as_words(space: Space, kind: str, query: Query, limit: int, allowed: Q) -> list[Hit]:
-    """The passages that have the words of the query's time, as "May 2 people share a desk?" has those of 2 May."""
-    if not query.time_term or not (candidate_set := CandidateSet.open(space, kind, query, allowed)):
-        return []
-    candidates = candidate_set.gather(max(CANDIDATES, 2 * limit), limit)
-    worded = [candidate for candidate in candidates if query.time_term in candidate.words]
-    return hits.load_hits(pick_best(worded, limit, once=True), candidate_set.scorer)
-
-
-def weigh_as_messages(candidates: list[Candidate], candidate_set: CandidateSet) -> list[Candidate]:
-    query, scorer = candidate_set.query, candidate_set.scorer
-    candidates = context.add_context(candidates, candidate_set.at_slots(context.neighbour_slots(candidates)), scorer)
-    priors.weigh_messages(candidates, query.text)
-    if query.asks_about_now:
-        priors.weigh_latest(candidates, candidate_set.load_times(candidates), scorer, query)
-    return candidates
-
-
-def best_records(space: Space, kind: str, query: Query, limit: int, allowed: Q) -> list[int]:
-    """The keys of the best records. It is lighter than `search`, for a side list."""
-    if not (candidate_set := CandidateSet.open(space, kind, query, allowed)):
-        return []
-    candidates = list(filter(candidate_set.scorer.is_match, candidate_set.gather(3 * limit, limit)))
-    priors.put_guesses_last(candidates)
-    return [candidate.record_id for candidate in pick_best(candidates, limit, once=True)]
-
-
-def pick_best(candidates: list[Candidate], limit: int, *, once: bool) -> list[Candidate]:
-    seen: Counter[int] = Counter()
-    kept = []
-    for candidate in sorted(candidates, key=best_first):
-        if not (once and seen[candidate.record_id]):
-            candidate.score *= REPEAT_DISCOUNT ** seen[candidate.record_id]
-            kept.append(candidate)
-        seen[candidate.record_id] += 1
-    return sorted(kept, key=best_first)[:limit]
-
-
-def best_first(candidate: Candidate) -> tuple[float, int]:
-    return -candidate.score, -candidate.passage_id
+def _describe(candidates: list[Candidate], scorer: Scorer) -> _Ranked:
+    return {
+        candidate.passage_id: {
+            "score": candidate.score,
+            "coverage": candidate.coverage,
+            "similarity": candidate.similarity,
+            "by_context": candidate.by_context,
+            "matched": scorer.matched_words(candidate),
+            "held": frozenset(candidate.held),
+            "is_guess": candidate.is_guess,
+            "is_latest": candidate.is_latest,
+            "follows": candidate.follows,
+            "has_siblings": candidate.has_siblings,
+        }
+        for candidate in candidates
+    }

@@ -8,7 +8,7 @@ from spaces.db import postings
 from spaces.db.lists import any_of
 from spaces.models import Passage, Space
 from spaces.search.index import analysis
-from spaces.search.index.partitions import Partitions
+from spaces.search.index.partitions import SpaceIndex
 from spaces.search.query import Query
 from spaces.search.query.terms import content_words, is_dotted, required_terms
 
@@ -26,11 +26,14 @@ class Matches:
 
 
 def with_all_words(space: Space, kind: str, text: str) -> Matches:
-    words = list_word_forms(space, Query(text))
-    if not words or not (partitions := Partitions(space, kind)):
+    index = SpaceIndex(space)
+    words = list_word_forms(index, Query(text))
+    if not words or kind not in index.kinds:
         return Matches(set(), set())
-    terms = partitions.look_up({term for ways in words for way in ways for term in way})
-    lists = {term: set(postings.unpack(packed)) for term, packed in partitions.read_all(terms).items()}
+    texts = {term for ways in words for way in ways for term in way}
+    index.look_up(texts)
+    own = index.kinds[kind]
+    lists = {term: set(postings.unpack(packed)) for term, packed in own.read_all(own.get_terms(texts)).items()}
 
     def holding(way: set[str]) -> set[int]:
         return set.intersection(*(lists.get(term, set()) for term in way))
@@ -39,9 +42,9 @@ def with_all_words(space: Space, kind: str, text: str) -> Matches:
     return Matches(exact, set.intersection(*(set[int]().union(*map(holding, ways)) for ways in words)) - exact)
 
 
-def list_word_forms(space: Space, query: Query) -> list[Ways]:
+def list_word_forms(index: SpaceIndex, query: Query) -> list[Ways]:
     required, words = required_terms(query.text), []
-    guesses = [(term, expansion.term) for term, expansion in query.expand(space).items() if expansion.is_guess]
+    guesses = [(term, expansion.term) for term, expansion in query.expand(index).items() if expansion.is_guess]
     for word in dict.fromkeys(content_words(query.text)):
         whole, *parts = analysis.analyse(word).split()
         if not analysis.RUN.match(whole) and whole in required:

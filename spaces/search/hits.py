@@ -4,12 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.functions import Substr
+from spaces.db.sql import Columns, among, fetch
+from spaces.models import Record, Thread, Version
 
-from spaces.db.prepared import Prepared, list_parameter
-from spaces.models import Passage, Record, Space
-from spaces.search.ranking.scoring import Candidate, Scorer
+_RECORD = Columns(Record, "record")
+_VERSION = Columns(Version, "version", deferred=["body"])
+_THREAD = Columns(Thread, "thread")
+# The text is cut here, since a body can run to megabytes. One character more tells whether the body goes on.
+_HITS = f"""
+    SELECT passage.id, passage.start, passage."end",
+        substr(version.body, passage.start + 1, passage."end" - passage.start + 1), {_RECORD}, {_VERSION}, {_THREAD}
+    FROM spaces_passage passage
+    JOIN spaces_record record ON record.id = passage.record_id
+    JOIN spaces_version version ON version.id = record.current_id
+    LEFT JOIN spaces_thread thread ON thread.id = record.thread_id
+    WHERE {among("passage.id", "ids")}"""
 
 
 @dataclass(frozen=True)
@@ -54,51 +63,17 @@ class Hit:
         return (self.similarity - 0.4) / 0.6
 
 
-def with_text() -> QuerySet[Passage]:
-    """Passages with their text. The text is cut in the database, since a source's body can run to megabytes."""
-    return (
-        Passage.objects.select_related("record__current", "record__thread")
-        .defer("heading", "words", "record__aliases", "record__current__body")
-        .annotate(text=Substr("record__current__body", F("start") + 1, F("end") - F("start") + 1))
-    )
+def load_hits(rankings: Mapping[int, Mapping[str, Any]]) -> dict[int, Hit]:
+    """Return passages as hits, by key. Each key is given with the fields that ranking found for it.
 
-
-WITH_TEXT = Prepared(lambda: with_text().filter(pk__in=list_parameter("ids")))
-
-
-def to_hit(passage: Any, **ranking: Any) -> Hit:
-    """A passage from `with_text` as a hit.
-
-    The one character that was read past the end tells whether the body goes on.
+    One that another process has deleted meanwhile is left out.
     """
-    size = passage.end - passage.start
-    is_whole = passage.start == 0 and len(passage.text) == size
-    return Hit(passage.record, passage.start, passage.end, passage.text[:size], is_whole, passage.pk, **ranking)
-
-
-def load_hits(candidates: list[Candidate], scorer: Scorer) -> list[Hit]:
-    if not candidates:
-        return []
-    passages = {row.pk: row for row in WITH_TEXT(ids=[candidate.passage_id for candidate in candidates])}
-    return [
-        to_hit(
-            passages[candidate.passage_id],
-            score=candidate.score,
-            coverage=candidate.coverage,
-            similarity=candidate.similarity,
-            by_context=candidate.by_context,
-            matched=scorer.matched_words(candidate),
-            held=frozenset(candidate.held),
-            is_guess=candidate.is_guess,
-            is_latest=candidate.is_latest,
-            follows=candidate.follows,
-        )
-        for candidate in candidates
-        if candidate.passage_id in passages  # Another process may have deleted it meanwhile.
-    ]
-
-
-def newest(space: Space, kind: str, limit: int, allowed: Q) -> list[Hit]:
-    earlier = Passage.objects.filter(record=OuterRef("record"), start__lt=OuterRef("start"))
-    first_passages = with_text().filter(allowed, ~Exists(earlier), record__space=space, record__kind=kind)
-    return [to_hit(passage) for passage in first_passages.order_by("-record__at", "-record__id")[:limit]]
+    loaded = {}
+    for key, start, end, text, *values in fetch(_HITS, ids=list(rankings)) if rankings else ():
+        row = iter(values)
+        record = _RECORD.require(row)
+        record.current = _VERSION.require(row)
+        record.thread = _THREAD.take(row)
+        is_whole = start == 0 and len(text) == end
+        loaded[key] = Hit(record, start, end, text[: end - start], is_whole, key, **rankings[key])
+    return {key: loaded[key] for key in rankings if key in loaded}

@@ -12,7 +12,6 @@ from chat import sessions
 from chat.transcripts import save_as_source
 from knowledge import memories, sources
 from knowledge.memories import Wording
-from knowledge.recall import ranking
 from spaces.lib.errors import AppError
 from spaces.lib.times import parse_time
 from spaces.search.embeddings import state
@@ -220,12 +219,14 @@ def test_the_delete_dialog_lists_the_changes_that_cite_a_source(owner, space):
 def test_one_recall_reads_its_settings_once_and_the_search_page_searches_changes_once(owner, space, monkeypatch):
     make.change(make.memory(space, "Port 80"), "Port 8080")
     calls = Counter()
-    for module, name in [(state, "chosen"), (recall, "recall_changes"), (ranking, "recall_changes")]:
+    for module, name in [(state, "chosen"), (recall.Recall, "find_changes")]:
         original = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *given, own=original: (calls.update([own.__name__]), own(*given))[1])
+        monkeypatch.setattr(
+            module, name, lambda *given, own=original, **named: (calls.update([own.__name__]), own(*given, **named))[1]
+        )
     make.recalled(space, "port")
     owner.get(make.url("search", space), {"q": "port"})
-    assert calls == {"chosen": 2, "recall_changes": 2}
+    assert calls == {"chosen": 2, "find_changes": 2}
 
 
 def test_a_typed_statement_is_not_shown_again_as_its_own_evidence(owner, space):

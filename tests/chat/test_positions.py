@@ -74,3 +74,12 @@ def test_a_space_file_without_positions_is_in_the_order_of_its_lines(space, turn
 @pytest.mark.sqlite
 def test_the_latest_turns_are_read_without_sorting_the_conversation(turns):
     assert "TEMP B-TREE" not in sessions.list_messages(turns[0].session).reverse()[:2].explain()
+
+
+def test_an_answer_is_recalled_with_the_question_before_it(space):
+    session = sessions.create_session(space, "Talk")
+    answer = make.said(space, "At the harbour", session=session, role="assistant")
+    question = make.said(space, "Where does the ferry leave?", session=session)
+    positions.move_to_end(session.thread, [question.pk, answer.pk])
+    (item,) = make.call(space, "recall", query="ferry", kinds=["answer"])["items"]
+    assert (item["text"], item["question"]) == ("At the harbour", "Where does the ferry leave?")

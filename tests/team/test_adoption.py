@@ -3,11 +3,11 @@
 import json
 
 from knowledge import memories
+from mcpbridge.pending import count_pending
 from mcpbridge.transport import keys
 from spaces import quotes
 from spaces.accounts import members
 from spaces.models import Role
-from spaces.review.queues import count_pending
 from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import SECRET, account, acting, live_privately

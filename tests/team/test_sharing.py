@@ -18,10 +18,10 @@ from knowledge.memories.wording import Wording
 from knowledge.models import Source
 from knowledge.sources import add_source
 from knowledge.sources.corrections import save_explanation, turn_into_change
+from mcpbridge.pending import count_pending
 from spaces import quotes
 from spaces.lib.errors import AppError, ForbiddenError
 from spaces.models.actor import AGENT, OWNER
-from spaces.review.queues import count_pending
 from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import SECRET, acting, signed_in

@@ -14,8 +14,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from chat import sessions
 from knowledge import memories
 from knowledge.memories import deletion
+from mcpbridge.pending import count_pending
 from spaces.models import Citation
-from spaces.review.queues import count_pending
 from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import acting, make_team

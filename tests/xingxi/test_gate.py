@@ -9,10 +9,10 @@ from chat import summaries
 from knowledge import memories, relations
 from knowledge.memories import flags
 from knowledge.memories.wording import Wording
+from mcpbridge.pending import count_pending
 from spaces.lib.errors import ForbiddenError
 from spaces.models import Event
 from spaces.models.actor import AGENT
-from spaces.review.queues import count_pending
 from tests.support import make
 from xingxi.review import inbox
 

@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from spaces.db import files, is_postgres, schema
-from spaces.db.locking import write_lock
+from spaces.db.locking import immediate_constraints, write_lock
 from spaces.db.locks import Lock
 from spaces.lib.acting import unrestricted
 from spaces.lib.errors import AppError
@@ -83,7 +83,8 @@ def migrate(*, seed: bool) -> None:
         if creation.is_new():
             creation.create_schema()
         else:
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            with immediate_constraints():
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         if seed:
             from xingxi.samples import create_samples
 

@@ -10,8 +10,11 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from changes.review import ChangeQueue
+from chat.summaries.review import SummaryQueue
 from knowledge.memories import standing
 from knowledge.models import Memory, Relation
+from knowledge.review import FlagQueue, MemoryQueue, RelationQueue
 from knowledge.sources import excerpts
 from spaces.lib import acting
 from spaces.lib.errors import AppError, NotFoundError
@@ -20,10 +23,11 @@ from spaces.lib.pagination import Page, paginate
 from spaces.models import Space, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.review import gate, withdrawal
-from spaces.review.queues import Queue, all_queues
+from spaces.review.queues import Queue
 from spaces.transactions import write_transaction, writes
 
-QUEUES = all_queues()
+# A flag has its memory's id, so it must be looked for first.
+QUEUES: list[Queue[Any]] = [FlagQueue(), MemoryQueue(), ChangeQueue(), SummaryQueue(), RelationQueue()]
 SHAREABLE_QUEUES = [queue for queue in QUEUES if queue.author_field]
 
 

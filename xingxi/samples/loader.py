@@ -8,6 +8,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from changes import services as changes
+from changes.recall import Recall
 from chat import sessions, summaries
 from chat.models import Message, Role
 from knowledge import memories, relations, suggestions
@@ -80,7 +81,8 @@ def add_experience(space: Space, data: Data) -> None:
     scope = Scope("tide-app", "", "tides", ["tides/clock.py"])
     memory = memories.accept(submissions.submit(space, "experience", data["title"], Lesson(facts, scope=scope)))
     request = ranking.Request(data["task"], scope, limit=3)
-    served = [recall_log.Served(item.memory.pk, True, item.score) for item in ranking.rank(space, request)]
+    ranked = ranking.rank(Recall(space, request.subject), request)
+    served = [recall_log.Served(item.memory.pk, True, item.score) for item in ranked]
     recall_log.log(space, AGENT, "memory_recall", request.task, served, asdict(request.scope))
     feedback.give_feedback(memory, "helpful")
 

@@ -3,9 +3,9 @@ from typing import Any
 from django import template
 from django.utils.translation import gettext_lazy as _
 
+from mcpbridge.pending import count_pending
 from spaces.accounts import roles, visitors
 from spaces.models import Role, Space
-from spaces.review.queues import count_pending
 from spaces.search.index import rebuilding
 
 register = template.Library()

@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 
 from knowledge.models import Memory
 from knowledge.views.forms import read_standing_tick
+from mcpbridge.pending import count_pending
 from spaces.accounts import roles
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.models import Role, Space, Status
 from spaces.models.actor import OWNER
 from spaces.review import withdrawal
 from spaces.review.place import read_place
-from spaces.review.queues import count_pending
 from spaces.views.pages import RevisionForm, page_url, space_view, wants_no_page
 from xingxi.review import inbox
 from xingxi.review.groups import Group, group_by_source

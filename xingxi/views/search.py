@@ -1,16 +1,17 @@
 from django import forms
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
+from changes.recall import Recall
 from changes.state.states import distinct_changes
-from knowledge.recall.ranking import Found, recall
+from knowledge.recall.ranking import Found, recall_items
 from knowledge.sources import get_source
 from spaces.lib import limits
 from spaces.lib.forms import Form
 from spaces.models import Record, Space
 from spaces.search.query.terms import holds_every_word
+from spaces.search.scope import Scope
 from spaces.views.pages import space_view
 
 HEADINGS = {
@@ -35,12 +36,11 @@ def search(request: HttpRequest, space: Space) -> HttpResponse:
     chosen = SearchForm(request.GET).values()
     source = chosen["source"] and get_source(space, chosen["source"])
     query, only = chosen["q"], Record.Kind.SOURCE.value if source else chosen["kind"]
-    size, among = limits.RECALL if only else FIRST_FEW, Q(record=source.pk) if source else None
+    size = limits.RECALL if only else FIRST_FEW
+    scope = Scope(records=frozenset([source.pk])) if source else Scope(one_per_source=True)
     found = Found([], [])
     if query:
-        found = recall(
-            space, query, size + 1, kinds=[only] if only else (), among=among, with_weak=True, once=not source
-        )
+        found = recall_items(Recall(space, query), size + 1, scope, kinds=[only] if only else (), with_weak=True)
     changes = distinct_changes([*(each for item in found.items[:size] for each in item.changes), *found.changes])
     # A change stands in its target's place, so it comes first when the target is what was asked for.
     leading = [each for each in changes if holds_every_word(each.old_title, query)]

@@ -3,6 +3,7 @@ from typing import Any
 
 from knowledge.recall.brief import build_brief
 from mcpbridge.hooks import context
+from mcpbridge.pending import count_pending
 from spaces.lib import repositories
 from spaces.lib.command import ProductCommand, add_json_option, add_space_option
 from spaces.services import resolve_space
@@ -17,6 +18,7 @@ class Command(ProductCommand):
         add_json_option(parser)
 
     def handle(self, *_args: Any, **options: Any) -> None:
-        brief = build_brief(resolve_space(options["space"]), repositories.identify_typed(options["repository"]))
-        text = context.format_brief(brief).text
+        space = resolve_space(options["space"])
+        brief = build_brief(space, repositories.identify_typed(options["repository"]))
+        text = context.format_brief(brief, count_pending(space)).text
         self.report(options, {"brief": text}, [text or "The brief is empty. Make a memory standing to fill it."])

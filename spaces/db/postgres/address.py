@@ -9,6 +9,8 @@ from spaces.lib.errors import AppError
 FORM = "XINGXI_DATABASE_URL must look like postgres://USER:PASSWORD@HOST:PORT/DATABASE"
 POOL_SIZE = 16
 CONNECT_SECONDS = 5
+# The pool's pauses between attempts double. It starts afresh at the next request, so it is told to give up early.
+POOL = {"min_size": 1, "timeout": 10, "reconnect_timeout": 4, "max_idle": 60}
 
 
 def database_settings(url: str) -> dict[str, Any]:
@@ -28,6 +30,5 @@ def database_settings(url: str) -> dict[str, Any]:
     options = {"connect_timeout": CONNECT_SECONDS, "application_name": "xingxi", **parsed.get("OPTIONS", {})}
     if not isinstance(size := options.pop("pool_size", POOL_SIZE), int) or size < 2:
         raise AppError("The pool_size in XINGXI_DATABASE_URL must be a number, 2 or more.")
-    # Only the cursors that bind values on the server prepare their statements. See `DatabaseWrapper.preparing`.
-    options |= {"pool": {"max_size": size}, "prepare_threshold": 0}
-    return {**parsed, "ENGINE": "spaces.db.postgres", "OPTIONS": options}
+    options["pool"] = POOL | {"max_size": size}
+    return {**parsed, "OPTIONS": options, "CONN_HEALTH_CHECKS": True}

@@ -1,9 +1,7 @@
 """The statements of the inverted index that are PostgreSQL's own."""
 
-from collections.abc import Iterator
-from typing import Any
+from django.db import connection
 
-from spaces.db.connections import backend
 from spaces.db.lists import as_array
 
 APPEND = """
@@ -36,24 +34,14 @@ def append(partition_id: int, packed: bytes, places: dict[str, tuple[int, int]])
     No index finds the full rows, as SQLite's does: one on their ids would keep every update from staying in its page.
     """
     arrays = [as_array(list(column)) for column in (places, *zip(*places.values(), strict=True))]
-    if full := [term for (term,) in read(APPEND, [partition_id, packed, *arrays]) if term]:
-        with backend().cursor() as cursor:
+    with connection.cursor() as cursor:
+        cursor.execute(APPEND, [partition_id, packed, *arrays])
+        if full := [term for (term,) in cursor.fetchall() if term]:
             cursor.execute(MOVE_TO_BLOCKS, {"partition": partition_id, "terms": as_array(full)})
 
 
 def newest_blocks(partition_id: int, term: str, size: int) -> bytes:
     """A term's last blocks, joined: as few as hold `size` bytes."""
-    return bytes(read(NEWEST_BLOCKS, {"partition": partition_id, "term": term, "size": size})[0][0])
-
-
-def read(statement: str, parameters: Any) -> list[Any]:
-    connection = backend()
-    with connection.preparing(), connection.cursor() as cursor:
-        return list(cursor.execute(statement, parameters).fetchall())
-
-
-def stream(statement: str, parameters: list[Any]) -> Iterator[Any]:
-    with backend().chunked_cursor() as cursor:
-        cursor.execute(statement, parameters)
-        while rows := cursor.fetchmany(2_000):
-            yield from rows
+    with connection.cursor() as cursor:
+        cursor.execute(NEWEST_BLOCKS, {"partition": partition_id, "term": term, "size": size})
+        return bytes(cursor.fetchone()[0])

@@ -7,7 +7,7 @@ from typing import Any
 import psycopg
 from django.db import connection
 
-from spaces.db.postgres.base import configure
+from spaces.db.postgres.session import configure
 from spaces.lib.errors import AppError, StorageError
 
 OLDEST_VERSION = 15

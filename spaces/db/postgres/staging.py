@@ -9,7 +9,6 @@ from typing import IO
 
 from django.db import connection, transaction
 
-from spaces.db.connections import preparing
 from spaces.lib.folder import data_folder
 
 PIECE_BYTES = 4 * 1024**2
@@ -18,7 +17,7 @@ PIECE = "SELECT content FROM server_upload WHERE batch = %s AND key = %s AND pie
 
 
 def put(batch: str, key: str, path: str, stream: IO[bytes]) -> None:
-    with transaction.atomic(), preparing(), connection.cursor() as cursor:
+    with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("DELETE FROM server_upload WHERE batch = %s AND key = %s", [batch, key])
         for piece in count():
             if not (content := stream.read(PIECE_BYTES)) and piece:

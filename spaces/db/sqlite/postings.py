@@ -1,8 +1,6 @@
 """The statements of the inverted index that are SQLite's own."""
 
 import json
-from collections.abc import Iterator
-from typing import Any
 
 from django.db import connection
 
@@ -38,13 +36,3 @@ def newest_blocks(partition_id: int, term: str, size: int) -> bytes:
         while len(found) < size and (row := cursor.fetchone()):
             found[:0] = row[0]
     return bytes(found)
-
-
-def read(statement: str, parameters: list[Any]) -> list[Any]:
-    with connection.cursor() as cursor:
-        return list(cursor.execute(statement, parameters).fetchall())
-
-
-def stream(statement: str, parameters: list[Any]) -> Iterator[Any]:
-    with connection.cursor() as cursor:
-        yield from cursor.execute(statement, parameters)

@@ -1,6 +1,6 @@
 """Switches embeddings on and off, and computes the vectors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from itertools import takewhile
 from pathlib import Path
@@ -16,7 +16,7 @@ from spaces.lib import acting, limits
 from spaces.lib.errors import AppError, StorageError
 from spaces.models import Partition, Passage, Vector
 from spaces.search.embeddings import state
-from spaces.search.hits import to_hit, with_text
+from spaces.search.hits import Hit, load_hits
 from spaces.search.index.writer import get_partition_key
 from spaces.transactions import write_transaction
 
@@ -61,8 +61,12 @@ def lock() -> Lock:
     return Lock("embedding")
 
 
-def join_title_and_text(passage: Passage) -> str:
-    return f"{passage.record.current.title}\n{to_hit(passage).text}".strip()
+def _load_passages(ids: Iterable[int]) -> list[Hit]:
+    return list(load_hits({key: {} for key in ids}).values())
+
+
+def join_title_and_text(passage: Hit) -> str:
+    return f"{passage.record.current.title}\n{passage.text}".strip()
 
 
 @acting.unrestricted()
@@ -74,7 +78,7 @@ def embed_batch(choice: state.Choice) -> int:
 def embed_new(choice: state.Choice) -> int:
     from spaces.search.embeddings import embedder, similarity
 
-    passages = list(with_text().filter(is_waiting()).order_by("pk")[:BATCH])
+    passages = _load_passages(Passage.objects.filter(is_waiting()).order_by("pk").values_list("pk", flat=True)[:BATCH])
     if not passages:
         return 0
     vectors = embedder.load(choice).embed([join_title_and_text(passage) for passage in passages])
@@ -83,12 +87,16 @@ def embed_new(choice: state.Choice) -> int:
             return 0
         partitions = {get_partition_key(partition): partition for partition in Partition.objects.all()}
         # Spaces commit out of key order. With no write under way, the mark stops short of any passage that came late.
-        waiting = Passage.objects.filter(is_waiting(), pk__lte=passages[-1].pk).order_by("pk")
-        remaining = set(takewhile({each.pk for each in passages}.__contains__, waiting.values_list("pk", flat=True)))
+        waiting = Passage.objects.filter(is_waiting(), pk__lte=passages[-1].passage_id).order_by("pk")
+        remaining = set(
+            takewhile({each.passage_id for each in passages}.__contains__, waiting.values_list("pk", flat=True))
+        )
         Vector.objects.bulk_create(
-            Vector(passage=passage, partition=partition, vector=similarity.quantised(windows), windows=len(windows))
+            Vector(
+                pk=passage.passage_id, partition=partition, vector=similarity.quantised(windows), windows=len(windows)
+            )
             for passage, windows in zip(passages, vectors, strict=True)
-            if passage.pk in remaining and (partition := partitions.get(get_partition_key(passage.record)))
+            if passage.passage_id in remaining and (partition := partitions.get(get_partition_key(passage.record)))
         )
     return len(passages)
 
@@ -101,7 +109,7 @@ def complete_earlier(choice: state.Choice) -> int:
     if not ids:
         return 0
     model = embedder.load(choice)
-    texts = {passage.pk: join_title_and_text(passage) for passage in with_text().filter(pk__in=ids)}
+    texts = {passage.passage_id: join_title_and_text(passage) for passage in _load_passages(ids)}
     cut = [pk for pk, text in texts.items() if len(text) > EARLIER_LENGTH or len(model.windows(text)) > 1]
     vectors = model.embed([texts[pk] for pk in cut])
     with write_transaction(None):

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from spaces.lib.errors import AppError
 from spaces.models import Vector
 from spaces.search.embeddings import embedder, state
-from spaces.search.ranking.scoring import SIMILAR
 
 BLOCK = 1_024  # Vectors are widened to floats this many at a time, which keeps them in the processor's cache.
 CENTRE_PRIOR = 20  # A partition of a few texts has no centre to speak of.
@@ -129,7 +128,7 @@ class Similarities:
 
     def batches(self, size: int) -> Iterator[list[int]]:
         """The ids of the passages that are similar enough to match, the most similar first."""
-        near = np.flatnonzero(self.cosines >= SIMILAR)
+        near = np.flatnonzero(self.cosines >= state.SIMILAR)
         ranked = self.ids[near[np.argsort(-self.scores[near])]]
         while len(ranked):
             yield ranked[:size].tolist()

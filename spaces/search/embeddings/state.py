@@ -13,6 +13,8 @@ from spaces.models import Partition, Vector
 
 # Small, permissively licensed, and trained so that a sentence and its translation land together.
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# The cosine from which an embedding alone makes a match.
+SIMILAR = 0.35
 
 
 @dataclass(frozen=True)

@@ -1,59 +1,43 @@
-"""The partitions that a search may read, and take its statistics from: the space's own, and the acting person's."""
+"""The part of the index that a search may read, and take its statistics from: the space's, and the acting person's."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
-from itertools import chain
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from spaces import visibility
 from spaces.db import postings
 from spaces.db.postings import Term
-from spaces.db.prepared import Prepared, parameter
-from spaces.models import Partition, Space
+from spaces.models import Space
+from spaces.models.privacy import fetch_in_sight, in_sight_sql
+
+_PARTITIONS = f"""
+    SELECT id, kind, passage_count, total_length FROM spaces_partition part
+    WHERE space_id = %(space)s AND {in_sight_sql("part")} ORDER BY id"""
 
 
-class Size(NamedTuple):
-    pk: int
-    kind: str
-    passage_count: int
-    total_length: int
-
-
-SIZES = Prepared(lambda: Partition.objects.filter(space=parameter("space")).values_list(*Size._fields))
-
-
-def list_partitions(space: Space) -> list[Size]:
-    return [
-        partition
-        for partition in map(Size._make, SIZES(space=space.pk))
-        if not visibility.hides_kind(space, partition.kind)
-    ]
-
-
-class Partitions:
+@dataclass
+class KindIndex:
     """The partitions of one kind of record, read as one. Most often there is only one."""
 
-    def __init__(self, space: Space, kind: str) -> None:
-        sizes = [partition for partition in map(Size._make, SIZES(space=space.pk)) if partition.kind == kind]
-        self.space_id, self.kind, self.keys = space.pk, kind, [partition.pk for partition in sizes]
-        self.passage_count = sum(partition.passage_count for partition in sizes)
-        self.total_length = sum(partition.total_length for partition in sizes)
+    kind: str
+    keys: list[int] = field(default_factory=list)
+    passage_count: int = 0
+    total_length: int = 0
+    terms: dict[str, Term] = field(default_factory=dict)  # those that have been looked up, and are there
 
-    def __bool__(self) -> bool:
-        return bool(self.keys)
-
-    def look_up(self, texts: Collection[str]) -> list[Term]:
-        return joined(postings.look_up(key, texts) for key in self.keys)
+    def get_terms(self, texts: Iterable[str]) -> list[Term]:
+        """Return those of some terms that are here. `SpaceIndex.look_up` must have been given them."""
+        return [self.terms[text] for text in sorted(self.terms.keys() & texts)]
 
     def look_up_rare(self, texts: Collection[str], most: int) -> list[Term]:
-        return joined(postings.look_up_rare(key, texts, most) for key in self.keys)
+        terms: dict[str, Term] = {}
+        for key in self.keys:
+            for term in postings.look_up_rare(key, texts, most):
+                _add_term(terms, term)
+        return list(terms.values())
 
     def read_all(self, terms: list[Term]) -> dict[str, bytes]:
-        first, *others = self.keys
-        lists = postings.read_all(first, terms)
-        for key in others:  # A term's row ids are those of all the partitions already.
-            for text, older in postings.read_all(key, [term._replace(newest=b"") for term in terms]).items():
-                lists[text] += older
-        return lists
+        return postings.read_all(self.keys, terms)
 
     def read_newest(self, term: Term, most: int) -> bytes:
         if len(self.keys) == 1:
@@ -64,11 +48,41 @@ class Partitions:
         return postings.pack(sorted(postings.unpack(b"".join(parts)))[-most:])
 
 
-def joined(groups: Iterable[list[Term]]) -> list[Term]:
-    terms: dict[str, Term] = {}
-    for term in chain.from_iterable(groups):
-        other = terms.get(term.text)
-        terms[term.text] = (
-            Term(term.text, term.passages + other.passages, term.newest + other.newest) if other else term
-        )
-    return list(terms.values())
+class SpaceIndex:
+    """A space's partitions, loaded once for a recall. Each term is looked up once, in all of them together."""
+
+    def __init__(self, space: Space) -> None:
+        self.kinds: dict[str, KindIndex] = {}
+        self._by_key: dict[int, KindIndex] = {}
+        self._looked_up: set[str] = set()
+        for key, kind, passage_count, total_length in fetch_in_sight(_PARTITIONS, space=space.pk):
+            if not visibility.hides_kind(space, kind):
+                own = self._by_key[key] = self.kinds.setdefault(kind, KindIndex(kind))
+                own.keys.append(key)
+                own.passage_count += passage_count
+                own.total_length += total_length
+
+    def look_up(self, texts: Iterable[str]) -> None:
+        new = set(texts) - self._looked_up
+        self._looked_up |= new
+        if new and self._by_key:
+            for key, term in postings.look_up_in_all(self._by_key, new):
+                _add_term(self._by_key[key].terms, term)
+
+    def count(self, texts: Collection[str], *, except_kind: str = "") -> Counter[str]:
+        """Return how many passages hold each of those terms that any does."""
+        self.look_up(texts)
+        counts: Counter[str] = Counter()
+        for own in self.kinds.values():
+            if own.kind != except_kind:
+                counts.update({term.text: term.passages for term in own.get_terms(texts)})
+        return counts
+
+    def count_starting_with(self, start: str) -> Counter[str]:
+        return postings.count_starting_with(self._by_key, start)
+
+
+def _add_term(terms: dict[str, Term], term: Term) -> None:
+    if other := terms.get(term.text):
+        term = Term(term.text, term.passages + other.passages, term.newest + other.newest)
+    terms[term.text] = term

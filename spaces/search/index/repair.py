@@ -129,10 +129,13 @@ def mend_terms(partition: Partition, wrong: list[tuple[str, set[int], set[int]]]
     with write_transaction(partition):
         lacking = Passage.objects.filter(pk__in=any_of({pk for _term, ids, _excess in wrong for pk in ids}))
         alive = set(lacking.values_list("pk", flat=True))
-        terms = {term: postings.Term(term, 0, b"") for term, _ids, _excess in wrong}
-        terms |= {term.text: term for term in postings.look_up(partition.pk, terms)}
-        stored = postings.read_all(partition.pk, terms.values())
-        lists = {term: sorted(set(postings.unpack(stored[term])) - excess | ids & alive) for term, ids, excess in wrong}
+        terms = [term for term, _ids, _excess in wrong]
+        newest = {term.text: term.newest for term in postings.look_up(partition.pk, terms)}
+        older = postings.read_blocks([partition.pk], terms)
+        lists = {}
+        for term, ids, excess in wrong:
+            stored = set(postings.unpack(newest.get(term, b"") + older.get(term, b"")))
+            lists[term] = sorted((stored - excess) | (ids & alive))
         postings.replace(partition.pk, lists)
 
 

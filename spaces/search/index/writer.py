@@ -6,8 +6,7 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
-from spaces.db import bulk, postings
-from spaces.db.prepared import Prepared, parameter
+from spaces.db import bulk, postings, sql
 from spaces.lib.sentences import split
 from spaces.lib.spans import Span
 from spaces.models import Partition, Passage, Record, Thread
@@ -16,13 +15,7 @@ from spaces.search.index import analysis
 
 PASSAGE_SIZE = 1_200
 SPLIT_KINDS = (Record.Kind.SOURCE, Record.Kind.MESSAGE, Record.Kind.ANSWER)
-LAST_SLOT = Prepared(
-    lambda: (
-        Passage.objects.filter(slot__gte=parameter("first"), slot__lt=parameter("stop"))
-        .order_by("-slot")
-        .values_list("slot", flat=True)[:1]
-    )
-)
+_LAST_SLOT = "SELECT max(slot) FROM spaces_passage WHERE slot >= %(first)s AND slot < %(stop)s"
 
 
 def split_record(record: Record, sections: Sequence[Mapping[str, Any]] | None = None) -> list[Span]:
@@ -73,7 +66,7 @@ def assign_slots(passages: Sequence[Passage]) -> None:
         if passage.record.kind == Record.Kind.MESSAGE and not passage.slot and (thread_id := passage.record.thread_id):
             if thread_id not in last:
                 first = thread_id * SLOTS_PER_THREAD
-                last[thread_id] = max(LAST_SLOT(first=first, stop=first + SLOTS_PER_THREAD), default=first)
+                last[thread_id] = sql.fetch(_LAST_SLOT, first=first, stop=first + SLOTS_PER_THREAD)[0][0] or first
             passage.slot = last[thread_id] = last[thread_id] + 1
 
 

@@ -8,9 +8,9 @@ from django.utils.translation import gettext as _
 
 from spaces.lib import limits
 from spaces.lib.sentences import sentences
-from spaces.models import Space
 from spaces.search.embeddings import state
 from spaces.search.index import analysis, vocabulary
+from spaces.search.index.partitions import SpaceIndex
 from spaces.search.query import related, spelling
 from spaces.search.query.related import Expansion
 from spaces.search.query.terms import (
@@ -41,7 +41,6 @@ class Query:
 
     def __init__(self, text: str, *, by_meaning: bool = True, is_literal: bool = False) -> None:
         self.text, self.by_meaning, self.is_literal = check_query(text), by_meaning, is_literal
-        self.expansions_by_space: dict[int, dict[str, Expansion]] = {}
 
     @classmethod
     def of(cls, query: "Query | str") -> "Query":
@@ -146,17 +145,16 @@ class Query:
     def embeddings(self) -> state.Choice | None:
         return state.chosen() if self.by_meaning else None
 
-    def expand(self, space: Space) -> dict[str, Expansion]:
-        """The other terms by which a text can hold one of this query's."""
+    def expand(self, index: SpaceIndex) -> dict[str, Expansion]:
+        """Return the other terms by which a text can hold one of this query's, having looked all up in the index."""
+        synonyms = related.find_expansions(self.terms) if self.is_sentence and not self.is_literal else {}
+        index.look_up([*self.terms, *synonyms])
         if self.is_literal:
             return {}
-        if space.pk not in self.expansions_by_space:
-            found = spelling.guesses(space, self.wording, is_sentence=self.is_sentence)
-            found |= related.find_expansions(self.terms) if self.is_sentence else {}
-            self.expansions_by_space[space.pk] = {
-                term: each for term, each in found.items() if term not in self.terms and each.term in self.terms
-            }
-        return self.expansions_by_space[space.pk]
+        found = spelling.guess_terms(index, self.wording, is_sentence=self.is_sentence) | synonyms
+        expansions = {term: each for term, each in found.items() if term not in self.terms and each.term in self.terms}
+        index.look_up(expansions)
+        return expansions
 
 
 def strip_question_words(text: str) -> str:

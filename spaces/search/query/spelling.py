@@ -3,14 +3,11 @@
 The index holds stems, so each possible spelling is stemmed and looked up. That costs the same in a space of any size.
 """
 
-from collections import Counter
 from functools import lru_cache
 from string import ascii_lowercase
 
-from spaces.db import postings
-from spaces.models import Space
 from spaces.search.index import analysis, vocabulary
-from spaces.search.index.partitions import list_partitions
+from spaces.search.index.partitions import SpaceIndex
 from spaces.search.query.related import RELATED, Expansion
 from spaces.search.query.terms import content_words, is_telling
 
@@ -25,12 +22,11 @@ ENDINGS = vocabulary.ENDINGS.split()
 CYRILLIC = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 
 
-def guesses(space: Space, text: str, *, is_sentence: bool) -> dict[str, Expansion]:
+def guess_terms(index: SpaceIndex, text: str, *, is_sentence: bool) -> dict[str, Expansion]:
     """The space's terms that a text's words may have been meant for. Any keyword may be unfinished."""
     if not (words := typed_words(text)):
         return {}
-    partitions = [partition.pk for partition in list_partitions(space)]
-    counts = postings.count(partitions, words.values())
+    counts = index.count(words.values())
     most = SELDOM_IN_A_SENTENCE if is_sentence else SELDOM
     seldom = [word for word, term in words.items() if counts[term] <= most and is_doubtful(term)]
     doubted = sorted(seldom, key=lambda word: counts[words[word]])[:MOST_DOUBTED]
@@ -40,12 +36,12 @@ def guesses(space: Space, text: str, *, is_sentence: bool) -> dict[str, Expansio
     spellings: dict[str, str] = {}
     for word in unfinished:
         if can_complete(word, margin):
-            found |= dict.fromkeys(completions(partitions, word), words[word])
+            found |= dict.fromkeys(complete(index, word), words[word])
             spellings |= dict.fromkeys(finished(word), words[word])
     for word in doubted:
         if len(word) >= SHORTEST_SLIP + margin:
             spellings |= dict.fromkeys(respelled(word), words[word])
-    found |= {term: spellings[term] for term in postings.count(partitions, spellings)}
+    found |= {term: spellings[term] for term in index.count(spellings)}
     return {term: Expansion(typed, GUESS_SHARE, is_guess=True) for term, typed in found.items()}
 
 
@@ -64,9 +60,8 @@ def can_complete(word: str, margin: int = 0) -> bool:
     return len(word) >= (SHORTEST_NUMBER if word.isdigit() else SHORTEST_START + margin)
 
 
-def completions(partitions: list[int], start: str) -> list[str]:
-    counts: Counter[str] = sum((postings.starting_with(partition, start) for partition in partitions), Counter())
-    return [term for term, _count in counts.most_common(MOST_COMPLETIONS)]
+def complete(index: SpaceIndex, start: str) -> list[str]:
+    return [term for term, _count in index.count_starting_with(start).most_common(MOST_COMPLETIONS)]
 
 
 @lru_cache(maxsize=64)

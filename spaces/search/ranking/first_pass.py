@@ -11,21 +11,19 @@ from numpy.typing import NDArray
 
 from spaces.db import postings
 from spaces.db.postings import Term
-from spaces.search.index.partitions import Partitions
+from spaces.search.index.partitions import KindIndex
 
 POSTINGS_BUDGET = 16_000
 WIDENING = 8
 
 
-def ranked_batches(
-    partitions: Partitions, terms: list[Term], weights: dict[str, float], size: int
-) -> Iterator[list[int]]:
+def ranked_batches(index: KindIndex, terms: list[Term], weights: dict[str, float], size: int) -> Iterator[list[int]]:
     """Passage ids, likeliest first. If the caller keeps asking, it goes on until it has given every match."""
     terms = sorted(terms, key=lambda term: term.passages)
     budget, total = POSTINGS_BUDGET, sum(term.passages for term in terms)
     given: NDArray[np.uint32] = np.empty(0, np.uint32)
     while True:
-        ids = rank(read_within(partitions, terms, budget, enough=size + len(given)), weights)
+        ids = rank(read_within(index, terms, budget, enough=size + len(given)), weights)
         fresh = ids[~np.isin(ids, given)] if len(given) else ids
         while len(fresh):
             yield fresh[:size].tolist()
@@ -35,16 +33,16 @@ def ranked_batches(
         given, budget = np.union1d(given, ids), budget * WIDENING
 
 
-def read_within(partitions: Partitions, terms: list[Term], budget: int, enough: int) -> dict[str, bytes]:
+def read_within(index: KindIndex, terms: list[Term], budget: int, enough: int) -> dict[str, bytes]:
     """Read the rarest terms' postings, up to a budget.
 
     Whole lists while they fit. If those are too short, also the newest part of the next rarest.
     """
     totals = [total for total in accumulate(term.passages for term in terms) if total <= budget]
-    lists, spent = partitions.read_all(terms[: len(totals)]), max(totals, default=0)
+    lists, spent = index.read_all(terms[: len(totals)]), max(totals, default=0)
     if spent < enough:
         common = terms[len(lists) :][:6]
-        lists |= {term.text: partitions.read_newest(term, budget // len(common) + 1) for term in common}
+        lists |= {term.text: index.read_newest(term, budget // len(common) + 1) for term in common}
     return lists
 
 

@@ -45,7 +45,7 @@ NAMES_A_TIME = re.compile(
 
 def weigh_time(candidates: list[Candidate], times: dict[int, datetime], period: Period) -> None:
     for candidate in candidates:
-        if (at := times.get(candidate.record_id)) and period.start <= at < period.end + TOLD_WITHIN:
+        if (at := times.get(candidate.passage_id)) and period.start <= at < period.end + TOLD_WITHIN:
             candidate.score *= 1 + (IN_PERIOD if at in period else JUST_AFTER)
 
 
@@ -84,10 +84,10 @@ def weigh_latest(candidates: list[Candidate], times: dict[int, datetime], scorer
         for candidate in own
         if sum(subject.get(search_term, 0) for search_term in list_topics(candidate))
         > ON_THE_SUBJECT * sum(subject.values())
-        and candidate.record_id in times
+        and candidate.passage_id in times
         and not any(search_term in candidate.questions for search_term in candidate.held)
     ]
-    if latest := max(statements, key=lambda candidate: times[candidate.record_id], default=None):
+    if latest := max(statements, key=lambda candidate: times[candidate.passage_id], default=None):
         second = max((candidate.score for candidate in candidates if candidate is not best), default=0)
         latest.score = max(latest.score * (1 + LATEST), second * JUST_ABOVE)
         latest.is_latest = any(search_term.strip() in STATES for search_term in latest.gains)

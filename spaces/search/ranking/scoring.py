@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from spaces.db.postings import Term
 from spaces.models.index import SLOTS_PER_THREAD
+from spaces.search.embeddings.state import SIMILAR
 from spaces.search.index import analysis
-from spaces.search.index.partitions import Partitions
+from spaces.search.index.partitions import KindIndex
 from spaces.search.query import Query
 from spaces.search.query.related import RELATED, Expansion
 
@@ -19,8 +20,6 @@ SENTENCE_SHARE = 0.3
 CHARACTERS_OF_SENTENCE, CHARACTERS_OF_KEYWORD = 0.4, 0.8
 # However long the sentence, this weight of characters is enough.
 ENOUGH_CHARACTERS = 1.5
-# The cosine from which an embedding alone makes a match.
-SIMILAR = 0.35
 WHOLE = 0.99  # of a query, allowing for rounding
 SENTENCE_END = re.compile(r"[.?]")
 
@@ -46,6 +45,7 @@ class Candidate:
     follows: int = 0  # the passage whose own words led to it
     by_context: bool = False
     similarity: float = 0.0
+    has_siblings: bool = False
 
     @property
     def thread_id(self) -> int:
@@ -65,23 +65,21 @@ class Candidate:
 class Scorer:
     """BM25. In anything longer than a message, terms that stand together in one sentence count for more."""
 
-    def __init__(
-        self, partitions: Partitions, query: Query, terms: list[Term], expansions: dict[str, Expansion]
-    ) -> None:
-        self.passage_count = max(partitions.passage_count, 1)
-        self.average_length = max(partitions.total_length / self.passage_count, 1)
+    def __init__(self, index: KindIndex, query: Query, terms: list[Term], expansions: dict[str, Expansion]) -> None:
+        self.passage_count = max(index.passage_count, 1)
+        self.average_length = max(index.total_length / self.passage_count, 1)
         rarities = {term.text: rarity(term.passages, self.passage_count) for term in terms}
         rarest = rarity(1, self.passage_count)
         self.weights: dict[str, float] = {}  # by term
         self.words: dict[str, float] = {}  # the search terms of whole words, each with its rarity from 0 to 1
-        self.expand: dict[str, Expansion] = {}  # by search term
+        self.expansions: dict[str, Expansion] = {}  # by search term
         for term, term_rarity in rarities.items():
             search_term = analysis.to_search_term(term)
             if expansion := expansions.get(term):
                 # A rare word for a common one says no more than the common one would.
                 term_rarity = expansion.share * min(term_rarity, rarities.get(expansion.term, rarest))
                 self.weights[term] = query.emphasis[expansion.term] * term_rarity
-                self.expand[search_term] = expansion
+                self.expansions[search_term] = expansion
             else:
                 self.weights[term] = query.emphasis[term] * query.terms[term] * term_rarity
             if expansion or query.terms[term] == 1 or (query.is_sentence and term in RELATED):
@@ -104,12 +102,12 @@ class Scorer:
             for search_term, weight in self.search_terms.items()
             if search_term in text
         }
-        others = {search_term: gains.pop(search_term) for search_term in self.expand if search_term in gains}
+        others = {search_term: gains.pop(search_term) for search_term in self.expansions if search_term in gains}
         candidate.coverage = sum(map(self.query.__getitem__, gains)) / self.query_weight
         for search_term in sorted(others, key=others.__getitem__, reverse=True):
-            if (own := analysis.to_search_term(self.expand[search_term].term)) not in gains:
+            if (own := analysis.to_search_term(self.expansions[search_term].term)) not in gains:
                 gains[own], candidate.through[own] = others[search_term], search_term
-                candidate.is_guess |= self.expand[search_term].is_guess
+                candidate.is_guess |= self.expansions[search_term].is_guess
         together = 0 if candidate.slot else SENTENCE_SHARE * self.best_sentence(candidate)
         candidate.score = sum(gains.values()) + together
 

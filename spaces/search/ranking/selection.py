@@ -19,15 +19,15 @@ T = TypeVar("T")
 
 # What is left of a term's weight once a chosen message has held it.
 ANSWERED = 0.2
-LEADS = 3  # the hits whose own words are followed
+SEEDS = 3  # the hits whose own words are followed
 LINK_TERMS, LINK_PASSAGES = 8, 12  # how many of a hit's rarest terms, and how common one may be
-# A message with all of a lead's terms gains this share of its own score, and this of the best.
+# A message with all of a seed's terms gains this share of its own score, and this of the best.
 LINK_LIFT, LINK_BONUS = 0.4, 0.12
 OTHER_CONVERSATION = 0.5
-# The share of a lead's terms with which a message that matches nothing is worth showing.
+# The share of a seed's terms with which a message that matches nothing is worth showing.
 ENOUGH_LINK = 0.3
 
-# The passages that each lead points to, with the share of its terms that they hold.
+# The passages that each seed points to, with the share of its terms that they hold.
 Links = dict[int, dict[int, float]]
 
 
@@ -74,23 +74,23 @@ def choose(candidates: list[Candidate], candidate_set: CandidateSet, limit: int)
     """The best messages in order. They take the best scores in that order, so that scores still fall down the list."""
     selection = Selection(candidates, ANSWERED if len(candidate_set.query.questions) > 1 else 1)
     scores = sorted((each.score for each in candidates), reverse=True)
-    selection.links = links_from(selection.best(LEADS), candidate_set)
+    selection.links = links_from(selection.best(SEEDS), candidate_set)
     selection.candidates = [*candidates, *newcomers(selection.links, candidates, candidate_set)]
     threads = {each.passage_id: each.thread_id for each in selection.candidates}
-    for lead, shares in selection.links.items():
+    for seed, shares in selection.links.items():
         for key in shares:
-            shares[key] *= 1 if threads.get(key) == threads[lead] else OTHER_CONVERSATION
+            shares[key] *= 1 if threads.get(key) == threads[seed] else OTHER_CONVERSATION
     chosen = selection.best(limit)
     for place, candidate in enumerate(chosen):
         candidate.score = scores[min(place, len(scores) - 1)]
     return chosen
 
 
-def links_from(leads: list[Candidate], candidate_set: CandidateSet) -> Links:
-    """Follow the rare terms that the leads have and the question lacks. A rare term's row holds all of its passages."""
+def links_from(seeds: list[Candidate], candidate_set: CandidateSet) -> Links:
+    """Follow the rare terms that the seeds have and the question lacks. A rare term's row holds all of its passages."""
     asked, total = candidate_set.query.terms, candidate_set.scorer.passage_count
-    own = {lead.passage_id: set(filter(is_telling, analysis.index_terms(lead.words) - asked.keys())) for lead in leads}
-    rare = candidate_set.partitions.look_up_rare(set().union(*own.values()), LINK_PASSAGES)
+    own = {seed.passage_id: set(filter(is_telling, analysis.index_terms(seed.words) - asked.keys())) for seed in seeds}
+    rare = candidate_set.index.look_up_rare(set().union(*own.values()), LINK_PASSAGES)
     links: Links = {}
     for key, terms in own.items():
         rarest = sorted((term for term in rare if term.text in terms), key=lambda term: (term.passages, term.text))
@@ -106,7 +106,7 @@ def newcomers(links: Links, candidates: list[Candidate], candidate_set: Candidat
     """The messages that only a link leads to."""
     linked = {key for shares in links.values() for key, share in shares.items() if share >= ENOUGH_LINK}
     records = {each.record_id for each in candidates}
-    found = candidate_set.with_ids(linked - {each.passage_id for each in candidates})
+    found = candidate_set.score_passages(linked - {each.passage_id for each in candidates})
     for candidate in found:
         candidate.score, candidate.by_context = 0, not candidate_set.scorer.is_match(candidate)
     return list({each.record_id: each for each in found if each.record_id not in records}.values())

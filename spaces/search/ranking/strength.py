@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
-from spaces.db import postings
-from spaces.models import Record, Space
+from spaces.models import Record
 from spaces.search.index import analysis
-from spaces.search.index.partitions import list_partitions
+from spaces.search.index.partitions import SpaceIndex
 from spaces.search.index.vocabulary import CHINESE_FUNCTION_CHARACTERS
 from spaces.search.query import Query
+from spaces.search.query.related import Expansion
 from spaces.search.query.terms import EVERYDAY_TERMS, content_tokens, find_compounds, is_dotted, is_wordlike
 from spaces.search.ranking.scoring import rarity
 
@@ -40,14 +40,14 @@ class MatchStrength:
 class StrengthScorer:
     """Weighs a query's words by how rare they are in the whole of a space."""
 
-    def __init__(self, space: Space, query: Query) -> None:
-        partitions = [partition for partition in list_partitions(space) if partition.kind != Record.Kind.CHANGE]
-        self.total = UNSEEN_PASSAGES + sum(partition.passage_count for partition in partitions)
-        self.counts = postings.count([partition.pk for partition in partitions], query.terms)
-        self.expand: dict[str, Unit] = defaultdict(dict)  # their shares, by the search term that they stand in for
-        for term, expansion in query.expand(space).items():
-            self.expand[analysis.to_search_term(expansion.term)][analysis.to_search_term(term)] = expansion.share
-        self.search_terms = [analysis.to_search_term(term) for term in (*query.terms, *query.expand(space))]
+    def __init__(self, index: SpaceIndex, query: Query, expansions: dict[str, Expansion]) -> None:
+        counted = [each for each in index.kinds.values() if each.kind != Record.Kind.CHANGE]
+        self.total = UNSEEN_PASSAGES + sum(each.passage_count for each in counted)
+        self.counts = index.count(query.terms, except_kind=Record.Kind.CHANGE)
+        self.expansions: dict[str, Unit] = defaultdict(dict)  # their shares, by the search term that they expand
+        for term, expansion in expansions.items():
+            self.expansions[analysis.to_search_term(expansion.term)][analysis.to_search_term(term)] = expansion.share
+        self.search_terms = [analysis.to_search_term(term) for term in (*query.terms, *expansions)]
         self.compounds = find_compounds(query.wording)
         self.units = self.split_units(query.subject)
         self.total_weight = sum(max(unit.values()) for unit in self.units)
@@ -67,7 +67,7 @@ class StrengthScorer:
         return {
             other: share * weight
             for search_term, weight in unit.items()
-            for other, share in self.expand.get(search_term, {}).items()
+            for other, share in self.expansions.get(search_term, {}).items()
         }
 
     def split_token(self, token: str) -> Iterator[Unit]:

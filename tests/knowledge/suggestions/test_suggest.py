@@ -4,7 +4,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from changes.coverage.beside import ShownPassage, untouched
+from changes.coverage.beside import untouched
+from changes.coverage.ties import ShownPassage
 from chat import sessions
 from knowledge import memories, suggestions
 from knowledge.memories.deletion import delete_memory

@@ -14,7 +14,7 @@ from tests.support import make
 def ids_under(space, term):
     partition = space.partitions.get(kind="source")
     return sorted(
-        postings.unpack(postings.read_all(partition.pk, postings.look_up(partition.pk, [term])).get(term, b""))
+        postings.unpack(postings.read_all([partition.pk], postings.look_up(partition.pk, [term])).get(term, b""))
     )
 
 

@@ -1,9 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from changes.recall import Recall
 from changes.state.states import distinct_changes
 from knowledge.recall.items import RecallItem
-from knowledge.recall.ranking import recall
+from knowledge.recall.ranking import recall_items
 from mcpbridge.calls import call_tool
 from mcpbridge.output.items import LONGEST_TEXT, item_shape
 from spaces.lib import limits
@@ -50,7 +51,9 @@ class Command(ProductCommand):
         space, query, limit = resolve_space(options["space"]), options["query"], options["limit"]
         if not 1 <= limit <= limits.RECALL:
             raise AppError(f"The limit must be from 1 to {limits.RECALL}.")
-        found = recall(space, query, limit, repository=identify_typed(options["repository"]), with_weak=True)
+        found = recall_items(
+            Recall(space, query), limit, repository=identify_typed(options["repository"]), with_weak=True
+        )
         if (percent := rebuilding.percent_done()) is not None:
             self.stderr.write(f"The index is {percent}% rebuilt, so this may miss things. Run `{command('reindex')}`.")
         if options["json"]:
