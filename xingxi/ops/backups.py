@@ -74,7 +74,7 @@ def create(folder: DataFolder, label: str = "", *, with_credentials: bool = Fals
 
 def copy_database(folder: DataFolder, copy: DataFolder) -> None:
     if is_postgres():
-        from spaces.db.postgres import copying
+        from spaces.db import copying
 
         copying.to_file(copy.database, partial(scratch.make_schema, copy))
     else:
@@ -154,7 +154,8 @@ def restores_to_postgres() -> bool:
 
 def fill_postgres(copy: DataFolder) -> None:
     """Make the tables and fill them in one transaction, so that a failure leaves the database empty."""
-    from spaces.db.postgres import copying, server
+    from spaces.db import copying
+    from spaces.db.postgres import server
 
     with Lock("start"):
         if server.applied_migrations():
