@@ -5,16 +5,17 @@ from django.utils.translation import gettext as _
 
 from changes.coverage import repeats
 from knowledge.memories import flags, sharing, unmerging
+from knowledge.memories.lookup import reload_memory
 from knowledge.memories.relation_suggestions import suggest_relations
 from knowledge.models import Flag, Memory
 from knowledge.models.lesson import BINDING_KINDS
 from spaces.lib.errors import AppError
 from spaces.models import Event, Space, Status
-from spaces.models.actor import Actor
+from spaces.models.actor import OWNER, Actor
 from spaces.review import gate
 from spaces.review.gate import ReviewRules
 from spaces.text import records
-from spaces.transactions import after_write
+from spaces.transactions import after_write, writes
 
 
 class MemoryRules(ReviewRules[Memory]):
@@ -94,3 +95,39 @@ class FlagRules(ReviewRules[Flag]):
 
 
 MEMORY_RULES, FLAG_RULES = MemoryRules(), FlagRules()
+
+
+def accept(
+    memory: Memory, *, actor: Actor = OWNER, revision: int | None = None, was: str | None = None, outright: bool = True
+) -> Memory:
+    """Confirm a memory. Like `review accept`, a program passes the hold on an agent's rule unless it says not to."""
+    return gate.decide(
+        MEMORY_RULES, memory, Status.ACCEPTED, actor=actor, revision=revision, was=was, outright=outright
+    )
+
+
+def archive(memory: Memory, *, actor: Actor = OWNER, revision: int | None = None) -> Memory:
+    return gate.decide(MEMORY_RULES, memory, Status.ARCHIVED, actor=actor, revision=revision)
+
+
+def reopen(memory: Memory, *, actor: Actor = OWNER) -> Memory:
+    return gate.decide(MEMORY_RULES, memory, Status.PENDING, actor=actor)
+
+
+@writes
+def restore(memory: Memory, *, actor: Actor = OWNER, revision: int | None = None) -> Memory:
+    """Undo an archiving or a merge. A memory that was not confirmed then goes back to review."""
+    if (memory := reload_memory(memory)).status != Status.ARCHIVED:
+        return memory
+    status = Status.ACCEPTED if was_confirmed(memory) and memory.record.citations.exists() else Status.PENDING
+    return gate.decide(MEMORY_RULES, memory, status, actor=actor, revision=revision, outright=True)
+
+
+def was_confirmed(memory: Memory) -> bool:
+    """Whether an archived memory was confirmed when it was archived."""
+    decisions = Event.objects.filter(
+        kind=Event.Kind.MEMORY,
+        version__record=memory.record,
+        action__in=[Event.Action.CONFIRMED, Event.Action.REOPENED],
+    )
+    return decisions.order_by("pk").values_list("action", flat=True).last() == Event.Action.CONFIRMED

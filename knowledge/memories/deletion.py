@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.db.models import Q, QuerySet
 
 from changes.deletion import delete_records, list_unconfirmed_changes
-from knowledge.memories import services, sharing
+from knowledge.memories import sharing
+from knowledge.memories.lookup import reload_memory
 from knowledge.models import DeletedNumber, Memory, Source
 from spaces.accounts import audit, roles
 from spaces.models import Citation, Record
@@ -36,7 +37,7 @@ def preview(memory: Memory) -> MemoryDeletion:
 
 @writes
 def delete_memory(memory: Memory, *, actor: Actor = OWNER, revision: int | None = None) -> None:
-    memory = services.reload_memory(memory)
+    memory = reload_memory(memory)
     roles.check_may_decide(actor, memory)
     check_revision(revision, memory.revision)
     plan = preview(memory)

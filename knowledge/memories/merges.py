@@ -1,19 +1,26 @@
-"""What a merge gives the kept memory, noted so that `knowledge.memories.unmerging` can take it back."""
+"""Merges duplicates. What a merge gives the kept memory is noted, so that `unmerging` can take it back."""
 
-from collections.abc import Iterable
+from django.utils.translation import gettext as _
 
 from changes.coverage.covers import cover, following_quotes
 from changes.coverage.repeats import sides_with_new
 from changes.models import Cover
 from changes.state.states import list_changes
 from knowledge import relations
+from knowledge.memories import wikilinks
+from knowledge.memories.decisions import MEMORY_RULES
+from knowledge.memories.evidence import check_quotes
+from knowledge.memories.lookup import get_memory, reload_memory
 from knowledge.models import Memory, Merge
+from spaces.accounts import roles
 from spaces.db.lists import any_of
 from spaces.lib import acting
+from spaces.lib.errors import AppError
 from spaces.models import Citation, Event, Status
-from spaces.models.actor import Actor
-from spaces.quotes import Quote
+from spaces.models.actor import OWNER, Actor
+from spaces.review import gate
 from spaces.text import records
+from spaces.transactions import writes
 
 
 def hand_over(duplicate: Memory, kept: Memory, actor: Actor) -> None:
@@ -23,13 +30,6 @@ def hand_over(duplicate: Memory, kept: Memory, actor: Actor) -> None:
     with acting.unrestricted():  # A change that its author has yet to share must follow the merge too.
         merge.covers.set(_copy_covers(duplicate, kept))
     _carry_standing(merge, kept, actor)
-
-
-def keep_as_own(memory: Memory, quotes: Iterable[Quote]) -> None:
-    """Let quotes that were added by hand outlast the undoing of a merge that gave the same ones."""
-    for quote in quotes:
-        for citation in memory.record.citations.filter(version=quote.version, start=quote.start, end=quote.end):
-            citation.merges.clear()
 
 
 def _carry_standing(merge: Merge, kept: Memory, actor: Actor) -> None:
@@ -64,3 +64,31 @@ def _copy_covers(duplicate: Memory, kept: Memory) -> list[Cover]:
         with following_quotes(change):
             cover(change, [kept.record])
     return list(covers.exclude(pk__in=any_of(earlier)))
+
+
+@writes
+def merge(
+    duplicate: Memory, kept: Memory, *, actor: Actor = OWNER, revision: int | None = None, always: bool | None = None
+) -> Memory:
+    """Archive a duplicate, and give its evidence, relations, changes and standing to `kept`, whose wording stays.
+
+    `always` is the box "Make it standing", if the duplicate's card was on show.
+    """
+    duplicate, kept = reload_memory(duplicate), get_memory(duplicate.space, kept.record.uuid)
+    roles.check_may_decide(actor, duplicate.space)
+    duplicate.check_shared()
+    kept.check_shared()
+    if duplicate.merged_into:
+        raise AppError(_("This memory has been merged into “%(title)s” already.") % {"title": duplicate.survivor.title})
+    if duplicate == kept or kept.status == Status.ARCHIVED:
+        raise AppError(_("Choose another memory to merge into, one that is not archived."))
+    if always is not None:
+        duplicate.standing_in = duplicate.repository if always else ""
+        duplicate.is_standing = always
+        duplicate.save(update_fields=["is_standing", "standing_in"])
+    hand_over(duplicate, kept, actor)
+    check_quotes(kept.space, [], already=kept.record.citations.count())
+    gate.decide(MEMORY_RULES, duplicate, Status.ARCHIVED, actor=actor, revision=revision, action=Event.Action.MERGED)
+    Memory.objects.filter(pk=duplicate.pk).update(merged_into=kept)
+    wikilinks.resolve_links_to(duplicate)
+    return kept

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from changes.state.states import ChangeState, current_changes
-from knowledge.memories import services
+from knowledge.memories.lookup import reload_memory
 from knowledge.models import Memory, Merge
 from spaces.accounts import roles
 from spaces.lib import limits, repositories
@@ -45,7 +45,7 @@ def make_standing(
 ) -> None:
     """Make a confirmed memory standing: in a repository, everywhere for "", or by default in its own scope."""
     roles.check_may_decide(actor, memory.space)
-    memory = services.reload_memory(memory)
+    memory = reload_memory(memory)
     check_revision(revision, memory.revision)
     if memory.status != Status.ACCEPTED:
         raise AppError(_("Only a confirmed memory can be standing."))
@@ -65,7 +65,7 @@ def end_standing(memory: Memory, *, actor: Actor = OWNER) -> None:
     roles.check_may_decide(actor, memory.space)
     _detach_from_merges(memory)
     if Memory.objects.filter(pk=memory.pk, is_standing=True).update(is_standing=False, standing_in=""):
-        records.log(services.reload_memory(memory).record, Event.Action.NOT_STANDING, actor)
+        records.log(reload_memory(memory).record, Event.Action.NOT_STANDING, actor)
 
 
 @writes

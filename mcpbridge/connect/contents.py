@@ -7,7 +7,8 @@ from typing import Any
 from django.conf import settings
 
 from mcpbridge.connect import configuration
-from mcpbridge.connect.entries import GRACE_MS, AnyEntry, Container, Hook, HooksVersion, Server, SkillFile, StartupWait
+from mcpbridge.connect.entries import AnyEntry, Container, Hook, HooksVersion, Server, SkillFile, StartupWait
+from mcpbridge.connect.entries.values import STARTUP_WAIT_MS
 from mcpbridge.connect.files import Document
 from mcpbridge.connect.formats import TEXT
 from mcpbridge.connect.record import Connection
@@ -39,7 +40,7 @@ def build_entries(connection: Connection, space: Space | None) -> list[AnyEntry]
 def build_server_entries(host: Host, file: Path, entry: dict[str, Any]) -> Iterator[AnyEntry]:
     if host.startup_wait_key:
         inherited = Document(host.locate_config(None).servers).data.get(host.startup_wait_key)
-        yield StartupWait(file=file, keys=(host.startup_wait_key,), value=GRACE_MS, inherited=inherited)
+        yield StartupWait(file=file, keys=(host.startup_wait_key,), value=STARTUP_WAIT_MS, inherited=inherited)
     yield Container(file=file, keys=(host.servers_key,), value={})
     yield Server(file=file, keys=(host.servers_key, NAME), value=host.format_server(entry))
 

@@ -9,7 +9,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from mcpbridge.connect import contents, record
-from mcpbridge.connect.entries import AnyEntry, SkillFile, StartupWait, waits_long_enough
+from mcpbridge.connect.entries import AnyEntry, SkillFile, StartupWait
+from mcpbridge.connect.entries.values import waits_long_enough
 from mcpbridge.connect.files import blame_file
 from mcpbridge.connect.record import Connection, Remote
 from mcpbridge.remote import access

@@ -26,7 +26,7 @@ from tests.support import make
 from tests.support.traces import tables_holding
 from tests.xingxi.importing.exports import gpt_chat
 from tests.xingxi.importing.helpers import import_files
-from xingxi.review import inbox
+from xingxi.review import decisions
 
 MARKER = re.compile(r"zq[a-z]{3}x")
 RECALLS = {
@@ -234,7 +234,9 @@ class History:
                 self.space, "memory_propose", title=source.title, body=text, kind="concept", evidence=evidence
             )
             assert target.line[-1][1] in words_in(made["changes"])
-            assert inbox.decide(self.space, {made["id"]: None}, "accepted", outright=True, in_bulk=True).decided == []
+            assert (
+                decisions.decide(self.space, {made["id"]: None}, "accepted", outright=True, in_bulk=True).decided == []
+            )
             deletion.delete_memory(memories.get_memory(self.space, made["id"]))
             sources.delete_source(source)
 

@@ -17,7 +17,7 @@ from spaces.lib.times import parse_time
 from spaces.search.embeddings import state
 from spaces.services import set_chat_recall
 from tests.support import make
-from xingxi.review import inbox
+from xingxi.review import decisions, inbox
 
 
 def test_a_change_counts_once_confirmed_and_is_found_by_either_wording(space):
@@ -104,7 +104,7 @@ def test_switching_off_or_deleting_the_evidence_hides_the_text_but_keeps_the_tar
     check("unavailable")
     make.decision(space, [make.id_of(change)], "archived")
     assert make.recalled(space, "port") == ["Port 80"]
-    inbox.undo(space, [make.id_of(change)])
+    decisions.undo(space, [make.id_of(change)])
     assert (make.recalled(space, "port"), len(inbox.list_entries(space))) == ([], 1)
 
 
@@ -199,7 +199,7 @@ def test_a_backdated_change_outranks_a_correction_but_not_a_later_change(space):
 def test_undoing_twice_confirms_nothing(space):
     change = make.change(make.memory(space, "Port 80"), "8080")
     for _ in range(2):
-        inbox.undo(space, [make.id_of(change)])
+        decisions.undo(space, [make.id_of(change)])
     assert make.state(change) == "pending"
 
 

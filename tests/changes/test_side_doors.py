@@ -21,7 +21,7 @@ from spaces.lib.times import parse_time
 from tests.support import make
 from tests.xingxi.importing.exports import gpt_chat
 from tests.xingxi.importing.helpers import import_files
-from xingxi.review import inbox
+from xingxi.review import decisions
 
 TWO_THINGS = "I live in Beijing. My daughter is allergic to peanuts."
 
@@ -152,7 +152,7 @@ def test_a_proposal_of_what_was_retired_warns_and_is_not_confirmed_in_bulk(owner
     made = make.call(space, "memory_propose", title="Anew", body=body, kind="concept", evidence=evidence)
     assert [change["body"] for change in made["changes"]] == ["Chengdu"]
     assert "something that you have changed" in owner.get(make.url("review", space)).text
-    assert inbox.decide(space, {made["id"]: 1}, "accepted", outright=True, in_bulk=True).decided == []
+    assert decisions.decide(space, {made["id"]: 1}, "accepted", outright=True, in_bulk=True).decided == []
     assert "by itself" in owner.post(make.url("review_decide", space), {"id": f"{made['id']}@1", "accept": 1}).text
     assert make.decision(space, [made["id"]], "accepted").decided == [made["id"]]
 

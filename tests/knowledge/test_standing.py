@@ -10,7 +10,7 @@ from spaces.lib.errors import AppError, ForbiddenError
 from spaces.models.actor import AGENT
 from tests.mcpbridge.test_experience import learn
 from tests.support import make
-from xingxi.review import inbox
+from xingxi.review import decisions, inbox
 
 RULE = "Install packages with uv, never pip."
 
@@ -43,7 +43,7 @@ def test_a_change_takes_a_standing_memorys_place(space):
 
 def test_undoing_a_confirmation_leaves_only_a_suggestion(space):
     item_id = make.id_of(rule := make.pending(space, RULE))
-    inbox.undo(space, inbox.decide(space, {item_id: None}, "accepted", always=True).receipts)
+    decisions.undo(space, decisions.decide(space, {item_id: None}, "accepted", always=True).receipts)
     rule = memories.accept(rule)
     assert (rule.is_standing, rule.standing_suggested) == (False, True)
 

@@ -5,7 +5,7 @@ from knowledge.experience import recall_log
 from spaces.lib.credentials import mask
 from spaces.lib.errors import AppError
 from tests.support import make
-from xingxi.review import inbox
+from xingxi.review import decisions, inbox
 
 
 def submit(space, title, text="It bit us once.", kind="experience", **more):
@@ -125,7 +125,7 @@ def test_feedback_counts_once_and_a_doubt_goes_to_the_owner(owner, space):
     assert "Not so" in owner.get(make.url("review", space)).text
     assert "Not so" in owner.get(make.url("agents", space)).text
     make.decision(space, [make.id_of(memory)], "archived")
-    inbox.undo(space, [make.id_of(memory)])
+    decisions.undo(space, [make.id_of(memory)])
     assert (titles(space, "redis"), [entry.queue.name for entry in inbox.list_entries(space)]) == (["Redis"], ["flag"])
 
 

@@ -21,7 +21,7 @@ from spaces import jobs
 from spaces.llm.model_settings import DEEPSEEK_URL
 from spaces.quotes import QuoteFinder
 from xingxi.ops.background import handle_job
-from xingxi.review import inbox
+from xingxi.review import decisions
 
 # The options of a job that is never run, with room for any prompt.
 HOSTED_MODEL = {"url": DEEPSEEK_URL, "model": "any"}
@@ -116,7 +116,7 @@ def state(change):
 
 def decision(space, ids, status):
     """As the review page makes it, with no revisions."""
-    return inbox.decide(space, dict.fromkeys(ids), status)
+    return decisions.decide(space, dict.fromkeys(ids), status)
 
 
 def found(space, query, **arguments):

@@ -27,7 +27,7 @@ from tests.support import make
 from tests.support.team import SECRET, acting, signed_in
 from tests.support.traces import tables_holding
 from tests.xingxi.moving.lived_in import export, rows_in
-from xingxi.review import inbox
+from xingxi.review import decisions, inbox
 
 RULE = "Use uv for packages."
 
@@ -50,7 +50,7 @@ def propose_from_both(space):
 def confirmed(team, author):
     with acting(author):
         item, message = propose(team.space)
-        inbox.share(team.space, {item: None})
+        decisions.share(team.space, {item: None})
     with acting(team.owner):
         return memories.accept(memories.get_memory(team.space, item)), message
 
@@ -78,13 +78,13 @@ def test_a_proposal_waits_for_its_author_and_then_shows_only_its_quote(team):
     with acting(team.contributor):
         item, _message = propose(team.space)
         assert [entry.awaits_sharing for entry in inbox.list_entries(team.space)] == [True]
-        assert inbox.share(team.space, {item: None}, actor=AGENT).decided == []
+        assert decisions.share(team.space, {item: None}, actor=AGENT).decided == []
     with acting(team.reviewer):
         assert count_pending(team.space) == 0
-        assert inbox.share(team.space, {item: None}).decided == []
+        assert decisions.share(team.space, {item: None}).decided == []
     with acting(team.contributor):
         assert count_pending(team.space) == 1
-        assert inbox.share(team.space, {item: None}).decided == [item]
+        assert decisions.share(team.space, {item: None}).decided == [item]
         assert count_pending(team.space) == 0  # It is no longer theirs to act on.
     with acting(team.reviewer):
         memory = memories.get_memory(team.space, item)
@@ -102,7 +102,7 @@ def test_what_was_edited_out_before_sharing_is_in_no_version(team):
     with acting(team.contributor):
         item, _message = propose(team.space, body=f"{RULE} Ask {SECRET}.")
         memories.edit(memories.get_memory(team.space, item), Wording("Packages", RULE, "preference"), 1)
-        inbox.share(team.space, {item: None})
+        decisions.share(team.space, {item: None})
     with acting(team.reviewer):
         assert memories.get_wording(memories.get_memory(team.space, item), 1).body == RULE
 
@@ -110,7 +110,7 @@ def test_what_was_edited_out_before_sharing_is_in_no_version(team):
 def test_a_reviewer_shares_their_own_by_confirming_it_but_not_in_bulk(team):
     with acting(team.reviewer):
         item, _message = propose(team.space)
-        assert inbox.decide(team.space, {item: None}, "accepted", in_bulk=True).decided == []
+        assert decisions.decide(team.space, {item: None}, "accepted", in_bulk=True).decided == []
         assert make.decision(team.space, [item], "accepted").decided == [item]
     with acting(team.reader):
         assert make.recalled(team.space, "packages") == [RULE]
@@ -139,7 +139,7 @@ def test_suggestions_come_from_ones_own_words_and_stay_private(team):
     with acting(team.contributor):
         (made,) = suggestions.suggest(team.space)
         assert made.private_to == team.contributor
-        inbox.share(team.space, {make.id_of(made): None})
+        decisions.share(team.space, {make.id_of(made): None})
         assert suggestions.suggest(team.space) == []
 
 
@@ -151,7 +151,7 @@ def test_a_change_that_quotes_chat_waits_for_its_author(team):
     with acting(team.reviewer):
         assert (count_pending(team.space), states.list_line(team.space, old.record)) == (0, [])
     with acting(team.contributor):
-        inbox.share(team.space, {item: None})
+        decisions.share(team.space, {item: None})
     with acting(team.reviewer):
         assert make.decision(team.space, [item], "accepted").decided == [item]
         assert make.in_force(team.space, "pip") == [RULE]
@@ -306,7 +306,7 @@ def test_deleting_a_memory_takes_the_excerpt_of_each_change_that_goes_with_it(te
         memory = make.memory(team.space, "Use pip for packages.")
     with acting(team.contributor):
         item, _message = propose(team.space, replaces=make.id_of(memory))
-        inbox.share(team.space, {item: None})
+        decisions.share(team.space, {item: None})
     with acting(team.reviewer):
         if is_confirmed:
             changes.accept(states.get_change(team.space, item))
@@ -330,7 +330,7 @@ def test_a_private_change_follows_its_target_into_a_merge(team):
         assert not old.record.covers.exists()
         memories.merge(old, twin)
     with acting(team.contributor):
-        inbox.share(team.space, {item: None})
+        decisions.share(team.space, {item: None})
     with acting(team.reviewer):
         make.decision(team.space, [item], "accepted")
         assert make.recalled(team.space, "pip") == []
@@ -354,7 +354,7 @@ def test_it_stays_private_though_the_quote_that_the_change_takes_is_shared(team)
     with acting(team.reviewer):
         assert not team.space.changes.exists()
     with acting(team.contributor):
-        inbox.share(team.space, {make.id_of(change): None})
+        decisions.share(team.space, {make.id_of(change): None})
     with acting(team.reviewer):
         assert team.space.changes.get() == change
 
@@ -369,7 +369,7 @@ def test_words_from_chat_that_cannot_be_cited_wait_for_their_author_too(team, ro
     with acting(team.reviewer):
         assert (made["evidence"], count_pending(team.space), team.space.sources.count()) == ("agent", 0, 0)
     with acting(team.contributor):
-        inbox.share(team.space, {made["id"]: None})
+        decisions.share(team.space, {made["id"]: None})
     with acting(team.reviewer):
         (citation,) = quotes.in_context(memories.get_memory(team.space, made["id"]).record)
         assert citation.version.record.source.is_by_agent and citation.version.body == RULE

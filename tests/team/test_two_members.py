@@ -20,7 +20,7 @@ from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import acting, make_team
 from tests.team.test_sharing import correct
-from xingxi.review import inbox
+from xingxi.review import decisions, inbox
 
 WORD = re.compile(r"zq\d+")
 picks = st.integers(0, 99)
@@ -97,7 +97,7 @@ class TwoMembers(RuleBasedStateMachine):
     def share(self, number):
         if claim := self.pick(number, self.claims, lambda claim: claim.stage == "private"):
             with acting(claim.said.author):
-                assert inbox.share(self.space, {claim.id: None}).decided
+                assert decisions.share(self.space, {claim.id: None}).decided
             claim.stage = "shared"
             self.shared |= {claim.word, claim.said.word}
 

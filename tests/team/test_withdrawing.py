@@ -17,7 +17,7 @@ from tests.support import make
 from tests.support.team import SECRET, acting, signed_in
 from tests.team.test_sharing import RULE, propose
 from tests.xingxi.test_review_command import review
-from xingxi.review import inbox
+from xingxi.review import decisions, inbox
 
 pytestmark = pytest.mark.usefixtures("team_server")
 
@@ -25,7 +25,7 @@ pytestmark = pytest.mark.usefixtures("team_server")
 def shared(team, author, **more):
     with acting(author):
         item, message = propose(team.space, **more)
-        assert inbox.share(team.space, {item: None}).decided == [item]
+        assert decisions.share(team.space, {item: None}).decided == [item]
     return item, message
 
 
@@ -83,7 +83,7 @@ def test_a_withdrawn_memory_leaves_the_space_nothing_and_can_be_shared_again(tea
     assert repair.agrees_with_text(team.space)
 
     with acting(team.contributor):
-        inbox.share(team.space, {item: None})
+        decisions.share(team.space, {item: None})
     with acting(team.reviewer):
         memory = memories.accept(memories.get_memory(team.space, item))
         assert ([each.quote for each in memory.record.citations.all()], memory.number) == ([quote], 1)
@@ -97,7 +97,7 @@ def test_the_quote_is_the_authors_alone_again(team, is_deleted):
         flags.raise_flag(memory, Flag.Reason.WRONG, "No", AGENT)
         if is_deleted:
             sessions.delete_session(message.session, keep_quotes=True)
-        assert inbox.withdraw(team.space, [item]).decided == [item]
+        assert decisions.withdraw(team.space, [item]).decided == [item]
         citation = memory.record.citations.get()
         assert (citation.version.body[citation.start : citation.end], citation.quote) == (RULE, RULE)
         assert citation.version.record.kind == ("source" if is_deleted else "message")
@@ -111,7 +111,7 @@ def test_an_excerpt_stays_while_another_shared_proposal_quotes_it(team):
         other = memories.propose(
             team.space, Wording("Other", "Other.", "concept"), [make.quote(message, RULE)], "owner"
         )
-        inbox.withdraw(team.space, [item])
+        decisions.withdraw(team.space, [item])
     with acting(team.reviewer):
         assert other.record.citations.get().quote == RULE
 
@@ -136,7 +136,7 @@ def test_only_its_author_withdraws_it_and_not_once_another_has_decided(team, sta
         receipts = make.decision(team.space, [item], status).receipts
     assert "since reviewer has decided it" in post_withdrawal(team, team.contributor, item).text
     with acting(team.reviewer):
-        inbox.undo(team.space, receipts)
+        decisions.undo(team.space, receipts)
     assert waiting(team, team.reviewer) == [(item, False)]
     assert post_withdrawal(team, team.contributor, item).status_code == 302
 
@@ -156,7 +156,7 @@ def test_undoing_a_confirmation_leaves_it_as_private_as_it_was(team, is_change, 
         more = {"replaces": make.id_of(make.memory(team.space, "Use pip for packages."))} if is_change else {}
         item, _message = propose(team.space, **more)
         if was_shared:
-            inbox.share(team.space, {item: None})
+            decisions.share(team.space, {item: None})
     client = signed_in(team.reviewer)
     decided = client.post(make.url("review_decide", team.space), {"id": item, "accept": "1"}, follow=True)
     client.post(make.url("review_undo", team.space), {"id": decided.context["undo"]})

@@ -14,7 +14,7 @@ from spaces.lib.errors import ForbiddenError
 from spaces.models import Event
 from spaces.models.actor import AGENT
 from tests.support import make
-from xingxi.review import inbox
+from xingxi.review import decisions
 
 KINDS = ["memory", "change", "summary", "relation", "flag"]
 
@@ -71,7 +71,7 @@ def test_a_decision_and_its_undoing_are_on_the_timeline_with_who_made_them(owner
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_agent_decides_nothing(space, kind):
     item_id, _alter = waiting(space, kind)
-    assert "Only a person" in inbox.decide(space, {item_id: None}, "accepted", actor=AGENT).left[item_id]
+    assert "Only a person" in decisions.decide(space, {item_id: None}, "accepted", actor=AGENT).left[item_id]
     assert count_pending(space) == 1
 
 

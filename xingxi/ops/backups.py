@@ -23,7 +23,8 @@ from spaces.db.locking import write_lock
 from spaces.db.locks import Lock
 from spaces.lib.errors import AppError
 from spaces.lib.folder import DataFolder, claim_empty_folder
-from xingxi.ops import scratch, startup
+from xingxi.ops import scratch
+from xingxi.ops.database import migrate, note_database
 
 FORMAT = 1
 DATABASE, MANIFEST = "xingxi.sqlite", "manifest.json"
@@ -139,7 +140,7 @@ def restore(path: Path, folder: Path) -> Contents:
     with open_backup(path, within=folder) as (database, contents):
         if restores_to_postgres():
             fill_postgres(DataFolder(database.parent))
-            startup.note_database(DataFolder(folder))
+            note_database(DataFolder(folder))
         else:
             files.make_shareable(database)
             database.chmod(0o600)
@@ -167,5 +168,5 @@ def fill_postgres(copy: DataFolder) -> None:
         if schema.known_migrations() - schema.applied_migrations(copy.database):
             scratch.upgrade(copy)
         with write_lock():
-            startup.migrate(seed=False)
+            migrate(seed=False)
             copying.from_file(copy.database)

@@ -4,17 +4,15 @@ import os
 import tempfile
 from pathlib import Path
 
-from django.conf import settings
-from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 
 from spaces.db import files, is_postgres, schema
-from spaces.db.locking import immediate_constraints, write_lock
 from spaces.db.locks import Lock
 from spaces.lib.acting import unrestricted
 from spaces.lib.errors import AppError
-from spaces.lib.folder import DataFolder, data_folder, write_private
+from spaces.lib.folder import DataFolder, data_folder
 from spaces.search.index import rebuilding
+from xingxi.ops import database
 
 TWO_DATABASES = "{file} is not being used, because XINGXI_DATABASE_URL names a PostgreSQL database."
 CHOOSE_A_DATABASE = "To use the file, unset that variable. To stay on PostgreSQL, move the file out of the data folder."
@@ -27,7 +25,7 @@ def prepare() -> None:
     with Lock("start"):
         applied = schema.own_migrations()
         if is_postgres():
-            note_database(folder)
+            database.note_database(folder)
         elif not applied:
             folder.path.chmod(0o700)
             files.create(folder.database)
@@ -36,19 +34,10 @@ def prepare() -> None:
                 from xingxi.ops import backups
 
                 backups.create(folder, "before-upgrade")
-            migrate(seed=not applied and os.environ.get("XINGXI_NO_SEED") != "1")
+            database.migrate(seed=not applied and os.environ.get("XINGXI_NO_SEED") != "1")
         folder.access_token()  # Last, since it is also the sign that the folder has held data.
     with unrestricted():
         rebuilding.begin()
-
-
-def note_database(folder: DataFolder) -> None:
-    """Let hooks and MCP servers, which are given only the folder, find its database and start no SQLite one."""
-    file, url = folder.database_url_file, settings.DATABASE_URL
-    if not file.exists():
-        folder.path.chmod(0o700)
-    if folder.read_database_url() != url:
-        write_private(file, url)
 
 
 def unused_database(folder: DataFolder) -> Path | None:
@@ -73,19 +62,3 @@ def make_writable(folder: DataFolder) -> None:
         raise AppError(
             f"Cannot write to the data folder {folder.path} ({error.strerror}). Set XINGXI_DATA_DIR to another."
         ) from error
-
-
-def migrate(*, seed: bool) -> None:
-    """Make or upgrade the tables in one transaction, so that a start that is killed leaves the data as it was."""
-    from spaces.db import creation  # This and the samples are seldom needed, and slow to import.
-
-    with connection.constraint_checks_disabled(), write_lock():
-        if creation.is_new():
-            creation.create_schema()
-        else:
-            with immediate_constraints():
-                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-        if seed:
-            from xingxi.samples import create_samples
-
-            create_samples()

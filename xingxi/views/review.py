@@ -17,7 +17,7 @@ from spaces.models.actor import OWNER
 from spaces.review import withdrawal
 from spaces.review.place import read_place
 from spaces.views.pages import RevisionForm, page_url, space_view, wants_no_page
-from xingxi.review import inbox
+from xingxi.review import decisions, inbox
 from xingxi.review.groups import Group, group_by_source
 from xingxi.review.reading import load_surroundings
 
@@ -64,7 +64,7 @@ def build_card_context(request: HttpRequest, space: Space, item_id: str, after: 
     place = read_place(request.GET)
     address = partial(page_url, "review", space, **place)
     receipts = {
-        each.value: inbox.make_receipt(item_id, queue, item, each) for each in (Status.ACCEPTED, Status.ARCHIVED)
+        each.value: decisions.make_receipt(item_id, queue, item, each) for each in (Status.ACCEPTED, Status.ARCHIVED)
     }
     is_private, awaits_sharing = queue.rules.is_private(item), queue.rules.awaits_sharing(item)
     has_reading = place.get("group") == "source" and isinstance(item, Memory)
@@ -96,7 +96,7 @@ def count(request: HttpRequest, space: Space) -> HttpResponse:
 def decide(request: HttpRequest, space: Space) -> HttpResponse:
     if not (seen := read_revisions(request)):
         raise AppError(_("Tick the items first."))
-    outcome = inbox.decide(
+    outcome = decisions.decide(
         space,
         seen,
         Status.ACCEPTED if "accept" in request.POST else Status.ARCHIVED,
@@ -121,7 +121,7 @@ def share(request: HttpRequest, space: Space) -> HttpResponse:
         return _withdraw(request, space)
     if not (seen := read_revisions(request)):
         raise AppError(_("Tick the items first."))
-    if not (outcome := inbox.share(space, seen, actor=OWNER)).decided:
+    if not (outcome := decisions.share(space, seen, actor=OWNER)).decided:
         raise outcome.errors[0]
     messages.info(request, _("Shared with the space."))
     for reason in list(dict.fromkeys(outcome.left.values()))[:3]:
@@ -131,7 +131,7 @@ def share(request: HttpRequest, space: Space) -> HttpResponse:
 
 def _withdraw(request: HttpRequest, space: Space) -> HttpResponse:
     item_id = request.POST.get("id", "")
-    if not (outcome := inbox.withdraw(space, [item_id], actor=OWNER)).decided:
+    if not (outcome := decisions.withdraw(space, [item_id], actor=OWNER)).decided:
         raise outcome.errors[0]
     messages.info(request, _("Withdrawn. Only you see it now."))
     return redirect(page_url("review", space, **read_place(request.POST), item=item_id))
@@ -148,7 +148,7 @@ def read_revisions(request: HttpRequest) -> dict[str, int | None]:
 @space_view("POST")
 def undo(request: HttpRequest, space: Space) -> HttpResponse:
     ids = request.POST.getlist("id")
-    inbox.undo(space, ids, made=request.POST.get("made", ""), actor=OWNER)
+    decisions.undo(space, ids, made=request.POST.get("made", ""), actor=OWNER)
     if wants_no_page(request):
         return HttpResponse(status=204)
     return redirect(page_url("review", space, **read_place(request.POST), item="".join(ids[:1]).partition("@")[0]))

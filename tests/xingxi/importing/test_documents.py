@@ -13,7 +13,7 @@ from tests.support import make
 from tests.support.installation import execute, hear_ctrl_c
 from tests.xingxi.importing.exports import lines, pdf
 from tests.xingxi.importing.helpers import import_files
-from xingxi.review import inbox
+from xingxi.review import decisions, inbox
 
 TEXT = "周五前核对发票抬头。\n第二行写的是会议室的安排。"
 
@@ -128,7 +128,7 @@ def test_a_pending_memory_is_not_flagged_so_undoing_its_rejection_leaves_it_pend
     memory = memories.propose(space, Wording("P", "80", "rule"), [make.quote(space.sources.get())], Memory.Author.AGENT)
     import_files(space, {"n.md": b"Other."})
     make.decision(space, [make.id_of(memory)], "archived")
-    inbox.undo(space, [make.id_of(memory)])
+    decisions.undo(space, [make.id_of(memory)])
     assert memories.reload_memory(memory).status == "pending"
 
 

@@ -6,7 +6,7 @@ from spaces.lib.errors import AppError
 from spaces.lib.lookup import as_uuid
 from spaces.models import Space, Status
 from spaces.services import resolve_space
-from xingxi.review import inbox, terminal
+from xingxi.review import decisions, inbox, terminal
 from xingxi.review.references import find_entries, find_entry
 
 DONE = {"accept": "accepted", "reject": "rejected", "share": "shared", "withdraw": "withdrawn"}
@@ -66,13 +66,13 @@ class Command(ProductCommand):
             entries = [entry for entry in entries if entry.awaits_sharing]
         seen = {str(entry.uuid): entry.revision for entry in entries}
         if action == "share":
-            outcome = inbox.share(space, seen)
+            outcome = decisions.share(space, seen)
         elif action == "withdraw":
-            outcome = inbox.withdraw(space, seen)
+            outcome = decisions.withdraw(space, seen)
         else:
             status = Status.ACCEPTED if action == "accept" else Status.ARCHIVED
             always = options.get("always") or None
-            outcome = inbox.decide(space, seen, status, outright=True, in_bulk=options["all"], always=always)
+            outcome = decisions.decide(space, seen, status, outright=True, in_bulk=options["all"], always=always)
         left |= outcome.left
         named = [] if options["all"] else [each for each in entries if str(each.uuid) in outcome.decided]
         lines = [f"{DONE[action].title()} {len(outcome.decided)}.", *map(terminal.format_line, named)]

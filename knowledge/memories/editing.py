@@ -1,0 +1,62 @@
+"""Edits a memory. Each edit is a new version, and a stale one is refused."""
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from changes.services import after_edit
+from knowledge.memories import wikilinks
+from knowledge.memories.decisions import MEMORY_RULES, accept
+from knowledge.memories.lookup import reload_memory
+from knowledge.memories.sharing import sync_links
+from knowledge.memories.wording import Wording
+from knowledge.models import Memory
+from spaces.accounts import roles
+from spaces.lib.errors import StaleError
+from spaces.models import Event, Status
+from spaces.models.actor import OWNER, Actor
+from spaces.review import gate
+from spaces.text import records
+from spaces.transactions import writes
+
+
+@writes
+def edit(
+    memory: Memory, wording: Wording, base_revision: int, *, settles: bool | None = None, actor: Actor = OWNER
+) -> Memory:
+    """Save a new version of a memory. `settles` says whether the edit settles the changes that cover it."""
+    memory = reload_memory(memory)
+    roles.check_may_decide(actor, memory)
+    wording = wording.checked()
+    if memory.merged_into:
+        raise StaleError(_("Nothing was saved, because this memory has been merged into another."))
+    if memory.revision != base_revision:
+        raise StaleError(_("This memory was edited elsewhere since you opened it. Compare, then save again."))
+    if (wording.title, wording.body, wording.details) == (memory.title, memory.body, memory.details):
+        if settles:
+            after_edit(memory.record, settles, actor=actor)
+        return memory
+    old_key = memory.title_key
+    memory.record.aliases = wording.lesson.keywords
+    records.revise(memory.record, wording.title, wording.body, wording.details)
+    memory.kind, memory.title_key, memory.updated_at = wording.kind, wikilinks.title_key(wording.title), timezone.now()
+    memory.save()
+    wikilinks.follow_rename(memory, old_key)
+    sync_links(memory)
+    records.log(memory.record, Event.Action.EDITED, actor)
+    after_edit(memory.record, settles, actor=actor)
+    return memory
+
+
+@writes
+def edit_and_accept(
+    memory: Memory, wording: Wording, base_revision: int, *, settles: bool | None, actor: Actor
+) -> Memory:
+    return accept(edit(memory, wording, base_revision, settles=settles, actor=actor), actor=actor, was=Status.PENDING)
+
+
+@writes
+def edit_and_share(
+    memory: Memory, wording: Wording, base_revision: int, *, settles: bool | None, actor: Actor
+) -> Memory:
+    gate.share(MEMORY_RULES, edit(memory, wording, base_revision, settles=settles, actor=actor), actor=actor)
+    return reload_memory(memory)

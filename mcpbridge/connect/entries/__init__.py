@@ -1,0 +1,12 @@
+"""The things that a connection puts in a host's files. Each remembers what it displaced, and can put that back."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from mcpbridge.connect.entries.hook import Hook
+from mcpbridge.connect.entries.values import Container, HooksVersion, Server, SkillFile, StartupWait
+
+__all__ = ["AnyEntry", "Container", "Hook", "HooksVersion", "Server", "SkillFile", "StartupWait"]
+
+AnyEntry = Annotated[Container | HooksVersion | Server | StartupWait | SkillFile | Hook, Field(discriminator="kind")]
