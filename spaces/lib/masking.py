@@ -1,5 +1,6 @@
 """The one way out. Whatever text goes to a model or an agent passes `mask`."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +12,8 @@ __all__ = ["MARKS", "PRIVATE_MARK", "Secret", "find_secrets", "mask", "mask_json
 
 PRIVATE_MARK = "[private text removed]"
 MARKS = (PRIVATE_MARK, credentials.MASK)
+# Half of a result's strings are these, which need no scan.
+_ID_OR_TIME = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\dT[\d:.+-]{8,24}")
 
 
 class Secret(NamedTuple):
@@ -55,4 +58,4 @@ def mask_json(value: Any) -> Any:
         return {name: mask_json(member) for name, member in value.items()}
     if isinstance(value, list | tuple):
         return [mask_json(member) for member in value]
-    return mask(value) if isinstance(value, str) else value
+    return mask(value) if isinstance(value, str) and not _ID_OR_TIME.fullmatch(value) else value
