@@ -9,6 +9,7 @@ import struct
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from itertools import filterfalse
 from typing import Any, NamedTuple, Protocol
 
 from django.db import connection
@@ -73,17 +74,22 @@ def add(partition_id: int, lists: TermLists) -> None:
         dialect().append(partition_id, pack(ids), places)
 
 
-def remove(partition_id: int, lists: TermLists) -> None:
-    shortened, emptied, in_blocks = [], [], {}
-    for term in look_up(partition_id, lists):
-        gone, newest = set(lists[term.text]), unpack(term.newest)
-        if older := gone.difference(newest):
-            in_blocks[term.text] = older
-        if (remaining := term.passages - len(gone)) > 0:
-            shortened.append((remaining, pack([id_ for id_ in newest if id_ not in gone]), partition_id, term.text))
+def remove(partition_id: int, ids: set[int], counts: Counter[str]) -> None:
+    """Take passages out of the index. `counts` says how many of them hold each term."""
+    shortened, emptied, in_blocks = [], [], []
+    statement = f"SELECT term, passages, newest FROM search_term WHERE partition_id = %s AND {among('term')}"
+    with connection.cursor() as cursor:
+        rows = cursor.execute(statement, [partition_id, encode(sorted(counts))]).fetchall()
+    for term, passages, newest in rows:
+        remaining = passages - counts[term]
+        kept = _without(newest, ids) if remaining > 0 else b""
+        if len(newest) - len(kept) < counts[term] * ID_BYTES:
+            in_blocks.append(term)
+        if remaining > 0:
+            shortened.append((remaining, kept, partition_id, term))
         else:
-            emptied.append((partition_id, term.text))
-    remove_from_blocks(partition_id, in_blocks)
+            emptied.append((partition_id, term))
+    _remove_from_blocks(partition_id, ids, in_blocks)
     with connection.cursor() as cursor:
         update = "UPDATE search_term SET passages = %s, newest = %s WHERE partition_id = %s AND term = %s"
         cursor.executemany(update, shortened)
@@ -100,17 +106,21 @@ def replace(partition_id: int, lists: TermLists) -> None:
     add(partition_id, {term: ids for term, ids in lists.items() if ids})
 
 
-def remove_from_blocks(partition_id: int, gone: dict[str, set[int]]) -> None:
-    bounds = {term: (min(ids), max(ids)) for term, ids in gone.items()}
+def _without(packed: bytes, ids: set[int]) -> bytes:
+    return pack([*filterfalse(ids.__contains__, unpack(packed))])
+
+
+def _remove_from_blocks(partition_id: int, ids: set[int], terms: list[str]) -> None:
+    lowest, highest = min(ids), max(ids)
     shortened, emptied = [], []
     with connection.cursor() as cursor:
-        blocks = f"SELECT id, term, ids FROM search_block WHERE partition_id = %s AND {among('term')}"
-        for block_id, term, packed in cursor.execute(blocks, [partition_id, encode(gone)]):
-            (first, last), (lowest, highest) = unpack(packed[:ID_BYTES] + packed[-ID_BYTES:]), bounds[term]
+        blocks = f"SELECT id, ids FROM search_block WHERE partition_id = %s AND {among('term')}"
+        for block_id, packed in cursor.execute(blocks, [partition_id, encode(terms)]):
+            first, last = unpack(packed[:ID_BYTES] + packed[-ID_BYTES:])
             if last < lowest or highest < first:
                 continue
-            if kept := [id_ for id_ in unpack(packed) if id_ not in gone[term]]:
-                shortened.append((pack(kept), block_id))
+            if kept := _without(packed, ids):
+                shortened.append((kept, block_id))
             else:
                 emptied.append((block_id,))
         cursor.executemany("UPDATE search_block SET ids = %s WHERE id = %s", shortened)

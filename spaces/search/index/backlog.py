@@ -10,14 +10,17 @@ from datetime import timedelta
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from spaces.lib.batches import SMALLEST, in_batches, paced
+from spaces.lib.batches import SMALLEST, batch_size, in_batches, paced
 from spaces.lib.spans import Span
 from spaces.models import IndexBacklog, Record
 from spaces.search.index import writer
 from spaces.transactions import after_write, write_transaction
 
 ABANDONED_AFTER = timedelta(seconds=30)
-ANSWERS_AT_ONCE, ANSWER_BATCH = 500, 150_000
+ANSWERS_AT_ONCE = 500
+ANSWER_BATCH = 150_000
+# Each batch rewrites the common terms' rows, which is most of what a removal costs, so its batches are larger.
+REMOVAL_BATCHES_JOINED = 4
 
 
 def span_batches(spans: list[Span]) -> list[list[Span]]:
@@ -51,7 +54,8 @@ def catch_up(record_id: int) -> None:
 def unindex(record: Record) -> None:
     """Remove a source's passages. It is left in the backlog, so a deletion that is cut off does not lose them."""
     rows = list(record.passages.values_list("pk", F("end") - F("start")))
-    for batch in in_batches(rows, lambda row: row[1]):
+    size = batch_size(REMOVAL_BATCHES_JOINED * sum(length for _pk, length in rows))
+    for batch in in_batches(rows, lambda row: row[1], size):
         with write_transaction(record):
             if not note_progress(record):
                 return

@@ -1,7 +1,8 @@
 """Keeps the index in step with the records. Callers hold the transaction, so both commit together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from django.db.models import F, QuerySet
@@ -72,7 +73,7 @@ def assign_slots(passages: Sequence[Passage]) -> None:
 
 def remove(passages: QuerySet[Passage]) -> None:
     for partition, group in by_partition(passages.select_related("record")):
-        postings.remove(partition.pk, term_lists(group))
+        postings.remove(partition.pk, {passage.pk for passage in group}, _count_terms(group))
         resize(partition, group, -1)
     passages.delete()
 
@@ -107,6 +108,11 @@ def get_partition_key(row: Record | Partition) -> tuple[int, str, int | None]:
 
 def term_lists(passages: list[Passage]) -> postings.TermLists:
     return postings.invert((passage.pk, analysis.index_terms(passage.heading + passage.words)) for passage in passages)
+
+
+def _count_terms(passages: list[Passage]) -> Counter[str]:
+    """Return how many of the passages hold each term."""
+    return Counter(chain.from_iterable(analysis.index_terms(each.heading + each.words) for each in passages))
 
 
 def resize(partition: Partition, passages: list[Passage], sign: int) -> None:
