@@ -20,7 +20,7 @@ test: | $(UV)
 test-quick: | $(UV)
 	$(RUN) pytest -n 2 -m "not processes" tests/spaces tests/chat tests/xingxi/importing --ignore tests/spaces/search
 
-# All without the browser, on a throw-away server. Needs PostgreSQL 15 or later installed.
+# Those that touch a database, without the browser, on a throw-away server. Needs PostgreSQL 15 or later installed.
 test-postgres: | $(UV)
 	$(CHECK) python -m tests.support.cluster pytest -n 2 --ignore tests/browser
 
@@ -32,6 +32,7 @@ lint: | $(UV)
 	$(CHECK) python manage.py makemigrations --check --dry-run --settings tests.settings
 
 soak: | $(UV)
+	$(CHECK) pytest -n 2 -m soak --ignore tests/browser
 	$(CHECK) python -m tests.system.soak
 	$(CHECK) python -m tests.changes.soak
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import threading
 from contextlib import nullcontext
@@ -26,14 +27,34 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+# As the product's commands do. At the default of 700, collecting cycles takes much of the time.
+gc.set_threshold(50_000)
+
+# A test that has a folder may start an installation in it.
+DATABASE_FIXTURES = {"db", "transactional_db", "django_db_setup", "tmp_path", "tmp_path_factory"}
+
+
 def pytest_collection_modifyitems(config, items):
-    """Mark the tests that start processes. A test of one database's own ways runs only on that."""
     for item in items:
         if {"installation", "first_start"} & set(item.fixturenames):
             item.add_marker("processes")
-    other = "sqlite" if databases.SERVER else "postgres"
-    config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker(other)])
-    items[:] = [item for item in items if not item.get_closest_marker(other)]
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def is_wanted(item):
+    """A long trial runs only when asked for. On PostgreSQL, so as not to repeat the rest, only what may use it runs."""
+    markers = {marker.name for marker in item.iter_markers()}
+    if "soak" in markers and "soak" not in item.config.option.markexpr:
+        return False
+    if not databases.SERVER:
+        return "postgres" not in markers
+    may_use_it = markers & {"postgres", "django_db"} or DATABASE_FIXTURES.intersection(item.fixturenames)
+    return bool(may_use_it) and "sqlite" not in markers
 
 
 @pytest.fixture(scope="session", autouse=True)

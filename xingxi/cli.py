@@ -7,7 +7,6 @@ import sys
 import threading
 from argparse import ArgumentParser
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -96,6 +95,8 @@ def dispatch(argv: list[str]) -> None:
     if name in ("help", "-h", "--help"):
         print(usage(shell.join(*shell.program())))
     elif name == "--version":
+        from importlib.metadata import version  # It would slow every start.
+
         print(version("xingxi"))
     elif name in product_commands():
         run(load(name), argv)

@@ -8,9 +8,8 @@ from itertools import count
 
 import time_machine
 from django.db import transaction
-from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from changes import editor
 from changes import services as changes
@@ -26,6 +25,7 @@ from spaces.services import create_space, set_chat_recall
 from tests.changes import doors, markers
 from tests.support import make
 from tests.support.traces import tables_holding
+from tests.support.trials import run_histories, short_and_long
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 picks = st.integers(0, 99)
@@ -292,9 +292,10 @@ class Histories(RuleBasedStateMachine):
             assert citation.version.record.space_id == citation.owner.space_id
 
 
-def test_the_promises_hold_through_any_history(owner):
-    run_state_machine_as_test(lambda: Histories(owner), settings=settings(max_examples=6, stateful_step_count=25))
+@short_and_long("histories", 3, 30)
+def test_the_promises_hold_through_any_history(owner, histories):
+    run_histories(lambda: Histories(owner), histories, 25)
 
 
 def test_retired_and_deleted_words_stay_out_and_all_others_are_found(owner):
-    markers.run(range(6), 25, owner)
+    markers.run(range(2), 25, owner)

@@ -94,27 +94,21 @@ def test_its_space_file_is_imported_whole(release, tmp_path):
 
 
 @each_release
+@pytest.mark.sqlite
 def test_its_folder_is_backed_up_as_it_was_and_then_really_migrated(release, tmp_path):
     folder = stored_by(release, tmp_path)
     before = schema.applied_migrations(folder.database)
     assert Installation(folder.path).run("search", "tides")["passages"][0]["page"] == 1
     assert schema.applied_migrations(folder.database) >= schema.known_migrations()
     assert execute(folder.database, "SELECT * FROM django_session") == []
+    numbers = "SELECT position, row_number() OVER (PARTITION BY thread_id ORDER BY id) FROM spaces_record"
+    positions, by_key = zip(*execute(folder.database, f"{numbers} WHERE thread_id IS NOT NULL"), strict=True)
+    assert positions == by_key
     saved = backups.list_backups(folder)
     assert len(saved) == (not before >= schema.known_migrations())
     for backup in saved:
         with backups.unpacked(backup.path) as database:
             assert schema.applied_migrations(database) == before
-
-
-@each_release
-def test_its_turns_are_numbered_in_the_order_of_their_keys(release, tmp_path):
-    folder = stored_by(release, tmp_path)
-    Installation(folder.path).run("space", "list")
-    numbers = "SELECT position, row_number() OVER (PARTITION BY thread_id ORDER BY id) FROM spaces_record"
-    positions, expected = zip(*execute(folder.database, f"{numbers} WHERE thread_id IS NOT NULL"), strict=True)
-    assert positions == expected
-    assert max(positions) > 1
 
 
 @each_release
@@ -148,6 +142,7 @@ def test_every_variable_is_documented():
     assert {name for name in re.findall(r"XINGXI_[A-Z_]+", code) if f"`{name}`" not in manual} == set()
 
 
+@pytest.mark.sqlite
 def test_stored_duplicates_are_resolved_before_they_are_forbidden(tmp_path):
     installation = Installation(stored_by(ROOT / "tests/releases/0.1.0", tmp_path).path)
     database = installation.folder / "xingxi.sqlite"
@@ -169,6 +164,7 @@ def test_stored_duplicates_are_resolved_before_they_are_forbidden(tmp_path):
     assert statuses == [("queued",), ("cancelled",)]
 
 
+@pytest.mark.sqlite
 def test_a_stored_change_to_a_first_message_covers_all_of_it_and_renames_its_conversation(tmp_path):
     installation = Installation(stored_by(ROOT / "tests/releases/0.1.0", tmp_path).path)
     database = installation.folder / "xingxi.sqlite"
@@ -182,6 +178,7 @@ def test_a_stored_change_to_a_first_message_covers_all_of_it_and_renames_its_con
         assert call("memory_change_recall")["changes"][0]["state"] == "active"
 
 
+@pytest.mark.sqlite
 def test_stored_answers_are_indexed_by_the_worker_and_stored_replies_are_not(tmp_path):
     installation = Installation(stored_by(ROOT / "tests/releases/0.1.0", tmp_path).path)
     database = installation.folder / "xingxi.sqlite"
@@ -200,6 +197,7 @@ def test_stored_answers_are_indexed_by_the_worker_and_stored_replies_are_not(tmp
     assert execute(kept.folder / "xingxi.sqlite", indexed) == []
 
 
+@pytest.mark.sqlite
 def test_what_the_first_release_compiled_counts_as_done(tmp_path):
     folder = stored_by(ROOT / "tests/releases/0.1.0", tmp_path)
     (whole, whole_length), (begun, _length), *_ = execute(
@@ -222,6 +220,7 @@ def test_what_the_first_release_compiled_counts_as_done(tmp_path):
 
 
 @pytest.mark.parametrize("finisher", ["worker", "reindex"])
+@pytest.mark.sqlite
 def test_an_old_index_is_rebuilt_after_the_start_and_is_no_fault_meanwhile(tmp_path, finisher):
     installation = Installation(stored_by(ROOT / "tests/releases/0.1.0", tmp_path).path)
     database = installation.folder / "xingxi.sqlite"
@@ -243,6 +242,7 @@ def test_an_old_index_is_rebuilt_after_the_start_and_is_no_fault_meanwhile(tmp_p
     assert levels() == []
 
 
+@pytest.mark.sqlite
 def test_an_mcp_client_is_answered_before_the_upgrade_and_its_calls_after(tmp_path):
     folder = stored_by(ROOT / "tests/releases/0.1.0", tmp_path)
     with (

@@ -20,6 +20,7 @@ from mcpbridge.transport import keys
 from spaces.lib.errors import AppError
 from tests.benchmarks.rig import wire_to
 from tests.support import make
+from tests.support.trials import short_and_long
 from tests.support.world import every_url, furnish
 from tests.xingxi.importing.exports import code_line, gpt_chat, lines, pdf
 from tests.xingxi.importing.helpers import import_files
@@ -92,10 +93,11 @@ def values_for(schema, ids, name=""):
 
 
 @pytest.mark.parametrize("name", TOOLS)
-def test_tools(space, name):
+@short_and_long("examples", 15, 100)
+def test_tools(space, name, examples):
     arguments = values_for(TOOLS[name].input_schema, furnish(space))
 
-    @settings(max_examples=40)
+    @settings(max_examples=examples)
     @given(arguments)
     def attempt(given_arguments):
         with undone():
@@ -106,7 +108,8 @@ def test_tools(space, name):
     attempt()
 
 
-def test_forms_and_query_strings(owner, space):
+@short_and_long("examples", 4, 40)
+def test_forms_and_query_strings(owner, space, examples):
     ids = furnish(space)
     # These two would reach for a network or take a backup, on good input as much as bad.
     urls = [url for url, _names in every_url(ids) if not url.endswith(("/embeddings/", "/backups/"))]
@@ -114,7 +117,7 @@ def test_forms_and_query_strings(owner, space):
     sound = {"title": "T", "body": "marker", "kind": "concept", "quote": "marker", "revision": "1", "client_id": "1"}
     sound |= {"name": "N", "label": "depends_on", "other": ids["memory_id"], "provider": "deepseek"}
 
-    @settings(max_examples=14)
+    @settings(max_examples=examples)
     @given(st.dictionaries(st.sampled_from(FIELDS.split()), values, min_size=3, max_size=12))
     def attempt(fields):
         query, form = (urlencode(each, errors="surrogatepass") for each in (fields, sound | fields))

@@ -7,9 +7,8 @@ from itertools import count
 
 import pytest
 from django.db import transaction
-from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from chat import sessions
 from knowledge import memories
@@ -19,6 +18,7 @@ from spaces.models import Citation
 from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import acting, make_team
+from tests.support.trials import run_histories, short_and_long
 from tests.team.test_sharing import correct
 from xingxi.review import decisions, inbox
 
@@ -176,5 +176,6 @@ class TwoMembers(RuleBasedStateMachine):
 
 
 @pytest.mark.django_db
-def test_two_members_keep_their_words_through_any_history():
-    run_state_machine_as_test(TwoMembers, settings=settings(max_examples=6, stateful_step_count=20))
+@short_and_long("histories", 3, 30)
+def test_two_members_keep_their_words_through_any_history(histories):
+    run_histories(TwoMembers, histories, 20)
