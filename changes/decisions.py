@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from changes.copies.offers import find_ticked
 from changes.coverage.covers import (
     cover,
+    find_retired_memories,
+    find_superseded,
+    find_unseen_quotes,
     get_target,
     hand_down,
     index_old_wording,
-    retired_memories,
-    superseded_by,
-    unseen_quotes,
 )
 from changes.coverage.passages import needs_choice
 from changes.coverage.titles import retitle
@@ -111,10 +111,10 @@ def cover_what_follows(change: Change) -> None:
     """
     target = get_target(change)
     if change.is_private:
-        cover(change, [each for each in superseded_by(target) if each.record.private_to_id])
+        cover(change, [each for each in find_superseded(target) if each.record.private_to_id])
         return
     with acting.unrestricted():
-        cover(change, [*superseded_by(target), *unseen_quotes(change, retired_memories(change))])
+        cover(change, [*find_superseded(target), *find_unseen_quotes(change, find_retired_memories(change))])
 
 
 def check_can_confirm(change: Change) -> None:

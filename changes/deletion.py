@@ -8,11 +8,11 @@ from django.utils import timezone
 from changes.coverage.answers import find_final_answers
 from changes.coverage.covers import index_old_wording
 from changes.coverage.repeats import sides_with_old
-from changes.coverage.ties import message_offset
+from changes.coverage.ties import find_message_offset
 from changes.models import Change, Cover
 from spaces.lib import acting
 from spaces.models import Addition, Record, Section, Status
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 from spaces.text import records
 
 
@@ -56,7 +56,7 @@ def cover_surviving_sources(cover: Cover) -> Iterator[Cover]:
     elif cover.record.thread_id:
         length = len(cover.record.current.body)
         for source_id, end in Section.objects.filter(message=cover.record.uuid).values_list("version__record", "end"):
-            offset = message_offset(end, length)
+            offset = find_message_offset(end, length)
             span = {"start": offset + cover.start, "end": offset + (cover.end or length)}
             yield Cover(change_id=cover.change_id, record_id=source_id, **span)
 
@@ -64,7 +64,7 @@ def cover_surviving_sources(cover: Cover) -> Iterator[Cover]:
 def cover_repeating_answers(cover: Cover) -> Iterator[Cover]:
     """Covers for the answers that were given a record and repeat it. Without its words, nothing else could tell."""
     old, new = map(
-        required_terms, (cover.record.current.body[cover.start : cover.end], cover.change.record.current.body)
+        extract_required_terms, (cover.record.current.body[cover.start : cover.end], cover.change.record.current.body)
     )
     replies = Record.objects.filter(message__reply__references__version__record=cover.record)
     prompts = Addition.objects.filter(version__record=cover.record, event__message__isnull=False)
@@ -73,7 +73,7 @@ def cover_repeating_answers(cover: Cover) -> Iterator[Cover]:
         questions.append(cover.record_id)
     answers = Record.objects.filter(pk__in=find_final_answers(questions))
     for pk, body in {row for given in (replies, answers) for row in given.values_list("pk", "current__body")}:
-        if sides_with_old(required_terms(body), old, new):
+        if sides_with_old(extract_required_terms(body), old, new):
             yield Cover(change_id=cover.change_id, record_id=pk)
 
 

@@ -6,12 +6,12 @@ from datetime import datetime
 
 from django.db.models import Q
 
-from changes.coverage.beside import changes_beside
-from changes.coverage.windows import uncovered_windows
+from changes.coverage.beside import find_changes_beside
+from changes.coverage.windows import find_uncovered_windows
 from changes.models import Change, in_force
 from changes.state.conditions import IS_CURRENT
-from changes.state.lines import covers_in_force
-from changes.state.states import ChangeState, distinct_changes, get_states, list_changes, resolve_superseded
+from changes.state.lines import find_covers_in_force
+from changes.state.states import ChangeState, deduplicate_changes, get_states, list_changes, resolve_superseded
 from spaces.models import Passage, Record, Space
 from spaces.search.engine import Search
 from spaces.search.hits import Hit
@@ -44,7 +44,7 @@ class Recall(Search):
             holding = resolve_superseded(self.space, keys, as_of)
             period = self.query.period if keys and not as_of else None
             then = _find_held_during(self.space, keys, period) if period else []
-            found = distinct_changes(each for each in [*then, *holding.values()] if not each.is_hidden)
+            found = deduplicate_changes(each for each in [*then, *holding.values()] if not each.is_hidden)
             if len(found) >= limit or len(keys) < wanted:
                 return found[:limit]
             wanted *= 4
@@ -58,9 +58,9 @@ class Recall(Search):
     def _cut_out_covers(self, hits: list[Hit], limit: int, scope: Scope) -> list[Hit]:
         """Cut the covered passages out of messages. One that matched only there gives up its place to another."""
         while True:
-            covers = covers_in_force([hit.record.pk for hit in hits], scope.as_of)
+            covers = find_covers_in_force([hit.record.pk for hit in hits], scope.as_of)
             windows = {
-                hit.passage_id: uncovered_windows(hit, covers.get(hit.record.pk, []), self.query) for hit in hits
+                hit.passage_id: find_uncovered_windows(hit, covers.get(hit.record.pk, []), self.query) for hit in hits
             }
             kept = [window for own in windows.values() for window in own]
             spent = {key for key, own in windows.items() if not own}
@@ -104,9 +104,9 @@ def recall(
         scope = replace(scope, records=frozenset(passages.values_list("record", flat=True)))
     search = Recall(space, query)
     hits = search.find(kind, limit, scope)
-    beside = changes_beside(space, hits, as_of)
+    beside = find_changes_beside(space, hits, as_of)
     shown = [change for group in beside.values() for change in group]
-    return Recalled(hits, distinct_changes([*shown, *search.find_changes(as_of=as_of)]), beside, search.query)
+    return Recalled(hits, deduplicate_changes([*shown, *search.find_changes(as_of=as_of)]), beside, search.query)
 
 
 def _find_held_during(space: Space, change_ids: list[int], period: Period) -> list[ChangeState]:

@@ -67,6 +67,6 @@ def build_comparison_context(change: Change) -> dict[str, Any]:
         "proposer": records.find_proposer(change.record),
         "confirmer": records.find_confirmer(change.record) if change.status == Status.ACCEPTED else None,
         "is_stale": states.is_stale(change),
-        "old_evidence": quotes.in_context(change_state.old.version.record)[:2] if change_state.old else [],
-        "evidence": quotes.in_context(change.record),
+        "old_evidence": quotes.get_context(change_state.old.version.record)[:2] if change_state.old else [],
+        "evidence": quotes.get_context(change.record),
     }

@@ -13,7 +13,7 @@ from changes.coverage.covers import (
     COPY_KINDS,
     RecordSpan,
     cover,
-    following_quotes,
+    find_following_quotes,
     index_old_wording,
 )
 from changes.decisions import CHANGE_RULES, check_may_decide
@@ -131,7 +131,7 @@ def propose(
         return existing
     # The title must not come from the target, whose words may be deleted one day.
     draft = records.draft(
-        space, Record.Kind.CHANGE, title or limits.title_from(body), body, is_live=False, private_to=author
+        space, Record.Kind.CHANGE, title or limits.derive_title(body), body, is_live=False, private_to=author
     )
     change = space.changes.create(
         record=records.save(draft),
@@ -161,7 +161,7 @@ def add_copies(change: Change, copies: Iterable[Record | RecordSpan]) -> None:
             is_withheld_from_all = not record.private_to_id and record.kind != Record.Kind.SOURCE
             if change.is_private and is_withheld_from_all:  # No other reviewer will see it.
                 roles.require(change, Role.REVIEWER)
-        with following_quotes(change):
+        with find_following_quotes(change):
             cover(change, copies)
 
 

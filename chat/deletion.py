@@ -14,7 +14,7 @@ from chat.sessions import list_messages
 from knowledge.sources import cited_chat
 from spaces.models import Event, Job, Record, Status, Thread
 from spaces.models.actor import OWNER, Actor
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 from spaces.text import records
 from spaces.transactions import writes
 
@@ -72,8 +72,8 @@ def _delete_summary_items(session: Session, turns: QuerySet[Record]) -> None:
 
 def _gave_title(thread: Thread, message: Message) -> bool:
     """Whether a conversation's title may hold words of a message."""
-    title = required_terms(thread.title)
-    is_made_of_its_words = bool(title) and title <= required_terms(message.body)
+    title = extract_required_terms(thread.title)
+    is_made_of_its_words = bool(title) and title <= extract_required_terms(message.body)
     return thread.is_title_derived or is_made_of_its_words or is_named_after(thread, message.body)
 
 

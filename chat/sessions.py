@@ -32,9 +32,9 @@ __all__ = [
     "list_messages",
     "list_sessions",
     "list_space_messages",
+    "list_unreplaced_messages",
     "open_session",
     "take_latest",
-    "unreplaced_messages",
     "update_session",
 ]
 
@@ -55,7 +55,7 @@ def list_messages(session: Session) -> QuerySet[Message]:
     return messages.select_related("record__current").order_by("record__position")
 
 
-def unreplaced_messages(session: Session) -> QuerySet[Message]:
+def list_unreplaced_messages(session: Session) -> QuerySet[Message]:
     """The messages without the answers that "Answer again" has replaced."""
     later = Reply.objects.filter(question=OuterRef("reply__question"), answer__gt=OuterRef("pk"))
     return list_messages(session).filter(~Exists(later))
@@ -122,7 +122,7 @@ def append(
         if not Session.objects.filter(pk=session.pk).update(updated_at=timezone.now()):
             raise NotFoundError(_("This conversation has been deleted."))
         if role == Role.USER and is_searchable and not session.thread.title:
-            session.thread.title = limits.title_from(body)
+            session.thread.title = limits.derive_title(body)
             session.thread.save(update_fields=["title"])
         message = session.messages.create(record=records.save(draft), role=role, client_id=client_id)
         if role == Role.USER:

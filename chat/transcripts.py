@@ -28,7 +28,7 @@ def save_as_source(session: Session, ends: list[Message] | None = None) -> Sourc
         start, position = position, position + len(turns[-1])
         sections.append({"start": start, "end": position, "role": message.role, "message": str(message.record.uuid)})
     # A private conversation's title may tell of what lies outside the range.
-    title = limits.title_from(messages[0].body) if ends and session.private_to_id else str(session)
+    title = limits.derive_title(messages[0].body) if ends and session.private_to_id else str(session)
     return add_source(
         session.space,
         title,

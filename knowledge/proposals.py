@@ -19,7 +19,7 @@ from spaces.models import Record, Role, Space, Status
 from spaces.models.actor import Actor
 from spaces.quotes import Quote, QuoteFinder
 from spaces.search.engine import Search
-from spaces.search.highlight import best_clause
+from spaces.search.highlight import find_best_clause
 from spaces.search.query import Query
 from spaces.transactions import writes
 
@@ -96,7 +96,7 @@ def propose_change(
         target, passage = earlier.target.record, (earlier.start, earlier.end) if earlier.end else None
     else:
         is_message = target.kind == Record.Kind.MESSAGE
-        passage = best_clause(target.current.body, f"{statement.title} {statement.body}") if is_message else None
+        passage = find_best_clause(target.current.body, f"{statement.title} {statement.body}") if is_message else None
     quote = evidence.saved(space, statement.title, actor)
     change = changes.propose(space, statement, target.current, quote, passage=passage, actor=actor)
     suggestions.withdraw_repeated(space, quote, f"{statement.title}\n{statement.body}")

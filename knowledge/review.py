@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext_lazy as _
 
-from changes.coverage.repeats import build_warnings, changes_against
+from changes.coverage.repeats import build_warnings, find_contradicting_changes
 from changes.models import is_covered
 from knowledge import relations
 from knowledge.experience.submissions import find_submission
@@ -29,11 +29,11 @@ SAID_AT = Subquery(
 )
 
 
-def memory_card(memory: Memory) -> dict[str, Any]:
+def build_memory_card(memory: Memory) -> dict[str, Any]:
     return {
         "memory": memory,
         "proposer": records.find_proposer(memory.record),
-        "evidence": quotes.in_context(memory.record),
+        "evidence": quotes.get_context(memory.record),
         "links": wikilinks.build_page_links(memory),
     }
 
@@ -63,9 +63,9 @@ class MemoryQueue(Queue[Memory]):
     def card(self, item: Memory) -> dict[str, Any]:
         submission = find_submission(item)
         rules = (Memory.Kind.RULE, Memory.Kind.WORKFLOW)
-        return memory_card(item) | {
+        return build_memory_card(item) | {
             "said_at": Memory.objects.filter(pk=item.pk).values_list(SAID_AT, flat=True).first(),
-            "against": changes_against(item.space, item.record),
+            "against": find_contradicting_changes(item.space, item.record),
             "similar": (similar := duplicates.find_duplicates(item)),
             "nearest_confirmed": next((hit for hit in similar if hit.record.is_live), None),
             "rules": duplicates.search_confirmed(item, duplicates.build_query(item), 3, rules) if submission else [],
@@ -105,7 +105,7 @@ class FlagQueue(Queue[Flag]):
         return self.rules.items(space).filter(~is_covered("memory__record"), is_open=True, memory__record__is_live=True)
 
     def card(self, item: Flag) -> dict[str, Any]:
-        return memory_card(item.memory) | {"reports": item.reports.order_by("-pk")[:REPORTS_SHOWN]}
+        return build_memory_card(item.memory) | {"reports": item.reports.order_by("-pk")[:REPORTS_SHOWN]}
 
     def describe(self, item: Flag) -> Description:
         reports = [(each.get_reason_display(), each.note) for each in item.reports.order_by("-pk")[:REPORTS_SHOWN]]

@@ -6,7 +6,7 @@ from django.db import DatabaseError
 
 from mcpbridge.output.results import Result
 from mcpbridge.tools import TOOLS
-from mcpbridge.tools.arguments import strip_private
+from mcpbridge.tools.arguments import strip_private_arguments
 from mcpbridge.tools.registry import Tool
 from spaces.db import schema
 from spaces.db.faults import is_storage_fault, storage_error
@@ -27,7 +27,7 @@ def call_tool(name: str, arguments: Any, only: Space | None = None, *, actor: Ac
     Private parts are taken out of the arguments, and the whole result is masked.
     """
     tool = TOOLS[name]
-    values, ignored = tool.arguments.parse(strip_private(arguments, tool.keeps_private))
+    values, ignored = tool.arguments.parse(strip_private_arguments(arguments, tool.keeps_private))
     ignored = ignored[:IGNORED_NAMED]
     if ignored and values.get("query") == "":
         # It would give the most recent items, which an agent would take for the answer to its question.

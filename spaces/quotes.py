@@ -13,9 +13,9 @@ from django.utils.translation import gettext as _
 
 from spaces.lib import folding, limits
 from spaces.lib.errors import AppError
-from spaces.lib.folding import FoldedText, positions, without_markup
+from spaces.lib.folding import FoldedText, positions, strip_markup
 from spaces.lib.masking import MARKS
-from spaces.lib.sentences import sentences
+from spaces.lib.sentences import split_sentences
 from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Version
 from spaces.text import excerpts
@@ -25,17 +25,17 @@ __all__ = [
     "Quote",
     "QuoteError",
     "QuoteFinder",
-    "author_among",
+    "add_originals",
     "cite",
     "evidence",
-    "in_context",
+    "explain_not_found",
+    "find_author",
+    "get_context",
     "is_cited",
-    "not_found",
     "prefetch_evidence",
     "replace_with_excerpts",
     "shareable",
     "through_excerpts",
-    "with_originals",
 ]
 
 SURROUNDINGS = 400
@@ -74,7 +74,7 @@ class QuoteFinder:
         if not (found := self.locate(quote, near) or self.locate(quote, 0)):
             # Only a source is shown: the rest of a message may be hidden or covered.
             is_source = self.version.record_id and not self.version.record.thread_id
-            raise not_found(quote, mask_passage(self.version, self.offset, self.text) if is_source else "")
+            raise explain_not_found(quote, mask_passage(self.version, self.offset, self.text) if is_source else "")
         if not near and self.version.speaker_at(*found) == "assistant":
             found = next(filterfalse(self.is_assistants, self.occurrences(quote, 0)), found)
         result = Quote(self.version, *found)
@@ -91,10 +91,10 @@ class QuoteFinder:
             yield self.offset + start, self.offset + start + len(quote)
         for start, end in self.folded.occurrences(quote, since):
             yield self.offset + start, self.offset + end
-        for start, end in self.plain.occurrences(without_markup(quote), since):
+        for start, end in self.plain.occurrences(strip_markup(quote), since):
             yield self.offset + start, self.offset + end
         if self.masked:
-            for start, end in self.masked.occurrences(without_markup(_without_marks(quote)), since):
+            for start, end in self.masked.occurrences(strip_markup(_without_marks(quote)), since):
                 yield self.offset + start, self.offset + end
 
     def is_assistants(self, span: Span) -> bool:
@@ -113,13 +113,13 @@ class QuoteFinder:
 
     @cached_property
     def plain(self) -> FoldedText:
-        return FoldedText(without_markup(self.text))
+        return FoldedText(strip_markup(self.text))
 
     @cached_property
     def masked(self) -> FoldedText | None:
         """The text without its secrets, in which a quote of what was handed out is found. None if it has none."""
         spans = [(start - self.offset, end - self.offset) for start, end, _mark in read_secrets(self.version)]
-        return FoldedText(without_markup(_without_marks(folding.drop(self.text, spans)))) if spans else None
+        return FoldedText(strip_markup(_without_marks(folding.drop(self.text, spans)))) if spans else None
 
 
 def _without_marks(text: str) -> str:
@@ -128,16 +128,16 @@ def _without_marks(text: str) -> str:
     return text
 
 
-def not_found(quote: str, text: str) -> QuoteError:
+def explain_not_found(quote: str, text: str) -> QuoteError:
     """The refusal of a quote, with the passage of a text that is nearest to it."""
     message = _("The quote “%(quote)s” is not in its source. Copy one continuous passage, word for word.")
     message %= {"quote": limits.shorten(quote, 40)}
-    if passage := nearest(quote, text):
+    if passage := find_nearest(quote, text):
         message += " " + _("The nearest is “%(passage)s”.") % {"passage": limits.shorten(passage, 300)}
     return QuoteError(message)
 
 
-def nearest(quote: str, text: str) -> str:
+def find_nearest(quote: str, text: str) -> str:
     """The sentences of a text that are most like a quote, if any are."""
     from rapidfuzz.fuzz import partial_ratio_alignment  # Only a refusal pays for the import.
 
@@ -145,7 +145,7 @@ def nearest(quote: str, text: str) -> str:
         return ""
     origin, end = max(match.dest_start - PROBE, 0), match.dest_start + len(quote)
     around = text[origin : end + PROBE]
-    kept = [span for span in sentences(around) if match.dest_start < origin + span[1] and origin + span[0] < end]
+    kept = [span for span in split_sentences(around) if match.dest_start < origin + span[1] and origin + span[0] < end]
     return around[kept[0][0] : kept[-1][1]] if kept else ""
 
 
@@ -163,7 +163,7 @@ def shareable(quote: Quote) -> Quote:
     return Quote(*excerpts.make_excerpt(quote.version, quote.start, quote.end))
 
 
-def author_among(quotes: Iterable[Quote]) -> int | None:
+def find_author(quotes: Iterable[Quote]) -> int | None:
     """The person whose private text is among some quotes, if any is."""
     return next(filter(None, (quote.private_to for quote in quotes)), None)
 
@@ -177,14 +177,14 @@ def replace_with_excerpts(owner: Record) -> None:
         citation.save()
 
 
-def with_originals(citations: QuerySet[Citation]) -> QuerySet[Citation]:
+def add_originals(citations: QuerySet[Citation]) -> QuerySet[Citation]:
     """Some citations, and those of the excerpts that they cite."""
     return Citation.objects.filter(Q(pk__in=citations) | Q(owner__in=citations.values("version__record")))
 
 
 def is_cited(owner: Record, quote: Quote) -> bool:
     """Whether a record has a quote, itself or as an excerpt."""
-    citations = with_originals(owner.citations.all())
+    citations = add_originals(owner.citations.all())
     return citations.filter(version=quote.version, start=quote.start, end=quote.end).exists()
 
 
@@ -203,7 +203,7 @@ def prefetch_evidence(path: str = "citations") -> Prefetch:  # type: ignore[type
     return Prefetch(path, evidence())
 
 
-def in_context(owner: Record, surroundings: int = SURROUNDINGS) -> QuerySet[Citation]:
+def get_context(owner: Record, surroundings: int = SURROUNDINGS) -> QuerySet[Citation]:
     """The owner's citations, each with the text `before` and `after` it."""
     before = Least(F("start"), surroundings, output_field=IntegerField())
     return (

@@ -19,7 +19,7 @@ from tests.support import databases
 from tests.support.installation import URLS, Installation, away_from_home, empty_home
 from tests.support.model_server import model_server
 from tests.support.team import as_team_server, make_team
-from xingxi.ops import startup
+from xingxi.ops import database
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -78,7 +78,7 @@ def django_db_setup(django_db_blocker):
     else:
         files.create(name)
     with django_db_blocker.unblock():
-        startup.migrate(seed=False)
+        database.migrate(seed=False)
     yield
     if databases.SERVER:
         connections.close_all()

@@ -122,7 +122,7 @@ def open_data(command: ProductCommand, options: dict[str, Any]) -> None:
 
     if not command.starts_an_installation(options):
         laptop.refuse_to_start_by_accident(data_folder())
-    if file := startup.unused_database(data_folder()):
+    if file := startup.find_unused_database(data_folder()):
         print("Warning:", startup.TWO_DATABASES.format(file=file), startup.CHOOSE_A_DATABASE, file=sys.stderr)
     if not (startup.is_upgrade_due() and command.defers(startup.prepare, options)):
         startup.prepare()

@@ -28,7 +28,7 @@ if not DATABASE_URL and not os.path.exists(DATA_DIR / "xingxi.sqlite"):  # noqa:
 def _read_signing_key() -> str:
     from spaces.db import vault  # It reads these settings.
 
-    return vault.signing_key()
+    return vault.get_signing_key()
 
 
 # On one person's computer the key signs only passing notices, so it need not outlive the process.

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from changes.copies.source_copies import find_in_sources, says_same
 from changes.coverage.answers import find_final_answers
 from changes.coverage.claims import has_same_words, is_restatement, is_taken_from
-from changes.coverage.covers import WITHHELD_KINDS, RecordSpan, get_target, quoted_by
+from changes.coverage.covers import WITHHELD_KINDS, RecordSpan, find_quoted_passages, get_target
 from changes.coverage.repeats import share
 from changes.models import in_force
 from changes.recall import Recall
 from changes.state.states import get_states, list_changes
 from spaces.lib import limits
 from spaces.lib.clauses import split_clauses
-from spaces.lib.sentences import CLAUSE_END, sentences
+from spaces.lib.sentences import CLAUSE_END, split_sentences
 from spaces.models import Addition, Record, Space, Status
 from spaces.quotes import through_excerpts
 from spaces.search.engine import Search
-from spaces.search.highlight import best_clause
+from spaces.search.highlight import find_best_clause
 from spaces.search.hits import Hit
 from spaces.search.query import Query
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 from spaces.search.scope import Scope
 
 PER_KIND = 20
@@ -54,7 +54,7 @@ def find_searched(space: Space, words: str) -> Iterator[Copy]:
     """What the owner's own search finds. Words that a message has verbatim are also offered by themselves."""
     for hit in _search(space, words):
         extents = _find_passages(hit.record, hit.start, hit.text, words)
-        if (start := hit.text.find(words)) >= 0 and len(required_terms(words)) > 1:
+        if (start := hit.text.find(words)) >= 0 and len(extract_required_terms(words)) > 1:
             extents.append(RecordSpan.of(hit.record, (hit.start + start, hit.start + start + len(words))))
         yield from (Copy(each, each.text) for each in extents)
     yield from (Copy(each, each.text) for each in find_in_sources(space, words))
@@ -62,7 +62,7 @@ def find_searched(space: Space, words: str) -> Iterator[Copy]:
 
 def find_alike(space: Space, claim: str) -> Iterator[Copy]:
     """What shares most words with a claim, or with one part of it. Those in the same words are ticked."""
-    parts = [part for part in CLAUSE_END.split(claim) if len(required_terms(part)) > 1]
+    parts = [part for part in CLAUSE_END.split(claim) if len(extract_required_terms(part)) > 1]
     queries = {claim: LIKENESS} | (dict.fromkeys(parts[:CLAUSES], CLAUSE_LIKENESS) if len(parts) > 1 else {})
     for query, least in queries.items():
         for hit in _search(space, query):
@@ -81,7 +81,7 @@ def find_repeats(message: Record, claim: str) -> Iterator[Copy]:
 
 def find_quoted(owner: Record, claims: list[str]) -> Iterator[Copy]:
     """The words of messages that a record rests on, ticked, and what else in those messages is like its claims."""
-    quoted = [each for each in quoted_by(owner, claims) if each.record.is_live]
+    quoted = [each for each in find_quoted_passages(owner, claims) if each.record.is_live]
     yield from (Copy(each, each.text, is_ticked=True) for each in quoted)
     for message in dict.fromkeys(each.record for each in quoted):
         for claim in claims:
@@ -116,10 +116,12 @@ def _find_passages(record: Record, offset: int, text: str, claim: str) -> list[R
     """All of a record or, of a message, each passage of `text` that says a claim or much of it, the surest first."""
     if record.kind != Record.Kind.MESSAGE:
         return [RecordSpan(record)]
-    clauses, terms = split_clauses(text), required_terms(claim)
-    same = [span for span in [*clauses, *sentences(text), (0, len(text))] if has_same_words(text[slice(*span)], claim)]
-    near = [span for span in clauses if share(terms, required_terms(text[slice(*span)])) >= LIKENESS]
-    spans = [*same, *near] or [best_clause(text, claim) or (0, len(text))]
+    clauses, terms = split_clauses(text), extract_required_terms(claim)
+    same = [
+        span for span in [*clauses, *split_sentences(text), (0, len(text))] if has_same_words(text[slice(*span)], claim)
+    ]
+    near = [span for span in clauses if share(terms, extract_required_terms(text[slice(*span)])) >= LIKENESS]
+    spans = [*same, *near] or [find_best_clause(text, claim) or (0, len(text))]
     return [RecordSpan.of(record, (offset + start, offset + end)) for start, end in dict.fromkeys(spans)]
 
 

@@ -7,12 +7,12 @@ from changes.copies.source_copies import says_same
 from changes.coverage.claims import find_retired_claims, has_same_words
 from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, copy_covers, get_target
 from changes.models import Change
-from changes.state.lines import covers_in_force
+from changes.state.lines import find_covers_in_force
 from changes.state.states import find_holding, get_state
 from spaces import visibility
 from spaces.accounts import roles
 from spaces.models import Citation, Record, Role, Space, Status
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 
 OFFERED = 40  # besides the ticked ones
 
@@ -72,17 +72,17 @@ def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str
     if previous:
         found += [replace(copy, is_ticked=False) for copy in find_alike(space, target.text)]
     found = [copy for copy in _without_covered(found) if not has_same_words(copy.text, new)]
-    terms = required_terms(old)
+    terms = extract_required_terms(old)
 
     def is_aside(copy: Copy) -> bool:
         """Whether it is an answer with no word of the statement. Most such only acknowledge it."""
-        return copy.record.kind == Record.Kind.ANSWER and terms.isdisjoint(required_terms(copy.text))
+        return copy.record.kind == Record.Kind.ANSWER and terms.isdisjoint(extract_required_terms(copy.text))
 
     return sorted(found, key=lambda copy: (not copy.is_ticked, is_aside(copy)))
 
 
 def _without_covered(copies: list[Copy]) -> list[Copy]:
-    covers = covers_in_force({copy.record.pk for copy in copies})
+    covers = find_covers_in_force({copy.record.pk for copy in copies})
     return [
         copy
         for copy in copies

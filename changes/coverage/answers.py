@@ -5,9 +5,15 @@ from datetime import datetime
 
 from django.db.models import BigIntegerField
 
-from changes.coverage.repeats import repeated_by
+from changes.coverage.repeats import find_repeated_changes
 from changes.state.loading import has_changes
-from changes.state.states import ChangeState, changes_touching, covered_passages, distinct_changes, resolve_superseded
+from changes.state.states import (
+    ChangeState,
+    deduplicate_changes,
+    find_covered_passages,
+    resolve_superseded,
+    select_changes_touching,
+)
 from spaces.db.sql import among, fetch
 from spaces.models import Addition, Space, Status
 from spaces.models.privacy import fetch_in_sight, in_sight_sql
@@ -45,16 +51,16 @@ def find_answer_changes(space: Space, hits: list[Hit], as_of: datetime | None = 
     questions = find_questions([hit.record.pk for hit in hits])
     additions = Addition.objects.filter(event__message__in=questions.values())
     given = list(additions.values_list("event__message", "version__record", "start", "end"))
-    covered = covered_passages(space, {*questions.values(), *(row[1] for row in given)}, as_of)
+    covered = find_covered_passages(space, {*questions.values(), *(row[1] for row in given)}, as_of)
     told = space.changes.filter(pk__in=[row[1] for row in given], status=Status.ACCEPTED).values_list("pk", flat=True)
     later = {pk: [last] for pk, last in resolve_superseded(space, list(told), as_of).items() if last.change.pk != pk}
 
     def against(hit: Hit) -> list[ChangeState]:
         question = questions.get(hit.record.pk, 0)
-        found = changes_touching(covered, question)
+        found = select_changes_touching(covered, question)
         for prompt, pk, start, end in given:
             if prompt == question:
-                found += later.get(pk) or changes_touching(covered, pk, (start, end))
-        return distinct_changes([*found, *repeated_by(space, hit.text, as_of)])
+                found += later.get(pk) or select_changes_touching(covered, pk, (start, end))
+        return deduplicate_changes([*found, *find_repeated_changes(space, hit.text, as_of)])
 
     return list(map(against, hits))

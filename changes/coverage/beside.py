@@ -12,9 +12,15 @@ from django.utils import timezone
 from changes.coverage.ties import ShownPassage, find_ties
 from changes.state.conditions import IN_FORCE
 from changes.state.loading import has_changes
-from changes.state.states import ChangeState, changes_touching, covered_passages, distinct_changes, resolve_superseded
+from changes.state.states import (
+    ChangeState,
+    deduplicate_changes,
+    find_covered_passages,
+    resolve_superseded,
+    select_changes_touching,
+)
 from spaces.db.sql import Columns, among, fetch
-from spaces.lib.sentences import outside, sentences
+from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Space, Version
 from spaces.models.privacy import fetch_in_sight, in_sight_sql
@@ -35,14 +41,14 @@ _IN_FORCE_AMONG = f"""
     WHERE {among("change.record_id", "keys")} AND {IN_FORCE} AND {in_sight_sql("record")}"""
 
 
-def changes_beside(space: Space, hits: list[Hit], as_of: datetime | None) -> dict[int, list[ChangeState]]:
+def find_changes_beside(space: Space, hits: list[Hit], as_of: datetime | None) -> dict[int, list[ChangeState]]:
     """The changes to show beside each hit, by its position."""
     if not hits or hits[0].record.kind == Record.Kind.MESSAGE or not has_changes(space):
         return {}
-    return dict(enumerate(changes_on(space, with_titles(shown_by(hits)), as_of)))
+    return dict(enumerate(find_changes_on(space, add_title_changes(list_shown_records(hits)), as_of)))
 
 
-def shown_by(hits: list[Hit]) -> list[list[ShownPassage]]:
+def list_shown_records(hits: list[Hit]) -> list[list[ShownPassage]]:
     """For each hit, its own passage if it is a source's, or else its quotes."""
     if all(hit.record.kind == Record.Kind.SOURCE for hit in hits):
         return [[ShownPassage(hit.record.current, hit.start, hit.end, hit.text)] for hit in hits]
@@ -52,11 +58,11 @@ def shown_by(hits: list[Hit]) -> list[list[ShownPassage]]:
     return [quotes[hit.record.pk] for hit in hits]
 
 
-def quoted(citations: Iterable[Citation]) -> list[ShownPassage]:
+def find_quoted(citations: Iterable[Citation]) -> list[ShownPassage]:
     return [ShownPassage(each.version, each.start, each.end, each.quote) for each in citations]
 
 
-def with_titles(groups: list[list[ShownPassage]]) -> list[list[ShownPassage]]:
+def add_title_changes(groups: list[list[ShownPassage]]) -> list[list[ShownPassage]]:
     """Add the passage that a source's title was taken from, since the title is shown with every part of it."""
     titled = {each.version.pk: each.version for group in groups for each in group if each.version.title}
     titles = {}
@@ -67,22 +73,24 @@ def with_titles(groups: list[list[ShownPassage]]) -> list[list[ShownPassage]]:
 
 
 def has_retired_title(space: Space, source: Version) -> bool:
-    _start, *title = with_titles([[ShownPassage(source, 0, 0, "")]])[0]
-    return bool(title and changes_on(space, [title])[0])
+    _start, *title = add_title_changes([[ShownPassage(source, 0, 0, "")]])[0]
+    return bool(title and find_changes_on(space, [title])[0])
 
 
-def changes_on(
+def find_changes_on(
     space: Space, groups: list[list[ShownPassage]], as_of: datetime | None = None
 ) -> list[list[ChangeState]]:
     """For each group of passages, the changes that have retired what they say."""
     ties = find_ties(groups)
     ids = {pk for group in ties for pk, _span in group}
-    covered = covered_passages(space, ids, as_of)
+    covered = find_covered_passages(space, ids, as_of)
     # A change's own evidence is out of date once that change is superseded.
     citing = [key for (key,) in fetch_in_sight(_IN_FORCE_AMONG, keys=ids, as_of=as_of, now=timezone.now())]
     later = {pk: [last] for pk, last in resolve_superseded(space, citing, as_of).items() if last.change.pk != pk}
     return [
-        distinct_changes(each for pk, span in group for each in later.get(pk) or changes_touching(covered, pk, span))
+        deduplicate_changes(
+            each for pk, span in group for each in later.get(pk) or select_changes_touching(covered, pk, span)
+        )
         for group in ties
     ]
 
@@ -91,13 +99,13 @@ def untouched(space: Space, passages: list[ShownPassage]) -> list[list[Span]]:
     """For each passage, the spans of it that no change bears on. A sentence that one touches is left out whole."""
     if not has_changes(space):
         return [[(each.start, each.end)] for each in passages]
-    found = zip(passages, changes_on(space, [[each] for each in passages]), strict=True)
+    found = zip(passages, find_changes_on(space, [[each] for each in passages]), strict=True)
     return [untouched_sentences(space, each) if changes else [(each.start, each.end)] for each, changes in found]
 
 
 def untouched_sentences(space: Space, passage: ShownPassage) -> list[Span]:
     version, offset, _end, text = passage
-    spans = sentences(text)
+    spans = split_sentences(text)
     groups = [[ShownPassage(version, offset + start, offset + end, text[start:end])] for start, end in spans]
-    touched = [span for span, changes in zip(spans, changes_on(space, groups), strict=True) if changes]
-    return [(offset + start, offset + end) for start, end in outside(text, touched)]
+    touched = [span for span, changes in zip(spans, find_changes_on(space, groups), strict=True) if changes]
+    return [(offset + start, offset + end) for start, end in find_spans_outside(text, touched)]

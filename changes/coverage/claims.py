@@ -2,9 +2,9 @@
 
 from spaces.lib.clauses import split_clauses
 from spaces.lib.spans import Span
-from spaces.search.highlight import closest_clauses
+from spaces.search.highlight import find_closest_clauses
 from spaces.search.query.related import RELATED
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 
 _FINAL_MARKS = ".,;:!?…~。．，、；：！？～ \r\n"
 
@@ -21,7 +21,7 @@ def find_retired_claims(old: str, new: str) -> list[str]:
 
 def find_clauses_about(text: str, statement: str) -> list[Span]:
     """Return the clauses of a text that are closest to each of a statement's, and any that restate those."""
-    closest = {span for clause in _clause_texts(statement) for span in closest_clauses(text, clause)}
+    closest = {span for clause in _clause_texts(statement) for span in find_closest_clauses(text, clause)}
     claims = [text[start:end] for start, end in closest]
     return [
         (start, end)
@@ -32,7 +32,7 @@ def find_clauses_about(text: str, statement: str) -> list[Span]:
 
 def is_restatement(one: str, other: str) -> bool:
     """Whether two clauses differ only by order and related words, as "I work at Acme" and "Acme is my employer" do."""
-    terms, others = required_terms(one), required_terms(other)
+    terms, others = extract_required_terms(one), extract_required_terms(other)
     return _are_related(terms - others, others - terms) and _are_related(others - terms, terms - others)
 
 

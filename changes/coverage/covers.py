@@ -12,10 +12,10 @@ from changes.models import Change, Cover
 from changes.state.lines import CoverRow, pick_latest
 from spaces.lib import acting, limits
 from spaces.lib.clauses import find_remainder, split_clauses
-from spaces.lib.sentences import sentences
+from spaces.lib.sentences import split_sentences
 from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Status
-from spaces.quotes import with_originals
+from spaces.quotes import add_originals
 from spaces.search.index import writer
 
 WITHHELD_KINDS = (Record.Kind.MEMORY, Record.Kind.MESSAGE, Record.Kind.ANSWER, Record.Kind.SUMMARY_ITEM)
@@ -79,7 +79,7 @@ def copy_covers(*changes: Change) -> QuerySet[Cover]:
     return covers.select_related("record__current", "record__thread").order_by("pk")
 
 
-def old_wordings(*changes: Change) -> dict[int, list[tuple[str, str]]]:
+def list_old_wordings(*changes: Change) -> dict[int, list[tuple[str, str]]]:
     """The title and text of each statement that each change retires.
 
     An answer says much else, and is left out. So is a source, whose covered words may be a deleted memory's.
@@ -94,13 +94,13 @@ def index_old_wording(change: Change) -> None:
     """Let a change be found by what it retires. A shared one takes no word from a private copy."""
     author = change.record.private_to_id
     with acting.acting_as(acting.Person(author, "") if author else None):
-        olds = old_wordings(change)[change.pk]
+        olds = list_old_wordings(change)[change.pk]
     change.record.aliases = "\n".join(f"{title}\n{text[: limits.MEMORY_BODY]}" for title, text in olds)
     change.record.save(update_fields=["aliases"])
     writer.refresh(change.record)
 
 
-def superseded_by(target: RecordSpan) -> list[RecordSpan]:
+def find_superseded(target: RecordSpan) -> list[RecordSpan]:
     """The targets of earlier changes that a change to `target` must supersede, which it does by covering them.
 
     Those are changes of which it is a copy, and changes that rest on it, if it is one sentence and so one claim.
@@ -108,18 +108,18 @@ def superseded_by(target: RecordSpan) -> list[RecordSpan]:
     touching = target.touching()
     is_same_target = Q(touching, target__record=target.record)
     related = Q(pk__in=target.record.covers.filter(touching).values("change")) & ~is_same_target
-    if len(sentences(target.text)) == 1:
+    if len(split_sentences(target.text)) == 1:
         related |= Q(pk__in=target.record.current.cited_by.filter(touching).values("owner"))
     earlier = Change.objects.filter(related, status=Status.ACCEPTED).select_related("target__record")
     return [get_target(change) for change in earlier]
 
 
-def quoted_by(owner: Record, claims: Iterable[str]) -> list[RecordSpan]:
+def find_quoted_passages(owner: Record, claims: Iterable[str]) -> list[RecordSpan]:
     """The clauses of messages that a record quotes for some of its claims, also by way of an excerpt.
 
     Of a quote that has none of their words, as in another language, every clause counts.
     """
-    citations = with_originals(Citation.objects.filter(owner=owner))
+    citations = add_originals(Citation.objects.filter(owner=owner))
     statement, found = "\n".join(claims), []
     for each in citations.filter(version__record__kind=Record.Kind.MESSAGE):
         for start, end in find_clauses_about(each.quote, statement) or split_clauses(each.quote):
@@ -128,35 +128,35 @@ def quoted_by(owner: Record, claims: Iterable[str]) -> list[RecordSpan]:
 
 
 @acting.unrestricted()
-def unseen_quotes(change: Change, memories: Iterable[int]) -> list[RecordSpan]:
+def find_unseen_quotes(change: Change, memories: Iterable[int]) -> list[RecordSpan]:
     """What a change retires of others' conversations through some memories. A reviewer cannot see this to tick it."""
     return [
         extent
         for memory in Record.objects.filter(pk__in=memories).select_related("current")
-        for extent in quoted_by(memory, find_retired_claims(memory.current.body, change.record.current.body))
+        for extent in find_quoted_passages(memory, find_retired_claims(memory.current.body, change.record.current.body))
         if extent.record.private_to_id not in (None, acting.person_id())
     ]
 
 
-def retired_memories(change: Change) -> set[int]:
+def find_retired_memories(change: Change) -> set[int]:
     return set(change.covers.filter(record__kind=Record.Kind.MEMORY).values_list("record", flat=True))
 
 
 @contextmanager
-def following_quotes(change: Change) -> Iterator[None]:
-    """As the block adds memories to a confirmed change or lifts them, do the same to their `unseen_quotes`.
+def find_following_quotes(change: Change) -> Iterator[None]:
+    """As the block adds memories to a confirmed change or lifts them, do the same to their `find_unseen_quotes`.
 
     A private change reaches no other's conversation.
     """
-    before = retired_memories(change)
+    before = find_retired_memories(change)
     yield
-    if change.is_private or (after := retired_memories(change)) == before:
+    if change.is_private or (after := find_retired_memories(change)) == before:
         return
     with acting.unrestricted():
-        for each in set(unseen_quotes(change, before - after)) - set(unseen_quotes(change, after)):
+        for each in set(find_unseen_quotes(change, before - after)) - set(find_unseen_quotes(change, after)):
             change.covers.filter(each.touching(), record=each.record).delete()
         if change.status == Status.ACCEPTED:
-            cover(change, unseen_quotes(change, after))
+            cover(change, find_unseen_quotes(change, after))
 
 
 @acting.unrestricted()

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from changes.coverage.beside import changes_on
+from changes.coverage.beside import find_changes_on
 from changes.coverage.ties import ShownPassage
 from changes.state.states import ChangeState
-from spaces.lib.sentences import clauses
+from spaces.lib.sentences import split_clauses
 from spaces.lib.spans import Span
 from spaces.models import Space, Status, Version
 
@@ -22,12 +22,12 @@ def find_marks(space: Space, version: Version, start: int, end: int | None) -> l
     """
     if not space.changes.filter(status=Status.ACCEPTED).exists():
         return []
-    spans = [(start + low, start + high) for low, high in clauses(version.body[start:end])]
+    spans = [(start + low, start + high) for low, high in split_clauses(version.body[start:end])]
     runs = [range(len(spans))] if spans else []
     touched: dict[int, list[ChangeState]] = {}
     while runs:
         groups = [[shown(version, (spans[run[0]][0], spans[run[-1]][1]))] for run in runs]
-        found = [(run, changes) for run, changes in zip(runs, changes_on(space, groups), strict=True) if changes]
+        found = [(run, changes) for run, changes in zip(runs, find_changes_on(space, groups), strict=True) if changes]
         touched |= {run[0]: changes for run, changes in found if len(run) == 1}
         runs = [
             half for run, _changes in found if len(run) > 1 for half in (run[: len(run) // 2], run[len(run) // 2 :])

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import QueryDict
 
-from changes.coverage.covers import RecordSpan, quoted_by
+from changes.coverage.covers import RecordSpan, find_quoted_passages
 from changes.models import Change
 from spaces.lib.clauses import split_clauses
 from spaces.lib.spans import Span
@@ -27,7 +27,7 @@ def describe_choices(target: RecordSpan, *, is_chosen: bool = False) -> dict[str
     record = target.record
     is_message = record.kind == Record.Kind.MESSAGE
     spans = split_clauses(record.current.body)
-    if not is_message and (is_chosen or len(spans) < 2 or not quoted_by(record, [])):
+    if not is_message and (is_chosen or len(spans) < 2 or not find_quoted_passages(record, [])):
         return {}
     spans = sorted({*spans, target.span}) if target.end else spans
     first = max(bisect_left(spans, target.span) - CLAUSES_OFFERED // 2, 0)

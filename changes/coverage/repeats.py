@@ -5,57 +5,57 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from changes.coverage.beside import changes_on, quoted
+from changes.coverage.beside import find_changes_on, find_quoted
 from changes.coverage.claims import find_retired_claims
-from changes.coverage.covers import old_wordings
+from changes.coverage.covers import list_old_wordings
 from changes.models import Change
 from changes.state.conditions import IS_CURRENT
 from changes.state.loading import has_changes
 from changes.state.states import (
     ChangeState,
-    changes_touching,
-    covered_passages,
-    distinct_changes,
+    deduplicate_changes,
+    find_covered_passages,
     list_changes,
     resolve_superseded,
+    select_changes_touching,
 )
 from spaces import quotes
 from spaces.lib import limits
 from spaces.models import Record, Space
 from spaces.search.engine import Search
 from spaces.search.query import Query
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 from spaces.search.scope import Scope
 
 CANDIDATES = 12
 MOST = 0.75
 
 
-def changes_against(space: Space, record: Record) -> list[ChangeState]:
+def find_contradicting_changes(space: Space, record: Record) -> list[ChangeState]:
     """The changes in force that cover a record, that retired what it repeats, or that bear on a passage it cites."""
     if not has_changes(space):
         return []
-    covering = changes_touching(covered_passages(space, [record.pk]), record.pk)
-    (cited,) = changes_on(space, [quoted(quotes.evidence().filter(owner=record))])
-    return distinct_changes([*covering, *repeated_by(space, record.current.body), *cited])
+    covering = select_changes_touching(find_covered_passages(space, [record.pk]), record.pk)
+    (cited,) = find_changes_on(space, [find_quoted(quotes.evidence().filter(owner=record))])
+    return deduplicate_changes([*covering, *find_repeated_changes(space, record.current.body), *cited])
 
 
-def repeated_by(space: Space, text: str, as_of: datetime | None = None) -> list[ChangeState]:
+def find_repeated_changes(space: Space, text: str, as_of: datetime | None = None) -> list[ChangeState]:
     """The changes in force whose old statement a text repeats, in nearly the same words."""
     query = Query(text[: limits.QUERY], is_literal=True)
     ids = Search(space, query, IS_CURRENT).find_keys(Record.Kind.CHANGE, CANDIDATES, Scope(as_of=as_of))
-    holding, terms = resolve_superseded(space, ids, as_of), required_terms(text)
+    holding, terms = resolve_superseded(space, ids, as_of), extract_required_terms(text)
     changes = list(list_changes(space).filter(pk__in=holding))
-    wordings = old_wordings(*changes)
+    wordings = list_old_wordings(*changes)
 
     def is_repeated(change: Change) -> bool:
         latest = holding[change.pk].change
         olds = [old for _title, old in wordings[change.pk]] + [change.record.current.body] * (latest != change)
-        new = required_terms(latest.record.current.body)
+        new = extract_required_terms(latest.record.current.body)
         claims = (claim for old in olds for claim in find_retired_claims(old, change.record.current.body))
-        return any(sides_with_old(terms, required_terms(claim), new) for claim in claims)
+        return any(sides_with_old(terms, extract_required_terms(claim), new) for claim in claims)
 
-    return distinct_changes(holding[each.pk] for each in changes if is_repeated(each))
+    return deduplicate_changes(holding[each.pk] for each in changes if is_repeated(each))
 
 
 def sides_with_old(terms: Set[str], old: Set[str], new: Set[str]) -> bool:
@@ -68,19 +68,19 @@ def sides_with_old(terms: Set[str], old: Set[str], new: Set[str]) -> bool:
 def build_warnings(space: Space, record: Record) -> list[str]:
     return [
         f"It repeats or cites something that you have changed: {each.body or each.heading}"
-        for each in changes_against(space, record)
+        for each in find_contradicting_changes(space, record)
     ]
 
 
-def hold_reason(title: str) -> str:
+def explain_hold(title: str) -> str:
     message = _("“%(title)s” repeats or cites something that you have changed. Read it, and decide it by itself.")
     return message % {"title": title}
 
 
 def sides_with_new(change: Change, text: str) -> bool:
     """Whether a text has what sets a change's new statement apart from its target, and not the reverse."""
-    terms, new = required_terms(text), required_terms(change.record.current.body)
-    old = required_terms(change.target.body[change.start : change.end])
+    terms, new = extract_required_terms(text), extract_required_terms(change.record.current.body)
+    old = extract_required_terms(change.target.body[change.start : change.end])
     return share(new - old, terms) >= 0.5 > share(old - new, terms)
 
 

@@ -83,20 +83,20 @@ def _follow_links(shown: ShownPassage, links: list[_Link]) -> Iterator[Tie]:
             case "original":
                 yield link.record_id, (link.start, link.end)
     if shown.version.has_sections:
-        yield from copied_messages(shown)
+        yield from find_copied_messages(shown)
 
 
-def copied_messages(shown: ShownPassage) -> Iterator[Tie]:
+def find_copied_messages(shown: ShownPassage) -> Iterator[Tie]:
     """The passages of messages that a passage of a saved conversation is a copy of."""
     ends = {
         each["message"]: each["end"] for each in shown.version.sections_at(shown.start, shown.end) if "message" in each
     }
     for pk, uuid, length in Record.objects.filter(uuid__in=ends).values_list("pk", "uuid", Length("current__body")):
-        offset = message_offset(ends[str(uuid)], length)
+        offset = find_message_offset(ends[str(uuid)], length)
         yield pk, (shown.start - offset, shown.end - offset)
 
 
-def message_offset(section_end: int, length: int) -> int:
+def find_message_offset(section_end: int, length: int) -> int:
     """Where a message's text begins in a saved conversation. Its section ends with it and a blank line."""
     return section_end - len("\n\n") - length
 

@@ -9,7 +9,7 @@ from spaces.lib import limits
 from spaces.models import Record, Status, Thread
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 from spaces.text import records
 
 # Such as "#12" and "New chat".
@@ -22,7 +22,7 @@ SAYS_NOTHING = re.compile(
 
 def is_named_after(thread: Thread, text: str) -> bool:
     """Whether Xingxi, or the host that gave the title, took it from the start of a text."""
-    return thread.title == limits.title_from(text) or " ".join(text.split()).startswith(thread.title.rstrip("…"))
+    return thread.title == limits.derive_title(text) or " ".join(text.split()).startswith(thread.title.rstrip("…"))
 
 
 def has_telling_title(thread: Thread) -> bool:
@@ -46,8 +46,8 @@ def find_title_bearer(thread: Thread) -> Record | None:
 def says_covered(thread: Thread, covers: QuerySet[Cover] | None = None) -> bool:
     """Whether a title says a passage of its conversation that a confirmed change covers: any, or one of these."""
     own = (Cover.objects if covers is None else covers).filter(record__thread=thread, change__status=Status.ACCEPTED)
-    title, rows = required_terms(thread.title), own.values_list("record__current__body", "start", "end")
-    olds = (required_terms(body[start:end]) for body, start, end in rows)
+    title, rows = extract_required_terms(thread.title), own.values_list("record__current__body", "start", "end")
+    olds = (extract_required_terms(body[start:end]) for body, start, end in rows)
     return any(title <= old or (old and old <= title) for old in olds)
 
 

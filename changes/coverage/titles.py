@@ -9,7 +9,7 @@ from changes.models import Change, Cover, in_force
 from spaces.lib import acting, limits
 from spaces.lib.clauses import find_remainder
 from spaces.models import Record, Status, Thread
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 
 MESSAGES_TRIED = 20
 
@@ -60,12 +60,12 @@ def _is_affected(thread: Thread, opening: list[Record], covers: QuerySet[Cover])
     if not covers.exists():
         return False
     is_opening = bool(opening) and is_named_after(thread, opening[0].current.body)
-    repeats = len(required_terms(thread.title)) > 1 and says_covered(thread, covers)
+    repeats = len(extract_required_terms(thread.title)) > 1 and says_covered(thread, covers)
     return thread.is_title_derived or is_opening or repeats
 
 
 def _derive_title(opening: list[Record], covers: QuerySet[Cover]) -> str:
-    return limits.title_from(next(_uncovered_texts(opening, covers), ""))
+    return limits.derive_title(next(_uncovered_texts(opening, covers), ""))
 
 
 def _uncovered_texts(messages: list[Record], covers: QuerySet[Cover]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from spaces.search.index.analysis import analyse, to_search_term
 from spaces.search.query import Query
 
 
-def uncovered_windows(hit: Hit, covers: list[CoverRow], query: Query) -> list[Hit]:
+def find_uncovered_windows(hit: Hit, covers: list[CoverRow], query: Query) -> list[Hit]:
     """Return a hit's best verbatim part outside the covers, then any part that holds another word of the query.
 
     There is none if it matched only within the covers.

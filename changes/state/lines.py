@@ -44,7 +44,7 @@ _COVERS = f"""
     ORDER BY cover.id"""
 
 
-def covers_in_force(record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, list[CoverRow]]:
+def find_covers_in_force(record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, list[CoverRow]]:
     """Return the covers of those of the records that have any, by record."""
     rows = fetch_in_sight(_COVERS, records=list(record_ids), as_of=as_of, now=timezone.now()) if record_ids else ()
     found = defaultdict(list)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from changes.models import Change
-from changes.state.lines import CoverRow, Position, covers_in_force, locate_in_line, pick_latest
+from changes.state.lines import CoverRow, Position, find_covers_in_force, locate_in_line, pick_latest
 from changes.state.loading import load_changes
 from spaces import visibility
 from spaces.lib.lookup import find
@@ -114,7 +114,7 @@ def get_state(change: Change) -> ChangeState:
 
 def get_states(changes: Iterable[Change], as_of: datetime | None = None) -> list[ChangeState]:
     changes = list(changes)
-    covers = covers_in_force({change.target.record_id for change in changes}, as_of)
+    covers = find_covers_in_force({change.target.record_id for change in changes}, as_of)
     result = []
     for change in changes:
         position = locate_in_line(change, covers.get(change.target.record_id, []))
@@ -157,10 +157,12 @@ def _follow_successors(state: ChangeState, loaded: dict[int, ChangeState]) -> Ch
     return state
 
 
-def current_changes(space: Space, record_ids: Collection[int], as_of: datetime | None = None) -> dict[int, ChangeState]:
+def find_current_changes(
+    space: Space, record_ids: Collection[int], as_of: datetime | None = None
+) -> dict[int, ChangeState]:
     """For each of the records that is covered, in whole or in part, the latest change to show with it."""
     newest = {
-        pk: row.change_id for pk, rows in covers_in_force(record_ids, as_of).items() if (row := pick_latest(rows))
+        pk: row.change_id for pk, rows in find_covers_in_force(record_ids, as_of).items() if (row := pick_latest(rows))
     }
     holding = resolve_superseded(space, set(newest.values()), as_of)
     return {record_id: holding[pk] for record_id, pk in newest.items() if pk in holding}
@@ -169,17 +171,17 @@ def current_changes(space: Space, record_ids: Collection[int], as_of: datetime |
 Covered = dict[int, list[tuple[CoverRow, ChangeState]]]
 
 
-def covered_passages(space: Space, record_ids: Collection[int], as_of: datetime | None = None) -> Covered:
+def find_covered_passages(space: Space, record_ids: Collection[int], as_of: datetime | None = None) -> Covered:
     """Every cover in force on the records, each with the change that now holds in its place."""
-    covers = covers_in_force(record_ids, as_of)
+    covers = find_covers_in_force(record_ids, as_of)
     holding = resolve_superseded(space, {row.change_id for rows in covers.values() for row in rows}, as_of)
     return {
         pk: [(row, holding[row.change_id]) for row in rows if row.change_id in holding] for pk, rows in covers.items()
     }
 
 
-def changes_touching(covered: Covered, record_id: int, span: Span | None = None) -> list[ChangeState]:
-    return distinct_changes(change for row, change in covered.get(record_id, ()) if row.touches(span))
+def select_changes_touching(covered: Covered, record_id: int, span: Span | None = None) -> list[ChangeState]:
+    return deduplicate_changes(change for row, change in covered.get(record_id, ()) if row.touches(span))
 
 
 def list_line(space: Space, record: Record, span: Span | None = None) -> list[ChangeState]:
@@ -196,7 +198,7 @@ def find_holding(space: Space, record: Record, span: Span | None) -> ChangeState
     return active[-1] if record.covers.filter(change=active[-1].change, end=None).exists() else None
 
 
-def distinct_changes(changes: Iterable[ChangeState]) -> list[ChangeState]:
+def deduplicate_changes(changes: Iterable[ChangeState]) -> list[ChangeState]:
     return list({each.change.pk: each for each in changes}.values())
 
 

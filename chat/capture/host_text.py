@@ -47,7 +47,7 @@ SETTINGS_COMMAND = re.compile(
 )
 
 
-def own_words(prompt: str) -> str:
+def extract_user_words(prompt: str) -> str:
     """What the person said in a prompt: the same whether a hook received it or a log recorded it."""
     rest, blocks = split_blocks(prompt)
     typed = HOST_TEXT.sub("", rest.strip()).strip()
@@ -55,7 +55,7 @@ def own_words(prompt: str) -> str:
         # Put back as it was typed, which is how a hook receives it.
         name = blocks.get("command-name", "").strip().removeprefix("/").removesuffix(" (MCP)")
         typed = (f"/{name} " if name else "") + split_blocks(arguments)[0].strip()
-    return without_command(typed)
+    return strip_command(typed)
 
 
 def split_blocks(text: str) -> tuple[str, dict[str, str]]:
@@ -79,7 +79,7 @@ def split_blocks(text: str) -> tuple[str, dict[str, str]]:
     return rest, {opening["name"]: text[opening.end() : closing.start()] for opening, closing in pairs}
 
 
-def without_command(typed: str) -> str:
+def strip_command(typed: str) -> str:
     if not (command := COMMAND.match(typed)) or PATH.fullmatch(command[1]):
         return typed
     return "" if SETTINGS_COMMAND.fullmatch(command[1]) else typed[command.end() :].strip()

@@ -81,7 +81,7 @@ def plan_new(result: Plan, matcher: Matcher, key: str, conversation: Conversatio
         return
     # A fork's title may be its parent's first words, which the owner may have deleted or corrected.
     is_fork = turns[0].id != conversation.turns[0].id
-    title = limits.title_from(turns[0].text) if is_fork else conversation.title
+    title = limits.derive_title(turns[0].text) if is_fork else conversation.title
     thread = Thread(space=matcher.space, title=title, repository=repositories.identify(conversation.repository))
     session = bulk.build(Session, thread=thread, space=matcher.space, created_at=turns[0].at, updated_at=turns[0].at)
     result.new_sessions[key] = session

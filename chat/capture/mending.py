@@ -73,7 +73,7 @@ def plan(
     mend = Mend(session, conversation, [each for each in repairs if each.pk not in held], list(held.values()))
     mend.title = new_title(mend, stored, copies)
     if not session.thread.title and not any(row.role == Role.USER for row in stored.values()):
-        mend.title = next((limits.title_from(turn.text) for turn in added if turn.role == Role.USER), None)
+        mend.title = next((limits.derive_title(turn.text) for turn in added if turn.role == Role.USER), None)
     places = locate_turns([*stored, *(turn.id for turn in added)], conversation)
     known = [place for place in places if place is not None]
     mend.is_out_of_order = known != sorted(known)
@@ -136,7 +136,7 @@ def new_title(mend: Mend, stored: Mapping[str, Stored], copies: Set[str]) -> str
         return conversation.title if is_unmasked and credentials.mask(thread.title)[0] == conversation.title else None
     own = [turn for turn in conversation.turns if turn.id in stored and turn.id not in copies]
     is_fork = own and (copies or conversation.turns[0].id not in stored)
-    return limits.title_from(own[0].text) if is_fork else conversation.title
+    return limits.derive_title(own[0].text) if is_fork else conversation.title
 
 
 def locate_turns(client_ids: Iterable[str], conversation: Conversation) -> list[int | None]:

@@ -3,10 +3,10 @@
 from collections.abc import Set
 
 from spaces.lib.masking import PRIVATE_MARK
-from spaces.lib.private_text import find_private, without_private
-from spaces.lib.sentences import sentences
+from spaces.lib.private_text import find_private, strip_private
+from spaces.lib.sentences import split_sentences
 from spaces.models import Imported
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 
 __all__ = ["fingerprint_private_words", "remove_echoes"]
 
@@ -16,7 +16,7 @@ def fingerprint_private_words(prompt: str) -> set[str]:
     if not (spans := find_private(prompt)):
         return set()
     private = " ".join(prompt[start:end] for start, end in spans)
-    return _fingerprint(private) - _fingerprint(f"{without_private(prompt)} private")
+    return _fingerprint(private) - _fingerprint(f"{strip_private(prompt)} private")
 
 
 def remove_echoes(answer: str, private_words: Set[str]) -> str:
@@ -24,7 +24,7 @@ def remove_echoes(answer: str, private_words: Set[str]) -> str:
     if not private_words:
         return answer
     pieces, position = [], 0
-    for start, end in sentences(answer):
+    for start, end in split_sentences(answer):
         if _fingerprint(answer[start:end]) & private_words:
             pieces += [answer[position:start], PRIVATE_MARK]
             position = end
@@ -32,4 +32,4 @@ def remove_echoes(answer: str, private_words: Set[str]) -> str:
 
 
 def _fingerprint(text: str) -> set[str]:
-    return {Imported.make_key(term) for term in required_terms(text)}
+    return {Imported.make_key(term) for term in extract_required_terms(text)}

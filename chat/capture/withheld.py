@@ -15,7 +15,7 @@ from chat.turns import Turn
 from spaces.accounts import roles
 from spaces.lib import limits
 from spaces.lib.masking import PRIVATE_MARK
-from spaces.lib.private_text import without_private
+from spaces.lib.private_text import strip_private
 from spaces.models import Space
 from spaces.models.actor import OWNER, Actor
 from spaces.transactions import writes
@@ -42,7 +42,7 @@ def append_public(session: Session, role: str, body: str, client_id: str, at: da
     A wholly private prompt leaves only a mark, and so do its answers, which would give it away.
     """
     limits.check_text(client_id, "clientId", limits.REFERENCE)
-    public = without_private(limits.check_text(body, _("The message"), limits.MESSAGE))
+    public = strip_private(limits.check_text(body, _("The message"), limits.MESSAGE))
     if public and not (role == Role.ASSISTANT and _follows_private_prompt(session, client_id)):
         return sessions.append(session, role, public, client_id, at)
     return sessions.append(session, role, PRIVATE_MARK, client_id, at, is_searchable=False)
@@ -56,14 +56,14 @@ def _follows_private_prompt(session: Session, client_id: str) -> bool:
     return prompt is not None and prompt.body == PRIVATE_MARK
 
 
-def storable_turns(turns: Sequence[Turn], pauses: Sequence[Pause]) -> list[Turn]:
+def select_storable_turns(turns: Sequence[Turn], pauses: Sequence[Pause]) -> list[Turn]:
     """A log's turns without what is withheld. A withheld prompt's answers would give it away, and go too."""
     kept: list[Turn] = []
     is_withheld = False
     private_words: set[str] = set()
     for turn in turns:
         is_in_pause = any(pause.start <= turn.at and (not pause.end or turn.at < pause.end) for pause in pauses)
-        text = "" if is_in_pause else without_private(turn.text).strip()
+        text = "" if is_in_pause else strip_private(turn.text).strip()
         if turn.role == Role.USER:
             is_withheld = not text
             private_words = fingerprint_private_words(turn.text)

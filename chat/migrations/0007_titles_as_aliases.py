@@ -21,13 +21,13 @@ def is_own_title(title: str, opening: str) -> bool:
 
 def repeating_threads(covers: Any) -> Iterator[int]:
     """The conversations whose title says something that a change covers. Earlier releases left such titles."""
-    from spaces.search.query.terms import required_terms  # Its analysers would slow every start.
+    from spaces.search.query.terms import extract_required_terms  # Its analysers would slow every start.
 
     rows = covers.filter(record__thread__isnull=False).values_list(
         "record__thread", "record__thread__title", "record__current__body", "start", "end"
     )
     for thread, title, body, start, end in rows.iterator():
-        terms, old = required_terms(title), required_terms(body[start:end])
+        terms, old = extract_required_terms(title), extract_required_terms(body[start:end])
         if terms <= old or (old and old <= terms):
             yield thread
 

@@ -3,13 +3,13 @@
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from changes.coverage.beside import changes_beside
+from changes.coverage.beside import find_changes_beside
 from changes.recall import CHANGES, Recall
-from changes.state.states import ChangeState, distinct_changes
+from changes.state.states import ChangeState, deduplicate_changes
 from chat.models import Message, Reference, Reply
 from chat.replies import fitting
 from chat.replies.recent import find_retired
-from chat.sessions import take_latest, unreplaced_messages
+from chat.sessions import list_unreplaced_messages, take_latest
 from knowledge.memories import standing
 from knowledge.memories.search_scope import KnowledgeScope
 from knowledge.models import Memory
@@ -18,7 +18,7 @@ from knowledge.recall.passages import choose_passages
 from knowledge.recall.rejections import Rejections
 from spaces.lib import limits
 from spaces.lib.errors import AppError
-from spaces.lib.private_text import without_private
+from spaces.lib.private_text import strip_private
 from spaces.llm import model_settings
 from spaces.models import Record, Space, Version
 from spaces.search.hits import Hit
@@ -38,21 +38,21 @@ RECENT_MESSAGES, RECENT_CHARACTERS = 20, 20_000
 PERSONAL = KnowledgeScope(memory_kinds=(Memory.Kind.PREFERENCE, Memory.Kind.AGREEMENT))
 
 
-def gather(reply: Reply) -> list[Reference]:
+def gather_context(reply: Reply) -> list[Reference]:
     space, query = reply.job.space, build_query(reply.question)
-    turns = recent_turns(reply)
+    turns = list_recent_turns(reply)
     recall = Recall(space, query)
     not_recent = Scope(except_records=frozenset(message.pk for message, turn in turns.items() if not turn.is_opening))
     summarised = recall.find(Record.Kind.SUMMARY_ITEM, SUMMARY_ITEMS)
-    beside = [change for group in changes_beside(space, summarised, None).values() for change in group]
+    beside = [change for group in find_changes_beside(space, summarised, None).values() for change in group]
     # A retired statement can still stand among the recent messages, so its change comes first.
     retired = find_retired(space, list(turns))
     for message, turn in turns.items():
         turn.retired = fitting.clip_spans(retired.spans.get(message.pk, []), turn.end)
-    always = standing.in_scope(space)
+    always = standing.find_standing(space)
     said = recall.find(Record.Kind.MESSAGE, QUOTES, not_recent)
     found = {
-        Section.MEMORY: distinct([*cut_standing_memories(always.memories), *recall_memories(recall)]),
+        Section.MEMORY: deduplicate([*cut_standing_memories(always.memories), *recall_memories(recall)]),
         Section.QUOTE: [hit for hit in map(Rejections(space).cut_from, said) if hit and mask_hit(hit)],
         Section.SUMMARY: summarised,
     }
@@ -62,9 +62,9 @@ def gather(reply: Reply) -> list[Reference]:
     }
     memories = [hit.record for hit in found[Section.MEMORY]]
     passages = choose_passages(recall, PASSAGES, memories) if space.chat_sources else []
-    foremost = distinct_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]
-    shown = distinct_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
-    changes = {each.change.pk: change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
+    foremost = deduplicate_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]
+    shown = deduplicate_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
+    changes = {each.change.pk: make_change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
     recalled = [
         Reference(reply=reply, section=section, number=number, version=version, start=start, end=end)
         for section, members in spans.items()
@@ -73,17 +73,17 @@ def gather(reply: Reply) -> list[Reference]:
     return [
         *changes.values(),
         *recalled,
-        *(passage_reference(reply, number, item, changes) for number, item in enumerate(passages, 1)),
+        *(make_passage_reference(reply, number, item, changes) for number, item in enumerate(passages, 1)),
         *turns.values(),
     ]
 
 
 def build_query(question: Message) -> Query:
     """The end of a message, where a long one usually asks its question."""
-    return Query(without_private(question.body).strip()[-limits.QUERY :])
+    return Query(strip_private(question.body).strip()[-limits.QUERY :])
 
 
-def without_vanished(reply: Reply, gathered: list[Reference]) -> list[Reference]:
+def drop_vanished(reply: Reply, gathered: list[Reference]) -> list[Reference]:
     """Drop the references that were deleted or hidden between `gather`, which holds no lock, and the write."""
     ids = {pk for each in gathered for pk in (each.version_id, each.old_id) if pk}
     space = Space.objects.get(pk=reply.job.space_id)
@@ -99,7 +99,7 @@ def without_vanished(reply: Reply, gathered: list[Reference]) -> list[Reference]
     ]
 
 
-def change_reference(reply: Reply, number: int, change_state: ChangeState) -> Reference:
+def make_change_reference(reply: Reply, number: int, change_state: ChangeState) -> Reference:
     """A hidden change is given with no text, so that the model still learns that the old statement is gone."""
     version, end = change_state.change.record.current, len(change_state.body)
     reference = Reference(reply=reply, section=Section.CHANGE, number=number, version=version, start=0, end=end)
@@ -109,7 +109,7 @@ def change_reference(reply: Reply, number: int, change_state: ChangeState) -> Re
     return reference
 
 
-def passage_reference(reply: Reply, number: int, item: RecallItem, changes: dict[int, Reference]) -> Reference:
+def make_passage_reference(reply: Reply, number: int, item: RecallItem, changes: dict[int, Reference]) -> Reference:
     hit, labels = item.hit, [str(changes[each.change.pk]) for each in item.changes]
     place = {"version": hit.record.current, "start": hit.start, "end": hit.end}
     reference = Reference(reply=reply, section=Section.PASSAGE, number=number, change_labels=labels, **place)
@@ -129,8 +129,8 @@ def recall_memories(recall: Recall) -> list[Hit]:
         for asked in (recall, Recall(recall.space, ""))
         for hit in asked.find(Record.Kind.MEMORY, PERSONAL_MEMORIES, PERSONAL)
     ]
-    kept = distinct(personal)[:PERSONAL_MEMORIES]
-    return distinct([*relevant[: MEMORIES - len(kept)], *kept, *relevant])[:MEMORIES]
+    kept = deduplicate(personal)[:PERSONAL_MEMORIES]
+    return deduplicate([*relevant[: MEMORIES - len(kept)], *kept, *relevant])[:MEMORIES]
 
 
 def cut_standing_memories(memories: list[Memory]) -> list[Hit]:
@@ -142,17 +142,17 @@ def cut_standing_memories(memories: list[Memory]) -> list[Hit]:
     ]
 
 
-def distinct(hits: list[Hit]) -> list[Hit]:
+def deduplicate(hits: list[Hit]) -> list[Hit]:
     return list({hit.record.pk: hit for hit in hits}.values())
 
 
-def recent_turns(reply: Reply) -> dict[Message, Reference]:
+def list_recent_turns(reply: Reply) -> dict[Message, Reference]:
     """The question and the turns before it. They leave room for what is recalled, where any left out can be found."""
     question = reply.question
     if (characters := RECENT_CHARACTERS - len(question.body)) < 0:
         raise AppError(_("The message is saved, but a reply reads at most 20,000 characters. Send a shorter one."))
     messages, _has_more = take_latest(
-        unreplaced_messages(question.session).filter(record__position__lte=question.position), RECENT_MESSAGES
+        list_unreplaced_messages(question.session).filter(record__position__lte=question.position), RECENT_MESSAGES
     )
     *earlier, asked = (turn_reference(reply, number, message) for number, message in enumerate(messages, 1))
     room = fitting.count_room_left(asked, reply.instructions, model_settings.get_window(reply.job.options))

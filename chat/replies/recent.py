@@ -3,12 +3,12 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from changes.coverage.repeats import repeated_by
+from changes.coverage.repeats import find_repeated_changes
 from changes.state.loading import has_changes
-from changes.state.states import ChangeState, covered_passages
+from changes.state.states import ChangeState, find_covered_passages
 from chat.models import Message, Role
 from chat.replies import references
-from spaces.lib.spans import Span, merged
+from spaces.lib.spans import Span, merge_spans
 from spaces.models import Space
 
 ANSWERS_COMPARED = 4
@@ -28,10 +28,10 @@ def find_retired(space: Space, recent: list[Message]) -> Retired:
     retired = Retired()
     if not has_changes(space):
         return retired
-    covered, outdated = covered_passages(space, [each.pk for each in recent]), find_outdated_answers(space, recent)
+    covered, outdated = find_covered_passages(space, [each.pk for each in recent]), find_outdated_answers(space, recent)
     for message in reversed(recent):
         covers, doubts = covered.get(message.pk, []), outdated.get(message.pk, [])
-        spans = merged((row.start, row.end or len(message.body)) for row, _change in covers)
+        spans = merge_spans((row.start, row.end or len(message.body)) for row, _change in covers)
         retired.spans[message.pk] = spans or [SOMEWHERE] * bool(doubts)
         retired.changes += [*(change for _row, change in covers), *doubts]
     return retired
@@ -48,5 +48,5 @@ def find_outdated_answers(space: Space, recent: list[Message]) -> dict[int, list
         answer_id = reference.reply.answer_id or 0
         outdated[answer_id] += [each for each in since[reference.pk] if (answer_id, each.change.pk) not in known]
     for answer in answers[-ANSWERS_COMPARED:]:
-        outdated[answer.pk] += repeated_by(space, answer.body)
+        outdated[answer.pk] += find_repeated_changes(space, answer.body)
     return outdated

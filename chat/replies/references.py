@@ -6,9 +6,9 @@ from django.db.models import F, Prefetch, QuerySet
 from django.db.models.functions import Substr
 from django.utils.translation import gettext as _
 
-from changes.coverage.beside import changes_on, with_titles
+from changes.coverage.beside import add_title_changes, find_changes_on
 from changes.coverage.ties import ShownPassage
-from changes.state.states import ChangeState, changes_touching, covered_passages, resolve_superseded
+from changes.state.states import ChangeState, find_covered_passages, resolve_superseded, select_changes_touching
 from chat.models import Message, Reference, Reply, Role
 from spaces import visibility
 from spaces.lib import limits
@@ -56,7 +56,7 @@ def visible(space: Space, reply: Reply) -> tuple[list[Reference], int]:
 
 def find_later_changes(space: Space, given: Sequence[Reference]) -> dict[int, list[ChangeState]]:
     """The changes that have retired or superseded what each reference says, by its key."""
-    covered = covered_passages(space, {each.version.record_id for each in given})
+    covered = find_covered_passages(space, {each.version.record_id for each in given})
     later = resolve_superseded(space, {r.version.record_id for r in given if r.section == Reference.Section.CHANGE})
     on_passages = find_passage_changes(space, [each for each in given if each.section == Reference.Section.PASSAGE])
 
@@ -65,15 +65,15 @@ def find_later_changes(space: Space, given: Sequence[Reference]) -> dict[int, li
             return on_passages[reference.pk]
         if (holding := later.get(record_id := reference.version.record_id)) and holding.change.pk != record_id:
             return [holding]
-        return changes_touching(covered, record_id, (reference.start, reference.end))
+        return select_changes_touching(covered, record_id, (reference.start, reference.end))
 
     return {reference.pk: against(reference) for reference in given}
 
 
 def find_passage_changes(space: Space, given: list[Reference]) -> dict[int, list[ChangeState]]:
     """A change does not cover a source's passage, but what cites it or what it was copied from."""
-    groups = with_titles([[ShownPassage(each.version, each.start, each.end, each.text)] for each in given])
-    return {each.pk: changes for each, changes in zip(given, changes_on(space, groups), strict=True)}
+    groups = add_title_changes([[ShownPassage(each.version, each.start, each.end, each.text)] for each in given])
+    return {each.pk: changes for each, changes in zip(given, find_changes_on(space, groups), strict=True)}
 
 
 def build_hint(reference: Reference) -> str:

@@ -89,9 +89,9 @@ def run(attempt: jobs.Run) -> None:
     from spaces.llm import calls, protocol  # httpx would slow every start.
 
     reply, endpoint = attempt.job.reply, model_settings.get_endpoint(attempt.job.options)
-    gathered = context.gather(reply)
+    gathered = context.gather_context(reply)
     with attempt.commit():
-        gathered = context.without_vanished(reply, gathered)
+        gathered = context.drop_vanished(reply, gathered)
         references = Reference.objects.bulk_create(fitting.fit(gathered, reply.instructions, endpoint.window))
         reply.reference_count = len(references)
         reply.save(update_fields=["reference_count"])

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from changes.coverage.repeats import build_warnings, changes_against
+from changes.coverage.repeats import build_warnings, find_contradicting_changes
 from chat.models import Summary
 from chat.summaries import services
 from spaces import quotes
@@ -26,7 +26,7 @@ class SummaryQueue(Queue[Summary]):
 
     def card(self, item: Summary) -> dict[str, Any]:
         points = [
-            (point, quotes.in_context(point.record), changes_against(item.space, point.record))
+            (point, quotes.get_context(point.record), find_contradicting_changes(item.space, point.record))
             for point in services.list_items(item)
         ]
         return {"summary": item, "points": points}

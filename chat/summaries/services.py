@@ -44,8 +44,8 @@ class SummaryRules(gate.ReviewRules[Summary]):
         return bool(item.session.private_to_id)
 
     def bulk_hold_reason(self, item: Summary) -> str:
-        is_held = any(repeats.changes_against(item.space, each.record) for each in list_items(item))
-        return repeats.hold_reason(str(item.session)) if is_held else ""
+        is_held = any(repeats.find_contradicting_changes(item.space, each.record) for each in list_items(item))
+        return repeats.explain_hold(str(item.session)) if is_held else ""
 
     def apply(self, item: Summary, status: Status, actor: Actor) -> bool:
         was, item.status = item.status, status

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field
 
 from chat.models import Message, Session, Summary
-from chat.sessions import unreplaced_messages
+from chat.sessions import list_unreplaced_messages
 from chat.summaries import services
 from spaces import jobs
 from spaces.lib.errors import AppError
@@ -46,7 +46,7 @@ class AnsweredPoint(BaseModel):
 def choose_next_batch(session: Session, window: Window) -> list[Message]:
     """The messages that no summary has reached; or, if there are none, those of the last that can be made again."""
     reached = session.summaries.aggregate(last=Max("last_message__record__position", default=0))["last"]
-    batch = list(unreplaced_messages(session).filter(record__position__gt=reached)[:MESSAGES])
+    batch = list(list_unreplaced_messages(session).filter(record__position__gt=reached)[:MESSAGES])
     if not batch and (rejected := list_repeatable_summaries(session).last()):
         return list_summarised_messages(rejected)
     while len(batch) > 1 and not fits_window(batch, window):
@@ -75,7 +75,7 @@ def as_data(batch: list[Message], texts: list[str]) -> list[dict[str, object]]:
 
 def list_summarised_messages(summary: Summary) -> list[Message]:
     """Keep the first message even if it has been replaced, since a summary's successor is known by it."""
-    later = unreplaced_messages(summary.session).filter(
+    later = list_unreplaced_messages(summary.session).filter(
         record__position__gt=summary.first_message.position, record__position__lte=summary.last_message.position
     )
     return [summary.first_message, *later]

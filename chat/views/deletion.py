@@ -64,6 +64,6 @@ def _describe_effects(space: Space, turns: QuerySet[Record], copies: SourceQuery
     return {
         "sources": copies.without_text(),
         "citing": take_first_few(citing),
-        "quoting": cited_chat.memories_citing(space, turns),
+        "quoting": cited_chat.list_citing_memories(space, turns),
         "change_states": get_states(changed.exclude(evidence=None).exclude(evidence__in=turns)),
     }

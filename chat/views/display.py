@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from changes.state.states import ChangeState, Covered, covered_passages
+from changes.state.states import ChangeState, Covered, find_covered_passages
 from chat import replies, sessions
 from chat.models import Message, Reply, Role, Session
 from chat.replies import references
@@ -41,7 +41,7 @@ def list_shown_messages(session: Session) -> QuerySet[Message]:
 
 def build_bubbles(session: Session, messages: list[Message], focus: dict[int, Span]) -> list[Bubble]:
     """Prepare messages for the page. `focus` gives the passage to mark in a message, by its key."""
-    covered = covered_passages(session.space, [message.pk for message in messages])
+    covered = find_covered_passages(session.space, [message.pk for message in messages])
     failed = find_failed_replies(session, messages)
     return [
         Bubble(

@@ -5,7 +5,7 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from changes.state.states import covered_passages
+from changes.state.states import find_covered_passages
 from chat import sessions
 from chat.models import Role
 from chat.views import display
@@ -29,6 +29,6 @@ def remember(request: HttpRequest, space: Space, message_id: UUID) -> HttpRespon
     context = {
         "message": message,
         "form": NewMemoryForm.quoting(message.body[start:end], start),
-        "changes": display.build_notes(message, covered_passages(space, [message.pk])),
+        "changes": display.build_notes(message, find_covered_passages(space, [message.pk])),
     }
     return TemplateResponse(request, "chat/remember.html", context)

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from changes.state.states import current_changes
+from changes.state.states import find_current_changes
 from chat import sessions, summaries
 from chat.models import Session, SummaryItem
 from chat.summaries import summariser
@@ -44,7 +44,7 @@ def show(request: HttpRequest, session: Session, wanted: SummaryItem | None) -> 
     batch = summariser.choose_next_batch(session, window)
     items = SummaryItem.objects.filter(summary__session=session).values_list("pk", flat=True)
     context = {
-        "changed": current_changes(session.space, list(items)),
+        "changed": find_current_changes(session.space, list(items)),
         "session": session,
         "page": paginate(
             rows.filter(pk__lte=wanted.summary_id) if wanted else rows, "created_at", request.GET.get("before"), 20

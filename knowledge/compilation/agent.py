@@ -54,7 +54,7 @@ def list_leased_ranges(space: Space) -> list[Range]:
 
 def is_free(part: Part) -> bool:
     ids = {each.record_id for each in part.ranges}
-    gone = ledger.by_record([*list_leased_ranges(part.space), *ledger.list_ranges(ids)])
+    gone = ledger.group_by_record([*list_leased_ranges(part.space), *ledger.list_ranges(ids)])
     is_taken = any(start < own.end and own.start < end for own in part.ranges for start, end in gone[own.record_id])
     return not is_taken and part.space.records.filter(pk=part.ranges[0].record_id).exists()
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from changes import services as changes
-from changes.state.states import current_changes
+from changes.state.states import find_current_changes
 from knowledge.compilation.claims import Outcome
 from knowledge.compilation.model import (
     COUNTED_AS,
@@ -55,7 +55,7 @@ class Contradiction(BaseModel):
 
 def gather_similar(memory: Memory, window: Window) -> list[Record]:
     """A confirmed memory and those most like it that fit. It is empty if it no longer stands, or has no like."""
-    if memory.status != Status.ACCEPTED or current_changes(memory.space, [memory.pk]):
+    if memory.status != Status.ACCEPTED or find_current_changes(memory.space, [memory.pk]):
         return []
     others = duplicates.search_confirmed(memory, duplicates.build_query(memory), COMPARED - 1)
     group = [memory.record, *(hit.record for hit in others)] if others else []
@@ -120,7 +120,7 @@ def save(job: Job, found: Contradiction, shown: dict[str, Record]) -> Outcome:
 
 def propose(old: Record, new: Record, kind: str, actor: Actor) -> Outcome:
     """Propose that one memory gives way to the words and evidence of another. The model writes none of it."""
-    quote = corrections.evidence_for_change(new)
+    quote = corrections.find_change_evidence(new)
     # The owner has this before them, or has turned it down.
     if asked := old.space.changes.filter(target=old.current, evidence=quote.version.record).first():
         return Outcome.of(asked.record, is_new=False)

@@ -10,7 +10,7 @@ from knowledge.compilation.parts import HEADING_LENGTH, OMISSION, TURN_LENGTH, P
 from knowledge.sources import ledger
 from knowledge.sources.ledger import IS_LEFT, Material, Range
 from spaces.lib.sentences import split
-from spaces.lib.spans import Span, merged
+from spaces.lib.spans import Span, merge_spans
 from spaces.models import Record
 
 ROWS_AT_A_TIME = 100
@@ -21,7 +21,7 @@ def cut_next_part(material: Material, size: int, taken: Iterable[Range] = (), *,
 
     One with nothing to show is marked as done on the way.
     """
-    held = ledger.by_record(taken)
+    held = ledger.group_by_record(taken)
     while ranges := choose_next_ranges(material, size, held, most):
         if (part := parts.load(material.space, ranges)).passages:
             return part
@@ -86,7 +86,7 @@ def fill_part(rows: QuerySet[Record], size: int, heading: int, held: dict[int, l
 
 def find_gaps(spans: list[Span], length: int) -> Iterator[Span]:
     position = 0
-    for start, end in [*merged(spans), (length, length)]:
+    for start, end in [*merge_spans(spans), (length, length)]:
         if position < start:
             yield position, start
         position = end

@@ -99,7 +99,7 @@ class Part:
 
     def find_first(self, quote: str, finders: list[QuoteFinder]) -> Quote:
         if not (found := [finder.find(quote) for finder in finders if finder.locate(quote, 0)]):
-            raise quotes.not_found(quote, self.text)
+            raise quotes.explain_not_found(quote, self.text)
         for each in found:
             if each.version.speaker_at(each.start, each.end) != "assistant":
                 return each

@@ -14,7 +14,7 @@ from spaces.models.actor import AGENT, Actor
 from spaces.transactions import write_transaction
 
 
-def confirmed_by_number(space: Space, number: int) -> Memory:
+def get_confirmed_memory(space: Space, number: int) -> Memory:
     if not (memory := Memory.objects.of(space).accepted().filter(number=number).first()):
         raise NotFoundError(_("No confirmed memory in this space has that knowledgeId."))
     return memory

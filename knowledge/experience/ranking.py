@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from changes.recall import Recall
-from knowledge.experience.relevance import about_file, is_same_file, is_strong, relevant, strip_task_words
+from knowledge.experience.relevance import is_about_file, is_same_file, is_strong, select_relevant, strip_task_words
 from knowledge.memories import graph
 from knowledge.memories.search_scope import KnowledgeScope
 from knowledge.models import Memory, Relation, Usage
@@ -75,18 +75,18 @@ class Standing(Ranked):
 def rank(recall: Recall, request: Request) -> list[Ranked]:
     """Return the best lessons for a request. `recall` is of its subject."""
     space = recall.space
-    hits = relevant(recall, KnowledgeScope(memory_kinds=request.kinds, as_of=request.as_of))
+    hits = select_relevant(recall, KnowledgeScope(memory_kinds=request.kinds, as_of=request.as_of))
     text = {hit.record.pk: share for hit, share in hits}
     scorer = recall.strength
     strong = {hit.record.pk for hit, _share in hits if is_strong(hit, scorer)}
     whole = {hit.record.pk for hit, _share in hits if scorer.measure(hit.held).share > 0.99}
-    proximity = graph_proximity(dict(list(text.items())[:GRAPH_SEEDS]), request)
-    of_file = about_file(space, request.current_file, request.as_of)
+    proximity = score_graph_proximity(dict(list(text.items())[:GRAPH_SEEDS]), request)
+    of_file = is_about_file(space, request.current_file, request.as_of)
     ranked = []
     for memory in Memory.objects.of(space).select_related("usage", "flag").filter(pk__in={*text, *proximity, *of_file}):
         is_elsewhere = repositories.is_other(memory.repository, request.repository)
         is_of_file = memory.pk in of_file and not is_elsewhere
-        parts = breakdown(memory, text.get(memory.pk, 0), proximity.get(memory.pk, 0), is_of_file, request)
+        parts = break_down_score(memory, text.get(memory.pk, 0), proximity.get(memory.pk, 0), is_of_file, request)
         if any(parts.values()) and memory.kind in request.kinds and (facts := select_facts(memory, request.fact_types)):
             is_guess = is_elsewhere or memory.pk not in strong | whole
             ranked.append(Ranked(memory, facts, parts, memory.pk in strong and not is_guess, is_guess, is_elsewhere))
@@ -94,7 +94,9 @@ def rank(recall: Recall, request: Request) -> list[Ranked]:
 
 
 def as_standing(memory: Memory) -> Ranked:
-    return Standing(memory, select_facts(memory, ()), dict.fromkeys(breakdown(memory, 0, 0, False, Request("")), 0.0))
+    return Standing(
+        memory, select_facts(memory, ()), dict.fromkeys(break_down_score(memory, 0, 0, False, Request("")), 0.0)
+    )
 
 
 def select_facts(memory: Memory, types: tuple[str, ...]) -> list[Fact]:
@@ -106,11 +108,13 @@ def score_feedback(memory: Memory) -> float:
     return getattr(memory, "usage", Usage()).merit
 
 
-def breakdown(memory: Memory, text: float, proximity: float, is_of_file: bool, request: Request) -> dict[str, float]:
+def break_down_score(
+    memory: Memory, text: float, proximity: float, is_of_file: bool, request: Request
+) -> dict[str, float]:
     base = text or max(GRAPH_WEIGHT * proximity, FILE_RELEVANCE * is_of_file)
     parts = {
         "textRelevance": text,
-        "scopeMatch": base * SCOPE_WEIGHT * scope_match(memory, request),
+        "scopeMatch": base * SCOPE_WEIGHT * score_scope(memory, request),
         "ruleBoost": base * RULE_WEIGHT * (memory.kind == Memory.Kind.RULE),
         "feedback": base * FEEDBACK_WEIGHT * score_feedback(memory),
         "graphProximity": GRAPH_WEIGHT * proximity * (1 - text),
@@ -118,7 +122,7 @@ def breakdown(memory: Memory, text: float, proximity: float, is_of_file: bool, r
     return {name: round(value, 4) for name, value in parts.items()}
 
 
-def scope_match(memory: Memory, request: Request) -> float:
+def score_scope(memory: Memory, request: Request) -> float:
     """How well a lesson's scope fits a task's, from -1 for another repository to 1.
 
     What is unsaid counts for nothing.
@@ -140,7 +144,7 @@ def scope_match(memory: Memory, request: Request) -> float:
     )
 
 
-def graph_proximity(seeds: dict[int, float], request: Request) -> dict[int, float]:
+def score_graph_proximity(seeds: dict[int, float], request: Request) -> dict[int, float]:
     """How near each related memory is to the best matches.
 
     A seed passes its relevance to its neighbours, and each further step halves it.

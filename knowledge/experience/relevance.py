@@ -29,7 +29,7 @@ def strip_task_words(task: str) -> str:
     return TASK_WORDS.sub(" ", task).strip() or task
 
 
-def relevant(recall: Recall, scope: Scope) -> list[tuple[Hit, float]]:
+def select_relevant(recall: Recall, scope: Scope) -> list[tuple[Hit, float]]:
     """The memories that bear on a task, each with its text relevance, where the best is 1."""
     hits = recall.find(Record.Kind.MEMORY, CANDIDATES, scope)
     if not recall.query.text:
@@ -59,7 +59,7 @@ def is_strong(hit: Hit, scorer: StrengthScorer) -> bool:
     return scorer.measure(hit.held).words >= 2 or hit.similarity >= CLOSE_IN_MEANING or not scorer.units
 
 
-def about_file(space: Space, path: str, as_of: datetime | None) -> set[int]:
+def is_about_file(space: Space, path: str, as_of: datetime | None) -> set[int]:
     """The keys of the current memories that have a file in their scope."""
     if not path:
         return set()

@@ -46,7 +46,7 @@ class MemoryRules(ReviewRules[Memory]):
         return ""
 
     def bulk_hold_reason(self, item: Memory) -> str:
-        return repeats.hold_reason(item.title) if repeats.changes_against(item.space, item.record) else ""
+        return repeats.explain_hold(item.title) if repeats.find_contradicting_changes(item.space, item.record) else ""
 
     def apply(self, item: Memory, status: Status, actor: Actor) -> bool:
         if item.status == status:

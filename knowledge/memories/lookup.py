@@ -45,5 +45,5 @@ def find_by_current_wording(space: Space, wording: Wording) -> Memory | None:
 
 
 def list_by_current_wording(space: Space, wording: Wording) -> list[Memory]:
-    namesakes = Memory.objects.of(space).filter(title_key=wikilinks.title_key(wording.title)).order_by("pk")
+    namesakes = Memory.objects.of(space).filter(title_key=wikilinks.make_title_key(wording.title)).order_by("pk")
     return [memory for memory in namesakes if hash_wording(memory.title, memory.body) == wording.digest]

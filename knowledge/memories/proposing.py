@@ -12,7 +12,7 @@ from knowledge.models import Memory
 from spaces.accounts import roles
 from spaces.models import Event, Record, Role, Space, Status
 from spaces.models.actor import OWNER, Actor
-from spaces.quotes import Quote, author_among, cite
+from spaces.quotes import Quote, cite, find_author
 from spaces.text import records
 from spaces.transactions import write_transaction, writes
 
@@ -26,7 +26,7 @@ def propose(
     """
     roles.require(space, Role.CONTRIBUTOR)
     wording, is_owner = wording.checked(), author == Memory.Author.OWNER
-    private_to = None if is_owner else author_among(quotes)
+    private_to = None if is_owner else find_author(quotes)
     draft = records.draft(
         space,
         Record.Kind.MEMORY,
@@ -54,7 +54,7 @@ def propose(
             kind=wording.kind,
             author=author,
             digest=wording.digest,
-            title_key=wikilinks.title_key(wording.title),
+            title_key=wikilinks.make_title_key(wording.title),
         )
         cite(memory.record, quotes)
         sync_links(memory)

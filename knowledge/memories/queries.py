@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from changes.models import is_covered
 from knowledge.models import Memory, Source
 from spaces.models import Citation, Record, Space, Status, Version
-from spaces.search.filtering import with_all_words
+from spaces.search.filtering import find_with_all_words
 
 FIRST_FEW = 30
 
@@ -20,7 +20,7 @@ def list_library(space: Space, *, status: str = Status.ACCEPTED, kind: str = "",
     if kind:
         memories = memories.filter(kind=kind)
     if query:
-        matches = with_all_words(space, Record.Kind.MEMORY, query)
+        matches = find_with_all_words(space, Record.Kind.MEMORY, query)
         is_exact = Q(pk__in=matches.passages(near=False).values("record"))
         memories = memories.filter(pk__in=matches.passages().values("record")).annotate(is_exact=is_exact)
     return memories
@@ -30,7 +30,7 @@ def list_notes(space: Space, query: str = "") -> QuerySet[Source]:
     """The live notes, or those that have a passage with all the words of a query."""
     found = Source.objects.of(space).live_notes().without_text()
     if query:
-        found = found.filter(pk__in=with_all_words(space, Record.Kind.SOURCE, query).passages().values("record"))
+        found = found.filter(pk__in=find_with_all_words(space, Record.Kind.SOURCE, query).passages().values("record"))
     return found
 
 

@@ -47,11 +47,11 @@ def binds_only_elsewhere(record: Record, repository: str) -> bool:
     return is_binding and repositories.is_other(record.memory.repository, repository)
 
 
-def changes_in_scope(changes: Iterable[ChangeState], repository: str) -> list[ChangeState]:
+def select_changes_in_scope(changes: Iterable[ChangeState], repository: str) -> list[ChangeState]:
     return [each for each in changes if not binds_only_elsewhere(each.change.target.record, repository)]
 
 
-def other_repository(change_state: ChangeState, repository: str) -> str:
+def name_other_repository(change_state: ChangeState, repository: str) -> str:
     """The repository of a change, if that is another than this one."""
     own = get_repository(change_state.change.target.record) if repository and not change_state.is_hidden else ""
     return own if repositories.is_other(own, repository) else ""

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from changes.state.states import ChangeState, current_changes
+from changes.state.states import ChangeState, find_current_changes
 from knowledge.memories.lookup import reload_memory
 from knowledge.models import Memory, Merge
 from spaces.accounts import roles
@@ -26,7 +26,7 @@ class Standing:
     changes: list[ChangeState]
 
 
-def in_scope(space: Space, repository: str = "", as_of: datetime | None = None) -> Standing:
+def find_standing(space: Space, repository: str = "", as_of: datetime | None = None) -> Standing:
     """What stands everywhere, after what stands in the repository with this identity."""
     every = Memory.objects.of(space).accepted().filter(is_standing=True).select_related("flag")
     scoped = [
@@ -34,7 +34,7 @@ def in_scope(space: Space, repository: str = "", as_of: datetime | None = None) 
         for memory in every.order_by("-standing_in", "-updated_at")
         if not memory.standing_in or (repository and repositories.is_same(memory.standing_in, repository))
     ]
-    changed = current_changes(space, [memory.pk for memory in scoped], as_of) if scoped else {}
+    changed = find_current_changes(space, [memory.pk for memory in scoped], as_of) if scoped else {}
     changes = {each.change.pk: each for each in changed.values()}
     return Standing([memory for memory in scoped if memory.pk not in changed], list(changes.values()))
 
@@ -88,7 +88,7 @@ def suggest(memory: Memory) -> None:
     Memory.objects.filter(pk=memory.pk, is_standing=False).update(standing_suggested=True)
 
 
-def known_repositories(space: Space) -> list[str]:
+def list_known_repositories(space: Space) -> list[str]:
     """Those that have a conversation or a standing memory, for a form to offer."""
     held = space.threads.values_list("repository", flat=True).distinct()
     return sorted({*held, *space.memories.filter(is_standing=True).values_list("standing_in", flat=True)} - {""})

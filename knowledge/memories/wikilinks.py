@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from knowledge.models import Memory, Relation, WikiLink
 from spaces.lib.markdown import Link
-from spaces.lib.markdown_patterns import DOUBLE_BRACKETS, without_code
+from spaces.lib.markdown_patterns import DOUBLE_BRACKETS, strip_code
 from spaces.models import Status
 from spaces.views.pages import page_url
 
@@ -17,16 +17,16 @@ SECTION = re.compile(r"#(?=\S).*")
 LONGEST_KEY = 600  # An entry of a PostgreSQL index has room for 2,700 bytes.
 
 
-def title_key(title: str) -> str:
+def make_title_key(title: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", title).casefold().split())[:LONGEST_KEY]
 
 
 def find_links(body: str) -> dict[str, tuple[str, str]]:
     """Each link as written, with the key of the title that it names and the text that it shows."""
     found = {}
-    for match in LINK.finditer(without_code(body)):
+    for match in LINK.finditer(strip_code(body)):
         title, _, alias = match["inside"].replace("\\|", "|").partition("|")
-        found[match[0]] = (title_key(SECTION.sub("", title)), alias or title)
+        found[match[0]] = (make_title_key(SECTION.sub("", title)), alias or title)
     return found
 
 

@@ -46,4 +46,4 @@ class Wording:
 
 
 def hash_wording(title: str, body: str) -> str:
-    return hashlib.sha256(f"{wikilinks.title_key(title)}\n{' '.join(body.split())}".encode()).hexdigest()
+    return hashlib.sha256(f"{wikilinks.make_title_key(title)}\n{' '.join(body.split())}".encode()).hexdigest()

@@ -9,7 +9,7 @@ from django.db.models.functions import Greatest, Substr
 from knowledge.memories.queries import FIRST_FEW
 from knowledge.models import NoteLink, Source
 from knowledge.notes import index
-from knowledge.notes.plain import plain_text
+from knowledge.notes.plain import to_plain_text
 from knowledge.notes.resolver import Resolver, get_folder
 from knowledge.notes.syntax import FRONT_MATTER, WIKILINK, Target, get_link_name
 from spaces.db.lists import any_of
@@ -32,7 +32,7 @@ class Backlinks:
     others: int
 
 
-def linked_pairs(space: Space) -> set[tuple[int, int]]:
+def list_linked_pairs(space: Space) -> set[tuple[int, int]]:
     """The keys of the two ends of each link from a live note."""
     resolver, notes = Resolver(space), Source.objects.of(space).live_notes()
     folders = {pk: get_folder(origin) for pk, origin in notes.values_list("pk", "origin")}
@@ -69,10 +69,10 @@ def find_backlinks(source: Source) -> Backlinks:
         for pk, note, origin, key in rows
         if note != source.pk and resolver.resolve(key, get_folder(origin)) == source.pk
     }
-    return Backlinks(with_context(list(links.values())[:FIRST_FEW]), max(len(links) - FIRST_FEW, 0))
+    return Backlinks(add_context(list(links.values())[:FIRST_FEW]), max(len(links) - FIRST_FEW, 0))
 
 
-def with_context(link_ids: list[int]) -> list[Backlink]:
+def add_context(link_ids: list[int]) -> list[Backlink]:
     start = Greatest(F("start") - BEFORE, 0, output_field=IntegerField())
     links = (
         NoteLink.objects.filter(pk__in=link_ids)
@@ -88,14 +88,14 @@ def with_context(link_ids: list[int]) -> list[Backlink]:
 def cut_context(start: int, around: str, opening: str) -> str:
     """The words around the link at `start`. One among a note's properties has none."""
     front = FRONT_MATTER.match(opening)
-    return "" if front and start < front.end() else line_at(around, min(start, BEFORE))
+    return "" if front and start < front.end() else get_line(around, min(start, BEFORE))
 
 
-def line_at(text: str, offset: int) -> str:
+def get_line(text: str, offset: int) -> str:
     """The line of a piece of text at an offset, as it reads, with an ellipsis where the piece has cut it."""
     start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
     line = text[start:end] if end >= 0 else text[start:] + "…" * (len(text) == BEFORE + AFTER)
     # A line that only names the note, such as an item of a list, adds nothing to its title.
     if not WIKILINK.sub("", line).strip("-*\"' \t\r"):
         return ""
-    return "…" * (not start and offset == BEFORE) + plain_text(line)
+    return "…" * (not start and offset == BEFORE) + to_plain_text(line)

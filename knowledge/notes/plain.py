@@ -3,8 +3,8 @@
 import re
 
 from knowledge.notes.syntax import FRONT_MATTER, WIKILINK, split_wikilink
-from spaces.lib.folding import DROPPED, without_markup
-from spaces.lib.markdown_patterns import FENCE, INLINE_CODE, fenced_blocks
+from spaces.lib.folding import DROPPED, strip_markup
+from spaces.lib.markdown_patterns import FENCE, INLINE_CODE, find_fenced_blocks
 
 # A rule across the page, or under a table's head.
 RULE = re.compile(r"^(?=.*--)[-|: \t\r]++$", re.MULTILINE)
@@ -12,25 +12,25 @@ TABLE_ROW = re.compile(r"^[ \t]*+\|(?P<cells>.*)", re.MULTILINE)
 CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
-def without_front_matter(opening: str, *, is_whole: bool) -> str:
+def strip_front_matter(opening: str, *, is_whole: bool) -> str:
     """A note's opening from where its properties end. They may run on past an opening that is not the whole."""
     front = FRONT_MATTER.match(opening if is_whole else f"{opening}\n---")
     return opening[front.end() :] if front else opening
 
 
-def plain_text(text: str) -> str:
+def to_plain_text(text: str) -> str:
     """The text without its Markdown. Code keeps its stars and underscores."""
     parts, position = [], 0
-    for (start, end), _fence in fenced_blocks(text):
-        parts += [plain_prose(text[position:start]), FENCE.sub("", text[start:end])]
+    for (start, end), _fence in find_fenced_blocks(text):
+        parts += [to_plain_prose(text[position:start]), FENCE.sub("", text[start:end])]
         position = end
-    return "".join([*parts, plain_prose(text[position:])]).strip()
+    return "".join([*parts, to_plain_prose(text[position:])]).strip()
 
 
-def plain_prose(text: str) -> str:
+def to_plain_prose(text: str) -> str:
     text = WIKILINK.sub(lambda link: split_wikilink(link["inside"])[1], RULE.sub("", text))
     text = TABLE_ROW.sub(lambda row: " · ".join(filter(None, map(str.strip, CELL_BORDER.split(row["cells"])))), text)
-    characters = list(without_markup(text))
+    characters = list(strip_markup(text))
     for code in INLINE_CODE.finditer(text):
         characters[code.start() : code.end()] = code[0].replace("`", DROPPED)
     return "".join(characters).replace(DROPPED, "")

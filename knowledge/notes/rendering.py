@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from knowledge.notes.parser import parser
 from knowledge.notes.runs import Runs
 from knowledge.notes.syntax import ADDRESS, Target, split_wikilink
-from spaces.lib.markdown_patterns import fenced_blocks
+from spaces.lib.markdown_patterns import find_fenced_blocks
 
 NEWLINE = re.compile(r"\r\n?|\n")
 CALLOUT = re.compile(r"\[!(?P<kind>[\w-]{1,40})\][+-]? *")
@@ -34,7 +34,7 @@ class Part:
         self.text, self.at, self.end = text, start, end
         self.lines = [start, *(newline.end() for newline in NEWLINE.finditer(text, start, end)), end]
         # A part that begins within code has the fence put back.
-        fence = next((f"{fence}\n" for (low, high), fence in fenced_blocks(text[:end]) if low < start < high), "")
+        fence = next((f"{fence}\n" for (low, high), fence in find_fenced_blocks(text[:end]) if low < start < high), "")
         self.lines[:0] = [start] * bool(fence)
         self.tokens = parser().parse(fence + text[start:end], {})
 

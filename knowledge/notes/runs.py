@@ -9,7 +9,7 @@ from operator import itemgetter
 from django.utils.translation import gettext as _
 
 from knowledge.notes.syntax import WIKILINK, Target, split_wikilink
-from spaces.lib.spans import Span, merged
+from spaces.lib.spans import Span, merge_spans
 
 URL = re.compile(r"https?://(?:[\w\-.~:/?#@!$&*+,;=%]|\([\w\-.%]*\))*(?:[\w/=#-]|\([\w\-.%]*\))", re.ASCII)
 URL_OR_WIKILINK = re.compile(f"{URL.pattern}|{WIKILINK.pattern}", re.ASCII)
@@ -19,7 +19,7 @@ class Runs:
     """Writes runs of `text`, in order, with the cited spans marked. All that it is given is escaped here."""
 
     def __init__(self, text: str, cited: Iterable[Span], focus: Span | None, addresses: Mapping[Target, str]) -> None:
-        self.text, self.cited, self.focus, self.addresses = text, merged(cited), focus, addresses
+        self.text, self.cited, self.focus, self.addresses = text, merge_spans(cited), focus, addresses
         self.has_anchor = False
 
     def verbatim(self, start: int, end: int) -> str:

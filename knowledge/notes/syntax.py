@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from knowledge.memories.wikilinks import title_key
-from spaces.lib.markdown_patterns import DOUBLE_BRACKETS, FENCE, without_code, without_fenced_code
+from knowledge.memories.wikilinks import make_title_key
+from spaces.lib.markdown_patterns import DOUBLE_BRACKETS, FENCE, strip_code, strip_fenced_code
 from spaces.lib.spans import Span
 
 EXTENSION = re.compile(r"\.(?:md|markdown)\Z", re.IGNORECASE)
@@ -43,7 +43,7 @@ class Target:
 
 def path_key(path: str) -> str:
     """A name or path with the differences taken out that a link is forgiven."""
-    return EXTENSION.sub("", title_key(path).replace("\\", "/"))
+    return EXTENSION.sub("", make_title_key(path).replace("\\", "/"))
 
 
 def get_link_name(key: str) -> str:
@@ -64,7 +64,7 @@ def looks_like_markdown(text: str) -> bool:
 
 def link_matches(text: str) -> Iterator[re.Match[str]]:
     """Each link that is outside code."""
-    return LINK.finditer(without_code(text))
+    return LINK.finditer(strip_code(text))
 
 
 def find_links(text: str) -> dict[str, int]:
@@ -80,7 +80,7 @@ def find_links(text: str) -> dict[str, int]:
 
 def section_span(text: str, section: str) -> Span | None:
     """Where a link's `#heading`, `#heading#subheading` or `#^block` stands."""
-    prose = without_fenced_code(text)
+    prose = strip_fenced_code(text)
     if section.startswith("^"):
         if not (block := re.search(rf"(?<!\S){re.escape(section)}[ \t]*\r?$", prose, re.MULTILINE)):
             return None
@@ -94,4 +94,4 @@ def section_span(text: str, section: str) -> Span | None:
 
 def heading_key(heading: str) -> str:
     """A heading's letters and digits, so that `#Tide tables` and `#tide-tables` both find it."""
-    return re.sub(r"[\W_]", "", title_key(heading)) or heading.strip()
+    return re.sub(r"[\W_]", "", make_title_key(heading)) or heading.strip()

@@ -7,7 +7,7 @@ from changes.recall import Recall
 from changes.state.states import ChangeState
 from knowledge.memories import standing
 from knowledge.memories.scope import list_same_repositories
-from knowledge.recall.items import RecallItem, mask_items, without_rejected
+from knowledge.recall.items import RecallItem, drop_rejected, mask_items
 from knowledge.recall.ranking import add_changes
 from knowledge.recall.rejections import Rejections
 from spaces.lib import limits
@@ -28,7 +28,7 @@ class Brief:
 
 def build_brief(space: Space, repository: str, as_of: datetime | None = None, *, thread: Thread | None = None) -> Brief:
     """Return the brief for the repository with this identity, or for none. `thread` is the session's own."""
-    always = standing.in_scope(space, repository, as_of)
+    always = standing.find_standing(space, repository, as_of)
     items = [RecallItem(Hit.opening(memory.record, limits.MEMORY_BODY)) for memory in always.memories]
     add_changes(space, items, as_of)
     scope = Scope(
@@ -46,7 +46,7 @@ def _find_last_prompts(space: Space, scope: Scope) -> list[RecallItem]:
     items: list[RecallItem] = []
     while len(items) < CONVERSATIONS and (found := recall.find(Record.Kind.MESSAGE, 1, scope)):
         record = found[0].record
-        kept = list(without_rejected(rejections, map(RecallItem, found)))
+        kept = list(drop_rejected(rejections, map(RecallItem, found)))
         if kept and record.thread_id:
             scope = replace(scope, except_threads=scope.except_threads | {record.thread_id})
         else:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from knowledge.recall.items import RecallItem
 from knowledge.recall.relevance import is_relevant
 from spaces.db.sql import among, fetch
-from spaces.lib.sentences import outside
+from spaces.lib.sentences import find_spans_outside
 from spaces.lib.spans import Span
 from spaces.models import Record
 from spaces.search.hits import Hit
@@ -44,5 +44,5 @@ def fold_into_memories(items: list[RecallItem], scorer: StrengthScorer) -> list[
 def _cut_uncited(hit: Hit, citing: list[tuple[RecallItem, Span]]) -> Hit | None:
     cited = [(max(start - hit.start, 0), end - hit.start) for _memory, (start, end) in citing]
     known = frozenset().union(*(memory.hit.held for memory, _span in citing))
-    parts = [hit.within(start, end, analyse(hit.text[start:end])) for start, end in outside(hit.text, cited)]
+    parts = [hit.within(start, end, analyse(hit.text[start:end])) for start, end in find_spans_outside(hit.text, cited)]
     return max((part for part in parts if part.held - known), key=lambda part: len(part.held), default=None)

@@ -44,7 +44,9 @@ def join_with_questions(
 
 def add_tasks(recall: Recall, scope: Scope, found: dict[str, list[RecallItem]], repository: str) -> None:
     """If the query asks about the work of some time, put first the messages that set its tasks, and their answers."""
-    asked = _load_openings(recall, scope, Kind.MESSAGE, tasks.first_prompts(recall.space, recall.query, repository))
+    asked = _load_openings(
+        recall, scope, Kind.MESSAGE, tasks.find_first_prompts(recall.space, recall.query, repository)
+    )
     if not asked:
         return
     added = {Kind.MESSAGE: [RecallItem(hit, rank=TASK_RANK) for hit in asked]}

@@ -67,7 +67,7 @@ def warn_of_rejected(space: Space, items: Iterable[RecallItem]) -> Iterator[Reca
     return (replace(item, rejection=rejections.warn(item.asked or item.hit)) for item in items)
 
 
-def without_rejected(rejections: Rejections, items: Iterable[RecallItem]) -> Iterator[RecallItem]:
+def drop_rejected(rejections: Rejections, items: Iterable[RecallItem]) -> Iterator[RecallItem]:
     """For what is given unasked: leave rejected words out, of titles and of answers' questions too."""
     for item in items:
         hit = rejections.cut_from(item.hit)

@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass
 
 from changes.recall import Recall
-from changes.state.states import ChangeState, changes_touching, covered_passages, distinct_changes
-from knowledge.memories.scope import other_repository
+from changes.state.states import ChangeState, deduplicate_changes, find_covered_passages, select_changes_touching
+from knowledge.memories.scope import name_other_repository
 from knowledge.recall import ranking
-from knowledge.recall.items import RecallItem, mask_items, without_rejected
+from knowledge.recall.items import RecallItem, drop_rejected, mask_items
 from knowledge.recall.rejections import Rejections
 from spaces.lib import limits
 from spaces.models import Addition, Record, Space, Thread
 from spaces.search.query import Query
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 from spaces.search.ranking.strength import MatchStrength, StrengthScorer
 from spaces.search.scope import Scope
 
@@ -53,12 +53,12 @@ def choose_prompt_context(
     others = Scope(except_threads=frozenset([thread.pk] if thread else []))
     found = ranking.recall_items(recall, CANDIDATES, others, kinds=MOST, repository=repository)
     leeway = LEEWAY if ABOUT_ONESELF.search(query.text) else 1
-    known, told = {each.version_id for each in given}, required_terms(query.text)
+    known, told = {each.version_id for each in given}, extract_required_terms(query.text)
     items: list[RecallItem] = []
     scorer = recall.strength
-    for item in mask_items(without_rejected(Rejections(space), found.items)):
+    for item in mask_items(drop_rejected(Rejections(space), found.items)):
         item.strength = scorer.measure(item.hit.held)  # Words that were cut out count for nothing.
-        kind, terms = Kind(item.record.kind), required_terms(item.hit.text)
+        kind, terms = Kind(item.record.kind), extract_required_terms(item.hit.text)
         has_room = sum(each.record.kind == kind for each in items) < MOST[kind]
         # The same order given last week tells the agent nothing.
         is_news = kind != Kind.MESSAGE or len(terms - told) >= NEW_WORDS
@@ -66,7 +66,7 @@ def choose_prompt_context(
             told |= terms if kind == Kind.MESSAGE else set()
             items += [item] if item.record.current_id not in known else []
     matching = [each for each in found.changes if is_strong_change(each, scorer, repository)]
-    changes = distinct_changes([*changes_to(space, given), *matching])
+    changes = deduplicate_changes([*changes_to(space, given), *matching])
     changes = [each for each in changes if each.change.record.current_id not in known]
     return PromptContext(query.text, repository, items, changes)
 
@@ -81,7 +81,7 @@ def is_strong(item: RecallItem, leeway: float) -> bool:
 
 def is_strong_change(change_state: ChangeState, scorer: StrengthScorer, repository: str) -> bool:
     strength = scorer.measure(scorer.held_by(join_wording(change_state)))
-    return is_enough(strength, LEEWAY * (STRICTNESS if other_repository(change_state, repository) else 1))
+    return is_enough(strength, LEEWAY * (STRICTNESS if name_other_repository(change_state, repository) else 1))
 
 
 def is_enough(strength: MatchStrength, scale: float) -> bool:
@@ -94,5 +94,7 @@ def join_wording(change_state: ChangeState) -> str:
 
 def changes_to(space: Space, given: list[Addition]) -> list[ChangeState]:
     """The changes that have retired what a session was told. Its agent would otherwise go on believing it."""
-    covered = covered_passages(space, {each.version.record_id for each in given}) if given else {}
-    return [c for each in given for c in changes_touching(covered, each.version.record_id, (each.start, each.end))]
+    covered = find_covered_passages(space, {each.version.record_id for each in given}) if given else {}
+    return [
+        c for each in given for c in select_changes_touching(covered, each.version.record_id, (each.start, each.end))
+    ]

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from changes.coverage import answers
-from changes.coverage.beside import changes_beside
+from changes.coverage.beside import find_changes_beside
 from changes.recall import Recall
 from changes.state.states import ChangeState
-from knowledge.memories.scope import binds_only_elsewhere, changes_in_scope, list_repositories
+from knowledge.memories.scope import binds_only_elsewhere, list_repositories, select_changes_in_scope
 from knowledge.recall import exchanges, relevance
 from knowledge.recall.cited import fold_into_memories
 from knowledge.recall.items import KIND_NAMES, RecallItem
@@ -53,7 +53,7 @@ def recall_items(
     items = rank_items(recall, kinds or KIND_NAMES, max(limit, PER_KIND), scope, repository)
     items = [item for item in items if with_weak or not item.is_weak][:limit]
     add_changes(recall.space, items, scope.as_of)
-    return Found(items, changes_in_scope(recall.find_changes(as_of=scope.as_of), repository))
+    return Found(items, select_changes_in_scope(recall.find_changes(as_of=scope.as_of), repository))
 
 
 def rank_items(
@@ -80,7 +80,7 @@ def add_changes(space: Space, items: list[RecallItem], as_of: datetime | None) -
         if kind == Kind.ANSWER:
             found = dict(enumerate(answers.find_answer_changes(space, hits, as_of)))
         else:
-            found = changes_beside(space, hits, as_of)
+            found = find_changes_beside(space, hits, as_of)
         for position, changes in found.items():
             own[position].changes = changes
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from spaces.lib.limits import shorten
 from spaces.lib.masking import MARKS
-from spaces.lib.sentences import outside, sentences
-from spaces.lib.spans import Span, merged
+from spaces.lib.sentences import find_spans_outside, split_sentences
+from spaces.lib.spans import Span, merge_spans
 from spaces.models import Citation, Record, Space
 from spaces.models.privacy import fetch_in_sight, in_sight_sql
 from spaces.search.hits import Hit
@@ -72,13 +72,15 @@ class Rejections:
         """Return a hit's best part outside what was rejected, or None if it matched only there."""
         if not (spans := self._find_spans(hit)):
             return hit
-        parts = [hit.within(start, end, analyse(hit.text[start:end])) for start, end in outside(hit.text, spans)]
+        parts = [
+            hit.within(start, end, analyse(hit.text[start:end])) for start, end in find_spans_outside(hit.text, spans)
+        ]
         matching = [part for part in parts if part.held or not hit.held]
         return max(matching, key=lambda part: (len(part.held), len(part.text)), default=None)
 
     def is_in_title(self, title: str) -> bool:
         """Whether a conversation is named after rejected words, or their start."""
-        parts = [_normalise(title[start:end]) for start, end in sentences(title)]
+        parts = [_normalise(title[start:end]) for start, end in split_sentences(title)]
         cut_part = parts[-1] if title.endswith("…") else ""
         return any(
             (wording in "".join(parts) or (cut_part and wording.startswith(cut_part))) and not self._is_upheld(text)
@@ -97,8 +99,10 @@ class Rejections:
             if quote.version_id == hit.record.current_id and quote.start < hit.end and hit.start < quote.end
             if not self._is_upheld(quote.text)
         ]
-        repeated = [span for span in sentences(hit.text) if self._is_repeat(hit.text[slice(*span)], thread.repository)]
-        return merged([*quoted, *repeated])
+        repeated = [
+            span for span in split_sentences(hit.text) if self._is_repeat(hit.text[slice(*span)], thread.repository)
+        ]
+        return merge_spans([*quoted, *repeated])
 
     def _is_repeat(self, sentence: str, repository: str) -> bool:
         wording = _normalise(sentence)

@@ -4,7 +4,7 @@ from knowledge.recall.items import RecallItem
 from spaces.models import Record
 from spaces.search.hits import Hit
 from spaces.search.query import ASKS, Query
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 from spaces.search.ranking.strength import TELLING_WORD, StrengthScorer
 
 # A match is weak unless it has one of these: this share of the query, two words of this weight, or this likeness.
@@ -30,7 +30,7 @@ def is_relevant(hit: Hit, scorer: StrengthScorer) -> bool:
 def only_repeats_query(hit: Hit, query: Query) -> bool:
     """Whether a message only asks the query, as does the prompt that a hook has just stored."""
     is_question = hit.record.kind == Record.Kind.MESSAGE and query.is_sentence and ASKS.search(hit.text)
-    return bool(is_question) and required_terms(hit.text) <= required_terms(query.text)
+    return bool(is_question) and extract_required_terms(hit.text) <= extract_required_terms(query.text)
 
 
 def weigh_against_best(items: list[RecallItem], query: Query) -> None:

@@ -13,7 +13,7 @@ from spaces.search.query.terms import names_only_work
 CONVERSATIONS = 8
 
 
-def first_prompts(space: Space, query: Query, repository: str) -> set[int]:
+def find_first_prompts(space: Space, query: Query, repository: str) -> set[int]:
     """If the query asks about the work of some time, the messages that began its latest coding conversations."""
     if not (query.period and names_only_work(query.period.rest)):
         return set()

@@ -44,7 +44,7 @@ def masked(document: Document) -> Document:
 
 def stored_as(space: Space, document: Document) -> Source | None:
     """An attachment's source. If it was once stored as a file, its export may have lain elsewhere then."""
-    if entry := documents.known_entry(space, document):
+    if entry := documents.find_known_entry(space, document):
         return documents.find_source(space, entry)
     same = space.sources.filter(digest=document.digest, channel=Source.Channel.FILE).first()
     return same if same and is_upload(same, document) else None

@@ -35,7 +35,7 @@ def list_turn_citations(turns: QuerySet[Record]) -> QuerySet[Citation]:
     return through_excerpts(Citation.objects.filter(version__record__in=turns)).filter(owner__memory__isnull=False)
 
 
-def memories_citing(space: Space, turns: QuerySet[Record]) -> Citing:
+def list_citing_memories(space: Space, turns: QuerySet[Record]) -> Citing:
     citing = Memory.objects.of(space).filter(pk__in=list_turn_citations(turns).values("owner")).order_by("number")
     confirmed = [each for each in citing if each.status != Status.PENDING and memories.was_confirmed(each)]
     elsewhere = Citation.objects.filter(owner=OuterRef("pk")).exclude(pk__in=list_turn_citations(turns))
@@ -47,7 +47,7 @@ def memories_citing(space: Space, turns: QuerySet[Record]) -> Citing:
 @writes
 def delete_dependent(space: Space, turns: QuerySet[Record], *, actor: Actor) -> None:
     """Delete the confirmed memories that rest only on some turns. Unlike `release`, this takes a reviewer."""
-    delete_memories(memories_citing(space, turns).dependent, actor)
+    delete_memories(list_citing_memories(space, turns).dependent, actor)
 
 
 def delete_memories(going: list[Memory], actor: Actor = OWNER) -> None:
@@ -60,7 +60,7 @@ def delete_memories(going: list[Memory], actor: Actor = OWNER) -> None:
 @acting.unrestricted()
 def release(space: Space, turns: QuerySet[Record], *, keep_quotes: bool) -> None:
     """Delete some turns' proposals. A confirmed memory keeps its quotes, or else returns to review without any."""
-    citing = memories_citing(space, turns)
+    citing = list_citing_memories(space, turns)
     # A rejected suggestion leaves its hash. One that was never judged leaves nothing.
     Suggestion.objects.filter(memory__in=citing.proposals, memory__status=Status.PENDING).delete()
     delete_memories(citing.proposals)

@@ -27,7 +27,7 @@ def save_explanation(
     return Quote(source.record.current, 0, len(source.body))
 
 
-def evidence_for_change(memory: Record) -> Quote:
+def find_change_evidence(memory: Record) -> Quote:
     """The first of a memory's quotes that a change may rest on."""
     for citation in memory.citations.select_related("version"):
         if citation.speaker != "assistant" and len(citation.quote) <= limits.CHANGE_TEXT:
@@ -39,7 +39,7 @@ def evidence_for_change(memory: Record) -> Quote:
 def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision: int | None) -> Change:
     if memories.reload_memory(pending).status != Status.PENDING:
         raise AppError(_("That item is not waiting for review. It may have been decided already."))
-    quote = evidence_for_change(pending.record)
+    quote = find_change_evidence(pending.record)
     statement = Statement(Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), pending.body)
     change = changes.propose(
         pending.space, statement, target.record.current, quote, actor=actor, private_to=pending.private_to_id

@@ -64,7 +64,7 @@ def list_entries(source_keys: Iterable[int]) -> QuerySet[Imported]:
     return Imported.objects.filter(record__in=any_of(source_keys))
 
 
-def known_entry(space: Space, document: Document) -> Imported | None:
+def find_known_entry(space: Space, document: Document) -> Imported | None:
     """A document's entry. A file that is new on this machine may have been uploaded before, with its folder."""
     keys = list_upload_keys(document.file)[1:]  # A bare name is too common to tell by.
     if document.earlier_path:
@@ -73,7 +73,7 @@ def known_entry(space: Space, document: Document) -> Imported | None:
     return find_entry(space, document.path) or uploads.order_by("-pk").first()
 
 
-def other_uploads(source: Source, path: str) -> QuerySet[Imported]:
+def find_other_uploads(source: Source, path: str) -> QuerySet[Imported]:
     """The further entries that a source's file has from uploads, of which a browser tells only the path's end."""
     longer = [Imported.make_key(source.origin)] if source.origin.endswith(f"/{path}") else []
     return source.record.imports.filter(key__in=list_upload_keys(path) + longer, file="")
@@ -89,7 +89,7 @@ def find_source(space: Space, entry: Imported | None) -> Source | None:
     return Source.objects.of(space).filter(pk=entry.record_id).first() if entry and entry.record_id else None
 
 
-def current_source(space: Space, path: str) -> Source | None:
+def find_current_source(space: Space, path: str) -> Source | None:
     return find_source(space, find_entry(space, path))
 
 
@@ -97,7 +97,7 @@ def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outco
     limits.check_text(document.body, _("The source"), limits.SOURCE)
     if not document.is_attachment:
         roles.require(space, Role.CONTRIBUTOR)
-    known = known_entry(space, document)
+    known = find_known_entry(space, document)
     if known and not known.record_id and not restore_deleted:
         raise AppError(_("You deleted this, so it is not brought back unless you ask for that."))
     if space.sources.filter(digest=document.digest, record__is_live=True).exists():
@@ -106,7 +106,7 @@ def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outco
         return Outcome.ADDED
     if known.is_gone:
         return Outcome.RETURNED
-    others = present_files(old).exclude(pk=known.pk).exclude(pk__in=other_uploads(old, document.path))
+    others = list_present_files(old).exclude(pk=known.pk).exclude(pk__in=find_other_uploads(old, document.path))
     return Outcome.ADDED if others.exists() else Outcome.REPLACED
 
 
@@ -123,17 +123,17 @@ def draft(space: Space, document: Document) -> tuple[Source, records.Draft]:
 
 def save(space: Space, document: Document, moved_from: Imported | None = None) -> Source:
     """Save a file's text as a source, in place of the file's earlier one. A renamed file gives its old entry."""
-    entry = moved_from or known_entry(space, document)
+    entry = moved_from or find_known_entry(space, document)
     earlier = find_source(space, entry)
     if entry and earlier and not (moved_from or document.earlier_path) and is_stored(document, entry, earlier):
         return earlier
     source, prepared = draft(space, document)
-    lost = lost_quotes(earlier, prepared.record.current) if earlier and earlier.body != document.body else []
+    lost = find_lost_quotes(earlier, prepared.record.current) if earlier and earlier.body != document.body else []
     with write_transaction(space):
         if moved_from:  # Read again, since its source may have been deleted meanwhile.
             moved_from = space.imported.filter(pk=moved_from.pk, record=moved_from.record_id).first()
-        if old := find_source(space, moved_from or known_entry(space, document)):
-            other_uploads(old, moved_from.file if moved_from else document.path).delete()
+        if old := find_source(space, moved_from or find_known_entry(space, document)):
+            find_other_uploads(old, moved_from.file if moved_from else document.path).delete()
         new = services.save_source(source, prepared, IMPORT)[0]
         set_gaps(new, document.gaps)
         if moved_from:
@@ -142,9 +142,9 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
             set_origin(new, document.path)
         state = {"record": new.record, "file": document.file, "stamp": document.stamp, "is_gone": False}
         space.imported.update_or_create(key=Imported.make_key(document.path), defaults=state)
-        if old and old != new and not old.record.replaced_by_id and not present_files(old).exists():
+        if old and old != new and not old.record.replaced_by_id and not list_present_files(old).exists():
             services.succeed(old, new)
-            flag(confirmed_citations(new).filter(pk__in=any_of(lost)), Flag.Reason.QUOTE_GONE)
+            flag(list_confirmed_citations(new).filter(pk__in=any_of(lost)), Flag.Reason.QUOTE_GONE)
     return new
 
 
@@ -163,15 +163,15 @@ def mark_gone(entry: Imported) -> None:
     source = find_source(entry.space, entry)
     if not source or source.channel != Source.Channel.FILE or not source.record.is_live:
         return
-    other_uploads(source, entry.file).delete()
-    if other := present_files(source).first():
+    find_other_uploads(source, entry.file).delete()
+    if other := list_present_files(source).first():
         set_origin(source, other.file or source.origin)
     else:
-        flag(confirmed_citations(source), Flag.Reason.FILE_GONE)
+        flag(list_confirmed_citations(source), Flag.Reason.FILE_GONE)
         services.retire(source)
 
 
-def present_files(source: Source) -> QuerySet[Imported]:
+def list_present_files(source: Source) -> QuerySet[Imported]:
     """The files that give a source's text, whoever imported them."""
     return Imported._base_manager.filter(record=source.pk, is_gone=False)
 
@@ -195,12 +195,12 @@ def flag(citations: QuerySet[Citation], reason: Flag.Reason) -> None:
         flags.raise_flag(citation.owner.memory, reason, citation.quote, IMPORT)
 
 
-def confirmed_citations(source: Source) -> QuerySet[Citation]:
+def list_confirmed_citations(source: Source) -> QuerySet[Citation]:
     return services.list_citations(source).filter(owner__memory__status=Status.ACCEPTED)
 
 
-def lost_quotes(old: Source, new: Version) -> list[int]:
+def find_lost_quotes(old: Source, new: Version) -> list[int]:
     """The keys of the citations that this very edit removes, so that a doubt once settled is not raised again."""
     before, after = QuoteFinder(old.record.current), QuoteFinder(new)
-    cited = confirmed_citations(old).values_list("pk", "quote")
+    cited = list_confirmed_citations(old).values_list("pk", "quote")
     return [pk for pk, quote in cited if not after.locate(quote, 0) and before.locate(quote, 0)]

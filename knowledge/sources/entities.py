@@ -32,7 +32,7 @@ class Link:
 @writes
 def save_entity(space: Space, entity: Entity) -> int:
     """Propose the observations that are new since the last import. Return how many memories that made."""
-    old = documents.current_source(space, entity.document.path)
+    old = documents.find_current_source(space, entity.document.path)
     source, known = documents.save(space, entity.document), set(old.body.splitlines() if old else ())
     heading, *lines = source.body.splitlines(keepends=True)
     # Servers append, so the new observations run from the first unknown one to the end.
@@ -53,7 +53,7 @@ def save_entity(space: Space, entity: Entity) -> int:
 def save_link(space: Space, link: Link) -> bool:
     imported = space.memories.filter(author=Memory.Author.IMPORT).order_by("pk")
     source, target = (
-        imported.filter(title_key=wikilinks.title_key(name)).first() for name in (link.source, link.target)
+        imported.filter(title_key=wikilinks.make_title_key(name)).first() for name in (link.source, link.target)
     )
     if not source or not target or source == target or source.outgoing.filter(target=target, label=link.label).exists():
         return False

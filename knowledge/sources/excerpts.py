@@ -74,6 +74,6 @@ def _cite_original(citation: Citation, original: Citation) -> None:
     cite(citation.owner, [Quote(original.version, original.start + citation.start, original.start + citation.end)])
 
 
-def excerpts_from(thread: Thread) -> QuerySet[Record]:
+def list_excerpts(thread: Thread) -> QuerySet[Record]:
     owners = Citation.objects.filter(version__record__thread=thread).values("owner")
     return Record.objects.filter(pk__in=owners, kind=Record.Kind.SOURCE)

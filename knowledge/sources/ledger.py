@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce, Length
 from knowledge.models import CompiledRange, Source
 from spaces import visibility
 from spaces.db.lists import any_of
-from spaces.lib.spans import Span, merged
+from spaces.lib.spans import Span, merge_spans
 from spaces.models import Record, Space, Thread
 from spaces.transactions import writes
 
@@ -106,12 +106,12 @@ def measure_progress(space: Space) -> Progress:
     )
 
 
-def compiled_among(record_ids: Iterable[int]) -> set[int]:
+def find_compiled(record_ids: Iterable[int]) -> set[int]:
     whole = CompiledRange.objects.filter(record__in=any_of(list(record_ids)), is_whole=True)
     return set(whole.values_list("record", flat=True))
 
 
-def by_record(ranges: Iterable[Range]) -> defaultdict[int, list[Span]]:
+def group_by_record(ranges: Iterable[Range]) -> defaultdict[int, list[Span]]:
     spans = defaultdict(list)
     for record_id, start, end in ranges:
         spans[record_id].append((start, end))
@@ -126,12 +126,12 @@ def list_ranges(record_ids: Iterable[int]) -> list[Range]:
 @writes
 def mark_done(space: Space, ranges: list[Range]) -> None:
     ids = list({each.record_id for each in ranges})
-    spans = by_record([*ranges, *list_ranges(ids)])
+    spans = group_by_record([*ranges, *list_ranges(ids)])
     CompiledRange.objects.filter(record__in=any_of(ids)).delete()
     CompiledRange.objects.bulk_create(
         CompiledRange(record_id=pk, start=start, end=end, is_whole=(start, end) == (0, length))
         for pk, length in space.records.filter(pk__in=any_of(ids)).values_list("pk", Length("current__body"))
-        for start, end in merged(spans[pk])
+        for start, end in merge_spans(spans[pk])
     )
 
 

@@ -77,7 +77,7 @@ def draft_source(
 ) -> tuple[Source, records.Draft]:
     """Check and analyse a source, with no lock held. An attachment is as private as its conversation."""
     limits.check_text(body, _("The source"), limits.SOURCE)
-    title = limits.check_line(title, _("The title"), limits.TITLE, required=False) or limits.title_from(body)
+    title = limits.check_line(title, _("The title"), limits.TITLE, required=False) or limits.derive_title(body)
     origin = limits.check_line(origin, _("The origin"), limits.REFERENCE, required=False)
     is_live = channel not in (Source.Channel.SUBMISSION, Source.Channel.EXCERPT)  # Their memories lead to them.
     source = Source(space=space, channel=channel, origin=origin, digest=hash_source(title, body), length=len(body))
@@ -164,12 +164,12 @@ def searchable(space: Space) -> QuerySet[Record]:
     return space.records.filter(is_indexed, kind=Record.Kind.SOURCE, is_live=True)
 
 
-def memories_citing(source: Source) -> QuerySet[Memory]:
+def list_citing_memories(source: Source) -> QuerySet[Memory]:
     owners = list_citations(source).values("owner")
     return Memory.objects.of(source.space).filter(record__in=owners).order_by("number")
 
 
-def memories_by_effect(source: Source) -> dict[str, QuerySet[Memory]]:
+def group_memories_by_effect(source: Source) -> dict[str, QuerySet[Memory]]:
     """The memories that a source's deletion touches: by status those with no other quote, and the "supported" rest."""
     lost = Q(version__record__in=list_texts(source))
     elsewhere = Citation.objects.filter(~lost, owner=OuterRef("pk"))
@@ -198,5 +198,5 @@ def delete_source(source: Source, *, actor: Actor = OWNER) -> None:
 
 
 def reopen_unsupported(source: Source, actor: Actor) -> None:
-    for memory in memories_by_effect(source)[Status.ACCEPTED]:
+    for memory in group_memories_by_effect(source)[Status.ACCEPTED]:
         memories.reopen(memory, actor=actor)

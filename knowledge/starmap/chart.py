@@ -51,7 +51,7 @@ def forget_places(space: Space) -> None:
     space.note_stars.all().delete()
 
 
-def constellation_names(space: Space, numbers: Iterable[int] | None = None) -> dict[int, str]:
+def name_constellations(space: Space, numbers: Iterable[int] | None = None) -> dict[int, str]:
     hubs = Q(is_hub=True) & (Q() if numbers is None else Q(constellation__in=set(numbers)))
     fields = ("constellation", "is_loose")
     memories = space.stars.filter(hubs).values_list(*fields, "memory__kind", "memory__record__current__title")
@@ -62,18 +62,18 @@ def constellation_names(space: Space, numbers: Iterable[int] | None = None) -> d
 def build_chart(space: Space) -> dict[str, Any]:
     """The stars, with `edges` for relations and `links` for what joins a note. Both name stars by their positions."""
     contents = ensure_placed(space)
-    stars = memory_stars(space, contents) | note_stars(space, contents)
+    stars = list_memory_stars(space, contents) | note_stars(space, contents)
     position = {pk: at for at, pk in enumerate(stars)}
 
     def ends(pairs: list[Pair]) -> list[list[int]]:
         return [[position[one], position[other]] for one, other in pairs if one in stars and other in stars]
 
     edges = [[*pair, False] for pair in ends(contents.relations)] + [[*pair, True] for pair in ends(contents.suggested)]
-    names = constellation_names(space)
+    names = name_constellations(space)
     return {"stars": list(stars.values()), "edges": edges, "links": ends(contents.links), "names": names}
 
 
-def memory_stars(space: Space, contents: Contents) -> dict[int, dict[str, Any]]:
+def list_memory_stars(space: Space, contents: Contents) -> dict[int, dict[str, Any]]:
     fields = ("pk", "memory__record__uuid", "memory__record__current__title", "memory__kind", "memory__status")
     rows = space.stars.order_by("pk").values_list(*fields, "memory__usage__recalled", *PLACE)
     degree = Counter(chain.from_iterable(contents.relations))
@@ -84,7 +84,7 @@ def memory_stars(space: Space, contents: Contents) -> dict[int, dict[str, Any]]:
     }
     return {
         pk: {"id": uuid, "title": title, "kind": kind, "state": retired.get(pk, status)}
-        | drawing(degree[pk] + (recalled or 0) / 2, *place)
+        | build_drawing(degree[pk] + (recalled or 0) / 2, *place)
         for pk, uuid, title, kind, status, recalled, *place in rows
     }
 
@@ -95,11 +95,11 @@ def note_stars(space: Space, contents: Contents) -> dict[int, dict[str, Any]]:
     # A note is sized against the others, or a closely linked vault would outshine the memories.
     unit = max(len(contents.links) / max(len(degree), 1), 1)
     return {
-        pk: {"id": uuid, "title": title, "kind": NOTE} | drawing(degree[pk] / unit, *place)
+        pk: {"id": uuid, "title": title, "kind": NOTE} | build_drawing(degree[pk] / unit, *place)
         for pk, uuid, title, *place in space.note_stars.order_by("pk").values_list(*fields, *PLACE)
     }
 
 
-def drawing(importance: float, constellation: int, *place: float) -> dict[str, Any]:
+def build_drawing(importance: float, constellation: int, *place: float) -> dict[str, Any]:
     at = [round(coordinate, 3) for coordinate in place]
     return {"weight": round(math.log2(1 + importance), 2), "constellation": constellation, "at": at}

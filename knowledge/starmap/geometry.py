@@ -23,7 +23,7 @@ def locate_centre(constellation: int) -> Point:
 
 
 @lru_cache(maxsize=32)
-def loose_places(constellation: int) -> tuple[Point, ...]:
+def place_loosely(constellation: int) -> tuple[Point, ...]:
     """The LARGEST places of a group of unrelated stars, from the middle outwards."""
     x, y, z = locate_centre(constellation)
 
@@ -44,7 +44,7 @@ def arrange(graph: "nx.Graph[int]", constellation: int) -> dict[int, Point]:
     }
 
 
-def beside(neighbour: Point, constellation: int, taken: list[Point], seed: int) -> Point:
+def place_beside(neighbour: Point, constellation: int, taken: list[Point], seed: int) -> Point:
     """The roomiest of a few places near a star, kept inside the constellation so that a chain cannot leave it."""
     rng = random.Random(seed)
     x, y, z = locate_centre(constellation)

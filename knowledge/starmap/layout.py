@@ -104,7 +104,7 @@ class Layout:
         while waiting := [star for star in group if star not in placed]:
             pairs = ((star, other) for star in waiting for other in self.neighbours(star) if other in placed)
             star, near = min(pairs, default=(waiting[0], next(iter(placed))))
-            placed[star] = geometry.beside(placed[near], number, list(placed.values()), seed=star)
+            placed[star] = geometry.place_beside(placed[near], number, list(placed.values()), seed=star)
             self.spots[star] = Spot(number, placed[star], is_loose=False)
 
     def place_loose(self) -> None:
@@ -114,7 +114,7 @@ class Layout:
             if number is None:
                 number = next(self.free_numbers)
             taken = groups.setdefault(number, set())
-            at = next(place for place in geometry.loose_places(number) if place not in taken)
+            at = next(place for place in geometry.place_loosely(number) if place not in taken)
             taken.add(at)
             self.spots[star] = Spot(number, at, is_loose=True)
 

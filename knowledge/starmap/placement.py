@@ -16,8 +16,8 @@ def place_stars(space: Space, contents: Contents) -> None:
     The work is done before the write lock is taken. Two processes at once reach the same result.
     """
     graph: nx.Graph[int] = nx.Graph([*contents.relations, *contents.links])
-    stored = stored_spots(space)
-    spots = lay_out(contents.kinds, graph, inherited_spots(space, stored) | stored)
+    stored = load_spots(space)
+    spots = lay_out(contents.kinds, graph, find_inherited_spots(space, stored) | stored)
     if spots == stored:
         return
     outdated = any_of(pk for pk, spot in stored.items() if spots.get(pk) != spot)
@@ -34,13 +34,13 @@ def place_stars(space: Space, contents: Contents) -> None:
         NoteStar.objects.bulk_create((star for star in stars if isinstance(star, NoteStar)), ignore_conflicts=True)
 
 
-def stored_spots(space: Space) -> dict[int, Spot]:
+def load_spots(space: Space) -> dict[int, Spot]:
     fields = ("pk", "constellation", "x", "y", "z", "is_loose", "is_hub")
     rows = [*space.stars.values_list(*fields), *space.note_stars.values_list(*fields)]
     return {pk: Spot(number, (x, y, z), is_loose, is_hub) for pk, number, x, y, z, is_loose, is_hub in rows}
 
 
-def inherited_spots(space: Space, stored: dict[int, Spot]) -> dict[int, Spot]:
+def find_inherited_spots(space: Space, stored: dict[int, Spot]) -> dict[int, Spot]:
     """The spots that replaced notes hand to their successors."""
     replaced = space.note_stars.filter(source__record__replaced_by__isnull=False).order_by("pk")
     heirs = replaced.values_list("pk", "source__record__replaced_by")

@@ -47,19 +47,19 @@ def paginate_constellations(
     return Page(groups, "updated_at", has_more=False).first(max(fitting, 1))
 
 
-def members_on(page: Page[Constellation], memories: QuerySet[Memory], space: Space) -> list[Memory]:
+def list_page_members(page: Page[Constellation], memories: QuerySet[Memory], space: Space) -> list[Memory]:
     """A page's memories with their relations, by constellation, each led by the star that names it."""
     rank = {group.pk: position for position, group in enumerate(page)}
     members = (
         memories.filter(star__constellation__in=rank)
         .select_related("star")
-        .prefetch_related(Prefetch("outgoing", drawn_relations(space)))
+        .prefetch_related(Prefetch("outgoing", list_drawn_relations(space)))
         .order_by("-star__is_hub", "-updated_at", "-pk")
     )
     return sorted(members, key=lambda memory: rank[memory.star.constellation])
 
 
-def notes_on(page: Page[Constellation], notes: QuerySet[Source], contents: Contents) -> list[NoteRow]:
+def list_page_notes(page: Page[Constellation], notes: QuerySet[Source], contents: Contents) -> list[NoteRow]:
     """A page's notes, by constellation, each led by the star that names it."""
     rank = {group.pk: position for position, group in enumerate(page)}
     members = notes.filter(star__constellation__in=rank).select_related("star")
@@ -73,7 +73,7 @@ def notes_on(page: Page[Constellation], notes: QuerySet[Source], contents: Conte
     return sorted(rows, key=lambda row: rank[row.note.star.constellation])
 
 
-def drawn_relations(space: Space) -> QuerySet[Relation]:
+def list_drawn_relations(space: Space) -> QuerySet[Relation]:
     """The relations that the sky draws: confirmed or suggested, between two memories that are not archived."""
     archived = Q(status=Status.ARCHIVED) | Q(source__status=Status.ARCHIVED) | Q(target__status=Status.ARCHIVED)
     return relations.list_relations(space).exclude(archived)

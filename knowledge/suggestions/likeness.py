@@ -4,8 +4,8 @@ import re
 
 from changes.coverage.repeats import share
 from knowledge.suggestions.statements import normalise
-from spaces.lib.sentences import sentences
-from spaces.search.query.terms import required_terms
+from spaces.lib.sentences import split_sentences
+from spaces.search.query.terms import extract_required_terms
 
 NEARLY_ALL = 0.8
 # These ask that something be kept, or name the speaker, and a memory of it would leave them out.
@@ -15,12 +15,12 @@ RULED_OUT = re.compile(r"(?:\b(?:not|no|never|cannot|over|instead of|rather than
 
 def says_already(text: str, statement: str) -> bool:
     wanted = FRAME.sub(" ", normalise(statement))
-    return any(agrees(normalise(text[start:end]), wanted) for start, end in sentences(text))
+    return any(agrees(normalise(text[start:end]), wanted) for start, end in split_sentences(text))
 
 
 def agrees(sentence: str, statement: str) -> bool:
     """Whether a sentence has a statement's words with none swapped for another, and rules out the same things."""
-    held, wanted = required_terms(sentence), required_terms(statement)
+    held, wanted = extract_required_terms(sentence), extract_required_terms(statement)
     if not (share(wanted, held) == 1 or (held <= wanted and share(wanted, held) >= NEARLY_ALL)):
         return False
     ours, theirs = find_negated_terms(statement) & held, find_negated_terms(sentence) & wanted
@@ -28,4 +28,4 @@ def agrees(sentence: str, statement: str) -> bool:
 
 
 def find_negated_terms(sentence: str) -> set[str]:
-    return required_terms(" ".join(RULED_OUT.findall(sentence)))
+    return extract_required_terms(" ".join(RULED_OUT.findall(sentence)))

@@ -3,7 +3,7 @@
 import re
 
 from knowledge.suggestions.grammar import either
-from spaces.lib.sentences import sentences
+from spaces.lib.sentences import split_sentences
 from spaces.lib.spans import Span
 
 # People seldom type more than this in one turn. Of a longer text, only a short first paragraph is taken as theirs.
@@ -59,4 +59,4 @@ def find_own_sentences(text: str) -> list[Span]:
     if len(text) - text.count(BLANK) > TYPED:
         text = text[: gap.start()] if (gap := re.search(r"\n\s*\n", text[:OPENING])) else ""
     limit = match.start() if (match := re.search(HANDS_OVER, text)) else len(text)
-    return [(start, end) for start, end in sentences(text) if end <= limit and BLANK not in text[start:end]]
+    return [(start, end) for start, end in split_sentences(text) if end <= limit and BLANK not in text[start:end]]

@@ -8,7 +8,7 @@ from knowledge.models import Memory
 from knowledge.suggestions.statements import Statement, find_statements
 from spaces.models import Event, Record, Space, Status
 from spaces.quotes import Quote
-from spaces.search.query.terms import required_terms
+from spaces.search.query.terms import extract_required_terms
 from spaces.transactions import without_erasure, writes
 
 SOME = 0.3
@@ -34,13 +34,13 @@ def find_quoted_statement(quote: Quote, claim: str) -> Statement | None:
     """The statement that is most of a quote. Of a quote with much else in it, the one that the claim is about."""
     if quote.version.record.kind != Record.Kind.MESSAGE:
         return None
-    terms = required_terms(claim)
+    terms = extract_required_terms(claim)
 
     def fit(statement: Statement) -> float:
         overlap = min(statement.end, quote.end) - max(statement.start, quote.start)
         if overlap <= 0:
             return 0
-        return share(required_terms(statement.text), terms) + SOME * (2 * overlap > quote.end - quote.start)
+        return share(extract_required_terms(statement.text), terms) + SOME * (2 * overlap > quote.end - quote.start)
 
     best = max(find_statements(quote.version.body), key=fit, default=None)
     return best if best and fit(best) >= SOME else None

@@ -13,7 +13,7 @@ from knowledge.suggestions.chinese import CHINESE
 from knowledge.suggestions.english import ENGLISH
 from knowledge.suggestions.grammar import Cue, Grammar
 from spaces.lib.masking import MARKS, find_secrets
-from spaces.lib.sentences import sentences
+from spaces.lib.sentences import split_sentences
 from spaces.quotes import Quote
 from spaces.search.index.analysis import SIMPLIFIED
 
@@ -61,7 +61,7 @@ class Statement:
 def find_statements(message: str) -> Iterator[Statement]:
     text = normalise(message[:READ])
     # Most messages have no cue, and finding that out costs far less than telling whose words they are.
-    if not any(find_cued_grammar(text[start:end]) for start, end in sentences(text)):
+    if not any(find_cued_grammar(text[start:end]) for start, end in split_sentences(text)):
         return
     secrets = find_secrets(message[:READ])
     for offset, stop in prose.find_own_sentences(text):

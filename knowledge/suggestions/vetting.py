@@ -3,7 +3,7 @@
 from django.db.models.functions import Substr
 
 from changes.coverage.beside import untouched
-from changes.coverage.repeats import repeated_by
+from changes.coverage.repeats import find_repeated_changes
 from changes.coverage.ties import ShownPassage
 from changes.state.loading import has_changes
 from knowledge.models import Memory
@@ -42,7 +42,7 @@ def is_retired(space: Space, quote: Quote) -> bool:
     if not has_changes(space):
         return False
     (left,) = untouched(space, [ShownPassage(quote.version, quote.start, quote.end, quote.text)])
-    return left != [(quote.start, quote.end)] or bool(repeated_by(space, quote.text))
+    return left != [(quote.start, quote.end)] or bool(find_repeated_changes(space, quote.text))
 
 
 def is_in_a_scene(message: Record) -> bool:

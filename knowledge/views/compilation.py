@@ -37,7 +37,7 @@ def start(request: HttpRequest, space: Space) -> HttpResponse:
         "sources": chosen,
         "length": sum(source.length for source in chosen),
         "parts": sum(len(model.estimate_parts(source)) for source in chosen),
-        "compiled": ledger.compiled_among(source.pk for source in chosen),
+        "compiled": ledger.find_compiled(source.pk for source in chosen),
         "model": model_settings.get_chosen_model(),
     }
     return TemplateResponse(request, "knowledge/compile.html", context)

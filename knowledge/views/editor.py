@@ -108,7 +108,7 @@ def render_editor(
         "memory": memory,
         "form": EditForm(memory, start=start),
         "is_ticked": read_standing_tick(request.POST),
-        "evidence": quotes.in_context(memory.record),
+        "evidence": quotes.get_context(memory.record),
         "back": next_url(request, page_url("memory", memory.space, memory.record.uuid)),
     }
     return TemplateResponse(request, "knowledge/edit.html", context | extra, status=status)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from knowledge.models import Memory, Relation
 from spaces.lib import limits
 from spaces.lib.forms import Form, OffsetField, TextField, TimeField
-from spaces.lib.sentences import sentences
+from spaces.lib.sentences import split_sentences
 from spaces.models import Status
 
 
@@ -31,9 +31,9 @@ class NewMemoryForm(WordingForm, QuoteForm):
     @classmethod
     def quoting(cls, text: str, start: int) -> Self:
         """The form for a passage, which is offered as the memory too. One that is too long to quote is left out."""
-        if len(text) > limits.QUOTE or not (spans := sentences(text)):
+        if len(text) > limits.QUOTE or not (spans := split_sentences(text)):
             return cls()
-        title = limits.title_from(text[slice(*spans[0])]).rstrip("。.")
+        title = limits.derive_title(text[slice(*spans[0])]).rstrip("。.")
         return cls(initial={"title": title, "body": text.strip(), "quote": text.strip(), "near": start})
 
 

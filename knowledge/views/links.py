@@ -9,7 +9,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
 from changes.recall import Recall
-from changes.state.states import current_changes
+from changes.state.states import find_current_changes
 from knowledge import memories, relations, sources
 from knowledge.memories import duplicates
 from knowledge.models import Memory
@@ -53,7 +53,7 @@ def merge(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBa
     memory = memories.get_memory(space, memory_id)
     if request.method == "GET":
         return render_chooser(
-            request, memory, "knowledge/merge.html", is_changed=bool(current_changes(space, [memory.pk]))
+            request, memory, "knowledge/merge.html", is_changed=bool(find_current_changes(space, [memory.pk]))
         )
     kept = memories.get_memory(space, request.POST.get("other", ""))
     memories.merge(memory, kept, always=read_standing_tick(request.POST), **read_decider(request))

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from changes.coverage.repeats import changes_against
+from changes.coverage.repeats import find_contradicting_changes
 from changes.recall import Recall, recall
 from changes.state import states
 from knowledge import memories, relations, sources
@@ -47,7 +47,7 @@ def library(request: HttpRequest, space: Space) -> HttpResponse:
     as_of = chosen["as_of"] and chosen["as_of"] + timedelta(days=1, microseconds=-1)
     found, before = queries.filter_as_of(found, as_of) if as_of else found, request.GET.get("before")
     page = paginate_exact_first(found, before) if chosen["q"] else paginate(found, "updated_at", before, PAGE)
-    changed = states.current_changes(space, [memory.pk for memory in page], as_of)
+    changed = states.find_current_changes(space, [memory.pk for memory in page], as_of)
     changes = Recall(space, chosen["q"]).find_changes(as_of=as_of) if chosen["q"] or as_of else []
     context = {
         "page": page,
@@ -69,8 +69,8 @@ def detail(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     context = build_memory_context(memory) | {
         "line": states.list_line(space, memory.record),
         "duplicates": memory.merged_from.select_related("record__current").order_by("pk"),
-        "against": changes_against(space, memory.record) if memory.status == Status.PENDING else [],
-        "repositories": standing.known_repositories(space),
+        "against": find_contradicting_changes(space, memory.record) if memory.status == Status.PENDING else [],
+        "repositories": standing.list_known_repositories(space),
         "is_held": bool(MEMORY_RULES.hold_reason(memory)),
         "may_withdraw": withdrawal.may_withdraw(MEMORY_RULES, memory),
         "was_confirmed": memory.status == Status.ARCHIVED and memories.was_confirmed(memory),
@@ -84,9 +84,9 @@ def build_memory_context(memory: Memory) -> dict[str, object]:
         "proposer": records.find_proposer(memory.record),
         "confirmer": records.find_confirmer(memory.record) if memory.status == Status.ACCEPTED else None,
         "links": wikilinks.build_page_links(memory),
-        "evidence": quotes.in_context(memory.record),
+        "evidence": quotes.get_context(memory.record),
         "relations": relations.list_memory_relations(memory),
-        "current_change": states.current_changes(memory.space, [memory.pk]).get(memory.pk),
+        "current_change": states.find_current_changes(memory.space, [memory.pk]).get(memory.pk),
     }
 
 

@@ -61,7 +61,7 @@ def detail(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
         "can_render": can_render,
         "is_rendered": bool(rendered),
         "backlinks": find_backlinks(source),
-        "citing": queries.take_first_few(sources.memories_citing(source)),
+        "citing": queries.take_first_few(sources.list_citing_memories(source)),
         "form": NewMemoryForm(),
     }
     return TemplateResponse(request, "knowledge/source.html", context)
@@ -74,7 +74,8 @@ def delete(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
     if request.method == "GET":
         changes = get_states(list_changes(space).filter(evidence__in=sources.list_texts(source)))
         citing = {
-            effect: queries.take_first_few(memories) for effect, memories in sources.memories_by_effect(source).items()
+            effect: queries.take_first_few(memories)
+            for effect, memories in sources.group_memories_by_effect(source).items()
         }
         context = {
             "source": source,

@@ -10,7 +10,7 @@ from django.views.decorators.vary import vary_on_headers
 from django_htmx.middleware import HtmxDetails
 
 from changes.coverage.marks import find_marks
-from changes.state.states import current_changes
+from changes.state.states import find_current_changes
 from knowledge import memories, sources
 from knowledge.memories import queries
 from knowledge.models import Memory
@@ -26,7 +26,7 @@ from spaces.accounts import roles
 from spaces.db.lists import any_of
 from spaces.lib.lookup import find
 from spaces.models import Record, Role, Space, Status
-from spaces.search.filtering import with_all_words
+from spaces.search.filtering import find_with_all_words
 from spaces.views.pages import page_url, space_view
 
 
@@ -53,7 +53,9 @@ def data(request: HttpRequest, space: Space) -> HttpResponse:
 @space_view("GET")
 def matches(request: HttpRequest, space: Space) -> HttpResponse:
     kinds, query = (Record.Kind.MEMORY, Record.Kind.SOURCE), request.GET.get("q", "")
-    found = (with_all_words(space, kind, query).passages().values_list("record__uuid", flat=True) for kind in kinds)
+    found = (
+        find_with_all_words(space, kind, query).passages().values_list("record__uuid", flat=True) for kind in kinds
+    )
     return JsonResponse({"ids": list(dict.fromkeys(chain(*found)))})
 
 
@@ -83,7 +85,7 @@ def note(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
         "source": source,
         "excerpt": (excerpt := open_excerpt(source)),
         "marks": find_marks(space, source.record.current, excerpt.start, excerpt.next),
-        "citing": queries.take_first_few(sources.memories_citing(source)),
+        "citing": queries.take_first_few(sources.list_citing_memories(source)),
         "backlinks": find_backlinks(source),
     }
     return TemplateResponse(request, "knowledge/starmap/note.html", context)
@@ -121,9 +123,9 @@ def memory_list(space: Space, chosen: dict[str, Any], near: Q, before: str | Non
     if chosen["kind"]:
         found = found.filter(kind__in=chosen["kind"])
     shown = star_list.paginate_constellations(found, "updated_at", before)
-    members = star_list.members_on(shown, found, space)
-    names = chart.constellation_names(space, (group.pk for group in shown))
-    changed = current_changes(space, [memory.pk for memory in members])
+    members = star_list.list_page_members(shown, found, space)
+    names = chart.name_constellations(space, (group.pk for group in shown))
+    changed = find_current_changes(space, [memory.pk for memory in members])
     rows = [(names.get(memory.star.constellation, ""), memory, changed.get(memory.pk)) for memory in members]
     return {"page": shown, "rows": rows}
 
@@ -131,6 +133,8 @@ def memory_list(space: Space, chosen: dict[str, Any], near: Q, before: str | Non
 def note_list(space: Space, contents: Contents, query: str, near: Q, before: str | None) -> dict[str, Any]:
     found = queries.list_notes(space, query).filter(near)
     shown = star_list.paginate_constellations(found, "created_at", before)
-    names = chart.constellation_names(space, (group.pk for group in shown))
-    rows = [(names.get(row.note.star.constellation, ""), row) for row in star_list.notes_on(shown, found, contents)]
+    names = chart.name_constellations(space, (group.pk for group in shown))
+    rows = [
+        (names.get(row.note.star.constellation, ""), row) for row in star_list.list_page_notes(shown, found, contents)
+    ]
     return {"page": shown, "note_rows": rows}

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import F, IntegerField, Prefetch
 from django.db.models.functions import Least, Substr
 
-from changes.state.states import ChangeState, changes_touching, covered_passages, get_headings
+from changes.state.states import ChangeState, find_covered_passages, get_headings, select_changes_touching
 from knowledge.experience import recall_log
 from knowledge.models import AgentRecall, Feedback, ServedMemory, ServedRecord
 from spaces import visibility
@@ -110,8 +110,8 @@ def drop_hidden_items(space: Space, entry: ActivityEntry) -> None:
 
 def attach_titles_and_changes(space: Space, given: list[ServedItem]) -> None:
     keys = {each.record.pk for each in given}
-    covered = covered_passages(space, keys)
+    covered = find_covered_passages(space, keys)
     headings = get_headings(space, keys)
     for each in given:
         each.title = headings.get(each.record.pk) or each.record.heading
-        each.changes = changes_touching(covered, each.record.pk, each.span)
+        each.changes = select_changes_touching(covered, each.record.pk, each.span)

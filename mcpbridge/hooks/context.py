@@ -12,7 +12,7 @@ from uuid import UUID
 from django.utils import timezone
 
 from changes.state.states import ChangeState
-from knowledge.memories.scope import other_repository
+from knowledge.memories.scope import name_other_repository
 from knowledge.recall.brief import Brief
 from knowledge.recall.items import RecallItem
 from knowledge.recall.prompt_context import PromptContext
@@ -21,7 +21,7 @@ from spaces.lib.limits import shorten
 from spaces.lib.lookup import make_ref
 from spaces.lib.masking import mask
 from spaces.models import Addition, Record
-from spaces.search.highlight import excerpt, shared_words
+from spaces.search.highlight import cut_excerpt, find_shared_words
 
 Kind, Reason = Record.Kind, Addition.Reason
 
@@ -72,7 +72,7 @@ class Context:
         )
 
     def format_changes(self, changes: Sequence[ChangeState]) -> list[str]:
-        return [format_change(each, other_repository(each, self.repository)) for each in changes]
+        return [format_change(each, name_other_repository(each, self.repository)) for each in changes]
 
 
 def format_brief(brief: Brief, pending: int) -> Context:
@@ -138,7 +138,7 @@ def format_label(parts: Sequence[str], at: datetime, elsewhere: str, uuid: UUID)
 
 
 def cut_item_text(item: RecallItem, query: str, size: int) -> str:
-    text = excerpt(item.hit.text, query, size)
+    text = cut_excerpt(item.hit.text, query, size)
     return text if item.hit.is_whole and text == item.hit.text else f"{text} […]"
 
 
@@ -164,7 +164,7 @@ def format_pointer(item: RecallItem, query: str, _size: int) -> str:
     if item.record.kind == Kind.SOURCE and item.record.source.is_attachment:
         what = "a chat attachment, not shown"
     if item.question:
-        return f"{format_item_label(item, what)} To “{excerpt(item.question, query, LAST_PROMPT)}”"
+        return f"{format_item_label(item, what)} To “{cut_excerpt(item.question, query, LAST_PROMPT)}”"
     return (
         f"{format_item_label(item, what)} In “{shorten(mask(item.title), NAME)}”"
         if item.title
@@ -180,7 +180,7 @@ def format_change(change_state: ChangeState, elsewhere: str) -> str:
 
 def record_addition(item: RecallItem, reason: Addition.Reason, query: str = "") -> Addition:
     hit = item.hit
-    words = shorten(", ".join(shared_words(mask(f"{hit.record.current.title}\n{hit.text}"), query)), limits.TITLE)
+    words = shorten(", ".join(find_shared_words(mask(f"{hit.record.current.title}\n{hit.text}"), query)), limits.TITLE)
     return Addition(version=hit.record.current, start=hit.start, end=hit.end, reason=reason, words=words)
 
 

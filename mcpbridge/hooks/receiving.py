@@ -10,7 +10,7 @@ from mcpbridge.hooks.reports import Report
 from mcpbridge.hosts import HOSTS
 from spaces.lib import limits, repositories
 from spaces.lib.errors import AppError
-from spaces.lib.private_text import without_private
+from spaces.lib.private_text import strip_private
 from spaces.lib.times import YEARS
 
 # Within this, a sender's clock counts as right: the difference may be only the time that the request took.
@@ -45,6 +45,6 @@ def read_report(body: bytes) -> Report:
         id=limits.check_text(report.id, "id", limits.LABEL, required=False),
         identity=limits.check_text(report.identity, "identity", limits.REFERENCE),
         repository=repositories.identify_by_name(report.repository),
-        text=without_private(limits.storable(report.text).strip()),
+        text=strip_private(limits.make_storable(report.text).strip()),
         at=now - age,
     )

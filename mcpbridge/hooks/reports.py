@@ -6,12 +6,12 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from chat.capture.host_text import own_words
+from chat.capture.host_text import extract_user_words
 from chat.capture.private_words import fingerprint_private_words, remove_echoes
 from mcpbridge.hooks.marks import SessionMark
 from mcpbridge.hosts.events import HostEvent
 from spaces.lib import limits, repositories
-from spaces.lib.private_text import without_private
+from spaces.lib.private_text import strip_private
 from spaces.models import HookEvent
 
 Kind = HookEvent.Kind
@@ -35,7 +35,7 @@ class Report:
 
 def build_report(event: HostEvent, state_folder: Path, *, captures: bool) -> Report | None:
     """Return an event's report, or None for a turn with no words of its own."""
-    whole = own_words(event.text) if event.type.kind == Kind.PROMPT else event.text.strip()
+    whole = extract_user_words(event.text) if event.type.kind == Kind.PROMPT else event.text.strip()
     if event.type.kind != Kind.START and not whole:
         return None
     text = _public_text(event, whole, state_folder)
@@ -53,7 +53,7 @@ def build_report(event: HostEvent, state_folder: Path, *, captures: bool) -> Rep
 
 def _public_text(event: HostEvent, whole: str, state_folder: Path) -> str:
     """An answer would give its prompt's private text away, so such a prompt leaves a mark for its answer."""
-    text = without_private(whole)
+    text = strip_private(whole)
     mark = SessionMark(state_folder, "private", event.identity)
     if event.type.kind != Kind.PROMPT:
         private = mark.read()

@@ -68,8 +68,8 @@ class Host:
         text = fields.get(event_type.text_field) or ""
         if not (session and all(isinstance(value, str) for value in (session, folder, text))):
             raise AppError(f"The {event_type.name} event has no session id, or has a field of the wrong type.")
-        identity = limits.storable(f"{self.title} {session}")
-        return HostEvent(self.title, event_type, identity, folder, limits.storable(text))
+        identity = limits.make_storable(f"{self.title} {session}")
+        return HostEvent(self.title, event_type, identity, folder, limits.make_storable(text))
 
     def is_own_event(self, fields: dict[str, Any]) -> bool:
         # Cursor also runs the hooks that it finds in another host's settings.

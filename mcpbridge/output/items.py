@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from changes.state.states import ChangeState, distinct_changes
+from changes.state.states import ChangeState, deduplicate_changes
 from knowledge.recall.items import KIND_NAMES, RecallItem
 from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result
@@ -11,7 +11,7 @@ from spaces.lib.lookup import make_ref
 from spaces.lib.masking import mask
 from spaces.lib.times import iso
 from spaces.models import Record
-from spaces.search.highlight import excerpt
+from spaces.search.highlight import cut_excerpt
 
 # An item's text is at most a sixth of the budget, within these bounds. `read` gives the rest.
 SHORTEST_TEXT, LONGEST_TEXT, ITEMS_AT_LEAST = 80, 1_200, 6
@@ -20,9 +20,9 @@ QUESTION, CHANGE_TEXT = 160, 300
 RESERVE = len(',"leftOut":1000')
 
 
-def item_shape(item: RecallItem, query: str, size: int) -> Result:
+def format_item(item: RecallItem, query: str, size: int) -> Result:
     record = item.record
-    text = excerpt(item.hit.text, query, size)
+    text = cut_excerpt(item.hit.text, query, size)
     shape: Result = {
         "ref": make_ref(record.uuid),
         "kind": KIND_NAMES[record.kind],
@@ -39,22 +39,22 @@ def build_labels(item: RecallItem, query: str) -> Result:
     if record.kind == Record.Kind.MEMORY:
         labels |= {"knowledgeId": record.memory.number, "standing": record.memory.is_standing}
     elif record.kind == Record.Kind.ANSWER:
-        labels |= {"speaker": "assistant", "question": excerpt(item.question, query, QUESTION)}
+        labels |= {"speaker": "assistant", "question": cut_excerpt(item.question, query, QUESTION)}
     elif record.kind == Record.Kind.SUMMARY_ITEM:
         labels["speaker"] = record.summary_item.role
     elif record.kind == Record.Kind.SOURCE:
         place = shapes.place(record.current, hit.start, hit.end)
-        labels |= {"speaker": place.get("speaker"), "page": place.get("page")} | shapes.written_by(record.source)
+        labels |= {"speaker": place.get("speaker"), "page": place.get("page")} | shapes.format_author(record.source)
     return labels | {"offset": hit.start, "changes": [make_ref(each.uuid) for each in item.changes]}
 
 
-def change_shape(change_state: ChangeState, repository: str) -> Result:
-    whole = shapes.change(change_state)
+def format_change(change_state: ChangeState, repository: str) -> Result:
+    whole = shapes.format_change(change_state)
     kept = {name: whole[name] for name in ("kind", "meaning", "effectiveAt", "state")}
     texts: Result = {
         name: shorten(whole[name], CHANGE_TEXT) for name in ("title", "body", "otherSide") if name in whole
     }
-    place = shapes.elsewhere(change_state, repository)
+    place = shapes.format_other_repository(change_state, repository)
     return {"id": whole["id"], "ref": make_ref(change_state.uuid), **texts, **kept, **place}
 
 
@@ -74,12 +74,14 @@ class Budget:
         size = min(max(self.characters // ITEMS_AT_LEAST, SHORTEST_TEXT), LONGEST_TEXT)
         for item in items:
             if any(
-                self.add([item_shape(item, query, each)], item.changes, self.characters) for each in (size, size // 3)
+                self.add([format_item(item, query, each)], item.changes, self.characters) for each in (size, size // 3)
             ):
                 self.items.append(item)
             elif query:
                 break  # A worse match must not take a better one's place.
-        left_out = len(items) - len(self.items) + len(distinct_changes([*self.changes, *changes])) - len(self.changes)
+        left_out = (
+            len(items) - len(self.items) + len(deduplicate_changes([*self.changes, *changes])) - len(self.changes)
+        )
         return self.result | ({"leftOut": left_out} if left_out else {})
 
     def add(self, items: list[Result], changes: Sequence[ChangeState], room: int) -> bool:
@@ -87,7 +89,7 @@ class Budget:
         new = [each for each in changes if each.change.pk not in known]
         grown = self.result | {
             "items": [*self.result["items"], *items],
-            "changes": [*self.result["changes"], *(change_shape(each, self.repository) for each in new)],
+            "changes": [*self.result["changes"], *(format_change(each, self.repository) for each in new)],
         }
         if fits := len(results.as_json(grown)) + RESERVE <= room and results.count_bytes(grown) <= results.ROOM:
             self.result, self.changes = grown, [*self.changes, *new]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from changes.state.states import ChangeState
 from knowledge.experience.ranking import Ranked
-from knowledge.memories.scope import other_repository
+from knowledge.memories.scope import name_other_repository
 from mcpbridge.output import results
 from spaces.lib.limits import shorten
 from spaces.lib.masking import mask
@@ -15,7 +15,7 @@ FACTS_PER_ITEM = 6
 ROOM = 10_000
 
 
-def prompt_block(
+def format_prompt_block(
     standing: Sequence[Ranked], items: Sequence[Ranked], changes: Sequence[ChangeState], repository: str
 ) -> str:
     """Word a recall for an agent's prompt.
@@ -24,21 +24,21 @@ def prompt_block(
     """
     given = {item.memory for item in standing}
     entries = [
-        *(change_entry(each, other_repository(each, repository)) for each in changes),
-        *(entry(item, "standing") for item in standing),
-        *(entry(item, item.reliability) for item in items if item.memory not in given),
+        *(format_change(each, name_other_repository(each, repository)) for each in changes),
+        *(format_entry(item, "standing") for item in standing),
+        *(format_entry(item, item.reliability) for item in items if item.memory not in given),
     ]
-    shown = results.fitting(entries, ROOM)
+    shown = results.take_fitting(entries, ROOM)
     more = [f"({len(entries) - len(shown)} more are left out here.)"] if len(shown) < len(entries) else []
     return "\n".join([HEADING, *shown, *more]) if entries else ""
 
 
-def change_entry(change_state: ChangeState, elsewhere: str) -> str:
+def format_change(change_state: ChangeState, elsewhere: str) -> str:
     place = f", for another repository, {shorten(elsewhere, FACT_CHARACTERS)}" if elsewhere else ""
     return f"[change{place}] {change_state.meaning} {shorten(mask(change_state.body), FACT_CHARACTERS)}".rstrip()
 
 
-def entry(item: Ranked, quality: str) -> str:
+def format_entry(item: Ranked, quality: str) -> str:
     memory = item.memory
     place = f"for another repository, {memory.repository}" if item.is_elsewhere else f"in {memory.repository}"
     labels = [memory.kind, quality, *([shorten(place, FACT_CHARACTERS)] if memory.repository else [])]

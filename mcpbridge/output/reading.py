@@ -1,10 +1,16 @@
 """Any item whole, for `read`."""
 
 from changes.coverage import answers
-from changes.coverage.beside import changes_on, quoted
+from changes.coverage.beside import find_changes_on, find_quoted
 from changes.coverage.ties import ShownPassage
 from changes.state import states
-from changes.state.states import ChangeState, Covered, changes_touching, covered_passages, current_changes
+from changes.state.states import (
+    ChangeState,
+    Covered,
+    find_covered_passages,
+    find_current_changes,
+    select_changes_touching,
+)
 from knowledge.recall.items import KIND_NAMES
 from knowledge.recall.rejections import Rejections
 from mcpbridge.output import results, shapes
@@ -12,7 +18,7 @@ from mcpbridge.output.results import Result
 from spaces import quotes, visibility
 from spaces.lib.errors import NotFoundError
 from spaces.lib.lookup import make_ref
-from spaces.lib.sentences import outside
+from spaces.lib.sentences import find_spans_outside
 from spaces.lib.times import iso
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
@@ -27,7 +33,7 @@ TURNS_AROUND, TURN_CHARACTERS = 2, 800
 def read(space: Space, record: Record, offset: int) -> Result:
     if record.kind == Kind.CHANGE:
         change_state = states.get_state(states.get_change(space, record.uuid))
-        whole = shapes.change(change_state)
+        whole = shapes.format_change(change_state)
         return {
             "ref": make_ref(record.uuid),
             "kind": "change",
@@ -37,9 +43,9 @@ def read(space: Space, record: Record, offset: int) -> Result:
         }
     if record.kind not in KIND_NAMES or visibility.is_hidden(space, record):
         raise NotFoundError("That item has been deleted, or recall is off for its conversation.")
-    window = results.window(record.current, offset, WINDOW_ROOM)
+    window = results.cut_window(record.current, offset, WINDOW_ROOM)
     hit = Hit(record, offset, window.end, record.current.body[offset : window.end], is_whole=False)
-    current = current_changes(space, [record.pk]).get(record.pk) if record.kind != Kind.SOURCE else None
+    current = find_current_changes(space, [record.pk]).get(record.pk) if record.kind != Kind.SOURCE else None
     details, changes = DETAILS[Kind(record.kind)](space, hit)
     return {
         "ref": make_ref(record.uuid),
@@ -48,58 +54,58 @@ def read(space: Space, record: Record, offset: int) -> Result:
         "text": window.text,
         "at": iso(record.at),
         **details,
-        "currentChange": shapes.current_change(current),
-        **shapes.shape_changes(states.distinct_changes(changes), CHANGES_ROOM),
+        "currentChange": shapes.format_current_change(current),
+        **shapes.format_changes(states.deduplicate_changes(changes), CHANGES_ROOM),
         "nextOffset": window.next_offset,
     }
 
 
-def of_memory(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
+def read_memory(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     memory = hit.record.memory
     details = {"knowledgeId": memory.number, "memoryKind": memory.kind, "status": memory.status}
-    details |= {"standing": memory.is_standing, "repository": memory.repository, **shapes.warning(memory)}
-    cited, changes = shape_quotes(space, hit.record)
+    details |= {"standing": memory.is_standing, "repository": memory.repository, **shapes.format_warning(memory)}
+    cited, changes = format_quotes(space, hit.record)
     return details | cited, changes
 
 
-def of_summary_item(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
+def read_summary_item(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     item = hit.record.summary_item
-    cited, changes = shape_quotes(space, hit.record)
+    cited, changes = format_quotes(space, hit.record)
     return {"speaker": item.role, "status": item.summary.status, **cited}, changes
 
 
-def shape_quotes(space: Space, owner: Record) -> tuple[Result, list[ChangeState]]:
+def format_quotes(space: Space, owner: Record) -> tuple[Result, list[ChangeState]]:
     citations = list(quotes.evidence().filter(owner=owner))
-    cited = [shapes.evidence(each, shapes.QUOTES_ROOM // len(citations)) for each in citations]
-    return {"quotes": cited}, changes_on(space, [quoted(citations)])[0]
+    cited = [shapes.format_evidence(each, shapes.QUOTES_ROOM // len(citations)) for each in citations]
+    return {"quotes": cited}, find_changes_on(space, [find_quoted(citations)])[0]
 
 
-def of_source(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
+def read_source(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     source, version = hit.record.source, hit.record.current
-    details = {"origin": source.origin, **shapes.written_by(source)}
+    details = {"origin": source.origin, **shapes.format_author(source)}
     if hit.record.replaced_by:
         details["warning"] = f"Its file has changed since. The latest text is {make_ref(hit.record.replaced_by.uuid)}."
     elif source.is_gone:
         details["warning"] = "Its file has been removed since, so it may be out of date."
-    return details, changes_on(space, [[ShownPassage(version, hit.start, hit.end, hit.text)]])[0]
+    return details, find_changes_on(space, [[ShownPassage(version, hit.start, hit.end, hit.text)]])[0]
 
 
-def of_turn(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
+def read_turn(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     """The turns around a message or an answer. They were not asked for, so what is covered in them is left out."""
     record = hit.record
     turns = Record.objects.filter(thread=record.thread, kind__in=[Kind.MESSAGE, Kind.ANSWER]).select_related("current")
     before = list(turns.filter(position__lt=record.position).order_by("-position")[:TURNS_AROUND])[::-1]
     after = list(turns.filter(position__gt=record.position).order_by("position")[:TURNS_AROUND])
     shown = [Hit.opening(each, TURN_CHARACTERS) for each in (*before, *after)]
-    covered = covered_passages(space, [each.record.pk for each in (hit, *shown)])
+    covered = find_covered_passages(space, [each.record.pk for each in (hit, *shown)])
     replies = [each for each in (hit, *shown) if each.record.kind == Kind.ANSWER]
-    changes = [change for pk in covered for change in changes_touching(covered, pk)]
+    changes = [change for pk in covered for change in select_changes_touching(covered, pk)]
     changes += [change for group in answers.find_answer_changes(space, replies) for change in group]
     rejections = Rejections(space)
-    around = [turn_shape(each, covered) | shapes.rejection(rejections, each) for each in shown]
+    around = [turn_shape(each, covered) | shapes.format_rejection(rejections, each) for each in shown]
     repository = record.thread.repository if record.thread else ""
     details = {"speaker": name_speaker(record), "repository": repository}
-    details |= shapes.rejection(rejections, hit)
+    details |= shapes.format_rejection(rejections, hit)
     return details | {"before": around[: len(before)], "after": around[len(before) :]}, changes
 
 
@@ -109,7 +115,7 @@ def name_speaker(turn: Record) -> str:
 
 def turn_shape(hit: Hit, covered: Covered) -> Result:
     covers = [(row.start, row.end or hit.end) for row, _change in covered.get(hit.record.pk, ())]
-    kept = outside(hit.text, covers) if covers else [(0, hit.end)]
+    kept = find_spans_outside(hit.text, covers) if covers else [(0, hit.end)]
     text = " ".join(mask_passage(hit.record.current, start, hit.text[start:end]) for start, end in kept)
     if covers:
         text = f"{text} ⟦Something here no longer stands; see changes.⟧".lstrip()
@@ -123,9 +129,9 @@ def turn_shape(hit: Hit, covered: Covered) -> Result:
 
 
 DETAILS = {
-    Kind.MEMORY: of_memory,
-    Kind.SUMMARY_ITEM: of_summary_item,
-    Kind.SOURCE: of_source,
-    Kind.MESSAGE: of_turn,
-    Kind.ANSWER: of_turn,
+    Kind.MEMORY: read_memory,
+    Kind.SUMMARY_ITEM: read_summary_item,
+    Kind.SOURCE: read_source,
+    Kind.MESSAGE: read_turn,
+    Kind.ANSWER: read_turn,
 }

@@ -24,7 +24,7 @@ def count_bytes(value: Any) -> int:
     return len(as_json(value).encode())
 
 
-def fitting(items: Sequence[Any], room: int = ROOM) -> list[Any]:
+def take_fitting(items: Sequence[Any], room: int = ROOM) -> list[Any]:
     """As many items from the front as fit in `room` bytes of JSON."""
     for count, item in enumerate(items):
         room -= count_bytes(item) + 1
@@ -41,7 +41,7 @@ def cut(text: str, room: int) -> str:
     return text
 
 
-def excerpt(name: str, text: str, room: int) -> Result:
+def cut_excerpt(name: str, text: str, room: int) -> Result:
     """Return the start of a text, masked, and whether there is more."""
     whole = mask(text)
     shown = cut(whole, room)
@@ -54,7 +54,7 @@ class Window(NamedTuple):
     next_offset: int | None  # None at the text's end
 
 
-def window(version: Version, offset: int, room: int) -> Window:
+def cut_window(version: Version, offset: int, room: int) -> Window:
     """Return a stored text from `offset` on, in at most `room` bytes of JSON."""
     secrets = read_secrets(version)
     stored = version.body[offset : offset + room]
@@ -64,12 +64,12 @@ def window(version: Version, offset: int, room: int) -> Window:
     return Window(shown, end, end if end < len(version.body) else None)
 
 
-def listing(name: str, items: Sequence[Result], offset: int = 0, **beside: Any) -> Result:
-    shown = fitting(items[offset:], ROOM - count_bytes(beside))
+def format_listing(name: str, items: Sequence[Result], offset: int = 0, **beside: Any) -> Result:
+    shown = take_fitting(items[offset:], ROOM - count_bytes(beside))
     end = offset + len(shown)
     return {name: shown, **beside, **({"truncated": True, "nextOffset": end} if end < len(items) else {})}
 
 
-def shape_page(name: str, page: Page[M], shape: Callable[[M], Result]) -> Result:
-    shown = fitting([shape(row) for row in page])
+def format_page(name: str, page: Page[M], shape: Callable[[M], Result]) -> Result:
+    shown = take_fitting([shape(row) for row in page])
     return {name: shown, "nextBefore": page.first(len(shown)).next_before}

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from changes.coverage.repeats import changes_against
+from changes.coverage.repeats import find_contradicting_changes
 from changes.models import Change
 from changes.recall import Recalled
 from changes.state.states import ChangeState
-from knowledge.memories.scope import other_repository
+from knowledge.memories.scope import name_other_repository
 from knowledge.models import Memory, Source
 from knowledge.recall.rejections import Rejections
 from mcpbridge.output import results, speakers
@@ -32,7 +32,7 @@ CHANGES_ROOM = 26_000
 TARGET_KINDS = {"memory": "knowledge", "message": "conversation", "summary_item": "summary"}
 
 
-def space(space: Space) -> Result:
+def format_space(space: Space) -> Result:
     return {
         "id": str(space.uuid),
         "name": space.name,
@@ -42,33 +42,37 @@ def space(space: Space) -> Result:
     }
 
 
-def recalled(name: str, items: Sequence[Result], found: Recalled, offset: int, **more: Any) -> Result:
-    return results.listing(name, items, offset, **shape_changes(found.changes), **ranking(found.query), **more)
+def format_recalled(name: str, items: Sequence[Result], found: Recalled, offset: int, **more: Any) -> Result:
+    return results.format_listing(
+        name, items, offset, **format_changes(found.changes), **format_ranking(found.query), **more
+    )
 
 
-def ranking(query: Query) -> Result:
+def format_ranking(query: Query) -> Result:
     if not query.embeddings:
         return {"ranking": "keywords"}
-    fault = semantic.fault()
+    fault = semantic.get_fault()
     return {"ranking": "keywords", "rankingNote": fault} if fault else {"ranking": "keywords and embeddings"}
 
 
-def shape_changes(changes: list[ChangeState], room: int = CHANGES_ROOM, repository: str = "") -> Result:
-    shown = results.fitting([change(each) | elsewhere(each, repository) for each in changes], room)
+def format_changes(changes: list[ChangeState], room: int = CHANGES_ROOM, repository: str = "") -> Result:
+    shown = results.take_fitting(
+        [format_change(each) | format_other_repository(each, repository) for each in changes], room
+    )
     return {"changes": shown} | ({"changesTruncated": True} if len(shown) < len(changes) else {})
 
 
 def place(version: Version, start: int, end: int) -> Result:
-    where = {"speaker": speakers.speaker_at(version, start, end), "page": version.page_at(start, end)}
+    where = {"speaker": speakers.find_speaker(version, start, end), "page": version.page_at(start, end)}
     return {"start": start, "end": end} | {name: value for name, value in where.items() if value}
 
 
-def written_by(source: Source) -> Result:
+def format_author(source: Source) -> Result:
     """What tells that a source is not the owner's own material."""
     return {"writtenBy": "agent"} if source.is_by_agent else {"attachment": True} if source.is_attachment else {}
 
 
-def passage(hit: Hit) -> Result:
+def format_passage(hit: Hit) -> Result:
     record = hit.record
     return {
         "sourceId": str(record.uuid),
@@ -77,7 +81,7 @@ def passage(hit: Hit) -> Result:
         "at": iso(record.at),
         "quote": hit.text,
         **place(record.current, hit.start, hit.end),
-        **written_by(record.source),
+        **format_author(record.source),
     }
 
 
@@ -85,24 +89,24 @@ def quote(citation: Citation) -> str:
     return mask_passage(citation.version, citation.start, citation.quote)
 
 
-def evidence(citation: Citation, room: int) -> Result:
+def format_evidence(citation: Citation, room: int) -> Result:
     record = citation.version.record
     if record.thread:
         author: Result = {"speaker": "user" if record.kind == Record.Kind.MESSAGE else "assistant"}
     else:
-        author = written_by(record.source)
+        author = format_author(record.source)
     return {
         "sourceId": str(record.uuid),
         "title": citation.version.heading,
-        **results.excerpt("quote", quote(citation), room),
+        **results.cut_excerpt("quote", quote(citation), room),
         **place(citation.version, citation.start, citation.end),
         **author,
     }
 
 
-def surroundings(citations: Sequence[Any]) -> list[Result]:
+def format_surroundings(citations: Sequence[Any]) -> list[Result]:
     """The citations from `quotes.in_context`, each with the text around it."""
-    return [evidence(citation, QUOTES_ROOM // len(citations)) | _around(citation) for citation in citations]
+    return [format_evidence(citation, QUOTES_ROOM // len(citations)) | _around(citation) for citation in citations]
 
 
 def _around(citation: Any) -> Result:
@@ -117,86 +121,86 @@ def _around(citation: Any) -> Result:
     }
 
 
-def entry(memory: Memory, body: str) -> Result:
+def format_entry(memory: Memory, body: str) -> Result:
     citations = memory.record.citations.all()
     return {
         "id": str(memory.record.uuid),
         "knowledgeId": memory.number,
         "title": memory.title,
-        **results.excerpt("body", body, BODY_ROOM),
+        **results.cut_excerpt("body", body, BODY_ROOM),
         "kind": memory.kind,
         "status": memory.status,
         "revision": memory.revision,
-        "evidence": [evidence(citation, QUOTES_ROOM // len(citations)) for citation in citations],
+        "evidence": [format_evidence(citation, QUOTES_ROOM // len(citations)) for citation in citations],
         "updatedAt": iso(memory.updated_at),
-        **warning(memory),
+        **format_warning(memory),
     }
 
 
-def like(hit: Hit, length: int) -> Result:
+def format_similar(hit: Hit, length: int) -> Result:
     """A confirmed memory that a proposal may repeat or contradict."""
     body = limits.shorten(mask_passage(hit.record.current, hit.start, hit.text), length)
     return {"ref": make_ref(hit.record.uuid), "title": hit.record.current.title, "body": body}
 
 
-def warning(memory: Memory) -> Result:
+def format_warning(memory: Memory) -> Result:
     return {"warning": flag.warning} if (flag := memory.open_flag) else {}
 
 
-def rejection(rejections: Rejections, hit: Hit) -> Result:
+def format_rejection(rejections: Rejections, hit: Hit) -> Result:
     return {"warning": text} if (text := rejections.warn(hit)) else {}
 
 
-def against(memory: Memory) -> Result:
+def format_contradictions(memory: Memory) -> Result:
     """The changes that a proposal repeats the old side of, for its proposer."""
-    return shape_changes(changes_against(memory.space, memory.record))
+    return format_changes(find_contradicting_changes(memory.space, memory.record))
 
 
-def job(job: Job) -> Result:
+def format_job(job: Job) -> Result:
     progress = {"done": job.done, "total": job.total}
     return {"id": str(job.uuid), "status": job.status, "progress": progress, "error": job.error or None, **job.result}
 
 
-def change(change_state: ChangeState) -> Result:
+def format_change(change_state: ChangeState) -> Result:
     """A change as JSON. The old text is left out, except where it is one side of an open conflict."""
     found = change_state.change
     shape = {
         "id": str(change_state.uuid),
         "kind": found.kind,
         "title": change_state.title,
-        **results.excerpt("body", change_state.body, CHANGE_ROOM),
+        **results.cut_excerpt("body", change_state.body, CHANGE_ROOM),
         "meaning": change_state.meaning,
         "status": found.status,
         "state": change_state.state.value,
         "effectiveAt": iso(found.effective_at),
-        "target": target(found.target) | ({"start": found.start, "end": found.end} if found.end else {}),
+        "target": format_target(found.target) | ({"start": found.start, "end": found.end} if found.end else {}),
     }
     if found.kind == Change.Kind.CONFLICT:
-        shape["otherSide"] = results.cut(old_text(change_state), OTHER_SIDE_ROOM)
+        shape["otherSide"] = results.cut(format_old_text(change_state), OTHER_SIDE_ROOM)
     return shape
 
 
-def old_text(change_state: ChangeState) -> str:
+def format_old_text(change_state: ChangeState) -> str:
     old = change_state.old
     return mask_passage(old.version, old.start, old.text) if old else ""
 
 
-def elsewhere(change_state: ChangeState, repository: str) -> Result:
+def format_other_repository(change_state: ChangeState, repository: str) -> Result:
     """The label of a change that belongs to another repository than the one asked about."""
-    return {"repository": other} if (other := other_repository(change_state, repository)) else {}
+    return {"repository": other} if (other := name_other_repository(change_state, repository)) else {}
 
 
-def current_change(change_state: ChangeState | None) -> Result | None:
-    return change(change_state) if change_state else None
+def format_current_change(change_state: ChangeState | None) -> Result | None:
+    return format_change(change_state) if change_state else None
 
 
-def beside(changes: list[ChangeState]) -> Result:
+def format_changes_beside(changes: list[ChangeState]) -> Result:
     """The changes to put beside a hit that a retired statement rests on, in brief."""
     brief = [{"id": str(c.uuid), "meaning": c.meaning, "body": results.cut(mask(c.body), 600)} for c in changes]
-    return {"changes": results.fitting(brief, 6_000)} if changes else {}
+    return {"changes": results.take_fitting(brief, 6_000)} if changes else {}
 
 
-def target(version: Version) -> Result:
+def format_target(version: Version) -> Result:
     record = version.record
     if record.kind == Record.Kind.DELETED:
         kind = TARGET_KINDS[(version.details or {})["kind"]]

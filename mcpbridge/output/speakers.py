@@ -5,7 +5,7 @@ from spaces.lib import acting
 from spaces.models import Citation, Event, Version
 
 
-def speaker_at(version: Version, start: int, end: int) -> str | None:
+def find_speaker(version: Version, start: int, end: int) -> str | None:
     speaker = version.speaker_at(start, end)
     return "member" if speaker == "user" and not is_the_users(version.record.source) else speaker
 

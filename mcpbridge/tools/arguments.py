@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from spaces.lib import limits, repositories
 from spaces.lib.errors import AppError
-from spaces.lib.private_text import without_private
+from spaces.lib.private_text import strip_private
 
 # The zhiyi-mcp client nests some arguments under this name.
 ENVELOPE = "metadata"
@@ -34,7 +34,7 @@ class Arguments(BaseModel):
                 continue
             if not field:
                 if info.context is not None:
-                    info.context.append(limits.storable(limits.shorten(name, limits.LABEL)))
+                    info.context.append(limits.make_storable(limits.shorten(name, limits.LABEL)))
             elif not tidied.get(field.alias):
                 tidied[field.alias] = decoded(value, field.annotation)
         return tidied
@@ -72,15 +72,15 @@ def decoded(value: Any, annotation: Any) -> Any:
     return [value] if wants_list else value
 
 
-def strip_private(arguments: Any, kept: str = "") -> Any:
+def strip_private_arguments(arguments: Any, kept: str = "") -> Any:
     """Take the private parts out of every text among a tool's arguments, but for the argument that is `kept`."""
     if isinstance(arguments, dict):
-        return {name: value if name == kept else strip_private(value) for name, value in arguments.items()}
+        return {name: value if name == kept else strip_private_arguments(value) for name, value in arguments.items()}
     if isinstance(arguments, list):
-        return [strip_private(value) for value in arguments]
+        return [strip_private_arguments(value) for value in arguments]
     if not isinstance(arguments, str):
         return arguments
-    public = without_private(arguments)
+    public = strip_private(arguments)
     if arguments and not public:
         raise AppError("One argument is wholly marked <private>, so nothing was stored or searched for.")
     return public

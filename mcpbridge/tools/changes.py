@@ -79,7 +79,7 @@ def memory_change_propose(
     change = services.propose(
         space, statement, record.current, evidence, passage=passage, actor=caller, revision=revision
     )
-    return shapes.change(states.get_state(change))
+    return shapes.format_change(states.get_state(change))
 
 
 @group.tool(read_only=True)
@@ -90,8 +90,8 @@ def memory_change_list(
 ) -> Result:
     """List changes, the latest first."""
     page = paginate(directory(space, status), "created_at", before, 50)
-    shaped = {each.change: shapes.change(each) for each in states.get_states(page)}
-    return results.shape_page("items", page, shaped.__getitem__)
+    shaped = {each.change: shapes.format_change(each) for each in states.get_states(page)}
+    return results.format_page("items", page, shaped.__getitem__)
 
 
 @group.tool(read_only=True)
@@ -104,7 +104,10 @@ def memory_change_read(space: Space, change_id: str) -> Result:
         "id": str(citation.version.record.uuid),
         "quote": shapes.quote(citation),
     }
-    return shapes.change(found) | {"old": results.excerpt("text", shapes.old_text(found), 30_000), "evidence": evidence}
+    return shapes.format_change(found) | {
+        "old": results.cut_excerpt("text", shapes.format_old_text(found), 30_000),
+        "evidence": evidence,
+    }
 
 
 @group.tool(read_only=True)
@@ -114,4 +117,4 @@ def memory_change_recall(
     """Recall the changes in force, by the old wording or the new."""
     found = Recall(space, query).find_changes(limit, as_of)
     recall_log.log(space, caller, "memory_change_recall", query, (recall_log.Served(c.change.pk, False) for c in found))
-    return results.listing("changes", list(map(shapes.change, found)), offset)
+    return results.format_listing("changes", list(map(shapes.format_change, found)), offset)

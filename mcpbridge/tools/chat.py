@@ -40,7 +40,7 @@ def message_head(message: Message) -> Result:
 
 
 def message_shape(message: Message, room: int, offset: int = 0) -> Result:
-    body, _end, next_offset = results.window(message.record.current, offset, room)
+    body, _end, next_offset = results.cut_window(message.record.current, offset, room)
     return message_head(message) | {"body": body, "truncated": next_offset is not None, "nextOffset": next_offset}
 
 
@@ -66,9 +66,9 @@ def reference_shape(reference: Reference) -> Result:
         "id": str(record.uuid),
         "revision": reference.version.number,
         **({"sessionId": str(record.thread.uuid)} if record.thread else {"title": reference.version.title}),
-        **results.excerpt(text_key, reference.masked_text, REFERENCE_ROOM),
+        **results.cut_excerpt(text_key, reference.masked_text, REFERENCE_ROOM),
         **(shapes.place(reference.version, reference.start, reference.end) if is_passage else {}),
-        **(shapes.written_by(record.source) if is_passage else {}),
+        **(shapes.format_author(record.source) if is_passage else {}),
         **({"role": reference.speaker} if reference.speaker else {}),
         "edited": reference.is_edited,
         "archived": reference.is_archived,
@@ -90,7 +90,7 @@ def session_open(space: Space, binding: str, title: str = "") -> Result:
 @group.tool(read_only=True)
 def session_list(space: Space, before: Before = None) -> Result:
     """List conversations, the latest first."""
-    return results.shape_page(
+    return results.format_page(
         "sessions", paginate(sessions.list_sessions(space), "updated_at", before, 50), session_shape
     )
 
@@ -114,7 +114,7 @@ def session_read(
     if before:
         messages = messages.filter(record__position__lt=sessions.get_message(session, before).position)
     latest, has_more = sessions.take_latest(messages, 100)
-    shown = results.fitting([message_shape(message, LISTED_MESSAGE_ROOM) for message in reversed(latest)])[::-1]
+    shown = results.take_fitting([message_shape(message, LISTED_MESSAGE_ROOM) for message in reversed(latest)])[::-1]
     has_more = has_more or len(shown) < len(latest)
     return {"messages": shown, "hasMoreMessages": has_more, "nextBefore": shown[0]["id"] if has_more else None}
 
@@ -141,8 +141,8 @@ def conversation_recall(
     `byContext` marks a message that is there only for its neighbours."""
     found = logged_recall(space, caller, "conversation_recall", query, limit, as_of)
     rejections = Rejections(space)
-    messages = [quote_shape(hit) | shapes.rejection(rejections, hit) for hit in found.hits]
-    return shapes.recalled("messages", messages, found, offset, note="Things said, not confirmed facts.")
+    messages = [quote_shape(hit) | shapes.format_rejection(rejections, hit) for hit in found.hits]
+    return shapes.format_recalled("messages", messages, found, offset, note="Things said, not confirmed facts.")
 
 
 @group.tool(calls_model=True)
@@ -163,7 +163,7 @@ def chat_evidence(space: Space, session_id: str, message_id: str) -> Result:
     return {
         "recorded": reply is not None,
         **{
-            key: [reference_shape(r) | shapes.beside(since[r.pk]) for r in shown if r.section == section]
+            key: [reference_shape(r) | shapes.format_changes_beside(since[r.pk]) for r in shown if r.section == section]
             for section, key in REFERENCE_KEYS.items()
         },
         "recentMessageIds": [str(r.version.record.uuid) for r in shown if r.section == Reference.Section.RECENT],

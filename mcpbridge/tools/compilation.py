@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, SkipValidation
 
-from changes.coverage.repeats import changes_against
+from changes.coverage.repeats import find_contradicting_changes
 from changes.services import get_record
 from knowledge.compilation import agent
 from knowledge.compilation.claims import Claim, Outcome
@@ -46,13 +46,15 @@ def compile_next(space: Space) -> Result:
         note = {"note": "The rest is handed out. It comes round again if it is abandoned."} if remaining else {}
         return {"partId": None, "title": "", "text": "", "similar": [], "remaining": remaining, **note}
     assignment, part = taken
-    similar = [shapes.like(hit, duplicates.SHOWN) for hit in duplicates.find_similar_to_text(space, part.text)]
+    similar = [
+        shapes.format_similar(hit, duplicates.SHOWN) for hit in duplicates.find_similar_to_text(space, part.text)
+    ]
     return {
         "partId": make_ref(assignment.uuid),
         "title": part.title,
         **provenance(part),
         "text": part.text,
-        "similar": results.fitting(similar, SIMILAR_ROOM),
+        "similar": results.take_fitting(similar, SIMILAR_ROOM),
         "remaining": agent.count_remaining_parts(space),
     }
 
@@ -64,7 +66,7 @@ def provenance(part: Part) -> Result:
     if record.thread:
         return {"kind": "said"} | ({"repository": record.thread.repository} if record.thread.repository else {})
     path = {"path": record.source.origin} if record.source.origin else {}
-    return {"kind": "source", "at": iso(record.at), **path, **shapes.written_by(record.source)}
+    return {"kind": "source", "at": iso(record.at), **path, **shapes.format_author(record.source)}
 
 
 @group.tool()
@@ -93,6 +95,6 @@ def parse_claim(space: Space, data: Any) -> Claim | Outcome:
 def result(space: Space, outcome: Outcome) -> Result:
     if not (record := outcome.record):
         return {"status": outcome.status.value, "reason": outcome.reason}
-    against = changes_against(space, record) if record.kind == Record.Kind.MEMORY else []
-    warning = shapes.shape_changes(against, CHANGES_ROOM) if against else {}
+    against = find_contradicting_changes(space, record) if record.kind == Record.Kind.MEMORY else []
+    warning = shapes.format_changes(against, CHANGES_ROOM) if against else {}
     return {"status": outcome.status.value, "ref": make_ref(record.uuid), **warning}

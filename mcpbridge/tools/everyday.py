@@ -112,8 +112,8 @@ def remember(
     memory = proposals.propose_memory(
         space, Wording(title, body, kind, scope.extras), evidence, always=always, actor=caller
     )
-    similar = [shapes.like(hit, 300) for hit in duplicates.find_similar(memory)]
-    return proposed(memory.record, memory.status) | {"similar": similar, **shapes.against(memory)}
+    similar = [shapes.format_similar(hit, 300) for hit in duplicates.find_similar(memory)]
+    return proposed(memory.record, memory.status) | {"similar": similar, **shapes.format_contradictions(memory)}
 
 
 def _choose_repository(given: str, evidence: proposals.Evidence, kind: str) -> str:

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, WithJsonSchema
 
 from changes.recall import Recall
-from changes.state.states import current_changes, distinct_changes
+from changes.state.states import deduplicate_changes, find_current_changes
 from knowledge.experience import feedback, ranking, recall_log, submissions
 from knowledge.memories import graph, standing
 from knowledge.models import Memory, Relation, Usage, lesson
 from mcpbridge.output import results, shapes
-from mcpbridge.output.prompt_block import prompt_block
+from mcpbridge.output.prompt_block import format_prompt_block
 from mcpbridge.output.results import Result, as_json
 from mcpbridge.tools.arguments import Arguments
 from mcpbridge.tools.knowledge import MemoryKind
@@ -67,12 +67,12 @@ def item_shape(item: ranking.Ranked, facts_room: int = FACTS_ROOM) -> Result:
         "revision": item.memory.revision,
         "title": item.memory.title,
         "knowledgeType": item.memory.kind,
-        "facts": [{"type": fact.type, **results.excerpt("text", fact.text, room)} for fact in item.facts],
+        "facts": [{"type": fact.type, **results.cut_excerpt("text", fact.text, room)} for fact in item.facts],
         "score": item.score,
         "scoreBreakdown": item.breakdown,
         "reliability": item.reliability,
         "repository": item.memory.repository,
-        **shapes.warning(item.memory),
+        **shapes.format_warning(item.memory),
     }
 
 
@@ -119,21 +119,21 @@ def memory_recall(
     )
     recall = Recall(space, request.subject)
     items = ranking.rank(recall, request)
-    always = standing.in_scope(space, request.repository, as_of)
+    always = standing.find_standing(space, request.repository, as_of)
     asked_decisions = replace(request, kinds=(Memory.Kind.DECISION,), limit=DECISIONS, graph_depth=0)
     decisions = [] if knowledge_types else ranking.rank(recall, asked_decisions)
-    changes = distinct_changes([*always.changes, *recall.find_changes(as_of=as_of)])
+    changes = deduplicate_changes([*always.changes, *recall.find_changes(as_of=as_of)])
     given = list(map(ranking.as_standing, always.memories))
     beside = {
         **side_list("standing", given),
         **({} if knowledge_types else side_list("decisions", decisions)),
-        "promptBlock": prompt_block(given, [*items[offset:], *decisions], changes, request.repository),
-        **shapes.shape_changes(changes, SIDE_ROOM, request.repository),
-        **shapes.ranking(request.subject),
+        "promptBlock": format_prompt_block(given, [*items[offset:], *decisions], changes, request.repository),
+        **shapes.format_changes(changes, SIDE_ROOM, request.repository),
+        **shapes.format_ranking(request.subject),
     }
     if unknown := [f"factTypes.{name}" for name in asked_types if name not in request.fact_types]:
         beside["ignored"] = unknown
-    result = results.listing("items", [item_shape(item) for item in items], offset, **beside)
+    result = results.format_listing("items", [item_shape(item) for item in items], offset, **beside)
     # A standing memory is given whatever the task, so unless it matches too, it was not expected to help.
     served = [
         *(recall_log.Served(item.memory.pk, True, is_strong=False) for item in given),
@@ -147,7 +147,7 @@ def memory_recall(
 
 
 def side_list(name: str, items: list[ranking.Ranked]) -> Result:
-    shown = results.fitting([item_shape(item, SIDE_FACTS_ROOM) for item in items], SIDE_ROOM)
+    shown = results.take_fitting([item_shape(item, SIDE_FACTS_ROOM) for item in items], SIDE_ROOM)
     return {name: shown} | ({f"{name}LeftOut": len(items) - len(shown)} if len(shown) < len(items) else {})
 
 
@@ -201,7 +201,7 @@ def memory_submit(
         "knowledgeId": memory.number,
         "knowledgeType": memory.kind,
         "status": "pending_review" if memory.status == Status.PENDING else memory.status,
-        **shapes.against(memory),
+        **shapes.format_contradictions(memory),
     }
 
 
@@ -215,7 +215,7 @@ def memory_feedback(
     comment: str = "",
 ) -> Result:
     """Report how a recalled item served you. It moves ranking; `outdated` and `wrong` also ask the owner to look."""
-    memory = feedback.confirmed_by_number(space, knowledge_id)
+    memory = feedback.get_confirmed_memory(space, knowledge_id)
     counted = feedback.give_feedback(memory, feedback_type, session_id, comment, actor=caller)
     return {"recorded": True, "repeated": not counted}
 
@@ -229,8 +229,8 @@ def memory_graph_explore(
     relation_types: list[str] | None = None,
 ) -> Result:
     """Follow confirmed relations out from one memory. All ids are knowledgeIds."""
-    centre, limit = feedback.confirmed_by_number(space, center_id), min(limit, MOST_EDGES)
-    if current_changes(space, [centre.pk]):
+    centre, limit = feedback.get_confirmed_memory(space, center_id), min(limit, MOST_EDGES)
+    if find_current_changes(space, [centre.pk]):
         raise AppError("That memory no longer stands. Call memory_change_recall for what replaced it.")
     walked = [step[2] for step in islice(graph.walk([centre.pk], depth, choose_labels(relation_types)), limit + 1)]
     ids = {centre.pk, *(pk for relation in walked for pk in (relation.source_id, relation.target_id))}

@@ -4,7 +4,7 @@ from django.db.models import Q, prefetch_related_objects
 from pydantic import Field
 
 from changes.recall import Recalled
-from changes.state.states import current_changes
+from changes.state.states import find_current_changes
 from knowledge import compilation, memories, sources
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
@@ -35,7 +35,7 @@ class Evidence(Arguments):
 @group.tool(read_only=True)
 def space_list(spaces: list[Space], offset: Offset = 0) -> Result:
     """List the spaces. Nothing is shared between them."""
-    return results.listing("spaces", [shapes.space(space) for space in spaces], offset)
+    return results.format_listing("spaces", [shapes.format_space(space) for space in spaces], offset)
 
 
 @group.tool(keeps_private="body")
@@ -71,8 +71,10 @@ def source_search(
 
 def passages_result(found: Recalled, offset: int) -> Result:
     attach_owners([hit.record for hit in found.hits])
-    passages = [shapes.passage(hit) | shapes.beside(changes) for hit, changes in found.rows]
-    return shapes.recalled("passages", passages, found, offset, note="Raw material that the owner has not confirmed.")
+    passages = [shapes.format_passage(hit) | shapes.format_changes_beside(changes) for hit, changes in found.rows]
+    return shapes.format_recalled(
+        "passages", passages, found, offset, note="Raw material that the owner has not confirmed."
+    )
 
 
 @group.tool(read_only=True)
@@ -82,12 +84,12 @@ def source_read(space: Space, source_id: str, offset: Offset = 0) -> Result:
     record = find(space.records.filter(kind__in=memories.CITABLE_KINDS), source_id)
     if visibility.is_hidden(space, record):
         raise NotFoundError("Recall is off for that conversation.")
-    body, _end, next_offset = results.window(record.current, offset, 40_000)
+    body, _end, next_offset = results.cut_window(record.current, offset, 40_000)
     return {
         "id": str(record.uuid),
         "title": record.heading,
         "origin": "" if record.thread else record.source.origin,
-        **({"speaker": "user"} if record.thread else shapes.written_by(record.source)),
+        **({"speaker": "user"} if record.thread else shapes.format_author(record.source)),
         "body": body,
         "truncated": next_offset is not None,
         "nextOffset": next_offset,
@@ -116,7 +118,7 @@ def memory_propose(
         "knowledgeId": memory.number,
         "status": memory.status,
         "revision": memory.revision,
-        **shapes.against(memory),
+        **shapes.format_contradictions(memory),
     }
 
 
@@ -130,8 +132,11 @@ def context_get(
     records = [hit.record for hit in found.hits]
     attach_owners(records)
     prefetch_related_objects(records, quotes.prefetch_evidence())
-    entries = [shapes.entry(hit.record.memory, hit.text) | shapes.beside(changes) for hit, changes in found.rows]
-    return shapes.recalled("entries", entries, found, offset)
+    entries = [
+        shapes.format_entry(hit.record.memory, hit.text) | shapes.format_changes_beside(changes)
+        for hit, changes in found.rows
+    ]
+    return shapes.format_recalled("entries", entries, found, offset)
 
 
 @group.tool(read_only=True)
@@ -140,22 +145,22 @@ def knowledge_read(space: Space, entry_id: str, offset: Offset = 0) -> Result:
     and one with a currentChange no longer stands."""
     memory = memories.get_memory(space, entry_id)
     prefetch_related_objects([memory.record], quotes.prefetch_evidence())
-    body, _end, next_offset = results.window(memory.record.current, offset, shapes.BODY_ROOM)
+    body, _end, next_offset = results.cut_window(memory.record.current, offset, shapes.BODY_ROOM)
     return {
-        "entry": shapes.entry(memory, body) | {"truncated": next_offset is not None},
+        "entry": shapes.format_entry(memory, body) | {"truncated": next_offset is not None},
         "nextOffset": next_offset,
-        "sources": shapes.surroundings(list(quotes.in_context(memory.record))),
-        "currentChange": shapes.current_change(current_changes(space, [memory.pk]).get(memory.pk)),
+        "sources": shapes.format_surroundings(list(quotes.get_context(memory.record))),
+        "currentChange": shapes.format_current_change(find_current_changes(space, [memory.pk]).get(memory.pk)),
     }
 
 
 @group.tool(calls_model=True)
 def wiki_compile(space: Space, source_id: str) -> Result:
     """Have the owner's model propose memories from a source, for review. It spends tokens. Poll job_status."""
-    return shapes.job(compilation.start(sources.get_source(space, source_id)))
+    return shapes.format_job(compilation.start(sources.get_source(space, source_id)))
 
 
 @group.tool(read_only=True)
 def job_status(space: Space, job_id: str) -> Result:
     """Read a job's status and progress."""
-    return shapes.job(jobs.get_job(space, job_id))
+    return shapes.format_job(jobs.get_job(space, job_id))

@@ -1,6 +1,6 @@
 from django.db.models import prefetch_related_objects
 
-from changes.state.states import current_changes
+from changes.state.states import find_current_changes
 from chat import sessions, summaries
 from chat.models import Summary, SummaryItem
 from chat.summaries import summariser
@@ -31,16 +31,24 @@ def summary_shape(summary: Summary) -> Result:
 
 def item_shape(item: SummaryItem, body: str) -> Result:
     evidence = [
-        {"messageId": str(citation.version.record.uuid), **results.excerpt("quote", shapes.quote(citation), QUOTE_ROOM)}
+        {
+            "messageId": str(citation.version.record.uuid),
+            **results.cut_excerpt("quote", shapes.quote(citation), QUOTE_ROOM),
+        }
         for citation in item.record.citations.all()
     ]
-    return {"position": item.position, "role": item.role, **results.excerpt("body", body, 3_500), "evidence": evidence}
+    return {
+        "position": item.position,
+        "role": item.role,
+        **results.cut_excerpt("body", body, 3_500),
+        "evidence": evidence,
+    }
 
 
 @group.tool(calls_model=True)
 def summary_build(space: Space, session_id: str) -> Result:
     """Have the owner's model summarise a conversation's next messages, for review. Poll summary_job."""
-    return shapes.job(summariser.start(sessions.get_session(space, session_id)))
+    return shapes.format_job(summariser.start(sessions.get_session(space, session_id)))
 
 
 @group.tool(read_only=True)
@@ -48,14 +56,14 @@ def summary_job(space: Space, session_id: str, job_id: str) -> Result:
     """Read a summary job, which has a summaryId once it is done."""
     thread = sessions.get_session(space, session_id).thread
     job = find(jobs.current(space).filter(kind=Job.Kind.SUMMARY, thread=thread), job_id)
-    return {"summaryId": None} | shapes.job(job)
+    return {"summaryId": None} | shapes.format_job(job)
 
 
 @group.tool(read_only=True)
 def summary_list(space: Space, session_id: str, before: Before = None) -> Result:
     """List a conversation's summaries, the latest first."""
     rows = sessions.get_session(space, session_id).summaries.all()
-    return results.shape_page("summaries", paginate(rows, "created_at", before, 50), summary_shape)
+    return results.format_page("summaries", paginate(rows, "created_at", before, 50), summary_shape)
 
 
 @group.tool(read_only=True)
@@ -63,11 +71,12 @@ def summary_read(space: Space, session_id: str, summary_id: str, offset: Offset 
     """Read a summary's items with their quotes. Only status `accepted` has been reviewed."""
     summary = find(sessions.get_session(space, session_id).summaries.all(), summary_id)
     items = list(summaries.list_items(summary))
-    changed = current_changes(space, [item.pk for item in items])
+    changed = find_current_changes(space, [item.pk for item in items])
     shown = [
-        item_shape(item, item.body) | {"currentChange": shapes.current_change(changed.get(item.pk))} for item in items
+        item_shape(item, item.body) | {"currentChange": shapes.format_current_change(changed.get(item.pk))}
+        for item in items
     ]
-    return results.listing("items", shown, offset, **summary_shape(summary))
+    return results.format_listing("items", shown, offset, **summary_shape(summary))
 
 
 @group.tool(read_only=True)
@@ -85,7 +94,7 @@ def summary_recall(
             "sessionId": str(hit.record.thread and hit.record.thread.uuid),
             "createdAt": iso(hit.record.at),
         }
-        | shapes.beside(changes)
+        | shapes.format_changes_beside(changes)
         for hit, changes in found.rows
     ]
-    return shapes.recalled("items", items, found, offset)
+    return shapes.format_recalled("items", items, found, offset)

@@ -17,7 +17,7 @@ from mcpbridge.connect import record
 from mcpbridge.remote import access
 from mcpbridge.remote.client import Client, UnreachableError
 from mcpbridge.tools import TOOLS
-from mcpbridge.tools.arguments import strip_private, with_identity
+from mcpbridge.tools.arguments import strip_private_arguments, with_identity
 from mcpbridge.transport.server import assemble_server, build_refusal
 from mcpbridge.transport.streamable import CLIENT_HEADER
 from spaces.lib import limits
@@ -33,10 +33,13 @@ def build_bridge(url: str, key_file: Path, groups: Collection[str]) -> Server[An
 
 
 def forward(url: str, key_file: Path, name: str, arguments: dict[str, Any], agent: str) -> types.CallToolResult:
-    agent = limits.storable(limits.shorten(agent, limits.LABEL))
+    agent = limits.make_storable(limits.shorten(agent, limits.LABEL))
     headers = {"MCP-Protocol-Version": PROTOCOL_VERSION, CLIENT_HEADER: quote(agent)}
     try:
-        params = {"name": name, "arguments": with_identity(strip_private(arguments, TOOLS[name].keeps_private))}
+        params = {
+            "name": name,
+            "arguments": with_identity(strip_private_arguments(arguments, TOOLS[name].keeps_private)),
+        }
         message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         client = Client(access.read_matching(url, key_file))  # Read for each call, so that a new key holds at once.
         answer = client.call("/mcp", message, MODEL_SECONDS if TOOLS[name].calls_model else CALL_SECONDS, headers)

@@ -105,7 +105,7 @@ def answer_call(
 ) -> types.CallToolResult:
     try:
         space = wait_for_upgrade(only)
-        with connections.borrowed(), acting_as(person := whose()):
+        with connections.borrow(), acting_as(person := whose()):
             result = call_tool(name, with_identity(arguments) if is_local and person else arguments, space, actor=actor)
     except AppError as error:
         return build_refusal(str(error))

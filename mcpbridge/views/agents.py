@@ -6,12 +6,12 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext as _
 
-from changes.state.states import current_changes
+from changes.state.states import find_current_changes
 from chat.capture import withheld
 from knowledge import suggestions
 from knowledge.experience.ranking import Request
 from knowledge.experience.recall_log import LOG_SIZE
-from knowledge.memories.standing import known_repositories
+from knowledge.memories.standing import list_known_repositories
 from knowledge.models import Feedback, Memory
 from knowledge.recall.brief import build_brief
 from mcpbridge.hooks.activity import list_activity
@@ -56,9 +56,9 @@ def brief(request: HttpRequest, space: Space) -> HttpResponse:
     typed = limits.check_line(request.GET.get("repository", latest), _("Repository"), limits.REFERENCE, required=False)
     standing = Memory.objects.of(space).accepted().filter(is_standing=True).order_by("standing_in", "-updated_at")
     text = format_brief(build_brief(space, repositories.identify(typed)), count_pending(space)).text
-    changed = current_changes(space, [memory.pk for memory in standing])
+    changed = find_current_changes(space, [memory.pk for memory in standing])
     rows = [(memory, changed.get(memory.pk)) for memory in standing]
-    values = {"text": text, "repository": typed, "repositories": known_repositories(space), "standing": rows}
+    values = {"text": text, "repository": typed, "repositories": list_known_repositories(space), "standing": rows}
     return TemplateResponse(request, "mcpbridge/brief.html", values | {"is_paused": withheld.is_paused(space)})
 
 

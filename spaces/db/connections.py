@@ -14,18 +14,18 @@ from spaces.db import is_postgres
 from spaces.db.postgres import session
 
 
-def backend() -> Any:
+def get_backend() -> Any:
     return connections[DEFAULT_DB_ALIAS]
 
 
 def release() -> None:
     """Return this thread's connection to the pool before a wait. The next query takes one that is known to work."""
-    if is_postgres() and not backend().in_atomic_block:
-        backend().close()
+    if is_postgres() and not get_backend().in_atomic_block:
+        get_backend().close()
 
 
 @contextmanager
-def borrowed() -> Iterator[None]:
+def borrow() -> Iterator[None]:
     """For one piece of work of a thread that lives on."""
     try:
         yield
@@ -36,9 +36,9 @@ def borrowed() -> Iterator[None]:
 def limit_wait(seconds: float) -> None:
     """Set how long this process waits for the write lock from now on."""
     if is_postgres():
-        backend().settings_dict["LOCK_SECONDS"] = seconds
+        get_backend().settings_dict["LOCK_SECONDS"] = seconds
     else:
-        backend().settings_dict["OPTIONS"]["timeout"] = seconds
+        get_backend().settings_dict["OPTIONS"]["timeout"] = seconds
 
 
 @receiver(connection_created)
@@ -52,4 +52,4 @@ def _configure_session(connection: Any, **_signal: Any) -> None:
 def _close_pool() -> None:
     """A pool that is left to the interpreter's exit complains of its threads."""
     if settings.configured and is_postgres():
-        backend().close_pool()
+        get_backend().close_pool()

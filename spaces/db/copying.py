@@ -32,7 +32,7 @@ def to_file(path: Path, make_schema: Callable[[set[schema.Migration]], None]) ->
         source.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         source.execute("SET statement_timeout = 0")
         make_schema(set(source.execute(schema.APPLIED)))
-        with files.storage_errors(), closing(sqlite3.connect(path)) as target:
+        with files.explain_storage_errors(), closing(sqlite3.connect(path)) as target:
             target.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             for table in list_tables(source):
                 columns = dict(source.execute(COLUMNS, [table]).fetchall())
@@ -59,7 +59,7 @@ def read_rows(source: Postgres, table: str, columns: dict[str, str]) -> Iterator
 def from_file(path: Path) -> None:
     """Put a file's rows in place of those that the migrations made. The caller holds the transaction."""
     target: Postgres = connection.connection
-    with files.storage_errors(), connection.wrap_database_errors, schema.open_read_only(path) as source:
+    with files.explain_storage_errors(), connection.wrap_database_errors, schema.open_read_only(path) as source:
         target.execute("SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL DEFERRED")
         last_keys = dict(source.execute("SELECT name, seq FROM sqlite_sequence"))
         for table in list_tables(target):

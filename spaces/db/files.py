@@ -33,7 +33,7 @@ def create(path: Path) -> None:
 
 def copy_for_backup(path: Path, copy: Path) -> None:
     """Copy one consistent moment, without free pages, where deleted text may linger."""
-    with storage_errors():
+    with explain_storage_errors():
         try:
             with open_read_only(path) as original:
                 original.execute("VACUUM INTO ?", [str(copy)])
@@ -50,7 +50,7 @@ def copy_for_backup(path: Path, copy: Path) -> None:
 
 def scrub(copy: Path, *, with_credentials: bool) -> None:
     """A restored copy must not start paid work by itself nor, unless asked, honour what was revoked since."""
-    with storage_errors(), closing(sqlite3.connect(copy, isolation_level=None)) as database:
+    with explain_storage_errors(), closing(sqlite3.connect(copy, isolation_level=None)) as database:
         database.execute("PRAGMA secure_delete = ON")
         present = {table for (table,) in database.execute(TABLES)}  # An earlier release has fewer.
         for table in present.intersection(NEVER_BACKED_UP if with_credentials else (*NEVER_BACKED_UP, KEYS)):
@@ -65,7 +65,7 @@ def reset_indexes(path: Path) -> None:
 
     If anything else is damaged, nothing changes.
     """
-    with storage_errors(), closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as database:
+    with explain_storage_errors(), closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as database:
         database.execute("BEGIN IMMEDIATE")
         derived = f"tbl_name IN {SEARCH_TABLES} OR (type = 'index' AND sql IS NOT NULL)"
         definitions = database.execute(f"SELECT sql FROM sqlite_master WHERE {derived} ORDER BY type DESC").fetchall()
@@ -92,7 +92,7 @@ def is_sound(database: sqlite3.Connection, table: str) -> bool:
 
 
 @contextmanager
-def storage_errors() -> Iterator[None]:
+def explain_storage_errors() -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -105,20 +105,22 @@ def make_shareable(path: Path) -> None:
         database.execute("PRAGMA journal_mode=WAL")
 
 
-def space_names(path: Path) -> list[str]:
+def list_space_names(path: Path) -> list[str]:
     with open_read_only(path) as database:
         return [name for (name,) in database.execute("SELECT name FROM spaces_space WHERE NOT is_deleted")]
 
 
-def enabled_accounts(path: Path) -> list[str]:
-    return column(path, "auth_user", "username", "is_active")
+def list_enabled_accounts(path: Path) -> list[str]:
+    return read_column(path, "auth_user", "username", "is_active")
 
 
 def has_credentials(path: Path) -> bool:
-    return bool(column(path, KEYS, "key_hash") or column(path, "auth_user", "username", "password NOT LIKE '!%'"))
+    return bool(
+        read_column(path, KEYS, "key_hash") or read_column(path, "auth_user", "username", "password NOT LIKE '!%'")
+    )
 
 
-def column(path: Path, table: str, name: str, where: str = "true") -> list[str]:
+def read_column(path: Path, table: str, name: str, where: str = "true") -> list[str]:
     """The column's values in order, or none if the file is from a release that had no such table."""
     with open_read_only(path) as database:
         if (table,) not in database.execute(TABLES).fetchall():

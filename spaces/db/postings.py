@@ -38,7 +38,7 @@ class Dialect(Protocol):
     def newest_blocks(self, partition_id: int, term: str, size: int) -> bytes: ...
 
 
-def dialect() -> Dialect:
+def get_dialect() -> Dialect:
     return postgres if is_postgres() else sqlite
 
 
@@ -71,7 +71,7 @@ def add(partition_id: int, lists: TermLists) -> None:
         for term in terms[first : first + TERMS_PER_STATEMENT]:
             places[term] = len(ids), len(own := lists[term])
             ids += own
-        dialect().append(partition_id, pack(ids), places)
+        get_dialect().append(partition_id, pack(ids), places)
 
 
 def remove(partition_id: int, ids: set[int], counts: Counter[str]) -> None:
@@ -173,7 +173,7 @@ def count_starting_with(partition_ids: Collection[int], start: str) -> Counter[s
 def read_newest(partition_id: int, term: Term, most: int) -> bytes:
     found = term.newest
     if len(found) < min(most, term.passages) * ID_BYTES:
-        found = dialect().newest_blocks(partition_id, term.text, most * ID_BYTES - len(found)) + found
+        found = get_dialect().newest_blocks(partition_id, term.text, most * ID_BYTES - len(found)) + found
     return found[-most * ID_BYTES :]
 
 
@@ -192,7 +192,7 @@ def read_blocks(partition_ids: Iterable[int], terms: Collection[str]) -> dict[st
     return {term: b"".join(packed) for term, packed in blocks.items()}
 
 
-def every_list(partition_id: int) -> Iterator[tuple[str, int, bytes]]:
+def read_every_list(partition_id: int) -> Iterator[tuple[str, int, bytes]]:
     """Each stored piece of a list: its term, the term's count or 0 for a block, and its packed ids."""
     statement = """SELECT term, passages, newest FROM search_term WHERE partition_id = %s
                    UNION ALL SELECT term, 0, ids FROM search_block WHERE partition_id = %s"""

@@ -32,7 +32,7 @@ class UnreadableError(AppError):
 
 
 @cache
-def known_migrations() -> frozenset[Migration]:
+def list_known_migrations() -> frozenset[Migration]:
     """This release's migrations. Read from file names: loading Django's migration graph would slow every start."""
     return frozenset(
         (app, module.name)
@@ -43,7 +43,7 @@ def known_migrations() -> frozenset[Migration]:
 
 def is_newer(applied: set[Migration]) -> bool:
     """Whether a migration is unknown here. Those of Django's own apps come with Django, and touch no data of ours."""
-    return any(app not in django_apps() for app, _name in applied - known_migrations())
+    return any(app not in django_apps() for app, _name in applied - list_known_migrations())
 
 
 @cache
@@ -55,12 +55,12 @@ def open_read_only(path: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=20))
 
 
-def own_migrations() -> set[Migration]:
+def list_own_migrations() -> set[Migration]:
     """The migrations applied to this installation's database. One that is lost, unreadable or newer is refused."""
     folder = data_folder()
     has_held_data = loss.has_held_data(folder)  # Asked first, since a first start may finish meanwhile.
     try:
-        applied = _read_server_migrations() if is_postgres() else applied_migrations(folder.database)
+        applied = _read_server_migrations() if is_postgres() else list_applied_migrations(folder.database)
     except UnreadableError as error:
         raise loss.LostDataError(folder, str(error)) from error
     if has_held_data and not applied:
@@ -71,12 +71,12 @@ def own_migrations() -> set[Migration]:
 def _read_server_migrations() -> set[Migration]:
     from spaces.db.postgres import server
 
-    if is_newer(applied := server.applied_migrations()):
+    if is_newer(applied := server.list_applied_migrations()):
         raise NewerError(f"{server.name()} is from a newer release of Xingxi. Upgrade Xingxi to open it.")
     return applied
 
 
-def applied_migrations(path: Path) -> set[Migration]:
+def list_applied_migrations(path: Path) -> set[Migration]:
     """The migrations applied to a file. One that is not ours, or is from a newer release, is refused unwritten."""
     refuse_old_sqlite()
     if not has_content(path):
@@ -103,7 +103,7 @@ def refuse_old_sqlite() -> None:
         )
 
 
-def integrity_faults(path: Path) -> list[str]:
+def find_integrity_faults(path: Path) -> list[str]:
     try:
         with open_read_only(path) as database:
             faults = [row for (row,) in database.execute("PRAGMA integrity_check(5)") if row != "ok"]

@@ -13,14 +13,14 @@ from uuid import UUID
 from django.db import DEFAULT_DB_ALIAS, models
 
 from spaces.db import lists
-from spaces.db.connections import backend
+from spaces.db.connections import get_backend
 
 M = TypeVar("M", bound=models.Model)
 
 
 def fetch(statement: str, **parameters: Any) -> list[Any]:
     """Return the rows of a statement with `%(name)s` parameters. A collection is for `among`."""
-    connection = backend()
+    connection = get_backend()
     values = {name: _adapt(value, connection) for name, value in parameters.items()}
     with connection.cursor() as cursor:
         return list(cursor.execute(statement, values).fetchall())

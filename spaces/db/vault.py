@@ -24,7 +24,7 @@ def put(name: str, value: str) -> None:
 
 
 @cache
-def signing_key() -> str:
+def get_signing_key() -> str:
     """The key of sessions, password links and page markers. It is made when it is first needed."""
     if is_postgres():
         if not table.get(SIGNING_KEY):

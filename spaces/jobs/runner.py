@@ -49,7 +49,7 @@ class Run:
     @contextmanager
     def commit(self, **fields: Any) -> Iterator[None]:
         """Open a write transaction that renews the lease and sets fields of the job, or raise JobLostError."""
-        with connections.borrowed(), write_transaction(self.job):
+        with connections.borrow(), write_transaction(self.job):
             if self.job.kind != Job.Kind.IMPORT:  # Its starter may have become a reader since.
                 roles.require(self.job, Role.CONTRIBUTOR)
             if not self.row().update(lease_until=timezone.now() + LEASE, **fields):
@@ -76,7 +76,7 @@ class Run:
         """Raise JobLostError if the work should stop. It is cheap enough to call often."""
         if time.monotonic() - self.checked > CHECK_SECONDS:
             self.checked = time.monotonic()
-            with connections.borrowed():
+            with connections.borrow():
                 if not self.row().exists():
                     raise JobLostError
 

@@ -35,7 +35,7 @@ def repeat(name: str, task: Task, seconds: float) -> None:
     time.sleep(POLL_SECONDS)
     while True:
         try:
-            with connections.borrowed():
+            with connections.borrow():
                 if task():
                     return
         except schema.NewerError as error:

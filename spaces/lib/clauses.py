@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from spaces.lib.sentences import WORDY, outside, sentences
+from spaces.lib.sentences import WORDY, find_spans_outside, split_sentences
 from spaces.lib.spans import Span
 
 _CONJUNCTION = r"(?:and|but|so|yet|plus|also|because|although|though|while|whereas)"
@@ -64,14 +64,14 @@ def split_clauses(text: str) -> list[Span]:
 
     A phrase that only qualifies its neighbour stays with it, and the words that join two clauses belong to neither.
     """
-    return [span for sentence in sentences(text) for span in _split_sentence(text, *sentence)]
+    return [span for sentence in split_sentences(text) for span in _split_sentence(text, *sentence)]
 
 
 def find_remainder(text: str, taken: Iterable[Span]) -> list[Span]:
     """Return the parts of a text outside some spans, without the words that joined them to those spans."""
     taken = list(taken)
     parts = []
-    for start, end in outside(text, taken):
+    for start, end in find_spans_outside(text, taken):
         if any(high <= start for _low, high in taken) and (leading := _LEADING_JOINT.match(text, start, end)):
             start = leading.end()
         if any(end <= low for low, _high in taken) and (trailing := _TRAILING_JOINT.search(text, start, end)):

@@ -42,7 +42,7 @@ class FoldingTable(dict[int, str]):
 FOLDING = FoldingTable()
 
 
-def without_markup(text: str) -> str:
+def strip_markup(text: str) -> str:
     """The text at the same length, with its Markdown as characters that folding drops."""
     return MARKUP.sub(lambda match: DROPPED * len(match[0]), text)
 

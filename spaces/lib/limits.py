@@ -84,12 +84,12 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def title_from(text: str) -> str:
+def derive_title(text: str) -> str:
     """Return a title for a text that was given none. It is masked, since the cut may fall inside a secret."""
     opening = mask(text.strip()[:TITLE_READ])
     return shorten(opening.partition("\n")[0].lstrip("# ") or opening, 60)
 
 
-def storable(text: str) -> str:
+def make_storable(text: str) -> str:
     """Replace the characters that cannot be stored. This is for imported text, which nobody can be asked to retype."""
     return UNSTORABLE.sub("\ufffd", text)

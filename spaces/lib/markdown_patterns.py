@@ -10,7 +10,7 @@ FENCE = re.compile(r"^[ \t>]*+(?:[-*+] |\d+\. )?(?P<fence>`{3,}+(?=[^`\n]*$)|~{3
 INLINE_CODE = re.compile(r"``[^\n]{1,300}?``|`[^`\n]*`")
 
 
-def fenced_blocks(text: str) -> Iterator[tuple[Span, str]]:
+def find_fenced_blocks(text: str) -> Iterator[tuple[Span, str]]:
     """Each block of fenced code, with its fence."""
     opening = None
     for line in FENCE.finditer(text):
@@ -23,15 +23,15 @@ def fenced_blocks(text: str) -> Iterator[tuple[Span, str]]:
         yield (opening.start(), len(text)), opening["fence"]
 
 
-def without_fenced_code(text: str) -> str:
+def strip_fenced_code(text: str) -> str:
     """The text at the same length, with its blocks of code blanked."""
     parts, position = [], 0
-    for (start, end), _fence in fenced_blocks(text):
+    for (start, end), _fence in find_fenced_blocks(text):
         parts += [text[position:start], " " * (end - start)]
         position = end
     return "".join([*parts, text[position:]])
 
 
-def without_code(text: str) -> str:
+def strip_code(text: str) -> str:
     """The text at the same length, with its blocks and spans of code blanked."""
-    return INLINE_CODE.sub(lambda code: " " * len(code[0]), without_fenced_code(text))
+    return INLINE_CODE.sub(lambda code: " " * len(code[0]), strip_fenced_code(text))

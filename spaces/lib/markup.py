@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from spaces.lib.spans import Span, merged
+from spaces.lib.spans import Span, merge_spans
 
 DIFF_UNIT = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)
 FINE_DIFF_LIMIT = 3_000  # characters; the matcher is quadratic
@@ -25,7 +25,7 @@ def mark(text: str, spans: Iterable[Span], focus: Span | None = None) -> SafeStr
             mark(text[end:], [(low - end, high - end) for low, high in spans]),
         )
     parts, position = [], 0
-    for start, end in merged((max(low, 0), high) for low, high in spans if high > 0 and low < len(text)):
+    for start, end in merge_spans((max(low, 0), high) for low, high in spans if high > 0 and low < len(text)):
         parts += [escape(text[position:start]), format_html("<mark>{}</mark>", text[start:end])]
         position = end
     return mark_safe("".join([*parts, escape(text[position:])]))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from spaces.lib import credentials
 from spaces.lib.private_text import find_private
-from spaces.lib.spans import merged
+from spaces.lib.spans import merge_spans
 
 __all__ = ["MARKS", "PRIVATE_MARK", "Secret", "find_secrets", "mask", "mask_json"]
 
@@ -30,7 +30,7 @@ def find_secrets(text: str) -> list[Secret]:
     private_starts = {start for start, _end in private}
     return [
         Secret(start, end, PRIVATE_MARK if start in private_starts else credentials.MASK)
-        for start, end in merged([*private, *credentials.find_spans(text)])
+        for start, end in merge_spans([*private, *credentials.find_spans(text)])
     ]
 
 

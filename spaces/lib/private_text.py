@@ -4,9 +4,9 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from spaces.lib.spans import Span, merged
+from spaces.lib.spans import Span, merge_spans
 
-__all__ = ["TAG", "find_private", "without_private"]
+__all__ = ["TAG", "find_private", "strip_private"]
 
 TAG = re.compile(r"[<＜]\s*+(?P<closes>/?)\s*+private(?P<attributes>\s[^<>＜＞]{0,300}+)?[>＞]", re.IGNORECASE)
 # Where a tag may only be named: in code, or alone between quotation marks.
@@ -36,10 +36,10 @@ def find_private(text: str) -> list[Span]:
         elif opening := _pop_opening(tag, plain, quoted):
             spans.append((opening.match.start(), tag.match.end()))
     spans += [(tag.match.start(), len(text)) for tag in plain if tag.hides_unclosed]
-    return merged(spans)
+    return merge_spans(spans)
 
 
-def without_private(text: str) -> str:
+def strip_private(text: str) -> str:
     """Return the text without its private spans. One that has none comes back untouched."""
     if not (spans := find_private(text)):
         return text

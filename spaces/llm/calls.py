@@ -54,7 +54,7 @@ def stream(run: Run, prompt: Prompt, schema: Schema | None = None) -> Generator[
 def update_call(call: ModelCall, **fields: Any) -> None:
     """Record facts of a call, whose row may have gone with its space."""
     vars(call).update(fields)
-    with connections.borrowed(), write_transaction(call):
+    with connections.borrow(), write_transaction(call):
         ModelCall.objects.filter(pk=call.pk).update(**fields)
 
 

@@ -31,7 +31,7 @@ class Actor:
 
     def named(self, name: str) -> "Actor":
         """This actor under the name that its client gives. A bad name is tidied, not refused."""
-        return replace(self, name=limits.storable(limits.shorten(name, limits.LABEL)) or self.name)
+        return replace(self, name=limits.make_storable(limits.shorten(name, limits.LABEL)) or self.name)
 
     @property
     def fields(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from spaces.models import Passage, Space
 from spaces.search.index import analysis
 from spaces.search.index.partitions import SpaceIndex
 from spaces.search.query import Query
-from spaces.search.query.terms import content_words, is_dotted, required_terms
+from spaces.search.query.terms import extract_content_words, extract_required_terms, is_dotted
 
 # The sets of terms, any one of which makes a word. The first is the word as it was typed.
 Ways = list[set[str]]
@@ -25,7 +25,7 @@ class Matches:
         return Passage.objects.filter(pk__in=any_of(self.exact | self.near if near else self.exact))
 
 
-def with_all_words(space: Space, kind: str, text: str) -> Matches:
+def find_with_all_words(space: Space, kind: str, text: str) -> Matches:
     index = SpaceIndex(space)
     words = list_word_forms(index, Query(text))
     if not words or kind not in index.kinds:
@@ -43,9 +43,9 @@ def with_all_words(space: Space, kind: str, text: str) -> Matches:
 
 
 def list_word_forms(index: SpaceIndex, query: Query) -> list[Ways]:
-    required, words = required_terms(query.text), []
+    required, words = extract_required_terms(query.text), []
     guesses = [(term, expansion.term) for term, expansion in query.expand(index).items() if expansion.is_guess]
-    for word in dict.fromkeys(content_words(query.text)):
+    for word in dict.fromkeys(extract_content_words(query.text)):
         whole, *parts = analysis.analyse(word).split()
         if not analysis.RUN.match(whole) and whole in required:
             in_parts = {whole} if is_dotted(whole) else set(parts or [whole])

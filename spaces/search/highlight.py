@@ -7,21 +7,21 @@ from django.utils.safestring import SafeString
 
 from spaces.lib.clauses import split_clauses
 from spaces.lib.markup import mark
-from spaces.lib.sentences import sentences, split
-from spaces.lib.spans import Span, merged
+from spaces.lib.sentences import split, split_sentences
+from spaces.lib.spans import Span, merge_spans
 from spaces.search.index import analysis, vocabulary
 from spaces.search.query.related import STATES
-from spaces.search.query.spelling import resembles, typed_words
-from spaces.search.query.terms import is_wordlike, required_terms, weighted_terms
+from spaces.search.query.spelling import list_typed_words, resembles
+from spaces.search.query.terms import extract_required_terms, is_wordlike, weigh_terms
 
 LONGEST_SENTENCE = 240
 MOST_GUESSED = 3  # A text that lacks more words than this was found by its others.
 
-terms_of = lru_cache(maxsize=8)(required_terms)
-words_of = lru_cache(maxsize=8)(typed_words)
+terms_of = lru_cache(maxsize=8)(extract_required_terms)
+words_of = lru_cache(maxsize=8)(list_typed_words)
 
 
-def matches(text: str, query: str) -> list[Span]:
+def find_matches(text: str, query: str) -> list[Span]:
     terms = terms_of(query)
     spans: list[Span] = []
     for token in analysis.TOKEN.finditer(text) if terms else ():
@@ -38,9 +38,9 @@ def matches(text: str, query: str) -> list[Span]:
     return spans
 
 
-def shown_matches(text: str, query: str) -> list[Span]:
+def find_shown_matches(text: str, query: str) -> list[Span]:
     """The matches and, for a word that the text lacks, what a search may have taken it for."""
-    spans = matches(text, query)
+    spans = find_matches(text, query)
     held = {term for start, end in spans for term in analysis.analyse(text[start:end]).split()}
     lacking = [word for word, term in words_of(query).items() if term not in held]
     for token in analysis.TOKEN.finditer(text) if 0 < len(lacking) <= MOST_GUESSED else ():
@@ -49,28 +49,28 @@ def shown_matches(text: str, query: str) -> list[Span]:
     return sorted(spans)
 
 
-def best_sentence(text: str, query: str) -> Span | None:
+def find_best_sentence(text: str, query: str) -> Span | None:
     """The sentence that holds most of the query's words, or the part of a long one that is around them."""
-    spans = sorted(matches(text, query)) or shown_matches(text, query)
+    spans = sorted(find_matches(text, query)) or find_shown_matches(text, query)
 
     def words_in(sentence: Span) -> int:
         return len({text[start:end].casefold() for start, end in spans if sentence[0] <= start < sentence[1]})
 
-    parts = [part for each in sentences(text) for part in split(text, LONGEST_SENTENCE, *each)]
+    parts = [part for each in split_sentences(text) for part in split(text, LONGEST_SENTENCE, *each)]
     return max(parts, key=words_in) if spans else None
 
 
-def best_clause(text: str, statement: str) -> Span | None:
+def find_best_clause(text: str, statement: str) -> Span | None:
     """The clause that a statement or a query is about, or else its best sentence."""
-    return next(iter(closest_clauses(text, statement)), None) or best_sentence(text, statement)
+    return next(iter(find_closest_clauses(text, statement)), None) or find_best_sentence(text, statement)
 
 
-def closest_clauses(text: str, statement: str) -> list[Span]:
+def find_closest_clauses(text: str, statement: str) -> list[Span]:
     """The clauses that share most with a statement, if any shares a word or a state such as where one lives."""
-    wanted = weighted_terms(vocabulary.NOW_WORDS.sub(" ", statement))
+    wanted = weigh_terms(vocabulary.NOW_WORDS.sub(" ", statement))
 
     def closeness(span: Span) -> tuple[float, int]:
-        held = weighted_terms(text[slice(*span)])
+        held = weigh_terms(text[slice(*span)])
         shared = sum(wanted[term] for term in held if term in wanted and is_wordlike(term))
         has_same_state = any(term in wanted or not STATES[term].isdisjoint(wanted) for term in held if term in STATES)
         return shared + has_same_state, -len(held)
@@ -80,33 +80,35 @@ def closest_clauses(text: str, statement: str) -> list[Span]:
     return [span for span, score in scores.items() if score == best] if best[0] >= 1 else []
 
 
-def thickest_window(text: str, spans: list[Span], size: int) -> int:
+def find_densest_window(text: str, spans: list[Span], size: int) -> int:
     """Where the `size` characters begin that have most of the spans, with a little before the first."""
     thickest = max(spans[:50], key=lambda at: sum(0 <= start - at[0] < size for start, _ in spans[:100]), default=None)
     return max(0, min(thickest[0] - size // 5, len(text) - size)) if thickest else 0
 
 
-def snippet(text: str, query: str, size: int) -> SafeString:
+def cut_snippet(text: str, query: str, size: int) -> SafeString:
     """About `size` characters from where the matches are thickest, with the matches marked."""
     text = " ".join(text.split())
-    spans = shown_matches(text, query)
-    start = thickest_window(text, spans, size)
+    spans = find_shown_matches(text, query)
+    start = find_densest_window(text, spans, size)
     shown = mark(text[start : start + size], [(low - start, high - start) for low, high in spans])
     return format_html("{}{}{}", "…" * bool(start), shown, "…" * (start + size < len(text)))
 
 
-def excerpt(text: str, query: str, size: int) -> str:
+def cut_excerpt(text: str, query: str, size: int) -> str:
     """Up to `size` characters, word for word, from where the matches are thickest.
 
     It starts with a sentence where it can, so that no "if" or "not" is cut off.
     """
     if len(text) <= size:
         return text
-    start = thickest_window(text, shown_matches(text, query), size)
-    start = next((low for low, high in sentences(text) if start < high and start - low < size // 3), start)
+    start = find_densest_window(text, find_shown_matches(text, query), size)
+    start = next((low for low, high in split_sentences(text) if start < high and start - low < size // 3), start)
     return text[slice(*next(split(text, size, start)))].strip()
 
 
-def shared_words(text: str, query: str) -> list[str]:
+def find_shared_words(text: str, query: str) -> list[str]:
     """The words of a text that a query has too."""
-    return list({text[start:end].casefold(): text[start:end] for start, end in merged(matches(text, query))}.values())
+    return list(
+        {text[start:end].casefold(): text[start:end] for start, end in merge_spans(find_matches(text, query))}.values()
+    )

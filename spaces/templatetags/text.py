@@ -31,12 +31,12 @@ def markdown(text: str, links: Mapping[str, markdown_renderer.Link] | None = Non
 
 @register.filter
 def highlighted(text: str, query: str) -> SafeString:
-    return mark(text, highlight.shown_matches(text, query))
+    return mark(text, highlight.find_shown_matches(text, query))
 
 
 @register.filter
 def snippet(text: str, query: str = "") -> SafeString:
-    return highlight.snippet(text, query, 220)
+    return highlight.cut_snippet(text, query, 220)
 
 
 @register.simple_tag
@@ -53,14 +53,14 @@ def remember_url(space: Space, hit: Hit, query: str) -> str:
 
 
 def best_span(hit: Hit, query: str) -> Span:
-    start, end = highlight.best_sentence(hit.text, query) or (0, len(hit.text))
+    start, end = highlight.find_best_sentence(hit.text, query) or (0, len(hit.text))
     return hit.start + start, hit.start + end
 
 
 @register.filter
 def matching_clause(hit: Hit, query: str) -> str:
     """Where the clause that matches a query stands in a message, as "start:end"; or "" for any other hit."""
-    span = highlight.best_clause(hit.text, query) if hit.record.kind == Record.Kind.MESSAGE else None
+    span = highlight.find_best_clause(hit.text, query) if hit.record.kind == Record.Kind.MESSAGE else None
     return f"{hit.start + span[0]}:{hit.start + span[1]}" if span else ""
 
 

@@ -55,7 +55,7 @@ def draft(
     )
     record.private_to_id = thread.private_to_id if thread else private_to
     spans = writer.split_record(record, sections)
-    first = backlog.span_batches(spans)[0] if spans and kind == Record.Kind.SOURCE else spans
+    first = backlog.batch_spans(spans)[0] if spans and kind == Record.Kind.SOURCE else spans
     rows = [
         Section(version=version, **{name: each[name] for name in Section.FIELDS if name in each}) for each in sections
     ]

@@ -18,7 +18,7 @@ def settings(request: HttpRequest, space: Space) -> HttpResponse:
         context = {
             "download": download,
             "is_downloading": is_downloading,
-            "status": state.status(),
+            "status": state.get_status(),
             "missing": state.missing_extra(),
             "install": shell.install_embeddings(),
             "form": EmbeddingsForm(initial={"model": download.model} if download else None),

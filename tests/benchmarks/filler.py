@@ -10,7 +10,7 @@ from django.utils import timezone
 from chat.capture import imports
 from knowledge.models import Memory, Relation, Source
 from knowledge.sources import add_source
-from spaces.lib.sentences import sentences
+from spaces.lib.sentences import split_sentences
 from spaces.models import Citation, Event
 from spaces.text import records
 from tests.support import make
@@ -30,7 +30,7 @@ def passages(space):
     """The fields of citations without end: each a sentence of its own, fifty to a source."""
     while True:
         version = make.source(space, "".join(f"{sentence(4)}.\n" for _ in range(50))).record.current
-        for start, end in sentences(version.body):
+        for start, end in split_sentences(version.body):
             yield {"version": version, "start": start, "end": end, "quote": version.body[start:end]}
 
 

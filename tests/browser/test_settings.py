@@ -110,7 +110,7 @@ def test_embeddings_refuse_a_wrong_folder_and_are_switched_off_after_a_question(
     page.reload()
     page.get_by_role("button", name="Switch off").click()
     agree(page, "Switch off")
-    assert state.chosen() is None
+    assert state.get_choice() is None
 
 
 @pytest.mark.presses("backups")

@@ -183,7 +183,7 @@ class History:
         question = make.said(self.space, "Topic?", session=self.talk(again=True))
         job = jobs.create(self.space, "reply", thread=question.session.thread, status="done", options=make.HOSTED_MODEL)
         reply = Reply.objects.create(job=job, question=question)
-        given = Reference.objects.bulk_create(context.gather(reply))
+        given = Reference.objects.bulk_create(context.gather_context(reply))
         self.check_prompt(prompt.build("", given))
         echo = self.rng.choice([each.text for each in given if each.section != "R"] or ["Nothing."])
         replies.keep(reply, echo)
@@ -257,7 +257,7 @@ class History:
             self.note_deleted([target])
 
     def delete_file(self):
-        if source := documents.current_source(self.space, "note.md"):
+        if source := documents.find_current_source(self.space, "note.md"):
             sources.delete_source(source)
             self.space.imported.filter(record=None, thread=None).delete()  # So that the file can come again.
             gone, self.file_words = set(self.file_words), []

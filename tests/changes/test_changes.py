@@ -219,7 +219,7 @@ def test_the_delete_dialog_lists_the_changes_that_cite_a_source(owner, space):
 def test_one_recall_reads_its_settings_once_and_the_search_page_searches_changes_once(owner, space, monkeypatch):
     make.change(make.memory(space, "Port 80"), "Port 8080")
     calls = Counter()
-    for module, name in [(state, "chosen"), (recall.Recall, "find_changes")]:
+    for module, name in [(state, "get_choice"), (recall.Recall, "find_changes")]:
         original = getattr(module, name)
         monkeypatch.setattr(
             module, name, lambda *given, own=original, **named: (calls.update([own.__name__]), own(*given, **named))[1]

@@ -278,7 +278,9 @@ class Histories(RuleBasedStateMachine):
     @invariant()
     def a_reply_is_given_only_what_stands(self):
         for space, question in self.questions.items():
-            references = context.gather(Reply(job=Job(space=space, options=make.HOSTED_MODEL), question=question))
+            references = context.gather_context(
+                Reply(job=Job(space=space, options=make.HOSTED_MODEL), question=question)
+            )
             given = json.loads(prompt.build("", references)[1]["content"])["recalled"]
             for key, kind, most in [("memories", "memory", 8), ("quotes", "message", 8), ("summaries", "summary", 4)]:
                 texts, current = {item["text"] for item in given[key]}, self.current(space, kind)

@@ -81,8 +81,8 @@ def test_a_memory_of_a_whole_message_goes_with_the_clause_and_its_other_fact_can
     remembered(message := make.said(space, "I live in Leeds and I am allergic to peanuts."))
     services.accept(replace(space, message, "I live in York"))
     assert (make.recalled(space, ""), make.quotes(space, "")) == ([], ["I am allergic to peanuts."])
-    assert repeats.repeated_by(space, "Allergic to peanuts") == []
-    assert repeats.repeated_by(space, "Lives in Leeds")
+    assert repeats.find_repeated_changes(space, "Allergic to peanuts") == []
+    assert repeats.find_repeated_changes(space, "Lives in Leeds")
 
 
 @pytest.mark.parametrize(

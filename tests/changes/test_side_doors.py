@@ -139,7 +139,7 @@ def test_with_recall_off_the_model_is_told_only_that_a_recent_turn_no_longer_sta
 )
 def test_what_counts_as_a_repeat(space, old, new, proposal, is_repeat):
     make.change(make.said(space, old), new)
-    assert bool(repeats.repeated_by(space, proposal)) == is_repeat
+    assert bool(repeats.find_repeated_changes(space, proposal)) == is_repeat
 
 
 @pytest.mark.parametrize("way", ["repeats", "cites"])

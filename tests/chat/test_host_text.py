@@ -1,6 +1,6 @@
 import pytest
 
-from chat.capture.host_text import own_words
+from chat.capture.host_text import extract_user_words
 
 
 def logged(name, arguments):
@@ -23,7 +23,7 @@ def logged(name, arguments):
     ],
 )
 def test_a_command_gives_the_same_words_as_typed_and_as_logged(name, arguments, words):
-    assert (own_words(f"/{name} {arguments}"), own_words(logged(name, arguments))) == (words, words)
+    assert (extract_user_words(f"/{name} {arguments}"), extract_user_words(logged(name, arguments))) == (words, words)
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_command_gives_the_same_words_as_typed_and_as_logged(name, arguments, 
     ],
 )
 def test_what_the_person_typed_stays(prompt):
-    assert own_words(prompt) == prompt
+    assert extract_user_words(prompt) == prompt
 
 
 @pytest.mark.parametrize(
@@ -61,10 +61,11 @@ def test_what_the_person_typed_stays(prompt):
     ],
 )
 def test_what_was_added_goes(prompt):
-    assert own_words(prompt) == "Go on"
+    assert extract_user_words(prompt) == "Go on"
 
 
 def test_a_tag_that_is_mentioned_does_not_take_the_words_after_it():
     assert (
-        own_words("Why <system-reminder> here? <system-reminder>x</system-reminder>") == "Why <system-reminder> here?"
+        extract_user_words("Why <system-reminder> here? <system-reminder>x</system-reminder>")
+        == "Why <system-reminder> here?"
     )

@@ -76,14 +76,14 @@ def test_an_everyday_word_finds_the_note_that_it_names(space, model):
 
 def test_nothing_is_sent_with_the_switch_off_even_if_that_happens_during_recall(space, model, monkeypatch):
     make.source(space, "The ferry leaves at nine.")
-    gather = context.gather
+    gather = context.gather_context
 
     def gather_then_switch_off(reply):
         gathered = gather(reply)
         Space.objects.update(chat_sources=False)
         return gathered
 
-    monkeypatch.setattr(context, "gather", gather_then_switch_off)
+    monkeypatch.setattr(context, "gather_context", gather_then_switch_off)
     for _switch in ("on until recall ends", "off"):
         assert record_of(make.reply(space, "When does the ferry leave?"))["passages"] == []
         assert "nine" not in model.last_prompt
@@ -145,7 +145,7 @@ def test_a_note_that_only_repeats_a_retired_statement_comes_with_the_change(spac
 
 
 def test_a_passage_is_dropped_if_its_change_is_deleted_during_recall(space, model, monkeypatch):
-    said, gather = make.said(space, "The ferry leaves at nine."), context.gather
+    said, gather = make.said(space, "The ferry leaves at nine."), context.gather_context
     transcripts.save_as_source(said.session, [])
     make.change(said, "Departure 10:30")
 
@@ -154,7 +154,7 @@ def test_a_passage_is_dropped_if_its_change_is_deleted_during_recall(space, mode
         sessions.delete_session(said.session)
         return gathered
 
-    monkeypatch.setattr(context, "gather", gather_then_delete)
+    monkeypatch.setattr(context, "gather_context", gather_then_delete)
     make.reply(space, "When does the ferry leave?")
     assert "nine" not in model.last_prompt
 

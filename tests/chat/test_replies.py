@@ -156,7 +156,7 @@ def test_a_bad_model_address_loses_no_message(owner, space, monkeypatch):
 
 
 def test_a_reply_recalls_with_no_lock_and_drops_what_is_deleted_meanwhile(space, model, monkeypatch):
-    secret, gather = make.said(space, "The code is zqx"), context.gather
+    secret, gather = make.said(space, "The code is zqx"), context.gather_context
 
     def gather_then_delete(reply):
         assert not connection.in_atomic_block
@@ -164,7 +164,7 @@ def test_a_reply_recalls_with_no_lock_and_drops_what_is_deleted_meanwhile(space,
         sessions.delete_session(secret.session)
         return references
 
-    monkeypatch.setattr(context, "gather", gather_then_delete)
+    monkeypatch.setattr(context, "gather_context", gather_then_delete)
     assert make.reply(space, "What is the code?").body == "Noted."
     assert "zqx" not in model.last_prompt
 

@@ -146,6 +146,6 @@ def test_a_tick_passes_to_a_confirmed_memory_with_the_merge_and_back(owner, spac
 def test_a_tick_waits_on_a_pending_memory_unless_it_is_taken_off_there(owner, space, box, expected):
     duplicate, kept = make.pending(space, "Alder"), make.pending(space, "Birch")
     owner.post(make.url("memory_merge", space, duplicate), {"other": make.id_of(kept), "always": "1"})
-    assert standing.in_scope(space).memories == []
+    assert standing.find_standing(space).memories == []
     owner.post(make.url("review_decide", space), {"id": make.id_of(kept), "accept": "1", **box})
     assert standing_titles(space) == expected

@@ -23,7 +23,7 @@ pytestmark = [pytest.mark.postgres, pytest.mark.django_db(transaction=True)]
 
 def in_thread(work, *arguments):
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(connections.borrowed()(work), *arguments).result()
+        return thread.submit(connections.borrow()(work), *arguments).result()
 
 
 def can_write(subject):
@@ -40,7 +40,7 @@ def uncommitted(space, work):
     """Another thread has done some work in a transaction, which it commits when told to or when the block ends."""
     has_written, may_commit = threading.Event(), threading.Event()
 
-    @connections.borrowed()
+    @connections.borrow()
     def write():
         with write_transaction(space):
             work()
@@ -73,7 +73,7 @@ def test_a_lock_that_went_with_a_savepoint_is_taken_again(space):
 
 
 def test_more_writers_than_the_pool_has_connections_keep_the_index_exact(space, outsider):
-    @connections.borrowed()
+    @connections.borrow()
     def write(number):
         for turn in range(3):
             make.said((space, outsider)[number % 2], f"tide {number} turn {turn}")
@@ -96,7 +96,7 @@ def test_a_passage_that_commits_after_a_later_one_is_still_embedded(space, outsi
 
         monkeypatch.setattr(embedder, "load", lambda _choice: Model())
         list(indexer.embed_all())
-    assert (Vector.objects.count(), state.status()["passages"]) == (2, 2)
+    assert (Vector.objects.count(), state.get_status()["passages"]) == (2, 2)
 
 
 def test_a_named_lock_is_known_to_be_lost_with_its_connection():

@@ -97,18 +97,18 @@ def test_its_space_file_is_imported_whole(release, tmp_path):
 @pytest.mark.sqlite
 def test_its_folder_is_backed_up_as_it_was_and_then_really_migrated(release, tmp_path):
     folder = stored_by(release, tmp_path)
-    before = schema.applied_migrations(folder.database)
+    before = schema.list_applied_migrations(folder.database)
     assert Installation(folder.path).run("search", "tides")["passages"][0]["page"] == 1
-    assert schema.applied_migrations(folder.database) >= schema.known_migrations()
+    assert schema.list_applied_migrations(folder.database) >= schema.list_known_migrations()
     assert execute(folder.database, "SELECT * FROM django_session") == []
     numbers = "SELECT position, row_number() OVER (PARTITION BY thread_id ORDER BY id) FROM spaces_record"
     positions, by_key = zip(*execute(folder.database, f"{numbers} WHERE thread_id IS NOT NULL"), strict=True)
     assert positions == by_key
     saved = backups.list_backups(folder)
-    assert len(saved) == (not before >= schema.known_migrations())
+    assert len(saved) == (not before >= schema.list_known_migrations())
     for backup in saved:
         with backups.unpacked(backup.path) as database:
-            assert schema.applied_migrations(database) == before
+            assert schema.list_applied_migrations(database) == before
 
 
 @each_release
@@ -250,6 +250,6 @@ def test_an_mcp_client_is_answered_before_the_upgrade_and_its_calls_after(tmp_pa
         wire_to(Installation(folder.path), (*COMMAND, "mcp", "--space", "Kept")) as call,
     ):
         assert call.ask("tools/list")["tools"]
-        assert schema.known_migrations() - schema.applied_migrations(folder.database)
+        assert schema.list_known_migrations() - schema.list_applied_migrations(folder.database)
         upgrade.release()
         assert call("source_search", query="tides")["passages"]

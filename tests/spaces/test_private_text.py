@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spaces.lib.limits import title_from
+from spaces.lib.limits import derive_title
 from spaces.lib.masking import find_secrets, mask
-from spaces.lib.private_text import without_private
+from spaces.lib.private_text import strip_private
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from spaces.lib.private_text import without_private
     ],
 )
 def test_private_parts_are_left_out(text, public):
-    assert without_private(text) == public
+    assert strip_private(text) == public
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_private_parts_are_left_out(text, public):
     ],
 )
 def test_a_tag_that_is_only_named_hides_nothing(text):
-    assert without_private(text) == mask(text) == text
+    assert strip_private(text) == mask(text) == text
 
 
 @given(st.integers(0, 90), st.integers(0, 90))
@@ -54,5 +54,5 @@ def test_no_passage_of_a_text_shows_part_of_a_secret(start, length):
 
 
 def test_a_title_is_masked_before_it_is_cut():
-    title = title_from("Please use this one for the deploys to staging: ghp_" + "Zq7" * 12)
+    title = derive_title("Please use this one for the deploys to staging: ghp_" + "Zq7" * 12)
     assert "Zq7" not in title

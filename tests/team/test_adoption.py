@@ -49,5 +49,5 @@ def test_the_first_administrator_keeps_all_and_a_new_member_sees_only_what_was_c
         assert make.in_force(space, SECRET) == []
         assert (count_pending(space), make.transcripts(space)) == (0, [])
         assert make.in_force(space, "Oslo") == ["We sit in Bergen."]
-        assert [(each.before, each.quote) for each in quotes.in_context(kept.record)] == [("", "Use uv.")]
+        assert [(each.before, each.quote) for each in quotes.get_context(kept.record)] == [("", "Use uv.")]
     assert repair.agrees_with_text(space)

@@ -88,7 +88,7 @@ def test_a_proposal_waits_for_its_author_and_then_shows_only_its_quote(team):
         assert count_pending(team.space) == 0  # It is no longer theirs to act on.
     with acting(team.reviewer):
         memory = memories.get_memory(team.space, item)
-        (shown,) = quotes.in_context(memory.record)
+        (shown,) = quotes.get_context(memory.record)
         assert (memory.number, shown.before, shown.quote, shown.after) == (1, "", RULE, "")
         assert shown.version.title.startswith("Said by contributor on ")
         memories.accept(memory)
@@ -371,7 +371,7 @@ def test_words_from_chat_that_cannot_be_cited_wait_for_their_author_too(team, ro
     with acting(team.contributor):
         decisions.share(team.space, {made["id"]: None})
     with acting(team.reviewer):
-        (citation,) = quotes.in_context(memories.get_memory(team.space, made["id"]).record)
+        (citation,) = quotes.get_context(memories.get_memory(team.space, made["id"]).record)
         assert citation.version.record.source.is_by_agent and citation.version.body == RULE
 
 

@@ -93,7 +93,7 @@ def test_the_backup_before_an_upgrade_is_of_the_database_as_it_was(tmp_path):
     server.run("space", "list")
     (backup,) = backups.list_backups(DataFolder(server.folder))
     with backups.unpacked(backup.path) as database:
-        assert schema.applied_migrations(database) == before < set(databases.execute(url, schema.APPLIED))
+        assert schema.list_applied_migrations(database) == before < set(databases.execute(url, schema.APPLIED))
         assert ("kept",) in execute(database, "SELECT name FROM spaces_preference")
 
 

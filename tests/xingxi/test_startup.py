@@ -61,4 +61,4 @@ def test_a_wrong_command_gets_one_line(installation, words):
 
 @pytest.mark.parametrize(("app", "is_newer"), [("auth", False), ("sessions", False), ("accounts", True)])
 def test_only_an_unknown_migration_of_ours_makes_the_data_newer(app, is_newer):
-    assert schema.is_newer({*schema.known_migrations(), (app, "9999_later")}) == is_newer
+    assert schema.is_newer({*schema.list_known_migrations(), (app, "9999_later")}) == is_newer

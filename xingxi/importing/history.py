@@ -22,13 +22,16 @@ def list_imports(space: Space) -> QuerySet[Job]:
     return jobs.current(space).filter(kind=Job.Kind.IMPORT)
 
 
-def past_imports(space: Space) -> QuerySet[Job]:
+def list_past_imports(space: Space) -> QuerySet[Job]:
     return list_imports(space).filter(options__import__dry_run=False)
 
 
 def job_options(names: Iterable[str], options: Options) -> dict[str, Any]:
     """What an import job stores of its request. `names` are those of the files and folders that the owner chose."""
-    return {"title": limits.storable(limits.shorten(", ".join(sorted(set(names))), 120)), "import": asdict(options)}
+    return {
+        "title": limits.make_storable(limits.shorten(", ".join(sorted(set(names))), 120)),
+        "import": asdict(options),
+    }
 
 
 def store_report(report: Report, *, is_final: bool) -> dict[str, Any]:

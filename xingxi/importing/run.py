@@ -21,7 +21,7 @@ from xingxi.importing import formats
 from xingxi.importing.conversations.batches import ConversationBatches
 from xingxi.importing.documents.batches import DocumentBatches
 from xingxi.importing.documents.given import GivenFiles
-from xingxi.importing.documents.missing import find_missing, still_missing
+from xingxi.importing.documents.missing import find_missing, find_still_missing
 from xingxi.importing.documents.renames import Renames
 from xingxi.importing.formats.items import ImportItem, Skip
 from xingxi.importing.inputs.archives import Unpacking
@@ -130,7 +130,7 @@ class Import:
                 self.report.relations += entities.save_link(self.space, item)
 
     def _retire(self, missing: list[Imported], on_progress: Callable[[], None]) -> None:
-        for entry in still_missing(missing, self.mirrored):
+        for entry in find_still_missing(missing, self.mirrored):
             if not self.options.dry_run:
                 documents.mark_gone(entry)
             self.report.gone += 1

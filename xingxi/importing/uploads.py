@@ -49,7 +49,7 @@ def staged(space: Space, batch: UUID | str) -> list[str]:
 
 def find_import(space: Space, batch: UUID | str) -> Job | None:
     """Return the import that has taken a batch's files."""
-    return history.past_imports(space).filter(options__batch=str(batch)).order_by("pk").last()
+    return history.list_past_imports(space).filter(options__batch=str(batch)).order_by("pk").last()
 
 
 def start(space: Space, batch: UUID, options: Options) -> Job:

@@ -116,16 +116,16 @@ def open_backup(path: Path, within: Path | None = None) -> Iterator[tuple[Path, 
                 if manifest["format"] > FORMAT:
                     raise newer
                 database = Path(archive.extract(DATABASE, temporary))
-            if checksum(database) != manifest["sha256"] or schema.integrity_faults(database):
+            if checksum(database) != manifest["sha256"] or schema.find_integrity_faults(database):
                 raise damaged
-            if not schema.applied_migrations(database):
+            if not schema.list_applied_migrations(database):
                 raise damaged
             taken_at = datetime.fromisoformat(manifest["createdAt"]).astimezone(UTC)
         except schema.NewerError as error:
             raise newer from error
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError) as error:
             raise damaged from error
-        spaces, accounts = files.space_names(database), files.enabled_accounts(database)
+        spaces, accounts = files.list_space_names(database), files.list_enabled_accounts(database)
         yield database, Contents(taken_at, spaces, accounts, files.has_credentials(database))
 
 
@@ -159,13 +159,13 @@ def fill_postgres(copy: DataFolder) -> None:
     from spaces.db.postgres import server
 
     with Lock("start"):
-        if server.applied_migrations():
+        if server.list_applied_migrations():
             raise AppError(
                 f"{server.name()} is not empty. Name a new one in XINGXI_DATABASE_URL, so that nothing is "
                 "overwritten, or unset that to restore to SQLite. If you have just made it, a server or a command "
                 "has set it up since: stop every server, and make it again."
             )
-        if schema.known_migrations() - schema.applied_migrations(copy.database):
+        if schema.list_known_migrations() - schema.list_applied_migrations(copy.database):
             scratch.upgrade(copy)
         with write_lock():
             migrate(seed=False)

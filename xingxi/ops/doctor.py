@@ -41,7 +41,7 @@ class Finding:
 Findings = Iterator[Finding]
 
 
-def how_to_restore(folder: DataFolder) -> str:
+def explain_restoring(folder: DataFolder) -> str:
     newest = next((backup.path for backup in backups.list_backups(folder)), "FILE")
     return f"Restore a backup into a new folder: `{command('backup', 'restore', newest, '--to', 'FOLDER')}`."
 
@@ -55,8 +55,8 @@ def check_folder(folder: DataFolder) -> Findings:
         yield Finding(error.problem, error.fix)
     except (AppError, DatabaseError, OSError) as error:
         suspects = "XINGXI_DATABASE_URL, the server" if is_postgres() else "XINGXI_DATA_DIR"
-        yield Finding(str(error), f"Check {suspects} and the disk. If the data is damaged: {how_to_restore(folder)}")
-    if file := startup.unused_database(folder):
+        yield Finding(str(error), f"Check {suspects} and the disk. If the data is damaged: {explain_restoring(folder)}")
+    if file := startup.find_unused_database(folder):
         yield Finding(startup.TWO_DATABASES.format(file=file), startup.CHOOSE_A_DATABASE, is_fault=False)
     if folder.path.is_dir() and shutil.disk_usage(folder.path).free < LOW_SPACE:
         yield Finding("The disk has under 200 MB free.", "Free some space, such as old backups.", is_fault=False)
@@ -66,12 +66,12 @@ def check_integrity(folder: DataFolder) -> Findings:
     if is_postgres():
         from spaces.db.postgres import server
 
-        if names := ", ".join(server.unsafe_settings()):
+        if names := ", ".join(server.find_unsafe_settings()):
             problem = f"A crash may lose acknowledged writes, since PostgreSQL runs without {names}."
             yield Finding(problem, "Turn each on in postgresql.conf.", is_fault=False)
-    elif faults := schema.integrity_faults(folder.database):
+    elif faults := schema.find_integrity_faults(folder.database):
         mend = f"Run `{command('reindex')}`, which mends any index."
-        yield Finding(f"The database is damaged: {faults[0]}", f"{mend} If it cannot: {how_to_restore(folder)}")
+        yield Finding(f"The database is damaged: {faults[0]}", f"{mend} If it cannot: {explain_restoring(folder)}")
 
 
 def check_permissions(folder: DataFolder) -> Findings:
@@ -114,7 +114,7 @@ def check_model(_folder: DataFolder) -> Findings:
             yield Finding("No model is set, so there are no replies, compilation or summaries.", fix, is_fault=False)
     except AppError as error:
         yield Finding(str(error), fix)
-    if semantic.chosen() and (fault := semantic.fault()):
+    if semantic.get_choice() and (fault := semantic.get_fault()):
         yield Finding(fault, f"Run `{command('semantic', 'enable')}` again, or `{command('semantic', 'disable')}`.")
 
 

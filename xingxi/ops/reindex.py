@@ -15,5 +15,5 @@ def reindex(spaces: Iterable[Space]) -> int:
 
 def repair_damaged_pages() -> None:
     """If the file is damaged, empty its indexes, which marks a rebuild as due."""
-    if not is_postgres() and schema.integrity_faults(database := data_folder().database):
+    if not is_postgres() and schema.find_integrity_faults(database := data_folder().database):
         files.reset_indexes(database)

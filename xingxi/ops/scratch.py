@@ -56,11 +56,11 @@ def apply_only(wanted: set[Migration]) -> None:
 
 def main() -> None:
     django.setup()
-    from xingxi.ops import startup  # Models can be imported only now.
+    from xingxi.ops import database  # Models can be imported only now.
 
     wanted = {(app, name) for app, name in json.load(sys.stdin)}
     if not wanted or wanted == set(creation.list_all_migrations()):
-        startup.migrate(seed=False)
+        database.migrate(seed=False)
     else:
         apply_only(wanted)
     connection.close()

@@ -23,13 +23,13 @@ def prepare() -> None:
     make_writable(folder)
     # Taken before the first connection, or processes that start together migrate together.
     with Lock("start"):
-        applied = schema.own_migrations()
+        applied = schema.list_own_migrations()
         if is_postgres():
             database.note_database(folder)
         elif not applied:
             folder.path.chmod(0o700)
             files.create(folder.database)
-        if schema.known_migrations() - applied:
+        if schema.list_known_migrations() - applied:
             if applied:
                 from xingxi.ops import backups
 
@@ -40,7 +40,7 @@ def prepare() -> None:
         rebuilding.begin()
 
 
-def unused_database(folder: DataFolder) -> Path | None:
+def find_unused_database(folder: DataFolder) -> Path | None:
     """An SQLite file that PostgreSQL stands in for. Whatever is given only the folder still opens the file."""
     return folder.database if is_postgres() and os.path.exists(folder.database) else None  # noqa: PTH110
 
@@ -48,10 +48,10 @@ def unused_database(folder: DataFolder) -> Path | None:
 def is_upgrade_due() -> bool:
     """Whether the data is an earlier release's. What cannot be read is left for `prepare` to explain."""
     try:
-        applied = schema.own_migrations()
+        applied = schema.list_own_migrations()
     except (AppError, DatabaseError, OSError):
         return False
-    return bool(applied and schema.known_migrations() - applied)
+    return bool(applied and schema.list_known_migrations() - applied)
 
 
 def make_writable(folder: DataFolder) -> None:

@@ -31,7 +31,7 @@ class Surroundings:
 
 def load_surroundings(space: Space, owner: Record, source: str) -> Surroundings | None:
     """For an item's first quote from the source with this id, or else for its first of all."""
-    citations = quotes.in_context(owner, SURROUNDINGS).annotate(source_id=SOURCE_ID)
+    citations = quotes.get_context(owner, SURROUNDINGS).annotate(source_id=SOURCE_ID)
     citation = min(citations, key=lambda each: str(each.source_id) != source, default=None)
     if not citation or visibility.is_hidden(space, record := citation.version.record):
         return None
@@ -40,9 +40,9 @@ def load_surroundings(space: Space, owner: Record, source: str) -> Surroundings 
     turns = Message.objects.filter(record__thread=record.thread_id).order_by("record__position")
     earlier = turns.filter(record__position__lt=record.position).reverse()
     later = turns.filter(record__position__gt=record.position)
-    return Surroundings(citation, first_turns(earlier)[::-1], first_turns(later))
+    return Surroundings(citation, list_first_turns(earlier)[::-1], list_first_turns(later))
 
 
-def first_turns(turns: QuerySet[Message]) -> list[Message]:
+def list_first_turns(turns: QuerySet[Message]) -> list[Message]:
     """Each with its start as `text`, which is more than a page shows of it."""
     return list(turns.annotate(text=Left("record__current__body", TURN_LENGTH))[:TURNS])

@@ -24,7 +24,7 @@ class Note:
 
 def label(kind: str, key: str, text: str = "") -> str:
     """How a note names an item."""
-    return limits.storable(f"{kind} {key}" + (f" “{limits.shorten(text, 40)}”" if text else ""))
+    return limits.make_storable(f"{kind} {key}" + (f" “{limits.shorten(text, 40)}”" if text else ""))
 
 
 @dataclass(frozen=True)

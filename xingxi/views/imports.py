@@ -47,7 +47,7 @@ def start(request: HttpRequest, space: Space, batch: UUID) -> HttpResponse:
 
 @space_view("GET")
 def listing(request: HttpRequest, space: Space) -> HttpResponse:
-    page = paginate(history.past_imports(space), "created_at", request.GET.get("before"), 20)
+    page = paginate(history.list_past_imports(space), "created_at", request.GET.get("before"), 20)
     rows = [(job, history.load_report(job)) for job in page]
     return TemplateResponse(request, "xingxi/imports/list.html", {"page": page, "rows": rows})
 

@@ -4,7 +4,7 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
 from changes.recall import Recall
-from changes.state.states import distinct_changes
+from changes.state.states import deduplicate_changes
 from knowledge.recall.ranking import Found, recall_items
 from knowledge.sources import get_source
 from spaces.lib import limits
@@ -41,7 +41,7 @@ def search(request: HttpRequest, space: Space) -> HttpResponse:
     found = Found([], [])
     if query:
         found = recall_items(Recall(space, query), size + 1, scope, kinds=[only] if only else (), with_weak=True)
-    changes = distinct_changes([*(each for item in found.items[:size] for each in item.changes), *found.changes])
+    changes = deduplicate_changes([*(each for item in found.items[:size] for each in item.changes), *found.changes])
     # A change stands in its target's place, so it comes first when the target is what was asked for.
     leading = [each for each in changes if holds_every_word(each.old_title, query)]
     context = {

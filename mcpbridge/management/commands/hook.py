@@ -63,7 +63,7 @@ def answer_here(event: events.HostEvent, options: dict[str, Any]) -> str:
     # First, so that a private prompt leaves its mark even if the database cannot be used.
     if not (report := build_report(event, data_folder().path, captures=not options["no_capture"])):
         return ""
-    if schema.known_migrations() - schema.own_migrations():
+    if schema.list_known_migrations() - schema.list_own_migrations():
         raise AppError("The data had not been set up or upgraded yet. Any other command does that.")
     limit_wait(LOCK_SECONDS)
     with acting_as(people.for_command(options["user"])):

@@ -47,7 +47,7 @@ def name() -> str:
     return f"The database “{connection.settings_dict['NAME']}”"
 
 
-def applied_migrations() -> set[tuple[str, str]]:
+def list_applied_migrations() -> set[tuple[str, str]]:
     """The migrations that have been applied. A database that holds anything else is refused unwritten."""
     with session() as direct:
         if not (tables := {table for (table,) in direct.execute(TABLES)}):
@@ -59,7 +59,7 @@ def applied_migrations() -> set[tuple[str, str]]:
         return set(direct.execute("SELECT app, name FROM django_migrations"))
 
 
-def unsafe_settings() -> list[str]:
+def find_unsafe_settings() -> list[str]:
     """The server's settings that are off, and that an acknowledged write needs in order to last."""
     names = ["fsync", "full_page_writes", "synchronous_commit"]
     with session() as direct:

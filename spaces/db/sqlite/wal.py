@@ -19,7 +19,9 @@ TRY_SECONDS = 0.25
 def checkpoint_at_exit() -> None:
     """Leave all the data in the database file. SQLite does so only if its last connection is closed in good order."""
     with suppress(AppError, ImproperlyConfigured, OSError):
-        if _is_log_in_use() and schema.applied_migrations(data_folder().database):  # Any other file is left as it is.
+        if _is_log_in_use() and schema.list_applied_migrations(
+            data_folder().database
+        ):  # Any other file is left as it is.
             checkpoint()
 
 

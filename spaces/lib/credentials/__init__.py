@@ -4,7 +4,7 @@ from itertools import chain
 
 from spaces.lib.credentials import commands, labels, shapes
 from spaces.lib.credentials.values import MASK
-from spaces.lib.spans import Span, merged
+from spaces.lib.spans import Span, merge_spans
 
 __all__ = ["MASK", "find_spans", "holds_credential", "mask"]
 
@@ -29,4 +29,4 @@ def find_spans(text: str) -> list[Span]:
     """Where the credentials are, in order and apart."""
     # Lower case is searched far faster than a pattern can ignore case. Only İ would change its length.
     lowered = text.replace("İ", "i").lower()
-    return merged(chain(shapes.find(text), commands.find(text, lowered), labels.find(text, lowered)))
+    return merge_spans(chain(shapes.find(text), commands.find(text, lowered), labels.find(text, lowered)))

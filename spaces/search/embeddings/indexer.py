@@ -40,11 +40,13 @@ def enable(
     name = checked_name(folder or model)
     if folder and not Path(name).expanduser().is_dir():
         raise AppError(_("There is no such folder."))
-    name, old = str(Path(name).expanduser().resolve()) if folder else name, state.chosen()
-    choice = old if old and old.model == name and not state.fault() else state.Choice(name, bool(folder), uuid4().hex)
+    name, old = str(Path(name).expanduser().resolve()) if folder else name, state.get_choice()
+    choice = (
+        old if old and old.model == name and not state.get_fault() else state.Choice(name, bool(folder), uuid4().hex)
+    )
     embedder.obtain(choice, report)
     with write_transaction(None):
-        if choice != state.chosen():
+        if choice != state.get_choice():
             disable()
             preferences.put("semantic", asdict(choice))
 
@@ -83,7 +85,7 @@ def embed_new(choice: state.Choice) -> int:
         return 0
     vectors = embedder.load(choice).embed([join_title_and_text(passage) for passage in passages])
     with write_transaction(None):
-        if state.chosen() != choice:
+        if state.get_choice() != choice:
             return 0
         partitions = {get_partition_key(partition): partition for partition in Partition.objects.all()}
         # Spaces commit out of key order. With no write under way, the mark stops short of any passage that came late.
@@ -113,7 +115,7 @@ def complete_earlier(choice: state.Choice) -> int:
     cut = [pk for pk, text in texts.items() if len(text) > EARLIER_LENGTH or len(model.windows(text)) > 1]
     vectors = model.embed([texts[pk] for pk in cut])
     with write_transaction(None):
-        if state.chosen() != choice:
+        if state.get_choice() != choice:
             return 0
         Vector.objects.filter(pk__in=ids).update(windows=1)
         for pk, windows in zip(cut, vectors, strict=True):
@@ -122,7 +124,7 @@ def complete_earlier(choice: state.Choice) -> int:
 
 
 def embed_all() -> Iterator[int]:
-    while choice := state.chosen():
+    while choice := state.get_choice():
         with lock():
             count = embed_batch(choice)
         if not count:
@@ -133,7 +135,7 @@ def embed_all() -> Iterator[int]:
 def embed_waiting() -> None:
     """Embed new passages, unless another process is at it. The worker calls this again and again."""
     try:
-        while (choice := state.chosen()) and has_work() and not state.fault():
+        while (choice := state.get_choice()) and has_work() and not state.get_fault():
             with lock().if_free() as is_free:
                 if not is_free:
                     return

@@ -166,7 +166,7 @@ def similarities_to(choice: state.Choice, partition_ids: list[int], query: str) 
 
     A write in progress does not wait for it to load.
     """
-    if choice not in embedder.loaded and (connection.in_atomic_block or state.fault()):
+    if choice not in embedder.loaded and (connection.in_atomic_block or state.get_fault()):
         return None
     try:
         vectors = query_vectors(choice, query)

@@ -24,7 +24,7 @@ class Choice:
     generation: str  # new at each switching on, so that every process drops what it has cached
 
 
-def chosen() -> Choice | None:
+def get_choice() -> Choice | None:
     return Choice(**stored) if (stored := preferences.get("semantic")) else None
 
 
@@ -34,7 +34,7 @@ def missing_extra() -> str:
     return _("Embeddings need an extra package. Run `%(command)s`, then restart.") % {"command": install_embeddings()}
 
 
-def fault() -> str:
+def get_fault() -> str:
     return missing_extra() or str(preferences.get("semantic_fault").get("message", ""))
 
 
@@ -56,13 +56,13 @@ def unchecked() -> "QuerySet[Vector, int]":
     return Vector.objects.filter(windows=None).order_by("pk").values_list("pk", flat=True)
 
 
-def status() -> dict[str, Any]:
-    choice = chosen()
+def get_status() -> dict[str, Any]:
+    choice = get_choice()
     return {
         "enabled": bool(choice),
         "model": choice and choice.model,
         "embedded": Vector.objects.count(),
         "unchecked": unchecked().count(),
         "passages": Partition.objects.aggregate(total=Sum("passage_count", default=0))["total"],
-        "error": (choice and fault()) or None,
+        "error": (choice and get_fault()) or None,
     }

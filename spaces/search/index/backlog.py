@@ -23,7 +23,7 @@ ANSWER_BATCH = 150_000
 REMOVAL_BATCHES_JOINED = 4
 
 
-def span_batches(spans: list[Span]) -> list[list[Span]]:
+def batch_spans(spans: list[Span]) -> list[list[Span]]:
     return list(in_batches(spans, lambda span: span[1] - span[0]))
 
 
@@ -40,7 +40,7 @@ def catch_up(record_id: int) -> None:
     if not record.is_live:
         unindex(record)
     stored = list_indexed_starts(record)
-    for spans in span_batches([span for span in writer.split_record(record) if span[0] not in stored]):
+    for spans in batch_spans([span for span in writer.split_record(record) if span[0] not in stored]):
         passages = writer.build_passages(record, spans)
         with write_transaction(record):
             if not note_progress(record):

@@ -102,7 +102,7 @@ def rewrite(pairs: list[tuple[Passage, Passage]]) -> None:
     former = {}
     for old, new in pairs:
         new.pk, former[old.pk] = old.pk, old
-    for partition, group in writer.by_partition(new for _old, new in pairs):
+    for partition, group in writer.group_by_partition(new for _old, new in pairs):
         gained: postings.TermLists = defaultdict(list)
         lost: postings.TermLists = defaultdict(list)
         for new in group:

@@ -56,8 +56,8 @@ def build_passages(record: Record, spans: Iterable[Span]) -> list[Passage]:
 def add(passages: Sequence[Passage]) -> None:
     assign_slots(passages)
     bulk.insert(passages)
-    for partition, group in by_partition(passages):
-        postings.add(partition.pk, term_lists(group))
+    for partition, group in group_by_partition(passages):
+        postings.add(partition.pk, build_term_lists(group))
         resize(partition, group, +1)
 
 
@@ -72,7 +72,7 @@ def assign_slots(passages: Sequence[Passage]) -> None:
 
 
 def remove(passages: QuerySet[Passage]) -> None:
-    for partition, group in by_partition(passages.select_related("record")):
+    for partition, group in group_by_partition(passages.select_related("record")):
         postings.remove(partition.pk, {passage.pk for passage in group}, _count_terms(group))
         resize(partition, group, -1)
     passages.delete()
@@ -93,7 +93,7 @@ def refresh_opening(record: Record) -> None:
         add([new])
 
 
-def by_partition(passages: Iterable[Passage]) -> Iterator[tuple[Partition, list[Passage]]]:
+def group_by_partition(passages: Iterable[Passage]) -> Iterator[tuple[Partition, list[Passage]]]:
     groups = defaultdict(list)
     for passage in passages:
         groups[get_partition_key(passage.record)].append(passage)
@@ -106,7 +106,7 @@ def get_partition_key(row: Record | Partition) -> tuple[int, str, int | None]:
     return row.space_id, row.kind, row.private_to_id
 
 
-def term_lists(passages: list[Passage]) -> postings.TermLists:
+def build_term_lists(passages: list[Passage]) -> postings.TermLists:
     return postings.invert((passage.pk, analysis.index_terms(passage.heading + passage.words)) for passage in passages)
 
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from spaces.lib import limits
-from spaces.lib.sentences import sentences
+from spaces.lib.sentences import split_sentences
 from spaces.search.embeddings import state
 from spaces.search.index import analysis, vocabulary
 from spaces.search.index.partitions import SpaceIndex
@@ -20,7 +20,7 @@ from spaces.search.query.terms import (
     build_phrase_term,
     is_telling,
     names_no_subject,
-    weighted_terms,
+    weigh_terms,
 )
 from spaces.search.query.time.periods import Period, find_period
 
@@ -82,7 +82,7 @@ class Query:
 
     @cached_property
     def sentences(self) -> list[str]:
-        return [self.wording[start:end] for start, end in sentences(self.wording)]
+        return [self.wording[start:end] for start, end in split_sentences(self.wording)]
 
     @cached_property
     def questions(self) -> list[str]:
@@ -97,12 +97,12 @@ class Query:
     @cached_property
     def terms(self) -> dict[str, float]:
         """Each term, with how much of a word it is."""
-        return weighted_terms(self.wording)
+        return weigh_terms(self.wording)
 
     @cached_property
     def emphasis(self) -> dict[str, float]:
         """How much each term matters to the asker."""
-        asked = weighted_terms(" ".join(self.questions)) if len(self.questions) < len(self.sentences) else {}
+        asked = weigh_terms(" ".join(self.questions)) if len(self.questions) < len(self.sentences) else {}
         has_asides = sum(map(is_telling, asked)) >= WORDS_OF_A_SUBJECT
         return {
             term: (EVERYDAY_EMPHASIS if term in EVERYDAY_TERMS else 1)
@@ -143,7 +143,7 @@ class Query:
 
     @cached_property
     def embeddings(self) -> state.Choice | None:
-        return state.chosen() if self.by_meaning else None
+        return state.get_choice() if self.by_meaning else None
 
     def expand(self, index: SpaceIndex) -> dict[str, Expansion]:
         """Return the other terms by which a text can hold one of this query's, having looked all up in the index."""
@@ -159,7 +159,7 @@ class Query:
 
 def strip_question_words(text: str) -> str:
     rest = vocabulary.NOW_WORDS.sub(" ", vocabulary.SORT_OF_ANSWER.sub(" ", text))
-    return rest if rest == text or related.has_state(rest) or any(map(is_telling, weighted_terms(rest))) else text
+    return rest if rest == text or related.has_state(rest) or any(map(is_telling, weigh_terms(rest))) else text
 
 
 def check_query(text: str) -> str:

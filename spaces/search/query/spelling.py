@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from spaces.search.index import analysis, vocabulary
 from spaces.search.index.partitions import SpaceIndex
 from spaces.search.query.related import RELATED, Expansion
-from spaces.search.query.terms import content_words, is_telling
+from spaces.search.query.terms import extract_content_words, is_telling
 
 GUESS_SHARE = 0.6
 # The fewest characters that are completed or respelled. A sentence is held to more, since most of its words are right.
@@ -24,7 +24,7 @@ CYRILLIC = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 
 def guess_terms(index: SpaceIndex, text: str, *, is_sentence: bool) -> dict[str, Expansion]:
     """The space's terms that a text's words may have been meant for. Any keyword may be unfinished."""
-    if not (words := typed_words(text)):
+    if not (words := list_typed_words(text)):
         return {}
     counts = index.count(words.values())
     most = SELDOM_IN_A_SENTENCE if is_sentence else SELDOM
@@ -37,17 +37,17 @@ def guess_terms(index: SpaceIndex, text: str, *, is_sentence: bool) -> dict[str,
     for word in unfinished:
         if can_complete(word, margin):
             found |= dict.fromkeys(complete(index, word), words[word])
-            spellings |= dict.fromkeys(finished(word), words[word])
+            spellings |= dict.fromkeys(list_completions(word), words[word])
     for word in doubted:
         if len(word) >= SHORTEST_SLIP + margin:
-            spellings |= dict.fromkeys(respelled(word), words[word])
+            spellings |= dict.fromkeys(list_respellings(word), words[word])
     found |= {term: spellings[term] for term in index.count(spellings)}
     return {term: Expansion(typed, GUESS_SHARE, is_guess=True) for term, typed in found.items()}
 
 
-def typed_words(text: str) -> dict[str, str]:
+def list_typed_words(text: str) -> dict[str, str]:
     """Each word of a spaced script, folded and joined, with its term."""
-    words = [word for word in content_words(text) if word[0].isalnum() and not analysis.RUN.match(word)]
+    words = [word for word in extract_content_words(text) if word[0].isalnum() and not analysis.RUN.match(word)]
     return {analysis.folded(analysis.joined(word)): analysis.stems(word).partition(" ")[0] for word in words}
 
 
@@ -65,14 +65,14 @@ def complete(index: SpaceIndex, start: str) -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def finished(start: str) -> set[str]:
+def list_completions(start: str) -> set[str]:
     """The stems of the words that a start may become, where it already runs into their ending, as "runni" does."""
     cuts = range(max(SHORTEST_START, len(start) - 6), len(start) + 1)
     return analysis.stem_all([start[:at] + end for at in cuts for end in ENDINGS if end.startswith(start[at:])])
 
 
 @lru_cache(maxsize=64)
-def respelled(word: str) -> set[str]:
+def list_respellings(word: str) -> set[str]:
     """The stems of the words that differ by a letter missing, added, wrong, or swapped with the next."""
     if not word.isalpha() or len(word) > LONGEST_SLIP:
         return set()
@@ -86,5 +86,5 @@ def respelled(word: str) -> set[str]:
 
 def resembles(word: str, term: str) -> bool:
     """Whether a term could be a guess for a typed word."""
-    is_longer = can_complete(word) and (term.startswith(word) or term in finished(word))
-    return is_longer or (len(word) >= SHORTEST_SLIP and term in respelled(word))
+    is_longer = can_complete(word) and (term.startswith(word) or term in list_completions(word))
+    return is_longer or (len(word) >= SHORTEST_SLIP and term in list_respellings(word))

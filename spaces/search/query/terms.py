@@ -22,7 +22,7 @@ WORK_WORDS = re.compile(
 )
 
 
-def content_words(text: str) -> list[str]:
+def extract_content_words(text: str) -> list[str]:
     """The words as they were typed, without those that only make it a question, unless there are no others."""
     words = analysis.TOKEN.findall(unicodedata.normalize("NFKC", text))
     # Capitals tell a name from a function word: "IT", "US".
@@ -30,23 +30,23 @@ def content_words(text: str) -> list[str]:
     return kept if any(word not in analysis.BREAKS for word in kept) else words
 
 
-def content_tokens(text: str) -> list[str]:
+def extract_content_tokens(text: str) -> list[str]:
     """Those words, analysed."""
-    content = CHINESE_QUESTION_WORDS.sub(" ", analysis.analyse(" ".join(content_words(text))))
-    return without_breaks(content) or without_breaks(analysis.analyse(text))
+    content = CHINESE_QUESTION_WORDS.sub(" ", analysis.analyse(" ".join(extract_content_words(text))))
+    return strip_breaks(content) or strip_breaks(analysis.analyse(text))
 
 
 def is_acronym(word: str, text: str) -> bool:
     return word in ("IT", "US", "WHO") and not text.isupper()
 
 
-def without_breaks(analysed: str) -> list[str]:
+def strip_breaks(analysed: str) -> list[str]:
     return [token for token in analysed.split() if token not in ".?"]
 
 
 def find_compounds(text: str) -> dict[str, str]:
     """For each term that a text has only as part of a compound, that compound's term."""
-    words = [analysis.analyse(word).split() for word in content_words(text)]
+    words = [analysis.analyse(word).split() for word in extract_content_words(text)]
     alone = {whole for whole, *_parts in words}
     # "v3.1.2" has "3.1.2" as a second whole, which is the one that other texts will share.
     return {
@@ -62,9 +62,9 @@ def is_dotted(term: str) -> bool:
     return bool(DOTTED.fullmatch(term))
 
 
-def weighted_terms(text: str) -> dict[str, float]:
+def weigh_terms(text: str) -> dict[str, float]:
     terms = {}
-    for token in content_tokens(text):
+    for token in extract_content_tokens(text):
         if not analysis.RUN.match(token) or len(token) == 1:
             terms[token] = 1.0 if is_wordlike(token) else FUNCTION_WEIGHT
             continue
@@ -83,10 +83,10 @@ def is_telling(term: str) -> bool:
     return len(term) > 1 and term not in EVERYDAY_TERMS and term not in FUNCTION_WORDS and is_wordlike(term)
 
 
-def required_terms(text: str) -> set[str]:
+def extract_required_terms(text: str) -> set[str]:
     """The terms that a text holds if it has every word of the query."""
     terms = set()
-    for token in content_tokens(text):
+    for token in extract_content_tokens(text):
         if not analysis.RUN.match(token):
             terms.add(token)
             continue
@@ -97,25 +97,25 @@ def required_terms(text: str) -> set[str]:
 
 
 def holds_every_word(text: str, query: str) -> bool:
-    required = required_terms(query)
+    required = extract_required_terms(query)
     return bool(required) and required <= analysis.index_terms(analysis.analyse(text))
 
 
 def build_phrase_term(phrase: str) -> str:
     """What to look for in analysed text to find some words side by side. Chinese may go on with no space."""
-    words = " ".join(without_breaks(analysis.analyse(phrase)))
+    words = " ".join(strip_breaks(analysis.analyse(phrase)))
     before, after = ("" if analysis.RUN.match(edge) else " " for edge in (words[:1], words[-1:]))
     return f"{before}{words}{after}"
 
 
 def names_no_subject(text: str) -> bool:
     """Whether a question has no subject, as "What did we talk about last week?" has none without its time."""
-    return not without_breaks(strip_speech_words(text))
+    return not strip_breaks(strip_speech_words(text))
 
 
 def names_only_work(text: str) -> bool:
     """Whether a question has no subject but work in general, as "Which bugs did we fix?" has none."""
-    return not without_breaks(WORK_WORDS.sub(" ", strip_speech_words(text)))
+    return not strip_breaks(WORK_WORDS.sub(" ", strip_speech_words(text)))
 
 
 def strip_speech_words(text: str) -> str:

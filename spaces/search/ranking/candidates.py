@@ -65,9 +65,9 @@ class CandidateSet:
 
     def _rank_batches(self) -> Iterator[list[int]]:
         if self.terms:
-            from spaces.search.ranking.first_pass import ranked_batches  # numpy would slow every start.
+            from spaces.search.ranking.first_pass import rank_in_batches  # numpy would slow every start.
 
-            yield from ranked_batches(self.index, self.terms, self.scorer.weights, self.size)
+            yield from rank_in_batches(self.index, self.terms, self.scorer.weights, self.size)
 
     def _get_expansion(self, term: postings.Term) -> Expansion:
         """Return the query's term that a term is, or expands."""

@@ -19,7 +19,7 @@ REFERS_BACK = re.compile(
 )
 
 
-def neighbour_slots(candidates: list[Candidate]) -> set[int]:
+def list_neighbour_slots(candidates: list[Candidate]) -> set[int]:
     """The places around the best messages that are not candidates yet."""
     seeds = sorted(candidates, key=lambda candidate: -candidate.score)[:SEEDS]
     return {seed.slot - distance for seed in seeds for distance in DISTANCES} - {each.slot for each in candidates}
@@ -29,8 +29,8 @@ def add_context(candidates: list[Candidate], neighbours: list[Candidate], scorer
     """Rescore candidates by their conversations, and add the neighbours that match or carry on from a match."""
     by_slot = {candidate.slot: candidate for candidate in [*neighbours, *candidates]}
     matches = {slot: candidate for slot, candidate in by_slot.items() if scorer.is_match(candidate)}
-    sessions = session_scores(list(matches.values()))
-    firsts = first_mentions(matches)
+    sessions = score_sessions(list(matches.values()))
+    firsts = find_first_mentions(matches)
     kept = []
     for slot, candidate in by_slot.items():
         previous = matches.get(slot - 1)
@@ -38,14 +38,14 @@ def add_context(candidates: list[Candidate], neighbours: list[Candidate], scorer
             if not previous or not ("?" in previous.words or REFERS_BACK.match(candidate.words)):
                 continue
             candidate.by_context = True
-        candidate.borrowed = borrowed(candidate, matches)
+        candidate.borrowed = borrow_terms(candidate, matches)
         candidate.score += sum(candidate.borrowed.values()) + SESSION_SHARE * sessions[candidate.thread_id]
         candidate.score += FIRST_MENTION * firsts.get(slot, 0)
         kept.append(candidate)
     return kept
 
 
-def borrowed(candidate: Candidate, matches: dict[int, Candidate]) -> dict[str, float]:
+def borrow_terms(candidate: Candidate, matches: dict[int, Candidate]) -> dict[str, float]:
     best: dict[str, float] = {}
     for distance in DISTANCES:
         if not (neighbour := matches.get(candidate.slot + distance)):
@@ -59,7 +59,7 @@ def borrowed(candidate: Candidate, matches: dict[int, Candidate]) -> dict[str, f
     return best
 
 
-def first_mentions(matches: dict[int, Candidate]) -> dict[int, float]:
+def find_first_mentions(matches: dict[int, Candidate]) -> dict[int, float]:
     """By slot, the gains of the terms that no earlier match in the same conversation has."""
     said: dict[int, set[str]] = defaultdict(set)
     firsts = {}
@@ -70,7 +70,7 @@ def first_mentions(matches: dict[int, Candidate]) -> dict[int, float]:
     return firsts
 
 
-def session_scores(matches: list[Candidate]) -> dict[int | None, float]:
+def score_sessions(matches: list[Candidate]) -> dict[int | None, float]:
     """How much of the query each conversation holds, anywhere in it."""
     best: dict[int | None, dict[str, float]] = defaultdict(dict)
     for candidate in matches:

@@ -17,7 +17,7 @@ POSTINGS_BUDGET = 16_000
 WIDENING = 8
 
 
-def ranked_batches(index: KindIndex, terms: list[Term], weights: dict[str, float], size: int) -> Iterator[list[int]]:
+def rank_in_batches(index: KindIndex, terms: list[Term], weights: dict[str, float], size: int) -> Iterator[list[int]]:
     """Passage ids, likeliest first. If the caller keeps asking, it goes on until it has given every match."""
     terms = sorted(terms, key=lambda term: term.passages)
     budget, total = POSTINGS_BUDGET, sum(term.passages for term in terms)

@@ -45,7 +45,7 @@ def pick_best(candidates: list[Candidate], limit: int, *, once: bool) -> list[Ca
 
 
 def _weigh_as_messages(candidates: list[Candidate], candidate_set: CandidateSet) -> list[Candidate]:
-    neighbours = candidate_set.score_slots(context.neighbour_slots(candidates))
+    neighbours = candidate_set.score_slots(context.list_neighbour_slots(candidates))
     candidates = context.add_context(candidates, neighbours, candidate_set.scorer)
     priors.weigh_messages(candidates, candidate_set.query.text)
     if candidate_set.query.asks_about_now:

@@ -14,7 +14,7 @@ from spaces.search.index.partitions import SpaceIndex
 from spaces.search.index.vocabulary import CHINESE_FUNCTION_CHARACTERS
 from spaces.search.query import Query
 from spaces.search.query.related import Expansion
-from spaces.search.query.terms import EVERYDAY_TERMS, content_tokens, find_compounds, is_dotted, is_wordlike
+from spaces.search.query.terms import EVERYDAY_TERMS, extract_content_tokens, find_compounds, is_dotted, is_wordlike
 from spaces.search.ranking.scoring import rarity
 
 # Imagined passages that hold no word of the query. Without them, every word of a small space would seem common.
@@ -60,7 +60,7 @@ class StrengthScorer:
         return min(measured, EVERYDAY_RARITY) if term in EVERYDAY_TERMS else measured
 
     def split_units(self, text: str) -> list[Unit]:
-        units = [unit for token in dict.fromkeys(content_tokens(text)) for unit in self.split_token(token)]
+        units = [unit for token in dict.fromkeys(extract_content_tokens(text)) for unit in self.split_token(token)]
         return [self.expand_unit(unit) | unit for unit in units]
 
     def expand_unit(self, unit: Unit) -> Unit:

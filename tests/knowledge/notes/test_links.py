@@ -4,7 +4,7 @@ from bs4 import BeautifulSoup
 from knowledge import sources
 from knowledge.models import NoteLink, Source, SourceName
 from knowledge.notes import backlog, index
-from knowledge.notes.links import find_backlinks, linked_pairs
+from knowledge.notes.links import find_backlinks, list_linked_pairs
 from tests.support import make
 from tests.support.vault import note, retire
 
@@ -54,7 +54,7 @@ def test_the_page_the_backlinks_and_the_sky_agree_on_where_a_link_leads(owner, s
     opened = [anchor["href"].partition("?")[0] for anchor in article.select("[href^='/']")]
     assert opened == [make.url("source", space, end) for end in ends]
     assert [source for source in vault.values() if linking_titles(source)] == ends
-    assert linked_pairs(space) == {(here.pk, end.pk) for end in ends}
+    assert list_linked_pairs(space) == {(here.pk, end.pk) for end in ends}
 
 
 def test_links_follow_notes_that_arrive_change_and_go(space):
@@ -89,4 +89,4 @@ def test_the_worker_indexes_stored_sources_once(space):
     backlog.catch_up_everywhere()
     index.index(space, read_meanwhile)
     assert {source.title: source.is_note for source in Source.objects.of(space)} == {"A": True, "B": True, "C": False}
-    assert len(linked_pairs(space)) == NoteLink.objects.count() == 2
+    assert len(list_linked_pairs(space)) == NoteLink.objects.count() == 2

@@ -3,7 +3,7 @@ from bs4 import BeautifulSoup
 
 from knowledge.notes import index
 from knowledge.notes.links import find_backlinks
-from knowledge.notes.plain import plain_text, without_front_matter
+from knowledge.notes.plain import strip_front_matter, to_plain_text
 from tests.support import make
 from tests.support.vault import note
 
@@ -25,12 +25,12 @@ def snippets(owner, space, query):
     ],
 )
 def test_markdown_is_taken_out_and_code_is_kept(written, read):
-    assert plain_text(written).split() == read.split()
+    assert to_plain_text(written).split() == read.split()
 
 
 def test_properties_that_outlast_a_passage_are_left_out_and_a_rule_is_not_taken_for_them():
-    assert without_front_matter("---\ntags: [a", is_whole=False) == ""
-    assert without_front_matter("---\nText", is_whole=True) == "---\nText"
+    assert strip_front_matter("---\ntags: [a", is_whole=False) == ""
+    assert strip_front_matter("---\nText", is_whole=True) == "---\nText"
 
 
 @pytest.mark.parametrize("is_indexed", [True, False])

@@ -2,7 +2,7 @@ import pytest
 
 from knowledge.memories.queries import list_library
 from spaces.lib.errors import AppError
-from spaces.search.highlight import matches, snippet
+from spaces.search.highlight import cut_snippet, find_matches
 from tests.support import make
 
 TASK = "周五前重跑sync-job并核对发票抬头"
@@ -84,8 +84,8 @@ def test_a_query_past_the_limit_is_refused(space):
 
 def test_matches_are_marked_in_their_original_form():
     text = "😀 Running 發票"
-    assert [text[start:end] for start, end in matches(text, "run 发票")] == ["Running", "發票"]
-    assert snippet("x " * 200 + "<b>run</b>", "run", 30).endswith("&lt;b&gt;<mark>run</mark>&lt;/b&gt;")
+    assert [text[start:end] for start, end in find_matches(text, "run 发票")] == ["Running", "發票"]
+    assert cut_snippet("x " * 200 + "<b>run</b>", "run", 30).endswith("&lt;b&gt;<mark>run</mark>&lt;/b&gt;")
 
 
 @pytest.mark.parametrize(("wanted", "query"), [("v2.4.1", "2.4.1"), ("10.2.4.1:80", "10.2.4.1"), ("2.41", "2.41")])

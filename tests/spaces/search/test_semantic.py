@@ -42,7 +42,7 @@ def test_meaning_is_found_and_every_promise_holds(space, outsider, model_folder)
     make.said(outsider, "Their puppy")
     assert make.recalled(space, "dog") == []
     indexer.enable(folder=model_folder)
-    assert fill() == state.status()["passages"] == state.status()["embedded"]
+    assert fill() == state.get_status()["passages"] == state.get_status()["embedded"]
     assert (make.recalled(space, "dog"), make.quotes(space, "dog")) == ([memory.body], [message.body])
     assert make.recalled(space, "quantum chromodynamics") == []
     make.change(memory, "It went to live on a farm")
@@ -133,7 +133,7 @@ def short_sighted(model_folder, tmp_path):
 )
 def test_windows_cover_a_text_and_each_is_read_whole(db, short_sighted, text):
     indexer.enable(folder=short_sighted)
-    model, reached = embedder.load(state.chosen()), 0
+    model, reached = embedder.load(state.get_choice()), 0
     assert model.windows("A short text") == ["A short text"]
     for window in model.windows(text):
         assert not model.model.model.tokenizer.encode(window).overflowing
@@ -156,20 +156,20 @@ def test_an_earlier_releases_vectors_answer_and_are_redone_where_cut(space, shor
     for text in ("Volcanoes erupt", "Taxes are due in April. " * 20 + PUPPY * 2, "Tea is brewed. " * 30):
         make.source(space, text)
     indexer.enable(folder=short_sighted)
-    choice, partition = state.chosen(), space.partitions.get()
+    choice, partition = state.get_choice(), space.partitions.get()
     with monkeypatch.context() as earlier:
         earlier.setattr(embedder.Embedder, "windows", lambda _self, text: [text])
         fill()
     Vector.objects.update(windows=None)
     whole = Vector.objects.earliest("pk")
     assert (make.passages(space, "lava"), make.passages(space, "dog")) == (["Volcanoes erupt"], [])
-    assert (state.status()["embedded"], state.status()["unchecked"]) == (3, 3)
+    assert (state.get_status()["embedded"], state.get_status()["unchecked"]) == (3, 3)
 
     monkeypatch.setattr(indexer, "BATCH", 2)
     next(indexer.embed_all())
-    assert (len(make.passages(space, "dog")), state.status()["unchecked"]) == (1, 1)
+    assert (len(make.passages(space, "dog")), state.get_status()["unchecked"]) == (1, 1)
     indexer.embed_waiting()
-    assert state.status()["unchecked"] == 0
+    assert state.get_status()["unchecked"] == 0
     assert Vector.objects.filter(pk=whole.pk, vector=whole.vector, windows=1).exists()
     running = similarity.similarities_to(choice, [partition.pk], "dog")
     similarity.get_matrix.cache_clear()
@@ -203,7 +203,7 @@ def test_the_page_follows_a_download_and_says_why_one_failed(owner, space, model
         owner.post(url, {"model": "harbour/small"})
         background.latest.join()
         assert "answered with HTTP 403" in owner.get(url).text
-        assert state.chosen() is None
+        assert state.get_choice() is None
 
         hub.status = 200
         hub.may_finish.clear()
@@ -218,4 +218,4 @@ def test_the_page_follows_a_download_and_says_why_one_failed(owner, space, model
     assert "passages embedded" in owner.get(url).text
     indexer.disable()
     indexer.enable("harbour/small")  # The hub has gone, and is not needed.
-    assert state.chosen().model == "harbour/small"
+    assert state.get_choice().model == "harbour/small"

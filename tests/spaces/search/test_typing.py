@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from knowledge.memories.queries import list_library
-from spaces.search.highlight import snippet
+from spaces.search.highlight import cut_snippet
 from tests.support import make
 
 COMMIT = "5591730ab04e1c77d2f3a9b8e6c04d1f2a3b4c5d"
@@ -36,7 +36,7 @@ def test_every_search_finds_a_near_word(owner, space, text, query):
 
     assert make.recalled(space, query) == recalled(space, query) == [text]
     assert (list(list_library(space, query=query)), on_map[0]) == ([memory], make.id_of(memory))
-    assert "<mark>" in snippet(text, query, 200)
+    assert "<mark>" in cut_snippet(text, query, 200)
 
 
 @pytest.mark.parametrize(

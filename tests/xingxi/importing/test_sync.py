@@ -15,7 +15,7 @@ from spaces.models.actor import AGENT
 from tests.support import make
 from tests.xingxi.importing.exports import lines
 from xingxi.importing.documents import renames
-from xingxi.importing.inputs.files import files_under, on_disk
+from xingxi.importing.inputs.files import on_disk, walk_files
 from xingxi.importing.report import Options
 from xingxi.importing.run import Import
 from xingxi.review import inbox
@@ -33,7 +33,7 @@ def vault(tmp_path):
 
 
 def sync(space, folder, *, mirror=True, progress=lambda *_: None, **options):
-    return Import(space, Options(**options), [folder] if mirror else []).run(list(files_under([folder])), progress)
+    return Import(space, Options(**options), [folder] if mirror else []).run(list(walk_files([folder])), progress)
 
 
 def counts(report):
@@ -356,4 +356,4 @@ def test_a_renamed_note_lists_the_memories_that_cite_its_earlier_text(space, vau
     (vault / "Gate.md").rename(vault / "Lodge.md")
     sync(space, vault)
 
-    assert list(sources.memories_citing(note(space, "Lodge"))) == [memory]
+    assert list(sources.list_citing_memories(note(space, "Lodge"))) == [memory]

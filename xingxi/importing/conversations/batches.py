@@ -43,7 +43,7 @@ class ConversationBatches:
                 return
             seen.update(turn.id for turn in turns)
         first_words = next((turn.text for turn in turns if turn.role == "user"), "")
-        title = self._mask(conversation.title).strip() or limits.title_from(first_words)
+        title = self._mask(conversation.title).strip() or limits.derive_title(first_words)
         title = limits.shorten(title, limits.SESSION_TITLE)
         turns = [self._mask_turn(turn) for turn in turns]
         if conversation.identity in self.waiting:
@@ -80,7 +80,7 @@ class ConversationBatches:
                     self.attachments.add(document, identity)
 
     def _without_withheld(self, place: str, conversation: Conversation) -> Conversation:
-        storable = withheld.storable_turns(conversation.turns, list(self.space.pauses.all()))
+        storable = withheld.select_storable_turns(conversation.turns, list(self.space.pauses.all()))
         if storable == conversation.turns:
             return conversation
         self.report.skip(place, _("Private text, or turns made while hooks were paused, were left out."))

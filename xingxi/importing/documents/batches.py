@@ -133,7 +133,7 @@ class DocumentBatches:
             self.on_progress()
 
     def _save_or_hold(self, document: Document) -> None:
-        if not self.renames or documents.known_entry(self.space, document):
+        if not self.renames or documents.find_known_entry(self.space, document):
             self._save(document)
         elif moved_from := self.renames.pair_by_text(document):
             self._save(document, moved_from)
@@ -143,7 +143,7 @@ class DocumentBatches:
     def _save(self, document: Document, moved_from: Imported | None = None) -> None:
         if not moved_from:
             document = self.namesakes.identify(document)
-        document = self.copies.keep_apart(document, moved_from or documents.known_entry(self.space, document))
+        document = self.copies.keep_apart(document, moved_from or documents.find_known_entry(self.space, document))
         outcome = self.preview(document)
         if not self.options.dry_run:
             documents.save(self.space, document, moved_from)

@@ -10,7 +10,7 @@ from spaces.db.lists import any_of
 from spaces.lib import limits
 from spaces.models import Imported, Space
 from xingxi.importing import formats
-from xingxi.importing.inputs.files import paths_under
+from xingxi.importing.inputs.files import walk_paths
 from xingxi.importing.report import Report
 
 
@@ -42,7 +42,7 @@ class Listing:
         if folder not in self.names:
             path = self.root.joinpath(*folder)
             try:
-                self.names[folder] = {limits.storable(each.name): each.name for each in path.iterdir()}
+                self.names[folder] = {limits.make_storable(each.name): each.name for each in path.iterdir()}
             except NotADirectoryError:
                 self.names[folder] = {}
             except OSError:
@@ -52,12 +52,12 @@ class Listing:
 
 def get_path_prefix(folder: Path) -> str:
     """How the stored path of everything in a folder begins."""
-    return limits.storable(str(folder)).rstrip(os.sep) + os.sep
+    return limits.make_storable(str(folder)).rstrip(os.sep) + os.sep
 
 
 def is_available(root: Path) -> bool:
     """Whether a folder has anything to import. The mount point of an unplugged disk is missing, or empty."""
-    return any(map(formats.is_importable, paths_under([root])))
+    return any(map(formats.is_importable, walk_paths([root])))
 
 
 def find_missing(space: Space, roots: Sequence[Path], report: Report) -> list[Imported]:
@@ -72,7 +72,7 @@ def find_missing(space: Space, roots: Sequence[Path], report: Report) -> list[Im
     return list(space.imported.filter(pk__in=any_of(keys)).order_by("file"))
 
 
-def still_missing(entries: Iterable[Imported], roots: Sequence[Path]) -> list[Imported]:
+def find_still_missing(entries: Iterable[Imported], roots: Sequence[Path]) -> list[Imported]:
     """Look again, since an import takes time, in which a file can come back or a disk be unplugged."""
     listings = [Listing(root) for root in roots]
     lacking = [(entry, listing) for entry in entries for listing in listings if listing.lacks(entry.file)]

@@ -106,7 +106,7 @@ class Namesakes:
         return closest[0] if best >= SIMILARITY and is_clear else None
 
     def _compare(self, document: Document, stored: _StoredFile) -> float:
-        source = documents.current_source(self.space, stored.path)
+        source = documents.find_current_source(self.space, stored.path)
         if not source:
             return 0
         if source.body == document.body:

@@ -28,7 +28,9 @@ def list_uploads(mapping: Json) -> dict[str, str]:
     """The names of the files that were uploaded on any branch, by their ids."""
     details = ((node.get("message") or {}).get("metadata") or {} for node in mapping.values())
     files = (file for each in details for file in each.get("attachments") or () if isinstance(file, dict))
-    return {str(file.get("id")): PureWindowsPath(limits.storable(str(file.get("name") or ""))).name for file in files}
+    return {
+        str(file.get("id")): PureWindowsPath(limits.make_storable(str(file.get("name") or ""))).name for file in files
+    }
 
 
 def is_chat(message: Json) -> bool:

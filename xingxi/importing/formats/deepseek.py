@@ -9,7 +9,9 @@ CITATION = re.compile(r" ?(?:\[(?:citation|reference):\d+\])+(?!\w)|\[(?:citatio
 
 
 def parse(entry: Json) -> Conversation:
-    messages = visible_nodes(entry["mapping"], None, "inserted_at") if "mapping" in entry else visible_messages(entry)
+    messages = (
+        visible_nodes(entry["mapping"], None, "inserted_at") if "mapping" in entry else list_visible_messages(entry)
+    )
     turns = [
         (f"{key}:{role}", role, read_text(message, fragment_type), message.get("inserted_at"))
         for key, message in messages
@@ -37,7 +39,7 @@ def is_session(entry: Json) -> bool:
     return "messages" in entry and ("current_message_id" in entry or any("fragments" in m for m in entry["messages"]))
 
 
-def visible_messages(session: Json) -> list[tuple[str, Json]]:
+def list_visible_messages(session: Json) -> list[tuple[str, Json]]:
     """The branch that ends in the current message, or else in the one with the highest id."""
     messages = {str(each["id"]): each for each in sorted(session["messages"], key=lambda each: int(each["id"]))}
     parents = {key: str(message.get("parent_id")) for key, message in messages.items()}

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from chat.capture.host_text import own_words
+from chat.capture.host_text import extract_user_words
 from chat.turns import Conversation
 from spaces.lib import limits
 from spaces.lib.errors import AppError
@@ -20,16 +20,16 @@ class SubagentLogError(AppError):
 
 
 def unreadable(name: Any) -> Skip:
-    return Skip(limits.storable(str(name)[:40]), _("It is not a conversation in a known form."))
+    return Skip(limits.make_storable(str(name)[:40]), _("It is not a conversation in a known form."))
 
 
 def keep_own_words(role: str, texts: Iterable[str]) -> list[str]:
     """A message's blocks of text, without what the host put in the person's mouth."""
-    return list(filter(None, map(own_words if role == "user" else str.strip, texts)))
+    return list(filter(None, map(extract_user_words if role == "user" else str.strip, texts)))
 
 
 def host_log(
     host: str, session_id: Any, turns: Iterable[RawTurn], *, title: Any, repository: Any, started: Any = None
 ) -> Conversation:
-    place = limits.storable(repository.strip()) if isinstance(repository, str) else ""
+    place = limits.make_storable(repository.strip()) if isinstance(repository, str) else ""
     return replace(conversation(host, session_id, title, started, turns), repository=place, is_host_log=True)

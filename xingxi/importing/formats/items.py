@@ -38,8 +38,8 @@ def document(
     if not body.strip():
         raise AppError(" ".join([_("The file has no text."), *(gap.reason for gap in gaps)]))
     own = title if isinstance(title, str) and title.strip() else file.name.stem
-    shown = limits.shorten(limits.storable(own), limits.TITLE) or limits.title_from(body)
-    return Document(file.path, shown, limits.storable(body), sections or [], gaps=list(gaps))
+    shown = limits.shorten(limits.make_storable(own), limits.TITLE) or limits.derive_title(body)
+    return Document(file.path, shown, limits.make_storable(body), sections or [], gaps=list(gaps))
 
 
 def with_skips(read: Document) -> Iterator[ImportItem]:

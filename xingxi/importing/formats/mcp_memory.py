@@ -31,7 +31,7 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
         except MALFORMED:
             yield Skip(f"#{number}", _("It is not an entity or a relation."))
     for name, text in entities.items():
-        yield Entity(Document(f"{file.path}#{name}", name, limits.storable("\n".join(text))))
+        yield Entity(Document(f"{file.path}#{name}", name, limits.make_storable("\n".join(text))))
     for link in links:
         if link.source != link.target and link.source in entities and link.target in entities:
             yield link
@@ -42,4 +42,4 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
 def read_name(value: Any, limit: int = limits.TITLE) -> str:
     if not value.strip():
         raise ValueError("blank name")
-    return limits.shorten(limits.storable(value), limit)
+    return limits.shorten(limits.make_storable(value), limit)

@@ -68,27 +68,27 @@ def conversation(service: str, original_id: Any, title: Any, started: Any, raw: 
     turns = {}
     for position, (turn_id, role, text, own_time) in enumerate(said):
         at = own_time or at
-        key = limits.storable(str(turn_id or position))[: limits.REFERENCE]
-        turns[key] = Turn(key, role, limits.storable(text), at, has_own_id=bool(turn_id))
+        key = limits.make_storable(str(turn_id or position))[: limits.REFERENCE]
+        turns[key] = Turn(key, role, limits.make_storable(text), at, has_own_id=bool(turn_id))
     opening = repr((read_time(started), [turn.text for turn in turns.values()][:1]))
     identity = f"{service} {original_id or hashlib.sha256(opening.encode()).hexdigest()[:16]}"
-    return Conversation(limits.storable(identity), limits.storable(str(title or "")), list(turns.values()))
+    return Conversation(limits.make_storable(identity), limits.make_storable(str(title or "")), list(turns.values()))
 
 
 def attachments(owner: str, raw: Iterable[tuple[Any, Any, Any]]) -> list[Document]:
     """Documents from the id, name and text of each thing that is attached to a conversation or a project."""
     return [
         Document(
-            limits.storable(f"{owner}/{key}"),
-            choose_title(limits.storable(str(name or "")), body),
+            limits.make_storable(f"{owner}/{key}"),
+            choose_title(limits.make_storable(str(name or "")), body),
             body,
             channel=Source.Channel.ATTACHMENT,
         )
         for key, name, text in raw
-        if (body := limits.storable(normalize_newlines(text or "")).strip())
+        if (body := limits.make_storable(normalize_newlines(text or "")).strip())
     ]
 
 
 def choose_title(name: str, body: str) -> str:
     """A paste has no name. Its first line is masked before it is cut, since half a credential is not recognised."""
-    return limits.shorten(name, limits.TITLE) or limits.title_from(credentials.mask(body.partition("\n")[0])[0])
+    return limits.shorten(name, limits.TITLE) or limits.derive_title(credentials.mask(body.partition("\n")[0])[0])

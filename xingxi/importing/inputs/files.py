@@ -73,7 +73,7 @@ class InputFile:
             return stream.read()
 
     def text(self) -> str:
-        return limits.storable(normalize_newlines(decode(self.read(), self.encoding, self.on_guess)))
+        return limits.make_storable(normalize_newlines(decode(self.read(), self.encoding, self.on_guess)))
 
 
 def decode(data: bytes, named: str = "", on_guess: Callable[[str], None] = lambda _encoding: None) -> str:
@@ -114,7 +114,7 @@ def from_stream(stream: IO[bytes], title: str) -> InputFile:
 
 def on_disk(path: Path, shown_as: str | None = None) -> InputFile:
     status, location = path.stat(), None if shown_as else path
-    name = limits.storable(shown_as or str(path))
+    name = limits.make_storable(shown_as or str(path))
     return InputFile(name, status.st_size, lambda: path.open("rb"), location, make_stamp(status))
 
 
@@ -135,7 +135,7 @@ def resolved(roots: Iterable[Path]) -> list[Path]:
     return paths
 
 
-def paths_under(roots: Iterable[Path]) -> Iterator[Path]:
+def walk_paths(roots: Iterable[Path]) -> Iterator[Path]:
     for root in roots:
         if is_file(root):
             yield root
@@ -151,8 +151,8 @@ def is_file(path: Path) -> bool:
         return False
 
 
-def files_under(roots: Iterable[Path]) -> Iterator[InputFile]:
-    for path in paths_under(roots):
+def walk_files(roots: Iterable[Path]) -> Iterator[InputFile]:
+    for path in walk_paths(roots):
         with suppress(FileNotFoundError):  # It went after its folder was listed.
             yield on_disk(path)
 

@@ -85,7 +85,7 @@ class Follower:
     def run(self) -> None:
         with translation.override(self.folder.language), suppress(StoppedError, SpaceDeletedError, NewerError):
             while not self.stop.is_set():
-                with connections.borrowed():
+                with connections.borrow():
                     self.attempt()
                 self.stop.wait(RETRY_SECONDS)
         connection.close()
@@ -95,7 +95,7 @@ class Follower:
         try:
             self.skipped, watcher = [], Watcher([self.root], self.stop)
             for number, batch in enumerate(watcher.batches()):
-                with connections.borrowed(), acting.acting_as(self.person()):
+                with connections.borrow(), acting.acting_as(self.person()):
                     self.sync(batch, watcher, is_first=not number)
         except (StoppedError, SpaceDeletedError, NewerError):
             raise
@@ -115,9 +115,9 @@ class Follower:
         if is_first and report.changes_anything:
             history.record(self.folder.space, [self.root.name], importer.options, report, Job.Status.DONE)
         read = {file.path for file in batch.files}
-        earlier = [skip for skip in self.skipped if read.isdisjoint(files_named_by(skip))]
+        earlier = [skip for skip in self.skipped if read.isdisjoint(list_named_files(skip))]
         present = [
-            skip for skip in earlier + report.skipped if not watcher.stamps.keys().isdisjoint(files_named_by(skip))
+            skip for skip in earlier + report.skipped if not watcher.stamps.keys().isdisjoint(list_named_files(skip))
         ]
         self.skipped = present[: history.PATHS_KEPT]
         state = State.IN_STEP if files or is_available(self.root) else State.UNAVAILABLE
@@ -136,7 +136,7 @@ class Follower:
         self.noted_at = time.monotonic()
 
 
-def files_named_by(skip: dict[str, str]) -> list[str]:
+def list_named_files(skip: dict[str, str]) -> list[str]:
     """The paths that a skipped item's file may have."""
     return [skip["path"][: end.start()] for end in END_OF_FILE.finditer(skip["path"])]
 

@@ -15,7 +15,7 @@ from spaces.db.lists import any_of
 from spaces.lib import limits
 from spaces.models import Imported, Space
 from xingxi.importing.documents.missing import Listing, get_path_prefix
-from xingxi.importing.inputs.files import InputFile, files_under, is_file, is_hidden, make_stamp
+from xingxi.importing.inputs.files import InputFile, is_file, is_hidden, make_stamp, walk_files
 
 TICK_SECONDS = 0.5
 STILL_SECONDS = 1
@@ -105,7 +105,7 @@ class Watcher:
                 yield {path for path in (Path(name) for _change, name in changes) if self.find_root(path)}
         except (OSError, RuntimeError) as error:
             message = _("The system cannot report changes here (%(error)s), so they are looked for every half minute.")
-            self.trouble = self.trouble or message % {"error": limits.storable(str(error))}
+            self.trouble = self.trouble or message % {"error": limits.make_storable(str(error))}
             for _tick in range(round(RESCAN_SECONDS_WITHOUT_EVENTS / TICK_SECONDS)):
                 yield set()
                 if self.stop.wait(TICK_SECONDS):
@@ -133,8 +133,8 @@ class Watcher:
 
     def scan(self, paths: Sequence[Path]) -> tuple[list[InputFile], bool]:
         """The files at or under some paths that differ from when they were last given, and whether any came or went."""
-        found = {file.path: file for file in files_under(self.walkable(paths))}
-        named = {limits.storable(str(path)) for path in paths}
+        found = {file.path: file for file in walk_files(self.walkable(paths))}
+        named = {limits.make_storable(str(path)) for path in paths}
         known = named & self.stamps.keys()
         if folders := tuple(get_path_prefix(Path(name)) for name in named - known - found.keys()):
             known |= {name for name in self.stamps if name.startswith(folders)}
@@ -153,7 +153,7 @@ class Watcher:
             if (
                 root
                 and os.path.realpath(folder) == str(folder)
-                and not listings[root].lacks(limits.storable(str(path)))
+                and not listings[root].lacks(limits.make_storable(str(path)))
             ):
                 yield path
 

@@ -18,7 +18,7 @@ from spaces.lib.shell import command
 from spaces.models import Job
 from spaces.services import resolve_space
 from xingxi.importing import history
-from xingxi.importing.inputs.files import InputFile, check_encoding, files_under, from_stream, resolved
+from xingxi.importing.inputs.files import InputFile, check_encoding, from_stream, resolved, walk_files
 from xingxi.importing.report import Options, Report, paths_by
 from xingxi.importing.run import Import
 from xingxi.importing.sync.watcher import Batch, Watcher, unread
@@ -53,7 +53,7 @@ class Command(ProductCommand):
         chosen = Options(options["dry_run"], not options["keep_credentials"], options["restore_deleted"], encoding)
         piped = piped_text(options)
         mirrored = [path for path in paths if options["sync"] and path.is_dir()]
-        batches = Watcher(paths).batches() if options["watch"] else iter([Batch(list(files_under(paths)))])
+        batches = Watcher(paths).batches() if options["watch"] else iter([Batch(list(walk_files(paths)))])
         importer, first = Import(space, chosen, mirrored, paths), next(batches)
         self.warn(first.trouble)
         try:
@@ -84,7 +84,7 @@ class Command(ProductCommand):
         """With --watch, try again for as long as the database is busy. An import can always be repeated."""
         while True:
             try:
-                with connections.borrowed():
+                with connections.borrow():
                     return work()
             except OperationalError as error:
                 if not (options["watch"] and is_busy(error)):

@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from changes.recall import Recall
-from changes.state.states import distinct_changes
+from changes.state.states import deduplicate_changes
 from knowledge.recall.items import RecallItem
 from knowledge.recall.ranking import recall_items
 from mcpbridge.calls import call_tool
-from mcpbridge.output.items import LONGEST_TEXT, item_shape
+from mcpbridge.output.items import LONGEST_TEXT, format_item
 from spaces.lib import limits
 from spaces.lib.command import ProductCommand, add_json_option, add_space_option
 from spaces.lib.errors import AppError
@@ -16,7 +16,7 @@ from spaces.lib.shell import command
 from spaces.lib.times import iso
 from spaces.models import Record
 from spaces.models.actor import OWNER
-from spaces.search.highlight import excerpt
+from spaces.search.highlight import cut_excerpt
 from spaces.search.index import rebuilding
 from spaces.services import resolve_space
 
@@ -59,15 +59,17 @@ class Command(ProductCommand):
         if options["json"]:
             arguments = {"query": query, "limit": limit}
             by_kind = {key: call_tool(tool, arguments, space, actor=OWNER)[key] for key, tool in TOOLS.items()}
-            self.write_json({"items": [item_shape(item, query, LONGEST_TEXT) for item in found.items], **by_kind})
+            self.write_json({"items": [format_item(item, query, LONGEST_TEXT) for item in found.items], **by_kind})
             return
-        changes = distinct_changes([*(each for item in found.items for each in item.changes), *found.changes])
+        changes = deduplicate_changes([*(each for item in found.items for each in item.changes), *found.changes])
         lines = [f"[change] {each.meaning}\n    {shorten(each.body, EXCERPT)}" for each in changes]
-        self.report(options, None, [*lines, *(format_item(item, query) for item in found.items)] or ["Nothing found."])
+        self.report(
+            options, None, [*lines, *(describe_item(item, query) for item in found.items)] or ["Nothing found."]
+        )
 
 
-def format_item(item: RecallItem, query: str) -> str:
+def describe_item(item: RecallItem, query: str) -> str:
     speaker = f"of the {item.record.summary_item.role}'s words" if item.record.kind == Record.Kind.SUMMARY_ITEM else ""
     labels = [f"{LABELS[item.record.kind]} {speaker}".strip(), iso(item.record.at)[:10], item.repository]
-    texts = [shorten(excerpt(item.hit.text, query, EXCERPT), EXCERPT), item.warning]
+    texts = [shorten(cut_excerpt(item.hit.text, query, EXCERPT), EXCERPT), item.warning]
     return "\n    ".join([f"[{', '.join(filter(None, labels))}] {item.title}", *filter(None, texts)])

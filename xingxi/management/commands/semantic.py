@@ -33,7 +33,7 @@ class Command(ProductCommand):
             self.enable(options["model"], options["folder"])
             if not options["no_wait"]:
                 self.fill()
-        status = state.status()
+        status = state.get_status()
         progress = "On, with {model}: {embedded:,} of {passages:,} passages embedded.".format_map(status)
         if status["unchecked"]:
             progress += " Vectors from an earlier version still to check: {unchecked:,}.".format_map(status)
@@ -48,7 +48,7 @@ class Command(ProductCommand):
             )
 
     def fill(self) -> None:
-        status = state.status()
+        status = state.get_status()
         with progress_bar() as bar:
             task = bar.add_task(
                 "Embedding", total=status["passages"], completed=status["embedded"] - status["unchecked"]

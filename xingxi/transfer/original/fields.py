@@ -16,11 +16,11 @@ NUMBERS = range(-1, 2**15)
 class Fields:
     def __init__(self, kind: str, row: Row, notes: list[Note], key: str = "") -> None:
         self.row, self.notes = row, notes
-        self.id = key or limits.storable(str(row["id"]))
+        self.id = key or limits.make_storable(str(row["id"]))
         self.label = label(kind, self.id, str(row.get("title") or row.get("name") or row.get("body") or ""))
 
     def note(self, reason: str) -> None:
-        self.notes.append(Note(self.label, limits.storable(reason)))
+        self.notes.append(Note(self.label, limits.make_storable(reason)))
 
     def note_unknown(self, name: str, outcome: str) -> None:
         self.note(f"Its {name} “{limits.shorten(str(self.row.get(name)), 40)}” is not understood. {outcome}")
@@ -32,7 +32,7 @@ class Fields:
         )
         if limits.UNSTORABLE.search(text):
             self.note(f"Its {name} has characters that cannot be stored. Each became \ufffd.")
-        return limits.storable(text)
+        return limits.make_storable(text)
 
     def choice(self, name: str, choices: Collection[str], default: str = "") -> str:
         """One of the choices. With no default, an unknown value gives "", and the caller leaves the row out."""
@@ -63,7 +63,8 @@ class Fields:
         if quotes != given:
             self.note_unknown("evidence", "What cannot be read of it was left out.")
         return [
-            Evidence(*(limits.storable(str(each.get(name) or "")) for name in (id_name, "quote"))) for each in quotes
+            Evidence(*(limits.make_storable(str(each.get(name) or "")) for name in (id_name, "quote")))
+            for each in quotes
         ]
 
 

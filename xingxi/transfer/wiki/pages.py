@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from django.utils.translation import gettext as _
 
-from changes.state.states import ChangeState, changes_touching, covered_passages, current_changes
+from changes.state.states import ChangeState, find_covered_passages, find_current_changes, select_changes_touching
 from chat.models import Session
 from chat.sessions import list_messages
 from knowledge import relations
@@ -83,7 +83,7 @@ def render_memory(memory: Memory, names: FileNames) -> str:
         tags=lesson.tags,
         **asdict(lesson.scope),
     )
-    change = current_changes(memory.space, [memory.pk]).get(memory.pk)
+    change = find_current_changes(memory.space, [memory.pk]).get(memory.pk)
     related = list(relations.list_memory_relations(memory).filter(status=Status.ACCEPTED, source=memory))
     body = "\n\n".join(f"**{fact.label}:** {fact.text}" for fact in lesson.facts) or memory.body
     targets = {key: target.pk for key, target in wikilinks.choose_targets(memory).items()}
@@ -108,9 +108,9 @@ def render_source(source: Source, body: str) -> str:
 
 def render_conversation(session: Session) -> str:
     messages = list(list_messages(session))
-    covered = covered_passages(session.space, [message.pk for message in messages])
+    covered = find_covered_passages(session.space, [message.pk for message in messages])
     parts = [format_front_matter(title=str(session), id=str(session.uuid), started=iso(session.created_at))]
     for message in messages:
         parts.append(f"## {message.get_role_display()}, {iso(message.record.at)}\n\n{message.body}\n")
-        parts += map(format_change_notice, changes_touching(covered, message.pk))
+        parts += map(format_change_notice, select_changes_touching(covered, message.pk))
     return "\n".join(parts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from changes.coverage.covers import RecordSpan, cover, superseded_by
+from changes.coverage.covers import RecordSpan, cover, find_superseded
 from changes.models import Change
 from changes.services import TARGET_KINDS, check_evidence
 from knowledge.memories import CITABLE_KINDS
@@ -50,7 +50,7 @@ def prepare(build: Build, given: contents.Change, item: str) -> ChangeDraft:
         status = Status.PENDING
     if status == Status.ACCEPTED and target != record.current:
         build.note(item, "Its target was edited since. It keeps that out of recall, and waits in review.")
-    title = build.shortened(item, "title", given.title, limits.CHANGE_TITLE) or limits.title_from(given.body)
+    title = build.shortened(item, "title", given.title, limits.CHANGE_TITLE) or limits.derive_title(given.body)
     text = Revision(1, title, given.body, given.at) if quote else Revision(1, "", "", given.at)
     draft = build.draft(Record.Kind.CHANGE, text, is_live=status == Status.ACCEPTED)
     is_in_doubt = not quote or target != record.current
@@ -91,7 +91,7 @@ def find_evidence(build: Build, given: contents.Change, item: str) -> Quote | No
 def save(build: Build, change: ChangeDraft) -> None:
     row, given, target = change.row, change.given, RecordSpan(change.row.target.record)
     with write_transaction(None):
-        superseded = superseded_by(target) if row.status == Status.ACCEPTED else []
+        superseded = find_superseded(target) if row.status == Status.ACCEPTED else []
         row.record = records.save(change.draft)
         row.save(force_insert=True)
         cite(row.record, filter(None, [change.quote]))

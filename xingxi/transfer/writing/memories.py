@@ -57,7 +57,7 @@ def write_memories(build: Build, memories: Sequence[contents.Memory]) -> None:
 
 def prepare(build: Build, given: contents.Memory, item: str, number: int) -> MemoryDraft:
     first, text = given.revisions[0], given.revisions[-1]
-    title = build.shortened(item, "title", text.title, limits.TITLE).strip() or limits.title_from(text.body)
+    title = build.shortened(item, "title", text.title, limits.TITLE).strip() or limits.derive_title(text.body)
     wording, status = Wording(title, text.body, text.kind).checked(), text.status
     quotes: list[Quote] = []
     for evidence in given.evidence:
@@ -77,7 +77,7 @@ def prepare(build: Build, given: contents.Memory, item: str, number: int) -> Mem
         status=status,
         author=Memory.Author.IMPORT,
         digest=hash_wording(first.title, first.body),
-        title_key=wikilinks.title_key(wording.title),
+        title_key=wikilinks.make_title_key(wording.title),
         updated_at=text.at,
     )
     return MemoryDraft(given, row, draft, quotes)

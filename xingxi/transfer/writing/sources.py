@@ -61,7 +61,7 @@ def with_message_id(build: Build, section: dict[str, Any]) -> dict[str, Any]:
 
 def index_rest(draft: records.Draft) -> None:
     rest = writer.split_record(draft.record)[len(draft.passages) :] if draft.is_partial else []
-    for spans in backlog.span_batches(rest):
+    for spans in backlog.batch_spans(rest):
         passages = writer.build_passages(draft.record, spans)
         with write_transaction(None):
             writer.add(passages)
