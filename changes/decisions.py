@@ -39,7 +39,7 @@ class ChangeRules(ReviewRules[Change]):
         return Event(kind=Event.Kind.CHANGE, version=item.record.current)
 
     def is_private(self, item: Change) -> bool:
-        return item.awaits_sharing or (item.is_private and not retires_memories(item))
+        return item.awaits_sharing or (item.is_private and not _retires_memories(item))
 
     def awaits_sharing(self, item: Change) -> bool:
         return item.awaits_sharing
@@ -58,26 +58,26 @@ class ChangeRules(ReviewRules[Change]):
 
     def apply(self, item: Change, status: Status, actor: Actor) -> bool:
         if status == Status.PENDING:
-            return undo_last_decision(item)
+            return _undo_last_decision(item)
         if item.status == status and not item.needs_decision:
             return False
         if status == Status.ACCEPTED:
-            check_can_confirm(item)
+            _check_can_confirm(item)
             item.target = item.target.record.current
             item.has_started |= item.effective_at <= timezone.now()
-            cover_default_copies(item)
-            cover_what_follows(item)
+            _cover_default_copies(item)
+            _cover_what_follows(item)
         elif item.status == Status.ACCEPTED:
             hand_down(item)
         item.status_before = item.status
-        save_status(item, status, needs_decision=False)
+        _save_status(item, status, needs_decision=False)
         return True
 
 
 CHANGE_RULES = ChangeRules()
 
 
-def retires_memories(change: Change) -> bool:
+def _retires_memories(change: Change) -> bool:
     return change.covers.filter(record__kind=Record.Kind.MEMORY, record__private_to=None).exists()
 
 
@@ -97,14 +97,14 @@ def share(change: Change) -> None:
     index_old_wording(change)
 
 
-def cover_default_copies(change: Change) -> None:
+def _cover_default_copies(change: Change) -> None:
     """Cover what a change's card would have ticked, unless the owner chose, so that every door has one effect."""
     if not change.are_copies_chosen and change.status != Status.ACCEPTED:
         cover(change, find_ticked(change))
     change.are_copies_chosen = True
 
 
-def cover_what_follows(change: Change) -> None:
+def _cover_what_follows(change: Change) -> None:
     """Cover the targets of the changes that a confirmed one supersedes, and the words that its reviewer cannot see.
 
     Those are the passages of others' conversations that its memories quote. A private change reaches only its author's.
@@ -117,7 +117,7 @@ def cover_what_follows(change: Change) -> None:
         cover(change, [*find_superseded(target), *find_unseen_quotes(change, find_retired_memories(change))])
 
 
-def check_can_confirm(change: Change) -> None:
+def _check_can_confirm(change: Change) -> None:
     """Refuse a change that cannot come into force. One that is in force can always be kept so."""
     if change.status == Status.ACCEPTED:
         return
@@ -129,7 +129,7 @@ def check_can_confirm(change: Change) -> None:
         raise AppError(_("Recall is off for that conversation. Switch it on first."))
 
 
-def undo_last_decision(change: Change) -> bool:
+def _undo_last_decision(change: Change) -> bool:
     """Put a change back as it was before its last decision, and return whether there was one to undo."""
     if change.needs_decision:
         return False
@@ -137,13 +137,13 @@ def undo_last_decision(change: Change) -> bool:
         needs_decision = not change.evidence_id or states.is_stale(change)
         if change.status == Status.ACCEPTED and not needs_decision:
             return False
-        save_status(change, Status.ACCEPTED, needs_decision=needs_decision)
+        _save_status(change, Status.ACCEPTED, needs_decision=needs_decision)
     else:
-        save_status(change, Status.PENDING, needs_decision=True)
+        _save_status(change, Status.PENDING, needs_decision=True)
     return True
 
 
-def save_status(change: Change, status: Status, *, needs_decision: bool) -> None:
+def _save_status(change: Change, status: Status, *, needs_decision: bool) -> None:
     change.status, change.needs_decision = status, needs_decision
     change.save()
     records.set_live(change.record, status == Status.ACCEPTED)

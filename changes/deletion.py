@@ -31,15 +31,15 @@ def delete_records(deleted: QuerySet[Record]) -> None:
         )
         for cover in covers.filter(change__status=Status.ACCEPTED).select_related("record__current"):
             Cover.objects.bulk_create(
-                [*cover_surviving_sources(cover), *cover_repeating_answers(cover)], ignore_conflicts=True
+                [*_cover_surviving_sources(cover), *_cover_repeating_answers(cover)], ignore_conflicts=True
             )
         for target in deleted.filter(versions__targeted_by__isnull=False).distinct():
-            leave_placeholder(target)
+            _leave_placeholder(target)
         for change in Change.objects.filter(evidence__in=deleted):
-            erase_change_text(change)
+            _erase_change_text(change)
     records.delete(deleted)
     for change in Change.objects.filter(pk__in=keys).select_related("target__record", "record__current"):
-        reindex_or_delete(change)
+        _reindex_or_delete(change)
 
 
 def list_unconfirmed_changes(targets: QuerySet[Record] | list[int]) -> QuerySet[Change]:
@@ -47,7 +47,7 @@ def list_unconfirmed_changes(targets: QuerySet[Record] | list[int]) -> QuerySet[
     return Change.objects.filter(target__record__in=targets).exclude(status=Status.ACCEPTED)
 
 
-def cover_surviving_sources(cover: Cover) -> Iterator[Cover]:
+def _cover_surviving_sources(cover: Cover) -> Iterator[Cover]:
     """Covers for the passages that a record quotes or was saved as, so that these still come with the change."""
     if cover.record.kind == Record.Kind.MEMORY:
         cited = cover.record.citations.filter(version__record__kind=Record.Kind.SOURCE)
@@ -61,7 +61,7 @@ def cover_surviving_sources(cover: Cover) -> Iterator[Cover]:
             yield Cover(change_id=cover.change_id, record_id=source_id, **span)
 
 
-def cover_repeating_answers(cover: Cover) -> Iterator[Cover]:
+def _cover_repeating_answers(cover: Cover) -> Iterator[Cover]:
     """Covers for the answers that were given a record and repeat it. Without its words, nothing else could tell."""
     old, new = map(
         extract_required_terms, (cover.record.current.body[cover.start : cover.end], cover.change.record.current.body)
@@ -77,7 +77,7 @@ def cover_repeating_answers(cover: Cover) -> Iterator[Cover]:
             yield Cover(change_id=cover.change_id, record_id=pk)
 
 
-def leave_placeholder(target: Record) -> None:
+def _leave_placeholder(target: Record) -> None:
     """Point the changes to a record at an empty one, which keeps them in their line."""
     details = {"kind": target.kind}
     draft = records.draft(target.space, Record.Kind.DELETED, "", "", details=details, at=target.at, is_live=False)
@@ -89,7 +89,7 @@ def leave_placeholder(target: Record) -> None:
     changes.update(target=placeholder.current)
 
 
-def erase_change_text(change: Change) -> None:
+def _erase_change_text(change: Change) -> None:
     """Blank a change's text. An active change still hides its target, and a scheduled one goes back to pending."""
     change.record.versions.update(title="", body="")
     if change.status == Status.ACCEPTED and not change.has_started and change.effective_at > timezone.now():
@@ -99,7 +99,7 @@ def erase_change_text(change: Change) -> None:
     change.save()
 
 
-def reindex_or_delete(change: Change) -> None:
+def _reindex_or_delete(change: Change) -> None:
     """Reindex a change after a deletion, or delete it if it has no text left and holds nothing back."""
     if change.evidence_id is None and not change.covers.exclude(record__kind=Record.Kind.DELETED).exists():
         placeholders = list(change.covers.values_list("record", flat=True))

@@ -71,7 +71,7 @@ def check_target(space: Space, record: Record) -> None:
         raise NotFoundError(_("A change needs a confirmed memory, a user's message or a reviewed summary item."))
 
 
-def check_copy(space: Space, record: Record) -> None:
+def _check_copy(space: Space, record: Record) -> None:
     if record.space_id != space.pk or record.kind not in COPY_KINDS:
         raise NotFoundError(_("A copy must be a memory, a message, an answer, a summary item or a source."))
 
@@ -136,7 +136,7 @@ def propose(
     change = space.changes.create(
         record=records.save(draft),
         kind=statement.kind,
-        created_at=(now := choose_creation_time(record)),
+        created_at=(now := _choose_creation_time(record)),
         effective_at=statement.effective_at or now,
         has_started=(statement.effective_at or now) <= now,
         **place,
@@ -147,7 +147,7 @@ def propose(
     return change
 
 
-def choose_creation_time(target: Record) -> datetime:
+def _choose_creation_time(target: Record) -> datetime:
     """The present or, if the clock has been set back, the moment after the last change to a record was written."""
     last = target.covers.aggregate(last=Max("change__created_at"))["last"]
     now = timezone.now()
@@ -157,7 +157,7 @@ def choose_creation_time(target: Record) -> datetime:
 def add_copies(change: Change, copies: Iterable[Record | RecordSpan]) -> None:
     if copies := list(copies):
         for record in (copy.record if isinstance(copy, RecordSpan) else copy for copy in copies):
-            check_copy(change.space, record)
+            _check_copy(change.space, record)
             is_withheld_from_all = not record.private_to_id and record.kind != Record.Kind.SOURCE
             if change.is_private and is_withheld_from_all:  # No other reviewer will see it.
                 roles.require(change, Role.REVIEWER)

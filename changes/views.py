@@ -59,10 +59,10 @@ def detail(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponse:
 @space_view("POST")
 def accept(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponseBase:
     """Confirm a change. With `only`, the posted copies take the place of those that it had."""
-    change, copies = states.get_change(space, change_id), read_copies(space, request.POST)
+    change, copies = states.get_change(space, change_id), _read_copies(space, request.POST)
     was = request.POST.get("was")
     if "only" in request.POST:
-        target = read_target(space, change.target.record.uuid, request.POST) if "passage" in request.POST else None
+        target = _read_target(space, change.target.record.uuid, request.POST) if "passage" in request.POST else None
         editor.accept_with_only(change, copies, was=was, target=target, **read_decider(request))
     else:
         services.accept(change, copies, was=was, **read_decider(request))
@@ -71,7 +71,7 @@ def accept(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponseB
 
 @space_view("POST")
 def save_copies(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponse:
-    editor.set_copies(states.get_change(space, change_id), read_copies(space, request.POST), actor=OWNER)
+    editor.set_copies(states.get_change(space, change_id), _read_copies(space, request.POST), actor=OWNER)
     messages.info(request, _("Saved."))
     return redirect("change", space.uuid, change_id)
 
@@ -91,19 +91,19 @@ def carry(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponseBa
 @space_view("GET", "POST")
 def write(request: HttpRequest, space: Space, record_id: UUID, explain: editor.Explainer) -> HttpResponse:
     """Write a change. `passage` names the part of a message that no longer stands."""
-    target = read_target(space, record_id, request.POST or request.GET)
+    target = _read_target(space, record_id, request.POST or request.GET)
     if not target.record.private_to_id:
         roles.require(space, Role.CONTRIBUTOR)
     if request.method == "GET":
-        return render_form(request, space, target)
+        return _render_form(request, space, target)
     statement, cited = ChangeForm(request.POST).statement(), request.POST.get("evidence")
-    evidence, copies = read_quote(request, space, cited) if cited else explain, read_copies(space, request.POST)
+    evidence, copies = _read_quote(request, space, cited) if cited else explain, _read_copies(space, request.POST)
     confirm, only = "confirm" in request.POST, "only" in request.POST
     change = editor.write(target, statement, evidence, copies, confirm=confirm, only=only, **read_decider(request))
     return redirect("change", space.uuid, change.record.uuid)
 
 
-def render_form(request: HttpRequest, space: Space, target: RecordSpan) -> HttpResponse:
+def _render_form(request: HttpRequest, space: Space, target: RecordSpan) -> HttpResponse:
     record, query = target.record, request.GET.get("q", "").strip()
     kinds = (Record.Kind.MESSAGE, Record.Kind.SOURCE) if query else ()
     initial = {"kind": request.GET.get("kind", Change.Kind.CORRECTION), "revision": record.current.number}
@@ -130,12 +130,12 @@ def render_form(request: HttpRequest, space: Space, target: RecordSpan) -> HttpR
 @space_view("GET")
 def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpResponse:
     """The list of copies again, after the owner has searched for more or chosen another passage."""
-    target, find = read_target(space, record_id, request.GET), request.GET.get("find", "").strip()
+    target, find = _read_target(space, record_id, request.GET), request.GET.get("find", "").strip()
     change = states.get_change(space, request.GET["change"]) if request.GET.get("change") else None
     span = None if target.record.kind in PARTIAL_KINDS else passages.read_passage(target.record, request.GET)
     copies = find_copies(space, target, change, find, part=target.text[slice(*span)] if span else "")
     if "find" in request.GET:  # The owner's ticks stay as they are.
-        ticked = {each: Copy(each, each.text, is_ticked=True) for each in read_copies(space, request.GET)}
+        ticked = {each: Copy(each, each.text, is_ticked=True) for each in _read_copies(space, request.GET)}
         copies = [
             *ticked.values(),
             *(replace(each, is_ticked=False) for each in copies if each.extent not in ticked),
@@ -143,12 +143,12 @@ def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpRespon
     return TemplateResponse(request, "changes/parts/copy_list.html", {"copies": copies, "find": find})
 
 
-def read_target(space: Space, record_id: UUID, fields: QueryDict) -> RecordSpan:
+def _read_target(space: Space, record_id: UUID, fields: QueryDict) -> RecordSpan:
     services.check_target(space, record := services.get_record(space, record_id))
     return services.check_span(record, passages.read_passage(record, fields))
 
 
-def read_copies(space: Space, fields: QueryDict) -> list[RecordSpan]:
+def _read_copies(space: Space, fields: QueryDict) -> list[RecordSpan]:
     """The copies that a form names, each as an id, or as "id:start:end"."""
     named = (value.partition(":") for value in fields.getlist("copy"))
     return [
@@ -156,7 +156,7 @@ def read_copies(space: Space, fields: QueryDict) -> list[RecordSpan]:
     ]
 
 
-def read_quote(request: HttpRequest, space: Space, field: str) -> Quote:
+def _read_quote(request: HttpRequest, space: Space, field: str) -> Quote:
     """The quote in a field whose name begins with its record's id."""
     version = services.get_record(space, field.partition("_")[0]).current
     return QuoteFinder(version).find(request.POST.get(field, ""))

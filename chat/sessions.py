@@ -75,13 +75,13 @@ def take_latest(messages: QuerySet[Message], count: int) -> tuple[list[Message],
     return newest[:count][::-1], len(newest) > count
 
 
-def check_title(title: str) -> str:
+def _check_title(title: str) -> str:
     return limits.check_line(title, _("The title"), limits.SESSION_TITLE, required=False)
 
 
 @writes
 def create_session(space: Space, title: str = "", binding: str = "") -> Session:
-    return space.sessions.create(thread=space.threads.create(title=check_title(title)), binding=binding)
+    return space.sessions.create(thread=space.threads.create(title=_check_title(title)), binding=binding)
 
 
 @writes
@@ -93,7 +93,7 @@ def open_session(space: Space, binding: str, title: str = "") -> Session:
 
 @writes
 def update_session(session: Session, *, title: str, recall_enabled: bool) -> None:
-    thread, title = session.thread, check_title(title)
+    thread, title = session.thread, _check_title(title)
     # An unchanged title is not saved again: a change may have renamed the conversation since it was read.
     renamed: dict[str, object] = {}
     if title not in (thread.title, thread.current_title):

@@ -29,7 +29,7 @@ SAID_AT = Subquery(
 )
 
 
-def build_memory_card(memory: Memory) -> dict[str, Any]:
+def _build_memory_card(memory: Memory) -> dict[str, Any]:
     return {
         "memory": memory,
         "proposer": records.find_proposer(memory.record),
@@ -38,7 +38,7 @@ def build_memory_card(memory: Memory) -> dict[str, Any]:
     }
 
 
-def has_credential(memory: Memory) -> bool:
+def _has_credential(memory: Memory) -> bool:
     submission = find_submission(memory)
     texts = [memory.title, memory.body, *memory.record.citations.values_list("quote", flat=True)]
     return any(map(holds_credential, [*texts, submission.body if submission else ""]))
@@ -63,13 +63,13 @@ class MemoryQueue(Queue[Memory]):
     def card(self, item: Memory) -> dict[str, Any]:
         submission = find_submission(item)
         rules = (Memory.Kind.RULE, Memory.Kind.WORKFLOW)
-        return build_memory_card(item) | {
+        return _build_memory_card(item) | {
             "said_at": Memory.objects.filter(pk=item.pk).values_list(SAID_AT, flat=True).first(),
             "against": find_contradicting_changes(item.space, item.record),
             "similar": (similar := duplicates.find_duplicates(item)),
             "nearest_confirmed": next((hit for hit in similar if hit.record.is_live), None),
             "rules": duplicates.search_confirmed(item, duplicates.build_query(item), 3, rules) if submission else [],
-            "has_credential": has_credential(item),
+            "has_credential": _has_credential(item),
             "form": EditForm(item) if self.rules.hold_reason(item) and roles.may(item, Role.REVIEWER) else None,
         }
 
@@ -84,7 +84,7 @@ class MemoryQueue(Queue[Memory]):
             "Standing": "Once it is confirmed. That was ticked on a duplicate of it." * item.is_standing,
         }
         warnings = build_warnings(item.space, item.record)
-        if has_credential(item):
+        if _has_credential(item):
             warnings.append("It seems to hold a password, key or token.")
         evidence = list(quotes.evidence().filter(owner=item.record))
         return Description(item.body, evidence, [each for each in context.items() if each[1]], warnings)
@@ -105,7 +105,7 @@ class FlagQueue(Queue[Flag]):
         return self.rules.items(space).filter(~is_covered("memory__record"), is_open=True, memory__record__is_live=True)
 
     def card(self, item: Flag) -> dict[str, Any]:
-        return build_memory_card(item.memory) | {"reports": item.reports.order_by("-pk")[:REPORTS_SHOWN]}
+        return _build_memory_card(item.memory) | {"reports": item.reports.order_by("-pk")[:REPORTS_SHOWN]}
 
     def describe(self, item: Flag) -> Description:
         reports = [(each.get_reason_display(), each.note) for each in item.reports.order_by("-pk")[:REPORTS_SHOWN]]

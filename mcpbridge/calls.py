@@ -35,7 +35,7 @@ def call_tool(name: str, arguments: Any, only: Space | None = None, *, actor: Ac
     if tool.takes_caller:
         values["caller"] = actor
     try:
-        result: Result = mask_json(run(tool, values, only))
+        result: Result = mask_json(_run(tool, values, only))
     except DatabaseError as error:
         if not is_storage_fault(error):
             raise
@@ -43,7 +43,7 @@ def call_tool(name: str, arguments: Any, only: Space | None = None, *, actor: Ac
     return result | {"ignored": [*ignored, *result.get("ignored", ())]} if ignored else result
 
 
-def run(tool: Tool, values: dict[str, Any], only: Space | None) -> Result:
+def _run(tool: Tool, values: dict[str, Any], only: Space | None) -> Result:
     schema.refuse_if_upgraded()
     visible = None if only is None else list_spaces(only.uuid)
     if visible == []:

@@ -132,12 +132,12 @@ def explain_not_found(quote: str, text: str) -> QuoteError:
     """The refusal of a quote, with the passage of a text that is nearest to it."""
     message = _("The quote “%(quote)s” is not in its source. Copy one continuous passage, word for word.")
     message %= {"quote": limits.shorten(quote, 40)}
-    if passage := find_nearest(quote, text):
+    if passage := _find_nearest(quote, text):
         message += " " + _("The nearest is “%(passage)s”.") % {"passage": limits.shorten(passage, 300)}
     return QuoteError(message)
 
 
-def find_nearest(quote: str, text: str) -> str:
+def _find_nearest(quote: str, text: str) -> str:
     """The sentences of a text that are most like a quote, if any are."""
     from rapidfuzz.fuzz import partial_ratio_alignment  # Only a refusal pays for the import.
 

@@ -58,7 +58,7 @@ def create_space(name: str, kind: str = Space.Kind.WORK, description: str = "", 
     roles.require_right(Right.SPACES)
     space = Space(kind=kind, is_sample=is_sample)
     with write_transaction(None):
-        set_texts(space, name, description, persona="")
+        _set_texts(space, name, description, persona="")
         space.has_members = bool(founder := acting.person_id())
         space.save()
         if founder:
@@ -69,13 +69,13 @@ def create_space(name: str, kind: str = Space.Kind.WORK, description: str = "", 
 @writes
 def update_space(space: Space, *, name: str, description: str, persona: str, chat_recall: bool) -> Space:
     roles.require(space, Role.OWNER)
-    set_texts(space, name, description, persona, held_name=space.name)
+    _set_texts(space, name, description, persona, held_name=space.name)
     space.chat_recall = chat_recall
     space.save(update_fields=["name", "description", "persona", "chat_recall"])
     return space
 
 
-def set_texts(space: Space, name: str, description: str, persona: str, *, held_name: str = "") -> None:
+def _set_texts(space: Space, name: str, description: str, persona: str, *, held_name: str = "") -> None:
     """Check a space's texts, and set them on it. An empty persona means the default of the space's kind.
 
     It may always keep `held_name`, since its owner can be added to another's space of that name.
@@ -95,12 +95,12 @@ def is_name_taken(name: str, space: Space | None = None) -> bool:
 @contextmanager
 def building_spaces() -> Iterator[None]:
     """Keep other processes from purging an `unfinished_space`, having purged any that a killed one left."""
-    with building_lock():
-        purge_all()
+    with _building_lock():
+        _purge_all()
         yield
 
 
-def building_lock() -> Lock:
+def _building_lock() -> Lock:
     return Lock("building")
 
 
@@ -112,19 +112,19 @@ def unfinished_space(space: Space, finish: Callable[[], None]) -> Iterator[None]
     `finish` runs in the transaction that unhides it, and must make the acting person, if any, its owner.
     """
     roles.require_right(Right.SPACES)
-    set_texts(space, space.name, space.description, space.persona)
+    _set_texts(space, space.name, space.description, space.persona)
     space.is_deleted = True
     with write_transaction(None):
         space.save()
     try:
         yield
         with write_transaction(None):
-            set_texts(space, space.name, space.description, space.persona)  # The name may have been taken meanwhile.
+            _set_texts(space, space.name, space.description, space.persona)  # The name may have been taken meanwhile.
             space.is_deleted, space.has_members = False, bool(acting.person())
             space.save()
             finish()
     except Exception:
-        purge(space)
+        _purge(space)
         raise
 
 
@@ -186,30 +186,30 @@ def delete_space(space: Space, typed_name: str) -> None:
     with write_transaction(None):
         Space.objects.filter(pk=space.pk).update(is_deleted=True)
         audit.note(None, AuditEntry.Action.SPACE_DELETED, item=space.uuid)
-    purge(space)
+    _purge(space)
     purge_deleted_spaces()
 
 
 def purge_deleted_spaces() -> None:
     """Remove the spaces that are marked as deleted, in batches. `serve` finishes one that was cut off."""
-    with building_lock().if_free() as is_free:
+    with _building_lock().if_free() as is_free:
         if is_free:  # Otherwise, whoever is building has done it.
-            purge_all()
+            _purge_all()
 
 
-def purge_all() -> None:
+def _purge_all() -> None:
     for space in Space._base_manager.filter(is_deleted=True):
-        purge(space)
+        _purge(space)
 
 
 @acting.unrestricted()
-def purge(space: Space) -> None:
+def _purge(space: Space) -> None:
     staging.discard(f"{space.uuid}-")
-    while delete_next_batch(space):
+    while _delete_next_batch(space):
         pass
 
 
-def delete_next_batch(space: Space) -> bool:
+def _delete_next_batch(space: Space) -> bool:
     """Delete one batch of a space's index or records, or at last the space. Return whether more is left."""
     with write_transaction(None):
         if any(postings.delete_batch(partition.pk) for partition in space.partitions.all()):

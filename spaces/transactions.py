@@ -64,7 +64,7 @@ def write_transaction(subject: Model | None, *, wait: float | None = None) -> It
             if not outer:
                 schema.refuse_if_upgraded()
             if subject:
-                lock_space(write, space_key(subject))
+                _lock_space(write, space_key(subject))
             yield
     except BaseException:
         write.locked_spaces = locked_before  # Rolling back to a savepoint frees the rows that were locked since.
@@ -83,7 +83,7 @@ def space_key(subject: Model) -> int:
     return int(subject.pk if isinstance(subject, Space) else subject.serializable_value("space"))
 
 
-def lock_space(write: Write, space_id: int) -> None:
+def _lock_space(write: Write, space_id: int) -> None:
     """Lock a space's row. Only a member finds it, so nobody else can write, whichever way they came."""
     if space_id not in write.locked_spaces:
         if not Space.objects.select_for_update(no_key=True).filter(pk=space_id).order_by().values_list("pk"):

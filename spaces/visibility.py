@@ -14,10 +14,10 @@ CHAT_KINDS = (Record.Kind.MESSAGE, Record.Kind.ANSWER, Record.Kind.SUMMARY_ITEM)
 
 def is_hidden(space: Space, *records: Record | None) -> bool:
     """Whether any of the records is hidden."""
-    return any(not acting.may_see(each.private_to_id) or is_switched_off(space, each) for each in records if each)
+    return any(not acting.may_see(each.private_to_id) or _is_switched_off(space, each) for each in records if each)
 
 
-def is_switched_off(space: Space, record: Record) -> bool:
+def _is_switched_off(space: Space, record: Record) -> bool:
     return bool(record.thread and not (space.chat_recall and record.thread.recall_enabled))
 
 

@@ -13,7 +13,7 @@ from chat.views.consumers import SessionConsumer  # noqa: E402
 from mcpbridge.transport import streamable  # noqa: E402
 
 
-async def http(scope: Any, receive: Any, send: Any) -> None:
+async def _http(scope: Any, receive: Any, send: Any) -> None:
     await (streamable.application if scope["path"].rstrip("/") == "/mcp" else pages)(scope, receive, send)
 
 
@@ -23,4 +23,4 @@ sockets = URLRouter(
         re_path("", WebsocketDenier.as_asgi()),
     ]
 )
-application = ProtocolTypeRouter({"http": http, "websocket": CookieMiddleware(sockets)})
+application = ProtocolTypeRouter({"http": _http, "websocket": CookieMiddleware(sockets)})

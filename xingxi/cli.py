@@ -38,9 +38,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A legacy console cannot show every character.
     if sys.argv[1:2] == ["hook"]:
-        run_hook(sys.argv)
+        _run_hook(sys.argv)
     try:
-        dispatch(sys.argv)
+        _dispatch(sys.argv)
     except (AppError, ImproperlyConfigured, OSError) as error:
         sys.exit(" ".join(str(error).split()).translate(CONTROL_CHARACTERS))
     except DatabaseError as error:
@@ -51,7 +51,7 @@ def main() -> None:
         wal.checkpoint_at_exit()
 
 
-def run_hook(argv: list[str]) -> NoReturn:
+def _run_hook(argv: list[str]) -> NoReturn:
     """Run `hook`, which must never block or break its host: whatever goes wrong, it prints nothing and exits 0."""
     from mcpbridge.hooks import failures
 
@@ -78,7 +78,7 @@ def run_hook(argv: list[str]) -> NoReturn:
             from mcpbridge.remote import access
 
             log_folder = options.key_file.parent if options.key_file else access.locate_state_folder()
-        dispatch(argv)
+        _dispatch(argv)
     except SystemExit:  # --help
         leave(None)
     except BaseException as error:
@@ -86,38 +86,38 @@ def run_hook(argv: list[str]) -> NoReturn:
     leave(None)
 
 
-def dispatch(argv: list[str]) -> None:
+def _dispatch(argv: list[str]) -> None:
     name = argv[1] if len(argv) > 1 else "help"
     if settings.IS_CHECKOUT and name in ("makemigrations", "makemessages", "shell", "check", "sqlmigrate"):
         execute_from_command_line(argv)
         return
     django.setup()
     if name in ("help", "-h", "--help"):
-        print(usage(shell.join(*shell.program())))
+        print(_usage(shell.join(*shell.program())))
     elif name == "--version":
         from importlib.metadata import version  # It would slow every start.
 
         print(version("xingxi"))
     elif name in product_commands():
-        run(load(name), argv)
+        _run(load(name), argv)
     else:
         raise AppError(f"There is no command {name!r}. The commands are: {', '.join(product_commands())}.")
 
 
-def run(command: ProductCommand, argv: list[str]) -> None:
+def _run(command: ProductCommand, argv: list[str]) -> None:
     parser = command.create_parser(argv[0], argv[1])
     try:
         options = vars(parser.parse_args(argv[2:]))
     except CommandError as error:
         raise AppError(f"{error}. See `{shell.command(argv[1], '--help')}`.") from error
     if command.needs_data(options):
-        open_data(command, options)
+        _open_data(command, options)
     gc.freeze()  # What is loaded by now stays, and need not be scanned again.
-    with acting_as(choose_person(command, options)):
+    with acting_as(_choose_person(command, options)):
         command.execute(**options)
 
 
-def open_data(command: ProductCommand, options: dict[str, Any]) -> None:
+def _open_data(command: ProductCommand, options: dict[str, Any]) -> None:
     from xingxi.ops import laptop, startup  # Models can be imported only after django.setup().
 
     if not command.starts_an_installation(options):
@@ -128,7 +128,7 @@ def open_data(command: ProductCommand, options: dict[str, Any]) -> None:
         startup.prepare()
 
 
-def choose_person(command: ProductCommand, options: dict[str, Any]) -> Person | None:
+def _choose_person(command: ProductCommand, options: dict[str, Any]) -> Person | None:
     from spaces import people
 
     return people.for_command(options.get("user")) if command.acts_as_a_person else None
@@ -144,6 +144,6 @@ def load(name: str) -> ProductCommand:
     return command
 
 
-def usage(program: str) -> str:
+def _usage(program: str) -> str:
     rows = [f"  {name:10}{load(name).help}" for name in product_commands()]
     return "\n".join([f"usage: {program} COMMAND [--help]", "", *rows])

@@ -51,11 +51,11 @@ class SignInMiddleware(MiddlewareMixin):
     def __call__(self, request: HttpRequest) -> Any:
         if iscoroutinefunction(self):
             return self.__acall__(request)
-        with acting_as(identify(request)):
+        with acting_as(_identify(request)):
             return super().__call__(request)
 
     async def __acall__(self, request: HttpRequest) -> HttpResponseBase:
-        with acting_as(await sync_to_async(identify)(request)):
+        with acting_as(await sync_to_async(_identify)(request)):
             return await super().__acall__(request)
 
     def process_view(self, request: HttpRequest, view: Callable[..., Any], *_args: Any) -> HttpResponse | None:
@@ -64,7 +64,7 @@ class SignInMiddleware(MiddlewareMixin):
         if auth.is_owner_token(auth.bearer_token(request.headers)):
             # No browser adds this header by itself, so the request cannot be a forged one.
             request.csrf_processing_done = True  # type: ignore[attr-defined]
-        if not (refusal := request.META[REFUSAL]) or is_for_strangers(view):
+        if not (refusal := request.META[REFUSAL]) or _is_for_strangers(view):
             return None
         if isinstance(refusal, visitors.SignedOutError):
             return signed_out(request)
@@ -75,7 +75,7 @@ class SignInMiddleware(MiddlewareMixin):
         return response
 
 
-def identify(request: HttpRequest) -> Person | None:
+def _identify(request: HttpRequest) -> Person | None:
     """A refusal is kept on the request until its view is known."""
     request.META[REFUSAL] = None
     try:
@@ -87,7 +87,7 @@ def identify(request: HttpRequest) -> Person | None:
     return None
 
 
-def is_for_strangers(view: Callable[..., Any]) -> bool:
+def _is_for_strangers(view: Callable[..., Any]) -> bool:
     """A view marked `takes_agent_key` does its own check."""
     is_way_in = bool(settings.PUBLIC_URL) and not getattr(view, "login_required", True)
     return is_way_in or getattr(view, "takes_agent_key", False)
@@ -104,11 +104,11 @@ class AppErrorMiddleware(MiddlewareMixin):
         if is_storage_fault(error):
             error = storage_error(error, is_for_stranger=bool(settings.PUBLIC_URL) and not visitors.signed_in())
         elif isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
-            error = build_too_large_error()
+            error = _build_too_large_error()
         return error_response(request, str(error), error.status) if isinstance(error, AppError) else None
 
 
-def build_too_large_error() -> AppError:
+def _build_too_large_error() -> AppError:
     if settings.PUBLIC_URL:
         return AppError(_("That is too much for one request. Send it in smaller parts."))
     message = _("That is too much for one request. Use `%(command)s` for it.")

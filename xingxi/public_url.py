@@ -20,7 +20,7 @@ def parse(text: str) -> str:
         return ""
     try:
         parts = urlsplit(text)
-        host, port = normalise_host(parts.hostname or ""), parts.port
+        host, port = _normalise_host(parts.hostname or ""), parts.port
         if parts.scheme not in DEFAULT_PORTS or "@" in parts.netloc or port == 0:
             raise ValueError(text)
     except ValueError as error:
@@ -32,7 +32,7 @@ def parse(text: str) -> str:
     return f"{parts.scheme}://{host}" + ("" if port in (None, DEFAULT_PORTS[parts.scheme]) else f":{port}")
 
 
-def normalise_host(host: str) -> str:
+def _normalise_host(host: str) -> str:
     if ":" in host:
         return f"[{ipaddress.IPv6Address(host)}]"
     if not HOST_NAME.fullmatch(name := host.encode("idna").decode()):
@@ -50,7 +50,7 @@ def build_settings(url: str, policy: dict[str, Any]) -> dict[str, Any]:
     sockets = {"connect-src": ["'self'", f"wss://{parts.netloc}"]} if is_secure else {}
     return {
         "PUBLIC_URL": url,
-        "ALLOWED_HOSTS": [normalise_host(parts.hostname or "")],
+        "ALLOWED_HOSTS": [_normalise_host(parts.hostname or "")],
         "CSRF_TRUSTED_ORIGINS": [url],  # Behind the proxy, a request looks like plain HTTP.
         "CSRF_COOKIE_NAME": f"{cookie}_csrf",
         "SESSION_COOKIE_NAME": f"{cookie}_session",

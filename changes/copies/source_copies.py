@@ -20,13 +20,13 @@ def find_in_sources(space: Space, text: str, least: float = 0) -> Iterator[Recor
     """Of each matching passage, the parts that say a text, or else its best sentence if that has `least` of it."""
     query, terms = Query(text[: limits.QUERY], is_literal=True), extract_required_terms(text)
     for hit in Recall(space, query).find(Record.Kind.SOURCE, PASSAGES):
-        spans = list(find_restatements(hit.text, text))
+        spans = list(_find_restatements(hit.text, text))
         if not spans and (best := find_best_sentence(hit.text, text)):
             spans = [best] if share(terms, extract_required_terms(hit.text[slice(*best)])) >= least else []
         yield from (RecordSpan(hit.record, hit.start + start, hit.start + end) for start, end in spans)
 
 
-def find_restatements(passage: str, text: str) -> Iterator[Span]:
+def _find_restatements(passage: str, text: str) -> Iterator[Span]:
     """The sentences of a passage that say a text, and the clauses of the others that do."""
     for start, end in split_sentences(passage):
         sentence = passage[start:end]
@@ -36,8 +36,8 @@ def find_restatements(passage: str, text: str) -> Iterator[Span]:
 
 def says_same(one: str, other: str) -> bool:
     """Whether two texts differ only in case, punctuation and markup, such as a note's bullets and links."""
-    return keep_letters(one) == keep_letters(other) != ""
+    return _keep_letters(one) == _keep_letters(other) != ""
 
 
-def keep_letters(text: str) -> str:
+def _keep_letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))

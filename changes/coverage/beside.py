@@ -45,10 +45,10 @@ def find_changes_beside(space: Space, hits: list[Hit], as_of: datetime | None) -
     """The changes to show beside each hit, by its position."""
     if not hits or hits[0].record.kind == Record.Kind.MESSAGE or not has_changes(space):
         return {}
-    return dict(enumerate(find_changes_on(space, add_title_changes(list_shown_records(hits)), as_of)))
+    return dict(enumerate(find_changes_on(space, add_title_changes(_list_shown_records(hits)), as_of)))
 
 
-def list_shown_records(hits: list[Hit]) -> list[list[ShownPassage]]:
+def _list_shown_records(hits: list[Hit]) -> list[list[ShownPassage]]:
     """For each hit, its own passage if it is a source's, or else its quotes."""
     if all(hit.record.kind == Record.Kind.SOURCE for hit in hits):
         return [[ShownPassage(hit.record.current, hit.start, hit.end, hit.text)] for hit in hits]
@@ -100,10 +100,10 @@ def untouched(space: Space, passages: list[ShownPassage]) -> list[list[Span]]:
     if not has_changes(space):
         return [[(each.start, each.end)] for each in passages]
     found = zip(passages, find_changes_on(space, [[each] for each in passages]), strict=True)
-    return [untouched_sentences(space, each) if changes else [(each.start, each.end)] for each, changes in found]
+    return [_untouched_sentences(space, each) if changes else [(each.start, each.end)] for each, changes in found]
 
 
-def untouched_sentences(space: Space, passage: ShownPassage) -> list[Span]:
+def _untouched_sentences(space: Space, passage: ShownPassage) -> list[Span]:
     version, offset, _end, text = passage
     spans = split_sentences(text)
     groups = [[ShownPassage(version, offset + start, offset + end, text[start:end])] for start, end in spans]

@@ -26,7 +26,7 @@ def find_marks(space: Space, version: Version, start: int, end: int | None) -> l
     runs = [range(len(spans))] if spans else []
     touched: dict[int, list[ChangeState]] = {}
     while runs:
-        groups = [[shown(version, (spans[run[0]][0], spans[run[-1]][1]))] for run in runs]
+        groups = [[_shown(version, (spans[run[0]][0], spans[run[-1]][1]))] for run in runs]
         found = [(run, changes) for run, changes in zip(runs, find_changes_on(space, groups), strict=True) if changes]
         touched |= {run[0]: changes for run, changes in found if len(run) == 1}
         runs = [
@@ -35,9 +35,9 @@ def find_marks(space: Space, version: Version, start: int, end: int | None) -> l
     marks: list[Mark] = []
     for at, changes in sorted(touched.items()):
         low = marks.pop().passage.start if touched.get(at - 1) == changes else spans[at][0]
-        marks.append(Mark(shown(version, (low, spans[at][1])), changes))
+        marks.append(Mark(_shown(version, (low, spans[at][1])), changes))
     return marks
 
 
-def shown(version: Version, span: Span) -> ShownPassage:
+def _shown(version: Version, span: Span) -> ShownPassage:
     return ShownPassage(version, *span, version.body[slice(*span)])

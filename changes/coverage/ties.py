@@ -76,17 +76,17 @@ def _follow_links(shown: ShownPassage, links: list[_Link]) -> Iterator[Tie]:
         match link.how:
             case "cites" if link.start < shown.end and shown.start < link.end:
                 yield link.record_id, None
-            case "cites earlier" if overlaps(link.text, shown.text):
+            case "cites earlier" if _overlaps(link.text, shown.text):
                 yield link.record_id, None
             case "covered earlier" if link.text in shown.text:
                 yield link.record_id, (link.start, link.end)
             case "original":
                 yield link.record_id, (link.start, link.end)
     if shown.version.has_sections:
-        yield from find_copied_messages(shown)
+        yield from _find_copied_messages(shown)
 
 
-def find_copied_messages(shown: ShownPassage) -> Iterator[Tie]:
+def _find_copied_messages(shown: ShownPassage) -> Iterator[Tie]:
     """The passages of messages that a passage of a saved conversation is a copy of."""
     ends = {
         each["message"]: each["end"] for each in shown.version.sections_at(shown.start, shown.end) if "message" in each
@@ -101,5 +101,5 @@ def find_message_offset(section_end: int, length: int) -> int:
     return section_end - len("\n\n") - length
 
 
-def overlaps(quote: str, passage: str) -> bool:
+def _overlaps(quote: str, passage: str) -> bool:
     return quote[:QUOTE_END] in passage or quote[-QUOTE_END:] in passage or passage in quote

@@ -25,22 +25,22 @@ def is_named_after(thread: Thread, text: str) -> bool:
     return thread.title == limits.derive_title(text) or " ".join(text.split()).startswith(thread.title.rstrip("…"))
 
 
-def has_telling_title(thread: Thread) -> bool:
+def _has_telling_title(thread: Thread) -> bool:
     return not (thread.is_title_derived or SAYS_NOTHING.fullmatch(thread.title))
 
 
 def choose_title_alias(thread: Thread, opening: str) -> str:
     """A title, unless it only repeats the first words. Those must not outlive their message."""
-    return thread.title if has_telling_title(thread) and not is_named_after(thread, opening) else ""
+    return thread.title if _has_telling_title(thread) and not is_named_after(thread, opening) else ""
 
 
-def list_live_messages(thread: Thread) -> QuerySet[Record]:
+def _list_live_messages(thread: Thread) -> QuerySet[Record]:
     return thread.records.filter(kind=Record.Kind.MESSAGE, is_live=True).order_by("position")
 
 
-def find_title_bearer(thread: Thread) -> Record | None:
+def _find_title_bearer(thread: Thread) -> Record | None:
     retired = Cover.objects.filter(record=OuterRef("pk"), end=None, change__status=Status.ACCEPTED)
-    return list_live_messages(thread).filter(~Exists(retired)).first()
+    return _list_live_messages(thread).filter(~Exists(retired)).first()
 
 
 def says_covered(thread: Thread, covers: QuerySet[Cover] | None = None) -> bool:
@@ -55,10 +55,10 @@ def index_title(thread: Thread) -> None:
     """Follow a change to a conversation's title or its first messages. The caller holds the transaction."""
     if not (stored := Thread.objects.filter(pk=thread.pk).first()):
         return
-    opening = list_live_messages(stored).values_list("current__body", flat=True).first()
+    opening = _list_live_messages(stored).values_list("current__body", flat=True).first()
     alias = choose_title_alias(stored, opening) if opening else ""
-    bearer = find_title_bearer(stored) if alias and not says_covered(stored) else None
-    for record in list_live_messages(stored).exclude(aliases=""):
+    bearer = _find_title_bearer(stored) if alias and not says_covered(stored) else None
+    for record in _list_live_messages(stored).exclude(aliases=""):
         if record != bearer:
             records.set_aliases(record, "")
     if bearer:
@@ -67,7 +67,7 @@ def index_title(thread: Thread) -> None:
 
 def note_added(message: Record) -> None:
     """Give the title to a message that was just saved, if no earlier one can bear it."""
-    if (thread := message.thread) and has_telling_title(thread) and find_title_bearer(thread) == message:
+    if (thread := message.thread) and _has_telling_title(thread) and _find_title_bearer(thread) == message:
         index_title(thread)
 
 

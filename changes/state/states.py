@@ -71,7 +71,7 @@ class ChangeState:
     def meaning(self) -> str:
         """One sentence that tells a model or an agent how to read the change."""
         if self.state != State.SUPERSEDED:
-            return explain_change(self.change)
+            return _explain_change(self.change)
         if until := self.position.held_until:
             return f"This was true from its effective time until {timezone.localdate(until)}. It no longer is."
         return "A later change has replaced this. It does not stand."
@@ -118,11 +118,13 @@ def get_states(changes: Iterable[Change], as_of: datetime | None = None) -> list
     result = []
     for change in changes:
         position = locate_in_line(change, covers.get(change.target.record_id, []))
-        result.append(ChangeState(change, derive_state(change, position.successor, as_of), is_hidden(change), position))
+        result.append(
+            ChangeState(change, _derive_state(change, position.successor, as_of), is_hidden(change), position)
+        )
     return result
 
 
-def derive_state(change: Change, successor: int | None, as_of: datetime | None) -> State:
+def _derive_state(change: Change, successor: int | None, as_of: datetime | None) -> State:
     now = timezone.now()
     checks = [
         (change.status == Status.ARCHIVED, State.ARCHIVED),
@@ -202,7 +204,7 @@ def deduplicate_changes(changes: Iterable[ChangeState]) -> list[ChangeState]:
     return list({each.change.pk: each for each in changes}.values())
 
 
-def explain_change(change: Change) -> str:
+def _explain_change(change: Change) -> str:
     if change.status != Status.ACCEPTED:
         return "Not confirmed by the owner, so it changes nothing."
     if change.evidence_id is None or is_hidden(change):

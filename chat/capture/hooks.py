@@ -38,7 +38,7 @@ def store(
     space: Space, identity: str, repository: str, role: Role, text: str, at: datetime, turn_id: str = ""
 ) -> Message | None:
     """Store a turn with its credentials masked, or return None if it has just been stored or imported."""
-    text, session = credentials.mask(text)[0], open_host_session(space, identity, repository, at)
+    text, session = credentials.mask(text)[0], _open_host_session(space, identity, repository, at)
     if is_repeat(session, role, text, at):
         return None
     if role == Role.USER:
@@ -56,7 +56,7 @@ def is_repeat(session: Session, role: Role, text: str, at: datetime) -> bool:
     return any(each.role == role and each.fingerprint == SeenTurn.make_key(text) for each in twins)
 
 
-def open_host_session(space: Space, identity: str, repository: str, at: datetime) -> Session:
+def _open_host_session(space: Space, identity: str, repository: str, at: datetime) -> Session:
     """The conversation that an import of this session's log has made, or would add to."""
     if thread := find_thread(space, identity):
         return thread.session

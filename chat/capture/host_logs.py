@@ -40,7 +40,7 @@ def build_seen_turn(space: Space, thread: Thread | None, turn: Turn) -> SeenTurn
     return SeenTurn(space=space, thread=thread, key=SeenTurn.make_key(turn.text, turn.id), at=turn.at)
 
 
-def make_turn_key(text: str) -> str:
+def _make_turn_key(text: str) -> str:
     """The key of a text as a hook would have stored it."""
     return SeenTurn.make_key(credentials.mask(text)[0])
 
@@ -84,7 +84,7 @@ class Matcher:
     def without_captured(self, session: Session, turns: list[Turn]) -> list[Turn]:
         """Pair each captured message with the turn nearest in time that says the same, and return the other turns."""
         captured = list(list_messages(session).filter(client_id__startswith=CAPTURED))
-        places = index_by_text(turns) if captured else {}
+        places = _index_by_text(turns) if captured else {}
         paired: set[str] = set()
         for message in captured:
             alike = places.get((message.role, message.fingerprint), ())
@@ -100,7 +100,7 @@ class Matcher:
         if not message.is_deleted:
             if len(whole) > limits.MESSAGE:
                 group = group[-1:]
-            elif make_turn_key(whole) != message.fingerprint:
+            elif _make_turn_key(whole) != message.fingerprint:
                 self.matches.grown_answers[message.pk] = whole
         self.matches.client_ids[message.pk] = f"{PAIRED}{group[-1].id}"[: limits.REFERENCE]
         self.note(session.thread, group)
@@ -112,13 +112,13 @@ class Matcher:
         for position, turn in enumerate(turns):
             then = (turn.at - CLOCK_SLACK, turn.at + CLOCK_SLACK)
             if (turn.role == Role.USER or not position) and not others.filter(
-                key=make_turn_key(turn.text), at__range=then
+                key=_make_turn_key(turn.text), at__range=then
             ):
                 return turns[position:]
         return []
 
 
-def index_by_text(turns: list[Turn]) -> dict[tuple[str, str], list[tuple[list[Turn], int]]]:
+def _index_by_text(turns: list[Turn]) -> dict[tuple[str, str], list[tuple[list[Turn], int]]]:
     """For each role and text that a hook may have heard, the runs of turns where it ends, and at which.
 
     A run is one prompt, or all the answers to one. Some hosts report the last of those, and some all together.
@@ -127,6 +127,6 @@ def index_by_text(turns: list[Turn]) -> dict[tuple[str, str], list[tuple[list[Tu
     for role, own in groupby(turns, lambda turn: turn.role):
         for run in [list(own)] if role == Role.ASSISTANT else [[turn] for turn in own]:
             for end, turn in enumerate(run):
-                places[role, make_turn_key(turn.text)].append((run, end))
-            places[role, make_turn_key("\n".join(turn.text for turn in run))].append((run, len(run) - 1))
+                places[role, _make_turn_key(turn.text)].append((run, end))
+            places[role, _make_turn_key("\n".join(turn.text for turn in run))].append((run, len(run) - 1))
     return places

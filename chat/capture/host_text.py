@@ -49,16 +49,16 @@ SETTINGS_COMMAND = re.compile(
 
 def extract_user_words(prompt: str) -> str:
     """What the person said in a prompt: the same whether a hook received it or a log recorded it."""
-    rest, blocks = split_blocks(prompt)
+    rest, blocks = _split_blocks(prompt)
     typed = HOST_TEXT.sub("", rest.strip()).strip()
     if not typed and (arguments := blocks.get("command-args")):
         # Put back as it was typed, which is how a hook receives it.
         name = blocks.get("command-name", "").strip().removeprefix("/").removesuffix(" (MCP)")
-        typed = (f"/{name} " if name else "") + split_blocks(arguments)[0].strip()
-    return strip_command(typed)
+        typed = (f"/{name} " if name else "") + _split_blocks(arguments)[0].strip()
+    return _strip_command(typed)
 
 
-def split_blocks(text: str) -> tuple[str, dict[str, str]]:
+def _split_blocks(text: str) -> tuple[str, dict[str, str]]:
     """The text outside the host's blocks, and what each outermost block holds. A tag with no partner is text."""
     opened: dict[str, list[re.Match[str]]] = defaultdict(list)
     pairs: list[tuple[re.Match[str], re.Match[str]]] = []
@@ -79,7 +79,7 @@ def split_blocks(text: str) -> tuple[str, dict[str, str]]:
     return rest, {opening["name"]: text[opening.end() : closing.start()] for opening, closing in pairs}
 
 
-def strip_command(typed: str) -> str:
+def _strip_command(typed: str) -> str:
     if not (command := COMMAND.match(typed)) or PATH.fullmatch(command[1]):
         return typed
     return "" if SETTINGS_COMMAND.fullmatch(command[1]) else typed[command.end() :].strip()

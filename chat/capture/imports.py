@@ -61,21 +61,21 @@ def plan(space: Space, conversations: Sequence[Conversation], *, restore_deleted
     # The known ones go first, so that a fork does not take the turns that are its parent's.
     for key, conversation in sorted(keyed.items(), key=lambda pair: pair[0] not in known):
         if thread := known.get(key):
-            plan_known(result, matcher, thread.session, conversation)
+            _plan_known(result, matcher, thread.session, conversation)
         elif not conversation.turns:
             result.empty.append(conversation.identity)
         elif key in known and not restore_deleted:
             result.deleted.append(conversation.identity)
             matcher.note(None, matcher.unseen(conversation.turns) if conversation.is_host_log else [])
         else:
-            plan_new(result, matcher, key, conversation)
+            _plan_new(result, matcher, key, conversation)
     return result
 
 
-def plan_new(result: Plan, matcher: Matcher, key: str, conversation: Conversation) -> None:
+def _plan_new(result: Plan, matcher: Matcher, key: str, conversation: Conversation) -> None:
     turns = conversation.turns
     if conversation.is_host_log:
-        turns = for_marking(matcher.unseen(matcher.without_inherited(None, turns)))
+        turns = _for_marking(matcher.unseen(matcher.without_inherited(None, turns)))
     if not turns:
         result.unchanged += 1
         return
@@ -88,14 +88,14 @@ def plan_new(result: Plan, matcher: Matcher, key: str, conversation: Conversatio
     result.additions.append((session, turns))
 
 
-def plan_known(result: Plan, matcher: Matcher, session: Session, conversation: Conversation) -> None:
+def _plan_known(result: Plan, matcher: Matcher, session: Session, conversation: Conversation) -> None:
     rows = list_messages(session).values_list("client_id", "pk", "role", "record__current__body", "is_deleted")
     stored = {client_id: mending.Stored._make(row) for client_id, *row in rows}
     turns, copies = conversation.turns, set()
     known = [turn for turn in turns if turn.id in stored]
     result.matches.grown_answers |= {stored[t.id].pk: t.text for t in known if mending.has_grown(stored[t.id], t)}
     if conversation.is_host_log:
-        turns = for_marking(matcher.find_new_turns(session, turns, stored.keys()))
+        turns = _for_marking(matcher.find_new_turns(session, turns, stored.keys()))
         copies = matcher.find_forked_copies(session, known)
         stored = {result.matches.client_ids.get(row.pk, client_id): row for client_id, row in stored.items()}
     if turns := [turn for turn in turns if turn.id not in stored]:
@@ -108,7 +108,7 @@ def plan_known(result: Plan, matcher: Matcher, session: Session, conversation: C
         result.matches.placed.append(session.thread)
 
 
-def for_marking(turns: list[Turn]) -> list[Turn]:
+def _for_marking(turns: list[Turn]) -> list[Turn]:
     return [replace(turn, is_from_host=True) for turn in turns]
 
 
@@ -150,7 +150,7 @@ def apply_plan(space: Space, planned: Plan) -> None:
                 bulk.build(Message, record=drafts[-1].record, session=session, role=turn.role, client_id=turn.id)
             )
     with write_transaction(space):
-        save_sessions(space, planned)
+        _save_sessions(space, planned)
         records.save_all(drafts)
         bulk.insert(messages)
         for record in continuing:
@@ -161,11 +161,11 @@ def apply_plan(space: Space, planned: Plan) -> None:
             for turn in own
             if turn.is_from_host
         ]
-        save_matches(replace(planned.matches, seen=[*planned.matches.seen, *seen]))
+        _save_matches(replace(planned.matches, seen=[*planned.matches.seen, *seen]))
     records.release(drafts)
 
 
-def save_matches(matches: Matches) -> None:
+def _save_matches(matches: Matches) -> None:
     for record in Record.objects.filter(pk__in=any_of(matches.grown_answers)).select_related("current"):
         records.revise(record, "", matches.grown_answers[record.pk])
     Message.objects.bulk_update(
@@ -173,10 +173,10 @@ def save_matches(matches: Matches) -> None:
     )
     Thread.objects.bulk_update(matches.placed, ["repository"])
     if matches.seen:
-        save_marks(matches.seen)
+        _save_marks(matches.seen)
 
 
-def save_marks(marks: list[SeenTurn]) -> None:
+def _save_marks(marks: list[SeenTurn]) -> None:
     """Save marks in place of any earlier ones. A turn that was marked as deleted may have been asked for back."""
     places = {(mark.key, mark.at): mark for mark in marks}
     earlier = SeenTurn.objects.filter(space=marks[0].space_id, key__in=any_of({mark.key for mark in marks}))
@@ -185,7 +185,7 @@ def save_marks(marks: list[SeenTurn]) -> None:
     SeenTurn.objects.bulk_create(places.values())
 
 
-def save_sessions(space: Space, planned: Plan) -> None:
+def _save_sessions(space: Space, planned: Plan) -> None:
     Session.objects.bulk_update([session for session, _turns in planned.additions if session.pk], ["updated_at"])
     bulk.insert([session.thread for session in planned.new_sessions.values()])
     bulk.insert(list(planned.new_sessions.values()))

@@ -64,23 +64,25 @@ def plan(
     session: Session, conversation: Conversation, stored: Mapping[str, Stored], added: Sequence[Turn], copies: Set[str]
 ) -> Mend:
     """`stored` is in reading order, by client id. `copies` are the ids of turns that belong to another conversation."""
-    texts = {turn.id: new_text(stored[turn.id], turn, conversation) for turn in conversation.turns if turn.id in stored}
+    texts = {
+        turn.id: _new_text(stored[turn.id], turn, conversation) for turn in conversation.turns if turn.id in stored
+    }
     texts |= dict.fromkeys(stored.keys() & (conversation.left_out | copies), "")
     repairs = [
         Repair(stored[key].pk, stored[key].body, text) for key, text in texts.items() if text != stored[key].body
     ]
-    held = held_among(session, repairs)
+    held = _held_among(session, repairs)
     mend = Mend(session, conversation, [each for each in repairs if each.pk not in held], list(held.values()))
-    mend.title = new_title(mend, stored, copies)
+    mend.title = _new_title(mend, stored, copies)
     if not session.thread.title and not any(row.role == Role.USER for row in stored.values()):
         mend.title = next((limits.derive_title(turn.text) for turn in added if turn.role == Role.USER), None)
-    places = locate_turns([*stored, *(turn.id for turn in added)], conversation)
+    places = _locate_turns([*stored, *(turn.id for turn in added)], conversation)
     known = [place for place in places if place is not None]
     mend.is_out_of_order = known != sorted(known)
     return mend
 
 
-def new_text(row: Stored, turn: Turn, conversation: Conversation) -> str:
+def _new_text(row: Stored, turn: Turn, conversation: Conversation) -> str:
     """What a stored turn should say."""
     if row.is_deleted or turn.text == row.body or turn.role != row.role:
         return row.body
@@ -88,7 +90,7 @@ def new_text(row: Stored, turn: Turn, conversation: Conversation) -> str:
     text = credentials.mask(turn.text)[0] if credentials.MASK in row.body else turn.text
     if not turn.has_own_id:  # Another turn may have taken its place, so only its credentials can be told from that.
         return text if credentials.mask(row.body)[0] == text else row.body
-    if has_grown(row, turn) or (turn is conversation.turns[-1] and is_cut_short(row, text)):
+    if has_grown(row, turn) or (turn is conversation.turns[-1] and _is_cut_short(row, text)):
         return row.body
     return text
 
@@ -98,14 +100,14 @@ def has_grown(row: Stored, turn: Turn) -> bool:
     return turn.role == row.role == Role.ASSISTANT and turn.text != row.body and turn.text.startswith(row.body)
 
 
-def is_cut_short(row: Stored, text: str) -> bool:
+def _is_cut_short(row: Stored, text: str) -> bool:
     """Whether the file is an earlier copy, made while this answer was half written."""
     if row.role != Role.ASSISTANT or not row.body.startswith(text):
         return False
     return any(part.strip() not in text for part in FILLER.split(row.body.removeprefix(text)))
 
 
-def held_among(session: Session, repairs: Sequence[Repair]) -> dict[int, UUID]:
+def _held_among(session: Session, repairs: Sequence[Repair]) -> dict[int, UUID]:
     """The turns that something cites, covers or has copied, and those whose erasure would take more with them."""
     if not repairs:
         return {}
@@ -125,7 +127,7 @@ def held_among(session: Session, repairs: Sequence[Repair]) -> dict[int, UUID]:
     return {pk: uuid for pk, uuid in turns.values_list("pk", "uuid") if pk in resting or str(uuid) in copied}
 
 
-def new_title(mend: Mend, stored: Mapping[str, Stored], copies: Set[str]) -> str | None:
+def _new_title(mend: Mend, stored: Mapping[str, Stored], copies: Set[str]) -> str | None:
     """A title in place of one that shows a credential, or that was taken from words which are to go."""
     thread, conversation = mend.session.thread, mend.conversation
     if thread.is_title_derived or (thread.title == conversation.title and not copies):
@@ -139,7 +141,7 @@ def new_title(mend: Mend, stored: Mapping[str, Stored], copies: Set[str]) -> str
     return limits.derive_title(own[0].text) if is_fork else conversation.title
 
 
-def locate_turns(client_ids: Iterable[str], conversation: Conversation) -> list[int | None]:
+def _locate_turns(client_ids: Iterable[str], conversation: Conversation) -> list[int | None]:
     """Where each stored turn stands in the file, if it does."""
     places = {turn.id: place for place, turn in enumerate(conversation.turns)}
     return [places.get(client_id.removeprefix(PAIRED)) for client_id in client_ids]
@@ -154,25 +156,25 @@ def save(mend: Mend, size: int) -> Iterator[Mend]:
             index_title(session.thread)
     yield Mend(session, mend.conversation, held=mend.held, title=mend.title)
     for batch in in_batches(mend.repairs, lambda repair: len(repair.old), size):
-        yield repair_turns(session, mend.conversation, batch)
+        yield _repair_turns(session, mend.conversation, batch)
     if mend.is_out_of_order:
         put_in_order(session, mend.conversation)
 
 
 @writes
-def repair_turns(session: Session, conversation: Conversation, repairs: Sequence[Repair]) -> Mend:
-    held = held_among(session, repairs)  # An agent may have cited one since the plan was made.
+def _repair_turns(session: Session, conversation: Conversation, repairs: Sequence[Repair]) -> Mend:
+    held = _held_among(session, repairs)  # An agent may have cited one since the plan was made.
     free = {each.pk: each for each in repairs if each.pk not in held}
     turns = list(Record.objects.filter(pk__in=any_of(free)).select_related("current"))
     for record in turns:
         if text := free[record.pk].new:
-            rewrite(record, text)
+            _rewrite(record, text)
     delete_records(Record.objects.filter(pk__in=any_of(pk for pk, each in free.items() if not each.new)))
     settle(session.thread)
     return Mend(session, conversation, [free[record.pk] for record in turns], list(held.values()))
 
 
-def rewrite(record: Record, text: str) -> None:
+def _rewrite(record: Record, text: str) -> None:
     """Erase a turn's text, with all that points into it, and store another under the same id."""
     version = records.revise(record, "", text)
     record.versions.exclude(pk=version.pk).delete()
@@ -184,7 +186,7 @@ def rewrite(record: Record, text: str) -> None:
 def put_in_order(session: Session, conversation: Conversation) -> None:
     """Move each turn that was stored late to just before the first one that follows it in the file."""
     client_ids = dict(list_messages(session).values_list("pk", "client_id"))
-    places = dict(zip(client_ids, locate_turns(client_ids.values(), conversation), strict=True))
+    places = dict(zip(client_ids, _locate_turns(client_ids.values(), conversation), strict=True))
     due = sorted(((place, pk) for pk, place in places.items() if place is not None), reverse=True)
     wanted = []
     for pk, place in places.items():

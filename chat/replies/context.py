@@ -40,7 +40,7 @@ PERSONAL = KnowledgeScope(memory_kinds=(Memory.Kind.PREFERENCE, Memory.Kind.AGRE
 
 def gather_context(reply: Reply) -> list[Reference]:
     space, query = reply.job.space, build_query(reply.question)
-    turns = list_recent_turns(reply)
+    turns = _list_recent_turns(reply)
     recall = Recall(space, query)
     not_recent = Scope(except_records=frozenset(message.pk for message, turn in turns.items() if not turn.is_opening))
     summarised = recall.find(Record.Kind.SUMMARY_ITEM, SUMMARY_ITEMS)
@@ -52,7 +52,7 @@ def gather_context(reply: Reply) -> list[Reference]:
     always = standing.find_standing(space)
     said = recall.find(Record.Kind.MESSAGE, QUOTES, not_recent)
     found = {
-        Section.MEMORY: deduplicate([*cut_standing_memories(always.memories), *recall_memories(recall)]),
+        Section.MEMORY: _deduplicate([*_cut_standing_memories(always.memories), *_recall_memories(recall)]),
         Section.QUOTE: [hit for hit in map(Rejections(space).cut_from, said) if hit and mask_hit(hit)],
         Section.SUMMARY: summarised,
     }
@@ -64,7 +64,7 @@ def gather_context(reply: Reply) -> list[Reference]:
     passages = choose_passages(recall, PASSAGES, memories) if space.chat_sources else []
     foremost = deduplicate_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]
     shown = deduplicate_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
-    changes = {each.change.pk: make_change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
+    changes = {each.change.pk: _make_change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
     recalled = [
         Reference(reply=reply, section=section, number=number, version=version, start=start, end=end)
         for section, members in spans.items()
@@ -73,7 +73,7 @@ def gather_context(reply: Reply) -> list[Reference]:
     return [
         *changes.values(),
         *recalled,
-        *(make_passage_reference(reply, number, item, changes) for number, item in enumerate(passages, 1)),
+        *(_make_passage_reference(reply, number, item, changes) for number, item in enumerate(passages, 1)),
         *turns.values(),
     ]
 
@@ -99,7 +99,7 @@ def drop_vanished(reply: Reply, gathered: list[Reference]) -> list[Reference]:
     ]
 
 
-def make_change_reference(reply: Reply, number: int, change_state: ChangeState) -> Reference:
+def _make_change_reference(reply: Reply, number: int, change_state: ChangeState) -> Reference:
     """A hidden change is given with no text, so that the model still learns that the old statement is gone."""
     version, end = change_state.change.record.current, len(change_state.body)
     reference = Reference(reply=reply, section=Section.CHANGE, number=number, version=version, start=0, end=end)
@@ -109,7 +109,7 @@ def make_change_reference(reply: Reply, number: int, change_state: ChangeState) 
     return reference
 
 
-def make_passage_reference(reply: Reply, number: int, item: RecallItem, changes: dict[int, Reference]) -> Reference:
+def _make_passage_reference(reply: Reply, number: int, item: RecallItem, changes: dict[int, Reference]) -> Reference:
     hit, labels = item.hit, [str(changes[each.change.pk]) for each in item.changes]
     place = {"version": hit.record.current, "start": hit.start, "end": hit.end}
     reference = Reference(reply=reply, section=Section.PASSAGE, number=number, change_labels=labels, **place)
@@ -117,23 +117,23 @@ def make_passage_reference(reply: Reply, number: int, item: RecallItem, changes:
     return reference
 
 
-def turn_reference(reply: Reply, number: int, message: Message) -> Reference:
+def _turn_reference(reply: Reply, number: int, message: Message) -> Reference:
     place = {"version": message.record.current, "start": 0, "end": len(message.body)}
     return Reference(reply=reply, section=Section.RECENT, number=number, **place)
 
 
-def recall_memories(recall: Recall) -> list[Hit]:
+def _recall_memories(recall: Recall) -> list[Hit]:
     relevant = recall.find(Record.Kind.MEMORY, MEMORIES)
     personal = [
         hit
         for asked in (recall, Recall(recall.space, ""))
         for hit in asked.find(Record.Kind.MEMORY, PERSONAL_MEMORIES, PERSONAL)
     ]
-    kept = deduplicate(personal)[:PERSONAL_MEMORIES]
-    return deduplicate([*relevant[: MEMORIES - len(kept)], *kept, *relevant])[:MEMORIES]
+    kept = _deduplicate(personal)[:PERSONAL_MEMORIES]
+    return _deduplicate([*relevant[: MEMORIES - len(kept)], *kept, *relevant])[:MEMORIES]
 
 
-def cut_standing_memories(memories: list[Memory]) -> list[Hit]:
+def _cut_standing_memories(memories: list[Memory]) -> list[Hit]:
     """Standing memories, each cut to its share of their room if they are too long together."""
     fits = sum(len(memory.body) for memory in memories) <= STANDING_CHARACTERS
     return [
@@ -142,11 +142,11 @@ def cut_standing_memories(memories: list[Memory]) -> list[Hit]:
     ]
 
 
-def deduplicate(hits: list[Hit]) -> list[Hit]:
+def _deduplicate(hits: list[Hit]) -> list[Hit]:
     return list({hit.record.pk: hit for hit in hits}.values())
 
 
-def list_recent_turns(reply: Reply) -> dict[Message, Reference]:
+def _list_recent_turns(reply: Reply) -> dict[Message, Reference]:
     """The question and the turns before it. They leave room for what is recalled, where any left out can be found."""
     question = reply.question
     if (characters := RECENT_CHARACTERS - len(question.body)) < 0:
@@ -154,7 +154,7 @@ def list_recent_turns(reply: Reply) -> dict[Message, Reference]:
     messages, _has_more = take_latest(
         list_unreplaced_messages(question.session).filter(record__position__lte=question.position), RECENT_MESSAGES
     )
-    *earlier, asked = (turn_reference(reply, number, message) for number, message in enumerate(messages, 1))
+    *earlier, asked = (_turn_reference(reply, number, message) for number, message in enumerate(messages, 1))
     room = fitting.count_room_left(asked, reply.instructions, model_settings.get_window(reply.job.options))
     earlier = fitting.fit_recent_turns(earlier, characters, fitting.count_characters)
     earlier = fitting.fit_recent_turns(earlier, room * 2 // 3, fitting.count_tokens)

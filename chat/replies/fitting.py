@@ -43,13 +43,13 @@ def fit_recent_turns(turns: list[Reference], room: int, size_of: Callable[[Refer
         while (size := size_of(turn)) > share:
             if (length := len(turn.text) * share // size) < SHORTEST_TURN:
                 return kept
-            shorten(turn, length)
+            _shorten(turn, length)
         kept.insert(0, turn)
         room -= size
     return kept
 
 
-def shorten(reference: Reference, length: int) -> None:
+def _shorten(reference: Reference, length: int) -> None:
     """Cut a reference that begins at its text's start to at most `length` characters."""
     reference.end = next(split(reference.text, length))[1]
     reference.text = reference.text[: reference.end]
@@ -60,12 +60,12 @@ def clip_spans(spans: list[Span], length: int) -> list[Span]:
     return [(start, min(end, length)) for start, end in spans if start < length]
 
 
-def shorten_changes(changes: list[Reference], room: int) -> None:
+def _shorten_changes(changes: list[Reference], room: int) -> None:
     """Cut the longest changes until all fit, since part of each is worth more than the whole of a few."""
     length = max((max(len(each.text), len(each.old_text)) for each in changes), default=0)
     while sum(map(count_tokens, changes)) > room and (length := length * 3 // 4) >= SHORTEST_CHANGE:
         for change in changes:
-            shorten(change, length)
+            _shorten(change, length)
             change.old_end = min(change.old_end, change.old_start + length)
 
 
@@ -91,7 +91,7 @@ def fit(gathered: list[Reference], instructions: str, window: Window) -> list[Re
     changes, turns = ([each for each in rest if each.section == kind] for kind in (Section.CHANGE, Section.RECENT))
     recalled = [each for each in rest if each.section not in (Section.CHANGE, Section.RECENT)]
     load = TokenBudget(count_room_left(question, instructions, window), [question])
-    shorten_changes(changes, load.room)
+    _shorten_changes(changes, load.room)
     load.add(changes)
     load.add(fit_recent_turns(turns, max(load.room // 2, load.room - sum(map(count_tokens, recalled))), count_tokens))
     # The best of each kind go before the second best of any. Confirmed memories get two places in each round.

@@ -29,12 +29,12 @@ def list_matches(question: Message) -> Listing:
     found = recall_items(recall, PER_KIND, Scope(except_records=frozenset([question.pk]), one_per_source=True))
     asked = (Record.Kind.MESSAGE, question.body.strip())
     items = [item for item in found.items if (item.record.kind, item.hit.text.strip()) != asked][:SHOWN]
-    leading = select_strong_matches(recall.strength, found.changes)
+    leading = _select_strong_matches(recall.strength, found.changes)
     shown = {each.change.pk for each in (*leading, *(change for item in items for change in item.changes))}
     return Listing(leading, items, [each for each in found.changes if each.change.pk not in shown])
 
 
-def select_strong_matches(scorer: StrengthScorer, changes: list[ChangeState]) -> list[ChangeState]:
+def _select_strong_matches(scorer: StrengthScorer, changes: list[ChangeState]) -> list[ChangeState]:
     """Recall gives any change that shares a word with the query. These hold as much of it as an item must."""
     wordings = ((each, f"{each.title}\n{each.body}\n{each.old_title}\n{each.old_text}") for each in changes)
     return [each for each, wording in wordings if scorer.measure(scorer.held_by(wording)).share >= ENOUGH_SHARE]

@@ -68,7 +68,7 @@ def describe(reference: Reference) -> dict[str, Any]:
     version, record = reference.version, reference.version.record
     item: dict[str, Any] = {"label": str(reference), "text": reference.masked_text}
     if reference.section == Section.PASSAGE:
-        return item | describe_passage(reference)
+        return item | _describe_passage(reference)
     if 0 < len(reference.text) < len(version.body):
         item["excerpt"] = True
     if reference.section == Section.MEMORY:
@@ -84,7 +84,7 @@ def describe(reference: Reference) -> dict[str, Any]:
     return item | {"date": timezone.localdate(record.at).isoformat()}
 
 
-def describe_passage(reference: Reference) -> dict[str, Any]:
+def _describe_passage(reference: Reference) -> dict[str, Any]:
     version, span = reference.version, (reference.start, reference.end)
     facts = {
         "title": version.title,
@@ -101,12 +101,12 @@ def describe_passage(reference: Reference) -> dict[str, Any]:
 
 def format_turn(reference: Reference) -> dict[str, str]:
     if reference.version.record.kind == Record.Kind.MESSAGE:
-        return {"role": Role.USER.value, "content": mark_retired_spans(reference)}
+        return {"role": Role.USER.value, "content": _mark_retired_spans(reference)}
     # An earlier reply's labels named other items than this one's do.
-    return {"role": Role.ASSISTANT.value, "content": CITATION.sub("", mark_retired_spans(reference))}
+    return {"role": Role.ASSISTANT.value, "content": CITATION.sub("", _mark_retired_spans(reference))}
 
 
-def mark_retired_spans(reference: Reference) -> str:
+def _mark_retired_spans(reference: Reference) -> str:
     """A recent turn's text, with what has been retired marked in place. Only six changes are given whole."""
 
     def masked(start: int, end: int | None = None) -> str:

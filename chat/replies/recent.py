@@ -28,7 +28,10 @@ def find_retired(space: Space, recent: list[Message]) -> Retired:
     retired = Retired()
     if not has_changes(space):
         return retired
-    covered, outdated = find_covered_passages(space, [each.pk for each in recent]), find_outdated_answers(space, recent)
+    covered, outdated = (
+        find_covered_passages(space, [each.pk for each in recent]),
+        _find_outdated_answers(space, recent),
+    )
     for message in reversed(recent):
         covers, doubts = covered.get(message.pk, []), outdated.get(message.pk, [])
         spans = merge_spans((row.start, row.end or len(message.body)) for row, _change in covers)
@@ -37,7 +40,7 @@ def find_retired(space: Space, recent: list[Message]) -> Retired:
     return retired
 
 
-def find_outdated_answers(space: Space, recent: list[Message]) -> dict[int, list[ChangeState]]:
+def _find_outdated_answers(space: Space, recent: list[Message]) -> dict[int, list[ChangeState]]:
     """The changes to what each answer was given, or that it repeats the old side of. It did not know of them."""
     answers = [message for message in recent if message.role == Role.ASSISTANT]
     given = list(references.with_records().filter(reply__answer__in=answers).select_related("reply"))

@@ -40,7 +40,7 @@ def get_reply(message: Message) -> Reply | None:
     return getattr(message, "reply", None)
 
 
-def is_hidden(space: Space, reference: Reference) -> bool:
+def _is_hidden(space: Space, reference: Reference) -> bool:
     record = reference.version.record
     if reference.section == Reference.Section.CHANGE:
         return visibility.is_hidden(space, record.change.evidence, record.change.target.record)
@@ -50,7 +50,7 @@ def is_hidden(space: Space, reference: Reference) -> bool:
 def visible(space: Space, reply: Reply) -> tuple[list[Reference], int]:
     """The references that may be shown, and how many a recall switch hides."""
     every = list(with_records().filter(reply=reply))
-    shown = [reference for reference in every if not is_hidden(space, reference)]
+    shown = [reference for reference in every if not _is_hidden(space, reference)]
     return shown, len(every) - len(shown)
 
 
@@ -58,7 +58,7 @@ def find_later_changes(space: Space, given: Sequence[Reference]) -> dict[int, li
     """The changes that have retired or superseded what each reference says, by its key."""
     covered = find_covered_passages(space, {each.version.record_id for each in given})
     later = resolve_superseded(space, {r.version.record_id for r in given if r.section == Reference.Section.CHANGE})
-    on_passages = find_passage_changes(space, [each for each in given if each.section == Reference.Section.PASSAGE])
+    on_passages = _find_passage_changes(space, [each for each in given if each.section == Reference.Section.PASSAGE])
 
     def against(reference: Reference) -> list[ChangeState]:
         if reference.section == Reference.Section.PASSAGE:
@@ -70,7 +70,7 @@ def find_later_changes(space: Space, given: Sequence[Reference]) -> dict[int, li
     return {reference.pk: against(reference) for reference in given}
 
 
-def find_passage_changes(space: Space, given: list[Reference]) -> dict[int, list[ChangeState]]:
+def _find_passage_changes(space: Space, given: list[Reference]) -> dict[int, list[ChangeState]]:
     """A change does not cover a source's passage, but what cites it or what it was copied from."""
     groups = add_title_changes([[ShownPassage(each.version, each.start, each.end, each.text)] for each in given])
     return {each.pk: changes for each, changes in zip(given, find_changes_on(space, groups), strict=True)}
@@ -96,5 +96,5 @@ def build_citation_links(space: Space, reply: Reply) -> dict[str, Link]:
     return {
         str(reference): Link(str(reference).strip("[]"), build_url(space, reference), build_hint(reference))
         for reference in reply.references.all()
-        if reference.section != Reference.Section.RECENT and not is_hidden(space, reference)
+        if reference.section != Reference.Section.RECENT and not _is_hidden(space, reference)
     }

@@ -32,7 +32,7 @@ def say(session: Session, body: str, client_id: str) -> None:
     if model_settings.is_ready() and roles.may(session, MemberRole.CONTRIBUTOR):
         ask(session, body, client_id)
     else:
-        keep_interrupted(session)
+        _keep_interrupted(session)
         sessions.append(session, Role.USER, body, client_id)
 
 
@@ -47,28 +47,28 @@ def say_first(space: Space, body: str, client_id: str) -> Session:
 def ask(session: Session, body: str, client_id: str) -> Reply:
     """Save the user's message, and start its reply. Asking again does not pay again."""
     with write_transaction(session):
-        keep_interrupted(session)
+        _keep_interrupted(session)
         question = sessions.append(session, Role.USER, body, client_id)
         reply = list_replies(session).filter(question=question).last()
         if reply and (reply.job.is_active or (reply.answer_id and not reply.job.error)):
             return reply
-        refuse_if_busy(session)
+        _refuse_if_busy(session)
         if model_settings.is_ready():
-            return start(question)
-    return start(question)  # Outside the transaction, so that its refusal keeps the message.
+            return _start(question)
+    return _start(question)  # Outside the transaction, so that its refusal keeps the message.
 
 
-def refuse_if_busy(session: Session) -> None:
+def _refuse_if_busy(session: Session) -> None:
     if list_replies(session).filter(job__status__in=Job.ACTIVE).exists():
         raise AppError(_("A reply is still being written in this conversation. Wait for it, or stop it."))
 
 
-def start(question: Message) -> Reply:
+def _start(question: Message) -> Reply:
     session = question.session
     roles.require(session, MemberRole.CONTRIBUTOR)
     with write_transaction(session):
-        refuse_if_busy(session)
-        keep_interrupted(session)
+        _refuse_if_busy(session)
+        _keep_interrupted(session)
         instructions = prompt.build_instructions(session.space)
         options = model_settings.require_options_for_prompt([{"content": instructions}, {"content": question.body}])
         job = jobs.create(session.space, Job.Kind.REPLY, thread=session.thread, options=options)
@@ -82,7 +82,7 @@ def retry(session: Session) -> Reply:
     question = sessions.list_messages(session).filter(role=Role.USER).last()
     if not question or question.is_deleted:
         raise AppError(_("There is no message to reply to yet."))
-    return start(question)
+    return _start(question)
 
 
 def run(attempt: jobs.Run) -> None:
@@ -109,14 +109,14 @@ def run(attempt: jobs.Run) -> None:
     except ModelError as error:
         if not (text := strip_reasoning(content)).strip():
             raise
-        finish(attempt, text, status=Job.Status.FAILED, error=str(error))  # What was written was paid for.
+        _finish(attempt, text, status=Job.Status.FAILED, error=str(error))  # What was written was paid for.
     else:
         if not (text := strip_reasoning(content)).strip():
             raise protocol.build_empty_error(endpoint)
-        finish(attempt, text, status=Job.Status.DONE, done=1)
+        _finish(attempt, text, status=Job.Status.DONE, done=1)
 
 
-def finish(attempt: jobs.Run, text: str, **outcome: object) -> None:
+def _finish(attempt: jobs.Run, text: str, **outcome: object) -> None:
     with attempt.commit():
         keep(attempt.job.reply, text)
         attempt.save(**outcome)
@@ -131,7 +131,7 @@ def keep(reply: Reply, text: str) -> None:
 
 
 @writes
-def keep_interrupted(session: Session) -> None:
+def _keep_interrupted(session: Session) -> None:
     """Make a message of what was written when a reply's process stopped, before anything else follows it."""
     reply = list_replies(session).last()
     if not reply or reply.job.is_active or not reply.draft.strip():

@@ -35,7 +35,7 @@ class SummaryRules(gate.ReviewRules[Summary]):
     revision = F("revision")
 
     def items(self, space: Space) -> QuerySet[Summary]:
-        return list_summaries(space)
+        return _list_summaries(space)
 
     def build_event(self, item: Summary) -> Event:
         return Event(kind=Event.Kind.SUMMARY, version=item.last_message.record.current)
@@ -57,12 +57,12 @@ class SummaryRules(gate.ReviewRules[Summary]):
 SUMMARY_RULES = SummaryRules()
 
 
-def list_summaries(space: Space) -> QuerySet[Summary]:
+def _list_summaries(space: Space) -> QuerySet[Summary]:
     return space.summaries.select_related("session__thread")
 
 
 def get_summary(space: Space, summary_id: str | UUID) -> Summary:
-    return find(list_summaries(space), summary_id)
+    return find(_list_summaries(space), summary_id)
 
 
 def list_items(summary: Summary) -> QuerySet[SummaryItem]:

@@ -48,32 +48,32 @@ def choose_next_batch(session: Session, window: Window) -> list[Message]:
     reached = session.summaries.aggregate(last=Max("last_message__record__position", default=0))["last"]
     batch = list(list_unreplaced_messages(session).filter(record__position__gt=reached)[:MESSAGES])
     if not batch and (rejected := list_repeatable_summaries(session).last()):
-        return list_summarised_messages(rejected)
-    while len(batch) > 1 and not fits_window(batch, window):
+        return _list_summarised_messages(rejected)
+    while len(batch) > 1 and not _fits_window(batch, window):
         batch.pop()
     return batch
 
 
-def fits_window(batch: list[Message], window: Window) -> bool:
+def _fits_window(batch: list[Message], window: Window) -> bool:
     if sum(len(message.body) for message in batch) > CHARACTERS:
         return False
-    return tokens.of_json(as_data(batch, [mask(message.body) for message in batch])) <= window.data_room(INSTRUCTIONS)
+    return tokens.of_json(_as_data(batch, [mask(message.body) for message in batch])) <= window.data_room(INSTRUCTIONS)
 
 
 def cut_batch(batch: list[Message], window: Window) -> list[str]:
     """What is sent of each message. Only one that is too long for any batch is cut."""
     if len(batch) != 1:
         return [mask(message.body) for message in batch]
-    room = window.data_room(INSTRUCTIONS) - tokens.of_json(as_data(batch, [""]))
+    room = window.data_room(INSTRUCTIONS) - tokens.of_json(_as_data(batch, [""]))
     return [tokens.opening(mask(batch[0].body)[:CHARACTERS], room)]
 
 
-def as_data(batch: list[Message], texts: list[str]) -> list[dict[str, object]]:
+def _as_data(batch: list[Message], texts: list[str]) -> list[dict[str, object]]:
     pairs = enumerate(zip(batch, texts, strict=True), 1)
     return [{"message": number, "role": message.role, "text": text} for number, (message, text) in pairs]
 
 
-def list_summarised_messages(summary: Summary) -> list[Message]:
+def _list_summarised_messages(summary: Summary) -> list[Message]:
     """Keep the first message even if it has been replaced, since a summary's successor is known by it."""
     later = list_unreplaced_messages(summary.session).filter(
         record__position__gt=summary.first_message.position, record__position__lte=summary.last_message.position
@@ -87,9 +87,9 @@ def list_repeatable_summaries(session: Session) -> QuerySet[Summary]:
     return session.summaries.filter(~Exists(later), status=Status.ARCHIVED).order_by("pk")
 
 
-def choose_batch(session: Session, again: str, window: Window) -> list[Message]:
+def _choose_batch(session: Session, again: str, window: Window) -> list[Message]:
     batch = (
-        list_summarised_messages(find(list_repeatable_summaries(session), again))
+        _list_summarised_messages(find(list_repeatable_summaries(session), again))
         if again
         else choose_next_batch(session, window)
     )
@@ -104,7 +104,7 @@ def start(session: Session, again: str = "") -> Job:
     earlier = jobs.current(session.space).filter(kind=Job.Kind.SUMMARY, thread=session.thread)
     if active := earlier.filter(status__in=Job.ACTIVE).first():
         return active
-    choose_batch(session, again, model_settings.get_chosen_window())
+    _choose_batch(session, again, model_settings.get_chosen_window())
     options = model_settings.require_job_options() | {"again": again}
     return jobs.create(session.space, Job.Kind.SUMMARY, thread=session.thread, options=options)
 
@@ -114,10 +114,10 @@ def run(attempt: jobs.Run) -> None:
 
     options, session = attempt.job.options, Session.objects.get(thread=attempt.job.thread)
     window = model_settings.get_window(options)
-    batch = choose_batch(session, options.get("again", ""), window)
+    batch = _choose_batch(session, options.get("again", ""), window)
     numbered, texts = dict(enumerate(batch, 1)), cut_batch(batch, window)
-    items, offered = ask_for_items(attempt, INSTRUCTIONS, as_data(batch, texts), AnsweredPoint)
-    sound = [point for item in items if (point := verify_point(item, numbered))]
+    items, offered = ask_for_items(attempt, INSTRUCTIONS, _as_data(batch, texts), AnsweredPoint)
+    sound = [point for item in items if (point := _verify_point(item, numbered))]
     points = sound[:ITEMS]
     with attempt.commit():
         result = {
@@ -131,7 +131,7 @@ def run(attempt: jobs.Run) -> None:
         attempt.save(status=Job.Status.DONE, done=1, result=result)
 
 
-def verify_point(item: AnsweredPoint, numbered: dict[int, Message]) -> services.Point | None:
+def _verify_point(item: AnsweredPoint, numbered: dict[int, Message]) -> services.Point | None:
     """Check one of the model's items against the messages.
 
     Who spoke is read from the quoted messages. An item that claims otherwise is dropped.

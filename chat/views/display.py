@@ -42,11 +42,11 @@ def list_shown_messages(session: Session) -> QuerySet[Message]:
 def build_bubbles(session: Session, messages: list[Message], focus: dict[int, Span]) -> list[Bubble]:
     """Prepare messages for the page. `focus` gives the passage to mark in a message, by its key."""
     covered = find_covered_passages(session.space, [message.pk for message in messages])
-    failed = find_failed_replies(session, messages)
+    failed = _find_failed_replies(session, messages)
     return [
         Bubble(
             m,
-            render_message(session, m, focus.get(m.pk)),
+            _render_message(session, m, focus.get(m.pk)),
             references.get_reply(m),
             build_notes(m, covered),
             failed.get(m.pk),
@@ -63,7 +63,7 @@ def build_notes(message: Message, covered: Covered) -> list[tuple[str, ChangeSta
     return list(notes.values())
 
 
-def find_failed_replies(session: Session, messages: list[Message]) -> dict[int, Reply]:
+def _find_failed_replies(session: Session, messages: list[Message]) -> dict[int, Reply]:
     """The failed or stopped reply that left the previous turn unanswered, by the key of the user's next message."""
     if not (asked := [message for message in messages if message.role == Role.USER]):
         return {}
@@ -73,7 +73,7 @@ def find_failed_replies(session: Session, messages: list[Message]) -> dict[int, 
     return {following[pk]: reply for pk, reply in last.items() if reply.job.can_retry and not reply.answer_id}
 
 
-def render_message(session: Session, message: Message, focus: Span | None) -> SafeString:
+def _render_message(session: Session, message: Message, focus: Span | None) -> SafeString:
     if message.role == Role.USER or focus:
         return format_html('<div class="verbatim">{}</div>', mark(message.body, [], focus))
     reply = references.get_reply(message)

@@ -19,7 +19,7 @@ from spaces.services import set_chat_recall
 from spaces.views.pages import page_url, redirect_to_next, requested_span, space_view
 
 
-def sidebar(request: HttpRequest, space: Space) -> dict[str, Any]:
+def _sidebar(request: HttpRequest, space: Space) -> dict[str, Any]:
     query = request.GET.get("q", "").strip()
     return {
         "query": query,
@@ -31,21 +31,21 @@ def sidebar(request: HttpRequest, space: Space) -> dict[str, Any]:
 
 @space_view("GET")
 def start(request: HttpRequest, space: Space) -> HttpResponse:
-    return TemplateResponse(request, "chat/start.html", sidebar(request, space))
+    return TemplateResponse(request, "chat/start.html", _sidebar(request, space))
 
 
 @space_view("GET")
 def conversation(request: HttpRequest, space: Space, session_id: UUID) -> HttpResponse:
-    return show(request, sessions.get_session(space, session_id), None)
+    return _show(request, sessions.get_session(space, session_id), None)
 
 
 @space_view("GET")
 def at_message(request: HttpRequest, space: Space, message_id: UUID) -> HttpResponse:
     message = find(sessions.list_space_messages(space), message_id, "record__uuid")
-    return show(request, message.session, message)
+    return _show(request, message.session, message)
 
 
-def show(request: HttpRequest, session: Session, centre: Message | None) -> HttpResponse:
+def _show(request: HttpRequest, session: Session, centre: Message | None) -> HttpResponse:
     """The latest messages, or those around `centre`."""
     messages, half = display.list_shown_messages(session), display.PAGE // 2
     earlier, has_earlier = sessions.take_latest(
@@ -62,7 +62,7 @@ def show(request: HttpRequest, session: Session, centre: Message | None) -> Http
         "has_later": len(later) > half,
         "settings_form": SessionForm(initial=vars(session.thread) | {"title": session.thread.current_title}),
     }
-    context |= display.build_live_context(session) | sidebar(request, session.space)
+    context |= display.build_live_context(session) | _sidebar(request, session.space)
     context["found_html"] = "" if context["has_later"] else display.render_matches(context["unanswered"])
     return TemplateResponse(request, "chat/session.html", context)
 

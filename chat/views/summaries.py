@@ -22,7 +22,7 @@ from spaces.views.pages import next_url, page_url, read_decider, space_view
 def listing(request: HttpRequest, space: Space, session_id: UUID) -> HttpResponse:
     session = sessions.get_session(space, session_id)
     if request.method == "GET":
-        return show(request, session, None)
+        return _show(request, session, None)
     if "cancel" in request.POST:
         jobs.cancel(jobs.get_job(space, request.POST["cancel"]))
     else:
@@ -33,10 +33,10 @@ def listing(request: HttpRequest, space: Space, session_id: UUID) -> HttpRespons
 @space_view("GET")
 def at_item(request: HttpRequest, space: Space, item_id: UUID) -> HttpResponse:
     item = find(SummaryItem.objects.filter(summary__space=space), item_id, "record__uuid")
-    return show(request, item.summary.session, item)
+    return _show(request, item.summary.session, item)
 
 
-def show(request: HttpRequest, session: Session, wanted: SummaryItem | None) -> HttpResponse:
+def _show(request: HttpRequest, session: Session, wanted: SummaryItem | None) -> HttpResponse:
     rows = session.summaries.prefetch_related(
         "items__record__current", quotes.prefetch_evidence("items__record__citations")
     )

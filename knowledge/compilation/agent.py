@@ -28,10 +28,10 @@ LEASE = timedelta(minutes=15)
 def lease_next_part(space: Space) -> tuple[Assignment, Part] | None:
     """Lease the newest part that no other agent holds. It is cut outside the lock, so another may get there first."""
     roles.require(space, Role.CONTRIBUTOR)
-    most = choose_items_per_part(len(ledger.count_left(Material(space)).lengths))
-    while part := cutting.cut_next_part(Material(space), PART_SIZE, list_leased_ranges(space), most=most):
+    most = _choose_items_per_part(len(ledger.count_left(Material(space)).lengths))
+    while part := cutting.cut_next_part(Material(space), PART_SIZE, _list_leased_ranges(space), most=most):
         with write_transaction(space):
-            if is_free(part):
+            if _is_free(part):
                 assignment, _is_new = space.assignments.update_or_create(
                     record_id=part.ranges[0].record_id,
                     ranges=part.ranges,
@@ -41,20 +41,20 @@ def lease_next_part(space: Space) -> tuple[Assignment, Part] | None:
     return None
 
 
-def choose_items_per_part(left: int) -> int:
+def _choose_items_per_part(left: int) -> int:
     """Short items share a part, which saves calls. The last few go singly, so that several agents can finish."""
     return min(max(left - SINGLE_ITEMS, 1), ITEMS_A_PART)
 
 
 @acting.unrestricted()
-def list_leased_ranges(space: Space) -> list[Range]:
+def _list_leased_ranges(space: Space) -> list[Range]:
     held = space.assignments.filter(lease_until__gt=timezone.now()).values_list("ranges", flat=True)
     return [Range(*each) for ranges in held for each in ranges]
 
 
-def is_free(part: Part) -> bool:
+def _is_free(part: Part) -> bool:
     ids = {each.record_id for each in part.ranges}
-    gone = ledger.group_by_record([*list_leased_ranges(part.space), *ledger.list_ranges(ids)])
+    gone = ledger.group_by_record([*_list_leased_ranges(part.space), *ledger.list_ranges(ids)])
     is_taken = any(start < own.end and own.start < end for own in part.ranges for start, end in gone[own.record_id])
     return not is_taken and part.space.records.filter(pk=part.ranges[0].record_id).exists()
 
@@ -82,5 +82,8 @@ def count_remaining_parts(space: Space) -> int:
             room, places = room - length - parts.HEADING_LENGTH, places - 1
         else:
             count += ceil(length / PART_SIZE)
-            room, places = PART_SIZE - length - parts.HEADING_LENGTH, choose_items_per_part(len(lengths) - position) - 1
+            room, places = (
+                PART_SIZE - length - parts.HEADING_LENGTH,
+                _choose_items_per_part(len(lengths) - position) - 1,
+            )
     return count

@@ -59,19 +59,19 @@ def save(part: Part, claim: Claim, actor: Actor) -> Outcome:
             memories.check_quote_count(len(claim.quotes))
             quotes = part.find(claim.quotes, f"{claim.title} {claim.body}")
             if claim.replaces:
-                return save_change(part, claim, claim.replaces, quotes, actor)
-            return save_memory(part, claim, quotes, actor)
+                return _save_change(part, claim, claim.replaces, quotes, actor)
+            return _save_memory(part, claim, quotes, actor)
     except AppError as error:
         return Outcome.refusal(error)
 
 
-def save_memory(part: Part, claim: Claim, quotes: list[Quote], actor: Actor) -> Outcome:
+def _save_memory(part: Part, claim: Claim, quotes: list[Quote], actor: Actor) -> Outcome:
     repository = suggestions.find_repository(quotes[0], claim.kind)
     wording = Wording(claim.title, claim.body, claim.kind, Lesson(scope=Scope(repository)).extras).checked()
     always = claim.always
     for quote in quotes:
         always |= suggestions.withdraw_repeated(part.space, quote, f"{wording.title}\n{wording.body}")
-    known = memories.find_same_memory(part.space, wording) or find_by_body(part, wording.body, repository)
+    known = memories.find_same_memory(part.space, wording) or _find_by_body(part, wording.body, repository)
     if known and known.record.citations.exists():
         return Outcome.of(known.record, is_new=False)
     memory = memories.propose(part.space, wording, quotes, Memory.Author(actor.kind), actor=actor)
@@ -80,13 +80,13 @@ def save_memory(part: Part, claim: Claim, quotes: list[Quote], actor: Actor) -> 
     return Outcome.of(memory.record, is_new=memory != known)
 
 
-def find_by_body(part: Part, body: str, repository: str) -> Memory | None:
+def _find_by_body(part: Part, body: str, repository: str) -> Memory | None:
     """A memory that says the same under another title, and holds in this repository."""
     same = Memory.objects.of(part.space).filter(record__current__body=body).order_by("pk")
     return next((memory.survivor for memory in same if memory.repository in ("", repository)), None)
 
 
-def save_change(part: Part, claim: Claim, target: Record, quotes: list[Quote], actor: Actor) -> Outcome:
+def _save_change(part: Part, claim: Claim, target: Record, quotes: list[Quote], actor: Actor) -> Outcome:
     if not (quote := next((each for each in quotes if len(each.text) <= limits.CHANGE_TEXT), None)):
         raise AppError(_("A change needs a quote of at most 1,000 characters that is not the assistant's."))
     statement = changes.Statement(claim.how, limits.shorten(claim.title, limits.CHANGE_TITLE), claim.body)

@@ -59,7 +59,7 @@ def gather_similar(memory: Memory, window: Window) -> list[Record]:
         return []
     others = duplicates.search_confirmed(memory, duplicates.build_query(memory), COMPARED - 1)
     group = [memory.record, *(hit.record for hit in others)] if others else []
-    described = [describe(label, record, window) for label, record in label_records(group).items()]
+    described = [_describe(label, record, window) for label, record in label_records(group).items()]
     while len(group) > 2 and tokens.of_json({"memories": described[: len(group)]}) > window.data_room(INSTRUCTIONS):
         group.pop()
     return group
@@ -69,11 +69,11 @@ def start(memory: Memory) -> Job:
     roles.require(memory, Role.CONTRIBUTOR)
     if not gather_similar(memory, model_settings.get_chosen_window()):
         raise AppError(_("There is nothing to compare: no other confirmed memory is like this one."))
-    return queue(memory)
+    return _queue(memory)
 
 
 @writes
-def queue(memory: Memory) -> Job:
+def _queue(memory: Memory) -> Job:
     last = jobs.current(memory.space).filter(kind=Job.Kind.CONFLICTS, record=memory.record).last()
     if last and last.can_retry:
         return jobs.requeue(last, model_settings.require_job_options())
@@ -90,15 +90,15 @@ def run(attempt: jobs.Run) -> None:
     job, window = attempt.job, model_settings.get_window(attempt.job.options)
     if not (shown := label_records(gather_similar(Memory.objects.of(job.space).get(record=job.record), window))):
         return
-    data = [describe(label, record, window) for label, record in shown.items()]
+    data = [_describe(label, record, window) for label, record in shown.items()]
     found, offered = ask_for_items(attempt, INSTRUCTIONS, {"memories": data}, Contradiction)
     with attempt.commit():
         counts = Counter(proposed=0, known=0, dropped=offered - len(found))
-        counts.update(COUNTED_AS[save(job, each, shown).status] for each in found)
+        counts.update(COUNTED_AS[_save(job, each, shown).status] for each in found)
         record_progress(attempt, counts)
 
 
-def describe(label: str, record: Record, window: Window) -> dict[str, str]:
+def _describe(label: str, record: Record, window: Window) -> dict[str, str]:
     recorded = max(record.citations.values_list("version__record__at", flat=True), default=record.at)
     body = limits.shorten(mask(record.current.body), BODY)
     # No body takes over a fifth of the room, so that long memories still have company.
@@ -107,18 +107,18 @@ def describe(label: str, record: Record, window: Window) -> dict[str, str]:
     return {"label": label, "title": record.current.title, "body": body, "day": f"{timezone.localtime(recorded):%F}"}
 
 
-def save(job: Job, found: Contradiction, shown: dict[str, Record]) -> Outcome:
+def _save(job: Job, found: Contradiction, shown: dict[str, Record]) -> Outcome:
     old, new = shown.get(read_label(found.replaces)), shown.get(read_label(found.by))
     if not old or not new or old == new:
         return Outcome(Outcome.Status.REFUSED)
     try:
         with write_transaction(job):
-            return propose(old, new, read_change_kind(found.how), get_actor(job))
+            return _propose(old, new, read_change_kind(found.how), get_actor(job))
     except AppError as error:
         return Outcome.refusal(error)
 
 
-def propose(old: Record, new: Record, kind: str, actor: Actor) -> Outcome:
+def _propose(old: Record, new: Record, kind: str, actor: Actor) -> Outcome:
     """Propose that one memory gives way to the words and evidence of another. The model writes none of it."""
     quote = corrections.find_change_evidence(new)
     # The owner has this before them, or has turned it down.

@@ -22,21 +22,21 @@ def cut_next_part(material: Material, size: int, taken: Iterable[Range] = (), *,
     One with nothing to show is marked as done on the way.
     """
     held = ledger.group_by_record(taken)
-    while ranges := choose_next_ranges(material, size, held, most):
+    while ranges := _choose_next_ranges(material, size, held, most):
         if (part := parts.load(material.space, ranges)).passages:
             return part
         ledger.mark_done(material.space, part.ranges)
     return None
 
 
-def choose_next_ranges(material: Material, size: int, held: dict[int, list[Span]], most: int) -> list[Range]:
+def _choose_next_ranges(material: Material, size: int, held: dict[int, list[Span]], most: int) -> list[Range]:
     """The start of the newest item that is free. If that leaves room, the next ones join it for as long as they fit.
 
     Private and shared text never share a part, or a claim that cites only the one could repeat the other.
     """
     ranges, room, authors = list[Range](), size, set()
-    for rows, heading, author in iterate_uncompiled(material):
-        own, length = fill_part(rows, size, heading, held)
+    for rows, heading, author in _iterate_uncompiled(material):
+        own, length = _fill_part(rows, size, heading, held)
         if not own:
             continue
         authors.add(author)
@@ -48,7 +48,7 @@ def choose_next_ranges(material: Material, size: int, held: dict[int, list[Span]
     return ranges
 
 
-def iterate_uncompiled(material: Material) -> Iterator[tuple[QuerySet[Record], int, int | None]]:
+def _iterate_uncompiled(material: Material) -> Iterator[tuple[QuerySet[Record], int, int | None]]:
     """The records of each source and conversation that is not done, its heading's length, and whose it is."""
     newest = [
         rows.filter(IS_LEFT)
@@ -66,7 +66,7 @@ def iterate_uncompiled(material: Material) -> Iterator[tuple[QuerySet[Record], i
             yield material.messages.filter(IS_LEFT, thread=thread_id), TURN_LENGTH, author
 
 
-def fill_part(rows: QuerySet[Record], size: int, heading: int, held: dict[int, list[Span]]) -> tuple[list[Range], int]:
+def _fill_part(rows: QuerySet[Record], size: int, heading: int, held: dict[int, list[Span]]) -> tuple[list[Range], int]:
     """The first free ranges of some records that fit in a part, and the room that they take: all, if more is left.
 
     Only a text too long for any part is cut.
@@ -74,7 +74,7 @@ def fill_part(rows: QuerySet[Record], size: int, heading: int, held: dict[int, l
     ranges, length = list[Range](), 0
     for pk, text in rows.order_by("position").values_list("pk", "current__body").iterator(ROWS_AT_A_TIME):
         done = [(start, end) for _pk, start, end in ledger.list_ranges([pk])]
-        for gap in find_gaps([*done, *held.get(pk, [])], len(text)):
+        for gap in _find_gaps([*done, *held.get(pk, [])], len(text)):
             start, end = next(split(text, size - heading, *gap))
             if (length := length + end - start + (heading or len(OMISSION) * bool(ranges))) > size:
                 return ranges, size
@@ -84,7 +84,7 @@ def fill_part(rows: QuerySet[Record], size: int, heading: int, held: dict[int, l
     return ranges, length
 
 
-def find_gaps(spans: list[Span], length: int) -> Iterator[Span]:
+def _find_gaps(spans: list[Span], length: int) -> Iterator[Span]:
     position = 0
     for start, end in [*merge_spans(spans), (length, length)]:
         if position < start:

@@ -89,34 +89,34 @@ def get_actor(job: Job) -> Actor:
     return Actor(Actor.Kind.MODEL).named(job.options["model"])
 
 
-def count_text_tokens(window: Window) -> int:
+def _count_text_tokens(window: Window) -> int:
     """The tokens for a part's title and text. The rest is for the memories that are like it."""
     return window.data_room(INSTRUCTIONS) * 3 // 4
 
 
 def choose_part_size(window: Window) -> int:
     """The most characters in a part. Text that is denser than English gets fewer."""
-    return min(PART_SIZE, count_text_tokens(window) * tokens.CHARACTERS_OF_ENGLISH)
+    return min(PART_SIZE, _count_text_tokens(window) * tokens.CHARACTERS_OF_ENGLISH)
 
 
 def estimate_parts(source: Source) -> list[Span]:
     """About the parts in which the chosen model would be sent a source."""
     window = model_settings.get_chosen_window()
-    fitting = len(source.body) * count_text_tokens(window) // tokens.of_json(source.body)
+    fitting = len(source.body) * _count_text_tokens(window) // tokens.of_json(source.body)
     return list(split(source.body, min(choose_part_size(window), fitting)))
 
 
-def cut_fitting_part(material: Material, window: Window, skipped: list[Range]) -> Part | None:
+def _cut_fitting_part(material: Material, window: Window, skipped: list[Range]) -> Part | None:
     """The next part, cut again and smaller for as long as it has too many tokens."""
-    size, room = choose_part_size(window), count_text_tokens(window)
+    size, room = choose_part_size(window), _count_text_tokens(window)
     while part := cutting.cut_next_part(material, size, skipped):
-        if (needed := tokens.of_json(as_data(part))) <= room or size == SMALLEST_PART:
+        if (needed := tokens.of_json(_as_data(part))) <= room or size == SMALLEST_PART:
             break
         size = max(SMALLEST_PART, min(size, len(part.text)) * room // needed * 19 // 20)
     return part
 
 
-def as_data(part: Part, memories: Iterable[dict[str, str]] = ()) -> dict[str, object]:
+def _as_data(part: Part, memories: Iterable[dict[str, str]] = ()) -> dict[str, object]:
     return {"title": part.title, "text": part.text, "memories": list(memories)}
 
 
@@ -161,10 +161,10 @@ def run(attempt: jobs.Run) -> None:
     # With no end, a conversation that goes on meanwhile would be paid for a message at a time.
     material = replace(load_material(job), until=timezone.now())
     window = model_settings.get_window(job.options)
-    while part := cut_fitting_part(reload_recall_switch(material), window, skipped):
+    while part := _cut_fitting_part(_reload_recall_switch(material), window, skipped):
         attempt.save(total=max(job.total, job.done + 1))
         try:
-            compile_part(attempt, part, window)
+            _compile_part(attempt, part, window)
             in_a_row = 0
         except UnusableAnswerError:
             # One text that the model will not answer must not hold up a whole space. It stays in the ledger as left.
@@ -174,21 +174,21 @@ def run(attempt: jobs.Run) -> None:
             record_progress(attempt, Counter(skipped=1))
 
 
-def reload_recall_switch(material: Material) -> Material:
+def _reload_recall_switch(material: Material) -> Material:
     """Read the space's switch again, since the owner may turn recall off during a long job."""
     material.space.refresh_from_db(fields=["chat_recall"])
     return material
 
 
-def compile_part(attempt: jobs.Run, part: Part, window: Window) -> None:
+def _compile_part(attempt: jobs.Run, part: Part, window: Window) -> None:
     from spaces.llm.calls import ask_for_items  # httpx would slow every start.
 
     like = duplicates.find_similar_to_text(part.space, part.text)
     shown = label_records(hit.record for hit in like)
     memories = [_describe(label, hit) for label, hit in zip(shown, like, strict=True)]
-    while memories and tokens.of_json(as_data(part, memories)) > window.data_room(INSTRUCTIONS):
+    while memories and tokens.of_json(_as_data(part, memories)) > window.data_room(INSTRUCTIONS):
         del shown[memories.pop()["label"]]
-    candidates, offered = ask_for_items(attempt, INSTRUCTIONS, as_data(part, memories), Candidate)
+    candidates, offered = ask_for_items(attempt, INSTRUCTIONS, _as_data(part, memories), Candidate)
     with attempt.commit():
         part = parts.load(part.space, part.ranges)
         counts = Counter(proposed=0, known=0, dropped=offered - len(candidates), overLimit=0)

@@ -113,9 +113,9 @@ def load(space: Space, ranges: list[Range]) -> Part:
     for record in records.values():
         record.current.record = record
     ranges = [each for each in ranges if each.record_id in records]
-    whole = [cut_passage(records[pk], start, end) for pk, start, end in ranges]
+    whole = [_cut_passage(records[pk], start, end) for pk, start, end in ranges]
     kept = zip(ranges, untouched(space, whole), strict=True)
-    passages = [cut_passage(records[each.record_id], *span) for each, spans in kept for span in spans]
+    passages = [_cut_passage(records[each.record_id], *span) for each, spans in kept for span in spans]
     return Part(space, ranges, [each for each in passages if each.text.strip()])
 
 
@@ -123,5 +123,5 @@ def _join_masked(passages: Iterable[ShownPassage]) -> str:
     return OMISSION.join(mask_passage(each.version, each.start, each.text) for each in passages)
 
 
-def cut_passage(record: Record, start: int, end: int) -> ShownPassage:
+def _cut_passage(record: Record, start: int, end: int) -> ShownPassage:
     return ShownPassage(record.current, start, end, record.current.body[start:end])

@@ -31,7 +31,7 @@ def give_feedback(
     limits.check_text(comment, _("The comment"), limits.COMMENT, required=False)
     recall_log.save_unsaved(only=memory.space_id)
     with write_transaction(memory):
-        recall = recall_that_served(memory, recall_id)
+        recall = _recall_that_served(memory, recall_id)
         given = {"comment": comment, "private_to_id": acting.person_id()}
         _row, is_new = memory.feedback.get_or_create(recall=recall, verdict=verdict, defaults=given)
         if is_new:
@@ -46,7 +46,7 @@ def give_feedback(
     return is_new
 
 
-def recall_that_served(memory: Memory, recall_id: str | None) -> AgentRecall | None:
+def _recall_that_served(memory: Memory, recall_id: str | None) -> AgentRecall | None:
     """The named recall, or else the last that served the memory. There may be none."""
     recalls = memory.space.agent_recalls.all()
     if not recall_id:

@@ -57,7 +57,7 @@ class Ranked:
 
     @property
     def reliability(self) -> str:
-        merit = score_feedback(self.memory)
+        merit = _score_feedback(self.memory)
         if merit <= -0.3 or self.memory.open_flag:
             return "low"
         is_close = self.is_strong and self.breakdown["textRelevance"] >= 0.5
@@ -80,14 +80,18 @@ def rank(recall: Recall, request: Request) -> list[Ranked]:
     scorer = recall.strength
     strong = {hit.record.pk for hit, _share in hits if is_strong(hit, scorer)}
     whole = {hit.record.pk for hit, _share in hits if scorer.measure(hit.held).share > 0.99}
-    proximity = score_graph_proximity(dict(list(text.items())[:GRAPH_SEEDS]), request)
+    proximity = _score_graph_proximity(dict(list(text.items())[:GRAPH_SEEDS]), request)
     of_file = is_about_file(space, request.current_file, request.as_of)
     ranked = []
     for memory in Memory.objects.of(space).select_related("usage", "flag").filter(pk__in={*text, *proximity, *of_file}):
         is_elsewhere = repositories.is_other(memory.repository, request.repository)
         is_of_file = memory.pk in of_file and not is_elsewhere
-        parts = break_down_score(memory, text.get(memory.pk, 0), proximity.get(memory.pk, 0), is_of_file, request)
-        if any(parts.values()) and memory.kind in request.kinds and (facts := select_facts(memory, request.fact_types)):
+        parts = _break_down_score(memory, text.get(memory.pk, 0), proximity.get(memory.pk, 0), is_of_file, request)
+        if (
+            any(parts.values())
+            and memory.kind in request.kinds
+            and (facts := _select_facts(memory, request.fact_types))
+        ):
             is_guess = is_elsewhere or memory.pk not in strong | whole
             ranked.append(Ranked(memory, facts, parts, memory.pk in strong and not is_guess, is_guess, is_elsewhere))
     return sorted(ranked, key=lambda item: (item.score, item.memory.updated_at), reverse=True)[: request.limit]
@@ -95,34 +99,34 @@ def rank(recall: Recall, request: Request) -> list[Ranked]:
 
 def as_standing(memory: Memory) -> Ranked:
     return Standing(
-        memory, select_facts(memory, ()), dict.fromkeys(break_down_score(memory, 0, 0, False, Request("")), 0.0)
+        memory, _select_facts(memory, ()), dict.fromkeys(_break_down_score(memory, 0, 0, False, Request("")), 0.0)
     )
 
 
-def select_facts(memory: Memory, types: tuple[str, ...]) -> list[Fact]:
+def _select_facts(memory: Memory, types: tuple[str, ...]) -> list[Fact]:
     facts = memory.lesson.facts or [Fact(BODY_FACT_TYPES.get(memory.kind, "observation"), memory.body)]
     return [fact for fact in facts if not types or fact.type in types]
 
 
-def score_feedback(memory: Memory) -> float:
+def _score_feedback(memory: Memory) -> float:
     return getattr(memory, "usage", Usage()).merit
 
 
-def break_down_score(
+def _break_down_score(
     memory: Memory, text: float, proximity: float, is_of_file: bool, request: Request
 ) -> dict[str, float]:
     base = text or max(GRAPH_WEIGHT * proximity, FILE_RELEVANCE * is_of_file)
     parts = {
         "textRelevance": text,
-        "scopeMatch": base * SCOPE_WEIGHT * score_scope(memory, request),
+        "scopeMatch": base * SCOPE_WEIGHT * _score_scope(memory, request),
         "ruleBoost": base * RULE_WEIGHT * (memory.kind == Memory.Kind.RULE),
-        "feedback": base * FEEDBACK_WEIGHT * score_feedback(memory),
+        "feedback": base * FEEDBACK_WEIGHT * _score_feedback(memory),
         "graphProximity": GRAPH_WEIGHT * proximity * (1 - text),
     }
     return {name: round(value, 4) for name, value in parts.items()}
 
 
-def score_scope(memory: Memory, request: Request) -> float:
+def _score_scope(memory: Memory, request: Request) -> float:
     """How well a lesson's scope fits a task's, from -1 for another repository to 1.
 
     What is unsaid counts for nothing.
@@ -144,7 +148,7 @@ def score_scope(memory: Memory, request: Request) -> float:
     )
 
 
-def score_graph_proximity(seeds: dict[int, float], request: Request) -> dict[int, float]:
+def _score_graph_proximity(seeds: dict[int, float], request: Request) -> dict[int, float]:
     """How near each related memory is to the best matches.
 
     A seed passes its relevance to its neighbours, and each further step halves it.

@@ -80,13 +80,13 @@ def save_unsaved(wait: float | None = None, *, only: int | None = None) -> None:
     for recall in by_space.values():
         try:
             with write_transaction(recall, wait=wait):
-                if entries := take(recall.space_id):
-                    save(entries)
+                if entries := _take(recall.space_id):
+                    _save(entries)
         except SpaceDeletedError:
-            take(recall.space_id)
+            _take(recall.space_id)
 
 
-def take(space_id: int) -> list[Entry]:
+def _take(space_id: int) -> list[Entry]:
     entries = [entry for entry in unsaved.copy() if entry[0].space_id == space_id]
     for entry in entries:
         with suppress(ValueError):  # Newer ones may have pushed it out.
@@ -94,7 +94,7 @@ def take(space_id: int) -> list[Entry]:
     return entries
 
 
-def save(entries: list[Entry]) -> None:
+def _save(entries: list[Entry]) -> None:
     """Save one space's recalls, except those that found something which has been deleted since."""
     with write_transaction(first := entries[0][0]):
         keys = {each.record_id for _recall, served in entries for each in served}

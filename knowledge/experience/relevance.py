@@ -34,11 +34,11 @@ def select_relevant(recall: Recall, scope: Scope) -> list[tuple[Hit, float]]:
     hits = recall.find(Record.Kind.MEMORY, CANDIDATES, scope)
     if not recall.query.text:
         return [(hit, 1.0) for hit in hits]
-    hits = [hit for hit in hits if bears_on_task(hit)]
+    hits = [hit for hit in hits if _bears_on_task(hit)]
     return [(hit, share) for hit in hits if (share := hit.score / hits[0].score) >= SHARE_OF_BEST]
 
 
-def bears_on_task(hit: Hit) -> bool:
+def _bears_on_task(hit: Hit) -> bool:
     """Whether a hit bears on the task.
 
     It must hold half of it, mean much the same, or have two of its rare words, or one in its title or tags.

@@ -32,7 +32,7 @@ def submit(
 ) -> Memory:
     """Store an agent's lesson as a source, and propose a memory that cites it."""
     roles.require(space, Role.CONTRIBUTOR)
-    lesson = add_artifacts(lesson.checked())
+    lesson = _add_artifacts(lesson.checked())
     if not lesson.facts or not (title.strip() or kind == "experience"):
         raise AppError("Give a title and at least one fact that is not empty.")
     wording = Wording(title.strip() or limits.derive_title(lesson.body), lesson.body, kind, lesson.extras).checked()
@@ -52,7 +52,7 @@ def submit(
     return memories.propose(space, wording, quotes, Memory.Author.AGENT, actor=actor)
 
 
-def add_artifacts(lesson: Lesson) -> Lesson:
+def _add_artifacts(lesson: Lesson) -> Lesson:
     if lesson.artifacts:
         return lesson
     named = [path for fact in lesson.facts if fact.type == "action" for path in FILE_NAME.findall(fact.text)]

@@ -14,11 +14,11 @@ from spaces.lib.three_way import combine_lists, pick
 
 def list_differences(old: Wording, new: Wording) -> list[tuple[str, SafeString]]:
     """Each part that differs, by its label."""
-    before, after = split_wording(old), split_wording(new)
+    before, after = _split_wording(old), _split_wording(new)
     return [(label, diff(text, after[label])) for label, text in before.items() if text != after[label]]
 
 
-def split_wording(wording: Wording) -> dict[str, str]:
+def _split_wording(wording: Wording) -> dict[str, str]:
     lesson = wording.lesson
     return {
         _("Title"): wording.title,

@@ -66,7 +66,7 @@ def withdraw_quotes(space: Space, deleted: QuerySet[Version]) -> None:
     """Remove the reports that quote these texts, and any flag that is left with none."""
     quoting = Exists(deleted.filter(body__contains=OuterRef("note")))
     reasons = [Flag.Reason.QUOTE_GONE, Flag.Reason.FILE_GONE]
-    withdraw(FlagReport.objects.filter(quoting, flag__space=space, reason__in=reasons))
+    _withdraw(FlagReport.objects.filter(quoting, flag__space=space, reason__in=reasons))
 
 
 def withdraw_returned(citations: QuerySet[Citation], latest: Version) -> None:
@@ -76,10 +76,10 @@ def withdraw_returned(citations: QuerySet[Citation], latest: Version) -> None:
     finder = QuoteFinder(latest)
     lost = reports.filter(reason=Flag.Reason.QUOTE_GONE)
     returned = [report.pk for report in lost if finder.locate(report.note, 0)]
-    withdraw(reports.filter(Q(reason=Flag.Reason.FILE_GONE) | Q(pk__in=any_of(returned))))
+    _withdraw(reports.filter(Q(reason=Flag.Reason.FILE_GONE) | Q(pk__in=any_of(returned))))
 
 
-def withdraw(reports: QuerySet[FlagReport]) -> None:
+def _withdraw(reports: QuerySet[FlagReport]) -> None:
     """Remove reports. A flag that is left with none goes, and one whose others the owner has answered closes."""
     affected = list(Flag.objects.filter(pk__in=reports.values("flag")))
     reports.delete()

@@ -34,16 +34,16 @@ def find_same_memory(space: Space, wording: Wording) -> Memory | None:
 
     The same lesson as another kind, or for another repository, is a different one.
     """
-    for memory in [*list_by_current_wording(space, wording), *Memory.objects.of(space).filter(digest=wording.digest)]:
+    for memory in [*_list_by_current_wording(space, wording), *Memory.objects.of(space).filter(digest=wording.digest)]:
         if not wording.extras or wording.reach in {get_wording(memory, n).reach for n in (1, memory.revision)}:
             return memory.survivor
     return None
 
 
 def find_by_current_wording(space: Space, wording: Wording) -> Memory | None:
-    return next((memory.survivor for memory in list_by_current_wording(space, wording)), None)
+    return next((memory.survivor for memory in _list_by_current_wording(space, wording)), None)
 
 
-def list_by_current_wording(space: Space, wording: Wording) -> list[Memory]:
+def _list_by_current_wording(space: Space, wording: Wording) -> list[Memory]:
     namesakes = Memory.objects.of(space).filter(title_key=wikilinks.make_title_key(wording.title)).order_by("pk")
     return [memory for memory in namesakes if hash_wording(memory.title, memory.body) == wording.digest]

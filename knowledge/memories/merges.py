@@ -23,7 +23,7 @@ from spaces.text import records
 from spaces.transactions import writes
 
 
-def hand_over(duplicate: Memory, kept: Memory, actor: Actor) -> None:
+def _hand_over(duplicate: Memory, kept: Memory, actor: Actor) -> None:
     merge = Merge.objects.create(duplicate=duplicate)
     merge.citations.set(_copy_citations(duplicate, kept))
     merge.relations.set(relations.copy(duplicate, kept, actor=actor))
@@ -86,7 +86,7 @@ def merge(
         duplicate.standing_in = duplicate.repository if always else ""
         duplicate.is_standing = always
         duplicate.save(update_fields=["is_standing", "standing_in"])
-    hand_over(duplicate, kept, actor)
+    _hand_over(duplicate, kept, actor)
     check_quotes(kept.space, [], already=kept.record.citations.count())
     gate.decide(MEMORY_RULES, duplicate, Status.ARCHIVED, actor=actor, revision=revision, action=Event.Action.MERGED)
     Memory.objects.filter(pk=duplicate.pk).update(merged_into=kept)

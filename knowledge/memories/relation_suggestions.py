@@ -20,7 +20,7 @@ def suggest_relations(memory: Memory) -> None:
     A pair that is related already, or whose suggestion was rejected, is not suggested again.
     """
     found = {
-        pk: (Relation.Origin.SHARED_FILES, min(0.5 + 0.1 * shared, 0.9)) for pk, shared in find_sharing_files(memory)
+        pk: (Relation.Origin.SHARED_FILES, min(0.5 + 0.1 * shared, 0.9)) for pk, shared in _find_sharing_files(memory)
     }
     for hit in duplicates.find_similar(memory):
         if hit.likeness >= ALIKE:
@@ -40,15 +40,15 @@ def suggest_relations(memory: Memory) -> None:
             )
 
 
-def find_sharing_files(memory: Memory) -> list[tuple[int, int]]:
+def _find_sharing_files(memory: Memory) -> list[tuple[int, int]]:
     others = Memory.objects.of(memory.space).accepted().filter(files__path__in=memory.files.values("path"))
     ranked = others.exclude(pk=memory.pk).annotate(shared=Count("files")).order_by("-shared", "-pk")
     # A README.md in another repository is another file.
-    repository = get_scope_repository(memory)
-    alike = (other for other in ranked if not repositories.is_other(get_scope_repository(other), repository))
+    repository = _get_scope_repository(memory)
+    alike = (other for other in ranked if not repositories.is_other(_get_scope_repository(other), repository))
     return [(other.pk, other.shared) for other in islice(alike, SUGGESTIONS)]  # type: ignore[attr-defined]
 
 
-def get_scope_repository(memory: Memory) -> str:
+def _get_scope_repository(memory: Memory) -> str:
     """A memory may stand everywhere, but its files are still those of its scope."""
     return repositories.identify(memory.lesson.scope.repository)

@@ -36,7 +36,7 @@ def sync(memory: Memory) -> None:
     memory.wiki_links.exclude(title_key__in=keys).delete()
     new_keys = keys.difference(memory.wiki_links.values_list("title_key", flat=True))
     WikiLink.objects.bulk_create(WikiLink(memory=memory, title_key=key) for key in new_keys)
-    resolve_links_from(memory)
+    _resolve_links_from(memory)
     resolve_links_to(memory)
 
 
@@ -52,11 +52,11 @@ def resolve_links_to(memory: Memory) -> None:
     linked = memory.incoming.filter(origin=Relation.Origin.LINK).values("source")
     for other in Memory.objects.filter(Q(pk__in=naming) | Q(pk__in=linked)):
         if other.space_id == memory.space_id:
-            resolve_links_from(other)
+            _resolve_links_from(other)
 
 
-def resolve_links_from(memory: Memory) -> None:
-    targets = {target.pk for _key, target in resolve_targets(memory)} - {memory.pk}
+def _resolve_links_from(memory: Memory) -> None:
+    targets = {target.pk for _key, target in _resolve_targets(memory)} - {memory.pk}
     links = memory.outgoing.filter(origin=Relation.Origin.LINK)
     links.exclude(target__in=targets).delete()
     for target in targets.difference(links.values_list("target", flat=True)):
@@ -69,7 +69,7 @@ def resolve_links_from(memory: Memory) -> None:
         )
 
 
-def resolve_targets(memory: Memory) -> list[tuple[str, Memory]]:
+def _resolve_targets(memory: Memory) -> list[tuple[str, Memory]]:
     """The key of each link with each memory that it leads to, through renames and merges."""
     if not (links := list(memory.wiki_links.select_related("renamed__record"))):
         return []
@@ -82,7 +82,7 @@ def resolve_targets(memory: Memory) -> list[tuple[str, Memory]]:
 def choose_targets(memory: Memory) -> dict[str, Memory]:
     """One memory for each link's key: of namesakes, a confirmed one before a pending or an archived one."""
     rank = [Status.ARCHIVED, Status.PENDING, Status.ACCEPTED]
-    return dict(sorted(resolve_targets(memory), key=lambda pair: rank.index(Status(pair[1].status))))
+    return dict(sorted(_resolve_targets(memory), key=lambda pair: rank.index(Status(pair[1].status))))
 
 
 def build_page_links(memory: Memory) -> dict[str, Link]:

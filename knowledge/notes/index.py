@@ -29,15 +29,15 @@ def is_markdown(source: Source) -> bool:
 def has_notes(space: Space) -> bool:
     """Whether a space has a note. It indexes only as far as the first."""
     notes = Source.objects.of(space).live_notes()
-    return notes.exists() or any(notes.exists() for _batch in index_batches(space))
+    return notes.exists() or any(notes.exists() for _batch in _index_batches(space))
 
 
 def catch_up(space: Space) -> None:
-    for _batch in index_batches(space):
+    for _batch in _index_batches(space):
         pass
 
 
-def index_batches(space: Space) -> Iterator[None]:
+def _index_batches(space: Space) -> Iterator[None]:
     """Index the sources that are waiting, and yield after each transaction."""
     waiting = Source.objects.of(space).filter(is_note=None)
     for batch in in_batches(list(waiting.values_list("pk", "length")), lambda row: row[1], BATCH):
@@ -49,8 +49,8 @@ def index_batches(space: Space) -> Iterator[None]:
 def index(space: Space, sources: list[Source]) -> None:
     in_vault = [source for source in sources if source.channel in VAULT_CHANNELS]
     notes = {source.pk: source for source in in_vault if is_markdown(source)}
-    names = [name for source in in_vault for name in build_names(source, is_note=source.pk in notes)]
-    links = [link for note in notes.values() for link in build_links(note)]
+    names = [name for source in in_vault for name in _build_names(source, is_note=source.pk in notes)]
+    links = [link for note in notes.values() for link in _build_links(note)]
     with write_transaction(space):
         # Another process may have indexed or deleted some meanwhile.
         waiting = Source.objects.filter(pk__in=any_of(source.pk for source in sources), is_note=None)
@@ -62,7 +62,7 @@ def index(space: Space, sources: list[Source]) -> None:
         waiting.update(is_note=False)
 
 
-def build_names(source: Source, *, is_note: bool) -> list[SourceName]:
+def _build_names(source: Source, *, is_note: bool) -> list[SourceName]:
     front = syntax.FRONT_MATTER.match(source.body) if is_note else None
     aliases = [source.title, *(parse_aliases(source.body, *front.span("yaml")) if front else ())]
     is_alias = dict.fromkeys(map(syntax.path_key, aliases), True)
@@ -71,7 +71,7 @@ def build_names(source: Source, *, is_note: bool) -> list[SourceName]:
     return [SourceName(source=source, space=source.space, key=key, is_alias=flag) for key, flag in is_alias.items()]
 
 
-def build_links(note: Source) -> list[NoteLink]:
+def _build_links(note: Source) -> list[NoteLink]:
     return [
         NoteLink(source_id=note.pk, space_id=note.space_id, target=key, name=syntax.get_link_name(key), start=start)
         for key, start in syntax.find_links(note.body).items()

@@ -69,10 +69,10 @@ def find_backlinks(source: Source) -> Backlinks:
         for pk, note, origin, key in rows
         if note != source.pk and resolver.resolve(key, get_folder(origin)) == source.pk
     }
-    return Backlinks(add_context(list(links.values())[:FIRST_FEW]), max(len(links) - FIRST_FEW, 0))
+    return Backlinks(_add_context(list(links.values())[:FIRST_FEW]), max(len(links) - FIRST_FEW, 0))
 
 
-def add_context(link_ids: list[int]) -> list[Backlink]:
+def _add_context(link_ids: list[int]) -> list[Backlink]:
     start = Greatest(F("start") - BEFORE, 0, output_field=IntegerField())
     links = (
         NoteLink.objects.filter(pk__in=link_ids)
@@ -82,16 +82,16 @@ def add_context(link_ids: list[int]) -> list[Backlink]:
         .annotate(opening=Substr("source__record__current__body", 1, OPENING))
         .order_by("source__record__current__title")
     )
-    return [Backlink(link.source, cut_context(link.start, link.around, link.opening)) for link in links]
+    return [Backlink(link.source, _cut_context(link.start, link.around, link.opening)) for link in links]
 
 
-def cut_context(start: int, around: str, opening: str) -> str:
+def _cut_context(start: int, around: str, opening: str) -> str:
     """The words around the link at `start`. One among a note's properties has none."""
     front = FRONT_MATTER.match(opening)
-    return "" if front and start < front.end() else get_line(around, min(start, BEFORE))
+    return "" if front and start < front.end() else _get_line(around, min(start, BEFORE))
 
 
-def get_line(text: str, offset: int) -> str:
+def _get_line(text: str, offset: int) -> str:
     """The line of a piece of text at an offset, as it reads, with an ellipsis where the piece has cut it."""
     start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
     line = text[start:end] if end >= 0 else text[start:] + "…" * (len(text) == BEFORE + AFTER)

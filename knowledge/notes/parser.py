@@ -20,22 +20,22 @@ def parser() -> MarkdownIt:
     markdown = new_parser()
     # Joining would lose how an escape or an entity was written, and with it the token's place in the text.
     markdown.disable("text_join")
-    markdown.inline.ruler.at("reference", parse_wikilink)
-    markdown.inline.ruler.before("stray_bracket", "aside", parse_aside)
-    markdown.inline.ruler.before("emphasis", "highlight", parse_highlight)
-    markdown.block.ruler.at("reference", parse_definition)
+    markdown.inline.ruler.at("reference", _parse_wikilink)
+    markdown.inline.ruler.before("stray_bracket", "aside", _parse_aside)
+    markdown.inline.ruler.before("emphasis", "highlight", _parse_highlight)
+    markdown.block.ruler.at("reference", _parse_definition)
     return markdown
 
 
-def parse_wikilink(state: StateInline, silent: bool) -> bool:
-    return take(state, WIKILINK, "wikilink", silent)
+def _parse_wikilink(state: StateInline, silent: bool) -> bool:
+    return _take(state, WIKILINK, "wikilink", silent)
 
 
-def parse_aside(state: StateInline, silent: bool) -> bool:
-    return take(state, ASIDE, "aside", silent)
+def _parse_aside(state: StateInline, silent: bool) -> bool:
+    return _take(state, ASIDE, "aside", silent)
 
 
-def take(state: StateInline, pattern: re.Pattern[str], kind: str, silent: bool) -> bool:
+def _take(state: StateInline, pattern: re.Pattern[str], kind: str, silent: bool) -> bool:
     if not (match := pattern.match(state.src, state.pos, state.posMax)):
         return False
     if not silent:
@@ -44,7 +44,7 @@ def take(state: StateInline, pattern: re.Pattern[str], kind: str, silent: bool) 
     return True
 
 
-def parse_highlight(state: StateInline, silent: bool) -> bool:
+def _parse_highlight(state: StateInline, silent: bool) -> bool:
     """Parse ==this==. It is not a <mark>, which stands for a cited passage."""
     if silent or not (match := HIGHLIGHT.match(state.src, state.pos, state.posMax)):
         return False
@@ -52,7 +52,7 @@ def parse_highlight(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def parse_definition(state: StateBlock, line: int, last_line: int, silent: bool) -> bool:
+def _parse_definition(state: StateBlock, line: int, last_line: int, silent: bool) -> bool:
     """Parse a link's definition. A footnote of one word looks like one, and would vanish."""
     is_footnote = state.src.startswith("[^", state.bMarks[line] + state.tShift[line])
     return not is_footnote and reference(state, line, last_line, silent)

@@ -22,12 +22,12 @@ def to_plain_text(text: str) -> str:
     """The text without its Markdown. Code keeps its stars and underscores."""
     parts, position = [], 0
     for (start, end), _fence in find_fenced_blocks(text):
-        parts += [to_plain_prose(text[position:start]), FENCE.sub("", text[start:end])]
+        parts += [_to_plain_prose(text[position:start]), FENCE.sub("", text[start:end])]
         position = end
-    return "".join([*parts, to_plain_prose(text[position:])]).strip()
+    return "".join([*parts, _to_plain_prose(text[position:])]).strip()
 
 
-def to_plain_prose(text: str) -> str:
+def _to_plain_prose(text: str) -> str:
     text = WIKILINK.sub(lambda link: split_wikilink(link["inside"])[1], RULE.sub("", text))
     text = TABLE_ROW.sub(lambda row: " · ".join(filter(None, map(str.strip, CELL_BORDER.split(row["cells"])))), text)
     characters = list(strip_markup(text))

@@ -37,13 +37,13 @@ def parse_properties(text: str, start: int, end: int) -> list[Property] | None:
         written = text[low:high]
         return high - len(written.lstrip()), high - len(written.lstrip()) + len(written.strip())
 
-    found = [Property(span_of(name), [span_of(item) for item in list_values(value)]) for name, value in root.value]
+    found = [Property(span_of(name), [span_of(item) for item in _list_values(value)]) for name, value in root.value]
     spans = [span for each in found for span in (each.name, *each.values)]
     # An alias repeats earlier text, and many could make a small note into a huge page.
     return found if all(one[1] <= other[0] for one, other in pairwise(spans)) else None
 
 
-def list_values(node: yaml.Node) -> list[yaml.Node]:
+def _list_values(node: yaml.Node) -> list[yaml.Node]:
     """The items of a list, or a value by itself. An unquoted [[link]] is one value, though YAML reads two lists."""
     if not isinstance(node, yaml.SequenceNode):
         return [node] if node.value else []

@@ -42,7 +42,7 @@ class Part:
         for token in (child for block in self.tokens for child in block.children or ()):
             if token.type == "wikilink":
                 yield split_wikilink(token.content.lstrip("!")[2:-2])[0]
-            elif token.type in ("link_open", "image") and isinstance(to := destination(token), Target):
+            elif token.type in ("link_open", "image") and isinstance(to := _destination(token), Target):
                 yield to
 
     def render(self, runs: Runs) -> str:
@@ -52,9 +52,9 @@ class Part:
             if token.map:
                 self.at, self.end = max(self.at, self.lines[token.map[0]]), self.lines[token.map[1]]
             if token.type == "inline":
-                become_html(token, self.inline(token, self.tokens[max(position - 2, 0)]))
+                _become_html(token, self.inline(token, self.tokens[max(position - 2, 0)]))
             elif token.type in ("fence", "code_block"):
-                become_html(token, self.code(token))
+                _become_html(token, self.code(token))
             elif token.type == "list_item_open":
                 self.advance(token.info + token.markup)
             elif token.type in ("heading_open", "heading_close"):
@@ -114,7 +114,7 @@ class Part:
                 written = token.content if is_as_written else token.content.replace("|", "\\|")
                 return self.runs.wikilink(token.content, *self.advance(written))
             case "link_open":
-                return self.runs.opening(destination(token))
+                return self.runs.opening(_destination(token))
             case "link_close":
                 if token.markup != "autolink":
                     self.pass_link_end()
@@ -123,7 +123,7 @@ class Part:
                 start = self.advance(f"![{token.content}")[0]
                 self.pass_link_end()
                 label = self.runs.render_label(token.content or _("Image"), start, self.at)
-                return label if is_in_link else f"{self.runs.opening(destination(token), is_embed=True)}{label}</a>"
+                return label if is_in_link else f"{self.runs.opening(_destination(token), is_embed=True)}{label}</a>"
         return f"<{token.tag}>" if token.nesting > 0 else f"</{token.tag}>"
 
     def literal(self, shown: str, *, has_links: bool = False) -> str:
@@ -145,11 +145,11 @@ class Part:
             self.at = ending.end()
 
 
-def destination(link: Token) -> Target | str:
+def _destination(link: Token) -> Target | str:
     address = str(link.attrs.get("href", link.attrs.get("src")))
     # An image that is written into the note has no page to open.
     return Target("data:") if address.lower().startswith("data:") else Target.of_address(address) or address
 
 
-def become_html(token: Token, html: str) -> None:
+def _become_html(token: Token, html: str) -> None:
     token.type, token.children = "inline", [Token("html_inline", "", 0, content=html)]

@@ -40,10 +40,10 @@ class Resolver:
             if found := files.get(str(root / key.lstrip("/"))):
                 return found
         ending = {path: pk for path, pk in files.items() if f"/{path}".endswith(f"/{key.lstrip('/')}")}
-        return choose_nearest(ending or self.aliases.get(key, {}), folder)
+        return _choose_nearest(ending or self.aliases.get(key, {}), folder)
 
 
-def choose_nearest(sources: dict[str, int], folder: str) -> int | None:
+def _choose_nearest(sources: dict[str, int], folder: str) -> int | None:
     """Of namesakes, the one that shares most folders with the link, and then the one with the shortest path."""
 
     def distance(path: str) -> tuple[int, int]:

@@ -87,11 +87,11 @@ def section_span(text: str, section: str) -> Span | None:
         # The id of a list or a table has a line of its own, below it.
         return prose.rfind("\n", 0, len(prose[: block.start()].rstrip())) + 1, block.end()
     headings, span = HEADING.finditer(prose), None
-    for wanted in map(heading_key, section.split("#")):
-        span = next((heading.span("text") for heading in headings if heading_key(heading["text"]) == wanted), None)
+    for wanted in map(_heading_key, section.split("#")):
+        span = next((heading.span("text") for heading in headings if _heading_key(heading["text"]) == wanted), None)
     return span
 
 
-def heading_key(heading: str) -> str:
+def _heading_key(heading: str) -> str:
     """A heading's letters and digits, so that `#Tide tables` and `#tide-tables` both find it."""
     return re.sub(r"[\W_]", "", make_title_key(heading)) or heading.strip()

@@ -30,12 +30,12 @@ class NoteWindow(Window):
 def open_window(source: Source, focus: Span | None, offset: int) -> NoteWindow | None:
     """The window that holds `focus`, or else `offset`. None if the focus is on something that rendering hides."""
     text, wanted = source.body, focus[0] if focus else offset
-    windows = list(split_windows(text, WINDOW))
+    windows = list(_split_windows(text, WINDOW))
     position = next((at for at, (_start, end) in enumerate(windows) if wanted < end), len(windows) - 1)
     start, end = windows[position]
     if focus and focus[1] > end and position + 1 < len(windows):
         end = windows[position + 1][1]
-    html = render(source, start, end, focus)
+    html = _render(source, start, end, focus)
     if focus and '<mark class="passage"' not in html:
         return None
     previous, following = windows[position - 1][0] if position else None, end if end < len(text) else None
@@ -43,11 +43,11 @@ def open_window(source: Source, focus: Span | None, offset: int) -> NoteWindow |
 
 
 def open_excerpt(source: Source) -> Window:
-    start, end = next(split_windows(source.body, EXCERPT))
-    return Window(render(source, start, end, None), start, None, end if end < len(source.body) else None)
+    start, end = next(_split_windows(source.body, EXCERPT))
+    return Window(_render(source, start, end, None), start, None, end if end < len(source.body) else None)
 
 
-def split_windows(text: str, size: int) -> Iterator[Span]:
+def _split_windows(text: str, size: int) -> Iterator[Span]:
     """Cut a note between blocks where that can be done, and never within its properties."""
     front = FRONT_MATTER.match(text, 0, LONGEST)
     spans = split(text, size, front.end() if front else 0)
@@ -55,17 +55,17 @@ def split_windows(text: str, size: int) -> Iterator[Span]:
     yield from spans
 
 
-def render(source: Source, start: int, end: int, focus: Span | None) -> SafeString:
+def _render(source: Source, start: int, end: int, focus: Span | None) -> SafeString:
     text = source.body
     front = None if start else FRONT_MATTER.match(text, 0, LONGEST)
     part = Part(text, front.end() if front else start, end)
     in_front = (split_wikilink(link["inside"])[0] for link in WIKILINK.finditer(front[0] if front else ""))
     cited = source.record.current.cited_by.filter(end__gt=start, start__lt=end).values_list("start", "end")
     runs = Runs(text, cited, focus, resolve_addresses(source, {*in_front, *part.targets()}))
-    return SafeString((render_properties(runs, *front.span("yaml")) if front else "") + part.render(runs))
+    return SafeString((_render_properties(runs, *front.span("yaml")) if front else "") + part.render(runs))
 
 
-def render_properties(runs: Runs, start: int, end: int) -> str:
+def _render_properties(runs: Runs, start: int, end: int) -> str:
     if (properties := parse_properties(runs.text, start, end)) is None:
         return f'<pre class="properties">{runs.linked(start, end, URL_OR_WIKILINK)}</pre>'
     rows = [

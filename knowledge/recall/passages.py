@@ -33,7 +33,7 @@ def choose_passages(recall: Recall, limit: int, memories: list[Record]) -> list[
     items = [
         replace(item, hit=hit)
         for item in rank_items(recall, [Record.Kind.SOURCE], PER_KIND, DIRECT)
-        if is_wanted(recall, item) and mask_hit(item.hit) and (hit := cut_uncited(recall, item.hit, citations))
+        if _is_wanted(recall, item) and mask_hit(item.hit) and (hit := _cut_uncited(recall, item.hit, citations))
     ][:limit]
     add_changes(space, items, None)
     if has_changes(space):
@@ -42,15 +42,15 @@ def choose_passages(recall: Recall, limit: int, memories: list[Record]) -> list[
     return items
 
 
-def is_wanted(recall: Recall, item: RecallItem) -> bool:
+def _is_wanted(recall: Recall, item: RecallItem) -> bool:
     """Small talk such as "OK, thanks" is matched in full by chance, so everyday words alone must match a title."""
     is_everyday = EVERYDAY_TERMS.issuperset(extract_content_tokens(recall.query.text))
     return not item.is_weak and (not is_everyday or bool(recall.strength.held_by(item.title)))
 
 
-def cut_uncited(recall: Recall, hit: Hit, citations: list[Citation]) -> Hit | None:
+def _cut_uncited(recall: Recall, hit: Hit, citations: list[Citation]) -> Hit | None:
     """The hit or, if it is cited, its longest other part that still matches and is more than a heading."""
-    if not (cited := list(find_cited_spans(hit, citations))):
+    if not (cited := list(_find_cited_spans(hit, citations))):
         return hit
     parts = [hit.within(start, end, analyse(hit.text[start:end])) for start, end in find_spans_outside(hit.text, cited)]
     known = extract_required_terms(f"{hit.record.current.title}\n{recall.query.text}")
@@ -60,7 +60,7 @@ def cut_uncited(recall: Recall, hit: Hit, citations: list[Citation]) -> Hit | No
     return max(telling, key=lambda part: len(part.text), default=None)
 
 
-def find_cited_spans(hit: Hit, citations: list[Citation]) -> Iterator[Span]:
+def _find_cited_spans(hit: Hit, citations: list[Citation]) -> Iterator[Span]:
     """Where the citations stand in a hit's text. One of its file's earlier text is found by its words."""
     for citation in citations:
         cited = citation.version.record

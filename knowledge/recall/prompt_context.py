@@ -62,37 +62,37 @@ def choose_prompt_context(
         has_room = sum(each.record.kind == kind for each in items) < MOST[kind]
         # The same order given last week tells the agent nothing.
         is_news = kind != Kind.MESSAGE or len(terms - told) >= NEW_WORDS
-        if has_room and is_news and is_strong(item, leeway):
+        if has_room and is_news and _is_strong(item, leeway):
             told |= terms if kind == Kind.MESSAGE else set()
             items += [item] if item.record.current_id not in known else []
-    matching = [each for each in found.changes if is_strong_change(each, scorer, repository)]
-    changes = deduplicate_changes([*changes_to(space, given), *matching])
+    matching = [each for each in found.changes if _is_strong_change(each, scorer, repository)]
+    changes = deduplicate_changes([*_changes_to(space, given), *matching])
     changes = [each for each in changes if each.change.record.current_id not in known]
     return PromptContext(query.text, repository, items, changes)
 
 
-def is_strong(item: RecallItem, leeway: float) -> bool:
+def _is_strong(item: RecallItem, leeway: float) -> bool:
     if item.is_elsewhere or item.record.kind in (Kind.ANSWER, Kind.SOURCE):
-        return item.strength.words >= 2 and is_enough(item.strength, leeway * STRICTNESS)
+        return item.strength.words >= 2 and _is_enough(item.strength, leeway * STRICTNESS)
     if item.record.kind == Kind.MEMORY:
-        return is_enough(item.strength, LEEWAY)
-    return item.strength.words >= 2 and is_enough(item.strength, leeway)
+        return _is_enough(item.strength, LEEWAY)
+    return item.strength.words >= 2 and _is_enough(item.strength, leeway)
 
 
-def is_strong_change(change_state: ChangeState, scorer: StrengthScorer, repository: str) -> bool:
-    strength = scorer.measure(scorer.held_by(join_wording(change_state)))
-    return is_enough(strength, LEEWAY * (STRICTNESS if name_other_repository(change_state, repository) else 1))
+def _is_strong_change(change_state: ChangeState, scorer: StrengthScorer, repository: str) -> bool:
+    strength = scorer.measure(scorer.held_by(_join_wording(change_state)))
+    return _is_enough(strength, LEEWAY * (STRICTNESS if name_other_repository(change_state, repository) else 1))
 
 
-def is_enough(strength: MatchStrength, scale: float) -> bool:
+def _is_enough(strength: MatchStrength, scale: float) -> bool:
     return strength.weight >= WEIGHT * scale and strength.focus >= FOCUS * scale
 
 
-def join_wording(change_state: ChangeState) -> str:
+def _join_wording(change_state: ChangeState) -> str:
     return f"{change_state.title}\n{change_state.body}\n{change_state.old_title}\n{change_state.old_text}"
 
 
-def changes_to(space: Space, given: list[Addition]) -> list[ChangeState]:
+def _changes_to(space: Space, given: list[Addition]) -> list[ChangeState]:
     """The changes that have retired what a session was told. Its agent would otherwise go on believing it."""
     covered = find_covered_passages(space, {each.version.record_id for each in given}) if given else {}
     return [

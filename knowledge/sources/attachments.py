@@ -47,10 +47,10 @@ def stored_as(space: Space, document: Document) -> Source | None:
     if entry := documents.find_known_entry(space, document):
         return documents.find_source(space, entry)
     same = space.sources.filter(digest=document.digest, channel=Source.Channel.FILE).first()
-    return same if same and is_upload(same, document) else None
+    return same if same and _is_upload(same, document) else None
 
 
-def is_upload(source: Source, document: Document) -> bool:
+def _is_upload(source: Source, document: Document) -> bool:
     """Whether a source came from this very upload. The owner may also have imported the original, as a note."""
     name = PurePath(document.path).name
     is_elsewhere = name.startswith(("file-", "file_")) and PurePath(source.origin).name == name
@@ -58,17 +58,17 @@ def is_upload(source: Source, document: Document) -> bool:
 
 
 def compare_stored(source: Source | None, document: Document, *, is_masking: bool) -> Earlier:
-    if not source or (source.channel != ATTACHMENT and not is_upload(source, document)):
+    if not source or (source.channel != ATTACHMENT and not _is_upload(source, document)):
         return Earlier(source)
     earlier = Earlier(source, source.channel == Source.Channel.FILE)
     others = services.list_texts(source).exclude(source__digest=document.digest)
     for record in others.select_related("current") if is_masking else ():
         if any(map(credentials.holds_credential, (record.current.title, record.current.body))):
-            (earlier.held if is_held(record) else earlier.texts).append(record)
+            (earlier.held if _is_held(record) else earlier.texts).append(record)
     return earlier
 
 
-def is_held(record: Record) -> bool:
+def _is_held(record: Record) -> bool:
     resting = Q(versions__cited_by__isnull=False) | Q(covers__isnull=False) | Q(evidence_for__isnull=False)
     return Record.objects.filter(resting, pk=record.pk).exists()
 
@@ -88,4 +88,4 @@ def save(space: Space, document: Document, earlier: Earlier, thread: Thread | No
                 services.succeed(old, new)
         if thread and space.threads.filter(pk=thread.pk).exists():
             Source.objects.filter(pk=new.pk, channel=ATTACHMENT, saved_from=None).update(saved_from=thread)
-        delete_records(Record.objects.filter(pk__in=[each.pk for each in earlier.texts if not is_held(each)]))
+        delete_records(Record.objects.filter(pk__in=[each.pk for each in earlier.texts if not _is_held(each)]))

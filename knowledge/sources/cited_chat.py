@@ -30,15 +30,15 @@ class Citing:
         return [each for each in self.confirmed if each not in self.dependent]
 
 
-def list_turn_citations(turns: QuerySet[Record]) -> QuerySet[Citation]:
+def _list_turn_citations(turns: QuerySet[Record]) -> QuerySet[Citation]:
     """The memories' quotes from some turns, and from their excerpts."""
     return through_excerpts(Citation.objects.filter(version__record__in=turns)).filter(owner__memory__isnull=False)
 
 
 def list_citing_memories(space: Space, turns: QuerySet[Record]) -> Citing:
-    citing = Memory.objects.of(space).filter(pk__in=list_turn_citations(turns).values("owner")).order_by("number")
+    citing = Memory.objects.of(space).filter(pk__in=_list_turn_citations(turns).values("owner")).order_by("number")
     confirmed = [each for each in citing if each.status != Status.PENDING and memories.was_confirmed(each)]
-    elsewhere = Citation.objects.filter(owner=OuterRef("pk")).exclude(pk__in=list_turn_citations(turns))
+    elsewhere = Citation.objects.filter(owner=OuterRef("pk")).exclude(pk__in=_list_turn_citations(turns))
     alone = list(citing.filter(~Exists(elsewhere)))
     proposals = [each for each in alone if each not in confirmed]
     return Citing(proposals, confirmed, [each for each in alone if each in confirmed])
@@ -47,10 +47,10 @@ def list_citing_memories(space: Space, turns: QuerySet[Record]) -> Citing:
 @writes
 def delete_dependent(space: Space, turns: QuerySet[Record], *, actor: Actor) -> None:
     """Delete the confirmed memories that rest only on some turns. Unlike `release`, this takes a reviewer."""
-    delete_memories(list_citing_memories(space, turns).dependent, actor)
+    _delete_memories(list_citing_memories(space, turns).dependent, actor)
 
 
-def delete_memories(going: list[Memory], actor: Actor = OWNER) -> None:
+def _delete_memories(going: list[Memory], actor: Actor = OWNER) -> None:
     for memory in going:
         if Memory.objects.filter(pk=memory.pk).exists():  # It goes with any that it was merged into.
             delete_memory(memory, actor=actor)
@@ -63,11 +63,11 @@ def release(space: Space, turns: QuerySet[Record], *, keep_quotes: bool) -> None
     citing = list_citing_memories(space, turns)
     # A rejected suggestion leaves its hash. One that was never judged leaves nothing.
     Suggestion.objects.filter(memory__in=citing.proposals, memory__status=Status.PENDING).delete()
-    delete_memories(citing.proposals)
-    kept = list_turn_citations(turns).filter(owner__memory__in=citing.confirmed if keep_quotes else [])
+    _delete_memories(citing.proposals)
+    kept = _list_turn_citations(turns).filter(owner__memory__in=citing.confirmed if keep_quotes else [])
     for citation in kept.filter(version__record__in=turns):
-        keep_as_source(space, citation)
-    list_turn_citations(turns).exclude(pk__in=kept.filter(version__record__thread=None)).delete()
+        _keep_as_source(space, citation)
+    _list_turn_citations(turns).exclude(pk__in=kept.filter(version__record__thread=None)).delete()
     excerpts = Record.objects.filter(kind=Record.Kind.SOURCE, citations__version__record__in=turns)
     unquoted = excerpts.exclude(versions__cited_by__owner__kind=Record.Kind.MEMORY)
     if keys := list(unquoted.values_list("pk", flat=True)):
@@ -77,7 +77,7 @@ def release(space: Space, turns: QuerySet[Record], *, keep_quotes: bool) -> None
         memories.reopen(memory)
 
 
-def keep_as_source(space: Space, citation: Citation) -> None:
+def _keep_as_source(space: Space, citation: Citation) -> None:
     """Give a quote a source of its own, with nothing else of its conversation, not even the title."""
     message, length = citation.version.record, len(citation.quote)
     title = _("Said on %(day)s, in a deleted message") % {"day": timezone.localdate(message.at).isoformat()}

@@ -73,7 +73,7 @@ def find_known_entry(space: Space, document: Document) -> Imported | None:
     return find_entry(space, document.path) or uploads.order_by("-pk").first()
 
 
-def find_other_uploads(source: Source, path: str) -> QuerySet[Imported]:
+def _find_other_uploads(source: Source, path: str) -> QuerySet[Imported]:
     """The further entries that a source's file has from uploads, of which a browser tells only the path's end."""
     longer = [Imported.make_key(source.origin)] if source.origin.endswith(f"/{path}") else []
     return source.record.imports.filter(key__in=list_upload_keys(path) + longer, file="")
@@ -106,7 +106,7 @@ def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outco
         return Outcome.ADDED
     if known.is_gone:
         return Outcome.RETURNED
-    others = list_present_files(old).exclude(pk=known.pk).exclude(pk__in=find_other_uploads(old, document.path))
+    others = _list_present_files(old).exclude(pk=known.pk).exclude(pk__in=_find_other_uploads(old, document.path))
     return Outcome.ADDED if others.exists() else Outcome.REPLACED
 
 
@@ -125,30 +125,30 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
     """Save a file's text as a source, in place of the file's earlier one. A renamed file gives its old entry."""
     entry = moved_from or find_known_entry(space, document)
     earlier = find_source(space, entry)
-    if entry and earlier and not (moved_from or document.earlier_path) and is_stored(document, entry, earlier):
+    if entry and earlier and not (moved_from or document.earlier_path) and _is_stored(document, entry, earlier):
         return earlier
     source, prepared = draft(space, document)
-    lost = find_lost_quotes(earlier, prepared.record.current) if earlier and earlier.body != document.body else []
+    lost = _find_lost_quotes(earlier, prepared.record.current) if earlier and earlier.body != document.body else []
     with write_transaction(space):
         if moved_from:  # Read again, since its source may have been deleted meanwhile.
             moved_from = space.imported.filter(pk=moved_from.pk, record=moved_from.record_id).first()
         if old := find_source(space, moved_from or find_known_entry(space, document)):
-            find_other_uploads(old, moved_from.file if moved_from else document.path).delete()
+            _find_other_uploads(old, moved_from.file if moved_from else document.path).delete()
         new = services.save_source(source, prepared, IMPORT)[0]
-        set_gaps(new, document.gaps)
+        _set_gaps(new, document.gaps)
         if moved_from:
             space.imported.filter(pk=moved_from.pk).delete()
         if moved_from or document.earlier_path:
-            set_origin(new, document.path)
+            _set_origin(new, document.path)
         state = {"record": new.record, "file": document.file, "stamp": document.stamp, "is_gone": False}
         space.imported.update_or_create(key=Imported.make_key(document.path), defaults=state)
-        if old and old != new and not old.record.replaced_by_id and not list_present_files(old).exists():
+        if old and old != new and not old.record.replaced_by_id and not _list_present_files(old).exists():
             services.succeed(old, new)
-            flag(list_confirmed_citations(new).filter(pk__in=any_of(lost)), Flag.Reason.QUOTE_GONE)
+            _flag(_list_confirmed_citations(new).filter(pk__in=any_of(lost)), Flag.Reason.QUOTE_GONE)
     return new
 
 
-def is_stored(document: Document, entry: Imported, source: Source) -> bool:
+def _is_stored(document: Document, entry: Imported, source: Source) -> bool:
     """Whether saving a document would change nothing, so that it need not be analysed."""
     is_same = (document.digest, document.file, document.stamp) == (source.digest, entry.file, entry.stamp)
     is_same &= document.gaps == source.unread_parts
@@ -163,20 +163,20 @@ def mark_gone(entry: Imported) -> None:
     source = find_source(entry.space, entry)
     if not source or source.channel != Source.Channel.FILE or not source.record.is_live:
         return
-    find_other_uploads(source, entry.file).delete()
-    if other := list_present_files(source).first():
-        set_origin(source, other.file or source.origin)
+    _find_other_uploads(source, entry.file).delete()
+    if other := _list_present_files(source).first():
+        _set_origin(source, other.file or source.origin)
     else:
-        flag(list_confirmed_citations(source), Flag.Reason.FILE_GONE)
+        _flag(_list_confirmed_citations(source), Flag.Reason.FILE_GONE)
         services.retire(source)
 
 
-def list_present_files(source: Source) -> QuerySet[Imported]:
+def _list_present_files(source: Source) -> QuerySet[Imported]:
     """The files that give a source's text, whoever imported them."""
     return Imported._base_manager.filter(record=source.pk, is_gone=False)
 
 
-def set_origin(source: Source, path: str) -> None:
+def _set_origin(source: Source, path: str) -> None:
     if source.channel == Source.Channel.FILE:
         source.origin = path[-limits.REFERENCE :]
         source.is_note = None  # Links find a note by its file's name, so it is indexed again.
@@ -184,23 +184,23 @@ def set_origin(source: Source, path: str) -> None:
         records.set_aliases(source.record, file_names.choose_file_alias(source.channel, source.origin, source.title))
 
 
-def set_gaps(source: Source, gaps: list[Gap]) -> None:
+def _set_gaps(source: Source, gaps: list[Gap]) -> None:
     if gaps != source.unread_parts:
         source.gaps = [asdict(gap) for gap in gaps]
         source.save(update_fields=["gaps"])
 
 
-def flag(citations: QuerySet[Citation], reason: Flag.Reason) -> None:
+def _flag(citations: QuerySet[Citation], reason: Flag.Reason) -> None:
     for citation in citations.select_related("owner__memory"):
         flags.raise_flag(citation.owner.memory, reason, citation.quote, IMPORT)
 
 
-def list_confirmed_citations(source: Source) -> QuerySet[Citation]:
+def _list_confirmed_citations(source: Source) -> QuerySet[Citation]:
     return services.list_citations(source).filter(owner__memory__status=Status.ACCEPTED)
 
 
-def find_lost_quotes(old: Source, new: Version) -> list[int]:
+def _find_lost_quotes(old: Source, new: Version) -> list[int]:
     """The keys of the citations that this very edit removes, so that a doubt once settled is not raised again."""
     before, after = QuoteFinder(old.record.current), QuoteFinder(new)
-    cited = list_confirmed_citations(old).values_list("pk", "quote")
+    cited = _list_confirmed_citations(old).values_list("pk", "quote")
     return [pk for pk, quote in cited if not after.locate(quote, 0) and before.locate(quote, 0)]

@@ -32,7 +32,7 @@ def make_excerpt(quote: Quote) -> Quote:
     title %= {"name": original.private_to.username, "day": timezone.localdate(original.at).isoformat()}
     sections = [{"start": 0, "end": length, "role": "user"}] * is_said
     if not is_said and original.source.channel == Source.Channel.SUBMISSION:
-        share_report(original, title)
+        _share_report(original, title)
         return quote
     source, prepared = services.draft_source(
         original.space, title, quote.text, Source.Channel.EXCERPT, origin="", sections=sections
@@ -45,7 +45,7 @@ def make_excerpt(quote: Quote) -> Quote:
     return Quote(excerpt.current, 0, length)
 
 
-def share_report(report: Record, title: str) -> None:
+def _share_report(report: Record, title: str) -> None:
     """An agent's report is its quote and no more, so it is shared itself. Its title was the proposal's first."""
     report.versions.update(title=title)
     records.set_private_to(report, None)

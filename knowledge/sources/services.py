@@ -97,7 +97,7 @@ def save_source(source: Source, prepared: records.Draft, actor: Actor) -> tuple[
         same = same.filter(private_to=None)
     if existing := same.first():
         if prepared.record.is_live and not existing.record.is_live:  # A file, or its earlier text, is back.
-            revive(existing)
+            _revive(existing)
         elif hasattr(existing.record, "backlog"):  # The last try was cut off.
             backlog.schedule(existing.record)
         return existing, False
@@ -134,7 +134,7 @@ def retire(source: Source) -> None:
 
 
 @writes
-def revive(source: Source) -> None:
+def _revive(source: Source) -> None:
     """Put a replaced or retired source back in search."""
     flags.withdraw_returned(list_citations(source), source.record.current)
     set_replacement(source, None)
@@ -186,17 +186,17 @@ def delete_source(source: Source, *, actor: Actor = OWNER) -> None:
     The slow parts go first, a little at a time. If that is cut off, the source is still whole.
     """
     roles.check_may_decide(actor, source)
-    reopen_unsupported(source, actor)
+    _reopen_unsupported(source, actor)
     backlog.unindex(source.record)
     with write_transaction(source), acting.unrestricted():
         audit.note_deletion(source.record)
-        reopen_unsupported(source, actor)
+        _reopen_unsupported(source, actor)
         keys = list(list_texts(source).values_list("pk", flat=True))
         flags.withdraw_quotes(source.space, Version.objects.filter(record__in=keys))
         Imported.objects.filter(record__in=keys).update(file="", stamp="")  # A file's name is often its title.
         delete_records(Record.objects.filter(pk__in=keys))
 
 
-def reopen_unsupported(source: Source, actor: Actor) -> None:
+def _reopen_unsupported(source: Source, actor: Actor) -> None:
     for memory in group_memories_by_effect(source)[Status.ACCEPTED]:
         memories.reopen(memory, actor=actor)

@@ -62,7 +62,7 @@ def name_constellations(space: Space, numbers: Iterable[int] | None = None) -> d
 def build_chart(space: Space) -> dict[str, Any]:
     """The stars, with `edges` for relations and `links` for what joins a note. Both name stars by their positions."""
     contents = ensure_placed(space)
-    stars = list_memory_stars(space, contents) | note_stars(space, contents)
+    stars = _list_memory_stars(space, contents) | _note_stars(space, contents)
     position = {pk: at for at, pk in enumerate(stars)}
 
     def ends(pairs: list[Pair]) -> list[list[int]]:
@@ -73,7 +73,7 @@ def build_chart(space: Space) -> dict[str, Any]:
     return {"stars": list(stars.values()), "edges": edges, "links": ends(contents.links), "names": names}
 
 
-def list_memory_stars(space: Space, contents: Contents) -> dict[int, dict[str, Any]]:
+def _list_memory_stars(space: Space, contents: Contents) -> dict[int, dict[str, Any]]:
     fields = ("pk", "memory__record__uuid", "memory__record__current__title", "memory__kind", "memory__status")
     rows = space.stars.order_by("pk").values_list(*fields, "memory__usage__recalled", *PLACE)
     degree = Counter(chain.from_iterable(contents.relations))
@@ -84,22 +84,22 @@ def list_memory_stars(space: Space, contents: Contents) -> dict[int, dict[str, A
     }
     return {
         pk: {"id": uuid, "title": title, "kind": kind, "state": retired.get(pk, status)}
-        | build_drawing(degree[pk] + (recalled or 0) / 2, *place)
+        | _build_drawing(degree[pk] + (recalled or 0) / 2, *place)
         for pk, uuid, title, kind, status, recalled, *place in rows
     }
 
 
-def note_stars(space: Space, contents: Contents) -> dict[int, dict[str, Any]]:
+def _note_stars(space: Space, contents: Contents) -> dict[int, dict[str, Any]]:
     fields = ("pk", "source__record__uuid", "source__record__current__title")
     degree = Counter(chain.from_iterable(contents.links))
     # A note is sized against the others, or a closely linked vault would outshine the memories.
     unit = max(len(contents.links) / max(len(degree), 1), 1)
     return {
-        pk: {"id": uuid, "title": title, "kind": NOTE} | build_drawing(degree[pk] / unit, *place)
+        pk: {"id": uuid, "title": title, "kind": NOTE} | _build_drawing(degree[pk] / unit, *place)
         for pk, uuid, title, *place in space.note_stars.order_by("pk").values_list(*fields, *PLACE)
     }
 
 
-def build_drawing(importance: float, constellation: int, *place: float) -> dict[str, Any]:
+def _build_drawing(importance: float, constellation: int, *place: float) -> dict[str, Any]:
     at = [round(coordinate, 3) for coordinate in place]
     return {"weight": round(math.log2(1 + importance), 2), "constellation": constellation, "at": at}

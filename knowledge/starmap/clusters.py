@@ -13,12 +13,12 @@ CROWDED = 80
 RESOLUTION = 1.2
 
 
-def find_communities(graph: "nx.Graph[int]", nodes: list[int]) -> list[list[int]]:
+def _find_communities(graph: "nx.Graph[int]", nodes: list[int]) -> list[list[int]]:
     """Divide some nodes into closely related groups of at most LARGEST."""
     parts = [sorted(part) for part in nx.community.louvain_communities(nx.Graph(graph.subgraph(nodes)), seed=0)]
     if len(parts) == 1:
         return [parts[0][at : at + LARGEST] for at in range(0, len(parts[0]), LARGEST)]
-    return [group for part in parts for group in ([part] if len(part) <= LARGEST else find_communities(graph, part))]
+    return [group for part in parts for group in ([part] if len(part) <= LARGEST else _find_communities(graph, part))]
 
 
 def regroup(graph: "nx.Graph[int]", existing: list[list[int]]) -> list[list[int]]:
@@ -28,15 +28,15 @@ def regroup(graph: "nx.Graph[int]", existing: list[list[int]]) -> list[list[int]
     """
     grouped = {node for group in existing for node in group}
     new = [node for node in graph if node not in grouped]
-    groups = merge_groups(graph, existing + find_communities(graph, new))
+    groups = _merge_groups(graph, existing + _find_communities(graph, new))
     outgrown = [group for group in groups if len(group) > LARGEST and 0 < len(grouped.intersection(group)) < len(group)]
     if not outgrown:
         return groups
-    parts = [part for group in outgrown for part in find_communities(graph, group)]
-    return merge_groups(graph, [group for group in groups if group not in outgrown] + parts)
+    parts = [part for group in outgrown for part in _find_communities(graph, group)]
+    return _merge_groups(graph, [group for group in groups if group not in outgrown] + parts)
 
 
-def merge_groups(graph: "nx.Graph[int]", groups: list[list[int]]) -> list[list[int]]:
+def _merge_groups(graph: "nx.Graph[int]", groups: list[list[int]]) -> list[list[int]]:
     partition = Partition(graph, groups)
     while partition.merge_related() or partition.merge_stranded():
         pass

@@ -42,12 +42,12 @@ def load_contents(space: Space) -> Contents:
         pairs = space.relations.filter(status=status).order_by("pk").values_list("source", "target")
         return [(one, other) for one, other in pairs if one in kinds and other in kinds]
 
-    pairs = list_linked_pairs(space) | list_citing_pairs(space) if notes else set()
+    pairs = list_linked_pairs(space) | _list_citing_pairs(space) if notes else set()
     links = {(min(pair), max(pair)) for pair in pairs if pair[0] in notes and pair[1] in kinds and pair[0] != pair[1]}
     return Contents(kinds, relations(Status.ACCEPTED), relations(Status.PENDING), sorted(links))
 
 
-def list_citing_pairs(space: Space) -> set[Pair]:
+def _list_citing_pairs(space: Space) -> set[Pair]:
     """Each cited record, or the latest text of its file, with the memory that cites it."""
     cited = Coalesce("version__record__replaced_by", "version__record")
     return set(Citation.objects.filter(owner__memory__space=space).values_list(cited, "owner"))

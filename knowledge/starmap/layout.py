@@ -57,7 +57,7 @@ class Layout:
 
     def related_groups(self) -> list[list[int]]:
         """The members of each constellation that still has a relation."""
-        groups = group_by_constellation((star, spot) for star, spot in self.previous.items() if not spot.is_loose)
+        groups = _group_by_constellation((star, spot) for star, spot in self.previous.items() if not spot.is_loose)
         return [stars for stars in groups.values() if any(star in self.graph for star in stars)]
 
     def keep_related(self, groups: list[list[int]]) -> None:
@@ -69,7 +69,7 @@ class Layout:
         parts = [
             (index, number, stars)
             for index, group in enumerate(groups)
-            for number, stars in group_by_constellation(
+            for number, stars in _group_by_constellation(
                 (star, related[star]) for star in group if star in related
             ).items()
         ]
@@ -83,7 +83,7 @@ class Layout:
     def keep_loose(self) -> None:
         """Keeps, of each kind, only as many groups as its unrelated stars need: the fullest."""
         totals = Counter(kind for star, kind in self.kinds.items() if star not in self.graph and star not in self.spots)
-        loose = group_by_constellation(
+        loose = _group_by_constellation(
             (star, spot) for star, spot in self.previous.items() if spot.is_loose and star not in self.graph
         )
         for number, stars in sorted(loose.items(), key=lambda item: -len(item[1])):
@@ -120,7 +120,7 @@ class Layout:
 
     def choose_hubs(self) -> None:
         """The best-connected star names its constellation. On a tie the name stays."""
-        for stars in group_by_constellation(self.spots.items()).values():
+        for stars in _group_by_constellation(self.spots.items()).values():
             hub = max(stars, key=lambda star: (len(self.neighbours(star)), self.spots[star].is_hub, -star))
             for star in stars:
                 if self.spots[star].is_hub != (star == hub):
@@ -130,7 +130,7 @@ class Layout:
         return self.graph.adj.get(star, ())
 
 
-def group_by_constellation(spots: Iterable[tuple[int, Spot]]) -> dict[int, list[int]]:
+def _group_by_constellation(spots: Iterable[tuple[int, Spot]]) -> dict[int, list[int]]:
     """The stars of each constellation, by its number."""
     members = defaultdict(list)
     for star, spot in spots:

@@ -16,14 +16,14 @@ def place_stars(space: Space, contents: Contents) -> None:
     The work is done before the write lock is taken. Two processes at once reach the same result.
     """
     graph: nx.Graph[int] = nx.Graph([*contents.relations, *contents.links])
-    stored = load_spots(space)
-    spots = lay_out(contents.kinds, graph, find_inherited_spots(space, stored) | stored)
+    stored = _load_spots(space)
+    spots = lay_out(contents.kinds, graph, _find_inherited_spots(space, stored) | stored)
     if spots == stored:
         return
     outdated = any_of(pk for pk, spot in stored.items() if spots.get(pk) != spot)
     moved = {pk: spot for pk, spot in spots.items() if stored.get(pk) != spot}
     model_of = {pk: NoteStar if contents.kinds[pk] == NOTE else Star for pk in moved}
-    stars = [model_of[pk](pk=pk, space=space, **spot_to_fields(spot)) for pk, spot in moved.items()]
+    stars = [model_of[pk](pk=pk, space=space, **_spot_to_fields(spot)) for pk, spot in moved.items()]
     with write_transaction(space):
         # Placing a large sky takes seconds, in which a record may have been deleted.
         left = set(space.records.filter(pk__in=any_of(moved)).values_list("pk", flat=True))
@@ -34,19 +34,19 @@ def place_stars(space: Space, contents: Contents) -> None:
         NoteStar.objects.bulk_create((star for star in stars if isinstance(star, NoteStar)), ignore_conflicts=True)
 
 
-def load_spots(space: Space) -> dict[int, Spot]:
+def _load_spots(space: Space) -> dict[int, Spot]:
     fields = ("pk", "constellation", "x", "y", "z", "is_loose", "is_hub")
     rows = [*space.stars.values_list(*fields), *space.note_stars.values_list(*fields)]
     return {pk: Spot(number, (x, y, z), is_loose, is_hub) for pk, number, x, y, z, is_loose, is_hub in rows}
 
 
-def find_inherited_spots(space: Space, stored: dict[int, Spot]) -> dict[int, Spot]:
+def _find_inherited_spots(space: Space, stored: dict[int, Spot]) -> dict[int, Spot]:
     """The spots that replaced notes hand to their successors."""
     replaced = space.note_stars.filter(source__record__replaced_by__isnull=False).order_by("pk")
     heirs = replaced.values_list("pk", "source__record__replaced_by")
     return {heir: stored[pk] for pk, heir in heirs if heir and pk in stored}
 
 
-def spot_to_fields(spot: Spot) -> dict[str, float]:
+def _spot_to_fields(spot: Spot) -> dict[str, float]:
     number, (x, y, z), is_loose, is_hub = spot
     return {"constellation": number, "x": x, "y": y, "z": z, "is_loose": is_loose, "is_hub": is_hub}

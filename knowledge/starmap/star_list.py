@@ -53,7 +53,7 @@ def list_page_members(page: Page[Constellation], memories: QuerySet[Memory], spa
     members = (
         memories.filter(star__constellation__in=rank)
         .select_related("star")
-        .prefetch_related(Prefetch("outgoing", list_drawn_relations(space)))
+        .prefetch_related(Prefetch("outgoing", _list_drawn_relations(space)))
         .order_by("-star__is_hub", "-updated_at", "-pk")
     )
     return sorted(members, key=lambda memory: rank[memory.star.constellation])
@@ -73,7 +73,7 @@ def list_page_notes(page: Page[Constellation], notes: QuerySet[Source], contents
     return sorted(rows, key=lambda row: rank[row.note.star.constellation])
 
 
-def list_drawn_relations(space: Space) -> QuerySet[Relation]:
+def _list_drawn_relations(space: Space) -> QuerySet[Relation]:
     """The relations that the sky draws: confirmed or suggested, between two memories that are not archived."""
     archived = Q(status=Status.ARCHIVED) | Q(source__status=Status.ARCHIVED) | Q(target__status=Status.ARCHIVED)
     return relations.list_relations(space).exclude(archived)

@@ -41,7 +41,7 @@ def list_readable_messages(space: Space) -> QuerySet[Version]:
     return Version.objects.filter(visible, record__space=space, record__kind=Record.Kind.MESSAGE, record__is_live=True)
 
 
-def find_candidates(messages: QuerySet[Version]) -> Iterator[Candidate]:
+def _find_candidates(messages: QuerySet[Version]) -> Iterator[Candidate]:
     rows = messages.values_list("pk", "record__at", "record__thread__repository", Substr("body", 1, READ))
     for pk, at, held_in, body in rows.iterator(ROWS):
         for statement in find_statements(body):
@@ -50,15 +50,15 @@ def find_candidates(messages: QuerySet[Version]) -> Iterator[Candidate]:
 
 
 def rank_candidates(messages: QuerySet[Version]) -> Iterator[Candidate]:
-    pool = pick_best(find_candidates(messages))
+    pool = _pick_best(_find_candidates(messages))
     yield from pool
     while len(pool) == POOL:
         last = pool[-1].rank
-        pool = pick_best(each for each in find_candidates(messages) if each.rank < last)
+        pool = _pick_best(each for each in _find_candidates(messages) if each.rank < last)
         yield from pool
 
 
-def pick_best(candidates: Iterator[Candidate]) -> list[Candidate]:
+def _pick_best(candidates: Iterator[Candidate]) -> list[Candidate]:
     """The best POOL, in order. A statement that was made many times takes one place."""
     pool: list[Candidate] = []
     while more := list(islice(candidates, POOL)):

@@ -15,17 +15,17 @@ RULED_OUT = re.compile(r"(?:\b(?:not|no|never|cannot|over|instead of|rather than
 
 def says_already(text: str, statement: str) -> bool:
     wanted = FRAME.sub(" ", normalise(statement))
-    return any(agrees(normalise(text[start:end]), wanted) for start, end in split_sentences(text))
+    return any(_agrees(normalise(text[start:end]), wanted) for start, end in split_sentences(text))
 
 
-def agrees(sentence: str, statement: str) -> bool:
+def _agrees(sentence: str, statement: str) -> bool:
     """Whether a sentence has a statement's words with none swapped for another, and rules out the same things."""
     held, wanted = extract_required_terms(sentence), extract_required_terms(statement)
     if not (share(wanted, held) == 1 or (held <= wanted and share(wanted, held) >= NEARLY_ALL)):
         return False
-    ours, theirs = find_negated_terms(statement) & held, find_negated_terms(sentence) & wanted
+    ours, theirs = _find_negated_terms(statement) & held, _find_negated_terms(sentence) & wanted
     return ours == theirs or bool(ours & theirs)
 
 
-def find_negated_terms(sentence: str) -> set[str]:
+def _find_negated_terms(sentence: str) -> set[str]:
     return extract_required_terms(" ".join(RULED_OUT.findall(sentence)))

@@ -21,16 +21,16 @@ def withdraw_repeated(space: Space, quote: Quote, claim: str) -> bool:
     Say whether it was offered as a standing memory, so that the claim can be too.
     """
     was_standing = False
-    if statement := find_quoted_statement(quote, claim):
+    if statement := _find_quoted_statement(quote, claim):
         for memory in Memory.objects.of(space).filter(suggestion__key=statement.key, status=Status.PENDING):
-            if is_untouched(memory):
+            if _is_untouched(memory):
                 was_standing |= memory.standing_suggested
                 with without_erasure():  # Its words are the message's.
                     delete_memory(memory)
     return was_standing
 
 
-def find_quoted_statement(quote: Quote, claim: str) -> Statement | None:
+def _find_quoted_statement(quote: Quote, claim: str) -> Statement | None:
     """The statement that is most of a quote. Of a quote with much else in it, the one that the claim is about."""
     if quote.version.record.kind != Record.Kind.MESSAGE:
         return None
@@ -46,7 +46,7 @@ def find_quoted_statement(quote: Quote, claim: str) -> Statement | None:
     return best if best and fit(best) >= SOME else None
 
 
-def is_untouched(memory: Memory) -> bool:
+def _is_untouched(memory: Memory) -> bool:
     events = Event.objects.filter(Q(version__record=memory.pk) | Q(other=memory.record.current_id))
     is_unjoined = not memory.merged_from.exists() and memory.record.citations.count() == 1
     return is_unjoined and not events.exclude(action=Event.Action.PROPOSED).exists()

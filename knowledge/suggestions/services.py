@@ -41,14 +41,14 @@ def count_waiting(space: Space) -> int:
 def suggest(space: Space) -> list[Memory]:
     """Propose the best statements that have had no card yet, until LIMIT wait. The best comes first."""
     roles.require(space, Role.CONTRIBUTOR)
-    return suggest_from(space, list_readable_messages(space))
+    return _suggest_from(space, list_readable_messages(space))
 
 
 def suggest_from_prompt(prompt: Record) -> list[Memory]:
     """Propose the statements of a prompt that a hook has just stored, unless the owner has turned that off."""
     space = prompt.space
     is_wanted = space.suggests and roles.may(space, Role.CONTRIBUTOR)
-    return suggest_from(space, list_readable_messages(space).filter(record=prompt)) if is_wanted else []
+    return _suggest_from(space, list_readable_messages(space).filter(record=prompt)) if is_wanted else []
 
 
 @writes
@@ -59,19 +59,19 @@ def set_enabled(space: Space, enabled: bool, *, actor: Actor = OWNER) -> None:
     space.save(update_fields=["suggests"])
 
 
-def suggest_from(space: Space, messages: QuerySet[Version]) -> list[Memory]:
-    if not (chosen := list(islice(vet_candidates(space, rank_candidates(messages)), count_free_places(space)))):
+def _suggest_from(space: Space, messages: QuerySet[Version]) -> list[Memory]:
+    if not (chosen := list(islice(vet_candidates(space, rank_candidates(messages)), _count_free_places(space)))):
         return []
     with write_transaction(space):
         # The reading took no lock, so another run, a deletion or a switch may have come between.
         space.refresh_from_db(fields=["chat_recall"])
-        chosen = [each for each in chosen if is_open(space, each)][: count_free_places(space)]
+        chosen = [each for each in chosen if _is_open(space, each)][: _count_free_places(space)]
         # The inbox shows the newest first, so the best is saved last.
-        made = [propose(space, each) for each in reversed(chosen)]
+        made = [_propose(space, each) for each in reversed(chosen)]
     return [memory for memory in reversed(made) if memory]
 
 
-def count_free_places(space: Space) -> int:
+def _count_free_places(space: Space) -> int:
     return max(LIMIT - count_waiting(space), 0)
 
 
@@ -95,12 +95,12 @@ def vet_candidates(space: Space, candidates: Iterable[Candidate]) -> Iterator[Ch
             yield Choice(statement, quote, repository)
 
 
-def is_open(space: Space, choice: Choice) -> bool:
+def _is_open(space: Space, choice: Choice) -> bool:
     is_readable = list_readable_messages(space).filter(pk=choice.quote.version.pk).exists()
     return is_readable and not vetting.is_cited(choice.quote)
 
 
-def propose(space: Space, choice: Choice) -> Memory | None:
+def _propose(space: Space, choice: Choice) -> Memory | None:
     statement, quote, repository = choice
     title = limits.shorten(statement.claim.rstrip(".。!！"), TITLE)
     wording = Wording(title, statement.claim, statement.cue.kind, Lesson(scope=Scope(repository)).extras).checked()

@@ -39,7 +39,7 @@ class Statement:
     def claim(self) -> str:
         """The text without any request to remember it."""
         text = normalise(self.text)
-        frames = (re.match(grammar.frame, text) for grammar in choose_grammars(text))
+        frames = (re.match(grammar.frame, text) for grammar in _choose_grammars(text))
         return self.text[max((frame.end() for frame in frames if frame), default=0) :]
 
     @property
@@ -49,7 +49,7 @@ class Statement:
         if _says_everywhere(text):
             return False
         return self.cue.kind in BINDING_KINDS or (
-            self.cue.kind == Memory.Kind.CONCEPT and any(re.search(each.local, text) for each in choose_grammars(text))
+            self.cue.kind == Memory.Kind.CONCEPT and any(re.search(each.local, text) for each in _choose_grammars(text))
         )
 
     @cached_property
@@ -61,11 +61,11 @@ class Statement:
 def find_statements(message: str) -> Iterator[Statement]:
     text = normalise(message[:READ])
     # Most messages have no cue, and finding that out costs far less than telling whose words they are.
-    if not any(find_cued_grammar(text[start:end]) for start, end in split_sentences(text)):
+    if not any(_find_cued_grammar(text[start:end]) for start, end in split_sentences(text)):
         return
     secrets = find_secrets(message[:READ])
     for offset, stop in prose.find_own_sentences(text):
-        if found := find_plain_part(text[offset:stop].rstrip()):
+        if found := _find_plain_part(text[offset:stop].rstrip()):
             cue, start, end = found
             said = message[offset + start : offset + end]
             is_secret = any(each.start < offset + end and offset + start < each.end for each in secrets)
@@ -79,14 +79,14 @@ def find_repository(quote: Quote, kind: str) -> str:
     It holds everywhere if the words say so, or are about the person and not about the work.
     """
     thread, text = quote.version.record.thread, normalise(quote.text)
-    grammars = choose_grammars(text)
+    grammars = _choose_grammars(text)
     is_about_work = kind in WORK_KINDS or any(re.search(each.local, text) for each in grammars)
     is_personal = not is_about_work and any(re.search(each.speaker, text) for each in grammars)
     return thread.repository if thread and not (is_personal or _says_everywhere(text)) else ""
 
 
 def _says_everywhere(text: str) -> bool:
-    return any(re.search(grammar.everywhere, text) for grammar in choose_grammars(text))
+    return any(re.search(grammar.everywhere, text) for grammar in _choose_grammars(text))
 
 
 def sets_a_scene(message: str) -> bool:
@@ -100,19 +100,19 @@ def normalise(text: str) -> str:
     return text.translate(SIMPLIFIED) if not text.isascii() and HAN.search(text) else text
 
 
-def choose_grammars(sentence: str) -> list[Grammar]:
+def _choose_grammars(sentence: str) -> list[Grammar]:
     """A sentence in either language may have words of the other."""
     return [CHINESE, ENGLISH] if not sentence.isascii() and HAN.search(sentence) else [ENGLISH]
 
 
-def find_cued_grammar(sentence: str) -> Grammar | None:
+def _find_cued_grammar(sentence: str) -> Grammar | None:
     """The grammar that has a cue for a sentence."""
-    return next((each for each in choose_grammars(sentence) if each.find_cue(sentence[: 2 * LONGEST])), None)
+    return next((each for each in _choose_grammars(sentence) if each.find_cue(sentence[: 2 * LONGEST])), None)
 
 
-def find_plain_part(sentence: str) -> tuple[Cue, int, int] | None:
+def _find_plain_part(sentence: str) -> tuple[Cue, int, int] | None:
     """A sentence's cue, and its span after any lead-in and before any request, if that is a plain statement."""
-    if not (grammar := find_cued_grammar(sentence)):
+    if not (grammar := _find_cued_grammar(sentence)):
         return None
     end = request.start() if (request := re.search(grammar.request, sentence[:LONGEST])) else len(sentence)
     if end > LONGEST or not (found := grammar.find_cue(sentence[:end])):

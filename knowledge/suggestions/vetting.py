@@ -24,10 +24,10 @@ MEMORIES_COMPARED = 8
 def was_suggested(space: Space, statement: Statement, repository: str) -> bool:
     """Whether it has had its card. Only a rule that waits or holds in another repository gets a second."""
     earlier = space.suggestions.filter(key=statement.key).select_related("memory__record__current")
-    return any(not (each.memory and holds_elsewhere(each.memory, repository)) for each in earlier)
+    return any(not (each.memory and _holds_elsewhere(each.memory, repository)) for each in earlier)
 
 
-def holds_elsewhere(memory: Memory, repository: str) -> bool:
+def _holds_elsewhere(memory: Memory, repository: str) -> bool:
     return memory.status != Status.ARCHIVED and repositories.is_other(memory.repository, repository)
 
 
@@ -55,4 +55,4 @@ def is_known(space: Space, text: str, repository: str) -> bool:
     """Whether a memory says it already, be that confirmed, waiting or rejected."""
     search = Search(space, Query(text, by_meaning=False, is_literal=True))
     hits = search.find(Record.Kind.MEMORY, MEMORIES_COMPARED, Scope(with_unconfirmed=True))
-    return any(says_already(hit.text, text) and not holds_elsewhere(hit.record.memory, repository) for hit in hits)
+    return any(says_already(hit.text, text) and not _holds_elsewhere(hit.record.memory, repository) for hit in hits)

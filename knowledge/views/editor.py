@@ -69,7 +69,7 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     roles.check_may_decide(OWNER, memory)
     start = memories.get_wording(memory, CompareForm(request.GET).values()["old"] or memory.revision)
     if request.method == "GET":
-        return render_editor(request, memory, start)
+        return _render_editor(request, memory, start)
     form = EditForm(memory, request.POST, start)
     button = next((name for name in SAVES if name in request.POST), "save")
     save, told, destination = SAVES[button]
@@ -82,7 +82,7 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     except StaleError as error:
         if wants_no_page(request):
             raise
-        return render_conflict(request, memories.reload_memory(memory), wording, revision, error)
+        return _render_conflict(request, memories.reload_memory(memory), wording, revision, error)
     if wants_no_page(request):
         return HttpResponse(status=204)
     messages.info(request, told)
@@ -90,7 +90,7 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     return redirect(next_url(request, back, destination))
 
 
-def render_conflict(
+def _render_conflict(
     request: HttpRequest, memory: Memory, mine: Wording, revision: int, error: StaleError
 ) -> HttpResponse:
     """The editor again, holding what was typed together with what was changed elsewhere."""
@@ -98,10 +98,10 @@ def render_conflict(
     theirs = memories.get_wording(memory, memory.revision)
     both = combine(base, mine, theirs)
     edits = {"their_edit": list_differences(base, theirs), "my_edit": list_differences(theirs, both)}
-    return render_editor(request, memory, both, 409, stale=error, **edits)
+    return _render_editor(request, memory, both, 409, stale=error, **edits)
 
 
-def render_editor(
+def _render_editor(
     request: HttpRequest, memory: Memory, start: Wording, status: int = 200, /, **extra: object
 ) -> HttpResponse:
     context = {

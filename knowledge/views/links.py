@@ -26,18 +26,18 @@ from spaces.views.pages import page_url, read_decider, redirect_to_next, space_v
 CHOICES = 12
 
 
-def render_chooser(request: HttpRequest, memory: Memory, template: str, **extra: object) -> HttpResponse:
+def _render_chooser(request: HttpRequest, memory: Memory, template: str, **extra: object) -> HttpResponse:
     """Offer the memories that match what was typed; at first, the ones most like this one."""
     query = request.GET.get("q", "").strip()
     found = (
-        find_candidates(memory, query)
+        _find_candidates(memory, query)
         if query
-        else find_candidates(memory, duplicates.build_query(memory)) or find_candidates(memory, "")
+        else _find_candidates(memory, duplicates.build_query(memory)) or _find_candidates(memory, "")
     )
     return TemplateResponse(request, template, {"memory": memory, "query": query, "hits": found, **extra})
 
 
-def find_candidates(memory: Memory, query: str) -> list[Hit]:
+def _find_candidates(memory: Memory, query: str) -> list[Hit]:
     """The memories to offer.
 
     Pending ones are offered only to a pending memory, since a confirmed one merged into them would leave recall.
@@ -52,7 +52,7 @@ def find_candidates(memory: Memory, query: str) -> list[Hit]:
 def merge(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
     memory = memories.get_memory(space, memory_id)
     if request.method == "GET":
-        return render_chooser(
+        return _render_chooser(
             request, memory, "knowledge/merge.html", is_changed=bool(find_current_changes(space, [memory.pk]))
         )
     kept = memories.get_memory(space, request.POST.get("other", ""))
@@ -67,7 +67,7 @@ def merge(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBa
 def relate(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
     memory = memories.get_memory(space, memory_id)
     if request.method == "GET":
-        return render_chooser(request, memory, "knowledge/relate.html", form=RelationForm())
+        return _render_chooser(request, memory, "knowledge/relate.html", form=RelationForm())
     other = memories.get_memory(space, request.POST.get("other", ""))
     relations.draw(memory, other, RelationForm(request.POST).chosen_label(), actor=OWNER)
     return redirect_to_next(request, page_url("memory", space, memory_id))

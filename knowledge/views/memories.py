@@ -27,7 +27,7 @@ from spaces.views.pages import space_view
 PAGE = 60
 
 
-def paginate_exact_first(found: QuerySet[Memory], before: str | None) -> Page[Memory]:
+def _paginate_exact_first(found: QuerySet[Memory], before: str | None) -> Page[Memory]:
     """A page of the exact matches, after the last of which come the newest near ones. With none, those are paged."""
     exact, near = (found.filter(Q(is_exact=value)) for value in (True, False))
     if not exact.exists():
@@ -46,7 +46,7 @@ def library(request: HttpRequest, space: Space) -> HttpResponse:
     # The owner picks a day, and means all of it.
     as_of = chosen["as_of"] and chosen["as_of"] + timedelta(days=1, microseconds=-1)
     found, before = queries.filter_as_of(found, as_of) if as_of else found, request.GET.get("before")
-    page = paginate_exact_first(found, before) if chosen["q"] else paginate(found, "updated_at", before, PAGE)
+    page = _paginate_exact_first(found, before) if chosen["q"] else paginate(found, "updated_at", before, PAGE)
     changed = states.find_current_changes(space, [memory.pk for memory in page], as_of)
     changes = Recall(space, chosen["q"]).find_changes(as_of=as_of) if chosen["q"] or as_of else []
     context = {

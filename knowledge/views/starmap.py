@@ -102,9 +102,9 @@ def as_list(request: HttpRequest, space: Space) -> HttpResponse:
     contents = chart.ensure_placed(space) if centre or only_notes or chart.has_gaps(space) else None
     near = Q(pk__in=any_of(contents.near(centre.pk, with_notes=not is_hidden))) if centre and contents else Q()
     if only_notes and contents:
-        listed = note_list(space, contents, chosen["q"], near, request.GET.get("before"))
+        listed = _note_list(space, contents, chosen["q"], near, request.GET.get("before"))
     else:
-        listed = memory_list(space, chosen, near, request.GET.get("before"))
+        listed = _memory_list(space, chosen, near, request.GET.get("before"))
     filters = {name: chosen[name] or None for name in ("q", "kind", "near")}
     context = listed | {
         "chosen": chosen,
@@ -118,7 +118,7 @@ def as_list(request: HttpRequest, space: Space) -> HttpResponse:
     return TemplateResponse(request, "knowledge/starmap/list.html", context)
 
 
-def memory_list(space: Space, chosen: dict[str, Any], near: Q, before: str | None) -> dict[str, Any]:
+def _memory_list(space: Space, chosen: dict[str, Any], near: Q, before: str | None) -> dict[str, Any]:
     found = queries.list_library(space, status=chosen["status"], query=chosen["q"]).filter(near, private_to=None)
     if chosen["kind"]:
         found = found.filter(kind__in=chosen["kind"])
@@ -130,7 +130,7 @@ def memory_list(space: Space, chosen: dict[str, Any], near: Q, before: str | Non
     return {"page": shown, "rows": rows}
 
 
-def note_list(space: Space, contents: Contents, query: str, near: Q, before: str | None) -> dict[str, Any]:
+def _note_list(space: Space, contents: Contents, query: str, near: Q, before: str | None) -> dict[str, Any]:
     found = queries.list_notes(space, query).filter(near)
     shown = star_list.paginate_constellations(found, "created_at", before)
     names = chart.name_constellations(space, (group.pk for group in shown))

@@ -18,15 +18,15 @@ def build_server_entry(space: Space | None, groups: Sequence[str] = (), user: st
     Absolute paths throughout, since clients pass on almost none of the environment.
     """
     options = [*(["--space", str(space.uuid)] if space else []), *user_option(user)]
-    return build_stdio_entry(options, groups) | {"env": {"XINGXI_DATA_DIR": str(settings.DATA_DIR)}}
+    return _build_stdio_entry(options, groups) | {"env": {"XINGXI_DATA_DIR": str(settings.DATA_DIR)}}
 
 
 def build_bridge_entry(url: str, key_file: Path, groups: Sequence[str] = ()) -> dict[str, Any]:
     """The command that starts a stdio server whose tools run on a team server."""
-    return build_stdio_entry(remote_options(url, key_file), groups)
+    return _build_stdio_entry(remote_options(url, key_file), groups)
 
 
-def build_stdio_entry(options: list[str], groups: Sequence[str]) -> dict[str, Any]:
+def _build_stdio_entry(options: list[str], groups: Sequence[str]) -> dict[str, Any]:
     interpreter, *program = shell.interpreter_and_program()
     tools = ["--tools", ",".join(groups)] if groups else []
     return {"command": interpreter, "args": [*program, "mcp", *options, *tools]}

@@ -31,13 +31,13 @@ def build_entries(connection: Connection, space: Space | None) -> list[AnyEntry]
         options = ["--space", str(connection.space), "--data-dir", str(connection.data_dir)]
         options += configuration.user_option(connection.user)
     return [
-        *build_server_entries(host, places.servers, entry),
-        *build_hook_entries(host, connection, options),
-        *build_skill_entries(places.skills / NAME),
+        *_build_server_entries(host, places.servers, entry),
+        *_build_hook_entries(host, connection, options),
+        *_build_skill_entries(places.skills / NAME),
     ]
 
 
-def build_server_entries(host: Host, file: Path, entry: dict[str, Any]) -> Iterator[AnyEntry]:
+def _build_server_entries(host: Host, file: Path, entry: dict[str, Any]) -> Iterator[AnyEntry]:
     if host.startup_wait_key:
         inherited = Document(host.locate_config(None).servers).data.get(host.startup_wait_key)
         yield StartupWait(file=file, keys=(host.startup_wait_key,), value=STARTUP_WAIT_MS, inherited=inherited)
@@ -45,7 +45,7 @@ def build_server_entries(host: Host, file: Path, entry: dict[str, Any]) -> Itera
     yield Server(file=file, keys=(host.servers_key, NAME), value=host.format_server(entry))
 
 
-def build_hook_entries(host: Host, connection: Connection, options: list[str]) -> Iterator[AnyEntry]:
+def _build_hook_entries(host: Host, connection: Connection, options: list[str]) -> Iterator[AnyEntry]:
     words = [*connection.program, "hook", host.name, *options, *([] if connection.capture else ["--no-capture"])]
     file, hook = connection.hooks_file, host.format_hook(words)
     if host.hooks_version:
@@ -57,7 +57,7 @@ def build_hook_entries(host: Host, connection: Connection, options: list[str]) -
         yield Hook(file=file, keys=("hooks", event), value=hook, host=host.name, is_grouped=host.groups_hooks)
 
 
-def build_skill_entries(folder: Path) -> Iterator[AnyEntry]:
+def _build_skill_entries(folder: Path) -> Iterator[AnyEntry]:
     for name, text in read_skill_files().items():
         yield SkillFile(file=folder / name, keys=(TEXT,), value=text)
 

@@ -65,14 +65,14 @@ class Write:
 
     def __init__(self, path: Path, before: bytes | None, after: bytes | None, *, copy_to: Path | None = None) -> None:
         self.path, self.before, self.after = path, before, after
-        self.copy = choose_copy_path(path, copy_to) if copy_to and before is not None else None
+        self.copy = _choose_copy_path(path, copy_to) if copy_to and before is not None else None
 
     @property
     def action(self) -> str:
         return "create" if self.before is None else "delete" if self.after is None else "change"
 
 
-def choose_copy_path(path: Path, folder: Path) -> Path:
+def _choose_copy_path(path: Path, folder: Path) -> Path:
     """In a folder of Xingxi's, since a copy beside a project's file might be committed with the secrets in it."""
     tag = hashlib.sha256(bytes(path)).hexdigest()[:6]
     return folder / "host-files" / f"{timezone.localtime():%Y%m%d-%H%M%S.%f}-{tag}-{path.name}"
@@ -95,10 +95,10 @@ def write_all(writes: list[Write]) -> None:
         for write in writes:
             with blame_file(write.path):
                 if write.copy:
-                    create_private_file(write.copy, write.before or b"", undo)
+                    _create_private_file(write.copy, write.before or b"", undo)
                 target = resolve_path(write.path)  # so that a link stays a link
                 draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
-                create_private_file(draft, write.after or b"", undo)
+                _create_private_file(draft, write.after or b"", undo)
                 if write.before is not None:
                     shutil.copymode(target, draft)
                 staged.append((write, draft, target))
@@ -113,7 +113,7 @@ def write_all(writes: list[Write]) -> None:
                 target.unlink()
 
 
-def create_private_file(path: Path, content: bytes, undo: ExitStack) -> None:
+def _create_private_file(path: Path, content: bytes, undo: ExitStack) -> None:
     """Born private, since a host keeps its credentials in these files."""
     for folder in find_missing_folders(path):
         folder.mkdir()

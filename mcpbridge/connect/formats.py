@@ -63,7 +63,7 @@ class Toml(Configuration):
 
     def dumps(self, data: Data, like: str) -> str:
         document = tomlkit.parse(like)
-        emptied = list(revise_table(document, self.loads(like), data))
+        emptied = list(_revise_table(document, self.loads(like), data))
         text = document.as_string()
         for keys in emptied:
             name = r"\s*\.\s*".join(rf"""["']?{re.escape(key)}["']?""" for key in keys)
@@ -73,27 +73,27 @@ class Toml(Configuration):
         return text
 
 
-def revise_table(table: Any, old: Data, new: Data, keys: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+def _revise_table(table: Any, old: Data, new: Data, keys: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     """Edit only what differs, and yield each table whose header is then to go.
 
     Such a table is emptied, not deleted: to tomlkit, the comment above the next table is a part of it.
     """
     for key in old | new:
         if isinstance(old.get(key), dict) and isinstance(new.get(key), dict):
-            yield from revise_table(table[key], old[key], new[key], (*keys, key))
+            yield from _revise_table(table[key], old[key], new[key], (*keys, key))
         elif key in new:
             if old.get(key) != new[key]:
-                table[key] = make_inline(new[key]) if isinstance(table, InlineTable) else new[key]
+                table[key] = _make_inline(new[key]) if isinstance(table, InlineTable) else new[key]
         elif isinstance(old[key], dict) and not isinstance(table[key], InlineTable):
-            yield from revise_table(table[key], old[key], {}, (*keys, key))
+            yield from _revise_table(table[key], old[key], {}, (*keys, key))
             yield (*keys, key)
         else:
             del table[key]
 
 
-def make_inline(value: Any) -> Any:
+def _make_inline(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     table = tomlkit.inline_table()
-    table.update({key: make_inline(each) for key, each in value.items()})
+    table.update({key: _make_inline(each) for key, each in value.items()})
     return table

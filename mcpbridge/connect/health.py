@@ -45,14 +45,14 @@ def inspect_connections(*, ask_servers: bool = False) -> list[ConnectionHealth]:
     for connection in recorded.connections:
         space = None if connection.remote else Space.objects.filter(uuid=connection.space).first()
         # Several entries of one file that cannot be read have the same trouble.
-        unique = dict.fromkeys(find_problems(connection, space, recorded.list_entries(connection)))
+        unique = dict.fromkeys(_find_problems(connection, space, recorded.list_entries(connection)))
         if connection.remote:
-            unique |= dict.fromkeys(find_remote_problems(connection, connection.remote, ask_servers))
+            unique |= dict.fromkeys(_find_remote_problems(connection, connection.remote, ask_servers))
         found.append(ConnectionHealth(connection, space, list(unique)))
     return found
 
 
-def find_problems(connection: Connection, space: Space | None, entries: list[AnyEntry]) -> Iterator[Problem]:
+def _find_problems(connection: Connection, space: Space | None, entries: list[AnyEntry]) -> Iterator[Problem]:
     if not (space or connection.remote):
         yield Problem(_("Its space has been deleted."), connection.remove_command())
         return
@@ -69,10 +69,10 @@ def find_problems(connection: Connection, space: Space | None, entries: list[Any
         yield Problem(_("Its skill is out of date."), again, is_fault=False)
     for entry in entries:
         if entry.label:
-            yield from find_entry_problems(entry, again)
+            yield from _find_entry_problems(entry, again)
 
 
-def find_remote_problems(connection: Connection, remote: Remote, ask_server: bool) -> Iterator[Problem]:
+def _find_remote_problems(connection: Connection, remote: Remote, ask_server: bool) -> Iterator[Problem]:
     again = connection.connect_command()
     with_new_key = f"{again} --key -"
     try:
@@ -95,7 +95,7 @@ def find_remote_problems(connection: Connection, remote: Remote, ask_server: boo
                 yield Problem(str(error), again)
 
 
-def find_entry_problems(entry: AnyEntry, again: str) -> Iterator[Problem]:
+def _find_entry_problems(entry: AnyEntry, again: str) -> Iterator[Problem]:
     try:
         with blame_file(entry.file):
             found = entry.get(entry.read().data)

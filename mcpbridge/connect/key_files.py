@@ -45,7 +45,7 @@ def make_private(connection: Connection) -> None:
         connection.remote.key_file.chmod(0o600)
 
 
-def find_abandoned_remote(old: Connection | None, new: Connection | None) -> Remote | None:
+def _find_abandoned_remote(old: Connection | None, new: Connection | None) -> Remote | None:
     """The old connection's server, unless the new one has the same folder."""
     if not (old and old.remote) or (new and new.remote and new.remote.folder == old.remote.folder):
         return None
@@ -54,14 +54,14 @@ def find_abandoned_remote(old: Connection | None, new: Connection | None) -> Rem
 
 def plan_key_deletion(old: Connection | None, new: Connection | None) -> list[FileChange]:
     """What `delete_abandoned_folder` is about to delete, to be reported beside the hosts' files."""
-    if not (remote := find_abandoned_remote(old, new)) or not remote.key_file.is_file():
+    if not (remote := _find_abandoned_remote(old, new)) or not remote.key_file.is_file():
         return []
     return [FileChange(Write(remote.key_file, b"", None), [_("the key")])]
 
 
 def delete_abandoned_folder(old: Connection | None, new: Connection | None, *, dry_run: bool) -> list[str]:
     """Delete the old connection's folder unless the new one has it too, and warn of the turns that go with it."""
-    if not (remote := find_abandoned_remote(old, new)):
+    if not (remote := _find_abandoned_remote(old, new)):
         return []
     names = {"count": len(Spool(remote.folder).waiting()), "url": remote.url}
     if not dry_run and remote.folder.parent == access.locate_state_folder():

@@ -49,32 +49,32 @@ def connect(
     user: str | None = None,
 ) -> Outcome:
     """Connect a host to a space of this data folder. With no `user`, it acts as the first administrator."""
-    place = locate_connection(host, project)
+    place = _locate_connection(host, project)
     connection = Connection(
         **place, space=space.uuid, space_name=space.name, capture=capture, data_dir=settings.DATA_DIR, user=user
     )
-    outcome = install(connection, contents.build_entries(connection, space), [], dry_run=dry_run)
-    return replace(outcome, recorded=describe_recording(connection))
+    outcome = _install(connection, contents.build_entries(connection, space), [], dry_run=dry_run)
+    return replace(outcome, recorded=_describe_recording(connection))
 
 
 def connect_remote(
     host: str, url: str, key: str, *, project: Path | None = None, capture: bool = True, dry_run: bool = False
 ) -> Outcome:
     """Connect a host to the space that a key opens on a team server. With no key, the one that it has is kept."""
-    url, place = access.check_url(url), locate_connection(host, project)
+    url, place = access.check_url(url), _locate_connection(host, project)
     earlier = key_files.read_access(record.load().find(place["hooks_file"]))
-    given, opened = verify_access(access.build_access(url, key, host, earlier), earlier)
+    given, opened = _verify_access(access.build_access(url, key, host, earlier), earlier)
     key_file = key_files.choose_key_file(place["hooks_file"], url, opened)
     remote = Remote(url=url, key_file=key_file, space_name=opened.space_name)
     connection = Connection(
         **place, space=opened.space_id, capture=capture, data_dir=None, user=opened.user, remote=remote
     )
     saving = key_files.plan_key_file(key_file, given)
-    outcome = install(connection, contents.build_entries(connection, None), saving, dry_run=dry_run)
-    return replace(outcome, recorded=describe_recording(connection))
+    outcome = _install(connection, contents.build_entries(connection, None), saving, dry_run=dry_run)
+    return replace(outcome, recorded=_describe_recording(connection))
 
 
-def verify_access(given: Access, earlier: Access | None) -> tuple[Access, Membership]:
+def _verify_access(given: Access, earlier: Access | None) -> tuple[Access, Membership]:
     """The access that works, and what it opens. A shell's SSL_CERT_FILE may be for something else than this server."""
     try:
         return given, Client(given).membership()
@@ -85,9 +85,9 @@ def verify_access(given: Access, earlier: Access | None) -> tuple[Access, Member
     return as_before, Client(as_before).membership()
 
 
-def locate_connection(host: str, project: Path | None) -> dict[str, Any]:
+def _locate_connection(host: str, project: Path | None) -> dict[str, Any]:
     """The fields of a connection that do not depend on what it is to."""
-    project = check_project_folder(resolve_path(project)) if project else None
+    project = _check_project_folder(resolve_path(project)) if project else None
     return {
         "host": host,
         "hooks_file": HOSTS[host].locate_config(project).hooks,
@@ -97,10 +97,10 @@ def locate_connection(host: str, project: Path | None) -> dict[str, Any]:
     }
 
 
-def install(
+def _install(
     connection: Connection, entries: list[AnyEntry], other_changes: list[FileChange], *, dry_run: bool
 ) -> Outcome:
-    with open_plan(connection, dry_run=dry_run) as plan:
+    with _open_plan(connection, dry_run=dry_run) as plan:
         if earlier := plan.record.find(connection.hooks_file):
             plan.drop(earlier)
         plan.add(connection, entries)
@@ -111,7 +111,7 @@ def install(
         changes += key_files.plan_key_deletion(earlier, connection)
         lost = key_files.delete_abandoned_folder(earlier, connection, dry_run=dry_run)
     replaced = _describe_replacement(earlier, connection)
-    warnings = [*replaced, *plan.warnings, *lost, *describe_overlaps(connection, plan.record.connections)]
+    warnings = [*replaced, *plan.warnings, *lost, *_describe_overlaps(connection, plan.record.connections)]
     return Outcome(connection, changes, warnings, advice=connection.notes)
 
 
@@ -128,7 +128,7 @@ def disconnect(host: str, *, project: Path | None = None, dry_run: bool = False)
 def remove(hooks_file: Path, *, dry_run: bool = False) -> Outcome:
     if not (recorded := record.load().find(hooks_file)):
         return Outcome(None, [], [])
-    with open_plan(recorded, dry_run=dry_run) as plan:
+    with _open_plan(recorded, dry_run=dry_run) as plan:
         if not (connection := plan.record.find(hooks_file)):  # Another command got there first.
             return Outcome(None, [], [])
         plan.drop(connection)
@@ -141,7 +141,7 @@ def remove(hooks_file: Path, *, dry_run: bool = False) -> Outcome:
 
 
 @contextmanager
-def open_plan(connection: Connection, *, dry_run: bool) -> Iterator[Plan]:
+def _open_plan(connection: Connection, *, dry_run: bool) -> Iterator[Plan]:
     """A plan that keeps its copies beside the connection's record, and has that record to itself."""
     file = record.locate_file(is_remote=bool(connection.remote))
     if connection.remote and not dry_run:
@@ -150,7 +150,7 @@ def open_plan(connection: Connection, *, dry_run: bool) -> Iterator[Plan]:
         yield Plan(file.parent)
 
 
-def check_project_folder(project: Path) -> Path:
+def _check_project_folder(project: Path) -> Path:
     try:
         is_folder = project.is_dir()
     except OSError:
@@ -162,7 +162,7 @@ def check_project_folder(project: Path) -> Path:
     return project
 
 
-def describe_recording(connection: Connection) -> str:
+def _describe_recording(connection: Connection) -> str:
     names = {"host": connection.title, "space": connection.space_title}
     if not connection.capture:
         return _("No prompt or answer in %(host)s is recorded. It reads from %(space)s, and can propose.") % names
@@ -186,7 +186,7 @@ def _describe_replacement(earlier: Connection | None, connection: Connection) ->
     return [message % {"host": connection.title, "space": space.name if space else earlier.space_title}]
 
 
-def describe_overlaps(connection: Connection, connections: list[Connection]) -> list[str]:
+def _describe_overlaps(connection: Connection, connections: list[Connection]) -> list[str]:
     """A host runs the user's hooks as well as a project's, so one connection does not switch off the other."""
     message = _("%(host)s is connected too. In the project, the hooks of both connections run.")
     return [

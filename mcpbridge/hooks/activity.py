@@ -46,17 +46,17 @@ def list_activity(space: Space, only: str, before: str | None) -> Page[ActivityE
     """The latest first. `only` is "hooks", "recalls" or empty."""
     recall_log.save_if_free()
     found = [
-        *(list_hook_events(space, before) if only != "recalls" else ()),
-        *(list_recalls(space, before) if only != "hooks" else ()),
+        *(_list_hook_events(space, before) if only != "recalls" else ()),
+        *(_list_recalls(space, before) if only != "hooks" else ()),
     ]
     page = Page(sorted(found, key=lambda entry: (entry.at, entry.pk), reverse=True), "at", has_more=False).first(PAGE)
     for entry in page:
-        drop_hidden_items(space, entry)
-    attach_titles_and_changes(space, [each for entry in page for each in (*entry.given, entry.stored) if each])
+        _drop_hidden_items(space, entry)
+    _attach_titles_and_changes(space, [each for entry in page for each in (*entry.given, entry.stored) if each])
     return page
 
 
-def list_hook_events(space: Space, before: str | None) -> list[ActivityEntry]:
+def _list_hook_events(space: Space, before: str | None) -> list[ActivityEntry]:
     additions = Addition.objects.select_related("version__record__thread", "version__record__current").defer(
         "version__body", "version__record__current__body"
     )
@@ -75,19 +75,19 @@ def list_hook_events(space: Space, before: str | None) -> list[ActivityEntry]:
     ]
 
 
-def list_recalls(space: Space, before: str | None) -> list[ActivityEntry]:
+def _list_recalls(space: Space, before: str | None) -> list[ActivityEntry]:
     others = ServedRecord.objects.select_related("record__thread", "record__current").defer("record__current__body")
     memories = ServedMemory.objects.select_related("memory__record__current")
     rows = space.agent_recalls.prefetch_related(
         Prefetch("served", memories), Prefetch("served_records", others), "feedback"
     )
     return [
-        ActivityEntry(each.pk, each.at, list_served_items(each), recall=each)
+        ActivityEntry(each.pk, each.at, _list_served_items(each), recall=each)
         for each in paginate(rows, "at", before, PAGE + 1)
     ]
 
 
-def list_served_items(recall: AgentRecall) -> list[ServedItem]:
+def _list_served_items(recall: AgentRecall) -> list[ServedItem]:
     verdicts = list(recall.feedback.all())
     return [
         *(
@@ -100,7 +100,7 @@ def list_served_items(recall: AgentRecall) -> list[ServedItem]:
     ]
 
 
-def drop_hidden_items(space: Space, entry: ActivityEntry) -> None:
+def _drop_hidden_items(space: Space, entry: ActivityEntry) -> None:
     """Leave out, and count, what a recall switch hides."""
     shown = [each for each in entry.given if not visibility.is_hidden(space, each.record)]
     entry.given, entry.hidden = shown, len(entry.given) - len(shown)
@@ -108,7 +108,7 @@ def drop_hidden_items(space: Space, entry: ActivityEntry) -> None:
         entry.stored, entry.hidden = None, entry.hidden + 1
 
 
-def attach_titles_and_changes(space: Space, given: list[ServedItem]) -> None:
+def _attach_titles_and_changes(space: Space, given: list[ServedItem]) -> None:
     keys = {each.record.pk for each in given}
     covered = find_covered_passages(space, keys)
     headings = get_headings(space, keys)

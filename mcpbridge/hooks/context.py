@@ -61,18 +61,20 @@ class Context:
         return fits
 
     def add_changes(self, changes: Sequence[ChangeState], keep_free: int = 0) -> int:
-        return sum(self.add(self.format_changes([each]), [record_change_addition(each)], keep_free) for each in changes)
+        return sum(
+            self.add(self.format_changes([each]), [_record_change_addition(each)], keep_free) for each in changes
+        )
 
     def add_item(self, item: RecallItem, line: str, addition: Addition, keep_free: int = 0) -> bool:
         """Add an item, together with those of its changes that are not there yet."""
         known = {each.version_id for each in self.additions}
         changes = [each for each in item.changes if each.change.record.current_id not in known]
         return self.add(
-            [line, *self.format_changes(changes)], [addition, *map(record_change_addition, changes)], keep_free
+            [line, *self.format_changes(changes)], [addition, *map(_record_change_addition, changes)], keep_free
         )
 
     def format_changes(self, changes: Sequence[ChangeState]) -> list[str]:
-        return [format_change(each, name_other_repository(each, self.repository)) for each in changes]
+        return [_format_change(each, name_other_repository(each, self.repository)) for each in changes]
 
 
 def format_brief(brief: Brief, pending: int) -> Context:
@@ -81,29 +83,29 @@ def format_brief(brief: Brief, pending: int) -> Context:
     if not (brief.standing or brief.changes or brief.last_prompts or pending):
         return context
     place = f" This repository is {shorten(brief.repository, NAME)}." if brief.repository else ""
-    recent = [(item, format_last_prompt(item)) for item in brief.last_prompts]
+    recent = [(item, _format_last_prompt(item)) for item in brief.last_prompts]
     waiting = [f"Items that wait for the user's review in Xingxi: {pending}."] if pending else []
     closing = len("".join(waiting)) + LEFT_OUT_ROOM
     keep_free = closing + sum(len(line) + 1 for line in [RECENT_HEADING, *(line for _item, line in recent)] if recent)
     context.add([BRIEF_HEADING + place, *[STANDING_HEADING] * bool(brief.standing or brief.changes)])
     shown = context.add_changes(brief.changes, keep_free)
-    size = choose_standing_length(brief.standing, context.room - len(context.text) - keep_free)
+    size = _choose_standing_length(brief.standing, context.room - len(context.text) - keep_free)
     for item in brief.standing:
         shown += context.add_item(
-            item, format_memory(item, "", size), record_addition(item, Reason.STANDING), keep_free
+            item, _format_memory(item, "", size), _record_addition(item, Reason.STANDING), keep_free
         )
     if left_out := len(brief.standing) + len(brief.changes) - shown:
         context.add([f"({left_out} more are left out here. `recall` with no query lists them.)"])
     if recent:
         context.add(
             [RECENT_HEADING, *(line for _item, line in recent)],
-            [record_addition(each, Reason.RECENT) for each, _ in recent],
+            [_record_addition(each, Reason.RECENT) for each, _ in recent],
         )
     context.add(waiting)
     return context
 
 
-def choose_standing_length(items: list[RecallItem], room: int) -> int:
+def _choose_standing_length(items: list[RecallItem], room: int) -> int:
     """The length to which the longest texts must be cut for all to fit."""
     lengths = sorted(len(item.hit.text) for item in items)
     room -= sum(len(item.title) + LABEL_ROOM for item in items)
@@ -120,69 +122,69 @@ def format_prompt_context(found: PromptContext) -> Context:
     context.add_changes(found.changes)
     for item in found.items:
         is_named = item.record.kind in (Kind.ANSWER, Kind.SOURCE)
-        write = format_pointer if is_named else format_memory if item.record.kind == Kind.MEMORY else format_message
-        addition = record_addition(item, Reason.NAMED if is_named else Reason.MATCH, found.query)
+        write = _format_pointer if is_named else _format_memory if item.record.kind == Kind.MEMORY else _format_message
+        addition = _record_addition(item, Reason.NAMED if is_named else Reason.MATCH, found.query)
         context.add_item(item, write(item, found.query, MATCH_TEXT), addition)
     return context if context.additions else Context(0)
 
 
-def format_item_label(item: RecallItem, *parts: str) -> str:
-    return format_label(parts, item.record.at, item.repository if item.is_elsewhere else "", item.record.uuid)
+def _format_item_label(item: RecallItem, *parts: str) -> str:
+    return _format_label(parts, item.record.at, item.repository if item.is_elsewhere else "", item.record.uuid)
 
 
-def format_label(parts: Sequence[str], at: datetime, elsewhere: str, uuid: UUID) -> str:
+def _format_label(parts: Sequence[str], at: datetime, elsewhere: str, uuid: UUID) -> str:
     place = f"from another repository, {shorten(elsewhere, NAME)}" if elsewhere else ""
     return (
         f"- [{', '.join(filter(None, [*parts, timezone.localdate(at).isoformat(), place, f'ref {make_ref(uuid)}']))}]"
     )
 
 
-def cut_item_text(item: RecallItem, query: str, size: int) -> str:
+def _cut_item_text(item: RecallItem, query: str, size: int) -> str:
     text = cut_excerpt(item.hit.text, query, size)
     return text if item.hit.is_whole and text == item.hit.text else f"{text} […]"
 
 
-def format_memory(item: RecallItem, query: str, size: int) -> str:
-    text, warning = cut_item_text(item, query, size), f" (Warning: {item.warning})" if item.warning else ""
+def _format_memory(item: RecallItem, query: str, size: int) -> str:
+    text, warning = _cut_item_text(item, query, size), f" (Warning: {item.warning})" if item.warning else ""
     title = "" if text.startswith(item.title) else f"{mask(item.title)}: "
-    return f"{format_item_label(item, f'confirmed {item.record.memory.kind}')} {title}{text}{warning}"
+    return f"{_format_item_label(item, f'confirmed {item.record.memory.kind}')} {title}{text}{warning}"
 
 
-def format_message(item: RecallItem, query: str, size: int) -> str:
-    return f"{format_item_label(item, 'the user said')} {cut_item_text(item, query, size)}"
+def _format_message(item: RecallItem, query: str, size: int) -> str:
+    return f"{_format_item_label(item, 'the user said')} {_cut_item_text(item, query, size)}"
 
 
-def format_last_prompt(item: RecallItem) -> str:
+def _format_last_prompt(item: RecallItem) -> str:
     """A last prompt is often only "thanks", so the conversation's title says what it was about."""
-    line, title = format_message(item, "", LAST_PROMPT), shorten(mask(item.title), NAME)
+    line, title = _format_message(item, "", LAST_PROMPT), shorten(mask(item.title), NAME)
     return line if item.hit.text.startswith(item.title.rstrip("…")) else f"{line} (in “{title}”)"
 
 
-def format_pointer(item: RecallItem, query: str, _size: int) -> str:
+def _format_pointer(item: RecallItem, query: str, _size: int) -> str:
     """An answer is named by the user's question, since its conversation's title may be about something else."""
     what = "an assistant's answer, not shown" if item.record.kind == Kind.ANSWER else "a source, not shown"
     if item.record.kind == Kind.SOURCE and item.record.source.is_attachment:
         what = "a chat attachment, not shown"
     if item.question:
-        return f"{format_item_label(item, what)} To “{cut_excerpt(item.question, query, LAST_PROMPT)}”"
+        return f"{_format_item_label(item, what)} To “{cut_excerpt(item.question, query, LAST_PROMPT)}”"
     return (
-        f"{format_item_label(item, what)} In “{shorten(mask(item.title), NAME)}”"
+        f"{_format_item_label(item, what)} In “{shorten(mask(item.title), NAME)}”"
         if item.title
-        else format_item_label(item, what)
+        else _format_item_label(item, what)
     )
 
 
-def format_change(change_state: ChangeState, elsewhere: str) -> str:
+def _format_change(change_state: ChangeState, elsewhere: str) -> str:
     parts = ["change", "" if elsewhere else "overrules anything older"]
-    head = format_label(parts, change_state.change.effective_at, elsewhere, change_state.uuid)
+    head = _format_label(parts, change_state.change.effective_at, elsewhere, change_state.uuid)
     return f"{head} {shorten(mask(change_state.body), CHANGE_TEXT)} ({change_state.meaning})"
 
 
-def record_addition(item: RecallItem, reason: Addition.Reason, query: str = "") -> Addition:
+def _record_addition(item: RecallItem, reason: Addition.Reason, query: str = "") -> Addition:
     hit = item.hit
     words = shorten(", ".join(find_shared_words(mask(f"{hit.record.current.title}\n{hit.text}"), query)), limits.TITLE)
     return Addition(version=hit.record.current, start=hit.start, end=hit.end, reason=reason, words=words)
 
 
-def record_change_addition(change_state: ChangeState) -> Addition:
+def _record_change_addition(change_state: ChangeState) -> Addition:
     return Addition(version=change_state.change.record.current, end=len(change_state.body), reason=Reason.CHANGE)

@@ -32,11 +32,11 @@ def read_log(folder: Path | None = None) -> list[str]:
 
 def log_failure(host: str, error: BaseException, folder: Path | None = None) -> None:
     with suppress(OSError):  # There may be no data folder, and a hook never makes one.
-        line = shorten(f"{datetime.now(UTC).isoformat(timespec='seconds')} {host}: {describe_failure(error)}", 400)
+        line = shorten(f"{datetime.now(UTC).isoformat(timespec='seconds')} {host}: {_describe_failure(error)}", 400)
         write_private(locate_log(folder), "".join(f"{each}\n" for each in [*read_log(folder), line][-KEPT:]))
 
 
-def describe_failure(error: BaseException) -> str:
+def _describe_failure(error: BaseException) -> str:
     """An unforeseen error is given by its type alone, since its message may quote the prompt."""
     if isinstance(error, DatabaseError) and is_storage_fault(error):
         return str(storage_error(error))

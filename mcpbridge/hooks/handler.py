@@ -21,10 +21,10 @@ LOG_SIZE = 500
 
 def answer(space: Space, report: Report) -> str:
     """The context to add, which is mostly none."""
-    if not (logged := log_and_store(space, report)):
+    if not (logged := _log_and_store(space, report)):
         return ""
     is_given = report.takes_context and not report.is_late and logged.omission not in WITHHELD
-    added = add_context(space, report, logged) if is_given else ""
+    added = _add_context(space, report, logged) if is_given else ""
     if report.kind == Kind.PROMPT and logged.message:
         try:
             suggestions.suggest_from_prompt(logged.message)
@@ -33,7 +33,7 @@ def answer(space: Space, report: Report) -> str:
     return added
 
 
-def add_context(space: Space, report: Report, logged: HookEvent) -> str:
+def _add_context(space: Space, report: Report, logged: HookEvent) -> str:
     thread = hooks.find_thread(space, report.identity)
     if report.kind == Kind.START:
         added = context.format_brief(brief.build_brief(space, logged.repository, thread=thread), count_pending(space))
@@ -50,7 +50,7 @@ def add_context(space: Space, report: Report, logged: HookEvent) -> str:
 
 
 @writes
-def log_and_store(space: Space, report: Report) -> HookEvent | None:
+def _log_and_store(space: Space, report: Report) -> HookEvent | None:
     """Log an event, with its turn stored unless that must stay out. One that is reported twice is logged once."""
     key = Imported.make_key(report.identity)
     if report.id and not hooks.claim(space, report.id, report.at):
@@ -65,7 +65,7 @@ def log_and_store(space: Space, report: Report) -> HookEvent | None:
         repository=report.repository,
         at=report.at if report.is_late else timezone.now(),
     )
-    logged.omission = find_omission(logged, report)
+    logged.omission = _find_omission(logged, report)
     if report.kind != Kind.START and not logged.omission:
         role = Role.USER if report.kind == Kind.PROMPT else Role.ASSISTANT
         message = hooks.store(space, report.identity, report.repository, role, report.text, logged.at, report.id)
@@ -79,7 +79,7 @@ def log_and_store(space: Space, report: Report) -> HookEvent | None:
     return logged
 
 
-def find_omission(logged: HookEvent, report: Report) -> str:
+def _find_omission(logged: HookEvent, report: Report) -> str:
     if withheld.is_paused(logged.space, logged.at):
         return Omission.PAUSED
     if report.kind == Kind.START:

@@ -29,11 +29,11 @@ def format_item(item: RecallItem, query: str, size: int) -> Result:
         "title": mask(item.title),
         "text": text,
     }
-    labels = build_labels(item, query) | {"truncated": not item.hit.is_whole or text != item.hit.text}
+    labels = _build_labels(item, query) | {"truncated": not item.hit.is_whole or text != item.hit.text}
     return shape | {"at": iso(record.at)} | {name: value for name, value in labels.items() if value}
 
 
-def build_labels(item: RecallItem, query: str) -> Result:
+def _build_labels(item: RecallItem, query: str) -> Result:
     record, hit = item.record, item.hit
     labels: Result = {"repository": item.repository, "warning": item.warning}
     if record.kind == Record.Kind.MEMORY:
@@ -48,7 +48,7 @@ def build_labels(item: RecallItem, query: str) -> Result:
     return labels | {"offset": hit.start, "changes": [make_ref(each.uuid) for each in item.changes]}
 
 
-def format_change(change_state: ChangeState, repository: str) -> Result:
+def _format_change(change_state: ChangeState, repository: str) -> Result:
     whole = shapes.format_change(change_state)
     kept = {name: whole[name] for name in ("kind", "meaning", "effectiveAt", "state")}
     texts: Result = {
@@ -89,7 +89,7 @@ class Budget:
         new = [each for each in changes if each.change.pk not in known]
         grown = self.result | {
             "items": [*self.result["items"], *items],
-            "changes": [*self.result["changes"], *(format_change(each, self.repository) for each in new)],
+            "changes": [*self.result["changes"], *(_format_change(each, self.repository) for each in new)],
         }
         if fits := len(results.as_json(grown)) + RESERVE <= room and results.count_bytes(grown) <= results.ROOM:
             self.result, self.changes = grown, [*self.changes, *new]

@@ -24,21 +24,21 @@ def format_prompt_block(
     """
     given = {item.memory for item in standing}
     entries = [
-        *(format_change(each, name_other_repository(each, repository)) for each in changes),
-        *(format_entry(item, "standing") for item in standing),
-        *(format_entry(item, item.reliability) for item in items if item.memory not in given),
+        *(_format_change(each, name_other_repository(each, repository)) for each in changes),
+        *(_format_entry(item, "standing") for item in standing),
+        *(_format_entry(item, item.reliability) for item in items if item.memory not in given),
     ]
     shown = results.take_fitting(entries, ROOM)
     more = [f"({len(entries) - len(shown)} more are left out here.)"] if len(shown) < len(entries) else []
     return "\n".join([HEADING, *shown, *more]) if entries else ""
 
 
-def format_change(change_state: ChangeState, elsewhere: str) -> str:
+def _format_change(change_state: ChangeState, elsewhere: str) -> str:
     place = f", for another repository, {shorten(elsewhere, FACT_CHARACTERS)}" if elsewhere else ""
     return f"[change{place}] {change_state.meaning} {shorten(mask(change_state.body), FACT_CHARACTERS)}".rstrip()
 
 
-def format_entry(item: Ranked, quality: str) -> str:
+def _format_entry(item: Ranked, quality: str) -> str:
     memory = item.memory
     place = f"for another repository, {memory.repository}" if item.is_elsewhere else f"in {memory.repository}"
     labels = [memory.kind, quality, *([shorten(place, FACT_CHARACTERS)] if memory.repository else [])]

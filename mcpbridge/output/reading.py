@@ -60,27 +60,27 @@ def read(space: Space, record: Record, offset: int) -> Result:
     }
 
 
-def read_memory(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
+def _read_memory(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     memory = hit.record.memory
     details = {"knowledgeId": memory.number, "memoryKind": memory.kind, "status": memory.status}
     details |= {"standing": memory.is_standing, "repository": memory.repository, **shapes.format_warning(memory)}
-    cited, changes = format_quotes(space, hit.record)
+    cited, changes = _format_quotes(space, hit.record)
     return details | cited, changes
 
 
-def read_summary_item(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
+def _read_summary_item(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     item = hit.record.summary_item
-    cited, changes = format_quotes(space, hit.record)
+    cited, changes = _format_quotes(space, hit.record)
     return {"speaker": item.role, "status": item.summary.status, **cited}, changes
 
 
-def format_quotes(space: Space, owner: Record) -> tuple[Result, list[ChangeState]]:
+def _format_quotes(space: Space, owner: Record) -> tuple[Result, list[ChangeState]]:
     citations = list(quotes.evidence().filter(owner=owner))
     cited = [shapes.format_evidence(each, shapes.QUOTES_ROOM // len(citations)) for each in citations]
     return {"quotes": cited}, find_changes_on(space, [find_quoted(citations)])[0]
 
 
-def read_source(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
+def _read_source(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     source, version = hit.record.source, hit.record.current
     details = {"origin": source.origin, **shapes.format_author(source)}
     if hit.record.replaced_by:
@@ -90,7 +90,7 @@ def read_source(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     return details, find_changes_on(space, [[ShownPassage(version, hit.start, hit.end, hit.text)]])[0]
 
 
-def read_turn(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
+def _read_turn(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     """The turns around a message or an answer. They were not asked for, so what is covered in them is left out."""
     record = hit.record
     turns = Record.objects.filter(thread=record.thread, kind__in=[Kind.MESSAGE, Kind.ANSWER]).select_related("current")
@@ -102,18 +102,18 @@ def read_turn(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     changes = [change for pk in covered for change in select_changes_touching(covered, pk)]
     changes += [change for group in answers.find_answer_changes(space, replies) for change in group]
     rejections = Rejections(space)
-    around = [turn_shape(each, covered) | shapes.format_rejection(rejections, each) for each in shown]
+    around = [_turn_shape(each, covered) | shapes.format_rejection(rejections, each) for each in shown]
     repository = record.thread.repository if record.thread else ""
-    details = {"speaker": name_speaker(record), "repository": repository}
+    details = {"speaker": _name_speaker(record), "repository": repository}
     details |= shapes.format_rejection(rejections, hit)
     return details | {"before": around[: len(before)], "after": around[len(before) :]}, changes
 
 
-def name_speaker(turn: Record) -> str:
+def _name_speaker(turn: Record) -> str:
     return "user" if turn.kind == Kind.MESSAGE else "assistant"
 
 
-def turn_shape(hit: Hit, covered: Covered) -> Result:
+def _turn_shape(hit: Hit, covered: Covered) -> Result:
     covers = [(row.start, row.end or hit.end) for row, _change in covered.get(hit.record.pk, ())]
     kept = find_spans_outside(hit.text, covers) if covers else [(0, hit.end)]
     text = " ".join(mask_passage(hit.record.current, start, hit.text[start:end]) for start, end in kept)
@@ -121,7 +121,7 @@ def turn_shape(hit: Hit, covered: Covered) -> Result:
         text = f"{text} ⟦Something here no longer stands; see changes.⟧".lstrip()
     shape = {
         "ref": make_ref(hit.record.uuid),
-        "speaker": name_speaker(hit.record),
+        "speaker": _name_speaker(hit.record),
         "text": text,
         "at": iso(hit.record.at),
     }
@@ -129,9 +129,9 @@ def turn_shape(hit: Hit, covered: Covered) -> Result:
 
 
 DETAILS = {
-    Kind.MEMORY: read_memory,
-    Kind.SUMMARY_ITEM: read_summary_item,
-    Kind.SOURCE: read_source,
-    Kind.MESSAGE: read_turn,
-    Kind.ANSWER: read_turn,
+    Kind.MEMORY: _read_memory,
+    Kind.SUMMARY_ITEM: _read_summary_item,
+    Kind.SOURCE: _read_source,
+    Kind.MESSAGE: _read_turn,
+    Kind.ANSWER: _read_turn,
 }

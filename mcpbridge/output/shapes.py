@@ -173,7 +173,7 @@ def format_change(change_state: ChangeState) -> Result:
         "status": found.status,
         "state": change_state.state.value,
         "effectiveAt": iso(found.effective_at),
-        "target": format_target(found.target) | ({"start": found.start, "end": found.end} if found.end else {}),
+        "target": _format_target(found.target) | ({"start": found.start, "end": found.end} if found.end else {}),
     }
     if found.kind == Change.Kind.CONFLICT:
         shape["otherSide"] = results.cut(format_old_text(change_state), OTHER_SIDE_ROOM)
@@ -200,7 +200,7 @@ def format_changes_beside(changes: list[ChangeState]) -> Result:
     return {"changes": results.take_fitting(brief, 6_000)} if changes else {}
 
 
-def format_target(version: Version) -> Result:
+def _format_target(version: Version) -> Result:
     record = version.record
     if record.kind == Record.Kind.DELETED:
         kind = TARGET_KINDS[(version.details or {})["kind"]]

@@ -7,10 +7,10 @@ from spaces.models import Citation, Event, Version
 
 def find_speaker(version: Version, start: int, end: int) -> str | None:
     speaker = version.speaker_at(start, end)
-    return "member" if speaker == "user" and not is_the_users(version.record.source) else speaker
+    return "member" if speaker == "user" and not _is_the_users(version.record.source) else speaker
 
 
-def is_the_users(source: Source) -> bool:
+def _is_the_users(source: Source) -> bool:
     """An excerpt whose conversation is deleted cannot be traced, so it is left to its title to name the member."""
     if source.channel == Source.Channel.EXCERPT:
         return Citation.objects.filter(owner=source.pk, version__record__private_to=acting.person_id()).exists()

@@ -44,13 +44,13 @@ def build_access(url: str, key: str, host: str, earlier: Access | None = None) -
         raise AppError("Give an agent key, with --key KEY, on stdin with --key -, or in XINGXI_KEY.")
     if not re.fullmatch(r"[\w-]+", key, re.ASCII):
         raise AppError("That is not an agent key. Copy it again from the server's page, Connect an agent.")
-    ca_file = read_path_variable("SSL_CERT_FILE") or (earlier.ca_file if earlier else None)
+    ca_file = _read_path_variable("SSL_CERT_FILE") or (earlier.ca_file if earlier else None)
     return Access(
-        url, key, host, ca_file, read_path_variable("SSL_CERT_DIR") or (earlier.ca_folder if earlier else None)
+        url, key, host, ca_file, _read_path_variable("SSL_CERT_DIR") or (earlier.ca_folder if earlier else None)
     )
 
 
-def read_path_variable(variable: str) -> str | None:
+def _read_path_variable(variable: str) -> str | None:
     return str(Path(path).absolute()) if (path := os.environ.get(variable)) else None
 
 

@@ -53,7 +53,7 @@ class Client:
         # With no handler for redirects, the key goes nowhere else.
         self.opener = request.OpenerDirector()
         self.opener.add_handler(
-            request.HTTPSHandler(context=build_ssl_context(access))
+            request.HTTPSHandler(context=_build_ssl_context(access))
             if access.url.startswith("https:")
             else request.HTTPHandler()
         )
@@ -73,23 +73,23 @@ class Client:
         asked = request.Request(url + path, data, {**standard, **(headers or {})})
         try:
             with self.opener.open(asked, timeout=seconds) as response:
-                status, answer = response.status, parse_object(response.read())
+                status, answer = response.status, _parse_object(response.read())
         except (OSError, HTTPException, UnicodeError) as error:
             raise build_unreachable_error(url, getattr(error, "reason", error)) from error
         if status == 200 and answer:
             return answer
         refusal = KeyRefusedError if status == answer.get("code") == 401 else RefusedError
-        raise refusal(describe_refusal(url, status, answer), status)
+        raise refusal(_describe_refusal(url, status, answer), status)
 
     def membership(self, seconds: float = CHECK_SECONDS) -> Membership:
         match self.call("/hooks", None, seconds):
             case {"data": {"spaceId": str(space_id), "spaceName": str(space_name), "user": str(user)}}:
                 with suppress(ValueError):
                     return Membership(UUID(space_id), space_name, user)
-        raise RefusedError(describe_refusal(self.access.url, 200, {}), 200)
+        raise RefusedError(_describe_refusal(self.access.url, 200, {}), 200)
 
 
-def build_ssl_context(access: Access) -> ssl.SSLContext:
+def _build_ssl_context(access: Access) -> ssl.SSLContext:
     """The system's certificates, and those that `connect` was given."""
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if access.ca_file or access.ca_folder:
@@ -98,7 +98,7 @@ def build_ssl_context(access: Access) -> ssl.SSLContext:
     return context
 
 
-def parse_object(content: bytes) -> dict[str, Any]:
+def _parse_object(content: bytes) -> dict[str, Any]:
     try:
         answer = json.loads(content)
     except (ValueError, RecursionError):
@@ -115,7 +115,7 @@ def build_unreachable_error(url: str, reason: object) -> UnreachableError:
     return UnreachableError(f"{url} cannot be reached: {getattr(reason, 'strerror', None) or reason}.")
 
 
-def describe_refusal(url: str, status: int, answer: dict[str, Any]) -> str:
+def _describe_refusal(url: str, status: int, answer: dict[str, Any]) -> str:
     if answer.get("code") != status:
         return f"{url} did not answer as Xingxi does (HTTP {status}). Check the address, and that the server runs."
     if status == 401:

@@ -57,7 +57,7 @@ class Delivery:
         client = Client(self.access)
         is_caught_up = self.catch_up(client, before=own)
         if not own:
-            return post(client, fields)
+            return _post(client, fields)
         return self.send_turn(client, own, fields) if is_caught_up else ""
 
     def tell_of_refusal(self, report: Report) -> None:
@@ -83,7 +83,7 @@ class Delivery:
     def send_turn(self, client: Client, turn: SpooledTurn, fields: dict[str, Any]) -> str:
         """Return once the turn has left the queue, and raise if it must wait."""
         try:
-            context = post(client, fields)
+            context = _post(client, fields)
         except RefusedError as error:
             if error.status in PASSING:
                 raise
@@ -99,7 +99,7 @@ class Delivery:
         failures.log_failure(self.access.host, AppError(problem), self.folder)
 
 
-def post(client: Client, fields: dict[str, Any]) -> str:
+def _post(client: Client, fields: dict[str, Any]) -> str:
     seconds = ANSWER_SECONDS + len(str(fields.get("text"))) / CHARACTERS_A_SECOND
     body = {"report": fields, "sent_at": timezone.now().isoformat()}
     # In a thread, since a socket's timeout covers neither the look-up of a name nor a trickle of bytes.

@@ -27,7 +27,7 @@ class Arguments(BaseModel):
             return data
         fields = {field.alias: field for field in cls.model_fields.values()}
         tidied: dict[str | None, Any] = {}
-        for name, value in unwrapped(data):
+        for name, value in _unwrapped(data):
             key = name.removeprefix(f"{ENVELOPE}.")
             field = fields.get(key) or fields.get(to_camel(key))
             if value in ("", None) and not (field and field.is_required()):
@@ -36,7 +36,7 @@ class Arguments(BaseModel):
                 if info.context is not None:
                     info.context.append(limits.make_storable(limits.shorten(name, limits.LABEL)))
             elif not tidied.get(field.alias):
-                tidied[field.alias] = decoded(value, field.annotation)
+                tidied[field.alias] = _decoded(value, field.annotation)
         return tidied
 
     @classmethod
@@ -50,15 +50,15 @@ class Arguments(BaseModel):
             raise AppError(f"Correct the arguments and call again. {'; '.join(faults)}.") from error
 
 
-def unwrapped(data: dict[str, Any]) -> list[tuple[str, Any]]:
-    envelope = decoded(data.get(ENVELOPE), Arguments)
+def _unwrapped(data: dict[str, Any]) -> list[tuple[str, Any]]:
+    envelope = _decoded(data.get(ENVELOPE), Arguments)
     if not isinstance(envelope, dict):
         return list(data.items())
     own = [(name, value) for name, value in data.items() if name != ENVELOPE]
     return own + [(f"{ENVELOPE}.{name}", value) for name, value in envelope.items()]
 
 
-def decoded(value: Any, annotation: Any) -> Any:
+def _decoded(value: Any, annotation: Any) -> Any:
     """The list or object that a string spells, where one is wanted. Any other string stands for a list of itself."""
     if not isinstance(value, str):
         return value

@@ -38,17 +38,17 @@ class Evidence(Arguments):
     quote: str = Field(description="Word for word")
 
 
-def get_record_of_kind(space: Space, kind: str, record_id: str) -> Record:
+def _get_record_of_kind(space: Space, kind: str, record_id: str) -> Record:
     record = services.get_record(space, record_id)
     if record.kind != RECORD_KINDS[kind]:
         raise AppError(f"That id is not of kind {kind!r}. The assistant's words are never a target or evidence.")
     return record
 
 
-def resolve_target(space: Space, target: Target) -> tuple[Record, int | None]:
+def _resolve_target(space: Space, target: Target) -> tuple[Record, int | None]:
     """The target's record, and the revision of it that the agent read. A summary has one revision for all its items."""
     if target.kind != "summary":
-        return get_record_of_kind(space, target.kind, target.id), target.revision
+        return _get_record_of_kind(space, target.kind, target.id), target.revision
     summary = summaries.get_summary(space, target.id)
     if target.position is None or not (item := summary.items.filter(position=target.position).first()):
         raise NotFoundError("Give the position of one of the summary's items, as summary_read lists them.")
@@ -69,9 +69,9 @@ def memory_change_propose(
 ) -> Result:
     """Propose that a statement no longer stands: `correction` (it was wrong), `change` (true until effectiveAt) or
     `conflict` (unresolved). The body says what holds instead. It counts only once the owner confirms it."""
-    evidence = quotes.QuoteFinder(get_record_of_kind(space, source.kind, source.id).current).find(source.quote)
+    evidence = quotes.QuoteFinder(_get_record_of_kind(space, source.kind, source.id).current).find(source.quote)
     statement = services.Statement(kind, title, body, effective_at)
-    record, revision = resolve_target(space, target)
+    record, revision = _resolve_target(space, target)
     if target.quote and target.kind != "conversation":
         raise AppError("Only a message is covered in part. Leave out target.quote.")
     old = quotes.QuoteFinder(record.current).find(target.quote) if target.quote else None

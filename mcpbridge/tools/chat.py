@@ -26,7 +26,7 @@ REFERENCE_ROOM = 1_400
 REFERENCE_KEYS = {"M": "entries", "Q": "messages", "S": "summaries", "P": "passages", "C": "changes"}
 
 
-def session_shape(session: Session) -> Result:
+def _session_shape(session: Session) -> Result:
     return {
         "id": str(session.uuid),
         "title": str(session),
@@ -35,16 +35,16 @@ def session_shape(session: Session) -> Result:
     }
 
 
-def message_head(message: Message) -> Result:
+def _message_head(message: Message) -> Result:
     return {"id": str(message.record.uuid), "role": message.role, "createdAt": iso(message.record.at)}
 
 
-def message_shape(message: Message, room: int, offset: int = 0) -> Result:
+def _message_shape(message: Message, room: int, offset: int = 0) -> Result:
     body, _end, next_offset = results.cut_window(message.record.current, offset, room)
-    return message_head(message) | {"body": body, "truncated": next_offset is not None, "nextOffset": next_offset}
+    return _message_head(message) | {"body": body, "truncated": next_offset is not None, "nextOffset": next_offset}
 
 
-def quote_shape(hit: Hit) -> Result:
+def _quote_shape(hit: Hit) -> Result:
     assert hit.record.thread
     return {
         "id": str(hit.record.uuid),
@@ -58,7 +58,7 @@ def quote_shape(hit: Hit) -> Result:
     }
 
 
-def reference_shape(reference: Reference) -> Result:
+def _reference_shape(reference: Reference) -> Result:
     record, is_passage = reference.version.record, reference.section == Reference.Section.PASSAGE
     text_key = "quote" if is_passage or record.kind == Record.Kind.MESSAGE else "body"
     return {
@@ -78,20 +78,20 @@ def reference_shape(reference: Reference) -> Result:
 @group.tool()
 def session_create(space: Space, title: str = "") -> Result:
     """Start a conversation."""
-    return session_shape(sessions.create_session(space, title))
+    return _session_shape(sessions.create_session(space, title))
 
 
 @group.tool()
 def session_open(space: Space, binding: str, title: str = "") -> Result:
     """Open the conversation bound to a stable key of yours, such as a host's thread id; create it if it is new."""
-    return session_shape(sessions.open_session(space, binding, title))
+    return _session_shape(sessions.open_session(space, binding, title))
 
 
 @group.tool(read_only=True)
 def session_list(space: Space, before: Before = None) -> Result:
     """List conversations, the latest first."""
     return results.format_page(
-        "sessions", paginate(sessions.list_sessions(space), "updated_at", before, 50), session_shape
+        "sessions", paginate(sessions.list_sessions(space), "updated_at", before, 50), _session_shape
     )
 
 
@@ -103,7 +103,7 @@ def session_read(
     This is the raw transcript: later corrections are not applied."""
     session = sessions.get_session(space, session_id)
     if message_id:
-        message = message_shape(sessions.get_message(session, message_id), MESSAGE_ROOM, offset)
+        message = _message_shape(sessions.get_message(session, message_id), MESSAGE_ROOM, offset)
         return {
             "messages": [message],
             "hasMoreMessages": False,
@@ -114,7 +114,7 @@ def session_read(
     if before:
         messages = messages.filter(record__position__lt=sessions.get_message(session, before).position)
     latest, has_more = sessions.take_latest(messages, 100)
-    shown = results.take_fitting([message_shape(message, LISTED_MESSAGE_ROOM) for message in reversed(latest)])[::-1]
+    shown = results.take_fitting([_message_shape(message, LISTED_MESSAGE_ROOM) for message in reversed(latest)])[::-1]
     has_more = has_more or len(shown) < len(latest)
     return {"messages": shown, "hasMoreMessages": has_more, "nextBefore": shown[0]["id"] if has_more else None}
 
@@ -130,7 +130,7 @@ def session_append(
 ) -> Result:
     """Save one message word for word, without <private> parts. Use role `user` only for the person's own words."""
     session = sessions.get_session(space, session_id)
-    return message_head(withheld.append_public(session, role, body, client_id, created_at))
+    return _message_head(withheld.append_public(session, role, body, client_id, created_at))
 
 
 @group.tool(read_only=True)
@@ -141,7 +141,7 @@ def conversation_recall(
     `byContext` marks a message that is there only for its neighbours."""
     found = logged_recall(space, caller, "conversation_recall", query, limit, as_of)
     rejections = Rejections(space)
-    messages = [quote_shape(hit) | shapes.format_rejection(rejections, hit) for hit in found.hits]
+    messages = [_quote_shape(hit) | shapes.format_rejection(rejections, hit) for hit in found.hits]
     return shapes.format_recalled("messages", messages, found, offset, note="Things said, not confirmed facts.")
 
 
@@ -151,7 +151,7 @@ def chat_reply(space: Space, session_id: str, body: str, client_id: ClientId) ->
     After a timeout, call again with the same clientId: it is not generated twice."""
     answer = replies.wait_for(replies.ask(sessions.get_session(space, session_id), body, client_id))
     warning = answer.reply.job.cut_warning
-    return message_shape(answer, MESSAGE_ROOM) | ({"warning": warning} if warning else {})
+    return _message_shape(answer, MESSAGE_ROOM) | ({"warning": warning} if warning else {})
 
 
 @group.tool(read_only=True)
@@ -163,7 +163,9 @@ def chat_evidence(space: Space, session_id: str, message_id: str) -> Result:
     return {
         "recorded": reply is not None,
         **{
-            key: [reference_shape(r) | shapes.format_changes_beside(since[r.pk]) for r in shown if r.section == section]
+            key: [
+                _reference_shape(r) | shapes.format_changes_beside(since[r.pk]) for r in shown if r.section == section
+            ]
             for section, key in REFERENCE_KEYS.items()
         },
         "recentMessageIds": [str(r.version.record.uuid) for r in shown if r.section == Reference.Section.RECENT],

@@ -52,14 +52,14 @@ def compile_next(space: Space) -> Result:
     return {
         "partId": make_ref(assignment.uuid),
         "title": part.title,
-        **provenance(part),
+        **_provenance(part),
         "text": part.text,
         "similar": results.take_fitting(similar, SIMILAR_ROOM),
         "remaining": agent.count_remaining_parts(space),
     }
 
 
-def provenance(part: Part) -> Result:
+def _provenance(part: Part) -> Result:
     if len(part.items) > 1:
         return {"note": "Several short notes or conversations, each under its title."}
     record = part.items[0].record
@@ -79,11 +79,11 @@ def compile_submit(
 ) -> Result:
     """Propose what will last from a part, one claim each, and mark it done. Few or none is fine.
     A refused claim can be sent again."""
-    outcomes = agent.submit(space, part_id, [parse_claim(space, each) for each in memories], caller)
-    return {"results": [result(space, each) for each in outcomes], "remaining": agent.count_remaining_parts(space)}
+    outcomes = agent.submit(space, part_id, [_parse_claim(space, each) for each in memories], caller)
+    return {"results": [_result(space, each) for each in outcomes], "remaining": agent.count_remaining_parts(space)}
 
 
-def parse_claim(space: Space, data: Any) -> Claim | Outcome:
+def _parse_claim(space: Space, data: Any) -> Claim | Outcome:
     try:
         values, _ignored = Claimed.parse(data)
         ref = values.pop("replaces")
@@ -92,7 +92,7 @@ def parse_claim(space: Space, data: Any) -> Claim | Outcome:
         return Outcome.refusal(error)
 
 
-def result(space: Space, outcome: Outcome) -> Result:
+def _result(space: Space, outcome: Outcome) -> Result:
     if not (record := outcome.record):
         return {"status": outcome.status.value, "reason": outcome.reason}
     against = find_contradicting_changes(space, record) if record.kind == Record.Kind.MEMORY else []

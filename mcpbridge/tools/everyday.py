@@ -35,7 +35,7 @@ EVERYWHERE = "*"
 PRIVATE = "Only the user sees this, in their Review. The team gets it once they share it there."
 
 
-def identify_repository(repository: str) -> str:
+def _identify_repository(repository: str) -> str:
     if repositories.is_relative(repository.strip()):  # The server's working folder need not be the agent's.
         raise AppError("Give the repository's git URL, owner/name, or the full path of its folder.")
     return repositories.identify(limits.check_text(repository, "repository", limits.REFERENCE, required=False))
@@ -54,7 +54,7 @@ def recall(
     """Search all that the owner keeps, best first. Only a `memory` is confirmed; `said` is their own past words,
     `answer` an assistant's, `source` raw notes. `changes` overrule anything older. No items means nothing is known."""
     repository, wanted = (
-        identify_repository(repository),
+        _identify_repository(repository),
         [kind for kind, name in KIND_NAMES.items() if name in (kinds or ())],
     )
     if query.strip():
@@ -107,24 +107,24 @@ def remember(
             raise AppError("An assistant's answer is never evidence for a change. Quote the user or a source.")
         statement = Statement(how, limits.shorten(title, limits.CHANGE_TITLE), body)
         change = proposals.propose_change(space, statement, get_record(space, replaces), evidence, actor=caller)
-        return proposed(change.record, change.status) | {"similar": []}
+        return _proposed(change.record, change.status) | {"similar": []}
     scope = Lesson(scope=Scope(_choose_repository(repository, evidence, kind)))
     memory = proposals.propose_memory(
         space, Wording(title, body, kind, scope.extras), evidence, always=always, actor=caller
     )
     similar = [shapes.format_similar(hit, 300) for hit in duplicates.find_similar(memory)]
-    return proposed(memory.record, memory.status) | {"similar": similar, **shapes.format_contradictions(memory)}
+    return _proposed(memory.record, memory.status) | {"similar": similar, **shapes.format_contradictions(memory)}
 
 
 def _choose_repository(given: str, evidence: proposals.Evidence, kind: str) -> str:
     if given.strip() == EVERYWHERE:
         return ""
     if given.strip() or not evidence.found:
-        return identify_repository(given)
+        return _identify_repository(given)
     return suggestions.find_repository(evidence.found, kind)
 
 
-def proposed(record: Record, status: str) -> Result:
+def _proposed(record: Record, status: str) -> Result:
     cited = record.citations.select_related("version__record").first()
     evidence = proposals.name_author(Quote(cited.version, cited.start, cited.end)) if cited else "none"
     result: Result = {"ref": make_ref(record.uuid), "id": str(record.uuid), "status": status, "evidence": evidence}

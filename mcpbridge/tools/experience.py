@@ -59,7 +59,7 @@ class Artifact(Arguments):
     content_ref: str = Field(description="A path, commit or URL")
 
 
-def item_shape(item: ranking.Ranked, facts_room: int = FACTS_ROOM) -> Result:
+def _item_shape(item: ranking.Ranked, facts_room: int = FACTS_ROOM) -> Result:
     room = facts_room // len(item.facts)
     return {
         "knowledgeId": item.memory.number,
@@ -76,7 +76,7 @@ def item_shape(item: ranking.Ranked, facts_room: int = FACTS_ROOM) -> Result:
     }
 
 
-def choose_labels(relation_types: list[str] | None) -> tuple[str, ...]:
+def _choose_labels(relation_types: list[str] | None) -> tuple[str, ...]:
     return tuple(limits.check_lines(relation_types or [], "The relation types", limits.LABEL))
 
 
@@ -113,7 +113,7 @@ def memory_recall(
         fact_types=tuple(name for name in asked_types if name in lesson.FactType.values),
         limit=min(limit, limits.RECALL),
         graph_depth=graph_depth if expand_graph else 0,
-        relation_labels=choose_labels(graph_relation_types) or ranking.Request.relation_labels,
+        relation_labels=_choose_labels(graph_relation_types) or ranking.Request.relation_labels,
         as_of=as_of,
         current_file="".join(lesson.Scope(files=[current_file]).checked().files),
     )
@@ -125,15 +125,15 @@ def memory_recall(
     changes = deduplicate_changes([*always.changes, *recall.find_changes(as_of=as_of)])
     given = list(map(ranking.as_standing, always.memories))
     beside = {
-        **side_list("standing", given),
-        **({} if knowledge_types else side_list("decisions", decisions)),
+        **_side_list("standing", given),
+        **({} if knowledge_types else _side_list("decisions", decisions)),
         "promptBlock": format_prompt_block(given, [*items[offset:], *decisions], changes, request.repository),
         **shapes.format_changes(changes, SIDE_ROOM, request.repository),
         **shapes.format_ranking(request.subject),
     }
     if unknown := [f"factTypes.{name}" for name in asked_types if name not in request.fact_types]:
         beside["ignored"] = unknown
-    result = results.format_listing("items", [item_shape(item) for item in items], offset, **beside)
+    result = results.format_listing("items", [_item_shape(item) for item in items], offset, **beside)
     # A standing memory is given whatever the task, so unless it matches too, it was not expected to help.
     served = [
         *(recall_log.Served(item.memory.pk, True, is_strong=False) for item in given),
@@ -146,8 +146,8 @@ def memory_recall(
     return {"sessionId": str(logged.uuid), **result}
 
 
-def side_list(name: str, items: list[ranking.Ranked]) -> Result:
-    shown = results.take_fitting([item_shape(item, SIDE_FACTS_ROOM) for item in items], SIDE_ROOM)
+def _side_list(name: str, items: list[ranking.Ranked]) -> Result:
+    shown = results.take_fitting([_item_shape(item, SIDE_FACTS_ROOM) for item in items], SIDE_ROOM)
     return {name: shown} | ({f"{name}LeftOut": len(items) - len(shown)} if len(shown) < len(items) else {})
 
 
@@ -232,18 +232,18 @@ def memory_graph_explore(
     centre, limit = feedback.get_confirmed_memory(space, center_id), min(limit, MOST_EDGES)
     if find_current_changes(space, [centre.pk]):
         raise AppError("That memory no longer stands. Call memory_change_recall for what replaced it.")
-    walked = [step[2] for step in islice(graph.walk([centre.pk], depth, choose_labels(relation_types)), limit + 1)]
+    walked = [step[2] for step in islice(graph.walk([centre.pk], depth, _choose_labels(relation_types)), limit + 1)]
     ids = {centre.pk, *(pk for relation in walked for pk in (relation.source_id, relation.target_id))}
     nodes = {
-        memory.pk: node_shape(memory) for memory in Memory.objects.of(space).select_related("usage").filter(pk__in=ids)
+        memory.pk: _node_shape(memory) for memory in Memory.objects.of(space).select_related("usage").filter(pk__in=ids)
     }
     shown = walked[:limit]
-    while results.count_bytes(result := graph_shape(centre, shown, nodes)) > results.ROOM:
+    while results.count_bytes(result := _graph_shape(centre, shown, nodes)) > results.ROOM:
         shown = shown[: len(shown) * 3 // 4]
     return {"centerId": center_id, "depth": depth, **result, "truncated": len(shown) < len(walked)}
 
 
-def node_shape(memory: Memory) -> Result:
+def _node_shape(memory: Memory) -> Result:
     return {
         "id": memory.number,
         "title": memory.title,
@@ -253,7 +253,7 @@ def node_shape(memory: Memory) -> Result:
     }
 
 
-def graph_shape(centre: Memory, relations: list[Relation], nodes: dict[int, Result]) -> Result:
+def _graph_shape(centre: Memory, relations: list[Relation], nodes: dict[int, Result]) -> Result:
     ends = dict.fromkeys([centre.pk, *(pk for each in relations for pk in (each.source_id, each.target_id))])
     edges = [
         {

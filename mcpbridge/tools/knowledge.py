@@ -60,16 +60,16 @@ def source_search(
     if query.strip():
         if before:
             raise AppError("`before` pages through all sources. Leave out either it or the query.")
-        return passages_result(logged_recall(space, caller, "source_search", query, limit, as_of), offset)
+        return _passages_result(logged_recall(space, caller, "source_search", query, limit, as_of), offset)
     page = paginate(sources.searchable(space), "at", before, limit)
     found = logged_recall(space, caller, "source_search", "", limit, as_of, Q(record__in=page.rows))
     # A cursor already points past what was shown, so an offset on top of it would skip sources.
-    result = passages_result(found, 0 if before else offset)
+    result = _passages_result(found, 0 if before else offset)
     shown = result.pop("nextOffset", limit) if before else result.get("nextOffset", limit)
     return result | {"nextBefore": page.first(shown).next_before}
 
 
-def passages_result(found: Recalled, offset: int) -> Result:
+def _passages_result(found: Recalled, offset: int) -> Result:
     attach_owners([hit.record for hit in found.hits])
     passages = [shapes.format_passage(hit) | shapes.format_changes_beside(changes) for hit, changes in found.rows]
     return shapes.format_recalled(

@@ -70,10 +70,10 @@ class Tool:
     @cached_property
     def input_schema(self) -> dict[str, Any]:
         schema = self.arguments.model_json_schema()
-        return simplified(schema, schema.pop("$defs", {}))
+        return _simplified(schema, schema.pop("$defs", {}))
 
 
-def simplified(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+def _simplified(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     """A JSON schema without `$ref` and nullable unions, which some clients reject, or titles, which only take room."""
     schema = dict(schema)
     for option in schema.pop("anyOf", []):
@@ -81,9 +81,9 @@ def simplified(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str,
     if reference := schema.pop("$ref", None):
         schema = definitions[reference.rpartition("/")[2]] | schema
     if "properties" in schema:
-        schema["properties"] = {name: simplified(part, definitions) for name, part in schema["properties"].items()}
+        schema["properties"] = {name: _simplified(part, definitions) for name, part in schema["properties"].items()}
     if "items" in schema:
-        schema["items"] = simplified(schema["items"], definitions)
+        schema["items"] = _simplified(schema["items"], definitions)
     return {key: value for key, value in schema.items() if key != "title" and (key != "default" or value)}
 
 

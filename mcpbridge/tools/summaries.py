@@ -20,7 +20,7 @@ group = Group("chat")
 QUOTE_ROOM = 700
 
 
-def summary_shape(summary: Summary) -> Result:
+def _summary_shape(summary: Summary) -> Result:
     return {
         "id": str(summary.uuid),
         "status": summary.status,
@@ -29,7 +29,7 @@ def summary_shape(summary: Summary) -> Result:
     }
 
 
-def item_shape(item: SummaryItem, body: str) -> Result:
+def _item_shape(item: SummaryItem, body: str) -> Result:
     evidence = [
         {
             "messageId": str(citation.version.record.uuid),
@@ -63,7 +63,7 @@ def summary_job(space: Space, session_id: str, job_id: str) -> Result:
 def summary_list(space: Space, session_id: str, before: Before = None) -> Result:
     """List a conversation's summaries, the latest first."""
     rows = sessions.get_session(space, session_id).summaries.all()
-    return results.format_page("summaries", paginate(rows, "created_at", before, 50), summary_shape)
+    return results.format_page("summaries", paginate(rows, "created_at", before, 50), _summary_shape)
 
 
 @group.tool(read_only=True)
@@ -73,10 +73,10 @@ def summary_read(space: Space, session_id: str, summary_id: str, offset: Offset 
     items = list(summaries.list_items(summary))
     changed = find_current_changes(space, [item.pk for item in items])
     shown = [
-        item_shape(item, item.body) | {"currentChange": shapes.format_current_change(changed.get(item.pk))}
+        _item_shape(item, item.body) | {"currentChange": shapes.format_current_change(changed.get(item.pk))}
         for item in items
     ]
-    return results.format_listing("items", shown, offset, **summary_shape(summary))
+    return results.format_listing("items", shown, offset, **_summary_shape(summary))
 
 
 @group.tool(read_only=True)
@@ -87,7 +87,7 @@ def summary_recall(
     found = logged_recall(space, caller, "summary_recall", query, limit, as_of)
     prefetch_related_objects([hit.record for hit in found.hits], "summary_item__summary", quotes.prefetch_evidence())
     items = [
-        item_shape(hit.record.summary_item, hit.text)
+        _item_shape(hit.record.summary_item, hit.text)
         | {
             "summaryId": str(hit.record.summary_item.summary.uuid),
             "revision": hit.record.summary_item.summary.revision,

@@ -47,12 +47,12 @@ def forward(url: str, key_file: Path, name: str, arguments: dict[str, Any], agen
     except UnreachableError as error:
         return build_refusal(f"{error} Go on without Xingxi, or try again later.")
     except AppError as error:
-        return build_refusal(f"{error} {how_to_leave(key_file)}".strip() if error.status == 401 else str(error))
+        return build_refusal(f"{error} {_how_to_leave(key_file)}".strip() if error.status == 401 else str(error))
     except ValueError:
         return build_refusal(f"{url} gave no result for this call.")
 
 
-def how_to_leave(key_file: Path) -> str:
+def _how_to_leave(key_file: Path) -> str:
     with suppress(AppError):  # A damaged record must not hide the refusal.
         for connection in record.read(record.locate_file(is_remote=True)).connections:
             if connection.remote and connection.remote.key_file == key_file:

@@ -22,7 +22,7 @@ class UnauthorisedError(AppError):
     status = 401
 
 
-def hash_key(key: str) -> str:
+def _hash_key(key: str) -> str:
     """The form in which a key is stored. A fast hash is enough for 256 random bits."""
     return hashlib.sha256(key.encode()).hexdigest()
 
@@ -31,7 +31,7 @@ def hash_key(key: str) -> str:
 def create_key(space: Space, name: str = "") -> tuple[AgentKey, str]:
     key = f"xingxi_{secrets.token_urlsafe(32)}"
     name = limits.check_line(name, _("The name"), limits.LABEL, required=False)
-    made = space.agent_keys.create(name=name, key_hash=hash_key(key))
+    made = space.agent_keys.create(name=name, key_hash=_hash_key(key))
     audit.note(space, AuditEntry.Action.KEY_MADE, item=made.uuid, name=name)
     return made, key
 
@@ -47,7 +47,7 @@ def authenticate(headers: auth.Headers) -> AgentKey:
     """The key of a request, which counts towards its rate. The caller goes on `acting_as` its person."""
     is_usable = Q(private_to=None) | Q(private_to__is_active=True)
     keys = AgentKey._base_manager.filter(is_usable, space__is_deleted=False).select_related("space", "private_to")
-    if not (key := keys.filter(key_hash=hash_key(auth.bearer_token(headers))).first()):
+    if not (key := keys.filter(key_hash=_hash_key(auth.bearer_token(headers))).first()):
         raise UnauthorisedError("Send a valid agent key as `Authorization: Bearer KEY`. Make one in Xingxi.")
     if settings.PUBLIC_URL:
         rates.meter.count(key.key_hash)

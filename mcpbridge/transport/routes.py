@@ -22,7 +22,7 @@ from spaces.lib.errors import AppError
 Route = Callable[..., JsonResponse]
 
 
-def key_route(*methods: str) -> Callable[[Callable[..., Result]], Route]:
+def _key_route(*methods: str) -> Callable[[Callable[..., Result]], Route]:
     """Pass the view the request's agent key, run it as the key's person, and wrap what it returns or refuses."""
 
     def decorate(view: Callable[..., Result]) -> Route:
@@ -32,13 +32,13 @@ def key_route(*methods: str) -> Callable[[Callable[..., Result]], Route]:
             try:
                 key = keys.authenticate(request.headers)
                 if request.method not in methods:
-                    return build_failure(405, "Use POST.", Allow=", ".join(methods))
+                    return _build_failure(405, "Use POST.", Allow=", ".join(methods))
                 with acting.acting_as(key.person):
                     result = view(request, key, **kwargs)
             except RequestDataTooBig:
-                return build_failure(400, "Send one JSON object, of at most 32 MB.")
+                return _build_failure(400, "Send one JSON object, of at most 32 MB.")
             except AppError as error:
-                return build_failure(error.status, str(error), **keys.build_refusal_headers(error))
+                return _build_failure(error.status, str(error), **keys.build_refusal_headers(error))
             return JsonResponse({"code": 0, "data": result}, json_dumps_params={"ensure_ascii": False})
 
         route.takes_agent_key = True  # type: ignore[attr-defined]
@@ -47,12 +47,12 @@ def key_route(*methods: str) -> Callable[[Callable[..., Result]], Route]:
     return decorate
 
 
-@key_route("POST")
+@_key_route("POST")
 def memory_route(request: HttpRequest, key: AgentKey, action: str) -> Result:
-    return call_tool(f"memory_{action.replace('-', '_')}", read_arguments(request), key.space, actor=key.actor)
+    return call_tool(f"memory_{action.replace('-', '_')}", _read_arguments(request), key.space, actor=key.actor)
 
 
-@key_route("GET", "POST")
+@_key_route("GET", "POST")
 def hooks_route(request: HttpRequest, key: AgentKey) -> Result:
     """POST takes a hook's report. GET says what the key opens, by which a laptop checks it."""
     if request.method == "GET":
@@ -65,12 +65,12 @@ def hooks_route(request: HttpRequest, key: AgentKey) -> Result:
         raise storage_error(error) from error
 
 
-def read_arguments(request: HttpRequest) -> Any:
+def _read_arguments(request: HttpRequest) -> Any:
     try:
         return json.loads(request.body)
     except (ValueError, RecursionError) as error:
         raise AppError("Send the arguments as one JSON object, of at most 32 MB.") from error
 
 
-def build_failure(status: int, message: str, **headers: str) -> JsonResponse:
+def _build_failure(status: int, message: str, **headers: str) -> JsonResponse:
     return JsonResponse({"code": status, "message": message}, status=status, headers=headers)

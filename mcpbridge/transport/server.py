@@ -62,7 +62,7 @@ def assemble_server(groups: Collection[str], run: Runner) -> Server[Any]:
     prompts = select_prompts(offered)
 
     async def list_tools(_context: Context, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[describe_tool(tool) for tool in offered.values()])
+        return types.ListToolsResult(tools=[_describe_tool(tool) for tool in offered.values()])
 
     async def call(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in offered:
@@ -93,7 +93,7 @@ def assemble_server(groups: Collection[str], run: Runner) -> Server[Any]:
     )
 
 
-def describe_tool(tool: Tool) -> types.Tool:
+def _describe_tool(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=tool.calls_model
     )
@@ -104,7 +104,7 @@ def answer_call(
     name: str, arguments: dict[str, Any], only: Scope, actor: Actor, whose: Whose, *, is_local: bool = False
 ) -> types.CallToolResult:
     try:
-        space = wait_for_upgrade(only)
+        space = _wait_for_upgrade(only)
         with connections.borrow(), acting_as(person := whose()):
             result = call_tool(name, with_identity(arguments) if is_local and person else arguments, space, actor=actor)
     except AppError as error:
@@ -116,7 +116,7 @@ def answer_call(
     return types.CallToolResult(content=[types.TextContent(text=as_json(result))], structured_content=result)
 
 
-def wait_for_upgrade(only: Scope) -> Space | None:
+def _wait_for_upgrade(only: Scope) -> Space | None:
     if not isinstance(only, Future):
         return only
     if not wait([only], UPGRADE_WAIT_SECONDS).done:

@@ -26,11 +26,11 @@ def setup(request: HttpRequest, space: Space) -> HttpResponse:
     new_key = keys.create_key(space, request.POST.get("name", ""))[1] if request.method == "POST" else ""
     context = {"new_key": new_key, "keys": space.agent_keys.all()}
     if settings.PUBLIC_URL:
-        return TemplateResponse(request, "mcpbridge/team_setup.html", context | build_team_context(new_key))
-    return TemplateResponse(request, "mcpbridge/setup.html", context | build_local_context(request, space))
+        return TemplateResponse(request, "mcpbridge/team_setup.html", context | _build_team_context(new_key))
+    return TemplateResponse(request, "mcpbridge/setup.html", context | _build_local_context(request, space))
 
 
-def build_team_context(new_key: str) -> dict[str, Any]:
+def _build_team_context(new_key: str) -> dict[str, Any]:
     return {
         "commands": [(host.title, configuration.build_connect_command(name)) for name, host in HOSTS.items()],
         "http_url": f"{settings.PUBLIC_URL}/mcp",
@@ -38,10 +38,10 @@ def build_team_context(new_key: str) -> dict[str, Any]:
     }
 
 
-def build_local_context(request: HttpRequest, space: Space) -> dict[str, Any]:
+def _build_local_context(request: HttpRequest, space: Space) -> dict[str, Any]:
     entry = configuration.build_server_entry(space)
     return {
-        **build_connections_context(),
+        **_build_connections_context(),
         "form": ConnectForm(),
         "claude_code": configuration.as_claude_command(entry),
         "cursor": configuration.as_json(entry),
@@ -51,7 +51,7 @@ def build_local_context(request: HttpRequest, space: Space) -> dict[str, Any]:
     }
 
 
-def build_connections_context() -> dict[str, Any]:
+def _build_connections_context() -> dict[str, Any]:
     """A damaged record must not shut the user out of the keys on the same page."""
     try:
         states = health.inspect_connections()

@@ -50,7 +50,7 @@ def set_role(space: Space, user: User, role: Role) -> Membership:
         raise AppError(message % {"command": command("user", "add", "NAME", "--admin")})
     member = space.memberships.filter(user=user).first() or Membership(space=space, user=user)
     if member.role != role:
-        check_keeps_an_owner(member)
+        _check_keeps_an_owner(member)
         action = Action.ROLE_CHANGED if member.pk else Action.MEMBER_ADDED
         audit.note(space, action, name=user.username, role=role, earlier_role=member.role)
         member.role = role
@@ -65,7 +65,7 @@ def remove(space: Space, user: User) -> None:
         roles.require(space, Role.OWNER)
     if not (member := space.memberships.filter(user=user).first()):
         raise NotFoundError(_("“%(name)s” is not a member of this space.") % {"name": user.username})
-    check_keeps_an_owner(member)
+    _check_keeps_an_owner(member)
     end_membership(member)
 
 
@@ -82,7 +82,7 @@ def end_membership(member: Membership) -> None:
         space.synced_folders.filter(private_to=user).delete()
 
 
-def check_keeps_an_owner(leaving: Membership) -> None:
+def _check_keeps_an_owner(leaving: Membership) -> None:
     if is_last_owner(leaving):
         raise AppError(_("A space must keep an owner. Make someone else one first."))
 

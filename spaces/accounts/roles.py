@@ -24,7 +24,7 @@ MISSING_RIGHTS = {
 }
 
 
-def get_role(subject: Model) -> Role | None:
+def _get_role(subject: Model) -> Role | None:
     """The role in a space, given as itself or as one of its rows. It is read afresh, so a new one holds at once."""
     if not acting.person() or acting.is_unrestricted():
         return Role.OWNER
@@ -33,7 +33,7 @@ def get_role(subject: Model) -> Role | None:
 
 
 def may(subject: Model, needed: Role) -> bool:
-    return bool((role := get_role(subject)) and role.includes(needed))
+    return bool((role := _get_role(subject)) and role.includes(needed))
 
 
 def require(subject: Model, needed: Role) -> None:

@@ -21,7 +21,7 @@ def identify(headers: auth.Headers, cookies: dict[str, str]) -> Person | None:
     if not settings.PUBLIC_URL:
         if auth.has_owner_cookie(cookies) or auth.is_owner_token(auth.bearer_token(headers)):
             return people.for_command()
-    elif user := load_session_user(cookies.get(settings.SESSION_COOKIE_NAME)):
+    elif user := _load_session_user(cookies.get(settings.SESSION_COOKIE_NAME)):
         return people.to_person(user)
     raise SignedOutError
 
@@ -31,7 +31,7 @@ def signed_in() -> Person | None:
     return acting.person() if settings.PUBLIC_URL else None
 
 
-def load_session_user(key: str | None) -> User | None:
+def _load_session_user(key: str | None) -> User | None:
     """Django's own check: the session is live, the account is active, and the password has not changed since."""
     request = HttpRequest()
     request.session = SessionStore(key)

@@ -28,7 +28,7 @@ def amend(partition_id: int, gained: TermLists, lost: TermLists) -> None:
         ids, count = sorted([*gained.get(text, ()), *gone]), term.passages - len(newest)
         highest = ids[-1]
         if count and not (newest and newest[0] <= ids[0]):
-            ids, growth = amend_blocks(partition_id, term, ids, gone)
+            ids, growth = _amend_blocks(partition_id, term, ids, gone)
             count += growth
         kept = sorted({*newest, *ids} - gone)
         count += len(kept)
@@ -45,11 +45,11 @@ def amend(partition_id: int, gained: TermLists, lost: TermLists) -> None:
         cursor.executemany("DELETE FROM search_term WHERE partition_id = %s AND term = %s", emptied)
 
 
-def amend_blocks(partition_id: int, term: Term, ids: list[int], gone: set[int]) -> tuple[list[int], int]:
+def _amend_blocks(partition_id: int, term: Term, ids: list[int], gone: set[int]) -> tuple[list[int], int]:
     """Amend a term's blocks. Return the ids that lie beyond them all, and by how many ids they grew."""
     changed, growth = [], 0
-    for key, packed in blocks_from(partition_id, term, ids[0]):
-        if within := bisect_right(ids, read_last_id(packed)):
+    for key, packed in _blocks_from(partition_id, term, ids[0]):
+        if within := bisect_right(ids, _read_last_id(packed)):
             kept = sorted({*unpack(packed), *ids[:within]} - gone)
             changed.append((pack(kept), key))
             ids, growth = ids[within:], growth + len(kept) - len(packed) // ID_BYTES
@@ -64,13 +64,13 @@ def amend_blocks(partition_id: int, term: Term, ids: list[int], gone: set[int]) 
     return ids, growth
 
 
-def blocks_from(partition_id: int, term: Term, lowest: int) -> Iterator[tuple[int, bytes]]:
+def _blocks_from(partition_id: int, term: Term, lowest: int) -> Iterator[tuple[int, bytes]]:
     """A term's blocks in order, from no later than the first that reaches an id. Their keys ascend with their ids."""
     with connection.cursor() as cursor:
 
         def is_reached_from(key: int) -> bool:
             row = cursor.execute(f"SELECT ids {BLOCKS_FROM} LIMIT 1", [partition_id, term.text, key]).fetchone()
-            return not row or read_last_id(row[0]) >= lowest
+            return not row or _read_last_id(row[0]) >= lowest
 
         start = 0
         if term.passages > LONG_LIST:
@@ -86,5 +86,5 @@ def blocks_from(partition_id: int, term: Term, lowest: int) -> Iterator[tuple[in
                 return
 
 
-def read_last_id(packed: bytes) -> int:
+def _read_last_id(packed: bytes) -> int:
     return int.from_bytes(packed[-ID_BYTES:], "little")

@@ -19,7 +19,7 @@ def build(model: type[M], /, **values: Any) -> M:
 
     A related row is not told of this one, so they form no cycle, and a batch is freed as soon as it is let go.
     """
-    constants, factories, relations = inspect_defaults(model)
+    constants, factories, relations = _inspect_defaults(model)
     row, state = model.__new__(model), ModelState()
     state.fields_cache = {}
     for name, column in relations:
@@ -33,7 +33,7 @@ def build(model: type[M], /, **values: Any) -> M:
 
 
 @cache
-def inspect_defaults(
+def _inspect_defaults(
     model: type[models.Model],
 ) -> tuple[dict[str, Any], list[tuple[str, Callable[[], Any]]], list[tuple[str, str]]]:
     """A model's constant defaults, its computed defaults, and the names and columns of its foreign keys."""
@@ -56,7 +56,7 @@ def insert(rows: Sequence[models.Model]) -> None:
     connection, options = connections[DEFAULT_DB_ALIAS], rows[0]._meta
     fields = [field for field in options.concrete_fields if field is not options.auto_field]
     columns, one_row = ", ".join(f'"{field.column}"' for field in fields), f"({', '.join(['%s'] * len(fields))})"
-    readers = [reader(field, connection) for field in fields]
+    readers = [_reader(field, connection) for field in fields]
     with connection.cursor() as cursor:
         for start in range(0, len(rows), ROWS_PER_STATEMENT):
             part = rows[start : start + ROWS_PER_STATEMENT]
@@ -69,7 +69,7 @@ def insert(rows: Sequence[models.Model]) -> None:
                 row.pk, row._state.adding, row._state.db = key, False, DEFAULT_DB_ALIAS
 
 
-def reader(field: "models.Field[Any, Any]", connection: Any) -> Callable[[models.Model], Any]:
+def _reader(field: "models.Field[Any, Any]", connection: Any) -> Callable[[models.Model], Any]:
     value_of = attrgetter(field.attname)
 
     def related_key(row: models.Model) -> Any:

@@ -34,19 +34,19 @@ def to_file(path: Path, make_schema: Callable[[set[schema.Migration]], None]) ->
         make_schema(set(source.execute(schema.APPLIED)))
         with files.explain_storage_errors(), closing(sqlite3.connect(path)) as target:
             target.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
-            for table in list_tables(source):
+            for table in _list_tables(source):
                 columns = dict(source.execute(COLUMNS, [table]).fetchall())
                 target.execute(f'DELETE FROM "{table}"')
-                insert = f'INSERT INTO "{table}" ({listed(columns)}) VALUES ({", ".join("?" * len(columns))})'
-                target.executemany(insert, read_rows(source, table, columns))
-                if sequence := find_sequence(source, table, columns):
+                insert = f'INSERT INTO "{table}" ({_listed(columns)}) VALUES ({", ".join("?" * len(columns))})'
+                target.executemany(insert, _read_rows(source, table, columns))
+                if sequence := _find_sequence(source, table, columns):
                     (last,) = source.execute(f"SELECT last_value FROM {sequence}").fetchall()[0]
                     target.execute("DELETE FROM sqlite_sequence WHERE name = ?", [table])
                     target.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", [table, last])
             target.commit()
 
 
-def read_rows(source: Postgres, table: str, columns: dict[str, str]) -> Iterator[list[Any]]:
+def _read_rows(source: Postgres, table: str, columns: dict[str, str]) -> Iterator[list[Any]]:
     forms = [AS_IN_SQLITE.get(kind, ("{}", kind, lambda value: value)) for kind in columns.values()]
     selects, kinds, writers = zip(*forms, strict=True)
     selected = ", ".join(select.format(f'"{name}"') for select, name in zip(selects, columns, strict=True))
@@ -62,30 +62,30 @@ def from_file(path: Path) -> None:
     with files.explain_storage_errors(), connection.wrap_database_errors, schema.open_read_only(path) as source:
         target.execute("SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL DEFERRED")
         last_keys = dict(source.execute("SELECT name, seq FROM sqlite_sequence"))
-        for table in list_tables(target):
+        for table in _list_tables(target):
             columns = dict(target.execute(COLUMNS, [table]).fetchall())
             target.execute(f'DELETE FROM "{table}"')
             # As text, PostgreSQL reads SQLite's ids, times, flags and JSON as they are.
-            with target.cursor().copy(f'COPY "{table}" ({listed(columns)}) FROM STDIN') as copy:
+            with target.cursor().copy(f'COPY "{table}" ({_listed(columns)}) FROM STDIN') as copy:
                 # Named with their table, or SQLite would take a missing column's name for a string.
-                for row in source.execute(f'SELECT {listed(columns, "source.")} FROM "{table}" AS source'):
+                for row in source.execute(f'SELECT {_listed(columns, "source.")} FROM "{table}" AS source'):
                     copy.write_row(row)
             # A deleted row's key is not given again, since embedding and reindexing note how far they are by key.
-            if sequence := find_sequence(target, table, columns):
+            if sequence := _find_sequence(target, table, columns):
                 next_key = f'SELECT setval(%s, greatest(max(id), %s) + 1, false) FROM "{table}"'
                 target.execute(next_key, [sequence, last_keys.get(table, 0)])
             target.execute(f'ANALYZE "{table}"')
 
 
-def list_tables(database: Postgres) -> list[str]:
+def _list_tables(database: Postgres) -> list[str]:
     """The index's own tables come last, since only their foreign keys are checked at once."""
     tables = {table for (table,) in database.execute(server.TABLES)} - {"django_migrations", *files.NEVER_BACKED_UP}
     return sorted(tables, key=lambda table: (table.startswith("search_"), table))
 
 
-def find_sequence(database: Postgres, table: str, columns: Collection[str]) -> str | None:
+def _find_sequence(database: Postgres, table: str, columns: Collection[str]) -> str | None:
     return database.execute(SEQUENCE, [table]).fetchall()[0][0] if "id" in columns else None
 
 
-def listed(columns: Collection[str], prefix: str = "") -> str:
+def _listed(columns: Collection[str], prefix: str = "") -> str:
     return ", ".join(f'{prefix}"{name}"' for name in columns)

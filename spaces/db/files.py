@@ -73,7 +73,7 @@ def reset_indexes(path: Path) -> None:
         database.execute("PRAGMA writable_schema = ON")
         database.execute(f"DELETE FROM sqlite_master WHERE {derived}")
         database.execute("PRAGMA writable_schema = RESET")
-        if not all(is_sound(database, table) for (table,) in database.execute(TABLES).fetchall()):
+        if not all(_is_sound(database, table) for (table,) in database.execute(TABLES).fetchall()):
             raise AppError(
                 f"The database is damaged beyond its indexes. Run `{command('doctor')}`, and restore a backup."
             )
@@ -84,7 +84,7 @@ def reset_indexes(path: Path) -> None:
         database.execute("VACUUM")
 
 
-def is_sound(database: sqlite3.Connection, table: str) -> bool:
+def _is_sound(database: sqlite3.Connection, table: str) -> bool:
     try:
         return database.execute(f"PRAGMA integrity_check('{table}')").fetchall() == [("ok",)]
     except sqlite3.DatabaseError:
@@ -111,16 +111,16 @@ def list_space_names(path: Path) -> list[str]:
 
 
 def list_enabled_accounts(path: Path) -> list[str]:
-    return read_column(path, "auth_user", "username", "is_active")
+    return _read_column(path, "auth_user", "username", "is_active")
 
 
 def has_credentials(path: Path) -> bool:
     return bool(
-        read_column(path, KEYS, "key_hash") or read_column(path, "auth_user", "username", "password NOT LIKE '!%'")
+        _read_column(path, KEYS, "key_hash") or _read_column(path, "auth_user", "username", "password NOT LIKE '!%'")
     )
 
 
-def read_column(path: Path, table: str, name: str, where: str = "true") -> list[str]:
+def _read_column(path: Path, table: str, name: str, where: str = "true") -> list[str]:
     """The column's values in order, or none if the file is from a release that had no such table."""
     with open_read_only(path) as database:
         if (table,) not in database.execute(TABLES).fetchall():

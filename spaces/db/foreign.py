@@ -19,17 +19,17 @@ APPLICATION_ID_AT = slice(68, 72)
 SUFFIXES = ("", "-wal", "-journal")
 
 
-def read_header(path: Path) -> bytes:
+def _read_header(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(100)
 
 
 def is_database(path: Path) -> bool:
-    return read_header(path).startswith(MAGIC)
+    return _read_header(path).startswith(MAGIC)
 
 
 def is_ours(path: Path) -> bool:
-    return is_database(path) and int.from_bytes(read_header(path)[APPLICATION_ID_AT]) == APPLICATION_ID
+    return is_database(path) and int.from_bytes(_read_header(path)[APPLICATION_ID_AT]) == APPLICATION_ID
 
 
 def read_tables(path: Path, names: Iterable[str]) -> dict[str, list[Row]]:
@@ -38,7 +38,7 @@ def read_tables(path: Path, names: Iterable[str]) -> dict[str, list[Row]]:
     It reads a copy: even in read-only mode, SQLite needs to make files beside a database that has a WAL.
     """
     with TemporaryDirectory() as scratch:
-        copy_whole(path, copy := Path(scratch, "copy"))
+        _copy_whole(path, copy := Path(scratch, "copy"))
         try:
             with closing(sqlite3.connect(copy)) as database:
                 database.execute("PRAGMA trusted_schema = OFF")
@@ -54,14 +54,14 @@ def read_tables(path: Path, names: Iterable[str]) -> dict[str, list[Row]]:
             raise AppError(f"{path} cannot be read as a database ({error}). Use another copy of it.") from error
 
 
-def copy_whole(path: Path, copy: Path) -> None:
-    before = stat_files(path)
+def _copy_whole(path: Path, copy: Path) -> None:
+    before = _stat_files(path)
     for suffix in before:
         shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
-    if stat_files(path) != before:
+    if _stat_files(path) != before:
         raise AppError(f"{path} changed while it was read. Stop the program that uses it, and try again.")
 
 
-def stat_files(path: Path) -> dict[str, tuple[int, int]]:
+def _stat_files(path: Path) -> dict[str, tuple[int, int]]:
     found = {suffix: file.stat() for suffix in SUFFIXES if (file := Path(f"{path}{suffix}")).exists()}
     return {suffix: (status.st_size, status.st_mtime_ns) for suffix, status in found.items()}

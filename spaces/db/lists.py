@@ -15,16 +15,16 @@ def among(column: str) -> str:
 
 
 def encode(values: Iterable[int | str]) -> str:
-    return as_array(list(values)) if is_postgres() else as_json(list(values))
+    return as_array(list(values)) if is_postgres() else _as_json(list(values))
 
 
-def as_json(values: list[Any]) -> str:
+def _as_json(values: list[Any]) -> str:
     return json.dumps(values, ensure_ascii=False)
 
 
 def as_array(values: list[Any]) -> str:
     """PostgreSQL's spelling of an array. The driver's own is slow. A text with a NUL can match nothing stored."""
-    if "\\" not in (spelled := as_json(values)):  # The two differ only in their brackets and escapes.
+    if "\\" not in (spelled := _as_json(values)):  # The two differ only in their brackets and escapes.
         return "{" + spelled[1:-1] + "}"
     quoted = (value.replace("\\", "\\\\").replace('"', '\\"') for value in values if "\0" not in value)
     return "{" + ",".join(f'"{value}"' for value in quoted) + "}"
@@ -34,4 +34,4 @@ def any_of(values: Iterable[int | str]) -> Any:
     """Return the right side of an `__in` lookup. On PostgreSQL the driver spells out a list of any length."""
     if is_postgres():
         return [value for value in values if "\0" not in str(value)]
-    return RawSQL("SELECT value FROM json_each(%s)", [as_json(list(values))])
+    return RawSQL("SELECT value FROM json_each(%s)", [_as_json(list(values))])

@@ -38,7 +38,7 @@ class Dialect(Protocol):
     def newest_blocks(self, partition_id: int, term: str, size: int) -> bytes: ...
 
 
-def get_dialect() -> Dialect:
+def _get_dialect() -> Dialect:
     return postgres if is_postgres() else sqlite
 
 
@@ -71,7 +71,7 @@ def add(partition_id: int, lists: TermLists) -> None:
         for term in terms[first : first + TERMS_PER_STATEMENT]:
             places[term] = len(ids), len(own := lists[term])
             ids += own
-        get_dialect().append(partition_id, pack(ids), places)
+        _get_dialect().append(partition_id, pack(ids), places)
 
 
 def remove(partition_id: int, ids: set[int], counts: Counter[str]) -> None:
@@ -173,7 +173,7 @@ def count_starting_with(partition_ids: Collection[int], start: str) -> Counter[s
 def read_newest(partition_id: int, term: Term, most: int) -> bytes:
     found = term.newest
     if len(found) < min(most, term.passages) * ID_BYTES:
-        found = get_dialect().newest_blocks(partition_id, term.text, most * ID_BYTES - len(found)) + found
+        found = _get_dialect().newest_blocks(partition_id, term.text, most * ID_BYTES - len(found)) + found
     return found[-most * ID_BYTES :]
 
 

@@ -43,11 +43,11 @@ def list_known_migrations() -> frozenset[Migration]:
 
 def is_newer(applied: set[Migration]) -> bool:
     """Whether a migration is unknown here. Those of Django's own apps come with Django, and touch no data of ours."""
-    return any(app not in django_apps() for app, _name in applied - list_known_migrations())
+    return any(app not in _django_apps() for app, _name in applied - list_known_migrations())
 
 
 @cache
-def django_apps() -> frozenset[str]:
+def _django_apps() -> frozenset[str]:
     return frozenset(module.name for module in pkgutil.iter_modules(contrib.__path__))
 
 
@@ -78,7 +78,7 @@ def _read_server_migrations() -> set[Migration]:
 
 def list_applied_migrations(path: Path) -> set[Migration]:
     """The migrations applied to a file. One that is not ours, or is from a newer release, is refused unwritten."""
-    refuse_old_sqlite()
+    _refuse_old_sqlite()
     if not has_content(path):
         return set()
     try:
@@ -95,7 +95,7 @@ def list_applied_migrations(path: Path) -> set[Migration]:
     return applied
 
 
-def refuse_old_sqlite() -> None:
+def _refuse_old_sqlite() -> None:
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         raise ImproperlyConfigured(
             f"Xingxi needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, and this Python has "

@@ -28,15 +28,15 @@ def put(batch: str, path: str, stream: IO[bytes]) -> None:
 
 
 def paths(batch: str) -> list[str]:
-    return table.paths(batch) if is_postgres() else list(in_folder(batch))
+    return table.paths(batch) if is_postgres() else list(_in_folder(batch))
 
 
 def on_disk(batch: str) -> AbstractContextManager[dict[str, Path]]:
     """The files, by the paths that they were sent with."""
-    return table.on_disk(batch) if is_postgres() else nullcontext(in_folder(batch))
+    return table.on_disk(batch) if is_postgres() else nullcontext(_in_folder(batch))
 
 
-def in_folder(batch: str) -> dict[str, Path]:
+def _in_folder(batch: str) -> dict[str, Path]:
     return {label.read_text("utf-8"): label.with_suffix("") for label in (data_folder().uploads / batch).glob("*.path")}
 
 

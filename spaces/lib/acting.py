@@ -48,7 +48,7 @@ sight: ContextVar[ActingContext] = ContextVar("sight", default=ActingContext()) 
 
 
 @contextmanager
-def enter_context(wanted: ActingContext) -> Iterator[None]:
+def _enter_context(wanted: ActingContext) -> Iterator[None]:
     token = sight.set(wanted)
     try:
         yield
@@ -57,20 +57,20 @@ def enter_context(wanted: ActingContext) -> Iterator[None]:
 
 
 def acting_as(who: Person | None) -> AbstractContextManager[None]:
-    return enter_context(ActingContext(who))
+    return _enter_context(ActingContext(who))
 
 
 @contextmanager
 def unrestricted() -> Iterator[None]:
     """Act as Xingxi itself, which sees every row and needs no role. Nothing read here may be shown to the person."""
-    with enter_context(replace(sight.get(), is_unrestricted=True)):
+    with _enter_context(replace(sight.get(), is_unrestricted=True)):
         yield
 
 
 @contextmanager
 def shared_only() -> Iterator[None]:
     """Leave out the person's own private rows too, for what is stored for all members or shown as theirs."""
-    with enter_context(ActingContext(person(), has_own=False)):
+    with _enter_context(ActingContext(person(), has_own=False)):
         yield
 
 

@@ -36,27 +36,27 @@ def render(text: str, links: Mapping[str, Link] | None = None) -> SafeString:
 
     `links` turns references, written as `[[Title]]` or `[M1]`, into links. Others stay text.
     """
-    return SafeString(parser().render(text, {"links": links or {}}))
+    return SafeString(_parser().render(text, {"links": links or {}}))
 
 
 @cache
-def parser() -> MarkdownIt:
+def _parser() -> MarkdownIt:
     return new_parser()
 
 
 def new_parser() -> MarkdownIt:
     markdown = MarkdownIt("js-default", {"breaks": True})
-    markdown.inline.ruler.before("link", "reference", parse_reference)
-    markdown.inline.ruler.before("link", "stray_bracket", parse_stray_bracket)
-    markdown.inline.ruler.before("emphasis", "chinese_bold", parse_chinese_bold)
-    markdown.add_render_rule("image", image_as_link)
-    markdown.add_render_rule("link_open", outside_link)
+    markdown.inline.ruler.before("link", "reference", _parse_reference)
+    markdown.inline.ruler.before("link", "stray_bracket", _parse_stray_bracket)
+    markdown.inline.ruler.before("emphasis", "chinese_bold", _parse_chinese_bold)
+    markdown.add_render_rule("image", _image_as_link)
+    markdown.add_render_rule("link_open", _outside_link)
     for cell in ("th_open", "td_open"):
-        markdown.add_render_rule(cell, cell_without_style)
+        markdown.add_render_rule(cell, _cell_without_style)
     return markdown
 
 
-def parse_reference(state: StateInline, silent: bool) -> bool:
+def _parse_reference(state: StateInline, silent: bool) -> bool:
     match = REFERENCE.match(state.src, state.pos, state.posMax)
     if not match or not (link := state.env["links"].get(match[0])):
         return False
@@ -67,7 +67,7 @@ def parse_reference(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def parse_stray_bracket(state: StateInline, silent: bool) -> bool:
+def _parse_stray_bracket(state: StateInline, silent: bool) -> bool:
     """Take brackets that open no link as text. The link rule would look a hundred levels ahead for each one."""
     if not state.src.startswith(("[", "!["), state.pos) or LINK_TEXT.match(state.src, state.pos):
         return False
@@ -77,7 +77,7 @@ def parse_stray_bracket(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def parse_chinese_bold(state: StateInline, silent: bool) -> bool:
+def _parse_chinese_bold(state: StateInline, silent: bool) -> bool:
     match = BOLD.match(state.src, state.pos, state.posMax)
     if silent or not match or not CHINESE.search(state.src, match.start(), match.end() + 1):
         return False
@@ -95,17 +95,19 @@ def push_enclosed(state: StateInline, match: re.Match[str], tag: str) -> None:
     state.pos, state.posMax = match.end(), end
 
 
-def image_as_link(_self: RendererHTML, tokens: Sequence[Token], at: int, _options: OptionsDict, _env: EnvType) -> str:
+def _image_as_link(_self: RendererHTML, tokens: Sequence[Token], at: int, _options: OptionsDict, _env: EnvType) -> str:
     address = str(tokens[at].attrs["src"])
     return format_html('<a href="{}" target="_blank" rel="noreferrer">{}</a>', address, tokens[at].content or address)
 
 
-def outside_link(self: RendererHTML, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
+def _outside_link(self: RendererHTML, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
     tokens[at].attrs |= {"target": "_blank", "rel": "noreferrer"}
     return self.renderToken(tokens, at, options, env)
 
 
-def cell_without_style(self: RendererHTML, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
+def _cell_without_style(
+    self: RendererHTML, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType
+) -> str:
     """Render a table cell. The Content-Security-Policy forbids inline styles, so alignment becomes a class."""
     if style := tokens[at].attrs.pop("style", None):
         tokens[at].attrs["class"] = str(style).replace("text-align:", "align-")

@@ -36,17 +36,17 @@ def diff(old: str, new: str) -> SafeString:
 
     Lines are compared first, then the words and characters of the lines that differ.
     """
-    return diff_units(old.splitlines(keepends=True), new.splitlines(keepends=True), refine=True)
+    return _diff_units(old.splitlines(keepends=True), new.splitlines(keepends=True), refine=True)
 
 
-def diff_units(old: list[str], new: list[str], *, refine: bool) -> SafeString:
+def _diff_units(old: list[str], new: list[str], *, refine: bool) -> SafeString:
     parts = []
     for operation, i, j, k, m in SequenceMatcher(None, old, new, autojunk=refine).get_opcodes():
         removed, added = "".join(old[i:j]), "".join(new[k:m])
         if operation == "equal":
             parts.append(escape(added))
         elif refine and operation == "replace" and len(removed + added) <= FINE_DIFF_LIMIT:
-            parts.append(diff_units(DIFF_UNIT.findall(removed), DIFF_UNIT.findall(added), refine=False))
+            parts.append(_diff_units(DIFF_UNIT.findall(removed), DIFF_UNIT.findall(added), refine=False))
         else:
             sides = (("del", removed), ("ins", added))
             parts += [format_html("<{0}>{1}</{0}>", tag, text) for tag, text in sides if text]

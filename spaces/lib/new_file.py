@@ -23,14 +23,14 @@ def new_private_file(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        give_name(Path(name), path)
+        _give_name(Path(name), path)
     except FileExistsError as error:
         raise taken from error
     finally:
         Path(name).unlink(missing_ok=True)
 
 
-def give_name(partial: Path, path: Path) -> None:
+def _give_name(partial: Path, path: Path) -> None:
     """Unlike a rename, a link fails if the name has been taken meanwhile."""
     try:
         path.hardlink_to(partial)

@@ -41,7 +41,7 @@ class Page(Generic[M]):
             return None
         time, pk = self.position(self.rows[-1])
         microseconds = (time - EPOCH) // MICROSECOND
-        return f"{microseconds}_{obfuscated(pk, microseconds)}"
+        return f"{microseconds}_{_obfuscated(pk, microseconds)}"
 
     def first(self, count: int) -> "Page[M]":
         return Page(self.rows[:count], self.time_field, self.has_more or count < len(self.rows))
@@ -58,12 +58,12 @@ def paginate(rows: QuerySet[Any, M], time_field: str, before: str | None, size: 
 def parse_cursor(cursor: str) -> tuple[datetime, int]:
     try:
         microseconds, pk = map(int, cursor.split("_"))
-        return EPOCH + microseconds * MICROSECOND, obfuscated(pk, microseconds)
+        return EPOCH + microseconds * MICROSECOND, _obfuscated(pk, microseconds)
     except (ValueError, OverflowError) as error:
         raise AppError(_("That page marker is not valid. Start again from the first page.")) from error
 
 
-def obfuscated(pk: int, microseconds: int) -> int:
+def _obfuscated(pk: int, microseconds: int) -> int:
     """Scramble a key for a cursor, or unscramble it.
 
     Keys count across spaces, so a bare one would tell an agent how much the others hold.

@@ -66,14 +66,14 @@ def origin_or_name(folder: str) -> str:
         path = Path(folder).expanduser()
         for root in (path, *path.parents) if path.is_absolute() and path.exists() else ():
             if (root / ".git").exists():
-                git = find_git_folder(root)
-                return read_remote_url(git) or (git.parent if git.name == ".git" else root).name
+                git = _find_git_folder(root)
+                return _read_remote_url(git) or (git.parent if git.name == ".git" else root).name
     except (OSError, ValueError, RuntimeError, configparser.Error):
         pass  # The folder may be another computer's, or not ours to read.
     return PureWindowsPath(folder).name
 
 
-def find_git_folder(root: Path) -> Path:
+def _find_git_folder(root: Path) -> Path:
     """Where a clone keeps its settings. A worktree or a submodule has a file that points there."""
     git = root / ".git"
     if git.is_file():
@@ -82,7 +82,7 @@ def find_git_folder(root: Path) -> Path:
     return (git / shared.read_text("utf-8").strip() if shared.exists() else git).resolve()
 
 
-def read_remote_url(git: Path) -> str:
+def _read_remote_url(git: Path) -> str:
     config = configparser.ConfigParser(strict=False, interpolation=None, allow_no_value=True)
     config.read(git / "config", "utf-8")
     remotes = ['remote "origin"', *(name for name in config if name.startswith("remote "))]

@@ -17,13 +17,13 @@ def split(text: str, size: int, start: int = 0, end: int | None = None) -> Itera
     """Spans of at most `size` characters that together cover text[start:end]."""
     end = len(text) if end is None else end
     while end - start > size:
-        cut = find_last_break(text, start + size // 2, start + size)
+        cut = _find_last_break(text, start + size // 2, start + size)
         yield start, cut
         start = cut
     yield start, end
 
 
-def find_last_break(text: str, earliest: int, latest: int) -> int:
+def _find_last_break(text: str, earliest: int, latest: int) -> int:
     for pattern in BREAKS:
         if matches := list(pattern.finditer(text, earliest, latest)):
             return matches[-1].end()

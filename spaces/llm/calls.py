@@ -40,10 +40,10 @@ def stream(run: Run, prompt: Prompt, schema: Schema | None = None) -> Generator[
         for piece in pieces:
             run.tick()
             if piece.attempt:
-                update_call(call, attempts=piece.attempt)
+                _update_call(call, attempts=piece.attempt)
             if piece.usage:
                 is_cut = not endpoint.is_deepseek and tokens.shows_cut(prompt, piece.usage.prompt_tokens)
-                update_call(call, is_cut=is_cut, **piece.usage.model_dump())
+                _update_call(call, is_cut=is_cut, **piece.usage.model_dump())
             if (length := length + len(piece.text)) > limits.MESSAGE:
                 raise ModelError(_("The model's answer is longer than a message may be. Ask for less."))
             yield piece.text
@@ -51,7 +51,7 @@ def stream(run: Run, prompt: Prompt, schema: Schema | None = None) -> Generator[
         raise UnusableAnswerError(call.cut_warning)  # Its text would be marked as read.
 
 
-def update_call(call: ModelCall, **fields: Any) -> None:
+def _update_call(call: ModelCall, **fields: Any) -> None:
     """Record facts of a call, whose row may have gone with its space."""
     vars(call).update(fields)
     with connections.borrow(), write_transaction(call):
@@ -69,12 +69,12 @@ def ask_for_items(run: Run, instructions: str, data: Any, item_type: type[Item])
     ]
     answer = create_model("Answer", items=list[item_type])  # type: ignore[valid-type]  # It is built at run time.
     for _attempt in range(2):  # JSON mode sometimes answers with a blank.
-        if (raw := parse_items("".join(stream(run, prompt, answer.model_json_schema())))) is not None:
-            return [item for member in raw if (item := validate_item(member, item_type))], len(raw)
+        if (raw := _parse_items("".join(stream(run, prompt, answer.model_json_schema())))) is not None:
+            return [item for member in raw if (item := _validate_item(member, item_type))], len(raw)
     raise UnusableAnswerError(_("The model twice gave no usable answer. Try again, or choose a stronger model."))
 
 
-def parse_items(answer: str) -> list[Any] | None:
+def _parse_items(answer: str) -> list[Any] | None:
     match = JSON_OBJECT.search(strip_reasoning(answer))
     try:
         items = json.loads(match[0]).get("items") if match else None
@@ -83,7 +83,7 @@ def parse_items(answer: str) -> list[Any] | None:
     return items if isinstance(items, list) else None
 
 
-def validate_item(member: Any, item_type: type[Item]) -> Item | None:
+def _validate_item(member: Any, item_type: type[Item]) -> Item | None:
     try:
         return item_type.model_validate(member)
     except ValidationError:

@@ -26,12 +26,12 @@ def stream(endpoint: Endpoint, prompt: Prompt, schema: Schema | None = None) -> 
     The event loop runs only between pieces, which leaves the caller free to use the ORM.
     """
     deadline = time.monotonic() + DEADLINE_SECONDS
-    pieces = request(endpoint, prompt, schema)
+    pieces = _request(endpoint, prompt, schema)
 
     async def next_piece() -> Piece | None:
         return await anext(pieces, None)
 
-    with asyncio.Runner() as runner, explain_connection_errors(endpoint):
+    with asyncio.Runner() as runner, _explain_connection_errors(endpoint):
         waiting = runner.get_loop().create_task(next_piece())
         while time.monotonic() < deadline:
             if not runner.run(asyncio.wait([waiting], timeout=TICK_SECONDS))[0]:
@@ -44,9 +44,9 @@ def stream(endpoint: Endpoint, prompt: Prompt, schema: Schema | None = None) -> 
     raise ModelError(_("The model did not finish in time. Try again, or choose a faster model."))
 
 
-async def request(endpoint: Endpoint, prompt: Prompt, schema: Schema | None) -> AsyncGenerator[Piece, None]:
+async def _request(endpoint: Endpoint, prompt: Prompt, schema: Schema | None) -> AsyncGenerator[Piece, None]:
     body = protocol.build_request_body(endpoint, prompt, schema)
-    async with open_client(endpoint) as client:
+    async with _open_client(endpoint) as client:
         for attempt, pause in enumerate((*RETRY_PAUSES, None), 1):
             async with client.stream("POST", "chat/completions", json=body) as response:
                 if response.is_success:
@@ -63,10 +63,10 @@ def list_models(endpoint: Endpoint) -> list[str]:
     """The names of a server's models. Asking costs nothing, and proves the address and the key."""
 
     async def fetch() -> httpx.Response:
-        async with open_client(endpoint) as client, asyncio.timeout(20):
+        async with _open_client(endpoint) as client, asyncio.timeout(20):
             return await client.get("models")
 
-    with explain_connection_errors(endpoint):
+    with _explain_connection_errors(endpoint):
         response = asyncio.run(fetch())
     if not response.is_success:
         raise protocol.build_refusal_error(endpoint, response.status_code)
@@ -76,7 +76,7 @@ def list_models(endpoint: Endpoint) -> list[str]:
         raise ModelError(_("That is not an OpenAI-compatible server. Its address usually ends in /v1.")) from error
 
 
-def open_client(endpoint: Endpoint) -> httpx.AsyncClient:
+def _open_client(endpoint: Endpoint) -> httpx.AsyncClient:
     return httpx.AsyncClient(
         base_url=endpoint.url,
         headers=endpoint.headers,
@@ -87,7 +87,7 @@ def open_client(endpoint: Endpoint) -> httpx.AsyncClient:
 
 
 @contextmanager
-def explain_connection_errors(endpoint: Endpoint) -> Iterator[None]:
+def _explain_connection_errors(endpoint: Endpoint) -> Iterator[None]:
     try:
         yield
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, TimeoutError) as error:

@@ -55,17 +55,17 @@ def save(
         "local_model": limits.check_line(local_model, _("The model"), limits.TITLE, required=provider == "local"),
     }
     if local_context is not None:
-        choice["local_context"] = check_context(str(local_context))
-    if local_key_name(local_url) != local_key_name(before["local_url"]) and read_local_key(before["local_url"]):
+        choice["local_context"] = _check_context(str(local_context))
+    if _local_key_name(local_url) != _local_key_name(before["local_url"]) and read_local_key(before["local_url"]):
         clear_local_key()
     preferences.put("model", choice)
     if key:
         vault.put(KEY_NAME, key)
     if local_key:
-        vault.put(local_key_name(local_url), local_key)
+        vault.put(_local_key_name(local_url), local_key)
 
 
-def check_context(size: str) -> int:
+def _check_context(size: str) -> int:
     if not (re.fullmatch(r"[0-9]{1,9}", size) and SMALLEST_CONTEXT <= int(size) <= LARGEST_CONTEXT):
         raise AppError(
             _("The context size must be a number of tokens from %(least)s to %(most)s.")
@@ -82,17 +82,17 @@ def clear_key() -> None:
     vault.put(KEY_NAME, "")
 
 
-def local_key_name(url: str) -> str:
+def _local_key_name(url: str) -> str:
     """A local key is stored under its address, so that no other address can be given it."""
     return f"local_key {url.rstrip('/')}"
 
 
 def read_local_key(url: str) -> str:
-    return vault.get(local_key_name(url))
+    return vault.get(_local_key_name(url))
 
 
 def clear_local_key() -> None:
-    vault.put(local_key_name(read_settings()["local_url"]), "")
+    vault.put(_local_key_name(read_settings()["local_url"]), "")
 
 
 def is_overridden() -> bool:
@@ -118,7 +118,7 @@ def require_job_options() -> dict[str, Any]:
         raise AppError(_("No model is set. Choose one in Xingxi, under Workshop, Model."))
     if model["url"] == DEEPSEEK_URL and not os.environ.get("XINGXI_MODEL_URL"):
         return model
-    for name, check in (("XINGXI_MODEL_URL", check_loopback), ("XINGXI_MODEL_CONTEXT", check_context)):
+    for name, check in (("XINGXI_MODEL_URL", check_loopback), ("XINGXI_MODEL_CONTEXT", _check_context)):
         try:
             if value := os.environ.get(name):
                 check(value)

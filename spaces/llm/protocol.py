@@ -61,7 +61,7 @@ def build_request_body(endpoint: Endpoint, prompt: Prompt, schema: Schema | None
 
 async def read_pieces(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator[Piece]:
     finish_reason, is_empty = None, True
-    async for line in read_lines(response):
+    async for line in _read_lines(response):
         if not line.startswith(b"data:"):
             continue  # A keep-alive or a blank line.
         if (data := line.removeprefix(b"data:").strip()) == b"[DONE]":
@@ -71,7 +71,9 @@ async def read_pieces(endpoint: Endpoint, response: httpx.Response) -> AsyncIter
         except ValidationError as error:
             raise ModelError(_("The model's answer was cut off or garbled. Try again.")) from error
         if chunk.error:
-            raise ModelError(with_overflow_advice(endpoint, _("The model's server failed while answering. Try again.")))
+            raise ModelError(
+                _with_overflow_advice(endpoint, _("The model's server failed while answering. Try again."))
+            )
         choice = chunk.choices[0] if chunk.choices else Choice()
         finish_reason = choice.finish_reason or finish_reason
         is_empty = is_empty and not choice.delta.content
@@ -82,7 +84,7 @@ async def read_pieces(endpoint: Endpoint, response: httpx.Response) -> AsyncIter
         raise build_unfinished_error(finish_reason)
 
 
-async def read_lines(response: httpx.Response) -> AsyncIterator[bytes]:
+async def _read_lines(response: httpx.Response) -> AsyncIterator[bytes]:
     """Split a response at line feeds alone. httpx's own splitter also splits at U+2028, which may stand inside JSON."""
     rest = b""
     async for data in response.aiter_bytes():
@@ -104,14 +106,14 @@ def build_unfinished_error(reason: str | None) -> ModelError:
     return ModelError(_("The model's answer was cut off or garbled. Try again."))
 
 
-def with_overflow_advice(endpoint: Endpoint, message: str) -> str:
+def _with_overflow_advice(endpoint: Endpoint, message: str) -> str:
     """Each local server has its own way to fail on too long a prompt, and few name the cause."""
     advice = _("The prompt may be too long: check that the context size under Workshop, Model is the server's own.")
     return message if endpoint.is_deepseek else f"{message} {advice}"
 
 
 def build_empty_error(endpoint: Endpoint) -> ModelError:
-    return ModelError(with_overflow_advice(endpoint, _("The model's answer was empty. Try again.")))
+    return ModelError(_with_overflow_advice(endpoint, _("The model's answer was empty. Try again.")))
 
 
 def build_refusal_error(endpoint: Endpoint, status: int, attempts: int = 1) -> ModelError:
@@ -129,7 +131,7 @@ def build_refusal_error(endpoint: Endpoint, status: int, attempts: int = 1) -> M
     else:
         advice = _("It rejected the request. Check the model's name, and that its context is large enough.")
     if status in (400, 413, 422, 500):
-        advice = with_overflow_advice(endpoint, advice)
+        advice = _with_overflow_advice(endpoint, advice)
     if attempts > 1:
         message = _("After %(attempts)s attempts, the model's server answered %(status)s. %(advice)s")
     else:

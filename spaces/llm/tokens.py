@@ -31,7 +31,7 @@ def estimate(text: str) -> int:
     return ceil(0.3 * (len(data) - len(without_letters)) + 0.4 * (len(without_letters) - marks)) + marks
 
 
-def fewest(text: str) -> int:
+def _fewest(text: str) -> int:
     """A count on the low side."""
     spaced, unspaced = UNSPACED.subn(" ", text)
     return int(0.8 * len(RUN.findall(spaced)) + 0.35 * unspaced)
@@ -55,11 +55,11 @@ def opening(text: str, room: int) -> str:
 def shows_cut(prompt: Prompt, reported: int) -> bool:
     """Whether a server's count of a prompt's tokens shows that it dropped some, as Ollama does without a word."""
     # A server that cuts keeps the system message. A count below even that leaves out what the server had cached.
-    if of_prompt(prompt) <= SMALLEST_CONTEXT or reported < fewest(prompt[0]["content"]):
+    if of_prompt(prompt) <= SMALLEST_CONTEXT or reported < _fewest(prompt[0]["content"]):
         return False
     # One long message is cut to the size of the context or one less, and that size is nearly always a power of two.
     is_brimful = any(size >= SMALLEST_CONTEXT and size.bit_count() == 1 for size in (reported, reported + 1))
-    return is_brimful or reported < sum(fewest(message["content"]) for message in prompt)
+    return is_brimful or reported < sum(_fewest(message["content"]) for message in prompt)
 
 
 @dataclass(frozen=True)

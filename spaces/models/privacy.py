@@ -38,12 +38,12 @@ def fetch_in_sight(statement: str, **parameters: Any) -> list[Any]:
 class GuardedManager(models.Manager[M]):
     def get_queryset(self) -> models.QuerySet[M]:
         rows = super().get_queryset()
-        rows.query = query_in_sight(self.model).chain()
+        rows.query = _query_in_sight(self.model).chain()
         return rows
 
 
 @cache
-def query_in_sight(model: type["Guarded"]) -> Query:
+def _query_in_sight(model: type["Guarded"]) -> Query:
     """It is built once, since it is the same for everyone until it runs."""
     return model._base_manager.filter(model.is_in_sight()).query
 

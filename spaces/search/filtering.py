@@ -27,7 +27,7 @@ class Matches:
 
 def find_with_all_words(space: Space, kind: str, text: str) -> Matches:
     index = SpaceIndex(space)
-    words = list_word_forms(index, Query(text))
+    words = _list_word_forms(index, Query(text))
     if not words or kind not in index.kinds:
         return Matches(set(), set())
     texts = {term for ways in words for way in ways for term in way}
@@ -42,7 +42,7 @@ def find_with_all_words(space: Space, kind: str, text: str) -> Matches:
     return Matches(exact, set.intersection(*(set[int]().union(*map(holding, ways)) for ways in words)) - exact)
 
 
-def list_word_forms(index: SpaceIndex, query: Query) -> list[Ways]:
+def _list_word_forms(index: SpaceIndex, query: Query) -> list[Ways]:
     required, words = extract_required_terms(query.text), []
     guesses = [(term, expansion.term) for term, expansion in query.expand(index).items() if expansion.is_guess]
     for word in dict.fromkeys(extract_content_words(query.text)):

@@ -80,7 +80,7 @@ def find_closest_clauses(text: str, statement: str) -> list[Span]:
     return [span for span, score in scores.items() if score == best] if best[0] >= 1 else []
 
 
-def find_densest_window(text: str, spans: list[Span], size: int) -> int:
+def _find_densest_window(text: str, spans: list[Span], size: int) -> int:
     """Where the `size` characters begin that have most of the spans, with a little before the first."""
     thickest = max(spans[:50], key=lambda at: sum(0 <= start - at[0] < size for start, _ in spans[:100]), default=None)
     return max(0, min(thickest[0] - size // 5, len(text) - size)) if thickest else 0
@@ -90,7 +90,7 @@ def cut_snippet(text: str, query: str, size: int) -> SafeString:
     """About `size` characters from where the matches are thickest, with the matches marked."""
     text = " ".join(text.split())
     spans = find_shown_matches(text, query)
-    start = find_densest_window(text, spans, size)
+    start = _find_densest_window(text, spans, size)
     shown = mark(text[start : start + size], [(low - start, high - start) for low, high in spans])
     return format_html("{}{}{}", "…" * bool(start), shown, "…" * (start + size < len(text)))
 
@@ -102,7 +102,7 @@ def cut_excerpt(text: str, query: str, size: int) -> str:
     """
     if len(text) <= size:
         return text
-    start = find_densest_window(text, find_shown_matches(text, query), size)
+    start = _find_densest_window(text, find_shown_matches(text, query), size)
     start = next((low for low, high in split_sentences(text) if start < high and start - low < size // 3), start)
     return text[slice(*next(split(text, size, start)))].strip()
 

@@ -42,17 +42,17 @@ def snippet(text: str, query: str = "") -> SafeString:
 @register.simple_tag
 def hit_url(space: Space, hit: Hit, query: str) -> str:
     """The hit's page, with the matching sentence marked: a whole passage can be taller than the screen."""
-    return pages.passage_url(space, hit.record, *best_span(hit, query))
+    return pages.passage_url(space, hit.record, *_best_span(hit, query))
 
 
 @register.simple_tag
 def remember_url(space: Space, hit: Hit, query: str) -> str:
     """The form that makes a memory of a message's matching sentence."""
-    start, end = best_span(hit, query)
+    start, end = _best_span(hit, query)
     return pages.page_url("message_remember", space, hit.record.uuid, start=start, end=end)
 
 
-def best_span(hit: Hit, query: str) -> Span:
+def _best_span(hit: Hit, query: str) -> Span:
     start, end = highlight.find_best_sentence(hit.text, query) or (0, len(hit.text))
     return hit.start + start, hit.start + end
 
@@ -66,15 +66,15 @@ def matching_clause(hit: Hit, query: str) -> str:
 
 @register.filter
 def day(time: datetime) -> SafeString:
-    return time_element(time, "DATE_FORMAT")
+    return _time_element(time, "DATE_FORMAT")
 
 
 @register.filter
 def moment(time: datetime) -> SafeString:
-    return time_element(time, "DATETIME_FORMAT")
+    return _time_element(time, "DATETIME_FORMAT")
 
 
-def time_element(time: datetime, style: str) -> SafeString:
+def _time_element(time: datetime, style: str) -> SafeString:
     local = timezone.localtime(time)
     return format_html('<time datetime="{}">{}</time>', local.isoformat(timespec="seconds"), date_format(local, style))
 

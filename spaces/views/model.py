@@ -20,18 +20,18 @@ from spaces.views.pages import for_administrators, space_view
 @for_administrators
 def settings(request: HttpRequest, space: Space) -> HttpResponse:
     if request.method == "POST":
-        had_local_key = has_local_key()
+        had_local_key = _has_local_key()
         model_settings.save(**ModelSettingsForm(request.POST).values())
-        if had_local_key and not has_local_key():
+        if had_local_key and not _has_local_key():
             messages.warning(request, _("The address has changed, so the key for the old one was deleted."))
-        messages.info(request, try_connection() if "test" in request.POST else _("Saved."))
+        messages.info(request, _try_connection() if "test" in request.POST else _("Saved."))
         return redirect("model_settings", space.uuid)
     model = model_settings.get_chosen_model()
     calls = space.model_calls.select_related("job")
     context = {
         "saved": model_settings.read_settings(),
         "has_key": bool(model_settings.read_key()),
-        "has_local_key": has_local_key(),
+        "has_local_key": _has_local_key(),
         "override": model_settings.is_overridden() and model,
         "is_cloud": model and model_settings.is_cloud(model),
         "context_size": model_settings.is_ready() and model_settings.require_job_options().get("context"),
@@ -42,11 +42,11 @@ def settings(request: HttpRequest, space: Space) -> HttpResponse:
     return TemplateResponse(request, "spaces/model.html", context)
 
 
-def has_local_key() -> bool:
+def _has_local_key() -> bool:
     return bool(model_settings.read_local_key(model_settings.read_settings()["local_url"]))
 
 
-def try_connection() -> str:
+def _try_connection() -> str:
     endpoint = model_settings.get_endpoint(model_settings.require_job_options())
     offered = list_models(endpoint)
     if endpoint.model in offered:

@@ -45,26 +45,26 @@ def adopt(space: Space, user: User, private: Set[int] = frozenset()) -> None:
     if space.memberships.exists():
         return
     members.add_first_owner(space, user.pk)
-    take_conversations(space, user)
+    _take_conversations(space, user)
     was_private = Q(pk__in=any_of(private))
     for source in Source.objects.of(space).filter(was_private | Q(channel=Source.Channel.ATTACHMENT)):
-        take_source(source, user)
+        _take_source(source, user)
     for memory in Memory.objects.of(space).filter(was_private).exclude(status=Status.ACCEPTED):
-        take_proposal(memory, user)
+        _take_proposal(memory, user)
     for memory in Memory.objects.of(space).filter(
-        pk__in=list_private_citations(space).values("owner"), private_to=None
+        pk__in=_list_private_citations(space).values("owner"), private_to=None
     ):
-        if is_unseen_proposal(memory):
-            take_proposal(memory, user)
+        if _is_unseen_proposal(memory):
+            _take_proposal(memory, user)
         else:
             quotes.replace_with_excerpts(memory.record)
     for change in list_changes(space):
-        take_change(change, user, was_private=change.pk in private)
-    for source in list_private_evidence(space):
-        take_source(source, user)
+        _take_change(change, user, was_private=change.pk in private)
+    for source in _list_private_evidence(space):
+        _take_source(source, user)
 
 
-def take_conversations(space: Space, user: User) -> None:
+def _take_conversations(space: Space, user: User) -> None:
     for model in apps.get_models():
         if issubclass(model, Personal):
             model.objects.filter(Q(space=space)).update(private_to=user)
@@ -77,17 +77,17 @@ def take_conversations(space: Space, user: User) -> None:
     Feedback.objects.filter(memory__space=space).update(private_to=user)
 
 
-def list_private_citations(space: Space) -> QuerySet[Citation]:
+def _list_private_citations(space: Space) -> QuerySet[Citation]:
     return Citation.objects.filter(owner__space=space, version__record__private_to__isnull=False)
 
 
-def take_source(source: Source, user: User) -> None:
+def _take_source(source: Source, user: User) -> None:
     records.set_private_to(source.record, user.pk)
     Source.objects.filter(pk=source.pk).update(private_to=user)
     source.record.jobs.update(private_to=user)
 
 
-def is_unseen_proposal(memory: Memory) -> bool:
+def _is_unseen_proposal(memory: Memory) -> bool:
     """Whether a memory was never confirmed, nor joined to another."""
     confirmations = Event.objects.filter(version__record=memory.pk, action=Event.Action.CONFIRMED)
     drawn = list_relations(memory).exclude(origin=Relation.Origin.LINK)
@@ -99,7 +99,7 @@ def list_relations(memory: Memory) -> QuerySet[Relation]:
     return Relation.objects.filter(Q(source=memory) | Q(target=memory))
 
 
-def take_proposal(memory: Memory, user: User) -> None:
+def _take_proposal(memory: Memory, user: User) -> None:
     records.set_private_to(memory.record, user.pk)
     Memory.objects.filter(pk=memory.pk).update(private_to=user)
     WikiLink.objects.filter(renamed=memory).update(renamed=None)
@@ -112,7 +112,7 @@ def take_proposal(memory: Memory, user: User) -> None:
         rows.delete()
 
 
-def take_change(change: Change, user: User, *, was_private: bool) -> None:
+def _take_change(change: Change, user: User, *, was_private: bool) -> None:
     quotes_chat = bool(change.evidence and change.evidence.private_to_id)
     was_confirmed = Status.ACCEPTED in (change.status, change.status_before)
     if change.is_private or ((quotes_chat or was_private) and not was_confirmed):
@@ -123,7 +123,7 @@ def take_change(change: Change, user: User, *, was_private: bool) -> None:
         index_old_wording(change)  # It loses the words of its copies in conversations.
 
 
-def list_private_evidence(space: Space) -> QuerySet[Source]:
+def _list_private_evidence(space: Space) -> QuerySet[Source]:
     """The explanations and reports that were stored only as evidence for changes to conversations."""
     private = list_changes(space).exclude(target__record__private_to=None)
     cited_elsewhere = Citation.objects.filter(owner__space=space).exclude(owner__in=private.values("pk"))

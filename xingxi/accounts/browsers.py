@@ -22,7 +22,7 @@ class WrongPasswordError(AppError):
 
 def check_password(request: HttpRequest, name: str, password: str) -> User:
     """The answer is the same, and as slow, for an unknown name, a disabled account and a wrong password."""
-    with throttle.attempt(throttle.Guesser(name, get_client_address(request), read_mark(request, name))):
+    with throttle.attempt(throttle.Guesser(name, _get_client_address(request), _read_mark(request, name))):
         named = people.find_user(name)
         user = auth.authenticate(request, username=named.username if named else name, password=password)
         if not isinstance(user, User):
@@ -45,11 +45,11 @@ def sign_in(request: HttpRequest, user: User, response: HttpResponse) -> None:
     )
 
 
-def read_mark(request: HttpRequest, name: str) -> str:
+def _read_mark(request: HttpRequest, name: str) -> str:
     return request.get_signed_cookie(settings.BROWSER_COOKIE_NAME, "", people.folded(name), KNOWN_FOR) or ""
 
 
-def get_client_address(request: HttpRequest) -> str:
+def _get_client_address(request: HttpRequest) -> str:
     """The client's address, or its IPv6 network. A peer on a private network is taken for the proxy, and believed."""
     peer = request.META.get("REMOTE_ADDR", "")
     try:

@@ -11,20 +11,20 @@ from xingxi.accounts import links
 
 
 def set_by_link(user_id: int, token: str, password: str) -> User:
-    hashed = hash_if_sound(password, links.find_link_user(user_id, token))
+    hashed = _hash_if_sound(password, links.find_link_user(user_id, token))
     with write_transaction(None):
         user = links.find_link_user(user_id, token)  # Someone else may have used it meanwhile.
-        store(user, hashed)
+        _store(user, hashed)
     return user
 
 
 def change(user: User, password: str) -> None:
-    hashed = hash_if_sound(password, user)
+    hashed = _hash_if_sound(password, user)
     with write_transaction(None):
-        store(user, hashed)
+        _store(user, hashed)
 
 
-def hash_if_sound(password: str, user: User) -> str:
+def _hash_if_sound(password: str, user: User) -> str:
     try:
         validate_password(password, user)
     except ValidationError as error:
@@ -32,7 +32,7 @@ def hash_if_sound(password: str, user: User) -> str:
     return make_password(password)
 
 
-def store(user: User, hashed: str) -> None:
+def _store(user: User, hashed: str) -> None:
     """Django then refuses the sessions that were opened with the old password."""
     user.password = hashed
     user.save(update_fields=["password"])

@@ -30,18 +30,18 @@ def list_accounts() -> QuerySet[User]:
     return accounts.prefetch_related("grants").order_by(Lower("username"))
 
 
-def list_administrators() -> QuerySet[User]:
+def _list_administrators() -> QuerySet[User]:
     return User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
 
 
 def choose_administrator() -> acting.Person | None:
     """Whom a command that manages people is put down to. It reads nothing private, so any may stand in."""
-    return people.to_person(user) if (user := list_administrators().first()) else None
+    return people.to_person(user) if (user := _list_administrators().first()) else None
 
 
 def list_first_steps() -> list[str]:
     """What whoever starts a team server has yet to do, as lines for their terminal."""
-    if list_administrators().exists():
+    if _list_administrators().exists():
         return []
     return [f"There is no administrator yet. Make one with: {command('user', 'add', 'NAME', '--admin')}"]
 
@@ -50,7 +50,7 @@ def add(name: str, *, is_administrator: bool = False) -> Invitation:
     """Make an account. The first administrator is given the spaces and conversations from before accounts."""
     roles.require_administrator()
     with write_transaction(None):
-        user = create(name, is_administrator=is_administrator)
+        user = _create(name, is_administrator=is_administrator)
         invitation = Invitation(user.username, links.issue(user))
     if is_administrator:
         adoption.adopt_remaining()
@@ -62,7 +62,7 @@ def invite(space: Space, name: str, role: Role) -> Invitation:
     roles.require(space, Role.OWNER)
     roles.require_right(Right.INVITE)
     with write_transaction(None):
-        user = create(name, is_administrator=False)
+        user = _create(name, is_administrator=False)
         members.set_role(space, user, role)
         return Invitation(user.username, links.issue(user))
 
@@ -94,7 +94,7 @@ def invite_again(space: Space, name: str) -> Invitation:
         return _replace_link(user)
 
 
-def create(name: str, *, is_administrator: bool) -> User:
+def _create(name: str, *, is_administrator: bool) -> User:
     name = limits.check_text(User.normalize_username(name.strip()), _("The name"), limits.USER_NAME)
     try:
         User.username_validator(name)
@@ -128,29 +128,29 @@ def disable(name: str) -> User:
     roles.require_administrator()
     with write_transaction(None):
         user = people.user_named(name)
-        if list(list_administrators()[:2]) == [user]:
+        if list(_list_administrators()[:2]) == [user]:
             raise AppError(_("The last administrator cannot be disabled. Add another first."))
-        set_active(user, is_active=False)
+        _set_active(user, is_active=False)
         links.revoke(user)
-        end_sessions(user)
+        _end_sessions(user)
     return user
 
 
 def enable(name: str) -> User:
     roles.require_administrator()
     with write_transaction(None):
-        set_active(user := people.user_named(name), is_active=True)
+        _set_active(user := people.user_named(name), is_active=True)
     return user
 
 
-def set_active(user: User, *, is_active: bool) -> None:
+def _set_active(user: User, *, is_active: bool) -> None:
     if user.is_active != is_active:
         user.is_active = is_active
         user.save(update_fields=["is_active"])
         audit.note(None, Action.ACCOUNT_ENABLED if is_active else Action.ACCOUNT_DISABLED, name=user.username)
 
 
-def end_sessions(user: User) -> None:
+def _end_sessions(user: User) -> None:
     for session in Session.objects.all():
         if session.get_decoded().get(SESSION_KEY) == str(user.pk):
             session.delete()

@@ -43,16 +43,16 @@ class Guesser:
         A known browser has a counter of its own, so that strangers cannot keep its person out.
         """
         if self.browser:
-            return {counter("browser", self.browser): FREE_FROM_ONE_PLACE}
+            return {_counter("browser", self.browser): FREE_FROM_ONE_PLACE}
         name = people.folded(self.name)
         return {
-            counter("both", self.address, name): FREE_FROM_ONE_PLACE,
-            counter("name", name): FREE_IN_ALL,
-            counter("address", self.address): FREE_IN_ALL,
+            _counter("both", self.address, name): FREE_FROM_ONE_PLACE,
+            _counter("name", name): FREE_IN_ALL,
+            _counter("address", self.address): FREE_IN_ALL,
         }
 
 
-def counter(*parts: str) -> str:
+def _counter(*parts: str) -> str:
     return salted_hmac(__name__, repr(parts), algorithm="sha256").hexdigest()
 
 
@@ -60,25 +60,25 @@ def counter(*parts: str) -> str:
 def attempt(guesser: Guesser) -> Iterator[None]:
     """Count a failure, and take it back if the block raises nothing. Guesses that are sent at once thus all count."""
     allowances = guesser.allowances()
-    refuse_if_early(allowances)  # So that a flood takes no write lock.
-    with counting():
-        refuse_if_early(allowances)
+    _refuse_if_early(allowances)  # So that a flood takes no write lock.
+    with _counting():
+        _refuse_if_early(allowances)
         FailedSignIn.objects.filter(at__lt=timezone.now() - WINDOW).delete()
         counted = FailedSignIn.objects.bulk_create(FailedSignIn(counter=each) for each in allowances)
     yield
-    with counting():
+    with _counting():
         FailedSignIn.objects.filter(Q(pk__in=[row.pk for row in counted]) | Q(counter=counted[0].counter)).delete()
 
 
 @contextmanager
-def counting() -> Iterator[None]:
+def _counting() -> Iterator[None]:
     """Guesses take turns at the oldest account's row. On PostgreSQL that stops no space's writer."""
     with write_lock(is_shared=True):
         User.objects.select_for_update(no_key=True).order_by("pk").first()
         yield
 
 
-def refuse_if_early(allowances: dict[str, int]) -> None:
+def _refuse_if_early(allowances: dict[str, int]) -> None:
     now = timezone.now()
     recent = FailedSignIn.objects.filter(counter__in=allowances, at__gte=now - WINDOW)
     waits = [

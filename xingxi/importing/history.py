@@ -37,8 +37,8 @@ def job_options(names: Iterable[str], options: Options) -> dict[str, Any]:
 def store_report(report: Report, *, is_final: bool) -> dict[str, Any]:
     kept = replace(
         report,
-        skipped=first_of_each("reason", report.skipped),
-        guessed=first_of_each("encoding", report.guessed),
+        skipped=_first_of_each("reason", report.skipped),
+        guessed=_first_of_each("encoding", report.guessed),
         moving=report.moving[:PATHS_KEPT],
         retiring=report.retiring[:PATHS_KEPT],
     )
@@ -46,7 +46,7 @@ def store_report(report: Report, *, is_final: bool) -> dict[str, Any]:
     return {"report": asdict(kept), "skipped": len(report.skipped), "group_sizes": sizes, "final": is_final}
 
 
-def first_of_each(key: str, rows: list[dict[str, str]]) -> list[dict[str, str]]:
+def _first_of_each(key: str, rows: list[dict[str, str]]) -> list[dict[str, str]]:
     """The rows to keep, so that a thousand icons do not crowd out the one note that failed."""
     groups = paths_by(key, rows).items()
     return [{"path": path, key: name} for name, paths in groups for path in paths[:KEPT_OF_A_GROUP]][:PATHS_KEPT]

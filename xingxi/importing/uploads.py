@@ -23,7 +23,7 @@ KEEP_SECONDS = 6 * 3600
 PROGRESS_SECONDS = 0.5
 
 
-def name_batch(space: Space, batch: UUID | str) -> str:
+def _name_batch(space: Space, batch: UUID | str) -> str:
     return f"{space.uuid}-{batch}"
 
 
@@ -31,11 +31,11 @@ def stage(space: Space, batch: UUID, files: Iterable[tuple[str, IO[bytes]]]) -> 
     """Store uploaded files until their import. What the user chose may be hidden itself, as `~/.claude` is."""
     for path, stream in files:
         if not is_hidden(PurePosixPath(limits.check_text(path, _("The name"), limits.QUERY)).parts[1:]):
-            staging.put(name_batch(space, batch), path, stream)
+            staging.put(_name_batch(space, batch), path, stream)
 
 
 def discard(space: Space, batch: UUID | str) -> None:
-    staging.discard(name_batch(space, batch))
+    staging.discard(_name_batch(space, batch))
 
 
 def discard_abandoned() -> None:
@@ -44,7 +44,7 @@ def discard_abandoned() -> None:
 
 def staged(space: Space, batch: UUID | str) -> list[str]:
     """The paths that the stored files were sent with."""
-    return staging.paths(name_batch(space, batch))
+    return staging.paths(_name_batch(space, batch))
 
 
 def find_import(space: Space, batch: UUID | str) -> Job | None:
@@ -88,7 +88,7 @@ def run(attempt: jobs.Run) -> None:
 
     importer, is_awaiting_import = Import(space, options), False
     try:
-        with staging.on_disk(name_batch(space, batch)) as uploaded:
+        with staging.on_disk(_name_batch(space, batch)) as uploaded:
             files = [replace(on_disk(uploaded[path], path), is_named="/" not in path) for path in sorted(uploaded)]
             importer.run(files, progress)
         attempt.save()

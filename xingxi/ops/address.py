@@ -12,7 +12,7 @@ HOST = "127.0.0.1"
 DEFAULT_PORT = "4180"
 
 
-def parse_port(text: str) -> int:
+def _parse_port(text: str) -> int:
     if not (text.isdecimal() and 1 <= int(text) <= 65535):
         raise ArgumentTypeError(f"the port must be a number from 1 to 65535, not {text!r}")
     return int(text)
@@ -26,7 +26,7 @@ def parse_host(text: str) -> str:
 
 
 def add_port_option(parser: ArgumentParser, default: str = DEFAULT_PORT) -> None:
-    parser.add_argument("--port", type=parse_port, default=os.environ.get("PORT") or default, help="in place of PORT")
+    parser.add_argument("--port", type=_parse_port, default=os.environ.get("PORT") or default, help="in place of PORT")
 
 
 def remember_port(port: int) -> None:

@@ -63,7 +63,7 @@ def create(folder: DataFolder, label: str = "", *, with_credentials: bool = Fals
         shutil.rmtree(copy.path, ignore_errors=True)  # Left by one that was killed.
         copy.path.mkdir()
         try:
-            copy_database(folder, copy)
+            _copy_database(folder, copy)
             files.scrub(copy.database, with_credentials=with_credentials)
             pack(copy.database, copy.path / "backup.zip")
             labels = filter(None, [label, "with-credentials" * with_credentials])
@@ -73,7 +73,7 @@ def create(folder: DataFolder, label: str = "", *, with_credentials: bool = Fals
             shutil.rmtree(copy.path, ignore_errors=True)
 
 
-def copy_database(folder: DataFolder, copy: DataFolder) -> None:
+def _copy_database(folder: DataFolder, copy: DataFolder) -> None:
     if is_postgres():
         from spaces.db import copying
 
@@ -101,12 +101,12 @@ def checksum(path: Path) -> str:
 @contextmanager
 def unpacked(path: Path, within: Path | None = None) -> Iterator[Path]:
     """The backup's database, once it has passed every check."""
-    with open_backup(path, within) as (database, _contents):
+    with _open_backup(path, within) as (database, _contents):
         yield database
 
 
 @contextmanager
-def open_backup(path: Path, within: Path | None = None) -> Iterator[tuple[Path, Contents]]:
+def _open_backup(path: Path, within: Path | None = None) -> Iterator[tuple[Path, Contents]]:
     damaged = AppError(_("%(name)s is damaged, or is not a Xingxi backup. Use another.") % {"name": path.name})
     newer = AppError(_("%(name)s is from a newer release. Upgrade Xingxi to use it.") % {"name": path.name})
     with path.open("rb") as file, TemporaryDirectory(dir=within) as temporary:
@@ -130,16 +130,16 @@ def open_backup(path: Path, within: Path | None = None) -> Iterator[tuple[Path, 
 
 
 def verify(path: Path) -> Contents:
-    with open_backup(path) as (_database, contents):
+    with _open_backup(path) as (_database, contents):
         return contents
 
 
 def restore(path: Path, folder: Path) -> Contents:
     claim_empty_folder(folder)
     folder.chmod(0o700)
-    with open_backup(path, within=folder) as (database, contents):
+    with _open_backup(path, within=folder) as (database, contents):
         if restores_to_postgres():
-            fill_postgres(DataFolder(database.parent))
+            _fill_postgres(DataFolder(database.parent))
             note_database(DataFolder(folder))
         else:
             files.make_shareable(database)
@@ -153,7 +153,7 @@ def restores_to_postgres() -> bool:
     return is_postgres() and bool(os.environ.get("XINGXI_DATABASE_URL", "").strip())
 
 
-def fill_postgres(copy: DataFolder) -> None:
+def _fill_postgres(copy: DataFolder) -> None:
     """Make the tables and fill them in one transaction, so that a failure leaves the database empty."""
     from spaces.db import copying
     from spaces.db.postgres import server

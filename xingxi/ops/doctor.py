@@ -41,12 +41,12 @@ class Finding:
 Findings = Iterator[Finding]
 
 
-def explain_restoring(folder: DataFolder) -> str:
+def _explain_restoring(folder: DataFolder) -> str:
     newest = next((backup.path for backup in backups.list_backups(folder)), "FILE")
     return f"Restore a backup into a new folder: `{command('backup', 'restore', newest, '--to', 'FOLDER')}`."
 
 
-def check_folder(folder: DataFolder) -> Findings:
+def _check_folder(folder: DataFolder) -> Findings:
     try:
         startup.prepare()
     except schema.NewerError as error:
@@ -55,14 +55,16 @@ def check_folder(folder: DataFolder) -> Findings:
         yield Finding(error.problem, error.fix)
     except (AppError, DatabaseError, OSError) as error:
         suspects = "XINGXI_DATABASE_URL, the server" if is_postgres() else "XINGXI_DATA_DIR"
-        yield Finding(str(error), f"Check {suspects} and the disk. If the data is damaged: {explain_restoring(folder)}")
+        yield Finding(
+            str(error), f"Check {suspects} and the disk. If the data is damaged: {_explain_restoring(folder)}"
+        )
     if file := startup.find_unused_database(folder):
         yield Finding(startup.TWO_DATABASES.format(file=file), startup.CHOOSE_A_DATABASE, is_fault=False)
     if folder.path.is_dir() and shutil.disk_usage(folder.path).free < LOW_SPACE:
         yield Finding("The disk has under 200 MB free.", "Free some space, such as old backups.", is_fault=False)
 
 
-def check_integrity(folder: DataFolder) -> Findings:
+def _check_integrity(folder: DataFolder) -> Findings:
     if is_postgres():
         from spaces.db.postgres import server
 
@@ -71,10 +73,10 @@ def check_integrity(folder: DataFolder) -> Findings:
             yield Finding(problem, "Turn each on in postgresql.conf.", is_fault=False)
     elif faults := schema.find_integrity_faults(folder.database):
         mend = f"Run `{command('reindex')}`, which mends any index."
-        yield Finding(f"The database is damaged: {faults[0]}", f"{mend} If it cannot: {explain_restoring(folder)}")
+        yield Finding(f"The database is damaged: {faults[0]}", f"{mend} If it cannot: {_explain_restoring(folder)}")
 
 
-def check_permissions(folder: DataFolder) -> Findings:
+def _check_permissions(folder: DataFolder) -> Findings:
     secrets = (folder.token_file, folder.secrets_file, folder.signing_key_file, folder.database_url_file)
     for path, mode in ((folder.path, 700), *((file, 600) for file in secrets)):
         if os.name == "posix" and path.exists() and path.stat().st_mode & 0o077:
@@ -83,7 +85,7 @@ def check_permissions(folder: DataFolder) -> Findings:
             )
 
 
-def check_index(_folder: DataFolder) -> Findings:
+def _check_index(_folder: DataFolder) -> Findings:
     if (percent := rebuilding.percent_done()) is not None:
         yield Finding(
             f"The search index is being rebuilt, and is {percent}% done. Until then, search may miss some things.",
@@ -95,7 +97,7 @@ def check_index(_folder: DataFolder) -> Findings:
             yield Finding(f"The search index of {space.name} disagrees with its text.", f"Run `{command('reindex')}`.")
 
 
-def check_jobs(_folder: DataFolder) -> Findings:
+def _check_jobs(_folder: DataFolder) -> Findings:
     now = timezone.now()
     fix = f"Start `{command('serve')}` or an MCP server, and retry any job that it marks as failed."
     if count := Job.objects.filter(status=Job.Status.RUNNING, lease_until__lt=now).count():
@@ -104,7 +106,7 @@ def check_jobs(_folder: DataFolder) -> Findings:
         yield Finding(f"Jobs queued for over an hour: {count}.", fix, is_fault=False)
 
 
-def check_model(_folder: DataFolder) -> Findings:
+def _check_model(_folder: DataFolder) -> Findings:
     """Check the model's settings, without calling it."""
     fix = "Set the model under Workshop, Model, and check XINGXI_MODEL_URL."
     try:
@@ -118,7 +120,7 @@ def check_model(_folder: DataFolder) -> Findings:
         yield Finding(fault, f"Run `{command('semantic', 'enable')}` again, or `{command('semantic', 'disable')}`.")
 
 
-def check_backups(folder: DataFolder) -> Findings:
+def _check_backups(folder: DataFolder) -> Findings:
     month_ago = timezone.now() - timedelta(days=30)
     if not any(backup.at > month_ago for backup in backups.list_backups(folder)):
         yield Finding("There is no backup from the last 30 days.", f"Run `{command('backup')}`.", is_fault=False)
@@ -137,31 +139,31 @@ def check_connections(_folder: DataFolder) -> Findings:
             if count := len(Spool(remote.folder).waiting()):
                 problem = f"{state.connection.title}: Turns that wait for {remote.url}: {count}."
                 yield Finding(problem, "They are sent with the next hook that reaches it.", is_fault=False)
-            yield from check_hook_log(remote.folder)
-    yield from check_hook_log(access.locate_state_folder())
+            yield from _check_hook_log(remote.folder)
+    yield from _check_hook_log(access.locate_state_folder())
 
 
-def check_hook_log(folder: Path) -> Findings:
+def _check_hook_log(folder: Path) -> Findings:
     fix = f"The agent went on without it. To clear this, delete {failures.locate_log(folder)}."
     for line in failures.list_recent(folder)[-HOOK_FAILURES_SHOWN:]:
         yield Finding(f"A hook failed. {line}", fix, is_fault=False)
 
 
-def check_hooks(folder: DataFolder) -> Findings:
-    yield from check_hook_log(folder.path)
+def _check_hooks(folder: DataFolder) -> Findings:
+    yield from _check_hook_log(folder.path)
     for space in filter(withheld.is_paused, Space.objects.all()):
         yield Finding(f"Hooks are paused in “{space}”.", "Resume them on its Agents page.", is_fault=False)
 
 
 CHECKS: dict[str, Callable[[DataFolder], Findings]] = {
-    "folder": check_folder,
-    "integrity": check_integrity,
-    "permissions": check_permissions,
-    "index": check_index,
-    "jobs": check_jobs,
-    "model": check_model,
-    "backups": check_backups,
-    "hooks": check_hooks,
+    "folder": _check_folder,
+    "integrity": _check_integrity,
+    "permissions": _check_permissions,
+    "index": _check_index,
+    "jobs": _check_jobs,
+    "model": _check_model,
+    "backups": _check_backups,
+    "hooks": _check_hooks,
     "connections": check_connections,
 }
 

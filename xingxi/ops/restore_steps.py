@@ -16,17 +16,17 @@ MODEL_KEY = "Enter the model key again, under Workshop, Model."
 
 def list_steps(contents: Contents, folder: Path) -> list[str]:
     is_team = bool(contents.accounts or settings.PUBLIC_URL)
-    steps = (list_team_steps if is_team else list_personal_steps)(contents, folder)
+    steps = (_list_team_steps if is_team else _list_personal_steps)(contents, folder)
     return [
         f"Restored to {folder}. {contents.summary}",
-        describe_database(folder),
-        *([warn_of_restored_accounts(contents)] if contents.accounts else []),
+        _describe_database(folder),
+        *([_warn_of_restored_accounts(contents)] if contents.accounts else []),
         "To use it:",
         *(f"  {number}. {step}" for number, step in enumerate(steps, 1)),
     ]
 
 
-def describe_database(folder: Path) -> str:
+def _describe_database(folder: Path) -> str:
     if backups.restores_to_postgres():
         name = connection.settings_dict["NAME"]
         return f"The data is in the PostgreSQL database “{name}”. Keep XINGXI_DATABASE_URL set to it."
@@ -34,7 +34,7 @@ def describe_database(folder: Path) -> str:
     return f"The data is in the SQLite file {file}. Leave XINGXI_DATABASE_URL unset, or PostgreSQL is used instead."
 
 
-def warn_of_restored_accounts(contents: Contents) -> str:
+def _warn_of_restored_accounts(contents: Contents) -> str:
     also = ", with the password and keys that they had then" if contents.has_credentials else ""
     return (
         f"Warning: anyone who was removed or disabled after the backup is back{also}. "
@@ -42,7 +42,7 @@ def warn_of_restored_accounts(contents: Contents) -> str:
     )
 
 
-def list_personal_steps(contents: Contents, folder: Path) -> Iterator[str]:
+def _list_personal_steps(contents: Contents, folder: Path) -> Iterator[str]:
     yield f"Run `{command('serve', data_dir=folder)}`."
     yield (
         f"Point each agent at this folder: run `{command('connect', 'HOST', data_dir=folder)}` again, or give it what "
@@ -55,7 +55,7 @@ def list_personal_steps(contents: Contents, folder: Path) -> Iterator[str]:
         yield "If you used agent keys, make them again."
 
 
-def list_team_steps(contents: Contents, folder: Path) -> Iterator[str]:
+def _list_team_steps(contents: Contents, folder: Path) -> Iterator[str]:
     def quoted(*words: str) -> str:
         return f"`{command(*words, data_dir=folder)}`"
 

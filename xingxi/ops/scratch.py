@@ -21,16 +21,16 @@ from spaces.lib.folder import DataFolder
 
 
 def upgrade(folder: DataFolder) -> None:
-    run_in(folder, [])
+    _run_in(folder, [])
 
 
 def make_schema(folder: DataFolder, migrations: Collection[Migration]) -> None:
     """Make a database with only these migrations. Before an upgrade, they are fewer than this release has."""
     files.create(folder.database)
-    run_in(folder, sorted(migrations))
+    _run_in(folder, sorted(migrations))
 
 
-def run_in(folder: DataFolder, migrations: list[Migration]) -> None:
+def _run_in(folder: DataFolder, migrations: list[Migration]) -> None:
     """Apply some migrations or, if none is named, all."""
     own = {"DJANGO_SETTINGS_MODULE": "xingxi.settings", "XINGXI_DATA_DIR": str(folder.path), "XINGXI_DATABASE_URL": ""}
     done = subprocess.run(
@@ -45,7 +45,7 @@ def run_in(folder: DataFolder, migrations: list[Migration]) -> None:
         raise StorageError(f"The backup's SQLite file could not be prepared ({reason}). Nothing was changed.")
 
 
-def apply_only(wanted: set[Migration]) -> None:
+def _apply_only(wanted: set[Migration]) -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     executor = MigrationExecutor(connection)
@@ -62,7 +62,7 @@ def main() -> None:
     if not wanted or wanted == set(creation.list_all_migrations()):
         database.migrate(seed=False)
     else:
-        apply_only(wanted)
+        _apply_only(wanted)
     connection.close()
 
 

@@ -20,7 +20,7 @@ CHOOSE_A_DATABASE = "To use the file, unset that variable. To stay on PostgreSQL
 
 def prepare() -> None:
     folder = data_folder()
-    make_writable(folder)
+    _make_writable(folder)
     # Taken before the first connection, or processes that start together migrate together.
     with Lock("start"):
         applied = schema.list_own_migrations()
@@ -54,7 +54,7 @@ def is_upgrade_due() -> bool:
     return bool(applied and schema.list_known_migrations() - applied)
 
 
-def make_writable(folder: DataFolder) -> None:
+def _make_writable(folder: DataFolder) -> None:
     try:
         folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder.path).close()

@@ -53,7 +53,7 @@ def decide(
     for item_id, revision in seen.items():
         try:
             with write_transaction(space):
-                queue, item = find_waiting(space, item_id)
+                queue, item = _find_waiting(space, item_id)
                 undo_with = make_receipt(item_id, queue, item, status)
                 gate.decide(
                     queue.rules,
@@ -120,7 +120,7 @@ def make_receipt(item_id: str | UUID, queue: Queue[Any], item: Any, status: Stat
     return f"{item_id}@{queue.name}@{status}" + ("@shared" if is_shared_by_it else "")
 
 
-def find_waiting(space: Space, item_id: str) -> tuple[Queue[Any], Any]:
+def _find_waiting(space: Space, item_id: str) -> tuple[Queue[Any], Any]:
     """A pending item. If another reviewer has decided it, the refusal says who, and how."""
     try:
         return find_item(space, item_id)

@@ -35,19 +35,19 @@ def group_by_source(
     A group stands, whole, where its newest item does in the plain inbox, so no page reads the rest of the inbox.
     The group of the source named `first` comes before all others.
     """
-    leading = build_groups(space, kind, resolve_source_ids(space, first)) if first else []
+    leading = _build_groups(space, kind, _resolve_source_ids(space, first)) if first else []
     groups = [] if before else leading
     while True:
         page = inbox.list_entries(space, kind, before)
-        found = build_groups(space, kind, list_quoted_sources(page))
-        earlier = [*leading, *(group for group in found if before and starts_before(group, before))]
-        groups = [*groups, *drop_repeated_entries([*found, Group(None, entries=page.rows)], earlier)]
+        found = _build_groups(space, kind, _list_quoted_sources(page))
+        earlier = [*leading, *(group for group in found if before and _starts_before(group, before))]
+        groups = [*groups, *_drop_repeated_entries([*found, Group(None, entries=page.rows)], earlier)]
         if groups or not page.has_more:
             return groups, page
         before = page.next_before
 
 
-def resolve_source_ids(space: Space, source_id: str) -> list[UUID]:
+def _resolve_source_ids(space: Space, source_id: str) -> list[UUID]:
     """A conversation; or a source, with the earlier texts of its file."""
     with suppress(NotFoundError):
         return [find(space.threads.all(), source_id).uuid]
@@ -55,21 +55,21 @@ def resolve_source_ids(space: Space, source_id: str) -> list[UUID]:
     return [record.uuid, *record.replaces.order_by("-pk").values_list("uuid", flat=True)]
 
 
-def list_quoted_sources(entries: Iterable[InboxEntry]) -> list[UUID]:
+def _list_quoted_sources(entries: Iterable[InboxEntry]) -> list[UUID]:
     places = {entry.pk: place for place, entry in enumerate(entries) if entry.queue.is_grouped}
     quoted = Citation.objects.filter(owner__in=places).values_list("owner", SOURCE_ID)
     return list(dict.fromkeys(source for _owner, source in sorted(quoted, key=lambda row: places[row[0]])))
 
 
-def list_quotes(space: Space, sources: Collection[UUID]) -> QuerySet[Citation]:
+def _list_quotes(space: Space, sources: Collection[UUID]) -> QuerySet[Citation]:
     threads = space.threads.filter(uuid__in=sources).values_list("pk", flat=True)
     records = Record.objects.filter(Q(uuid__in=sources) | Q(thread__in=list(threads)))
     return Citation.objects.filter(version__record__in=records)
 
 
-def build_groups(space: Space, kind: str, sources: list[UUID]) -> list[Group]:
+def _build_groups(space: Space, kind: str, sources: list[UUID]) -> list[Group]:
     """The groups of some sources, in their order. An item that quotes two is in both."""
-    citations = list_quotes(space, sources)
+    citations = _list_quotes(space, sources)
     waiting = {
         row.pk: inbox.to_entry(queue, row)
         for queue in inbox.QUEUES
@@ -84,12 +84,12 @@ def build_groups(space: Space, kind: str, sources: list[UUID]) -> list[Group]:
     return [groups[source] for source in sources if source in groups]
 
 
-def starts_before(group: Group, cursor: str) -> bool:
+def _starts_before(group: Group, cursor: str) -> bool:
     """Whether a group is on a page that comes before this cursor."""
     return max((entry.at, entry.pk) for entry in group.entries) >= parse_cursor(cursor)
 
 
-def drop_repeated_entries(groups: Iterable[Group], earlier: Iterable[Group]) -> list[Group]:
+def _drop_repeated_entries(groups: Iterable[Group], earlier: Iterable[Group]) -> list[Group]:
     """The groups, with each item only where it first appears."""
     listed = {entry.uuid for group in earlier for entry in group.entries}
     kept = []

@@ -40,9 +40,9 @@ def load_surroundings(space: Space, owner: Record, source: str) -> Surroundings 
     turns = Message.objects.filter(record__thread=record.thread_id).order_by("record__position")
     earlier = turns.filter(record__position__lt=record.position).reverse()
     later = turns.filter(record__position__gt=record.position)
-    return Surroundings(citation, list_first_turns(earlier)[::-1], list_first_turns(later))
+    return Surroundings(citation, _list_first_turns(earlier)[::-1], _list_first_turns(later))
 
 
-def list_first_turns(turns: QuerySet[Message]) -> list[Message]:
+def _list_first_turns(turns: QuerySet[Message]) -> list[Message]:
     """Each with its start as `text`, which is more than a page shows of it."""
     return list(turns.annotate(text=Left("record__current__body", TURN_LENGTH))[:TURNS])

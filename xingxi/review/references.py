@@ -16,7 +16,7 @@ MATCHES_NAMED = 3
 def find_entry(space: Space, reference: str) -> InboxEntry:
     reference = reference.strip()
     is_number = len(reference) < SHORTEST_ID
-    item_id = resolve_number(space, reference) if is_number else reference
+    item_id = _resolve_number(space, reference) if is_number else reference
     found: list[InboxEntry] = []
     for queue in inbox.QUEUES:
         rows = inbox.select_entry_rows(queue, queue.pending(space).filter(with_id(item_id, queue.id_field)))
@@ -30,7 +30,7 @@ def find_entry(space: Space, reference: str) -> InboxEntry:
     return found[0]
 
 
-def resolve_number(space: Space, reference: str) -> str:
+def _resolve_number(space: Space, reference: str) -> str:
     if not (number := reference.removeprefix("#")).isdecimal():
         raise AppError(f"“{reference}” is not a memory's number, and an id needs {SHORTEST_ID} characters or more.")
     if not (uuid := space.memories.filter(number=int(number)).values_list("record__uuid", flat=True).first()):

@@ -32,20 +32,20 @@ def as_json(entry: InboxEntry) -> dict[str, Any]:
 def format_line(entry: InboxEntry) -> str:
     number = f"#{entry.number}" if entry.number else ""
     number = "yours" if entry.awaits_sharing else number
-    return f"{entry.uuid}  {number:>6}  {entry.kind:10}  {join_lines(entry.heading)}"
+    return f"{entry.uuid}  {number:>6}  {entry.kind:10}  {_join_lines(entry.heading)}"
 
 
 def details_as_json(entry: InboxEntry, description: Description) -> dict[str, Any]:
     return as_json(entry) | {
         "revision": entry.revision,
         "body": description.body,
-        "quotes": [quote_as_json(citation) for citation in description.quotes],
+        "quotes": [_quote_as_json(citation) for citation in description.quotes],
         "context": [{"label": label, "text": text} for label, text in description.context],
         "warnings": list(description.warnings),
     }
 
 
-def quote_as_json(citation: Citation) -> dict[str, Any]:
+def _quote_as_json(citation: Citation) -> dict[str, Any]:
     version, record = citation.version, citation.version.record
     is_answer = record.kind == Record.Kind.ANSWER
     return {
@@ -63,16 +63,16 @@ def quote_as_json(citation: Citation) -> dict[str, Any]:
 def format_details(entry: InboxEntry, description: Description) -> list[str]:
     sections = [("Warning", warning) for warning in description.warnings]
     sections.append(("Body", description.body))
-    for quote in map(quote_as_json, description.quotes):
+    for quote in map(_quote_as_json, description.quotes):
         page = f", page {quote['page']}" if quote["page"] else ""
         day = f", on {localdate(datetime.fromisoformat(quote['saidAt']))}" if quote["saidAt"] else ""
         sections.append((f"Quote of {AUTHORS[quote['evidence']]}, in “{quote['title']}”{page}{day}", quote["quote"]))
     lines = [format_line(entry)]
     for label, text in [*sections, *description.context]:
         # Indented, so that stored text cannot pass for a label.
-        lines += ["", f"{join_lines(label)}:", *(f"    {each}".rstrip() for each in text.splitlines())]
+        lines += ["", f"{_join_lines(label)}:", *(f"    {each}".rstrip() for each in text.splitlines())]
     return lines
 
 
-def join_lines(text: str) -> str:
+def _join_lines(text: str) -> str:
     return " ".join(text.split())

@@ -27,19 +27,19 @@ Data = dict[str, Any]
 def fill(space: Space, data: Data) -> None:
     made: dict[str, Memory] = {}
     for source in data["source"]:
-        made |= {memory.title: memory for memory in add_memories(space, source)}
-        age(space, days=6)
+        made |= {memory.title: memory for memory in _add_memories(space, source)}
+        _age(space, days=6)
     for source, label, target in data["relations"]:
         relations.draw(made[source], made[target], label)
     for title, body in data.get("edits", []):
         memories.edit(made[title], Wording(title, body, made[title].kind), 1)
     for experience in data.get("experience", []):
-        add_experience(space, experience)
-        age(space, days=2)
+        _add_experience(space, experience)
+        _age(space, days=2)
     for title, text in data.get("notes", {}).items():
         add_source(space, title, text, Source.Channel.FILE, origin=f"{title}.md")
-    add_turns(space, data["imported"], timedelta(hours=30))
-    opening = add_conversation(space, data["conversation"])
+    _add_turns(space, data["imported"], timedelta(hours=30))
+    opening = _add_conversation(space, data["conversation"])
     for kind, title, body in data["changes"]:
         statement, target = changes.Statement(kind, "", body), made[title].record.current
         if body in opening.body:
@@ -49,7 +49,7 @@ def fill(space: Space, data: Data) -> None:
     suggestions.suggest(space)
 
 
-def age(space: Space, days: int) -> None:
+def _age(space: Space, days: int) -> None:
     """Move all that is there so far into the past, to give the timeline something to show."""
     span = timedelta(days)
     Version.objects.filter(record__space=space).update(created_at=F("created_at") - span)
@@ -57,7 +57,7 @@ def age(space: Space, days: int) -> None:
         model._default_manager.filter(space=space).update(**{field: F(field) - span})
 
 
-def add_memories(space: Space, data: Data) -> list[Memory]:
+def _add_memories(space: Space, data: Data) -> list[Memory]:
     """Add a note and its memories.
 
     A note is its memories' quotes, a paragraph each. A memory is [kind, title, quote, body?].
@@ -76,7 +76,7 @@ def add_memories(space: Space, data: Data) -> list[Memory]:
     return made
 
 
-def add_experience(space: Space, data: Data) -> None:
+def _add_experience(space: Space, data: Data) -> None:
     facts = [Fact(name, data[name]) for name in ("observation", "decision", "action")]
     scope = Scope("tide-app", "", "tides", ["tides/clock.py"])
     memory = memories.accept(submissions.submit(space, "experience", data["title"], Lesson(facts, scope=scope)))
@@ -87,7 +87,7 @@ def add_experience(space: Space, data: Data) -> None:
     feedback.give_feedback(memory, "helpful")
 
 
-def add_turns(space: Space, data: Data, ago: timedelta) -> list[Message]:
+def _add_turns(space: Space, data: Data, ago: timedelta) -> list[Message]:
     """Add a conversation whose turns alternate from the user."""
     session, start = sessions.create_session(space, data["title"]), timezone.now() - ago
     return [
@@ -96,9 +96,9 @@ def add_turns(space: Space, data: Data, ago: timedelta) -> list[Message]:
     ]
 
 
-def add_conversation(space: Space, data: Data) -> Message:
+def _add_conversation(space: Space, data: Data) -> Message:
     """Add a conversation with its summary, and return its first message."""
-    messages = add_turns(space, data, timedelta(hours=20))
+    messages = _add_turns(space, data, timedelta(hours=20))
     quote = QuoteFinder(messages[2].record.current).find(messages[2].body)
     summaries.set_status(
         summaries.save(messages, [summaries.Point(Role.USER, data["summary"], [quote])]), Status.ACCEPTED

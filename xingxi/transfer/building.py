@@ -18,11 +18,11 @@ from xingxi.accounts import adoption, stored_names
 def build_hidden_space(space: Space) -> Iterator[set[int]]:
     """Yields a set for the keys of the records that are known to have been private."""
     private: set[int] = set()
-    with unfinished_space(space, finish=partial(hand_over, space, private)), acting.acting_as(None):
+    with unfinished_space(space, finish=partial(_hand_over, space, private)), acting.acting_as(None):
         yield private
 
 
-def hand_over(space: Space, private: set[int]) -> None:
+def _hand_over(space: Space, private: set[int]) -> None:
     with acting.unrestricted():
         stored_names.mark_as_imported(space)
     audit.note(space, AuditEntry.Action.SPACE_IMPORTED, item=space.uuid)

@@ -18,38 +18,38 @@ def read(path: Path) -> Contents:
     if not path.exists():
         raise AppError(f"There is no file or folder {path}.")
     if path.is_dir() or path.name == MANIFEST:
-        path = find_database(path if path.is_dir() else path.parent)
+        path = _find_database(path if path.is_dir() else path.parent)
     if not path.is_file():
-        raise unknown(path)
+        raise _unknown(path)
     if file := reader.read(path):
         return Contents([file], [])
     if foreign.is_ours(path):
         raise AppError(f"{path} is this Xingxi's own kind of database. To open it, set XINGXI_DATA_DIR to its folder.")
     if foreign.is_database(path):
-        check_against_manifest(path)
+        _check_against_manifest(path)
         return original.read(path)
-    if DATABASE in (names := names_in_zip(path)) and MANIFEST in names and is_our_backup(path):
+    if DATABASE in (names := _names_in_zip(path)) and MANIFEST in names and _is_our_backup(path):
         restore = command("backup", "restore", str(path), "--to", "FOLDER")
         raise AppError(f"{path} is a backup of all spaces. Restore it with `{restore}`.")
     if any(Path(name).name == DATABASE for name in names):
         raise AppError(f"{path} is a zip. Unpack it, and give the folder that holds {DATABASE}.")
-    raise unknown(path)
+    raise _unknown(path)
 
 
-def unknown(path: Path) -> AppError:
+def _unknown(path: Path) -> AppError:
     return AppError(
         f"{path} is not the original Xingxi's database or backup folder, nor a file from `space export`. "
         f"For documents and chat history, use `{command('import')}`."
     )
 
 
-def find_database(folder: Path) -> Path:
+def _find_database(folder: Path) -> Path:
     if not (folder / DATABASE).is_file():
-        raise unknown(folder)
+        raise _unknown(folder)
     return (folder / DATABASE).resolve()
 
 
-def names_in_zip(path: Path) -> list[str]:
+def _names_in_zip(path: Path) -> list[str]:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.namelist()
@@ -57,13 +57,13 @@ def names_in_zip(path: Path) -> list[str]:
         return []
 
 
-def is_our_backup(path: Path) -> bool:
+def _is_our_backup(path: Path) -> bool:
     """Whether a zip is one of ours, and not the original's backup folder, whose two files have the same names."""
     with library_errors(), zipfile.ZipFile(path) as archive, archive.open(MANIFEST) as manifest:
         return original.BACKUP_FORMAT.encode() not in manifest.read(10_000)
 
 
-def check_against_manifest(database: Path) -> None:
+def _check_against_manifest(database: Path) -> None:
     """Refuse the database of a backup folder if it is not the one that was backed up."""
     path = database.with_name(MANIFEST)
     if database.name != DATABASE or not path.is_file():

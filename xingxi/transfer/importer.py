@@ -53,18 +53,18 @@ def import_spaces(file: contents.Contents, *, only: str | None = None, name: str
         name = limits.check_line(name, "The name", limits.SPACE_NAME)
     # Passages are embedded in order, so those of a hidden space would be passed over for good.
     with building_spaces(), indexer.lock():
-        return [import_space(given, name) for given in spaces]
+        return [_import_space(given, name) for given in spaces]
 
 
-def import_space(given: Given, name: str | None) -> ImportedSpace:
+def _import_space(given: Given, name: str | None) -> ImportedSpace:
     # If a space that the importer cannot see has the id, theirs takes the second, by which it is known next time.
     ids = [given.uuid, uuid5(given.uuid, acting.person_name())]
     existing = Space.objects.filter(uuid__in=ids).first()
     if existing and (name or existing.name).casefold() == existing.name.casefold():
         return ImportedSpace(existing, is_new=False)
     free = (each for each in ids if not existing and not Space._base_manager.filter(uuid=each).exists())
-    chosen = name or next(each for each in suggest_names(given) if not is_name_taken(each))
-    space, notes = write(given, chosen, next(free, uuid4()))
+    chosen = name or next(each for each in _suggest_names(given) if not is_name_taken(each))
+    space, notes = _write(given, chosen, next(free, uuid4()))
     item = contents.label("space", given.id, given.name)
     if existing:
         notes.append(Note(item, f"It is here already as “{existing.name}”, so this copy and all in it have new ids."))
@@ -77,7 +77,7 @@ def import_space(given: Given, name: str | None) -> ImportedSpace:
     return ImportedSpace(space, True, notes)
 
 
-def write(given: Given, name: str, uuid: UUID) -> tuple[Space, list[Note]]:
+def _write(given: Given, name: str, uuid: UUID) -> tuple[Space, list[Note]]:
     if isinstance(given, contents.Space):
         build = write_space(given, name, uuid)
         return build.space, build.notes
@@ -86,6 +86,6 @@ def write(given: Given, name: str, uuid: UUID) -> tuple[Space, list[Note]]:
     return space, []
 
 
-def suggest_names(given: Given) -> Iterator[str]:
+def _suggest_names(given: Given) -> Iterator[str]:
     for suffix in chain([""], (f" ({number})" for number in count(2))):
         yield (limits.shorten(given.name, limits.SPACE_NAME - len(suffix)) or "Imported") + suffix

@@ -20,7 +20,7 @@ def error_response(request: HttpRequest, message: str, status: int) -> HttpRespo
 
 def signed_out(request: HttpRequest) -> HttpResponse:
     if settings.PUBLIC_URL:
-        response = signed_out_of_account(request)
+        response = _signed_out_of_account(request)
     elif "HX-Request" in request.headers:
         message = _("You are signed out. Run `%(command)s`, then try again.") % {"command": command("open")}
         response = error_response(request, message, 401)
@@ -30,7 +30,7 @@ def signed_out(request: HttpRequest) -> HttpResponse:
     return response
 
 
-def signed_out_of_account(request: HttpRequest) -> HttpResponse:
+def _signed_out_of_account(request: HttpRequest) -> HttpResponse:
     # An old bookmark may hold the owner's token, which must not be echoed.
     is_page = request.method == "GET" and "token" not in request.GET
     if "HX-Request" not in request.headers:

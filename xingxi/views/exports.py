@@ -29,7 +29,7 @@ class LargeFileResponse(FileResponse):
             yield block
 
 
-def download(name: str, write: Callable[[IO[bytes]], object]) -> FileResponse:
+def _download(name: str, write: Callable[[IO[bytes]], object]) -> FileResponse:
     """The file is written before any of it is sent, so that a failure is an error and not a short download."""
     with ExitStack() as on_failure:
         write(file := on_failure.enter_context(TemporaryFile(dir=data_folder().path)))
@@ -41,14 +41,14 @@ def download(name: str, write: Callable[[IO[bytes]], object]) -> FileResponse:
 @space_view("GET", needs=Role.OWNER)
 def export_space(request: HttpRequest, space: Space) -> FileResponse:
     write = partial(export.write_zip, space, conversations="conversations" in request.GET)
-    return download(f"{make_safe_name(space.name)}.zip", write)
+    return _download(f"{make_safe_name(space.name)}.zip", write)
 
 
 @space_view("GET", needs=Role.OWNER)
 def export_space_file(request: HttpRequest, space: Space) -> FileResponse:
     from xingxi.transfer.spacefile import exporter
 
-    return download(make_safe_name(space.name) + SPACE_FILE_SUFFIX, partial(exporter.write, space))
+    return _download(make_safe_name(space.name) + SPACE_FILE_SUFFIX, partial(exporter.write, space))
 
 
 @space_view("GET")

@@ -17,11 +17,11 @@ def is_asked_for(request: HttpRequest) -> bool:
     """A proxy asks each process by its bare address, which no other site can rebind, so that will do as the Host."""
     if not (settings.PUBLIC_URL and request.path.rstrip("/") == "/health"):
         return False
-    is_direct = is_bare_address(request.headers.get("host", "")) and "origin" not in request.headers
+    is_direct = _is_bare_address(request.headers.get("host", "")) and "origin" not in request.headers
     return is_direct or auth.is_same_origin(request.headers)
 
 
-def is_bare_address(host: str) -> bool:
+def _is_bare_address(host: str) -> bool:
     name, _port = split_domain_port(host)
     try:
         ipaddress.ip_address(name.strip("[]"))

@@ -69,7 +69,7 @@ def _find_account(name: str) -> User:
 @team_only
 @space_view("POST")
 def remove(request: HttpRequest, space: Space) -> HttpResponse:
-    members.remove(space, user := removable(space, NameForm(request.POST).values()["name"]))
+    members.remove(space, user := _removable(space, NameForm(request.POST).values()["name"]))
     if user.pk == acting.person_id():
         messages.info(request, _("You have left “%(space)s”.") % {"space": space.name})
         return redirect("home")
@@ -77,7 +77,7 @@ def remove(request: HttpRequest, space: Space) -> HttpResponse:
     return redirect("members", space.uuid)
 
 
-def removable(space: Space, name: str) -> User:
+def _removable(space: Space, name: str) -> User:
     """The role comes first, so that only an owner learns whether a name has an account."""
     if people.folded(name) != people.folded(acting.person_name()):
         roles.require(space, Role.OWNER)

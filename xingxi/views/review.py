@@ -42,7 +42,7 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
         position = ids.index(item_id) if item_id in sources else -1
         previous, following = "".join(ids[: max(position, 0)][-1:]), "".join(ids[position + 1 :][:1])
         try:
-            context |= build_card_context(request, space, item_id, following or previous, sources.get(item_id, ""))
+            context |= _build_card_context(request, space, item_id, following or previous, sources.get(item_id, ""))
         except NotFoundError:
             continue
         context |= {"previous_id": previous, "next_id": following}
@@ -54,11 +54,11 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
 def card(request: HttpRequest, space: Space) -> HttpResponse:
     """One card alone, which the inbox fetches before it is needed."""
     item_id, after, source = (request.GET.get(name, "") for name in ("item", "after", "under"))
-    context = build_card_context(request, space, item_id, after, source)
+    context = _build_card_context(request, space, item_id, after, source)
     return TemplateResponse(request, context["queue"].card_template, context)
 
 
-def build_card_context(request: HttpRequest, space: Space, item_id: str, after: str, source: str) -> dict[str, Any]:
+def _build_card_context(request: HttpRequest, space: Space, item_id: str, after: str, source: str) -> dict[str, Any]:
     """For the card of an item that is listed under `source`, and whose decision leads on to the item `after`."""
     queue, item = inbox.find_item(space, item_id)
     place = read_place(request.GET)
@@ -94,7 +94,7 @@ def count(request: HttpRequest, space: Space) -> HttpResponse:
 
 @space_view("POST")
 def decide(request: HttpRequest, space: Space) -> HttpResponse:
-    if not (seen := read_revisions(request)):
+    if not (seen := _read_revisions(request)):
         raise AppError(_("Tick the items first."))
     outcome = decisions.decide(
         space,
@@ -119,7 +119,7 @@ def decide(request: HttpRequest, space: Space) -> HttpResponse:
 def share(request: HttpRequest, space: Space) -> HttpResponse:
     if "withdraw" in request.POST:
         return _withdraw(request, space)
-    if not (seen := read_revisions(request)):
+    if not (seen := _read_revisions(request)):
         raise AppError(_("Tick the items first."))
     if not (outcome := decisions.share(space, seen, actor=OWNER)).decided:
         raise outcome.errors[0]
@@ -137,7 +137,7 @@ def _withdraw(request: HttpRequest, space: Space) -> HttpResponse:
     return redirect(page_url("review", space, **read_place(request.POST), item=item_id))
 
 
-def read_revisions(request: HttpRequest) -> dict[str, int | None]:
+def _read_revisions(request: HttpRequest) -> dict[str, int | None]:
     """The posted ids, each with the revision that was read: a card's `revision`, or a tick's own after an "@"."""
     return {
         item_id: RevisionForm({"revision": own or request.POST.get("revision")}).values()["revision"]

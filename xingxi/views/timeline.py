@@ -19,7 +19,7 @@ from spaces.views.pages import page_url, space_view
 CHART_DAYS, BAR_HEIGHT = 60, 44
 
 
-def actions() -> list[tuple[str, Any]]:
+def _actions() -> list[tuple[str, Any]]:
     """Nothing is ever shared without accounts."""
     absent = () if acting.person() else (Event.Action.SHARED, Event.Action.WITHDRAWN)
     offered = [choice for choice in Event.Action.choices if choice[0] not in absent]
@@ -28,7 +28,7 @@ def actions() -> list[tuple[str, Any]]:
 
 class TimelineFilter(Form):
     kind = forms.ChoiceField(label=_("Kind"), required=False, choices=[("", _("All kinds")), *Event.Kind.choices])
-    action = forms.ChoiceField(label=_("Event"), required=False, choices=actions)
+    action = forms.ChoiceField(label=_("Event"), required=False, choices=_actions)
     day = TimeField(label=_("Day"), required=False)
 
     def events(self, space: Space) -> QuerySet[Event]:
@@ -48,19 +48,19 @@ def timeline(request: HttpRequest, space: Space) -> HttpResponse:
     page = paginate(events, "at", request.GET.get("before"), 40)
     headings = get_headings(space, [event.version.record_id for event in page])
     rows = [
-        (timezone.localdate(e.at), e, headings.get(e.version.record_id) or get_title(e), build_url(space, e))
+        (timezone.localdate(e.at), e, headings.get(e.version.record_id) or _get_title(e), _build_url(space, e))
         for e in page
     ]
     return TemplateResponse(request, "xingxi/timeline.html", {"page": page, "rows": rows, "form": form})
 
 
-def get_title(event: Event) -> str:
+def _get_title(event: Event) -> str:
     if event.other:
         return f"{event.version.title} → {event.other.title}"
     return event.version.heading
 
 
-def build_url(space: Space, event: Event) -> str:
+def _build_url(space: Space, event: Event) -> str:
     """The page that shows an event's subject. For a memory, that is its version of the moment."""
     record = event.version.record
     if record.thread:

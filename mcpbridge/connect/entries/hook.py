@@ -36,7 +36,7 @@ class Hook(Entry):
             lists = [check_shape(check_shape(group, dict, name).get("hooks", []), list, name) for group in lists[0]]
         ours = re.compile(rf"""(manage\.py|xingxi)['"]? hook {self.host} --""")
         hooks = [(each, index, check_shape(hook, dict, name)) for each in lists for index, hook in enumerate(each)]
-        found = [(each, index) for each, index, hook in hooks if ours.search(get_command_line(hook))]
+        found = [(each, index) for each, index, hook in hooks if ours.search(_get_command_line(hook))]
         return min(found, key=lambda at: not self.is_intact(at[0][at[1]]), default=None)
 
     def get(self, data: Data) -> Any:
@@ -55,12 +55,12 @@ class Hook(Entry):
 
     def is_intact(self, found: Any) -> bool:
         # By its command alone: one with another timeout must not go on recording after removal.
-        return found is not None and get_command_line(found) == get_command_line(self.value)
+        return found is not None and _get_command_line(found) == _get_command_line(self.value)
 
     def put(self, data: Data, earlier: Entry | None) -> bool:
         # The same command is from a connection whose record was lost, and not the user's own.
         return super().put(data, earlier or self)
 
 
-def get_command_line(hook: Data) -> str:
+def _get_command_line(hook: Data) -> str:
     return " ".join(map(str, [hook.get("command"), *check_shape(hook.get("args") or [], list, "args")]))

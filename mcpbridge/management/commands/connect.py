@@ -39,7 +39,7 @@ class Command(ProductCommand):
         if options["remove"]:
             outcome = services.disconnect(host, project=project, dry_run=dry_run)
         elif is_remote(options):
-            outcome = services.connect_remote(host, options["url"], read_key(options["key"]), **choices)
+            outcome = services.connect_remote(host, options["url"], _read_key(options["key"]), **choices)
         else:
             with acting_as(people.for_command(options["user"])):
                 outcome = services.connect(host, resolve_space(options["space"]), user=options["user"], **choices)
@@ -56,12 +56,12 @@ class Command(ProductCommand):
         for change in changes:
             lines.append(f"{change['action']}  {change['file']}: {', '.join(change['entries'])}")
             lines += [f"        A copy is at {change['copy']}"] if change["copy"] else []
-        lines += filter(None, [describe_outcome(outcome, options), outcome.recorded, *outcome.notes])
+        lines += filter(None, [_describe_outcome(outcome, options), outcome.recorded, *outcome.notes])
         data = {"host": host, "dryRun": dry_run, "changes": changes}
         self.report(options, data | {"recorded": outcome.recorded, "notes": outcome.notes}, lines)
 
 
-def read_key(given: str | None) -> str:
+def _read_key(given: str | None) -> str:
     if given is None:
         return os.environ.get("XINGXI_KEY", "")
     if given != "-":
@@ -72,7 +72,7 @@ def read_key(given: str | None) -> str:
         return ""
 
 
-def describe_outcome(outcome: Outcome, options: dict[str, Any]) -> str:
+def _describe_outcome(outcome: Outcome, options: dict[str, Any]) -> str:
     if not outcome.connection:
         return "There is no such connection, so nothing was changed."
     if options["dry_run"]:

@@ -33,7 +33,7 @@ class Command(ProductCommand):
         event = host.parse_event(events.read_fields(sys.stdin.buffer))
         if not event:
             return
-        answer = ask_server if is_remote(options) else answer_here
+        answer = _ask_server if is_remote(options) else _answer_here
         try:
             context = answer(event, options)
         except failures.NoticeError as error:
@@ -44,7 +44,7 @@ class Command(ProductCommand):
 
 
 # Each of these imports what it needs, so that neither kind of hook waits for the other's.
-def ask_server(event: events.HostEvent, options: dict[str, Any]) -> str:
+def _ask_server(event: events.HostEvent, options: dict[str, Any]) -> str:
     from mcpbridge.remote.delivery import Delivery
 
     delivery = Delivery(options["url"], get_key_file(options))
@@ -52,7 +52,7 @@ def ask_server(event: events.HostEvent, options: dict[str, Any]) -> str:
     return delivery.send(report) if report else ""
 
 
-def answer_here(event: events.HostEvent, options: dict[str, Any]) -> str:
+def _answer_here(event: events.HostEvent, options: dict[str, Any]) -> str:
     from mcpbridge.hooks import handler
     from spaces import people
     from spaces.db import schema

@@ -25,13 +25,13 @@ def put(batch: str, key: str, path: str, stream: IO[bytes]) -> None:
             cursor.execute("INSERT INTO server_upload VALUES (%s, %s, %s, %s, %s)", [batch, key, piece, path, content])
 
 
-def keys_by_path(batch: str) -> dict[str, str]:
+def _keys_by_path(batch: str) -> dict[str, str]:
     with connection.cursor() as cursor:
         return dict(cursor.execute(FILES, [batch]).fetchall())
 
 
 def paths(batch: str) -> list[str]:
-    return list(keys_by_path(batch))
+    return list(_keys_by_path(batch))
 
 
 @contextmanager
@@ -39,10 +39,10 @@ def on_disk(batch: str) -> Iterator[dict[str, Path]]:
     """Copy the files out for as long as they are read. Those of a process that is killed go with other old uploads."""
     data_folder().uploads.mkdir(exist_ok=True)
     with TemporaryDirectory(prefix=batch, dir=data_folder().uploads, ignore_cleanup_errors=True) as folder:
-        yield {path: copy_out(batch, key, Path(folder) / key) for path, key in keys_by_path(batch).items()}
+        yield {path: _copy_out(batch, key, Path(folder) / key) for path, key in _keys_by_path(batch).items()}
 
 
-def copy_out(batch: str, key: str, target: Path) -> Path:
+def _copy_out(batch: str, key: str, target: Path) -> Path:
     with target.open("wb") as file, connection.cursor() as cursor:
         for piece in count():
             if not (row := cursor.execute(PIECE, [batch, key, piece]).fetchone()):

@@ -15,13 +15,13 @@ POLL_SECONDS = 0.005
 @contextmanager
 def begin(wait: float | None) -> Iterator[None]:
     with ExitStack() as stack:
-        with next_in_line(usual_wait() if wait is None else wait):
+        with _next_in_line(usual_wait() if wait is None else wait):
             stack.enter_context(transaction.atomic())
         yield
 
 
 @contextmanager
-def next_in_line(wait: float) -> Iterator[None]:
+def _next_in_line(wait: float) -> Iterator[None]:
     """Keep other writers from asking for the write lock while this one waits for it.
 
     SQLite has no queue: a waiter polls, so a writer that commits and at once begins again would starve it.
@@ -29,11 +29,11 @@ def next_in_line(wait: float) -> Iterator[None]:
     deadline = time.monotonic() + wait
     try:
         with join_write_queue(wait):
-            set_busy_timeout(deadline - time.monotonic())
+            _set_busy_timeout(deadline - time.monotonic())
             try:
                 yield
             finally:
-                set_busy_timeout(usual_wait())
+                _set_busy_timeout(usual_wait())
     except Timeout as error:
         raise OperationalError("database is locked") from error
 
@@ -46,7 +46,7 @@ def usual_wait() -> float:
     return float(connection.settings_dict["OPTIONS"]["timeout"])
 
 
-def set_busy_timeout(seconds: float) -> None:
+def _set_busy_timeout(seconds: float) -> None:
     with connection.cursor() as cursor:
         cursor.execute(f"PRAGMA busy_timeout = {max(round(seconds * 1000), 0)}")
 

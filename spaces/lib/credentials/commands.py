@@ -56,11 +56,13 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         secret = match[group := match.lastindex or 0]
         if not PLACEHOLDER.fullmatch(secret) and not words.names_a_credential(secret):
             yield match.span(group)
-    yield from after_leads(LEADS, text, lowered, lambda value: not words.is_common(value.text))
-    yield from after_leads(LOOSE_LEADS, text, lowered, lambda value: value.is_odd and len(value.text) >= 8)
+    yield from _after_leads(LEADS, text, lowered, lambda value: not words.is_common(value.text))
+    yield from _after_leads(LOOSE_LEADS, text, lowered, lambda value: value.is_odd and len(value.text) >= 8)
 
 
-def after_leads(leads: list[tuple[str, str]], text: str, lowered: str, fits: Callable[[Value], bool]) -> Iterator[Span]:
+def _after_leads(
+    leads: list[tuple[str, str]], text: str, lowered: str, fits: Callable[[Value], bool]
+) -> Iterator[Span]:
     for cue, pattern in leads:
         end = 0
         # Compiled when first needed, since a hook starts afresh for each prompt.

@@ -63,15 +63,15 @@ IN_CALL = re.compile(r"[,)]")
 def find(text: str, lowered: str) -> Iterator[Span]:
     end = 0
     for match in LABEL.finditer(lowered):
-        if match.start() >= end and (label := label_at(text, lowered, match)):
-            if value := value_after(label, text, lowered):
+        if match.start() >= end and (label := _label_at(text, lowered, match)):
+            if value := _value_after(label, text, lowered):
                 start, end = value.find_whole_span(text)
                 yield start, end
             if label.kind is Kind.PASSWORD:
-                yield from ((other.start, other.end) for other in values_around(label, text, lowered))
+                yield from ((other.start, other.end) for other in _values_around(label, text, lowered))
 
 
-def label_at(text: str, lowered: str, match: re.Match[str]) -> Label | None:
+def _label_at(text: str, lowered: str, match: re.Match[str]) -> Label | None:
     start, end = match.span()
     if text.startswith(MASK, start - 1):
         return None
@@ -82,11 +82,11 @@ def label_at(text: str, lowered: str, match: re.Match[str]) -> Label | None:
             return None
     reach = max(0, start - LONGEST_PREFIX)
     prefix, before = text[reach:start][len(text[reach:start].rstrip(NAME_CHARACTERS)) :], lowered[reach:start]
-    kind = classify_label(text[start : match.end()], prefix, before)
+    kind = _classify_label(text[start : match.end()], prefix, before)
     return Label(kind, start, end, before, prefix) if kind else None
 
 
-def classify_label(label: str, prefix: str, before: str) -> Kind | None:
+def _classify_label(label: str, prefix: str, before: str) -> Kind | None:
     is_variable = label.isupper() and prefix.isupper()
     starts_a_word = not prefix[-1:].isalpha() or (label[0].isupper() and prefix[-1].islower())
     match label.lower():
@@ -112,7 +112,7 @@ def classify_label(label: str, prefix: str, before: str) -> Kind | None:
             return Kind.KEY
 
 
-def value_after(label: Label, text: str, lowered: str) -> Value | None:
+def _value_after(label: Label, text: str, lowered: str) -> Value | None:
     for link, start in links_at(lowered, label.end, is_flag=label.prefix.startswith("-")):
         if BOTH_NAMED.search(label.before) and (user := USER_NAME.match(text, start)):
             start = user.end()
@@ -120,14 +120,14 @@ def value_after(label: Label, text: str, lowered: str) -> Value | None:
             link = Link.SENTENCE if SETS.search(label.before) else Link.BESIDE
         if label.kind is Kind.PASSWORD and link is Link.FIELD and (phrase := phrase_at(text, start)):
             return phrase
-        if (value := value_at(text, start)) and is_credential(value, label, link, text):
+        if (value := value_at(text, start)) and _is_credential(value, label, link, text):
             return value
         if link in (Link.SETTING, Link.FIELD):
             break
     return None
 
 
-def values_around(label: Label, text: str, lowered: str) -> Iterator[Value]:
+def _values_around(label: Label, text: str, lowered: str) -> Iterator[Value]:
     """What looks like a strong password, wherever it stands in a sentence about one."""
     first = VALUE_FIRST.search(text, max(0, label.start - 160), label.start)
     rest = REST.match(lowered, label.end)
@@ -138,24 +138,24 @@ def values_around(label: Label, text: str, lowered: str) -> Iterator[Value]:
             yield value
 
 
-def is_credential(value: Value, label: Label, link: Link, text: str) -> bool:
+def _is_credential(value: Value, label: Label, link: Link, text: str) -> bool:
     if value.is_placeholder or words.is_common(value.core) or UNIT.match(text, value.end):
         return False
     match label.kind:
         case Kind.PASSWORD:
-            return len(value.text) >= 3 and is_password(value, label, link, text)
+            return len(value.text) >= 3 and _is_password(value, label, link, text)
         case Kind.PIN:
             return link is not Link.BESIDE and value.text.isdigit() and 4 <= len(value.text) <= 8
         case Kind.TOKEN:
-            return value.is_random or (len(value.text) >= 8 and is_token(value, label, link))
+            return value.is_random or (len(value.text) >= 8 and _is_token(value, label, link))
         case Kind.KEY:
             return value.is_random or (value.is_strong and link is Link.SETTING and label.prefix.isupper())
 
 
-def is_password(value: Value, label: Label, link: Link, text: str) -> bool:
+def _is_password(value: Value, label: Label, link: Link, text: str) -> bool:
     size, is_number = len(value.text), value.text.isdigit()
     if link is Link.BESIDE:
-        return size >= 6 and (is_number or (value.is_odd and (value.is_quoted or has_digit_or_symbol(value))))
+        return size >= 6 and (is_number or (value.is_odd and (value.is_quoted or _has_digit_or_symbol(value))))
     if link is Link.SETTING:
         is_argument = not value.is_quoted and IN_CALL.match(text, value.end) and "(" in label.before
         return value.is_odd or is_number or not is_argument
@@ -172,8 +172,8 @@ def is_password(value: Value, label: Label, link: Link, text: str) -> bool:
     return is_word and size >= 5 and bool(is_alone)
 
 
-def is_token(value: Value, label: Label, link: Link) -> bool:
-    is_mixed = value.is_odd and has_digit_or_symbol(value)
+def _is_token(value: Value, label: Label, link: Link) -> bool:
+    is_mixed = value.is_odd and _has_digit_or_symbol(value)
     if link is Link.BESIDE:
         return is_mixed and value.is_strong and value.text.isalnum()
     if link is Link.SENTENCE:
@@ -187,5 +187,5 @@ def is_token(value: Value, label: Label, link: Link) -> bool:
     )
 
 
-def has_digit_or_symbol(value: Value) -> bool:
+def _has_digit_or_symbol(value: Value) -> bool:
     return bool(re.search(r"[\d$#@%!]", value.core))

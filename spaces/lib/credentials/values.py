@@ -122,7 +122,7 @@ def value_at(text: str, position: int) -> Value | None:
     opening = OPENING.match(text, position)
     if not (bare := BARE_HEAD.match(text, opening.end() if opening else position)):
         return None
-    value = without_punctuation(bare[0])
+    value = _without_punctuation(bare[0])
     return Value(value, bare.start(), bare.start() + len(value), is_quoted=False) if value else None
 
 
@@ -134,7 +134,7 @@ def phrase_at(text: str, position: int) -> Value | None:
     return Value(phrase[0], *phrase.span(), is_quoted=True)
 
 
-def without_punctuation(value: str) -> str:
+def _without_punctuation(value: str) -> str:
     """Without what closes the sentence or the code around it."""
     value = value.removesuffix("**") if value.count("*") == 2 else value
     while value and not value.endswith("..."):

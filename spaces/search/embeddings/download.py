@@ -33,10 +33,10 @@ def fetch(repository: str, weights: list[str], cache: Path, report: Callable[[in
             hf_hub_download(repository, file, revision=snapshot.name, cache_dir=cache, tqdm_class=Bar)
     except Exception as error:  # The hub, its HTTP client and the disk each raise their own.
         message = _("The embedding model could not be downloaded. %(reason)s You can also use a folder that holds it.")
-        raise AppError(message % {"reason": explain_failure(error)}) from error
+        raise AppError(message % {"reason": _explain_failure(error)}) from error
 
 
-def explain_failure(error: BaseException) -> str:
+def _explain_failure(error: BaseException) -> str:
     match error:
         case errors.GatedRepoError():
             return _("Hugging Face gives it only to those who have accepted its terms.")
@@ -47,7 +47,7 @@ def explain_failure(error: BaseException) -> str:
         case errors.HfHubHTTPError():
             return _("Hugging Face answered with HTTP %(status)s.") % {"status": error.response.status_code}
         case errors.LocalEntryNotFoundError(__cause__=errors.HfHubHTTPError() as cause):
-            return explain_failure(cause)
+            return _explain_failure(cause)
         case errors.LocalEntryNotFoundError():
             return _("Hugging Face could not be reached: check the connection, or set HF_ENDPOINT to a mirror.")
     return _("It stopped with this error: %(error)s.") % {"error": shorten(" ".join(str(error).split()), 200)}

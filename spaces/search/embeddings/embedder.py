@@ -36,7 +36,7 @@ class Embedder:
         where: dict[str, Any] = {"specific_model_path": choice.model} if choice.is_folder else {}
         threads = max((os.cpu_count() or 1) // 2, 1)  # It runs in the background of someone's own computer.
         self.model: Any = TextEmbedding(
-            describe_model(choice)["model"], str(cache()), threads, local_files_only=True, **where
+            _describe_model(choice)["model"], str(_cache()), threads, local_files_only=True, **where
         )
 
     def windows(self, text: str) -> list[str]:
@@ -57,11 +57,11 @@ class Embedder:
         return np.split(unit[np.argsort(order)], list(accumulate(map(len, groups[:-1]))))
 
 
-def cache() -> Path:
+def _cache() -> Path:
     return data_folder().path / "models"
 
 
-def describe_model(choice: Choice) -> dict[str, Any]:
+def _describe_model(choice: Choice) -> dict[str, Any]:
     """The model's entry in fastembed's catalogue, to which it is added if need be."""
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
@@ -73,7 +73,7 @@ def describe_model(choice: Choice) -> dict[str, Any]:
     is_flat = choice.is_folder and (Path(choice.model) / "model.onnx").exists()
     file = "model.onnx" if is_flat else "onnx/model.onnx"
     TextEmbedding.add_custom_model(name, PoolingType.MEAN, True, ModelSource(hf=name), dim=0, model_file=file)
-    return describe_model(choice)
+    return _describe_model(choice)
 
 
 def load(choice: Choice) -> Embedder:
@@ -99,8 +99,8 @@ def obtain(choice: Choice, report: Callable[[int, int], None]) -> None:
             raise
         from spaces.search.embeddings.download import fetch
 
-        entry = describe_model(choice)
+        entry = _describe_model(choice)
         fetch(
-            entry["sources"]["hf"] or choice.model, [entry["model_file"], *entry["additional_files"]], cache(), report
+            entry["sources"]["hf"] or choice.model, [entry["model_file"], *entry["additional_files"]], _cache(), report
         )
         load(choice)

@@ -67,29 +67,29 @@ def _load_passages(ids: Iterable[int]) -> list[Hit]:
     return list(load_hits({key: {} for key in ids}).values())
 
 
-def join_title_and_text(passage: Hit) -> str:
+def _join_title_and_text(passage: Hit) -> str:
     return f"{passage.record.current.title}\n{passage.text}".strip()
 
 
 @acting.unrestricted()
-def embed_batch(choice: state.Choice) -> int:
+def _embed_batch(choice: state.Choice) -> int:
     """Embed the next passages, new ones first, and return how many there were."""
-    return embed_new(choice) or complete_earlier(choice)
+    return _embed_new(choice) or _complete_earlier(choice)
 
 
-def embed_new(choice: state.Choice) -> int:
+def _embed_new(choice: state.Choice) -> int:
     from spaces.search.embeddings import embedder, similarity
 
-    passages = _load_passages(Passage.objects.filter(is_waiting()).order_by("pk").values_list("pk", flat=True)[:BATCH])
+    passages = _load_passages(Passage.objects.filter(_is_waiting()).order_by("pk").values_list("pk", flat=True)[:BATCH])
     if not passages:
         return 0
-    vectors = embedder.load(choice).embed([join_title_and_text(passage) for passage in passages])
+    vectors = embedder.load(choice).embed([_join_title_and_text(passage) for passage in passages])
     with write_transaction(None):
         if state.get_choice() != choice:
             return 0
         partitions = {get_partition_key(partition): partition for partition in Partition.objects.all()}
         # Spaces commit out of key order. With no write under way, the mark stops short of any passage that came late.
-        waiting = Passage.objects.filter(is_waiting(), pk__lte=passages[-1].passage_id).order_by("pk")
+        waiting = Passage.objects.filter(_is_waiting(), pk__lte=passages[-1].passage_id).order_by("pk")
         remaining = set(
             takewhile({each.passage_id for each in passages}.__contains__, waiting.values_list("pk", flat=True))
         )
@@ -103,7 +103,7 @@ def embed_new(choice: state.Choice) -> int:
     return len(passages)
 
 
-def complete_earlier(choice: state.Choice) -> int:
+def _complete_earlier(choice: state.Choice) -> int:
     """Check the next vectors that an earlier release stored, and redo those that cover only part of their passage."""
     from spaces.search.embeddings import embedder, similarity
 
@@ -111,7 +111,7 @@ def complete_earlier(choice: state.Choice) -> int:
     if not ids:
         return 0
     model = embedder.load(choice)
-    texts = {passage.passage_id: join_title_and_text(passage) for passage in _load_passages(ids)}
+    texts = {passage.passage_id: _join_title_and_text(passage) for passage in _load_passages(ids)}
     cut = [pk for pk, text in texts.items() if len(text) > EARLIER_LENGTH or len(model.windows(text)) > 1]
     vectors = model.embed([texts[pk] for pk in cut])
     with write_transaction(None):
@@ -126,7 +126,7 @@ def complete_earlier(choice: state.Choice) -> int:
 def embed_all() -> Iterator[int]:
     while choice := state.get_choice():
         with lock():
-            count = embed_batch(choice)
+            count = _embed_batch(choice)
         if not count:
             return
         yield count
@@ -135,21 +135,21 @@ def embed_all() -> Iterator[int]:
 def embed_waiting() -> None:
     """Embed new passages, unless another process is at it. The worker calls this again and again."""
     try:
-        while (choice := state.get_choice()) and has_work() and not state.get_fault():
+        while (choice := state.get_choice()) and _has_work() and not state.get_fault():
             with lock().if_free() as is_free:
                 if not is_free:
                     return
-                embed_batch(choice)
+                _embed_batch(choice)
     except (NewerError, StorageError):
         raise
     except AppError as error:
         state.note_fault(str(error))
 
 
-def has_work() -> bool:
-    return Passage.objects.filter(is_waiting()).exists() or state.unchecked().exists()
+def _has_work() -> bool:
+    return Passage.objects.filter(_is_waiting()).exists() or state.unchecked().exists()
 
 
-def is_waiting() -> Q:
+def _is_waiting() -> Q:
     """The passages still to embed. Those of a space that is being deleted never will be, and must block no other."""
     return Q(pk__gt=state.embedded_up_to(), record__space__is_deleted=False)

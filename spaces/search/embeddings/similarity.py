@@ -50,7 +50,7 @@ class Matrix:
             if not self.ids:
                 return None
             centre = (self.total / SCALE / (len(self.ids) + len(self.owners) + CENTRE_PRIOR)).astype(np.float32)
-            best, further = scan(self.firsts, query, centre), scan(self.others, query, centre)
+            best, further = _scan(self.firsts, query, centre), _scan(self.others, query, centre)
             ids, owners = np.array(self.ids), np.array(self.owners)
         for measure, of_further in zip(best, further, strict=True):
             np.maximum.at(measure, owners, of_further)
@@ -66,7 +66,7 @@ class Matrix:
                 self.ids.append(pk)
                 if windows is None:
                     self.unchecked.append(pk)
-            self.total = self.total + sum_vectors(b"".join(vector for _pk, vector, _windows in batch), size)
+            self.total = self.total + _sum_vectors(b"".join(vector for _pk, vector, _windows in batch), size)
 
     def take_redone(self) -> None:
         """Replace the vectors that any process has redone. That goes in order, so one key marks its place."""
@@ -80,7 +80,7 @@ class Matrix:
             place = bisect_left(self.ids, pk)
             first = slice(place * size, (place + 1) * size)
             if pk in awaited and bytes(vector) != self.firsts[first]:
-                self.total = self.total + sum_vectors(vector, size) - sum_vectors(self.firsts[first], size)
+                self.total = self.total + _sum_vectors(vector, size) - _sum_vectors(self.firsts[first], size)
                 self.firsts[first] = vector[:size]
                 self.add_others(place, vector[size:], (windows or 1) - 1)
         del self.unchecked[: len(checked)]
@@ -90,12 +90,12 @@ class Matrix:
         self.owners.extend([place] * count)
 
 
-def sum_vectors(vectors: bytes | bytearray | memoryview, size: int) -> NDArray[np.int64]:
+def _sum_vectors(vectors: bytes | bytearray | memoryview, size: int) -> NDArray[np.int64]:
     total: NDArray[np.int64] = np.frombuffer(vectors, np.int8).reshape(-1, size).sum(axis=0, dtype=np.int64)
     return total
 
 
-def scan(vectors: bytearray, query: NDArray[np.float32], centre: NDArray[np.float32]) -> NDArray[np.float32]:
+def _scan(vectors: bytearray, query: NDArray[np.float32], centre: NDArray[np.float32]) -> NDArray[np.float32]:
     """Two rows: each vector's cosine with the nearest window of the query, and the same about the partition's centre.
 
     About the centre, what all the partition's texts share, such as names, counts for nothing.
@@ -146,7 +146,7 @@ class Similarities:
         return zip(cosines.tolist(), scores.tolist(), strict=True)
 
 
-def joined(parts: list[Similarities]) -> Similarities | None:
+def _joined(parts: list[Similarities]) -> Similarities | None:
     if len(parts) < 2:
         return next(iter(parts), None)
     ids, cosines, scores = map(
@@ -169,13 +169,13 @@ def similarities_to(choice: state.Choice, partition_ids: list[int], query: str) 
     if choice not in embedder.loaded and (connection.in_atomic_block or state.get_fault()):
         return None
     try:
-        vectors = query_vectors(choice, query)
-        return joined([found for pk in partition_ids if (found := get_matrix(choice, pk).similarities(vectors))])
+        vectors = _query_vectors(choice, query)
+        return _joined([found for pk in partition_ids if (found := get_matrix(choice, pk).similarities(vectors))])
     except AppError as error:
         state.note_fault(str(error))
         return None
 
 
 @lru_cache(maxsize=4)
-def query_vectors(choice: state.Choice, query: str) -> NDArray[np.float32]:
+def _query_vectors(choice: state.Choice, query: str) -> NDArray[np.float32]:
     return embedder.load(choice).embed([query])[0]

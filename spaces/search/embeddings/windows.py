@@ -14,7 +14,7 @@ def split_windows(text: str, tokenizer: "Tokenizer") -> list[str]:
     """The fewest overlapping windows that cover a text. They are of equal length, so that none is a scrap."""
     assert tokenizer.truncation, "fastembed loads no tokeniser without a limit."
     room = tokenizer.truncation["max_length"] - tokenizer.num_special_tokens_to_add(False)
-    starts = token_starts(text, tokenizer)
+    starts = _token_starts(text, tokenizer)
     if len(starts) <= room:
         return [text]
     overlap = int(room * OVERLAP)
@@ -26,7 +26,7 @@ def split_windows(text: str, tokenizer: "Tokenizer") -> list[str]:
     return [window for piece in pieces for window in ([piece] if piece == text else split_windows(piece, tokenizer))]
 
 
-def token_starts(text: str, tokenizer: "Tokenizer") -> list[int]:
+def _token_starts(text: str, tokenizer: "Tokenizer") -> list[int]:
     """The offset of each token, those past the model's limit included."""
     head = tokenizer.encode(text, add_special_tokens=False)
     return sorted(

@@ -45,7 +45,7 @@ class Simplified(dict[int, str]):
     """A table from traditional to simplified characters, filled one by one so that context cannot change the result."""
 
     def __missing__(self, code: int) -> str:
-        self[code] = str(converter().convert(chr(code)))[0]
+        self[code] = str(_converter().convert(chr(code)))[0]
         return self[code]
 
 
@@ -53,7 +53,7 @@ SIMPLIFIED = Simplified()
 
 
 @cache
-def converter() -> opencc.OpenCC:
+def _converter() -> opencc.OpenCC:
     return opencc.OpenCC("t2s")
 
 
@@ -85,15 +85,15 @@ def stem(word: str) -> str:
     plain = folded(word)
     if len(plain) == 2 and plain.isdigit():  # 08 is 8, as in a date.
         return plain.removeprefix("0")
-    return str(make_stemmer(plain).stemWord(BASE_FORMS.get(plain, plain))) or word[0]
+    return str(_make_stemmer(plain).stemWord(BASE_FORMS.get(plain, plain))) or word[0]
 
 
 def stem_all(words: list[str]) -> set[str]:
     """The stems of many folded words in one script."""
-    return set(make_stemmer(words[0]).stemWords([BASE_FORMS.get(word, word) for word in words])) if words else set()
+    return set(_make_stemmer(words[0]).stemWords([BASE_FORMS.get(word, word) for word in words])) if words else set()
 
 
-def make_stemmer(word: str) -> Stemmer.Stemmer:
+def _make_stemmer(word: str) -> Stemmer.Stemmer:
     """A new one each time, since a stemmer is not safe to share between threads, and is cheap to make."""
     script = "" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
     return Stemmer.Stemmer(LANGUAGES.get(script, "english"), 0)

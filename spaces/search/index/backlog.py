@@ -30,22 +30,22 @@ def batch_spans(spans: list[Span]) -> list[list[Span]]:
 def schedule(record: Record) -> None:
     """Bring a source's index in step once the open transaction has committed."""
     IndexBacklog(record=record).save()
-    after_write(lambda: catch_up(record.pk))
+    after_write(lambda: _catch_up(record.pk))
 
 
-def catch_up(record_id: int) -> None:
+def _catch_up(record_id: int) -> None:
     """Add the passages that a source lacks or, if it has left search, remove those that it has."""
     if not (record := Record.objects.select_related("current").filter(pk=record_id, backlog__isnull=False).first()):
         return
     if not record.is_live:
         unindex(record)
-    stored = list_indexed_starts(record)
+    stored = _list_indexed_starts(record)
     for spans in batch_spans([span for span in writer.split_record(record) if span[0] not in stored]):
         passages = writer.build_passages(record, spans)
         with write_transaction(record):
-            if not note_progress(record):
+            if not _note_progress(record):
                 return
-            stored = list_indexed_starts(record)  # Another process may be at it too.
+            stored = _list_indexed_starts(record)  # Another process may be at it too.
             writer.add([passage for passage in passages if passage.start not in stored])
     with write_transaction(record):
         IndexBacklog.objects.filter(record=record, record__is_live=record.is_live).delete()
@@ -57,42 +57,42 @@ def unindex(record: Record) -> None:
     size = batch_size(REMOVAL_BATCHES_JOINED * sum(length for _pk, length in rows))
     for batch in in_batches(rows, lambda row: row[1], size):
         with write_transaction(record):
-            if not note_progress(record):
+            if not _note_progress(record):
                 return
             writer.remove(record.passages.filter(pk__in=[pk for pk, _length in batch]))
 
 
-def note_progress(record: Record) -> bool:
+def _note_progress(record: Record) -> bool:
     """Note that a source is being worked on, unless it has been deleted, or has left or rejoined search, meanwhile."""
     if is_unchanged := Record.objects.filter(pk=record.pk, is_live=record.is_live).exists():
         IndexBacklog(record=record).save()
     return is_unchanged
 
 
-def list_indexed_starts(record: Record) -> set[int]:
+def _list_indexed_starts(record: Record) -> set[int]:
     return set(record.passages.values_list("start", flat=True))
 
 
 def finish_abandoned() -> None:
     left = IndexBacklog.objects.filter(touched_at__lt=timezone.now() - ABANDONED_AFTER, record__space__is_deleted=False)
     if IndexBacklog.objects.exists():  # With its joins, SQLite would go through every record to find none.
-        paced(steps(left, SMALLEST))
+        paced(_steps(left, SMALLEST))
 
 
 def finish(backlog: QuerySet[IndexBacklog]) -> None:
-    list(steps(backlog, ANSWER_BATCH))
+    list(_steps(backlog, ANSWER_BATCH))
 
 
-def steps(backlog: QuerySet[IndexBacklog], size: int) -> Iterator[None]:
+def _steps(backlog: QuerySet[IndexBacklog], size: int) -> Iterator[None]:
     answers = backlog.filter(record__kind=Record.Kind.ANSWER)
     while newest := answers.select_related("record").order_by("-pk").first():
-        yield from index_answers(answers.filter(record__space=newest.record.space_id).order_by("-pk"), size)
+        yield from _index_answers(answers.filter(record__space=newest.record.space_id).order_by("-pk"), size)
     for record_id in list(backlog.values_list("pk", flat=True)):
-        catch_up(record_id)
+        _catch_up(record_id)
         yield
 
 
-def index_answers(backlog: QuerySet[IndexBacklog], size: int) -> Iterator[None]:
+def _index_answers(backlog: QuerySet[IndexBacklog], size: int) -> Iterator[None]:
     """Index some of a space's answers, which an upgrade has left for later, and yield after each batch."""
     keys = list(backlog.values_list("pk", flat=True)[:ANSWERS_AT_ONCE])
     answers = list(Record.objects.filter(pk__in=keys).select_related("current"))

@@ -73,20 +73,20 @@ def bring_in_line(records: list[Record], fresh: list[Passage], part: Q) -> bool:
     keys = any_of(record.pk for record in records)
     stored = Passage.objects.filter(part, record__in=keys)
     waiting = IndexBacklog.objects.filter(record__in=keys).values_list("pk", flat=True)
-    if not compare(stored.all(), fresh, set(waiting.all())):
+    if not _compare(stored.all(), fresh, set(waiting.all())):
         return True
     with write_transaction(None):
         basis = {tuple(getattr(record, name) for name in BASIS) for record in records}
         if basis != set(in_use().filter(pk__in=keys).values_list(*BASIS)):
             return False
-        difference = compare(stored, fresh, set(waiting))
-        rewrite(difference.rewritten)
+        difference = _compare(stored, fresh, set(waiting))
+        _rewrite(difference.rewritten)
         if difference.missing or difference.surplus:
-            replace(difference.surplus, difference.missing)
+            _replace(difference.surplus, difference.missing)
     return True
 
 
-def compare(stored: Iterable[Passage], fresh: list[Passage], waiting: set[int]) -> Difference:
+def _compare(stored: Iterable[Passage], fresh: list[Passage], waiting: set[int]) -> Difference:
     """What a record in the backlog lacks is left to the backlog."""
     wanted, difference = {(each.record_id, each.start, each.end): each for each in fresh}, Difference()
     for old in stored:
@@ -98,7 +98,7 @@ def compare(stored: Iterable[Passage], fresh: list[Passage], waiting: set[int]) 
     return difference
 
 
-def rewrite(pairs: list[tuple[Passage, Passage]]) -> None:
+def _rewrite(pairs: list[tuple[Passage, Passage]]) -> None:
     former = {}
     for old, new in pairs:
         new.pk, former[old.pk] = old.pk, old
@@ -115,7 +115,7 @@ def rewrite(pairs: list[tuple[Passage, Passage]]) -> None:
         Partition.objects.filter(pk=partition.pk).update(total_length=Greatest(F("total_length") + growth, 0))
 
 
-def replace(surplus: list[Passage], missing: list[Passage]) -> None:
+def _replace(surplus: list[Passage], missing: list[Passage]) -> None:
     """A new passage takes its thread's last slot, so a thread that has later ones is numbered again."""
     keys = {each.record_id for each in [*surplus, *missing]}
     messages = Record.objects.filter(kind=Record.Kind.MESSAGE)

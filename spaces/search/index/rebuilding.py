@@ -52,14 +52,14 @@ def steps(size: int) -> Iterator[None]:
         left = reanalysis.in_use().filter(pk__gt=done, pk__lte=last).order_by("pk")
         rows = list(left.values_list("pk", Length("current__body"))[:RECORDS_AT_ONCE])
         if not rows:
-            advance(done, done)
+            _advance(done, done)
         for batch in in_batches(rows, lambda row: row[1], size):
             yield from reanalysis.redo([pk for pk, _length in batch], size)
-            if not advance(done, done := batch[-1][0]):
+            if not _advance(done, done := batch[-1][0]):
                 break
 
 
-def advance(then: int, now: int) -> bool:
+def _advance(then: int, now: int) -> bool:
     """Move the mark, or clear it after the last record. Return False if another process has moved it meanwhile."""
     with write_transaction(None):
         if is_ours := done_up_to() == then:
@@ -72,7 +72,7 @@ def begin() -> None:
     """Take the first few steps if nobody has, so that a small folder needs no worker."""
     if (mark := preferences.get(REINDEX)) and "after" not in mark:
         with lock().if_free() as is_free:
-            if is_free and advance(0, 0):
+            if is_free and _advance(0, 0):
                 list(islice(steps(WORKER_STEP), STEPS_AT_START))
 
 

@@ -34,13 +34,13 @@ class Shortfall:
 @acting.unrestricted()
 def agrees_with_text(space: Space) -> bool:
     with read_snapshot():
-        every = [*space.partitions.all(), *find_missing_partitions(space)]
-        return all(measure_shortfall(partition)[0] == Shortfall() for partition in every) and not find_outdated_records(
-            space
-        )
+        every = [*space.partitions.all(), *_find_missing_partitions(space)]
+        return all(
+            _measure_shortfall(partition)[0] == Shortfall() for partition in every
+        ) and not _find_outdated_records(space)
 
 
-def find_missing_partitions(space: Space) -> list[Partition]:
+def _find_missing_partitions(space: Space) -> list[Partition]:
     needed = Passage.objects.filter(record__space=space).values_list("record__kind", "record__private_to").distinct()
     missing = set(needed) - set(space.partitions.values_list("kind", "private_to"))
     return [Partition(space=space, kind=kind, private_to_id=user_id) for kind, user_id in missing]
@@ -51,13 +51,13 @@ def rebuild(space: Space) -> int:
     """Mend a space's index, and return how many passages it has."""
     with rebuilding.lock():
         # The postings first, since replacing a passage relies on them.
-        if missing := find_missing_partitions(space):
+        if missing := _find_missing_partitions(space):
             with write_transaction(space):
                 Partition.objects.bulk_create(missing, ignore_conflicts=True)
         for partition in space.partitions.all():
-            mend_partition(partition)
+            _mend_partition(partition)
         with read_snapshot():
-            outdated = find_outdated_records(space)
+            outdated = _find_outdated_records(space)
         size = batch_size(sum(length for _pk, length in outdated))
         for batch in in_batches(outdated, lambda row: row[1], size):
             list(reanalysis.redo([pk for pk, _length in batch], size))
@@ -65,7 +65,7 @@ def rebuild(space: Space) -> int:
     return sum(space.partitions.values_list("passage_count", flat=True))
 
 
-def analyse_passages(partition: Partition) -> Iterator[tuple[int, int, set[str]]]:
+def _analyse_passages(partition: Partition) -> Iterator[tuple[int, int, set[str]]]:
     """The key, length and terms of each passage that belongs on a partition."""
     rows = Passage.objects.filter(
         record__space=partition.space_id, record__kind=partition.kind, record__private_to=partition.private_to_id
@@ -74,10 +74,10 @@ def analyse_passages(partition: Partition) -> Iterator[tuple[int, int, set[str]]
         yield pk, length, analysis.index_terms(heading + words)
 
 
-def measure_shortfall(partition: Partition) -> tuple[Shortfall, int]:
+def _measure_shortfall(partition: Partition) -> tuple[Shortfall, int]:
     """Compare a partition with its passages, and count their postings. A checksum keeps memory flat."""
     shortfall, pairs = Shortfall(0, -partition.passage_count, -partition.total_length), 0
-    for pk, length, terms in analyse_passages(partition):
+    for pk, length, terms in _analyse_passages(partition):
         shortfall.checksum += (pk + 1) * sum(map(hash, terms))
         shortfall.passages, shortfall.length, pairs = (
             shortfall.passages + 1,
@@ -89,10 +89,10 @@ def measure_shortfall(partition: Partition) -> tuple[Shortfall, int]:
     return shortfall, pairs
 
 
-def mend_partition(partition: Partition) -> None:
+def _mend_partition(partition: Partition) -> None:
     with read_snapshot():
         partition.refresh_from_db()
-        shortfall, pairs = measure_shortfall(partition)
+        shortfall, pairs = _measure_shortfall(partition)
     with write_transaction(partition):
         Partition.objects.filter(pk=partition.pk).update(
             passage_count=F("passage_count") + shortfall.passages, total_length=F("total_length") + shortfall.length
@@ -100,16 +100,16 @@ def mend_partition(partition: Partition) -> None:
     passes = pairs // POSTINGS_PER_PASS + 1 if shortfall.checksum else 0
     for part in range(passes):
         with read_snapshot():
-            wrong = find_wrong_terms(partition, part, passes)
+            wrong = _find_wrong_terms(partition, part, passes)
         for batch in in_batches(wrong, lambda row: len(row[1])):
             mend_terms(partition, batch)
 
 
-def find_wrong_terms(partition: Partition, part: int, parts: int) -> list[tuple[str, set[int], set[int]]]:
+def _find_wrong_terms(partition: Partition, part: int, parts: int) -> list[tuple[str, set[int], set[int]]]:
     """Of one part of the terms, each whose list or count is wrong, with the ids that it lacks and has in excess."""
     right = postings.invert(
         (pk, [term for term in terms if hash(term) % parts == part])
-        for pk, _length, terms in analyse_passages(partition)
+        for pk, _length, terms in _analyse_passages(partition)
     )
     stored: postings.TermLists = defaultdict(list)
     counts: Counter[str] = Counter()
@@ -139,7 +139,7 @@ def mend_terms(partition: Partition, wrong: list[tuple[str, set[int], set[int]]]
         postings.replace(partition.pk, lists)
 
 
-def find_outdated_records(space: Space) -> list[tuple[int, int]]:
+def _find_outdated_records(space: Space) -> list[tuple[int, int]]:
     """The key and length of each record whose stored passages are not what its text gives.
 
     Those that a rebuild has yet to reach are left out.
@@ -150,9 +150,9 @@ def find_outdated_records(space: Space) -> list[tuple[int, int]]:
     return [
         (record.pk, len(record.current.body))
         for record in records.iterator(200)
-        if contents(record.passages.all()) != contents(writer.build_passages(record, writer.split_record(record)))
+        if _contents(record.passages.all()) != _contents(writer.build_passages(record, writer.split_record(record)))
     ]
 
 
-def contents(passages: Iterable[Passage]) -> list[tuple[int, int, str, str]]:
+def _contents(passages: Iterable[Passage]) -> list[tuple[int, int, str, str]]:
     return sorted((passage.start, passage.end, passage.heading, passage.words) for passage in passages)

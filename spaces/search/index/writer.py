@@ -54,14 +54,14 @@ def build_passages(record: Record, spans: Iterable[Span]) -> list[Passage]:
 
 
 def add(passages: Sequence[Passage]) -> None:
-    assign_slots(passages)
+    _assign_slots(passages)
     bulk.insert(passages)
     for partition, group in group_by_partition(passages):
-        postings.add(partition.pk, build_term_lists(group))
-        resize(partition, group, +1)
+        postings.add(partition.pk, _build_term_lists(group))
+        _resize(partition, group, +1)
 
 
-def assign_slots(passages: Sequence[Passage]) -> None:
+def _assign_slots(passages: Sequence[Passage]) -> None:
     last: dict[int, int] = {}
     for passage in passages:
         if passage.record.kind == Record.Kind.MESSAGE and not passage.slot and (thread_id := passage.record.thread_id):
@@ -74,7 +74,7 @@ def assign_slots(passages: Sequence[Passage]) -> None:
 def remove(passages: QuerySet[Passage]) -> None:
     for partition, group in group_by_partition(passages.select_related("record")):
         postings.remove(partition.pk, {passage.pk for passage in group}, _count_terms(group))
-        resize(partition, group, -1)
+        _resize(partition, group, -1)
     passages.delete()
 
 
@@ -106,7 +106,7 @@ def get_partition_key(row: Record | Partition) -> tuple[int, str, int | None]:
     return row.space_id, row.kind, row.private_to_id
 
 
-def build_term_lists(passages: list[Passage]) -> postings.TermLists:
+def _build_term_lists(passages: list[Passage]) -> postings.TermLists:
     return postings.invert((passage.pk, analysis.index_terms(passage.heading + passage.words)) for passage in passages)
 
 
@@ -115,7 +115,7 @@ def _count_terms(passages: list[Passage]) -> Counter[str]:
     return Counter(chain.from_iterable(analysis.index_terms(each.heading + each.words) for each in passages))
 
 
-def resize(partition: Partition, passages: list[Passage], sign: int) -> None:
+def _resize(partition: Partition, passages: list[Passage], sign: int) -> None:
     Partition.objects.filter(pk=partition.pk).update(
         passage_count=F("passage_count") + sign * len(passages),
         total_length=F("total_length") + sign * sum(passage.length for passage in passages),

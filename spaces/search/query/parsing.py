@@ -71,14 +71,14 @@ class Query:
             timeless = vocabulary.NOW_WORDS.sub(" ", self.text)
             if state_word := related.find_implied_state(timeless):
                 return f"{state_word} {timeless}"
-        return strip_question_words(self.text)
+        return _strip_question_words(self.text)
 
     @cached_property
     def subject(self) -> str:
         """The wording without a time that it names, which a hit meets by its date and not by its words."""
         if not self.period or len(self.sentences) > 2 or self.names_only_time:
             return self.wording
-        return strip_question_words(self.period.rest)
+        return _strip_question_words(self.period.rest)
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -157,7 +157,7 @@ class Query:
         return expansions
 
 
-def strip_question_words(text: str) -> str:
+def _strip_question_words(text: str) -> str:
     rest = vocabulary.NOW_WORDS.sub(" ", vocabulary.SORT_OF_ANSWER.sub(" ", text))
     return rest if rest == text or related.has_state(rest) or any(map(is_telling, weigh_terms(rest))) else text
 

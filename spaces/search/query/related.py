@@ -17,7 +17,7 @@ class Expansion(NamedTuple):
     is_guess: bool = False  # at what was meant to be typed
 
 
-def table(groups: str) -> dict[str, set[str]]:
+def _table(groups: str) -> dict[str, set[str]]:
     found: dict[str, set[str]] = defaultdict(set)
     for group in groups.replace("\n", " ").split(";"):
         members = analysis.analyse(group).split()
@@ -26,8 +26,8 @@ def table(groups: str) -> dict[str, set[str]]:
     return dict(found)
 
 
-STATES = table(vocabulary.STATES)
-RELATED = table(f"{vocabulary.STATES};{vocabulary.RELATED}")
+STATES = _table(vocabulary.STATES)
+RELATED = _table(f"{vocabulary.STATES};{vocabulary.RELATED}")
 STATE_BY_SORT = {sort: state for state, sorts in vocabulary.SORTS_OF_STATE.items() for sort in sorts.split()}
 ASKED_SORT = re.compile(rf"(?:\b(?:what|which) |哪一?[个座家]?|什么)({'|'.join(STATE_BY_SORT)})(?![a-z])")
 

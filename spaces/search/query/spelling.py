@@ -28,19 +28,19 @@ def guess_terms(index: SpaceIndex, text: str, *, is_sentence: bool) -> dict[str,
         return {}
     counts = index.count(words.values())
     most = SELDOM_IN_A_SENTENCE if is_sentence else SELDOM
-    seldom = [word for word, term in words.items() if counts[term] <= most and is_doubtful(term)]
+    seldom = [word for word, term in words.items() if counts[term] <= most and _is_doubtful(term)]
     doubted = sorted(seldom, key=lambda word: counts[words[word]])[:MOST_DOUBTED]
     unfinished = [word for word in doubted if not counts[words[word]]] if is_sentence else list(words)
     margin = MORE_IN_A_SENTENCE * is_sentence
     found: dict[str, str] = {}
     spellings: dict[str, str] = {}
     for word in unfinished:
-        if can_complete(word, margin):
-            found |= dict.fromkeys(complete(index, word), words[word])
-            spellings |= dict.fromkeys(list_completions(word), words[word])
+        if _can_complete(word, margin):
+            found |= dict.fromkeys(_complete(index, word), words[word])
+            spellings |= dict.fromkeys(_list_completions(word), words[word])
     for word in doubted:
         if len(word) >= SHORTEST_SLIP + margin:
-            spellings |= dict.fromkeys(list_respellings(word), words[word])
+            spellings |= dict.fromkeys(_list_respellings(word), words[word])
     found |= {term: spellings[term] for term in index.count(spellings)}
     return {term: Expansion(typed, GUESS_SHARE, is_guess=True) for term, typed in found.items()}
 
@@ -51,28 +51,28 @@ def list_typed_words(text: str) -> dict[str, str]:
     return {analysis.folded(analysis.joined(word)): analysis.stems(word).partition(" ")[0] for word in words}
 
 
-def is_doubtful(term: str) -> bool:
+def _is_doubtful(term: str) -> bool:
     """A word of Xingxi's own lists is spelled right, whether the space has it or not."""
     return is_telling(term) and term not in RELATED
 
 
-def can_complete(word: str, margin: int = 0) -> bool:
+def _can_complete(word: str, margin: int = 0) -> bool:
     return len(word) >= (SHORTEST_NUMBER if word.isdigit() else SHORTEST_START + margin)
 
 
-def complete(index: SpaceIndex, start: str) -> list[str]:
+def _complete(index: SpaceIndex, start: str) -> list[str]:
     return [term for term, _count in index.count_starting_with(start).most_common(MOST_COMPLETIONS)]
 
 
 @lru_cache(maxsize=64)
-def list_completions(start: str) -> set[str]:
+def _list_completions(start: str) -> set[str]:
     """The stems of the words that a start may become, where it already runs into their ending, as "runni" does."""
     cuts = range(max(SHORTEST_START, len(start) - 6), len(start) + 1)
     return analysis.stem_all([start[:at] + end for at in cuts for end in ENDINGS if end.startswith(start[at:])])
 
 
 @lru_cache(maxsize=64)
-def list_respellings(word: str) -> set[str]:
+def _list_respellings(word: str) -> set[str]:
     """The stems of the words that differ by a letter missing, added, wrong, or swapped with the next."""
     if not word.isalpha() or len(word) > LONGEST_SLIP:
         return set()
@@ -86,5 +86,5 @@ def list_respellings(word: str) -> set[str]:
 
 def resembles(word: str, term: str) -> bool:
     """Whether a term could be a guess for a typed word."""
-    is_longer = can_complete(word) and (term.startswith(word) or term in list_completions(word))
-    return is_longer or (len(word) >= SHORTEST_SLIP and term in list_respellings(word))
+    is_longer = _can_complete(word) and (term.startswith(word) or term in _list_completions(word))
+    return is_longer or (len(word) >= SHORTEST_SLIP and term in _list_respellings(word))

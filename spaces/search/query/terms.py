@@ -26,21 +26,21 @@ def extract_content_words(text: str) -> list[str]:
     """The words as they were typed, without those that only make it a question, unless there are no others."""
     words = analysis.TOKEN.findall(unicodedata.normalize("NFKC", text))
     # Capitals tell a name from a function word: "IT", "US".
-    kept = [word for word in words if word.lower() not in FUNCTION_WORDS or is_acronym(word, text)]
+    kept = [word for word in words if word.lower() not in FUNCTION_WORDS or _is_acronym(word, text)]
     return kept if any(word not in analysis.BREAKS for word in kept) else words
 
 
 def extract_content_tokens(text: str) -> list[str]:
     """Those words, analysed."""
     content = CHINESE_QUESTION_WORDS.sub(" ", analysis.analyse(" ".join(extract_content_words(text))))
-    return strip_breaks(content) or strip_breaks(analysis.analyse(text))
+    return _strip_breaks(content) or _strip_breaks(analysis.analyse(text))
 
 
-def is_acronym(word: str, text: str) -> bool:
+def _is_acronym(word: str, text: str) -> bool:
     return word in ("IT", "US", "WHO") and not text.isupper()
 
 
-def strip_breaks(analysed: str) -> list[str]:
+def _strip_breaks(analysed: str) -> list[str]:
     return [token for token in analysed.split() if token not in ".?"]
 
 
@@ -103,21 +103,21 @@ def holds_every_word(text: str, query: str) -> bool:
 
 def build_phrase_term(phrase: str) -> str:
     """What to look for in analysed text to find some words side by side. Chinese may go on with no space."""
-    words = " ".join(strip_breaks(analysis.analyse(phrase)))
+    words = " ".join(_strip_breaks(analysis.analyse(phrase)))
     before, after = ("" if analysis.RUN.match(edge) else " " for edge in (words[:1], words[-1:]))
     return f"{before}{words}{after}"
 
 
 def names_no_subject(text: str) -> bool:
     """Whether a question has no subject, as "What did we talk about last week?" has none without its time."""
-    return not strip_breaks(strip_speech_words(text))
+    return not _strip_breaks(_strip_speech_words(text))
 
 
 def names_only_work(text: str) -> bool:
     """Whether a question has no subject but work in general, as "Which bugs did we fix?" has none."""
-    return not strip_breaks(WORK_WORDS.sub(" ", strip_speech_words(text)))
+    return not _strip_breaks(WORK_WORDS.sub(" ", _strip_speech_words(text)))
 
 
-def strip_speech_words(text: str) -> str:
+def _strip_speech_words(text: str) -> str:
     words = [word for word in analysis.TOKEN.findall(text.lower()) if word not in FUNCTION_WORDS]
     return SPEECH_WORDS.sub(" ", CHINESE_QUESTION_WORDS.sub("", analysis.analyse(" ".join(words))))

@@ -29,8 +29,8 @@ def add_context(candidates: list[Candidate], neighbours: list[Candidate], scorer
     """Rescore candidates by their conversations, and add the neighbours that match or carry on from a match."""
     by_slot = {candidate.slot: candidate for candidate in [*neighbours, *candidates]}
     matches = {slot: candidate for slot, candidate in by_slot.items() if scorer.is_match(candidate)}
-    sessions = score_sessions(list(matches.values()))
-    firsts = find_first_mentions(matches)
+    sessions = _score_sessions(list(matches.values()))
+    firsts = _find_first_mentions(matches)
     kept = []
     for slot, candidate in by_slot.items():
         previous = matches.get(slot - 1)
@@ -38,14 +38,14 @@ def add_context(candidates: list[Candidate], neighbours: list[Candidate], scorer
             if not previous or not ("?" in previous.words or REFERS_BACK.match(candidate.words)):
                 continue
             candidate.by_context = True
-        candidate.borrowed = borrow_terms(candidate, matches)
+        candidate.borrowed = _borrow_terms(candidate, matches)
         candidate.score += sum(candidate.borrowed.values()) + SESSION_SHARE * sessions[candidate.thread_id]
         candidate.score += FIRST_MENTION * firsts.get(slot, 0)
         kept.append(candidate)
     return kept
 
 
-def borrow_terms(candidate: Candidate, matches: dict[int, Candidate]) -> dict[str, float]:
+def _borrow_terms(candidate: Candidate, matches: dict[int, Candidate]) -> dict[str, float]:
     best: dict[str, float] = {}
     for distance in DISTANCES:
         if not (neighbour := matches.get(candidate.slot + distance)):
@@ -59,7 +59,7 @@ def borrow_terms(candidate: Candidate, matches: dict[int, Candidate]) -> dict[st
     return best
 
 
-def find_first_mentions(matches: dict[int, Candidate]) -> dict[int, float]:
+def _find_first_mentions(matches: dict[int, Candidate]) -> dict[int, float]:
     """By slot, the gains of the terms that no earlier match in the same conversation has."""
     said: dict[int, set[str]] = defaultdict(set)
     firsts = {}
@@ -70,7 +70,7 @@ def find_first_mentions(matches: dict[int, Candidate]) -> dict[int, float]:
     return firsts
 
 
-def score_sessions(matches: list[Candidate]) -> dict[int | None, float]:
+def _score_sessions(matches: list[Candidate]) -> dict[int | None, float]:
     """How much of the query each conversation holds, anywhere in it."""
     best: dict[int | None, dict[str, float]] = defaultdict(dict)
     for candidate in matches:

@@ -23,7 +23,7 @@ def rank_in_batches(index: KindIndex, terms: list[Term], weights: dict[str, floa
     budget, total = POSTINGS_BUDGET, sum(term.passages for term in terms)
     given: NDArray[np.uint32] = np.empty(0, np.uint32)
     while True:
-        ids = rank(read_within(index, terms, budget, enough=size + len(given)), weights)
+        ids = _rank(_read_within(index, terms, budget, enough=size + len(given)), weights)
         fresh = ids[~np.isin(ids, given)] if len(given) else ids
         while len(fresh):
             yield fresh[:size].tolist()
@@ -33,7 +33,7 @@ def rank_in_batches(index: KindIndex, terms: list[Term], weights: dict[str, floa
         given, budget = np.union1d(given, ids), budget * WIDENING
 
 
-def read_within(index: KindIndex, terms: list[Term], budget: int, enough: int) -> dict[str, bytes]:
+def _read_within(index: KindIndex, terms: list[Term], budget: int, enough: int) -> dict[str, bytes]:
     """Read the rarest terms' postings, up to a budget.
 
     Whole lists while they fit. If those are too short, also the newest part of the next rarest.
@@ -46,7 +46,7 @@ def read_within(index: KindIndex, terms: list[Term], budget: int, enough: int) -
     return lists
 
 
-def rank(lists: dict[str, bytes], weights: dict[str, float]) -> NDArray[np.uint32]:
+def _rank(lists: dict[str, bytes], weights: dict[str, float]) -> NDArray[np.uint32]:
     """Order passage ids by the summed weights of their terms.
 
     An id and a weight share one integer, because numpy sorts values far faster than it sorts by a key.

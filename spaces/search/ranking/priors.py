@@ -59,11 +59,11 @@ def weigh_messages(candidates: list[Candidate], query: str) -> None:
             candidate.score *= time_lift
         if FIRST_PERSON.search(candidate.words):
             candidate.score *= 1 + OF_ONESELF
-        if not candidate.gains.keys().isdisjoint(openings(candidate.words)):
+        if not candidate.gains.keys().isdisjoint(_openings(candidate.words)):
             candidate.score *= 1 + OPENS_WITH_IT
 
 
-def openings(words: str) -> tuple[str, str]:
+def _openings(words: str) -> tuple[str, str]:
     """The search terms of a text's first word, and of its first two characters."""
     return words[: words.find(" ", 1) + 1], words[1:3]
 
@@ -72,9 +72,9 @@ def weigh_latest(candidates: list[Candidate], times: dict[int, datetime], scorer
     """For a question about now, lift the latest statement that has most of the words which the best one has."""
     own = candidates
     if query.is_personal and not SOMEONE_ELSE.search(analysis.analyse(query.text)):
-        for candidate in filter(is_of_another, candidates):
+        for candidate in filter(_is_of_another, candidates):
             candidate.score *= OF_ANOTHER
-        own = list(filterfalse(is_of_another, candidates))
+        own = list(filterfalse(_is_of_another, candidates))
     if not (best := max(own, key=lambda candidate: candidate.score, default=None)):
         return
     pairs = zip(best.gains, best.held, strict=True)
@@ -82,7 +82,7 @@ def weigh_latest(candidates: list[Candidate], times: dict[int, datetime], scorer
     statements = [
         candidate
         for candidate in own
-        if sum(subject.get(search_term, 0) for search_term in list_topics(candidate))
+        if sum(subject.get(search_term, 0) for search_term in _list_topics(candidate))
         > ON_THE_SUBJECT * sum(subject.values())
         and candidate.passage_id in times
         and not any(search_term in candidate.questions for search_term in candidate.held)
@@ -93,11 +93,11 @@ def weigh_latest(candidates: list[Candidate], times: dict[int, datetime], scorer
         latest.is_latest = any(search_term.strip() in STATES for search_term in latest.gains)
 
 
-def is_of_another(candidate: Candidate) -> bool:
+def _is_of_another(candidate: Candidate) -> bool:
     return bool(SOMEONE_ELSE.match(candidate.words))
 
 
-def list_topics(candidate: Candidate) -> set[str]:
+def _list_topics(candidate: Candidate) -> set[str]:
     """The query's terms that a message has. One word for a state stands for all: 入职 tells of 公司 and of 工作."""
     kindred = (term for search_term in candidate.gains for term in STATES.get(search_term.strip(), ()))
     return {*candidate.gains, *map(analysis.to_search_term, kindred)}

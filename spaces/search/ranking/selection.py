@@ -57,13 +57,13 @@ class Selection:
                     lifts[other], waiting[other].follows = share, key if share >= ENOUGH_LINK else 0
             if self.decay < 1:
                 left |= {search_term: left.get(search_term, 1) * self.decay for search_term in pick.gains}
-                own |= {other: each.score * find_unanswered(each, left) for other, each in waiting.items()}
+                own |= {other: each.score * _find_unanswered(each, left) for other, each in waiting.items()}
                 changed = set(waiting)
             values |= {other: value(other) for other in changed}
         return chosen
 
 
-def find_unanswered(candidate: Candidate, left: dict[str, float]) -> float:
+def _find_unanswered(candidate: Candidate, left: dict[str, float]) -> float:
     """The share of a candidate's score that comes from terms which earlier choices have left."""
     gains = candidate.gains | candidate.borrowed
     total = sum(gains.values())
@@ -74,8 +74,8 @@ def choose(candidates: list[Candidate], candidate_set: CandidateSet, limit: int)
     """The best messages in order. They take the best scores in that order, so that scores still fall down the list."""
     selection = Selection(candidates, ANSWERED if len(candidate_set.query.questions) > 1 else 1)
     scores = sorted((each.score for each in candidates), reverse=True)
-    selection.links = find_links(selection.best(SEEDS), candidate_set)
-    selection.candidates = [*candidates, *find_newcomers(selection.links, candidates, candidate_set)]
+    selection.links = _find_links(selection.best(SEEDS), candidate_set)
+    selection.candidates = [*candidates, *_find_newcomers(selection.links, candidates, candidate_set)]
     threads = {each.passage_id: each.thread_id for each in selection.candidates}
     for seed, shares in selection.links.items():
         for key in shares:
@@ -86,7 +86,7 @@ def choose(candidates: list[Candidate], candidate_set: CandidateSet, limit: int)
     return chosen
 
 
-def find_links(seeds: list[Candidate], candidate_set: CandidateSet) -> Links:
+def _find_links(seeds: list[Candidate], candidate_set: CandidateSet) -> Links:
     """Follow the rare terms that the seeds have and the question lacks. A rare term's row holds all of its passages."""
     asked, total = candidate_set.query.terms, candidate_set.scorer.passage_count
     own = {seed.passage_id: set(filter(is_telling, analysis.index_terms(seed.words) - asked.keys())) for seed in seeds}
@@ -102,7 +102,7 @@ def find_links(seeds: list[Candidate], candidate_set: CandidateSet) -> Links:
     return links
 
 
-def find_newcomers(links: Links, candidates: list[Candidate], candidate_set: CandidateSet) -> list[Candidate]:
+def _find_newcomers(links: Links, candidates: list[Candidate], candidate_set: CandidateSet) -> list[Candidate]:
     """The messages that only a link leads to."""
     linked = {key for shares in links.values() for key, share in shares.items() if share >= ENOUGH_LINK}
     records = {each.record_id for each in candidates}

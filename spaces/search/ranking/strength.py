@@ -96,19 +96,19 @@ class StrengthScorer:
         return self.measured[held]
 
     def compute_strength(self, held: frozenset[str]) -> MatchStrength:
-        weight, share = weigh(self.units, held)
+        weight, share = _weigh(self.units, held)
         words = sum(
             CHARACTER if analysis.RUN.match(best) else 1
             for unit in self.units
             if (best := max(unit.keys() & held, key=len, default="")) and (len(best) > 1 or len(unit) == 1)
         )
-        focus = max([weight * share, *(math.prod(weigh(units, held)) for units in self.sentences)])
-        of_clauses = [weigh(units, held) for units in self.clauses]
+        focus = max([weight * share, *(math.prod(_weigh(units, held)) for units in self.sentences)])
+        of_clauses = [_weigh(units, held) for units in self.clauses]
         asked = max((share for weight, share in of_clauses if weight >= TELLING_WORD), default=0)
         return MatchStrength(weight, words, share, focus, asked)
 
 
-def weigh(units: list[Unit], held: Set[str]) -> tuple[float, float]:
+def _weigh(units: list[Unit], held: Set[str]) -> tuple[float, float]:
     """The weight of the units that are held, and its share of them all."""
     weight = sum(max((unit[search_term] for search_term in unit.keys() & held), default=0) for unit in units)
     return weight, weight / (sum(max(unit.values()) for unit in units) or 1)

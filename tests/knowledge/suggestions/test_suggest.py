@@ -206,7 +206,7 @@ def test_a_hook_suggests_from_the_prompts_that_it_stores_unless_that_is_off(spac
 
 def test_a_hook_gives_its_context_though_suggesting_fails(space, monkeypatch):
     noted = []
-    monkeypatch.setattr(services, "propose", lambda *_arguments: 1 / 0)
+    monkeypatch.setattr(services, "_propose", lambda *_arguments: 1 / 0)
     monkeypatch.setattr(failures, "log_failure", lambda _host, error: noted.append(type(error)))
     make.memory(space, "The tide server listens on port 7412.", "Tide port")
     assert "7412" in prompt(space, "Which port does the tide server use? Never use pip.")

@@ -42,7 +42,7 @@ class Renames:
 
     def has_same_text(self, document: Document) -> bool:
         """Whether an absent file had this document's very text, under any title."""
-        return bool(self.absent_by_text().get(hash_text(document.body)))
+        return bool(self.absent_by_text().get(_hash_text(document.body)))
 
     def pair_by_text(self, document: Document) -> Imported | None:
         """Pair a document with the absent file that had its very text: for preference, under the same title."""
@@ -50,7 +50,7 @@ class Renames:
         same = documents.list_entries(copies).exclude(file="").order_by("pk")
         unpaired = [entry for entry in same if entry.pk not in self.paired]
         entry = next(filter(self.is_free, unpaired[:COPIES_CHECKED]), None)
-        keys = [] if entry else self.absent_by_text().get(hash_text(document.body), [])
+        keys = [] if entry else self.absent_by_text().get(_hash_text(document.body), [])
         while keys and not entry:
             entry = next(filter(self.is_free, self.entries.filter(pk=keys.pop())), None)
         return self.pair(entry) if entry else None
@@ -66,7 +66,7 @@ class Renames:
             retired = Q(is_gone=True, record__is_live=False, record__replaced_by=None)
             absent = self.entries.filter(Q(pk__in=any_of(self.missing)) | retired).order_by("-is_gone")
             for key, body in absent.values_list("pk", BODY).iterator(100):
-                self.by_text[hash_text(body)].append(key)
+                self.by_text[_hash_text(body)].append(key)
         return self.by_text
 
     def pair(self, entry: Imported) -> Imported:
@@ -76,7 +76,7 @@ class Renames:
 
     def hold(self, document: Document) -> bool:
         """Keep a new document until all are known, if it may be an edit of a missing file. Say whether it is kept."""
-        self.room -= estimate_cost(len(document.body))
+        self.room -= _estimate_cost(len(document.body))
         if is_held := bool(self.missing) and self.room >= 0:
             self.held.append(document)
         return is_held
@@ -84,10 +84,14 @@ class Renames:
     def release(self) -> list[tuple[Document, Imported | None]]:
         """The held documents, each with the missing file that it is an edit of, if neither is like any other."""
         missing = self.entries.filter(pk__in=any_of(self.missing))
-        if not self.held or self.room < 0 or sum(map(estimate_cost, missing.values_list(LENGTH, flat=True))) > COMPARED:
+        if (
+            not self.held
+            or self.room < 0
+            or sum(map(_estimate_cost, missing.values_list(LENGTH, flat=True))) > COMPARED
+        ):
             return [(document, None) for document in self.held]
-        old = words_by_key(missing.values_list("pk", BODY))
-        likes = [alike(WORD.findall(document.body), old) for document in self.held]
+        old = _words_by_key(missing.values_list("pk", BODY))
+        likes = [_alike(WORD.findall(document.body), old) for document in self.held]
         suitors = Counter(key for keys in likes for key in keys)
         released: list[tuple[Document, Imported | None]] = []
         for document, keys in zip(self.held, likes, strict=True):
@@ -97,7 +101,7 @@ class Renames:
 
     def is_boilerplate(self, key: int, words: list[str]) -> bool:
         """Whether a missing note is as like one that stays beside it, as are daily notes from one template."""
-        return bool(alike(words, words_by_key(self.find_neighbours(self.missing[key]).values_list("pk", BODY))))
+        return bool(_alike(words, _words_by_key(self.find_neighbours(self.missing[key]).values_list("pk", BODY))))
 
     def find_neighbours(self, entry: Imported) -> QuerySet[Imported]:
         """The latest notes of about the same length, in or under a file's folder."""
@@ -107,25 +111,25 @@ class Renames:
             is_gone=False,
             record__source__length__range=(length * 2 // 3, length * 3 // 2),
         )
-        count = min(NEIGHBOURS_CHECKED, COMPARED // estimate_cost(length))
+        count = min(NEIGHBOURS_CHECKED, COMPARED // _estimate_cost(length))
         return near.exclude(record=entry.record_id).order_by("-pk")[:count]
 
     def unmatched(self) -> list[Imported]:
         return list(self.missing.values())
 
 
-def hash_text(text: str) -> bytes:
+def _hash_text(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()
 
 
-def estimate_cost(length: int) -> int:
+def _estimate_cost(length: int) -> int:
     return max(length, SMALLEST)
 
 
-def words_by_key(texts: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
+def _words_by_key(texts: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
     return {key: WORD.findall(text) for key, text in texts}
 
 
-def alike(words: list[str], others: dict[int, list[str]]) -> list[int]:
+def _alike(words: list[str], others: dict[int, list[str]]) -> list[int]:
     found = process.extract_iter(words, others, scorer=Indel.normalized_similarity, score_cutoff=SIMILARITY)
     return [key for _words, _score, key in found]

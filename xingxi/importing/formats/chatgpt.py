@@ -15,16 +15,16 @@ CITATION = re.compile("【[\\d:]+†[^】]*】|\ue200[^\ue200\ue201]*\ue201|[\ue
 def parse(entry: Json) -> Conversation:
     nodes = visible_nodes(entry["mapping"], entry.get("current_node"), "create_time")
     turns = [
-        (key, message["author"]["role"], read_text(message), message.get("create_time"))
+        (key, message["author"]["role"], _read_text(message), message.get("create_time"))
         for key, message in nodes
-        if is_chat(message)
+        if _is_chat(message)
     ]
     original_id = entry.get("conversation_id") or entry.get("id")
     chat = conversation("ChatGPT", original_id, entry.get("title"), entry.get("create_time"), turns)
-    return replace(chat, uploads=list_uploads(entry["mapping"]))
+    return replace(chat, uploads=_list_uploads(entry["mapping"]))
 
 
-def list_uploads(mapping: Json) -> dict[str, str]:
+def _list_uploads(mapping: Json) -> dict[str, str]:
     """The names of the files that were uploaded on any branch, by their ids."""
     details = ((node.get("message") or {}).get("metadata") or {} for node in mapping.values())
     files = (file for each in details for file in each.get("attachments") or () if isinstance(file, dict))
@@ -33,7 +33,7 @@ def list_uploads(mapping: Json) -> dict[str, str]:
     }
 
 
-def is_chat(message: Json) -> bool:
+def _is_chat(message: Json) -> bool:
     return (
         message["author"]["role"] in ("user", "assistant")
         and message.get("recipient") in ("all", None)
@@ -42,14 +42,14 @@ def is_chat(message: Json) -> bool:
     )
 
 
-def read_text(message: Json) -> str:
-    text = "\n".join(filter(None, map(read_part, message["content"].get("parts") or ())))
+def _read_text(message: Json) -> str:
+    text = "\n".join(filter(None, map(_read_part, message["content"].get("parts") or ())))
     if message["author"]["role"] == "user":
         return text
     return CITATION.sub("", LINK.sub(r"\1", ENTITY.sub(r"\1", text)))
 
 
-def read_part(part: str | Json | None) -> str:
+def _read_part(part: str | Json | None) -> str:
     if isinstance(part, dict):
         return str(part.get("text") or "") if part.get("content_type") == "audio_transcription" else ""
     return part or ""

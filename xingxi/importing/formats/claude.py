@@ -10,9 +10,9 @@ MARKUP = re.compile(r"<antThinking>.*?(?:</antThinking>|\Z)\s*|</?antArtifact\b[
 
 
 def parse(entry: Json) -> Conversation:
-    messages = list_visible_messages(entry)
+    messages = _list_visible_messages(entry)
     turns = [
-        (message.get("uuid"), ROLES[message["sender"].strip().lower()], read_text(message), message.get("created_at"))
+        (message.get("uuid"), ROLES[message["sender"].strip().lower()], _read_text(message), message.get("created_at"))
         for message in messages
     ]
     pasted = [
@@ -24,7 +24,7 @@ def parse(entry: Json) -> Conversation:
     return replace(chat, attachments=attachments(chat.identity, pasted))
 
 
-def list_visible_messages(entry: Json) -> list[Json]:
+def _list_visible_messages(entry: Json) -> list[Json]:
     messages = list(entry["chat_messages"])
     by_id = {message.get("uuid"): message for message in messages}
     parents = {key: message.get("parent_message_uuid") for key, message in by_id.items()}
@@ -33,12 +33,12 @@ def list_visible_messages(entry: Json) -> list[Json]:
     return [by_id[key] for key in branch(parents, entry.get("current_leaf_message_uuid"))]
 
 
-def read_text(message: Json) -> str:
-    text = read_written_text(message)
+def _read_text(message: Json) -> str:
+    text = _read_written_text(message)
     return MARKUP.sub("", text) if ROLES[message["sender"].strip().lower()] == "assistant" else text
 
 
-def read_written_text(message: Json) -> str:
+def _read_written_text(message: Json) -> str:
     """A message's visible text. Blocks come first, because `text` can have thinking and tool output folded into it."""
     if not (blocks := message.get("content")):
         return str(message.get("text") or "")

@@ -30,7 +30,7 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
                 parent = line.get("parentUuid") or line.get("logicalParentUuid")
                 parents.setdefault(line["uuid"], parent if isinstance(parent, str) else None)
             role = "assistant" if line.get("type") == "assistant" else "user"
-            if text := "\n\n".join(keep_own_words(role, read_texts(line))):
+            if text := "\n\n".join(keep_own_words(role, _read_texts(line))):
                 session_id = session_id or line.get("sessionId")
                 # The lines of one reply share its id.
                 key = (role == "assistant" and line["message"].get("id")) or line["uuid"]
@@ -41,7 +41,7 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
                 wordless[line.get("uuid")] = line.get("sessionId")
         except MALFORMED:
             yield unreadable(line.get("uuid"))
-    left = rewound(parents, prompts)
+    left = _rewound(parents, prompts)
     turns = [
         (uuid, role, "\n\n".join(dict.fromkeys(texts[key].values())), at)
         for key, (uuid, role, at) in openings.items()
@@ -52,7 +52,7 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     yield replace(log, left_out=frozenset(wordless.keys() - openings.keys()))
 
 
-def rewound(parents: dict[str, Any], prompts: set[str]) -> set[str]:
+def _rewound(parents: dict[str, Any], prompts: set[str]) -> set[str]:
     """Prompts that the person went back on, and all that followed them. Tool calls branch too, and are not that."""
     visible = set(branch(parents))
     forks = {parents[prompt] for prompt in prompts & visible} - {None}
@@ -63,26 +63,26 @@ def rewound(parents: dict[str, Any], prompts: set[str]) -> set[str]:
     return left
 
 
-def read_texts(line: Json) -> list[str]:
+def _read_texts(line: Json) -> list[str]:
     kind = line.get("type")
     if kind not in ("user", "assistant", "attachment") or any(line.get(flag) for flag in MACHINE_FLAGS):
         return []
     if kind == "assistant":
         content = "" if line["message"].get("model") == "<synthetic>" else line["message"]["content"]
-    elif not is_from_person(line):
+    elif not _is_from_person(line):
         content = ""
     elif kind == "user":
         content = line["message"]["content"]
     else:
-        content = line["attachment"]["prompt"] if is_typed_in_mid_turn(line["attachment"]) else ""
+        content = line["attachment"]["prompt"] if _is_typed_in_mid_turn(line["attachment"]) else ""
     return [content] if isinstance(content, str) else [block["text"] for block in content if block["type"] == "text"]
 
 
-def is_typed_in_mid_turn(attachment: Json) -> bool:
+def _is_typed_in_mid_turn(attachment: Json) -> bool:
     """Notices of finished tasks, and other agents' messages, wait in the same queue as the person's prompts."""
     is_prompt = attachment.get("type") == "queued_command" and attachment.get("commandMode") in (None, "prompt")
-    return is_prompt and not attachment.get("isMeta") and is_from_person(attachment)
+    return is_prompt and not attachment.get("isMeta") and _is_from_person(attachment)
 
 
-def is_from_person(entry: Json) -> bool:
+def _is_from_person(entry: Json) -> bool:
     return (entry.get("origin") or {}).get("kind") in (None, "human")

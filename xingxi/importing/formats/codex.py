@@ -70,14 +70,14 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     lines = iter(lines)
     first = next(lines)
     # Only the first header counts: a fork goes on to repeat its parent's.
-    header = read_header(first)
-    if is_subagent(header):
+    header = _read_header(first)
+    if _is_subagent(header):
         raise SubagentLogError
     events, model_input, title = Transcript(header.get("id")), Transcript(header.get("id")), None
     for line in chain([first], lines):
         try:
             payload = line.get("payload", line)  # The earliest logs have no envelope.
-            if message := read_message(payload, line.get("timestamp")):
+            if message := _read_message(payload, line.get("timestamp")):
                 (model_input if message.form is Form.MODEL_INPUT else events).add(message)
             elif payload.get("type") == "thread_rolled_back":
                 events.take_back(payload["num_turns"])
@@ -90,33 +90,33 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     has_no_events = not events.times_said and any(role == "assistant" for role, _text in model_input.times_said)
     turns = (model_input if has_no_events else events).turns
     started = header.get("timestamp")
-    yield host_log("Codex", header.get("id"), turns, title=title, repository=read_repository(header), started=started)
+    yield host_log("Codex", header.get("id"), turns, title=title, repository=_read_repository(header), started=started)
 
 
-def read_header(line: Json) -> Json:
+def _read_header(line: Json) -> Json:
     header = line.get("payload", line)
     return header if isinstance(header, dict) and line.get("type") in ("session_meta", None) else {}
 
 
-def is_subagent(header: Json) -> bool:
+def _is_subagent(header: Json) -> bool:
     source = header.get("source")
     kinds = [header.get("thread_source"), *(source if isinstance(source, dict) else [source])]
     return "subagent" in kinds or "internal" in kinds
 
 
-def read_repository(header: Json) -> Any:
+def _read_repository(header: Json) -> Any:
     git = header.get("git")
     return (isinstance(git, dict) and git.get("repository_url")) or header.get("cwd")
 
 
-def read_message(payload: Json, at: Any) -> Message | None:
+def _read_message(payload: Json, at: Any) -> Message | None:
     kind = payload.get("type")
     if kind in EVENT_ROLES:
         form, role, texts = Form.OLDER_EVENT, EVENT_ROLES[kind], [payload["message"]]
     elif kind == "item_completed" and payload["item"]["type"] in ITEM_ROLES:
-        form, role, texts = Form.ITEM, ITEM_ROLES[payload["item"]["type"]], read_texts(payload["item"])
+        form, role, texts = Form.ITEM, ITEM_ROLES[payload["item"]["type"]], _read_texts(payload["item"])
     elif kind == "message" and payload["role"] in ("user", "assistant"):
-        form, role, texts = Form.MODEL_INPUT, payload["role"], read_texts(payload)
+        form, role, texts = Form.MODEL_INPUT, payload["role"], _read_texts(payload)
     else:
         return None
     words = keep_own_words(role, texts)
@@ -124,5 +124,5 @@ def read_message(payload: Json, at: Any) -> Message | None:
     return Message(form, role, "\n\n".join(words), at) if words or not any(texts) else None
 
 
-def read_texts(item: Json) -> list[str]:
+def _read_texts(item: Json) -> list[str]:
     return [block["text"] for block in item["content"] if block["type"] in TEXT_BLOCKS]

@@ -10,10 +10,10 @@ CITATION = re.compile(r" ?(?:\[(?:citation|reference):\d+\])+(?!\w)|\[(?:citatio
 
 def parse(entry: Json) -> Conversation:
     messages = (
-        visible_nodes(entry["mapping"], None, "inserted_at") if "mapping" in entry else list_visible_messages(entry)
+        visible_nodes(entry["mapping"], None, "inserted_at") if "mapping" in entry else _list_visible_messages(entry)
     )
     turns = [
-        (f"{key}:{role}", role, read_text(message, fragment_type), message.get("inserted_at"))
+        (f"{key}:{role}", role, _read_text(message, fragment_type), message.get("inserted_at"))
         for key, message in messages
         for fragment_type, role in ROLES.items()
     ]
@@ -21,13 +21,13 @@ def parse(entry: Json) -> Conversation:
     files = [
         (f"{key}/{number}", file.get("file_name"), file.get("content"))
         for key, message in messages
-        for number, file in enumerate(list_files(message), 1)
+        for number, file in enumerate(_list_files(message), 1)
     ]
     chat = conversation("DeepSeek", entry.get("id"), entry.get("title"), started, turns)
     return replace(chat, attachments=attachments(chat.identity, files))
 
 
-def list_files(message: Json) -> list[Json]:
+def _list_files(message: Json) -> list[Json]:
     """A message's files, of which an export mostly gives only the names."""
     fragments = [fragment for fragment in message.get("fragments") or () if fragment["type"] == "FILE"]
     files = [*fragments, *(file for holder in [message, *fragments] for file in holder.get("files") or ())]
@@ -39,14 +39,14 @@ def is_session(entry: Json) -> bool:
     return "messages" in entry and ("current_message_id" in entry or any("fragments" in m for m in entry["messages"]))
 
 
-def list_visible_messages(session: Json) -> list[tuple[str, Json]]:
+def _list_visible_messages(session: Json) -> list[tuple[str, Json]]:
     """The branch that ends in the current message, or else in the one with the highest id."""
     messages = {str(each["id"]): each for each in sorted(session["messages"], key=lambda each: int(each["id"]))}
     parents = {key: str(message.get("parent_id")) for key, message in messages.items()}
     return [(key, messages[key]) for key in branch(parents, str(session.get("current_message_id")))]
 
 
-def read_text(message: Json, fragment_type: str) -> str:
+def _read_text(message: Json, fragment_type: str) -> str:
     fragments = message.get("fragments") or ()
     text = "\n\n".join(fragment.get("content") or "" for fragment in fragments if fragment["type"] == fragment_type)
     return CITATION.sub("", text) if fragment_type == "RESPONSE" else text

@@ -21,12 +21,12 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
     body = reader.read("officeDocument")
     for kind in NOTE_PREFIXES:
         reader.read(f"{kind}s")
-    blocks = [*margin(reader, "header"), *body, *reader.notes, *margin(reader, "footer")]
+    blocks = [*_margin(reader, "header"), *body, *reader.notes, *_margin(reader, "footer")]
     text = "\n\n".join(block for block in blocks if block.strip())
     yield from with_skips(document(file, text, gaps=[Gap(kind) for kind in sorted(reader.gaps)]))
 
 
-def margin(reader: TextReader, kind: str) -> list[str]:
+def _margin(reader: TextReader, kind: str) -> list[str]:
     """The headers or footers. Each section repeats them, and a page's number says nothing without its page."""
     blocks = dict.fromkeys(reader.read(kind))
     return [block for block in blocks if not PAGE_NUMBER.fullmatch(block) or LONG_NUMBER.search(block)]

@@ -50,7 +50,7 @@ class Transcript:
         earlier = self.messages.get(key)
         role = earlier.role if earlier else ROLES.get(entry["type"], "")
         # `content` has the files and commands that a prompt names, expanded.
-        texts = read_texts(entry.get("displayContent") or entry.get("content")) if role else []
+        texts = _read_texts(entry.get("displayContent") or entry.get("content")) if role else []
         if role == "user" and texts and texts[0].startswith(("<session_context>", "This is the Gemini CLI.")):
             self.folder = self.folder or next(iter(WORKING_FOLDER.findall(texts[0])), "")
         parts = keep_own_words(role, texts if role == "user" else {"".join(texts)}.difference(STOCK_REPLIES))
@@ -94,13 +94,13 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
             if "$rewindTo" in line:
                 transcript.rewind_to(line["$rewindTo"])
             elif "$patch" in line:
-                apply_patch(transcript, line["$patch"])
+                _apply_patch(transcript, line["$patch"])
             elif "type" in line:
                 transcript.put(line)
             else:
                 header |= line.get("$set", line)
                 if "messages" in header:
-                    yield from replace_context(transcript, header.pop("messages"))
+                    yield from _replace_context(transcript, header.pop("messages"))
         except MALFORMED:
             yield unreadable(line.get("id") or next(iter(line)))
     if header.get("kind") == "subagent":
@@ -110,12 +110,12 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
         header.get("sessionId"),
         transcript.turns(),
         title=header.get("summary"),
-        repository=recorded_root(file) or transcript.folder or project_name(file),
+        repository=_recorded_root(file) or transcript.folder or _project_name(file),
         started=header.get("startTime"),
     )
 
 
-def apply_patch(transcript: Transcript, patch: Json) -> None:
+def _apply_patch(transcript: Transcript, patch: Json) -> None:
     for update in [patch, *(patch.get("updates") or ())]:
         if update.get("id") in transcript.messages:
             transcript.put(update)
@@ -123,7 +123,7 @@ def apply_patch(transcript: Transcript, patch: Json) -> None:
         transcript.leave_context(set(removed))
 
 
-def replace_context(transcript: Transcript, entries: list[Json]) -> Iterator[ImportItem]:
+def _replace_context(transcript: Transcript, entries: list[Json]) -> Iterator[ImportItem]:
     gone = set(transcript.context)
     for number, entry in enumerate(entries, 1):
         try:
@@ -134,7 +134,7 @@ def replace_context(transcript: Transcript, entries: list[Json]) -> Iterator[Imp
     transcript.leave_context(gone)
 
 
-def read_texts(content: Any) -> list[str]:
+def _read_texts(content: Any) -> list[str]:
     """Content is a string, a part or a list of either. Most kinds of part have no text."""
     parts = content if isinstance(content, list) else [content or ""]
     blocks = [{"text": part} if isinstance(part, str) else part for part in parts]
@@ -143,7 +143,7 @@ def read_texts(content: Any) -> list[str]:
     return list(takewhile(lambda text: text.strip() != "--- Content from referenced files ---", texts))
 
 
-def recorded_root(file: InputFile) -> str:
+def _recorded_root(file: InputFile) -> str:
     if file.location and file.location.parent.name == "chats":
         marker = file.location.parent.with_name(".project_root")
         with suppress(OSError, UnicodeError):
@@ -152,7 +152,7 @@ def recorded_root(file: InputFile) -> str:
     return ""
 
 
-def project_name(file: InputFile) -> str:
+def _project_name(file: InputFile) -> str:
     chats = PureWindowsPath(file.path).parent
     name = chats.parent.name
     return name if chats.name == "chats" and not HASH.fullmatch(name) and not name.lower().endswith(".zip") else ""

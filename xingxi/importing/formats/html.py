@@ -59,13 +59,13 @@ CONVERTER = Converter(
 
 def parse(file: InputFile) -> Iterator[ImportItem]:
     data = file.read()
-    encoding = None if file.encoding else declared_encoding(data)
+    encoding = None if file.encoding else _declared_encoding(data)
     text = normalize_newlines(data.decode(encoding, "replace")) if encoding else file.text()
     gaps = [Gap(GapKind.BYTES)] if encoding and "\ufffd" in text else []
     with library_errors():
-        page = BeautifulSoup(escape_private_tags(inline.without_base64(text)), "lxml")
+        page = BeautifulSoup(_escape_private_tags(inline.without_base64(text)), "lxml")
     title = page.title.get_text() if page.title else None
-    turn_styles_into_tags(page)
+    _turn_styles_into_tags(page)
     for unseen in page.select(UNSEEN):
         unseen.extract()
     hidden = [element.extract() for element in (*page.select("[hidden]"), *page.find_all(style=NOT_DISPLAYED))]
@@ -73,33 +73,33 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
     for box in page.select("input[type=checkbox i], input[type=radio i]"):
         box.replace_with("☒ " if box.has_attr("checked") else "☐ ")
     for rows in page.select("table, thead, tbody, tfoot"):
-        keep_columns(page, rows)
+        _keep_columns(page, rows)
     for block in page.select(BLOCKS):
         block.name = "div"
     yield from with_skips(document(file, CONVERTER.convert_soup(page).strip(), title, gaps=gaps))
 
 
-def escape_private_tags(text: str) -> str:
+def _escape_private_tags(text: str) -> str:
     """Keep `<private>` tags as text, where they stand. The parser would drop them, or close one with its paragraph."""
     return private_text.TAG.sub(lambda tag: tag[0].replace("<", "&lt;"), text)
 
 
-def declared_encoding(data: bytes) -> str | None:
+def _declared_encoding(data: bytes) -> str | None:
     """The legacy encoding that a page declares. A page that was saved again as Unicode keeps its old declaration."""
     declared = webencodings.lookup(EncodingDetector.find_declared_encoding(data, is_html=True) or "utf-8")
-    if not declared or declared.name.startswith(("utf-", "x-user", "replacement")) or is_unicode(data):
+    if not declared or declared.name.startswith(("utf-", "x-user", "replacement")) or _is_unicode(data):
         return None
     return "gb18030" if declared.name == "gbk" else str(declared.codec_info.name)  # as browsers read it
 
 
-def is_unicode(data: bytes) -> bool:
+def _is_unicode(data: bytes) -> bool:
     try:
         return not data.decode().isascii()
     except UnicodeError:
         return data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
-def turn_styles_into_tags(page: BeautifulSoup) -> None:
+def _turn_styles_into_tags(page: BeautifulSoup) -> None:
     """Obey `style` attributes, and the page's own rules for a single class."""
     rules = [rule for sheet in page.select("style") for rule in CLASS_RULE.findall(sheet.get_text())]
     elements = page.select("[style], [class]")
@@ -112,7 +112,7 @@ def turn_styles_into_tags(page: BeautifulSoup) -> None:
                     string.wrap(page.new_tag(name))
 
 
-def keep_columns(page: BeautifulSoup, rows: Tag) -> None:
+def _keep_columns(page: BeautifulSoup, rows: Tag) -> None:
     """Put an empty cell under each that spans rows, or the cells after it would slip into the wrong columns."""
     spanning: dict[int, tuple[int, int]] = {}  # the last row and the width of each such cell, by its column
     for number, row in enumerate(rows.find_all("tr", recursive=False)):
@@ -121,10 +121,10 @@ def keep_columns(page: BeautifulSoup, rows: Tag) -> None:
             while number <= spanning.get(column, (-1, 0))[0]:
                 cell.insert_before(page.new_tag("td", colspan=str(width := spanning[column][1])))
                 column += width
-            spanning[column] = (number + read_cell_span(cell, "rowspan") - 1, read_cell_span(cell, "colspan"))
-            column += read_cell_span(cell, "colspan")
+            spanning[column] = (number + _read_cell_span(cell, "rowspan") - 1, _read_cell_span(cell, "colspan"))
+            column += _read_cell_span(cell, "colspan")
 
 
-def read_cell_span(cell: Tag, name: str) -> int:
+def _read_cell_span(cell: Tag, name: str) -> int:
     size = str(cell.get(name, ""))
     return max(int(size), 1) if size.isdecimal() and len(size) < 4 else 1

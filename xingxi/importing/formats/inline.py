@@ -21,14 +21,14 @@ def struck(text: str) -> str:
 
 
 def superscript(text: str) -> str:
-    return LINE.sub(lambda line: shifted(line[0], RAISED, "^"), text)
+    return LINE.sub(lambda line: _shifted(line[0], RAISED, "^"), text)
 
 
 def subscript(text: str) -> str:
-    return LINE.sub(lambda line: shifted(line[0], LOWERED, "_"), text)
+    return LINE.sub(lambda line: _shifted(line[0], LOWERED, "_"), text)
 
 
-def shifted(text: str, characters: dict[str, str], sign: str) -> str:
+def _shifted(text: str, characters: dict[str, str], sign: str) -> str:
     if set(text) <= characters.keys():
         return "".join(characters[character] for character in text)
     return text if SAME_ON_THE_LINE.fullmatch(text) else f"{sign}({text})"

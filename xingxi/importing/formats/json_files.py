@@ -34,18 +34,18 @@ ENTRY_KEYS = (*CONVERSATION_KEYS, *claude_extras.MEMORY_KEYS, *claude_extras.PRO
 def parse(file: InputFile) -> Iterator[ImportItem]:
     if file.size > limits.EXPORT_BYTES:
         raise RefusedError(_("The export is over the limit of 2 GB."))
-    with io.BytesIO(as_utf8(file)) if file.size <= SMALL else file.open() as stream:
-        yield from parse_lines(file, stream) if is_line_delimited(file, stream) else parse_export(file, stream)
+    with io.BytesIO(_as_utf8(file)) if file.size <= SMALL else file.open() as stream:
+        yield from _parse_lines(file, stream) if _is_line_delimited(file, stream) else _parse_export(file, stream)
 
 
-def as_utf8(file: InputFile) -> bytes:
+def _as_utf8(file: InputFile) -> bytes:
     """A log that was cut inside a character is left as it is, so that only that line is lost."""
-    if file.name.suffix.lower() == ".jsonl" and is_utf8_lines(lines := file.read().splitlines()):
+    if file.name.suffix.lower() == ".jsonl" and _is_utf8_lines(lines := file.read().splitlines()):
         return b"\n".join(lines).removeprefix(codecs.BOM_UTF8)
     return file.text().encode()
 
 
-def is_utf8_lines(lines: list[bytes]) -> bool:
+def _is_utf8_lines(lines: list[bytes]) -> bool:
     """Whether most of the whole lines that go beyond ASCII are UTF-8."""
     if lines and b"\0" in lines[0][:4]:  # UTF-16
         return False
@@ -53,7 +53,7 @@ def is_utf8_lines(lines: list[bytes]) -> bool:
     return 2 * sum(line.decode(errors="ignore").encode() == line for line in telling) >= len(telling)
 
 
-def is_line_delimited(file: InputFile, stream: IO[bytes]) -> bool:
+def _is_line_delimited(file: InputFile, stream: IO[bytes]) -> bool:
     head = stream.read(200)
     stream.seek(0)
     return file.name.suffix.lower() == ".jsonl" or b"".join(head.split()).startswith(
@@ -61,18 +61,18 @@ def is_line_delimited(file: InputFile, stream: IO[bytes]) -> bool:
     )
 
 
-def parse_lines(file: InputFile, stream: IO[bytes]) -> Iterator[ImportItem]:
+def _parse_lines(file: InputFile, stream: IO[bytes]) -> Iterator[ImportItem]:
     damaged: list[str] = []
-    lines = read_objects(stream, damaged)
+    lines = _read_objects(stream, damaged)
     first = next(lines, {})
-    yield from choose_parser(first)(file, chain([first], lines))
+    yield from _choose_parser(first)(file, chain([first], lines))
     if damaged:
         yield Skip(
             _("line %(number)s") % {"number": limits.shorten(", ".join(damaged), 80)}, _("It is not valid JSON.")
         )
 
 
-def choose_parser(first: Json) -> Callable[[InputFile, Iterable[Json]], Iterator[ImportItem]]:
+def _choose_parser(first: Json) -> Callable[[InputFile, Iterable[Json]], Iterator[ImportItem]]:
     if first.get("type") in ("entity", "relation"):
         return mcp_memory.parse
     if codex.is_line(first):
@@ -80,7 +80,7 @@ def choose_parser(first: Json) -> Callable[[InputFile, Iterable[Json]], Iterator
     return gemini.parse if gemini.is_line(first) else claude_code.parse
 
 
-def read_objects(stream: IO[bytes], damaged: list[str]) -> Iterator[Json]:
+def _read_objects(stream: IO[bytes], damaged: list[str]) -> Iterator[Json]:
     for number, line in enumerate(stream, 1):
         try:
             if line.strip():
@@ -89,15 +89,15 @@ def read_objects(stream: IO[bytes], damaged: list[str]) -> Iterator[Json]:
             damaged.append(str(number))
 
 
-def parse_export(file: InputFile, stream: IO[bytes]) -> Iterator[ImportItem]:
+def _parse_export(file: InputFile, stream: IO[bytes]) -> Iterator[ImportItem]:
     claude_extras.refuse_manifest(file.name.name, stream.read(CHUNK))
     stream.seek(0)
     try:
-        prefix = find_prefix(stream)
+        prefix = _find_prefix(stream)
         stream.seek(0)
         for number, entry in enumerate(ijson.items(DepthLimited(stream), prefix, use_float=True), 1):
             try:
-                yield from read_items(file, entry)
+                yield from _read_items(file, entry)
             except MALFORMED:
                 yield Skip(f"#{number}", _("It is not a conversation in a known form."))
     except (ijson.JSONError, UnicodeDecodeError) as error:
@@ -143,7 +143,7 @@ class DepthLimited:
         return chunk
 
 
-def find_prefix(stream: IO[bytes]) -> str:
+def _find_prefix(stream: IO[bytes]) -> str:
     """Where the conversations are: in an array, under a wrapper, or the whole object."""
     for prefix, event, value in ijson.parse(DepthLimited(stream), use_float=True):
         if (prefix, event) == ("", "start_array"):
@@ -153,17 +153,17 @@ def find_prefix(stream: IO[bytes]) -> str:
     raise AppError(_("It is not a ChatGPT, Claude or DeepSeek export."))
 
 
-def read_items(file: InputFile, entry: Json) -> Iterable[ImportItem]:
+def _read_items(file: InputFile, entry: Json) -> Iterable[ImportItem]:
     if "sessionId" in entry and "messages" in entry:
         return gemini.parse(file, [entry])
     if "sessionId" in entry and "messageId" in entry:
         raise AppError(_("This is Gemini CLI's list of prompts. The conversations are in the chats folder beside it."))
     if "email_address" in entry:
         raise AppError(_("It holds only the account's details, which are not imported."))
-    return claude_extras.parse(entry) if claude_extras.is_extra(entry) else [read_conversation(entry)]
+    return claude_extras.parse(entry) if claude_extras.is_extra(entry) else [_read_conversation(entry)]
 
 
-def read_conversation(entry: Json) -> ImportItem:
+def _read_conversation(entry: Json) -> ImportItem:
     if "chat_messages" in entry:
         return claude.parse(entry)
     if deepseek.is_session(entry):

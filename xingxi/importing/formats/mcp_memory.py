@@ -21,12 +21,14 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
         try:
             if line["type"] == "relation":
                 links[
-                    Link(read_name(line["from"]), read_name(line["to"]), read_name(line["relationType"], limits.LABEL))
+                    Link(
+                        _read_name(line["from"]), _read_name(line["to"]), _read_name(line["relationType"], limits.LABEL)
+                    )
                 ] = None
                 continue
-            name = read_name(line["name"])
+            name = _read_name(line["name"])
             observations = [f"- {' '.join(text.split())}" for text in line.get("observations") or () if text.strip()]
-            heading = [] if entities[name] else [f"{name} ({read_name(line.get('entityType') or 'entity')})"]
+            heading = [] if entities[name] else [f"{name} ({_read_name(line.get('entityType') or 'entity')})"]
             entities[name] |= dict.fromkeys([*heading, *observations])
         except MALFORMED:
             yield Skip(f"#{number}", _("It is not an entity or a relation."))
@@ -39,7 +41,7 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
             yield Skip(f"{link.source} → {link.target}", _("The relation does not join two of the file's entities."))
 
 
-def read_name(value: Any, limit: int = limits.TITLE) -> str:
+def _read_name(value: Any, limit: int = limits.TITLE) -> str:
     if not value.strip():
         raise ValueError("blank name")
     return limits.shorten(limits.make_storable(value), limit)

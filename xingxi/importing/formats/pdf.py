@@ -21,7 +21,7 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 def parse(file: InputFile) -> Iterator[ImportItem]:
     texts, sections, length = [], [], 0
     unread: dict[GapKind, list[str]] = {}
-    for number, text in enumerate(read_pages(file.read()), 1):
+    for number, text in enumerate(_read_pages(file.read()), 1):
         if not text or MARK in text:
             unread.setdefault(GapKind.FONT if text else GapKind.BLANK, []).append(str(number))
         if text:
@@ -37,7 +37,7 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
     yield from with_skips(document(file, "".join(texts), sections=sections, gaps=gaps))
 
 
-def read_pages(data: bytes) -> Iterator[str]:
+def _read_pages(data: bytes) -> Iterator[str]:
     with library_errors():
         try:
             yield from map(decoded_text, PdfReader(io.BytesIO(data)).pages)

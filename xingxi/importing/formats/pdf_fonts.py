@@ -30,14 +30,14 @@ def decoded_text(page: PageObject) -> str:
     text = page.extract_text(visitor_text=lambda piece, _cm, _tm, font, _size: shown.append((piece, font)))
     fonts = {id(font): font for _piece, font in shown if font}
     characters = list(text)
-    for key, pieces in pieces_by_font(text, shown).items():
-        if key in fonts and not decodes(fonts[key], "".join(text[start:end] for start, end in pieces)):
+    for key, pieces in _pieces_by_font(text, shown).items():
+        if key in fonts and not _decodes(fonts[key], "".join(text[start:end] for start, end in pieces)):
             for start, end in pieces:
                 characters[start:end] = WORDS.sub(lambda word: MARK * len(word[0]), text[start:end])
     return MARKS.sub(MARK, STRAY.sub(MARK, "".join(characters))).strip()
 
 
-def pieces_by_font(text: str, shown: list[tuple[str, Any]]) -> dict[int, list[Piece]]:
+def _pieces_by_font(text: str, shown: list[tuple[str, Any]]) -> dict[int, list[Piece]]:
     pieces, end = defaultdict(list), 0
     for piece, font in shown:
         if (start := text.find(piece, end, end + len(piece) + SEPARATOR)) >= 0:
@@ -46,7 +46,7 @@ def pieces_by_font(text: str, shown: list[tuple[str, Any]]) -> dict[int, list[Pi
     return pieces
 
 
-def decodes(font: Any, text: str) -> bool:
+def _decodes(font: Any, text: str) -> bool:
     encoding = font["/Encoding"] if "/Encoding" in font else None  # noqa: SIM401 (`get` does not follow a reference)
     if encoding in ("/Identity-H", "/Identity-V") and "/ToUnicode" not in font:
         return False

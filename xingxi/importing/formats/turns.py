@@ -24,7 +24,7 @@ RawTurn = tuple[Any, str, str, Any]
 MILLISECONDS_FROM = 1e11
 
 
-def read_time(value: Any) -> datetime | None:
+def _read_time(value: Any) -> datetime | None:
     with suppress(ValueError, TypeError, OverflowError, OSError):
         seconds = float(value)
         time = datetime.fromtimestamp(seconds / 1000 if seconds > MILLISECONDS_FROM else seconds, UTC)
@@ -51,7 +51,7 @@ def visible_nodes(mapping: Json, leaf: Any, time_key: str) -> list[tuple[str, Js
     messages = {key: node.get("message") or {} for key, node in mapping.items()}
     if leaf not in mapping:
         never = datetime.min.replace(tzinfo=UTC)
-        mapping = dict(sorted(mapping.items(), key=lambda item: read_time(messages[item[0]].get(time_key)) or never))
+        mapping = dict(sorted(mapping.items(), key=lambda item: _read_time(messages[item[0]].get(time_key)) or never))
     # A missing parent can still be known from its list of children.
     listed = {child: key for key, node in mapping.items() for child in node.get("children") or ()}
     parents = {key: node.get("parent") or listed.get(key) for key, node in mapping.items()}
@@ -63,14 +63,14 @@ def conversation(service: str, original_id: Any, title: Any, started: Any, raw: 
 
     A turn with no time takes that of the one before. A conversation with no id is known by how it began.
     """
-    said = [(turn_id, role, text.strip(), read_time(at)) for turn_id, role, text, at in raw if text.strip()]
-    at = read_time(started) or next((at for *_rest, at in said if at), None) or timezone.now()
+    said = [(turn_id, role, text.strip(), _read_time(at)) for turn_id, role, text, at in raw if text.strip()]
+    at = _read_time(started) or next((at for *_rest, at in said if at), None) or timezone.now()
     turns = {}
     for position, (turn_id, role, text, own_time) in enumerate(said):
         at = own_time or at
         key = limits.make_storable(str(turn_id or position))[: limits.REFERENCE]
         turns[key] = Turn(key, role, limits.make_storable(text), at, has_own_id=bool(turn_id))
-    opening = repr((read_time(started), [turn.text for turn in turns.values()][:1]))
+    opening = repr((_read_time(started), [turn.text for turn in turns.values()][:1]))
     identity = f"{service} {original_id or hashlib.sha256(opening.encode()).hexdigest()[:16]}"
     return Conversation(limits.make_storable(identity), limits.make_storable(str(title or "")), list(turns.values()))
 
@@ -80,7 +80,7 @@ def attachments(owner: str, raw: Iterable[tuple[Any, Any, Any]]) -> list[Documen
     return [
         Document(
             limits.make_storable(f"{owner}/{key}"),
-            choose_title(limits.make_storable(str(name or "")), body),
+            _choose_title(limits.make_storable(str(name or "")), body),
             body,
             channel=Source.Channel.ATTACHMENT,
         )
@@ -89,6 +89,6 @@ def attachments(owner: str, raw: Iterable[tuple[Any, Any, Any]]) -> list[Documen
     ]
 
 
-def choose_title(name: str, body: str) -> str:
+def _choose_title(name: str, body: str) -> str:
     """A paste has no name. Its first line is masked before it is cut, since half a credential is not recognised."""
     return limits.shorten(name, limits.TITLE) or limits.derive_title(credentials.mask(body.partition("\n")[0])[0])

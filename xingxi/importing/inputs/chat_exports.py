@@ -40,16 +40,16 @@ class ChatExports:
         """The identity of an upload's conversation, or "" if none names it. It is None for any other file."""
         if not self.uploads:
             return None
-        place = locate_export(path)
+        place = _locate_export(path)
         return next((self.uploads[each] for each in (place, *place.parents) if each in self.uploads), None)
 
     def arrange(self, files: Sequence[InputFile], *, is_zip: bool = False) -> Iterator[InputFile]:
         """The files that are worth reading. Uploads come last, when the conversations have told of them."""
-        roots = {locate_export(file.path).parent for file in files if marks_export(file)}
-        furnished = {locate_export(file.path).parent for file in files if file.name.name in COMPANIONS} & roots
+        roots = {_locate_export(file.path).parent for file in files if _marks_export(file)}
+        furnished = {_locate_export(file.path).parent for file in files if file.name.name in COMPANIONS} & roots
         uploads = []
         for file in files:
-            place = locate_export(file.path)
+            place = _locate_export(file.path)
             if place.name in COMPANIONS and place.parent in roots:
                 continue
             # A folder, or a zip that the owner made, can hold their notes as well as an export.
@@ -63,17 +63,17 @@ class ChatExports:
                 yield file
         for file, upload_id in uploads:
             identity, name = self.mentions.get(upload_id, ("", ""))
-            self.uploads[locate_export(file.path)] = identity
+            self.uploads[_locate_export(file.path)] = identity
             # Newer exports call every upload ID.dat, and only its conversation has its name and kind.
             named = replace(file, path=f"{file.path}/{name}") if name and file.name.suffix == ".dat" else file
             yield replace(named, is_attached=named.name.suffix != ".dat")
 
 
-def locate_export(path: str) -> PurePosixPath:
+def _locate_export(path: str) -> PurePosixPath:
     return PurePosixPath(path.replace("\\", "/"))
 
 
-def marks_export(file: InputFile) -> bool:
+def _marks_export(file: InputFile) -> bool:
     if CONVERSATIONS.fullmatch(file.name.name):
         # A file that cannot be read is reported when it is parsed.
         with suppress(AppError, OSError), library_errors(), file.open() as stream:

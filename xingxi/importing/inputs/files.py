@@ -73,10 +73,10 @@ class InputFile:
             return stream.read()
 
     def text(self) -> str:
-        return limits.make_storable(normalize_newlines(decode(self.read(), self.encoding, self.on_guess)))
+        return limits.make_storable(normalize_newlines(_decode(self.read(), self.encoding, self.on_guess)))
 
 
-def decode(data: bytes, named: str = "", on_guess: Callable[[str], None] = lambda _encoding: None) -> str:
+def _decode(data: bytes, named: str = "", on_guess: Callable[[str], None] = lambda _encoding: None) -> str:
     """Turn bytes into text. A named encoding takes the place of a guess, so that a folder may also hold UTF-8.
 
     It uses chardet, because charset-normalizer misreads some valid UTF-8 and short Chinese.

@@ -19,7 +19,7 @@ from xingxi.importing.inputs.files import is_hidden
 def add(space: Space, typed_path: str, *, actor: Actor = OWNER) -> SyncedFolder:
     roles.check_by_hand(actor)
     roles.require_administrator()
-    path = readable_folder(typed_path)
+    path = _readable_folder(typed_path)
     data = data_folder().path
     if path.is_relative_to(data) or (data.is_relative_to(path) and not is_hidden(data.relative_to(path).parts)):
         raise AppError(_("That folder holds Xingxi's own data. Choose the one that holds your notes."))
@@ -30,7 +30,7 @@ def add(space: Space, typed_path: str, *, actor: Actor = OWNER) -> SyncedFolder:
         return space.synced_folders.create(path=str(path), language=translation.get_language())
 
 
-def readable_folder(typed_path: str) -> Path:
+def _readable_folder(typed_path: str) -> Path:
     # A file manager's "copy as path" adds quotes.
     text = limits.check_text(typed_path.strip().strip("\"'"), _("The folder"), limits.QUERY)
     try:

@@ -102,7 +102,7 @@ class Follower:
         except Exception as error:
             logger.error("Keeping a folder in step failed: %s", error, exc_info=not is_storage_fault(error))
             with suppress(DatabaseError, OSError):  # It may be the database that failed.
-                self.note(state=State.FAILED, error=explain_error(error))
+                self.note(state=State.FAILED, error=_explain_error(error))
 
     def sync(self, batch: Batch, watcher: Watcher, *, is_first: bool) -> None:
         from xingxi.importing.run import Import  # The parsers are slow to import.
@@ -115,13 +115,13 @@ class Follower:
         if is_first and report.changes_anything:
             history.record(self.folder.space, [self.root.name], importer.options, report, Job.Status.DONE)
         read = {file.path for file in batch.files}
-        earlier = [skip for skip in self.skipped if read.isdisjoint(list_named_files(skip))]
+        earlier = [skip for skip in self.skipped if read.isdisjoint(_list_named_files(skip))]
         present = [
-            skip for skip in earlier + report.skipped if not watcher.stamps.keys().isdisjoint(list_named_files(skip))
+            skip for skip in earlier + report.skipped if not watcher.stamps.keys().isdisjoint(_list_named_files(skip))
         ]
         self.skipped = present[: history.PATHS_KEPT]
         state = State.IN_STEP if files or is_available(self.root) else State.UNAVAILABLE
-        self.note(state=state, error=watcher.trouble, skipped=self.skipped, **summarise_report(report))
+        self.note(state=state, error=watcher.trouble, skipped=self.skipped, **_summarise_report(report))
 
     def progress(self, done: int, total: int) -> None:
         if self.stop.is_set():
@@ -136,17 +136,17 @@ class Follower:
         self.noted_at = time.monotonic()
 
 
-def list_named_files(skip: dict[str, str]) -> list[str]:
+def _list_named_files(skip: dict[str, str]) -> list[str]:
     """The paths that a skipped item's file may have."""
     return [skip["path"][: end.start()] for end in END_OF_FILE.finditer(skip["path"])]
 
 
-def summarise_report(report: Report) -> dict[str, Any]:
+def _summarise_report(report: Report) -> dict[str, Any]:
     counts = {name: count for name, count in asdict(report).items() if name in LABELS and name != "unchanged"}
     return {"result": counts, "result_at": timezone.now()} if report.changes_anything else {}
 
 
-def explain_error(error: Exception) -> str:
+def _explain_error(error: Exception) -> str:
     if is_storage_fault(error):
         return str(storage_error(error))
     if isinstance(error, AppError | OSError):

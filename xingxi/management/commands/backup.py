@@ -41,18 +41,18 @@ class Command(ProductCommand):
         elif options["action"] == "verify":
             contents = backups.verify(options["file"])
             lines = [f"The backup is whole. Spaces: {', '.join(contents.spaces)}", contents.summary]
-            self.report(options, {"ok": True, **describe(contents)}, lines)
+            self.report(options, {"ok": True, **_describe(contents)}, lines)
         elif options["action"] == "restore":
             folder = options["to"].expanduser().resolve()
             contents = backups.restore(options["file"], folder)
             data = {"path": str(folder), "database": "postgresql" if backups.restores_to_postgres() else "sqlite"}
-            self.report(options, data | describe(contents), restore_steps.list_steps(contents, folder))
+            self.report(options, data | _describe(contents), restore_steps.list_steps(contents, folder))
         else:
             path = str(backups.create(data_folder(), with_credentials=options.get("with_credentials", False)))
             self.report(options, {"path": path}, [path])
 
 
-def describe(contents: backups.Contents) -> dict[str, Any]:
+def _describe(contents: backups.Contents) -> dict[str, Any]:
     return {
         "createdAt": iso(contents.taken_at),
         "spaces": contents.spaces,

@@ -51,13 +51,13 @@ class Command(ProductCommand):
         space, paths = resolve_space(options["space"]), resolved(path for path in options["paths"] if path != STDIN)
         encoding = check_encoding(options["encoding"])
         chosen = Options(options["dry_run"], not options["keep_credentials"], options["restore_deleted"], encoding)
-        piped = piped_text(options)
+        piped = _piped_text(options)
         mirrored = [path for path in paths if options["sync"] and path.is_dir()]
         batches = Watcher(paths).batches() if options["watch"] else iter([Batch(list(walk_files(paths)))])
         importer, first = Import(space, chosen, mirrored, paths), next(batches)
         self.warn(first.trouble)
         try:
-            self.run(importer, piped + marked(first.files, paths), options)
+            self.run(importer, piped + _marked(first.files, paths), options)
         except KeyboardInterrupt:
             self.conclude(importer, options, Job.Status.CANCELLED)
             raise
@@ -66,7 +66,7 @@ class Command(ProductCommand):
             self.warn(batch.trouble)
             changed = mirrored if batch.names_changed else []
             later = Import(space, replace(chosen, restore_deleted=False), changed, paths)
-            files = marked(unread(space, batch.files), paths)
+            files = _marked(unread(space, batch.files), paths)
             report = self.run(later, files, options)
             if files or report.changes_anything or report.skipped:
                 self.show(report, options)
@@ -78,7 +78,7 @@ class Command(ProductCommand):
             self.stderr.write(trouble)
 
     def run(self, importer: Import, files: list[InputFile], options: dict[str, Any]) -> Report:
-        return self.retry_while_busy(lambda: run_with_progress(importer, files), options)
+        return self.retry_while_busy(lambda: _run_with_progress(importer, files), options)
 
     def retry_while_busy(self, work: Callable[[], T], options: dict[str, Any]) -> T:
         """With --watch, try again for as long as the database is busy. An import can always be repeated."""
@@ -111,17 +111,17 @@ class Command(ProductCommand):
         for reason, paths in paths_by("reason", report.skipped).items():
             is_alone = len(paths) == 1
             lines += [f"Skipped {paths[0]}: {reason}"] if is_alone else [f"Skipped {len(paths):,}: {reason}"]
-            lines += [] if is_alone else indented(paths, most)
+            lines += [] if is_alone else _indented(paths, most)
         for encoding, paths in paths_by("encoding", report.guessed).items():
-            lines += [f"Read as {encoding}, a guess. If it is wrong, import again with --encoding:", *indented(paths)]
+            lines += [f"Read as {encoding}, a guess. If it is wrong, import again with --encoding:", *_indented(paths)]
         lines += [f"Moved {move['from']} to {move['to']}" for move in report.moving]
         lines += [f"Gone {path}" for path in report.retiring]
         counts = [f"  {name}: {count:,}" for name, count in report.counts]
-        self.report(options, asdict(report), [*lines, prefix + format_heading(report, options["dry_run"]), *counts])
+        self.report(options, asdict(report), [*lines, prefix + _format_heading(report, options["dry_run"]), *counts])
         self.stdout.flush()
 
 
-def piped_text(options: dict[str, Any]) -> list[InputFile]:
+def _piped_text(options: dict[str, Any]) -> list[InputFile]:
     if (STDIN in options["paths"]) != bool(options["title"]):
         raise AppError("Text on stdin needs a title, and only it takes one: import - --title TITLE")
     if options["title"] and options["watch"]:
@@ -129,18 +129,18 @@ def piped_text(options: dict[str, Any]) -> list[InputFile]:
     return [from_stream(sys.stdin.buffer, options["title"])] if options["title"] else []
 
 
-def marked(files: list[InputFile], paths: list[Path]) -> list[InputFile]:
+def _marked(files: list[InputFile], paths: list[Path]) -> list[InputFile]:
     """The files, with those marked that were named outright."""
     named = set(paths)
     return [replace(file, is_named=True) if file.location in named else file for file in files]
 
 
-def indented(paths: list[str], most: int | None = None) -> list[str]:
+def _indented(paths: list[str], most: int | None = None) -> list[str]:
     shown = [f"  {path}" for path in paths[:most]]
     return [*shown, f"  and {more:,} more, which -v 2 lists"] if (more := len(paths) - len(shown)) else shown
 
 
-def format_heading(report: Report, is_preview: bool) -> str:
+def _format_heading(report: Report, is_preview: bool) -> str:
     if report.moved or report.gone or report.returned:
         return "Would change:" if is_preview else "Changed:"
     if report.adds_anything:
@@ -148,7 +148,7 @@ def format_heading(report: Report, is_preview: bool) -> str:
     return "Nothing new."
 
 
-def run_with_progress(importer: Import, files: list[InputFile]) -> Report:
+def _run_with_progress(importer: Import, files: list[InputFile]) -> Report:
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading", total=len(files))

@@ -26,7 +26,7 @@ class Command(ProductCommand):
         parser.add_argument("--space", help="the default space, and the only one visible")
         add_user_option(parser)
         parser.add_argument(
-            "--tools", type=parse_groups, default=[], metavar="GROUP,...", help=f"of {', '.join(GROUPS)}"
+            "--tools", type=_parse_groups, default=[], metavar="GROUP,...", help=f"of {', '.join(GROUPS)}"
         )
         parser.add_argument("--print-config", action="store_true", help="print a client configuration, and stop")
         add_server_options(parser)
@@ -43,7 +43,7 @@ class Command(ProductCommand):
         if is_remote(options):
             self.serve_bridge(options)
             return
-        space = None if self.upgrade else choose_space(options)
+        space = None if self.upgrade else _choose_space(options)
         if options["print_config"]:
             self.print_config(configuration.build_server_entry(space, options["tools"], options["user"]))
             return
@@ -53,7 +53,7 @@ class Command(ProductCommand):
         background.stop_at_signals()
         if not self.upgrade:
             background.start_threads()
-        only = THREADS.submit(upgrade_and_choose_space, self.upgrade, options) if self.upgrade else space
+        only = THREADS.submit(_upgrade_and_choose_space, self.upgrade, options) if self.upgrade else space
         whose = partial(people.for_command, options["user"])
         server = build_server(only, options["tools"] or GROUPS, whose=whose, is_local=True)
         asyncio.run(serve_stdio(server))
@@ -75,19 +75,19 @@ class Command(ProductCommand):
         self.write_json({"mcpServers": {"xingxi": entry}}, indent=2)
 
 
-def choose_space(options: dict[str, Any]) -> Space | None:
+def _choose_space(options: dict[str, Any]) -> Space | None:
     with acting_as(people.for_command(options["user"])):
         name = os.environ.get("XINGXI_SPACE") if options["space"] is None else options["space"]
         return resolve_space(name) if name else None
 
 
-def upgrade_and_choose_space(upgrade: Callable[[], None], options: dict[str, Any]) -> Space | None:
+def _upgrade_and_choose_space(upgrade: Callable[[], None], options: dict[str, Any]) -> Space | None:
     upgrade()
     background.start_threads()
-    return choose_space(options)
+    return _choose_space(options)
 
 
-def parse_groups(text: str) -> list[str]:
+def _parse_groups(text: str) -> list[str]:
     names = [name.strip().lower() for name in text.split(",") if name.strip()]
     if not set(names) <= set(GROUPS):
         raise ArgumentTypeError(f"the groups are {', '.join(GROUPS)}")

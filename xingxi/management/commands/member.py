@@ -43,19 +43,19 @@ class Command(ProductCommand):
                 earlier = members.find_role(space, user)
                 member = members.set_role(space, user, Role(options["role"]))
                 instead = f", and no longer {earlier}" if earlier not in (None, member.role) else ""
-                self.report(options, describe(member), [f"{user.username} is now {member.role} in {space}{instead}."])
+                self.report(options, _describe(member), [f"{user.username} is now {member.role} in {space}{instead}."])
             case "remove":
                 members.remove(space, user := people.user_named(options["name"]))
                 self.report(options, {"name": user.username}, [f"Removed {user.username} from {space}."])
             case _:
                 everyone = members.list_members(space)
-                lines = list(map(format_member, everyone)) or ["This space has no members."]
-                self.report(options, {"members": list(map(describe, everyone))}, lines)
+                lines = list(map(_format_member, everyone)) or ["This space has no members."]
+                self.report(options, {"members": list(map(_describe, everyone))}, lines)
 
 
-def describe(member: Membership) -> dict[str, Any]:
+def _describe(member: Membership) -> dict[str, Any]:
     return {"name": member.user.username, "role": str(member.role), "active": member.user.is_active}
 
 
-def format_member(member: Membership) -> str:
+def _format_member(member: Membership) -> str:
     return f"{member.user.username:20}  {member.role}{'' if member.user.is_active else ', disabled'}"

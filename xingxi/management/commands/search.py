@@ -64,11 +64,11 @@ class Command(ProductCommand):
         changes = deduplicate_changes([*(each for item in found.items for each in item.changes), *found.changes])
         lines = [f"[change] {each.meaning}\n    {shorten(each.body, EXCERPT)}" for each in changes]
         self.report(
-            options, None, [*lines, *(describe_item(item, query) for item in found.items)] or ["Nothing found."]
+            options, None, [*lines, *(_describe_item(item, query) for item in found.items)] or ["Nothing found."]
         )
 
 
-def describe_item(item: RecallItem, query: str) -> str:
+def _describe_item(item: RecallItem, query: str) -> str:
     speaker = f"of the {item.record.summary_item.role}'s words" if item.record.kind == Record.Kind.SUMMARY_ITEM else ""
     labels = [f"{LABELS[item.record.kind]} {speaker}".strip(), iso(item.record.at)[:10], item.repository]
     texts = [shorten(cut_excerpt(item.hit.text, query, EXCERPT), EXCERPT), item.warning]

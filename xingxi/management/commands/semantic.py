@@ -41,7 +41,7 @@ class Command(ProductCommand):
         self.report(options, status, list(filter(None, lines)))
 
     def enable(self, model: str, folder: str) -> None:
-        with progress_bar(DownloadColumn()) as bar:
+        with _progress_bar(DownloadColumn()) as bar:
             task = bar.add_task("Getting the model", total=None)
             indexer.enable(
                 model, folder, report=lambda done, total: bar.update(task, completed=done, total=total or None)
@@ -49,7 +49,7 @@ class Command(ProductCommand):
 
     def fill(self) -> None:
         status = state.get_status()
-        with progress_bar() as bar:
+        with _progress_bar() as bar:
             task = bar.add_task(
                 "Embedding", total=status["passages"], completed=status["embedded"] - status["unchecked"]
             )
@@ -57,7 +57,7 @@ class Command(ProductCommand):
                 bar.advance(task, count)
 
 
-def progress_bar(*more: ProgressColumn) -> Progress:
+def _progress_bar(*more: ProgressColumn) -> Progress:
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), *more)
     return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)

@@ -45,7 +45,7 @@ class Command(ProductCommand):
 
         from xingxi.asgi import application
 
-        check_free(host, port)
+        _check_free(host, port)
         purge_deleted_spaces()
         adoption.adopt_remaining()
         uploads.discard_abandoned()
@@ -70,7 +70,7 @@ class Command(ProductCommand):
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
 
-def check_free(host: str, port: int) -> None:
+def _check_free(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:

@@ -44,7 +44,7 @@ class Command(ProductCommand):
     def handle(self, *_args: Any, **options: Any) -> None:
         if options["action"] == "create":
             space = create_space(options["name"], options["kind"], options["description"])
-            self.report(options, describe(space), [f"Created {space.name} ({space.uuid})."])
+            self.report(options, _describe(space), [f"Created {space.name} ({space.uuid})."])
             return
         if options["action"] == "export":
             self.export_file(options)
@@ -54,7 +54,7 @@ class Command(ProductCommand):
             return
         spaces = Space.objects.all()
         lines = [f"{space.uuid}  {space.kind:9}  {space.name}" for space in spaces]
-        self.report(options, {"spaces": list(map(describe, spaces))}, lines or ["There are no spaces yet."])
+        self.report(options, {"spaces": list(map(_describe, spaces))}, lines or ["There are no spaces yet."])
 
     def export_file(self, options: dict[str, Any]) -> None:
         from xingxi.transfer.spacefile import exporter
@@ -62,7 +62,7 @@ class Command(ProductCommand):
         space, path = owned_space(options["space"]), options["to"].expanduser().absolute()
         with new_private_file(path) as file:
             exporter.write(space, file)
-        self.report(options, describe(space) | {"path": str(path)}, [f"Exported {space.name} to {path}."])
+        self.report(options, _describe(space) | {"path": str(path)}, [f"Exported {space.name} to {path}."])
 
     def import_file(self, options: dict[str, Any]) -> None:
         from xingxi.transfer import formats
@@ -71,26 +71,26 @@ class Command(ProductCommand):
         file = formats.read(options["file"].expanduser().resolve())
         arrivals = import_spaces(file, only=options["space"], name=options["name"])
         spaces = [
-            describe(each.space) | {"added": each.is_new, **each.counts, "notes": list(map(asdict, each.notes))}
+            _describe(each.space) | {"added": each.is_new, **each.counts, "notes": list(map(asdict, each.notes))}
             for each in arrivals
         ]
-        lines = [line for each in arrivals for line in format_arrival(each)] + list(map(format_note, file.notes))
+        lines = [line for each in arrivals for line in _format_arrival(each)] + list(map(_format_note, file.notes))
         self.report(
-            options, describe(arrivals[0].space) | {"spaces": spaces, "notes": list(map(asdict, file.notes))}, lines
+            options, _describe(arrivals[0].space) | {"spaces": spaces, "notes": list(map(asdict, file.notes))}, lines
         )
 
 
-def format_arrival(arrival: "ImportedSpace") -> list[str]:
+def _format_arrival(arrival: "ImportedSpace") -> list[str]:
     space = f"{arrival.space.name} ({arrival.space.uuid})"
     if not arrival.is_new:
         return [f"{space} is here already, and was left as it is. With another --name, it is imported as a copy."]
     counts = [f"  {name}: {count:,}" for name, count in arrival.counts.items() if count]
-    return [f"Imported {space}.", *counts, *(f"  {format_note(note)}" for note in arrival.notes)]
+    return [f"Imported {space}.", *counts, *(f"  {_format_note(note)}" for note in arrival.notes)]
 
 
-def format_note(note: "Note") -> str:
+def _format_note(note: "Note") -> str:
     return f"Note on {note.item}: {note.reason}"
 
 
-def describe(space: Space) -> dict[str, str]:
+def _describe(space: Space) -> dict[str, str]:
     return {"id": str(space.uuid), "name": space.name, "kind": space.kind}

@@ -19,10 +19,10 @@ class Command(ProductCommand):
         space = resolve_space(options["space"])
         made = suggestions.suggest(space)
         lines = [f"{memory.kind:12}{memory.title}" for memory in made]
-        self.report(options, {"proposed": len(made)}, [*lines, outcome(space, len(made))])
+        self.report(options, {"proposed": len(made)}, [*lines, _outcome(space, len(made))])
 
 
-def outcome(space: Space, proposed: int) -> str:
+def _outcome(space: Space, proposed: int) -> str:
     if not space.chat_recall:
         return "Nothing was read, because this space's chat recall is off."
     review = shell.command("review", "list", "--space", space.name)

@@ -44,10 +44,10 @@ class Command(ProductCommand):
                     self.show_link(options, services.make_link(options["name"]))
                 case "disable":
                     user = services.disable(options["name"])
-                    self.report(options, describe(user), [f"Disabled {user.username}."])
+                    self.report(options, _describe(user), [f"Disabled {user.username}."])
                 case "enable":
                     user = services.enable(options["name"])
-                    self.report(options, describe(user), [f"Enabled {user.username}."])
+                    self.report(options, _describe(user), [f"Enabled {user.username}."])
                 case "erase":
                     self.show_erasure(options, erasure.erase(options["name"]))
                 case "allow":
@@ -56,8 +56,8 @@ class Command(ProductCommand):
                     self.show_rights(options, rights.change_rights(options["name"], denied=options["rights"]))
                 case _:
                     users = services.list_accounts()
-                    lines = list(map(format_user, users)) or ["There are no accounts yet."]
-                    self.report(options, {"users": list(map(describe, users))}, lines)
+                    lines = list(map(_format_user, users)) or ["There are no accounts yet."]
+                    self.report(options, {"users": list(map(_describe, users))}, lines)
 
     def show_link(self, options: dict[str, Any], invitation: Invitation) -> None:
         lead = f"{invitation.name} sets a password at this link. It works once, within {invitation.days} days."
@@ -66,7 +66,7 @@ class Command(ProductCommand):
     def show_rights(self, options: dict[str, Any], user: User) -> None:
         held = " and ".join(str(right.label).lower() for right in rights.list_rights(user))
         line = f"{user.username} may {held or 'neither make spaces nor invite new people'}."
-        self.report(options, describe(user), [line])
+        self.report(options, _describe(user), [line])
 
     def show_erasure(self, options: dict[str, Any], erased: erasure.Erased) -> None:
         lines = [f"Erased {erased.name}. What they shared now names “{erased.placeholder}”."]
@@ -77,7 +77,7 @@ class Command(ProductCommand):
         self.report(options, {"name": erased.name, "placeholder": erased.placeholder, "ownerless": ownerless}, lines)
 
 
-def describe(user: User) -> dict[str, Any]:
+def _describe(user: User) -> dict[str, Any]:
     return {
         "name": user.username,
         "admin": user.is_superuser,
@@ -87,7 +87,7 @@ def describe(user: User) -> dict[str, Any]:
     }
 
 
-def format_user(user: User) -> str:
+def _format_user(user: User) -> str:
     granted = [] if user.is_superuser else rights.list_rights(user)
     notes = {
         "administrator": user.is_superuser,

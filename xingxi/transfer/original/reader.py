@@ -76,7 +76,7 @@ class SpaceReader:
 
     def memory(self, row: Fields) -> contents.Memory:
         created = row.time("created_at", self.began)
-        current = read_revision(row, max(row.number("revision", 1), 1), row.time("updated_at", created))
+        current = _read_revision(row, max(row.number("revision", 1), 1), row.time("updated_at", created))
         revisions = {current.number: current}
         # A row is written when its version is replaced, so its time is that of the next version.
         since = created
@@ -88,7 +88,7 @@ class SpaceReader:
             if not isinstance(snapshot, dict) or not 0 < number <= current.number:
                 version.note("Left out: it cannot be read as one of the memory's versions.")
             elif number < current.number:
-                revisions[number] = read_revision(version, number, since)
+                revisions[number] = _read_revision(version, number, since)
             since = version.time("created_at", since)
         return contents.Memory(row.id, created, [revisions[n] for n in sorted(revisions)], row.evidence("sourceId"))
 
@@ -156,7 +156,7 @@ class SpaceReader:
         )
 
 
-def read_revision(row: Fields, number: int, at: datetime) -> Revision:
+def _read_revision(row: Fields, number: int, at: datetime) -> Revision:
     kind = row.choice("kind", Memory.Kind.values, Memory.Kind.CONCEPT.value)
     status = row.choice("status", Status.values, Status.PENDING.value)
     return Revision(number, row.text("title"), row.text("body"), at, kind, status)

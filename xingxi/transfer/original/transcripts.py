@@ -19,7 +19,7 @@ def with_turns(source: Source, sessions: Iterable[Session]) -> Source:
     """A saved conversation with its sections: from its messages if those are still there, or else from its text."""
     body = source.body + GAP  # A change finds a message's text by the gap after it, which our last turn has too.
     for session in sessions:
-        if sections := turns_from(session.messages, body):
+        if sections := _turns_from(session.messages, body):
             return replace(source, body=body, sections=sections, session_id=session.id)
     marks = list(TURN.finditer(source.body))
     spans = pairwise([0, *(mark.start() for mark in marks[1:]), len(source.body)]) if marks else ()
@@ -27,7 +27,7 @@ def with_turns(source: Source, sessions: Iterable[Session]) -> Source:
     return replace(source, sections=[{"start": start, "end": end, "role": ROLES[at[0]]} for at, (start, end) in turns])
 
 
-def turns_from(messages: Sequence[Message], body: str) -> list[dict[str, Any]]:
+def _turns_from(messages: Sequence[Message], body: str) -> list[dict[str, Any]]:
     """The sections of a text, if it is the first of these messages and no more."""
     sections, start = [], 0
     for message in messages:

@@ -27,19 +27,19 @@ class Rule(NamedTuple):
     among: Q = Q()
 
 
-def owned(kinds: list[str], model: type[Model], name: str) -> Iterator[Rule]:
+def _owned(kinds: list[str], model: type[Model], name: str) -> Iterator[Rule]:
     """The records of some kinds, and no others, each have a row of a model."""
     fault = f"a record and its {model._meta.verbose_name} do not match"
     yield Rule(fault, Record, Q(**{f"{name}__isnull": False}), among=Q(kind__in=kinds))
     yield Rule(fault, model, Q(record__kind__in=kinds))
 
 
-def rules() -> Iterator[Rule]:
-    yield from owned([Kind.SOURCE], Source, "source")
-    yield from owned([Kind.MEMORY], Memory, "memory")
-    yield from owned([Kind.CHANGE], Change, "change")
-    yield from owned([Kind.MESSAGE, Kind.ANSWER], Message, "message")
-    yield from owned([Kind.SUMMARY_ITEM], SummaryItem, "summary_item")
+def _rules() -> Iterator[Rule]:
+    yield from _owned([Kind.SOURCE], Source, "source")
+    yield from _owned([Kind.MEMORY], Memory, "memory")
+    yield from _owned([Kind.CHANGE], Change, "change")
+    yield from _owned([Kind.MESSAGE, Kind.ANSWER], Message, "message")
+    yield from _owned([Kind.SUMMARY_ITEM], SummaryItem, "summary_item")
 
     fault = "a row is in the wrong conversation"
     yield Rule(fault, Thread, Q(session__isnull=False))
@@ -85,17 +85,17 @@ def rules() -> Iterator[Rule]:
 
 
 def first_fault(space: Space) -> str | None:
-    for rule in rules():
+    for rule in _rules():
         rows = rule.model._base_manager.filter(rule.among, **{BY_MODEL[rule.model].path_to_space: space})
         # Counted, since the negation of a condition passes over the rows for which it is null.
         if rows.filter(rule.must).count() != rows.count():
             return rule.fault
-    if has_cycle(space.memories.all(), "merged_into") or has_cycle(space.records.all(), "replaced_by"):
+    if _has_cycle(space.memories.all(), "merged_into") or _has_cycle(space.records.all(), "replaced_by"):
         return "some rows take each other's place in a circle"
     return None
 
 
-def has_cycle(rows: QuerySet[Any], pointer: str) -> bool:
+def _has_cycle(rows: QuerySet[Any], pointer: str) -> bool:
     pairs = rows.filter(**{f"{pointer}__isnull": False}).values_list("pk", pointer)
     try:
         TopologicalSorter({key: [following] for key, following in pairs}).prepare()

@@ -77,13 +77,13 @@ class Export:
     def placed_lines(self, table: Table) -> Iterator[tuple[int, Row]]:
         names = [each.attname for each in table.fields]
         for row in self.rows(table, [*names, "private_to_id"] if table is RECORDS else names):
-            yield row[choose_order(table)], self.line(table, row | self.amendments(table, row))
+            yield row[_choose_order(table)], self.line(table, row | self.amendments(table, row))
 
     def rows(self, table: Table, names: list[str]) -> Iterator[Row]:
         rows = table.model._default_manager.filter(table.only, **{table.path_to_space: self.space})
         rows = rows.order_by("record_id", IS_CURRENT, "pk") if table is VERSIONS else rows.order_by("pk")
         stored = rows.values(*{table.key, *names}).iterator(VERSIONS_AT_ONCE if "body" in names else ROWS_AT_ONCE)
-        place = itemgetter(choose_order(table))
+        place = itemgetter(_choose_order(table))
         needed = [
             (each.attname, self.numberings[get_target_table(each)])
             for each in table.references
@@ -112,5 +112,5 @@ class Export:
         }
 
 
-def choose_order(table: Table) -> str:
+def _choose_order(table: Table) -> str:
     return "record_id" if table is VERSIONS else table.key

@@ -17,7 +17,7 @@ RECORDS_AT_ONCE, BATCH = 2_000, 300_000
 
 def index(keys: Sequence[int], order: Iterable[int]) -> None:
     """Index the records with these ascending keys: first those in `order`, then the rest."""
-    waiting = once_each(keys, chain(order, keys))
+    waiting = _once_each(keys, chain(order, keys))
     while some := list(islice(waiting, RECORDS_AT_ONCE)):
         lengths = dict(Record.objects.filter(pk__in=some).values_list("pk", Length("current__body")))
         for batch in in_batches(some, lengths.__getitem__, BATCH):
@@ -27,7 +27,7 @@ def index(keys: Sequence[int], order: Iterable[int]) -> None:
                     writer.add(passages)
 
 
-def once_each(keys: Sequence[int], wanted: Iterable[int]) -> Iterator[int]:
+def _once_each(keys: Sequence[int], wanted: Iterable[int]) -> Iterator[int]:
     is_done = bytearray(len(keys))
     for key in wanted:
         if not is_done[at := bisect_left(keys, key)]:

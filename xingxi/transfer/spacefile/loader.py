@@ -128,7 +128,7 @@ class Loader:
     def settle_ids(self, table: Table, rows: list[Row]) -> None:
         """Keep the file's ids, unless the space is a copy or another space's row has one."""
         ids = {row["uuid"] for row in rows}
-        taken = ids if self.space.uuid != self.file.uuid else present(table.model._base_manager.all(), ids)
+        taken = ids if self.space.uuid != self.file.uuid else _present(table.model._base_manager.all(), ids)
         for row in rows:
             if row["uuid"] in taken:
                 row["uuid"] = self.other_id(row["uuid"])
@@ -137,7 +137,7 @@ class Loader:
         """Let a saved turn name its message's id here, and never a message of another space."""
         given = [as_uuid(row.get("message", "")) for row in sections]
         choices = [(uuid, self.other_id(uuid)) if uuid else () for uuid in given]
-        here = present(self.space.records.all(), {uuid for pair in choices for uuid in pair})
+        here = _present(self.space.records.all(), {uuid for pair in choices for uuid in pair})
         for row, pair in zip(sections, choices, strict=True):
             row["message"] = next((str(uuid) for uuid in pair if uuid in here), "")
 
@@ -145,5 +145,5 @@ class Loader:
         return uuid5(self.space.uuid, str(uuid))
 
 
-def present(rows: Any, ids: Iterable[UUID]) -> set[UUID]:
+def _present(rows: Any, ids: Iterable[UUID]) -> set[UUID]:
     return set(rows.filter(uuid__in=ids).values_list("uuid", flat=True)) if ids else set()

@@ -16,12 +16,12 @@ def find_placeholders(space: Space) -> dict[type[Model], list[Row]]:
     unseen = Change._base_manager.filter(pk__in=retiring).exclude(pk__in=space.changes.values("pk"))
     rows = defaultdict(list)
     for change in unseen.select_related("record", "target__record"):
-        for row in build_rows(change):
+        for row in _build_rows(change):
             rows[type(row)].append(vars(row))
     return rows
 
 
-def build_rows(change: Change) -> Iterator[Model]:
+def _build_rows(change: Change) -> Iterator[Model]:
     """A row that is made up has a negative key, which no stored one has."""
     own, target, at = change.pk, -change.pk, change.created_at
     target_kind = (change.target.details or {}).get("kind", change.target.record.kind)

@@ -54,7 +54,7 @@ class SpaceFile:
 
     def lines(self) -> Iterator[Line]:
         """The rows after the space's own."""
-        return (parsed(self.path, number, text) for number, text in read_rows(self.path) if number > 2)
+        return (_parsed(self.path, number, text) for number, text in _read_rows(self.path) if number > 2)
 
 
 def read(path: Path) -> SpaceFile | None:
@@ -62,22 +62,22 @@ def read(path: Path) -> SpaceFile | None:
     with path.open("rb") as file:
         if file.read(len(GZIP)) != GZIP:
             return None
-    header = as_object(next(read_lines(path), b""))
+    header = _as_object(next(_read_lines(path), b""))
     if header.get("format") != FORMAT:
         return None
     if not isinstance(version := header.get("version"), int):
         raise DamagedError(path, "it has no version")
     if version > VERSION:
         raise AppError(f"{path} is from a newer release. Upgrade Xingxi to import it.")
-    rows = read_rows(path)
-    first = parsed(path, *next(rows, (2, b"")))
+    rows = _read_rows(path)
+    first = _parsed(path, *next(rows, (2, b"")))
     deque(rows, maxlen=0)
     if first.table is not SPACE or "uuid" not in first.values:
         raise DamagedError(path, "it does not begin with a space")
     return SpaceFile(path, first.values)
 
 
-def read_lines(path: Path) -> Iterator[bytes]:
+def _read_lines(path: Path) -> Iterator[bytes]:
     try:
         with gzip.open(path) as file:
             for text in iter(partial(file.readline, LINE_BYTES), b""):
@@ -90,25 +90,25 @@ def read_lines(path: Path) -> Iterator[bytes]:
         raise DamagedError(path, "it cannot be unpacked") from error
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, bytes]]:
+def _read_rows(path: Path) -> Iterator[tuple[int, bytes]]:
     """The numbered lines between the header and the last, which must have counted them."""
     number, last = 0, b""
-    for number, text in enumerate(read_lines(path)):
+    for number, text in enumerate(_read_lines(path)):
         if number > 1:
             yield number, last
         last = text
-    if as_object(last) != {"rows": number - 1}:
+    if _as_object(last) != {"rows": number - 1}:
         raise DamagedError(path, "some of its rows are missing")
 
 
-def as_object(text: bytes) -> Row:
+def _as_object(text: bytes) -> Row:
     try:
         return dict(json.loads(text))
     except (ValueError, TypeError, RecursionError):
         return {}
 
 
-def parsed(path: Path, number: int, text: bytes) -> Line:
+def _parsed(path: Path, number: int, text: bytes) -> Line:
     if rb"\u0000" in text.replace(rb"\\", b""):
         raise DamagedError(path, f"line {number} holds a NUL")
     try:

@@ -40,7 +40,7 @@ PLAIN: dict[type, Any] = {
 }
 
 
-def check_lesson(lesson: Lesson) -> Lesson:
+def _check_lesson(lesson: Lesson) -> Lesson:
     if any(fact.type not in FactType.values for fact in lesson.facts):
         raise ValueError("a fact is of an unknown type")
     if any("contentRef" not in artifact for artifact in lesson.artifacts):
@@ -48,7 +48,7 @@ def check_lesson(lesson: Lesson) -> Lesson:
     return lesson
 
 
-def check_gap(gap: Gap) -> Gap:
+def _check_gap(gap: Gap) -> Gap:
     GapKind(gap.kind)
     return gap
 
@@ -58,13 +58,13 @@ class Details(BaseModel):
 
     kind: str = ""
     has_sections: bool = False
-    lesson: Annotated[Lesson, AfterValidator(check_lesson)] = Lesson()
+    lesson: Annotated[Lesson, AfterValidator(_check_lesson)] = Lesson()
 
 
 # Every JSON field that travels must be here, and must hold no key of a row, since those change on the way.
 SHAPES: dict[str, Any] = {
     "version.details": Details,
-    "source.gaps": list[Annotated[Gap, AfterValidator(check_gap)]],
+    "source.gaps": list[Annotated[Gap, AfterValidator(_check_gap)]],
     "agentrecall.scope": dict[str, str | list[str]],
     "job.result": dict[str, int],
     "reference.retired": list[tuple[NonNegativeInt, NonNegativeInt]],
@@ -75,23 +75,23 @@ SHAPES: dict[str, Any] = {
 @cache
 def lines() -> TypeAdapter[BaseModel]:
     """Validates a line as a row of the table that it names."""
-    rows = tuple(map(row_type, (SPACE, *TABLES)))
+    rows = tuple(map(_row_type, (SPACE, *TABLES)))
     line: Any = Annotated[reduce(or_, rows), Field(discriminator="table")]
     return TypeAdapter(line)
 
 
-def row_type(table: Table) -> type[BaseModel]:
+def _row_type(table: Table) -> type[BaseModel]:
     """A field with a default may be missing, as it is from the files of a release that lacked it."""
     fields: dict[str, Any] = {"table": (Literal[table.name], ...)}
     for each in table.fields:
-        kind, is_optional = choose_type(table, each), each.has_default() or each.blank
+        kind, is_optional = _choose_type(table, each), each.has_default() or each.blank
         fields[each.name] = (kind | None if each.null else kind, None if is_optional else ...)
     if table is RECORDS:
         fields[IS_PRIVATE] = (bool, False)
     return create_model(table.name, __config__=STRICT, **fields)
 
 
-def choose_type(table: Table, field: "models.Field[Any, Any]") -> Any:
+def _choose_type(table: Table, field: "models.Field[Any, Any]") -> Any:
     if field.choices:
         return Literal[(*(value for value, _label in field.flatchoices), *[""] * field.blank)]
     if isinstance(field, models.CharField):
@@ -102,11 +102,11 @@ def choose_type(table: Table, field: "models.Field[Any, Any]") -> Any:
     if isinstance(field, models.JSONField):
         value: Any = (SHAPES[f"{table.name}.{field.name}"], ...)
         shape = create_model("shape", __config__=STRICT, value=value)
-        return Annotated[Any, AfterValidator(partial(conforming, shape))]
+        return Annotated[Any, AfterValidator(partial(_conforming, shape))]
     return PLAIN[type(field)]
 
 
-def conforming(shape: type[BaseModel], value: Any) -> Any:
+def _conforming(shape: type[BaseModel], value: Any) -> Any:
     """A JSON value as it is, once it is known to have the shape."""
     shape.model_validate_json(json.dumps({"value": value}))
     return value

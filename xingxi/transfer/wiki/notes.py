@@ -15,17 +15,17 @@ from knowledge.notes.syntax import Target
 Renamer = Callable[[Target | None], str | None]
 
 
-def is_note_file(source: Source) -> bool:
+def _is_note_file(source: Source) -> bool:
     return source.channel == Source.Channel.FILE and bool(syntax.EXTENSION.search(source.origin))
 
 
 def name_note(source: Source) -> str:
     """A note's file name, whatever its title, or any other source's title."""
-    return PureWindowsPath(source.origin).stem if is_note_file(source) else source.title
+    return PureWindowsPath(source.origin).stem if _is_note_file(source) else source.title
 
 
 def rank_for_naming(source: Source) -> tuple[bool, bool]:
-    return not source.record.is_live, not is_note_file(source)
+    return not source.record.is_live, not _is_note_file(source)
 
 
 def relink_source(source: Source, resolver: Resolver, names: Mapping[int, str]) -> str:
@@ -43,13 +43,13 @@ def relink_source(source: Source, resolver: Resolver, names: Mapping[int, str]) 
         written = text[start:end]
         parts += [
             text[position:start],
-            relink_wikilink(link, written, new_name) if link["inside"] else relink_address(written, new_name),
+            _relink_wikilink(link, written, new_name) if link["inside"] else _relink_address(written, new_name),
         ]
         position = end
     return "".join([*parts, text[position:]])
 
 
-def relink_wikilink(link: re.Match[str], inside: str, new_name: Renamer) -> str:
+def _relink_wikilink(link: re.Match[str], inside: str, new_name: Renamer) -> str:
     """What stands between [[ and ]]. A changed link still shows the words that it did."""
     if not (name := new_name(syntax.split_wikilink(inside)[0])):
         return inside
@@ -62,7 +62,7 @@ def relink_wikilink(link: re.Match[str], inside: str, new_name: Renamer) -> str:
     return f"{name}{rest}{bar}{inside}"
 
 
-def relink_address(written: str, new_name: Renamer) -> str:
+def _relink_address(written: str, new_name: Renamer) -> str:
     """The address of a Markdown link."""
     bare = written.strip("<>")
     if not (name := new_name(Target.of_address(bare))):

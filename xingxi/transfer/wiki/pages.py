@@ -24,23 +24,23 @@ from spaces.models import Citation, Status
 FileNames = Mapping[int, str]
 
 
-def as_yaml(fields: Mapping[str, Any]) -> str:
+def _as_yaml(fields: Mapping[str, Any]) -> str:
     given = {name: value for name, value in fields.items() if value}
     return yaml.safe_dump(given, allow_unicode=True, sort_keys=False)
 
 
-def format_front_matter(**fields: Any) -> str:
-    return f"---\n{as_yaml(fields)}---\n"
+def _format_front_matter(**fields: Any) -> str:
+    return f"---\n{_as_yaml(fields)}---\n"
 
 
-def with_front_matter(text: str, **fields: Any) -> str:
+def _with_front_matter(text: str, **fields: Any) -> str:
     """A text with one block of front matter. A block of its own stays as written, and gains the fields if it can."""
     if not (own := FRONT_MATTER.match(text)):
-        return f"{format_front_matter(**fields)}\n{text}"
+        return f"{_format_front_matter(**fields)}\n{text}"
     if (properties := parse_properties(text, *own.span("yaml"))) is None:
         return text
     used = {text[slice(*each.name)] for each in properties}
-    added = as_yaml({f"xingxi_{name}" if name in used else name: value for name, value in fields.items()})
+    added = _as_yaml({f"xingxi_{name}" if name in used else name: value for name, value in fields.items()})
     end = own.end("yaml")
     joined = text[:end] + added + text[end:]
     return joined if parse_properties(joined, own.start("yaml"), end + len(added)) else text
@@ -54,13 +54,13 @@ def format_link(names: FileNames, record_id: int, text: str) -> str:
     return f"[[{name}]]" if name == text else f"[[{name}|{text}]]"
 
 
-def format_change_notice(change_state: ChangeState) -> str:
+def _format_change_notice(change_state: ChangeState) -> str:
     change = change_state.change
     heading = f"{_('No longer stands')}: {change.get_kind_display()}, {iso(change.effective_at)[:10]}"
     return "\n> ".join([f"> [!warning] {heading}", *(change_state.body or change_state.heading).splitlines()]) + "\n"
 
 
-def format_footnote(number: int, citation: Citation, names: FileNames) -> str:
+def _format_footnote(number: int, citation: Citation, names: FileNames) -> str:
     record = citation.version.record
     notes = [format_link(names, record.pk, citation.version.heading)]
     notes += [_("page %(page)s") % {"page": citation.page}] if citation.page else []
@@ -72,7 +72,7 @@ def format_footnote(number: int, citation: Citation, names: FileNames) -> str:
 
 def render_memory(memory: Memory, names: FileNames) -> str:
     lesson, citations = memory.lesson, list(quotes.evidence().filter(owner=memory.record))
-    head = format_front_matter(
+    head = _format_front_matter(
         title=memory.title,
         id=str(memory.record.uuid),
         knowledgeId=memory.number,
@@ -93,24 +93,24 @@ def render_memory(memory: Memory, names: FileNames) -> str:
     marks = "".join(f"[^{number}]" for number in range(1, len(citations) + 1))
     parts = [
         f"{head}# {memory.title}\n",
-        format_change_notice(change) if change else "",
+        _format_change_notice(change) if change else "",
         f"{body}\n\n{_('Evidence')}{marks}\n",
         "\n".join([f"## {_('Relations')}", *lines, ""]) if lines else "",
-        "\n".join(format_footnote(number, citation, names) for number, citation in enumerate(citations, 1)) + "\n",
+        "\n".join(_format_footnote(number, citation, names) for number, citation in enumerate(citations, 1)) + "\n",
     ]
     return "\n".join(filter(None, parts))
 
 
 def render_source(source: Source, body: str) -> str:
     fields = {"id": str(source.record.uuid), "added": iso(source.created_at), "origin": source.origin}
-    return with_front_matter(f"{body}\n", title=source.title, **fields, replaced=bool(source.record.replaced_by_id))
+    return _with_front_matter(f"{body}\n", title=source.title, **fields, replaced=bool(source.record.replaced_by_id))
 
 
 def render_conversation(session: Session) -> str:
     messages = list(list_messages(session))
     covered = find_covered_passages(session.space, [message.pk for message in messages])
-    parts = [format_front_matter(title=str(session), id=str(session.uuid), started=iso(session.created_at))]
+    parts = [_format_front_matter(title=str(session), id=str(session.uuid), started=iso(session.created_at))]
     for message in messages:
         parts.append(f"## {message.get_role_display()}, {iso(message.record.at)}\n\n{message.body}\n")
-        parts += map(format_change_notice, select_changes_touching(covered, message.pk))
+        parts += map(_format_change_notice, select_changes_touching(covered, message.pk))
     return "\n".join(parts)

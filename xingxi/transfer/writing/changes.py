@@ -33,18 +33,18 @@ def write_changes(build: Build, changes: Sequence[contents.Change]) -> None:
     prepared = []
     for given in changes:
         with build.leaving_out(item := contents.label("change", given.id, given.title)):
-            prepared.append(prepare(build, given, item))
+            prepared.append(_prepare(build, given, item))
     build.identify("change", [(each.given.id, each.draft) for each in prepared])
     for each in prepared:
-        save(build, each)
+        _save(build, each)
 
 
-def prepare(build: Build, given: contents.Change, item: str) -> ChangeDraft:
+def _prepare(build: Build, given: contents.Change, item: str) -> ChangeDraft:
     record = build.records.get(given.target_id)
     if not record or record.kind not in TARGET_KINDS:
         raise AppError(f"Its target {given.target_id} is no memory, user's message or summary item of this space.")
     limits.check_text(given.body, "The new statement", limits.CHANGE_TEXT, required=False)
-    target, quote = find_target_version(record, given.target_revision), find_evidence(build, given, item)
+    target, quote = _find_target_version(record, given.target_revision), _find_evidence(build, given, item)
     status, has_started = given.status, given.effective_at <= timezone.now()
     if status == Status.ACCEPTED and not quote and not has_started:
         status = Status.PENDING
@@ -69,7 +69,7 @@ def prepare(build: Build, given: contents.Change, item: str) -> ChangeDraft:
     return ChangeDraft(given, row, draft, quote)
 
 
-def find_target_version(record: Record, number: int) -> Version | None:
+def _find_target_version(record: Record, number: int) -> Version | None:
     """The version of that number, if it is known. While the current one says the same, a change is not stale."""
     current = record.current
     if record.kind == Record.Kind.MESSAGE or number == current.number:
@@ -78,7 +78,7 @@ def find_target_version(record: Record, number: int) -> Version | None:
     return current if version and (version.title, version.body) == (current.title, current.body) else version
 
 
-def find_evidence(build: Build, given: contents.Change, item: str) -> Quote | None:
+def _find_evidence(build: Build, given: contents.Change, item: str) -> Quote | None:
     """A change's quote. Without one it is as if its evidence had been deleted, which erases its text."""
     if given.evidence:
         with build.leaving_out(item, f"Its text “{given.body}” was left out, for want of evidence"):
@@ -88,7 +88,7 @@ def find_evidence(build: Build, given: contents.Change, item: str) -> Quote | No
     return None
 
 
-def save(build: Build, change: ChangeDraft) -> None:
+def _save(build: Build, change: ChangeDraft) -> None:
     row, given, target = change.row, change.given, RecordSpan(change.row.target.record)
     with write_transaction(None):
         superseded = find_superseded(target) if row.status == Status.ACCEPTED else []

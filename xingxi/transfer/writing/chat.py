@@ -25,23 +25,23 @@ def write_sessions(build: Build, sessions: Sequence[contents.Session]) -> None:
     bindings: set[str] = set()
     turns: list[tuple[Session, contents.Message, str]] = []
     for batch in in_batches(sessions, lambda given: len(given.title), BATCH):
-        rows = [session_row(build, given, bindings) for given in batch]
+        rows = [_session_row(build, given, bindings) for given in batch]
         uuids = build.uuids(Thread, "conversation", [given.id for given in batch])
         for given, row, uuid in zip(batch, rows, uuids, strict=True):
             row.thread.uuid, build.threads[given.id] = uuid, row.thread
-            turns += [(row, message, client_id) for client_id, message in checked_messages(build, given).items()]
+            turns += [(row, message, client_id) for client_id, message in _checked_messages(build, given).items()]
         with write_transaction(None):
             Thread.objects.bulk_create(row.thread for row in rows)
             Session.objects.bulk_create(rows)
     opened: set[int] = set()
     for part in in_batches(turns, lambda turn: len(turn[1].body), BATCH):
-        write_messages(build, part, opened)
+        _write_messages(build, part, opened)
     for given in sessions:
         for summary in given.summaries:
-            write_summary(build, build.threads[given.id], summary)
+            _write_summary(build, build.threads[given.id], summary)
 
 
-def session_row(build: Build, given: contents.Session, bindings: set[str]) -> Session:
+def _session_row(build: Build, given: contents.Session, bindings: set[str]) -> Session:
     item, binding = label("conversation", given.id, given.title), given.binding
     if binding and (binding in bindings or len(binding) > limits.REFERENCE):
         build.note(item, f"Its binding “{limits.shorten(binding, 40)}” was left out: it is taken, or too long.")
@@ -53,7 +53,7 @@ def session_row(build: Build, given: contents.Session, bindings: set[str]) -> Se
     return Session(thread=thread, space=build.space, binding=binding, created_at=given.at, updated_at=updated)
 
 
-def checked_messages(build: Build, session: contents.Session) -> dict[str, contents.Message]:
+def _checked_messages(build: Build, session: contents.Session) -> dict[str, contents.Message]:
     """The messages that can be stored, in order, by their client ids."""
     kept: dict[str, contents.Message] = {}
     for message in session.messages:
@@ -66,7 +66,7 @@ def checked_messages(build: Build, session: contents.Session) -> dict[str, conte
     return kept
 
 
-def write_messages(build: Build, turns: Sequence[tuple[Session, contents.Message, str]], opened: set[int]) -> None:
+def _write_messages(build: Build, turns: Sequence[tuple[Session, contents.Message, str]], opened: set[int]) -> None:
     """`opened` has the keys of the sessions whose first message is written, with their title."""
     drafts, rows = [], []
     for session, given, client_id in turns:
@@ -84,13 +84,13 @@ def write_messages(build: Build, turns: Sequence[tuple[Session, contents.Message
         bulk.insert(rows)
 
 
-def write_summary(build: Build, thread: Thread, given: contents.Summary) -> None:
+def _write_summary(build: Build, thread: Thread, given: contents.Summary) -> None:
     items: dict[int, tuple[contents.SummaryItem, records.Draft, list[Quote]]] = {}
     for item in given.items:
         with build.leaving_out(name := label("summary item", item.id, item.revisions[-1].body)):
             if item.position in items:
                 raise AppError("Another item has its position.")
-            items[item.position] = (item, *draft_item(build, thread, item, name, given.status))
+            items[item.position] = (item, *_draft_item(build, thread, item, name, given.status))
     covered = [each.pk for key in given.message_ids if (each := build.records.get(key)) and each.thread == thread]
     covered += [quote.version.record_id for _item, _draft, quotes in items.values() for quote in quotes]
     if not covered:
@@ -115,7 +115,7 @@ def write_summary(build: Build, thread: Thread, given: contents.Summary) -> None
             Version.objects.bulk_create(build_version(record, old) for old in item.revisions[:-1])
 
 
-def draft_item(
+def _draft_item(
     build: Build, thread: Thread, item: contents.SummaryItem, name: str, status: str
 ) -> tuple[records.Draft, list[Quote]]:
     text, quotes = item.revisions[-1], []

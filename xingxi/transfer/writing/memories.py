@@ -40,14 +40,14 @@ def write_memories(build: Build, memories: Sequence[contents.Memory]) -> None:
         prepared: list[MemoryDraft] = []
         for given in batch:
             with build.leaving_out(item := label("memory", given.id, given.revisions[-1].title)):
-                prepared.append(prepare(build, given, item, number=len(saved) + len(prepared) + 1))
+                prepared.append(_prepare(build, given, item, number=len(saved) + len(prepared) + 1))
         build.identify("memory", [(each.given.id, each.draft) for each in prepared])
         with write_transaction(None):
             records.save_all([each.draft for each in prepared])
             bulk.insert([each.row for each in prepared])
             for each in prepared:
                 cite(each.row.record, each.quotes)
-            bulk.insert([event for each in prepared for event in save_history(build, each)])
+            bulk.insert([event for each in prepared for event in _save_history(build, each)])
         saved += [each.row for each in prepared]
     for linking in in_batches([row for row in saved if "[[" in row.body], lambda _row: BATCH // ROWS, BATCH):
         with write_transaction(None):
@@ -55,7 +55,7 @@ def write_memories(build: Build, memories: Sequence[contents.Memory]) -> None:
                 wikilinks.sync(row)
 
 
-def prepare(build: Build, given: contents.Memory, item: str, number: int) -> MemoryDraft:
+def _prepare(build: Build, given: contents.Memory, item: str, number: int) -> MemoryDraft:
     first, text = given.revisions[0], given.revisions[-1]
     title = build.shortened(item, "title", text.title, limits.TITLE).strip() or limits.derive_title(text.body)
     wording, status = Wording(title, text.body, text.kind).checked(), text.status
@@ -83,7 +83,7 @@ def prepare(build: Build, given: contents.Memory, item: str, number: int) -> Mem
     return MemoryDraft(given, row, draft, quotes)
 
 
-def save_history(build: Build, memory: MemoryDraft) -> Iterator[Event]:
+def _save_history(build: Build, memory: MemoryDraft) -> Iterator[Event]:
     """Save a memory's earlier versions, and yield the events that led from each to the next."""
     record, revisions = memory.row.record, memory.given.revisions
     earlier = [build_version(record, old) for old in revisions[:-1]]
@@ -92,14 +92,14 @@ def save_history(build: Build, memory: MemoryDraft) -> Iterator[Event]:
     yield build.event(versions[0], Event.Action.PROPOSED, memory.given.at)
     as_proposed = replace(revisions[0], status=Status.PENDING)
     for version, (old, new) in zip(versions, pairwise([as_proposed, *revisions]), strict=True):
-        yield from (build.event(version, action, new.at) for action in infer_actions(old, new))
+        yield from (build.event(version, action, new.at) for action in _infer_actions(old, new))
     if memory.row.status != revisions[-1].status:
         reopening = build.event(record.current, Event.Action.REOPENED, timezone.now())
         reopening.actor = IMPORT
         yield reopening
 
 
-def infer_actions(old: Revision, new: Revision) -> Iterator[Event.Action]:
+def _infer_actions(old: Revision, new: Revision) -> Iterator[Event.Action]:
     if (old.title, old.body, old.kind) != (new.title, new.body, new.kind):
         yield Event.Action.EDITED
     if old.status != new.status:
@@ -110,7 +110,7 @@ def write_relations(build: Build, relations: Sequence[contents.Relation]) -> Non
     rows: dict[tuple[int, int, str], tuple[str, Relation]] = {}
     for given in relations:
         with build.leaving_out(label("relation", given.id, given.label)):
-            row = build_relation(build, given)
+            row = _build_relation(build, given)
             if rows.setdefault((row.source_id, row.target_id, row.label), (given.id, row))[1] is not row:
                 raise AppError("An earlier relation says the same.")
     for batch in in_batches(list(rows.values()), lambda _pair: 0, BATCH):
@@ -120,7 +120,7 @@ def write_relations(build: Build, relations: Sequence[contents.Relation]) -> Non
             bulk.insert([row for _id, row in batch])
 
 
-def build_relation(build: Build, given: contents.Relation) -> Relation:
+def _build_relation(build: Build, given: contents.Relation) -> Relation:
     found = map(build.records.get, (given.source_id, given.target_id))
     ends = [record for record in found if record and record.kind == Record.Kind.MEMORY]
     if len(set(ends)) != 2:

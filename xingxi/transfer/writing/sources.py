@@ -23,7 +23,7 @@ def write_sources(build: Build, sources: Sequence[contents.Source]) -> None:
         rows, drafts = [], []
         for given in batch:
             with build.leaving_out(item := contents.label("source", given.id, given.title)):
-                source, draft = prepare(build, given, item)
+                source, draft = _prepare(build, given, item)
                 if (first := by_digest.setdefault(source.digest, source)) is source:
                     rows.append(source)
                     drafts.append((given.id, draft))
@@ -37,29 +37,29 @@ def write_sources(build: Build, sources: Sequence[contents.Source]) -> None:
             bulk.insert(rows)
             bulk.insert([build.event(row.record.current, Event.Action.ADDED, row.created_at) for row in rows])
         for _id, draft in drafts:
-            index_rest(draft)
+            _index_rest(draft)
 
 
-def prepare(build: Build, given: contents.Source, item: str) -> tuple[Source, records.Draft]:
+def _prepare(build: Build, given: contents.Source, item: str) -> tuple[Source, records.Draft]:
     source, draft = draft_source(
         build.space,
         build.shortened(item, "title", given.title, limits.TITLE),
         given.body,
         Source.Channel(given.channel),
         origin=build.shortened(item, "origin", given.origin, limits.REFERENCE),
-        sections=[with_message_id(build, section) for section in given.sections],
+        sections=[_with_message_id(build, section) for section in given.sections],
     )
     source.record, source.saved_from = draft.record, build.threads.get(given.session_id)
     source.created_at = draft.record.at = draft.record.current.created_at = given.at
     return source, draft
 
 
-def with_message_id(build: Build, section: dict[str, Any]) -> dict[str, Any]:
+def _with_message_id(build: Build, section: dict[str, Any]) -> dict[str, Any]:
     message = build.records.get(section.get("message", ""))
     return section | {"message": str(message.uuid) if message else ""}
 
 
-def index_rest(draft: records.Draft) -> None:
+def _index_rest(draft: records.Draft) -> None:
     rest = writer.split_record(draft.record)[len(draft.passages) :] if draft.is_partial else []
     for spans in backlog.batch_spans(rest):
         passages = writer.build_passages(draft.record, spans)

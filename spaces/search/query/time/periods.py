@@ -57,7 +57,7 @@ class Period:
 
 
 @cache
-def compiled(pattern: str) -> re.Pattern[str]:
+def _compiled(pattern: str) -> re.Pattern[str]:
     """A pattern is compiled when first needed, since a hook is a new process for each prompt."""
     return re.compile(pattern, re.ASCII)
 
@@ -65,18 +65,18 @@ def compiled(pattern: str) -> re.Pattern[str]:
 def find_period(question: str, now: datetime) -> Period | None:
     text = " ".join(unicodedata.normalize("NFKC", question).lower().split())
     text = text if text.isascii() else text.translate(SIMPLIFIED)
-    return next(find_periods(text, timezone.localdate(now)), None) if ANY_CUE.search(text) else None
+    return next(_find_periods(text, timezone.localdate(now)), None) if ANY_CUE.search(text) else None
 
 
-def find_periods(text: str, today: date) -> Iterator[Period]:
-    past = compiled(NOT_PAST).sub(lambda match: "#" * len(match[0]), text)
+def _find_periods(text: str, today: date) -> Iterator[Period]:
+    past = _compiled(NOT_PAST).sub(lambda match: "#" * len(match[0]), text)
     for form in FORMS:
-        if (match := compiled(form.pattern).search(past)) and (period := read(form, match, text, today)):
+        if (match := _compiled(form.pattern).search(past)) and (period := _read(form, match, text, today)):
             yield period
 
 
-def read(form: Form, match: re.Match[str], text: str, today: date) -> Period | None:
-    if form.needs is Needs.PAST and compiled(LOOKS_AHEAD).search(text) and not compiled(LOOKS_BACK).search(text):
+def _read(form: Form, match: re.Match[str], text: str, today: date) -> Period | None:
+    if form.needs is Needs.PAST and _compiled(LOOKS_AHEAD).search(text) and not _compiled(LOOKS_BACK).search(text):
         return None
     parts = {name: value for name, value in match.groupdict().items() if value}
     try:
@@ -85,27 +85,32 @@ def read(form: Form, match: re.Match[str], text: str, today: date) -> Period | N
         return None
     if not readings:
         return None
-    spans, rest = with_neighbours(readings, text, *match.span(), today)
+    spans, rest = _with_neighbours(readings, text, *match.span(), today)
     if form.needs is Needs.NO_SUBJECT and not names_no_subject(rest):
         return None
     return Period(spans, rest, match[0] if form.read in (calendar, latest_weekday) else "")
 
 
-def with_neighbours(readings: list[Days], text: str, start: int, end: int, today: date) -> tuple[tuple[Span, ...], str]:
+def _with_neighbours(
+    readings: list[Days], text: str, start: int, end: int, today: date
+) -> tuple[tuple[Span, ...], str]:
     """A phrase's spans, and the text that is left. Words beside it can alter them: "Monday morning", "since Monday"."""
-    spans = [(at_hour(first, 0), at_hour(after, 0)) for first, after in readings]
+    spans = [(_at_hour(first, 0), _at_hour(after, 0)) for first, after in readings]
     if all(after - first == timedelta(1) for first, after in readings):
         for pattern, (from_hour, to_hour) in DAY_PARTS.items():
-            if part := compiled(pattern).match(text, end):
-                spans, end = [(at_hour(day, from_hour), at_hour(day, to_hour)) for day, _after in readings], part.end()
+            if part := _compiled(pattern).match(text, end):
+                spans, end = (
+                    [(_at_hour(day, from_hour), _at_hour(day, to_hour)) for day, _after in readings],
+                    part.end(),
+                )
                 break
     is_open = text.startswith("since ", start)
-    if leading := compiled(LEADING).search(text, 0, start):
+    if leading := _compiled(LEADING).search(text, 0, start):
         is_open, start = is_open or bool(leading["since"]), leading.start()
-    if trailing := compiled(UP_TO_NOW).match(text, end):
+    if trailing := _compiled(UP_TO_NOW).match(text, end):
         is_open, end = True, trailing.end()
-    return ((spans[0][0], at_hour(today, 24)),) if is_open else tuple(spans), f"{text[:start]} {text[end:]}"
+    return ((spans[0][0], _at_hour(today, 24)),) if is_open else tuple(spans), f"{text[:start]} {text[end:]}"
 
 
-def at_hour(day: date, hour: int) -> datetime:
+def _at_hour(day: date, hour: int) -> datetime:
     return timezone.make_aware(datetime.combine(day, time()) + timedelta(hours=hour))

@@ -1,24 +1,24 @@
 """The words that phrases of time are made of, as tables and as parts of patterns."""
 
 
-def numbered(*names: str) -> dict[str, int]:
+def _numbered(*names: str) -> dict[str, int]:
     """Each name with the position of the string that has it."""
     return {name: position for position, group in enumerate(names) for name in group.split()}
 
 
-def one_of(names: dict[str, int] | dict[str, str]) -> str:
+def _one_of(names: dict[str, int] | dict[str, str]) -> str:
     return "|".join(sorted(names, key=len, reverse=True))
 
 
-MONTHS = numbered("", "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-WEEKDAYS = numbered("mon 一 1", "tue 二 2", "wed 三 3", "thu 四 4", "fri 五 5", "sat 六 6", "sun 日 天 7")
-SEASONS = numbered("spring 春", "summer 夏", "autumn fall 秋", "winter 冬")
-THIRDS = numbered("early beginning start 初 上旬", "mid middle 中 中旬", "late end 底 末 下旬")
-ORDINALS = numbered("first 1 一 上", "second 2 二 下", "third 3 三", "fourth 4 四")
-STEPS_BACK = numbered(
+MONTHS = _numbered("", "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+WEEKDAYS = _numbered("mon 一 1", "tue 二 2", "wed 三 3", "thu 四 4", "fri 五 5", "sat 六 6", "sun 日 天 7")
+SEASONS = _numbered("spring 春", "summer 夏", "autumn fall 秋", "winter 冬")
+THIRDS = _numbered("early beginning start 初 上旬", "mid middle 中 中旬", "late end 底 末 下旬")
+ORDINALS = _numbered("first 1 一 上", "second 2 二 下", "third 3 三", "fourth 4 四")
+STEPS_BACK = _numbered(
     "this today tonight 这 本 今", "last previous yesterday 上 去 昨", "before 上上 前", "上上上 大前"
 )
-NUMBERS = numbered(
+NUMBERS = _numbered(
     "zero", "one a an", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"
 )
 UNITS = {
@@ -36,9 +36,9 @@ FEW_DAYS, FEW_OTHERS = 7, 5
 MONTH = r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"  # noqa: E501
 DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
-COUNT = rf"(?P<count>\d{{1,3}}|\b(?:{one_of(NUMBERS)})\b|[一二两三四五六七八九十]{{1,3}})"
+COUNT = rf"(?P<count>\d{{1,3}}|\b(?:{_one_of(NUMBERS)})\b|[一二两三四五六七八九十]{{1,3}})"
 FEW = r"(?:\b(?:a )?(?:few|couple(?: of)?)|\bseveral|\bsome|好?几|一两|两三|三四|三五|四五)"
-UNIT = rf"(?P<unit>{one_of(UNITS)})"
+UNIT = rf"(?P<unit>{_one_of(UNITS)})"
 FULL_WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 WEEKDAY = rf"(?P<weekday>{FULL_WEEKDAY})"
 # Without a word such as "last" before them, "sat" and "sun" are no days.

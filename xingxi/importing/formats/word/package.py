@@ -33,7 +33,7 @@ class Events:
         self.depth += 1
         if self.depth > DEEPEST:
             raise RecursionError
-        self.handler.start(local(tag), {local(name): value for name, value in attributes.items()})
+        self.handler.start(_local(tag), {_local(name): value for name, value in attributes.items()})
 
     def end(self, tag: str) -> None:
         self.depth -= 1
@@ -43,7 +43,7 @@ class Events:
         raise ParseError("Word allows no DTD, whose entities could outgrow the limit.")
 
 
-def local(name: str) -> str:
+def _local(name: str) -> str:
     return name.rpartition("}")[2]
 
 
