@@ -144,7 +144,8 @@ def _undo_last_decision(change: Change) -> bool:
 
 
 def _save_status(change: Change, status: Status, *, needs_decision: bool) -> None:
-    change.status, change.needs_decision = status, needs_decision
+    change.status = status
+    change.needs_decision = needs_decision
     change.save()
     records.set_live(change.record, status == Status.ACCEPTED)
     retitle(change)

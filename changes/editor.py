@@ -32,7 +32,8 @@ def write(
     only: bool = True,
 ) -> Change:
     """Save a change that the owner typed, with the copies that they ticked: `only` those, or the default ones too."""
-    space, passage = target.record.space, (target.start, target.end) if target.end else None
+    space = target.record.space
+    passage = (target.start, target.end) if target.end else None
     with write_transaction(space):
         author = target.record.private_to_id
         quote = evidence if isinstance(evidence, Quote) else evidence(space, statement, actor=actor, private_to=author)
@@ -89,7 +90,8 @@ def _set_passage(change: Change, target: RecordSpan) -> None:
     if change.status != Status.PENDING or target == get_target(change):
         return
     change.covers.filter(record=target.record, start__in=[change.start, target.start]).delete()
-    change.start, change.end = target.start, target.end
+    change.start = target.start
+    change.end = target.end
     change.save(update_fields=["start", "end"])
     cover(change, [target])
 

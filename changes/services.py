@@ -121,7 +121,8 @@ def propose(
     gate.check_revision(target.number if revision is None else revision, record.current.number)
     if visibility.is_hidden(space, record, evidence.version.record):
         raise AppError(_("Recall is off for that conversation. Switch it on first."))
-    old, author = check_span(record, passage), record.private_to_id or evidence.private_to or private_to
+    old = check_span(record, passage)
+    author = record.private_to_id or evidence.private_to or private_to
     place = {"target": target, "start": old.start, "end": old.end, "evidence": evidence.version.record}
     same = space.changes.filter(kind=statement.kind, **place)
     same = (

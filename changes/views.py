@@ -31,7 +31,8 @@ TABS = [*Status.choices, (Change.State.UNAVAILABLE.value, Change.State.UNAVAILAB
 
 @space_view("GET")
 def listing(request: HttpRequest, space: Space) -> HttpResponse:
-    query, status = request.GET.get("q", "").strip(), request.GET.get("status", "")
+    query = request.GET.get("q", "").strip()
+    status = request.GET.get("status", "")
     context: dict[str, object] = {"query": query, "status": status, "tabs": TABS}
     if query:
         recall = Recall(space, query)
@@ -59,7 +60,8 @@ def detail(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponse:
 @space_view("POST")
 def accept(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponseBase:
     """Confirm a change. With `only`, the posted copies take the place of those that it had."""
-    change, copies = states.get_change(space, change_id), _read_copies(space, request.POST)
+    change = states.get_change(space, change_id)
+    copies = _read_copies(space, request.POST)
     was = request.POST.get("was")
     if "only" in request.POST:
         target = _read_target(space, change.target.record.uuid, request.POST) if "passage" in request.POST else None
@@ -96,15 +98,19 @@ def write(request: HttpRequest, space: Space, record_id: UUID, explain: editor.E
         roles.require(space, Role.CONTRIBUTOR)
     if request.method == "GET":
         return _render_form(request, space, target)
-    statement, cited = ChangeForm(request.POST).statement(), request.POST.get("evidence")
-    evidence, copies = _read_quote(request, space, cited) if cited else explain, _read_copies(space, request.POST)
-    confirm, only = "confirm" in request.POST, "only" in request.POST
+    statement = ChangeForm(request.POST).statement()
+    cited = request.POST.get("evidence")
+    evidence = _read_quote(request, space, cited) if cited else explain
+    copies = _read_copies(space, request.POST)
+    confirm = "confirm" in request.POST
+    only = "only" in request.POST
     change = editor.write(target, statement, evidence, copies, confirm=confirm, only=only, **read_decider(request))
     return redirect("change", space.uuid, change.record.uuid)
 
 
 def _render_form(request: HttpRequest, space: Space, target: RecordSpan) -> HttpResponse:
-    record, query = target.record, request.GET.get("q", "").strip()
+    record = target.record
+    query = request.GET.get("q", "").strip()
     kinds = (Record.Kind.MESSAGE, Record.Kind.SOURCE) if query else ()
     initial = {"kind": request.GET.get("kind", Change.Kind.CORRECTION), "revision": record.current.number}
     holding = states.find_holding(space, record, target.span if target.end else None)
@@ -130,7 +136,8 @@ def _render_form(request: HttpRequest, space: Space, target: RecordSpan) -> Http
 @space_view("GET")
 def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpResponse:
     """The list of copies again, after the owner has searched for more or chosen another passage."""
-    target, find = _read_target(space, record_id, request.GET), request.GET.get("find", "").strip()
+    target = _read_target(space, record_id, request.GET)
+    find = request.GET.get("find", "").strip()
     change = states.get_change(space, request.GET["change"]) if request.GET.get("change") else None
     span = None if target.record.kind in PARTIAL_KINDS else passages.read_passage(target.record, request.GET)
     copies = find_copies(space, target, change, find, part=target.text[slice(*span)] if span else "")

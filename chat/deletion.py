@@ -82,7 +82,8 @@ def _replace_with_placeholder(message: Message) -> None:
 
     The placeholder keeps an answer from following the wrong question, and tells an import that the turn is known.
     """
-    session, old = message.session, message.record
+    session = message.session
+    old = message.record
     draft = records.draft(session.space, old.kind, "", PLACEHOLDER, thread=session.thread, at=old.at, is_live=False)
     placeholder = session.messages.create(
         record=records.save(draft),

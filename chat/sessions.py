@@ -93,7 +93,8 @@ def open_session(space: Space, binding: str, title: str = "") -> Session:
 
 @writes
 def update_session(session: Session, *, title: str, recall_enabled: bool) -> None:
-    thread, title = session.thread, _check_title(title)
+    thread = session.thread
+    title = _check_title(title)
     # An unchanged title is not saved again: a change may have renamed the conversation since it was read.
     renamed: dict[str, object] = {}
     if title not in (thread.title, thread.current_title):

@@ -21,11 +21,14 @@ def save_as_source(session: Session, ends: list[Message] | None = None) -> Sourc
         messages = messages.filter(record__position__range=(min(bounds), max(bounds)))
     if (messages.aggregate(length=Sum(Length("record__current__body")))["length"] or 0) > limits.SOURCE:
         raise AppError(_("A source holds at most 2,000,000 characters. Tick the first and last message of a part."))
-    turns, sections, position = [], [], 0
+    turns = []
+    sections = []
+    position = 0
     for message in messages:
         speaker = _("User") if message.role == Role.USER else _("Assistant")
         turns.append(f"{speaker} ({timezone.localtime(message.record.at):%Y-%m-%d %H:%M})\n{message.body}\n\n")
-        start, position = position, position + len(turns[-1])
+        start = position
+        position = position + len(turns[-1])
         sections.append({"start": start, "end": position, "role": message.role, "message": str(message.record.uuid)})
     # A private conversation's title may tell of what lies outside the range.
     title = limits.derive_title(messages[0].body) if ends and session.private_to_id else str(session)

@@ -63,7 +63,8 @@ def find_evidence(space: Space, quote: str, place: Record | None) -> Evidence:
 
 def name_author(quote: Quote) -> str:
     """Whose words some evidence is: "said" for the user's, "source", or "agent"."""
-    record, speaker = quote.version.record, quote.version.speaker_at(quote.start, quote.end)
+    record = quote.version.record
+    speaker = quote.version.speaker_at(quote.start, quote.end)
     if record.kind == Record.Kind.MESSAGE or speaker == "user":
         return "said"
     return "agent" if record.source.is_by_agent or speaker == "assistant" else "source"
@@ -93,7 +94,8 @@ def propose_change(
         raise AppError("Raw material cannot be replaced. Leave out `replaces`, or give a memory or the user's words.")
     if target.kind == Record.Kind.CHANGE:  # The next in its line.
         earlier = target.change
-        target, passage = earlier.target.record, (earlier.start, earlier.end) if earlier.end else None
+        target = earlier.target.record
+        passage = (earlier.start, earlier.end) if earlier.end else None
     else:
         is_message = target.kind == Record.Kind.MESSAGE
         passage = find_best_clause(target.current.body, f"{statement.title} {statement.body}") if is_message else None

@@ -30,7 +30,8 @@ class RelationRules(gate.ReviewRules[Relation]):
     def apply(self, item: Relation, status: Status, actor: Actor) -> bool:
         if item.origin == Relation.Origin.LINK:
             raise AppError(_("This relation is a [[link]] in the memory's text. Edit the text to remove it."))
-        was, item.status = item.status, status
+        was = item.status
+        item.status = status
         item.save(update_fields=["status"])
         return was != status
 
@@ -70,7 +71,8 @@ def draw(source: Memory, target: Memory, label: str, *, actor: Actor = OWNER) ->
         raise AppError(_("A relation joins two different memories of one space."))
     same = source.outgoing.filter(target=target, label=label).exclude(origin=Relation.Origin.LINK).first()
     relation = same or Relation(space=source.space, source=source, target=target, label=label, status=Status.PENDING)
-    relation.origin, relation.confidence = Relation.Origin.DRAWN, 1.0
+    relation.origin = Relation.Origin.DRAWN
+    relation.confidence = 1.0
     relation.save()
     return gate.decide(RELATION_RULES, relation, Status.ACCEPTED, actor=actor)
 

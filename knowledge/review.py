@@ -74,7 +74,8 @@ class MemoryQueue(Queue[Memory]):
         }
 
     def describe(self, item: Memory) -> Description:
-        lesson, proposer = item.lesson, records.find_proposer(item.record)
+        lesson = item.lesson
+        proposer = records.find_proposer(item.record)
         context = {
             "Origin": f"{item.get_author_display()} {proposer.name if proposer else ''}".strip(),
             "Scope": " / ".join(lesson.scope.names),

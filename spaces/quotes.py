@@ -40,7 +40,8 @@ __all__ = [
 
 SURROUNDINGS = 400
 # The nearest passage is found by this much of a quote's start, and must be this alike, out of 100.
-PROBE, ALIKE = 64, 60
+PROBE = 64
+ALIKE = 60
 
 
 class QuoteError(AppError):
@@ -66,7 +67,9 @@ class QuoteFinder:
     """Finds quotes in version.body[start:end]."""
 
     def __init__(self, version: Version, start: int = 0, end: int | None = None) -> None:
-        self.version, self.offset, self.text = version, start, version.body[start:end]
+        self.version = version
+        self.offset = start
+        self.text = version.body[start:end]
 
     def find(self, quote: str, *, near: int = 0, limit: int = limits.QUOTE) -> Quote:
         """Find a quote: its first occurrence from `near` on, or else its first outside the assistant's turns."""
@@ -143,7 +146,8 @@ def _find_nearest(quote: str, text: str) -> str:
 
     if not (match := partial_ratio_alignment(quote[:PROBE], text, score_cutoff=ALIKE)):
         return ""
-    origin, end = max(match.dest_start - PROBE, 0), match.dest_start + len(quote)
+    origin = max(match.dest_start - PROBE, 0)
+    end = match.dest_start + len(quote)
     around = text[origin : end + PROBE]
     kept = [span for span in split_sentences(around) if match.dest_start < origin + span[1] and origin + span[0] < end]
     return around[kept[0][0] : kept[-1][1]] if kept else ""
@@ -173,7 +177,9 @@ def replace_with_excerpts(owner: Record) -> None:
     private = owner.citations.exclude(version__record__private_to=None).select_related("version__record")
     for citation in private:
         quote = shareable(Quote(citation.version, citation.start, citation.end))
-        citation.version, citation.start, citation.end = quote.version, quote.start, quote.end
+        citation.version = quote.version
+        citation.start = quote.start
+        citation.end = quote.end
         citation.save()
 
 

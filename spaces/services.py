@@ -85,7 +85,8 @@ def _set_texts(space: Space, name: str, description: str, persona: str, *, held_
         raise AppError(_("There is already a space named “%(name)s”. Choose another name.") % {"name": name})
     space.description = limits.check_text(description, _("The description"), limits.DESCRIPTION, required=False)
     persona = limits.check_text(persona, _("The persona"), limits.PERSONA, required=False).strip()
-    space.name, space.persona = name, persona or str(DEFAULT_PERSONAS[space.kind])
+    space.name = name
+    space.persona = persona or str(DEFAULT_PERSONAS[space.kind])
 
 
 def is_name_taken(name: str, space: Space | None = None) -> bool:
@@ -120,7 +121,8 @@ def unfinished_space(space: Space, finish: Callable[[], None]) -> Iterator[None]
         yield
         with write_transaction(None):
             _set_texts(space, space.name, space.description, space.persona)  # The name may have been taken meanwhile.
-            space.is_deleted, space.has_members = False, bool(acting.person())
+            space.is_deleted = False
+            space.has_members = bool(acting.person())
             space.save()
             finish()
     except Exception:
@@ -167,7 +169,8 @@ def resolve_space(reference: str | UUID | None, visible: list[Space] | None = No
             _("There are no spaces yet. Make one with `%(command)s`.") % {"command": command("space", "create", "NAME")}
         )
     if reference and matches:
-        problem, spaces = _("Several spaces have that name. Give its id."), matches
+        problem = _("Several spaces have that name. Give its id.")
+        spaces = matches
     else:
         problem = _("There is no such space.") if reference else _("Say which space to use.")
     choices = ", ".join(f"{space.name} ({space.uuid})" for space in spaces)

@@ -20,7 +20,8 @@ def parse(text: str) -> str:
         return ""
     try:
         parts = urlsplit(text)
-        host, port = _normalise_host(parts.hostname or ""), parts.port
+        host = _normalise_host(parts.hostname or "")
+        port = parts.port
         if parts.scheme not in DEFAULT_PORTS or "@" in parts.netloc or port == 0:
             raise ValueError(text)
     except ValueError as error:

@@ -116,7 +116,8 @@ def _find_passages(record: Record, offset: int, text: str, claim: str) -> list[R
     """All of a record or, of a message, each passage of `text` that says a claim or much of it, the surest first."""
     if record.kind != Record.Kind.MESSAGE:
         return [RecordSpan(record)]
-    clauses, terms = split_clauses(text), extract_required_terms(claim)
+    clauses = split_clauses(text)
+    terms = extract_required_terms(claim)
     same = [
         span for span in [*clauses, *split_sentences(text), (0, len(text))] if has_same_words(text[slice(*span)], claim)
     ]

@@ -18,7 +18,8 @@ PASSAGES = 20
 
 def find_in_sources(space: Space, text: str, least: float = 0) -> Iterator[RecordSpan]:
     """Of each matching passage, the parts that say a text, or else its best sentence if that has `least` of it."""
-    query, terms = Query(text[: limits.QUERY], is_literal=True), extract_required_terms(text)
+    query = Query(text[: limits.QUERY], is_literal=True)
+    terms = extract_required_terms(text)
     for hit in Recall(space, query).find(Record.Kind.SOURCE, PASSAGES):
         spans = list(_find_restatements(hit.text, text))
         if not spans and (best := find_best_sentence(hit.text, text)):

@@ -32,7 +32,8 @@ def find_clauses_about(text: str, statement: str) -> list[Span]:
 
 def is_restatement(one: str, other: str) -> bool:
     """Whether two clauses differ only by order and related words, as "I work at Acme" and "Acme is my employer" do."""
-    terms, others = extract_required_terms(one), extract_required_terms(other)
+    terms = extract_required_terms(one)
+    others = extract_required_terms(other)
     return _are_related(terms - others, others - terms) and _are_related(others - terms, terms - others)
 
 

@@ -120,7 +120,8 @@ def find_quoted_passages(owner: Record, claims: Iterable[str]) -> list[RecordSpa
     Of a quote that has none of their words, as in another language, every clause counts.
     """
     citations = add_originals(Citation.objects.filter(owner=owner))
-    statement, found = "\n".join(claims), []
+    statement = "\n".join(claims)
+    found = []
     for each in citations.filter(version__record__kind=Record.Kind.MESSAGE):
         for start, end in find_clauses_about(each.quote, statement) or split_clauses(each.quote):
             found.append(RecordSpan.of(each.version.record, (each.start + start, each.start + end)))
@@ -165,7 +166,8 @@ def hand_down(change: Change) -> None:
 
     The marks that a private change puts on sources had no reviewer, and so do not pass to a shared one.
     """
-    own, covers = CoverRow.of_target(change), list(change.covers.select_related("record"))
+    own = CoverRow.of_target(change)
+    covers = list(change.covers.select_related("record"))
     shareable = [each for each in covers if not (change.is_private and each.record.kind == Record.Kind.SOURCE)]
     line = Cover.objects.filter(record=own.record_id, change__status=Status.ACCEPTED).exclude(change=change)
     for other in line.select_related("change__target", "change__record__current"):

@@ -44,7 +44,8 @@ def find_repeated_changes(space: Space, text: str, as_of: datetime | None = None
     """The changes in force whose old statement a text repeats, in nearly the same words."""
     query = Query(text[: limits.QUERY], is_literal=True)
     ids = Search(space, query, IS_CURRENT).find_keys(Record.Kind.CHANGE, CANDIDATES, Scope(as_of=as_of))
-    holding, terms = resolve_superseded(space, ids, as_of), extract_required_terms(text)
+    holding = resolve_superseded(space, ids, as_of)
+    terms = extract_required_terms(text)
     changes = list(list_changes(space).filter(pk__in=holding))
     wordings = list_old_wordings(*changes)
 
@@ -79,7 +80,8 @@ def explain_hold(title: str) -> str:
 
 def sides_with_new(change: Change, text: str) -> bool:
     """Whether a text has what sets a change's new statement apart from its target, and not the reverse."""
-    terms, new = extract_required_terms(text), extract_required_terms(change.record.current.body)
+    terms = extract_required_terms(text)
+    new = extract_required_terms(change.record.current.body)
     old = extract_required_terms(change.target.body[change.start : change.end])
     return share(new - old, terms) >= 0.5 > share(old - new, terms)
 

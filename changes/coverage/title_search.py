@@ -46,7 +46,8 @@ def _find_title_bearer(thread: Thread) -> Record | None:
 def says_covered(thread: Thread, covers: QuerySet[Cover] | None = None) -> bool:
     """Whether a title says a passage of its conversation that a confirmed change covers: any, or one of these."""
     own = (Cover.objects if covers is None else covers).filter(record__thread=thread, change__status=Status.ACCEPTED)
-    title, rows = extract_required_terms(thread.title), own.values_list("record__current__body", "start", "end")
+    title = extract_required_terms(thread.title)
+    rows = own.values_list("record__current__body", "start", "end")
     olds = (extract_required_terms(body[start:end]) for body, start, end in rows)
     return any(title <= old or (old and old <= title) for old in olds)
 
@@ -75,5 +76,6 @@ def is_found_by_title(hit: Hit) -> bool:
     """Whether a message matched a word that is in its conversation's title and not in its own text."""
     if hit.record.kind != Record.Kind.MESSAGE or hit.start or not hit.record.aliases:
         return False
-    title, words = analyse(hit.record.aliases), analyse(hit.text)
+    title = analyse(hit.record.aliases)
+    words = analyse(hit.text)
     return any(search_term in title and search_term not in words for search_term in hit.matched)

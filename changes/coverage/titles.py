@@ -43,13 +43,15 @@ def update_title(thread: Thread) -> None:
     if thread.is_title_derived or _is_affected(thread, opening, applying):
         thread.title = _derive_title(opening, applying)
         thread.is_title_derived = True
-    thread.next_title, thread.next_title_at = "", None
+    thread.next_title = ""
+    thread.next_title_at = None
     scheduled = confirmed.exclude(pk__in=applying).order_by("change__effective_at")
     for moment in scheduled.values_list("change__effective_at", flat=True).distinct():
         then = confirmed.filter(in_force(moment, "change__"))
         if _is_affected(thread, opening, then) and _derive_title(opening, then) != thread.title:
             # It leaves out what later changes retire too, since it must last beyond them.
-            thread.next_title, thread.next_title_at = _derive_title(opening, confirmed), moment
+            thread.next_title = _derive_title(opening, confirmed)
+            thread.next_title_at = moment
             break
     thread.save(update_fields=["title", "is_title_derived", "next_title", "next_title_at"])
     index_title(thread)

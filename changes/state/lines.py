@@ -74,12 +74,14 @@ class Position(NamedTuple):
 
 def locate_in_line(change: Change, rows: list[CoverRow]) -> Position:
     """Place a change among the covers of its target. Those on another passage of a message are another line."""
-    own, line = CoverRow.of_target(change), [row for row in rows if row.covers_most_of(change.span)]
+    own = CoverRow.of_target(change)
+    line = [row for row in rows if row.covers_most_of(change.span)]
     others = [row for row in line if row.change_id != change.pk]
     later = [row for row in others if pick_latest([row, own]) is row]
     # A conflict settles nothing, and a change to a whole message need not be about this sentence of it.
     earlier = [row for row in others if row not in later and row.kind != Change.Kind.CONFLICT]
-    before, latest = pick_latest(row for row in earlier if row.end or not own.end), pick_latest(line)
+    before = pick_latest(row for row in earlier if row.end or not own.end)
+    latest = pick_latest(line)
     after = min(later, key=lambda row: row.effective_at, default=None)
     return Position(
         before.change_id if before else None,

@@ -38,7 +38,8 @@ def store(
     space: Space, identity: str, repository: str, role: Role, text: str, at: datetime, turn_id: str = ""
 ) -> Message | None:
     """Store a turn with its credentials masked, or return None if it has just been stored or imported."""
-    text, session = credentials.mask(text)[0], _open_host_session(space, identity, repository, at)
+    text = credentials.mask(text)[0]
+    session = _open_host_session(space, identity, repository, at)
     if is_repeat(session, role, text, at):
         return None
     if role == Role.USER:

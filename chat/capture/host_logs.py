@@ -49,7 +49,8 @@ class Matcher:
     """Matches the logs of one plan, each against what is stored and against those before it."""
 
     def __init__(self, space: Space, matches: Matches, *, restore_deleted: bool) -> None:
-        self.space, self.matches = space, matches
+        self.space = space
+        self.matches = matches
         self.marks = space.seen_turns.exclude(thread=None) if restore_deleted else space.seen_turns.all()
         self.taken: dict[tuple[str, datetime], int | None] = {}  # with the key of the thread that took each
 

@@ -91,7 +91,8 @@ def _plan_new(result: Plan, matcher: Matcher, key: str, conversation: Conversati
 def _plan_known(result: Plan, matcher: Matcher, session: Session, conversation: Conversation) -> None:
     rows = list_messages(session).values_list("client_id", "pk", "role", "record__current__body", "is_deleted")
     stored = {client_id: mending.Stored._make(row) for client_id, *row in rows}
-    turns, copies = conversation.turns, set()
+    turns = conversation.turns
+    copies = set()
     known = [turn for turn in turns if turn.id in stored]
     result.matches.grown_answers |= {stored[t.id].pk: t.text for t in known if mending.has_grown(stored[t.id], t)}
     if conversation.is_host_log:
@@ -136,10 +137,13 @@ def save(
 
 
 def apply_plan(space: Space, planned: Plan) -> None:
-    drafts, messages, continuing = [], [], []
+    drafts = []
+    messages = []
+    continuing = []
     for session, turns in planned.additions:
         session.updated_at = max(session.updated_at, *(turn.at for turn in turns))
-        thread, first = session.thread, next((turn for turn in turns if turn.role == Role.USER), None)
+        thread = session.thread
+        first = next((turn for turn in turns if turn.role == Role.USER), None)
         for turn in turns:
             kind = RECORD_KINDS[turn.role]
             title = title_search.choose_title_alias(thread, turn.text) if turn is first and not thread.pk else ""

@@ -129,7 +129,8 @@ def _held_among(session: Session, repairs: Sequence[Repair]) -> dict[int, UUID]:
 
 def _new_title(mend: Mend, stored: Mapping[str, Stored], copies: Set[str]) -> str | None:
     """A title in place of one that shows a credential, or that was taken from words which are to go."""
-    thread, conversation = mend.session.thread, mend.conversation
+    thread = mend.session.thread
+    conversation = mend.conversation
     if thread.is_title_derived or (thread.title == conversation.title and not copies):
         return None
     opening = next((row.pk for row in stored.values() if row.role == Role.USER), None)

@@ -23,7 +23,8 @@ def remove_echoes(answer: str, private_words: Set[str]) -> str:
     """Put a mark in place of each sentence that holds one of the fingerprinted words."""
     if not private_words:
         return answer
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for start, end in split_sentences(answer):
         if _fingerprint(answer[start:end]) & private_words:
             pieces += [answer[position:start], PRIVATE_MARK]

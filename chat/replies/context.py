@@ -29,17 +29,22 @@ from spaces.visibility import is_visible
 
 Section = Reference.Section
 
-MEMORIES, QUOTES, SUMMARY_ITEMS, PASSAGES = 8, 8, 4, 4
+MEMORIES = 8
+QUOTES = 8
+SUMMARY_ITEMS = 4
+PASSAGES = 4
 PERSONAL_MEMORIES = 3
 STANDING_CHARACTERS = 12_000
 MEMORY_CHARACTERS = 4_000
-RECENT_MESSAGES, RECENT_CHARACTERS = 20, 20_000
+RECENT_MESSAGES = 20
+RECENT_CHARACTERS = 20_000
 # These hold whatever the subject, so they are given even when no word of theirs is asked about.
 PERSONAL = KnowledgeScope(memory_kinds=(Memory.Kind.PREFERENCE, Memory.Kind.AGREEMENT))
 
 
 def gather_context(reply: Reply) -> list[Reference]:
-    space, query = reply.job.space, build_query(reply.question)
+    space = reply.job.space
+    query = build_query(reply.question)
     turns = _list_recent_turns(reply)
     recall = Recall(space, query)
     not_recent = Scope(except_records=frozenset(message.pk for message, turn in turns.items() if not turn.is_opening))
@@ -101,16 +106,19 @@ def drop_vanished(reply: Reply, gathered: list[Reference]) -> list[Reference]:
 
 def _make_change_reference(reply: Reply, number: int, change_state: ChangeState) -> Reference:
     """A hidden change is given with no text, so that the model still learns that the old statement is gone."""
-    version, end = change_state.change.record.current, len(change_state.body)
+    version = change_state.change.record.current
+    end = len(change_state.body)
     reference = Reference(reply=reply, section=Section.CHANGE, number=number, version=version, start=0, end=end)
     if old := change_state.old:
-        reference.old, reference.old_start = old.version, old.start
+        reference.old = old.version
+        reference.old_start = old.start
         reference.old_end = min(old.end, old.start + limits.CHANGE_TEXT)
     return reference
 
 
 def _make_passage_reference(reply: Reply, number: int, item: RecallItem, changes: dict[int, Reference]) -> Reference:
-    hit, labels = item.hit, [str(changes[each.change.pk]) for each in item.changes]
+    hit = item.hit
+    labels = [str(changes[each.change.pk]) for each in item.changes]
     place = {"version": hit.record.current, "start": hit.start, "end": hit.end}
     reference = Reference(reply=reply, section=Section.PASSAGE, number=number, change_labels=labels, **place)
     reference.text = hit.text  # The source need not be read whole.

@@ -14,7 +14,8 @@ from spaces.llm.tokens import Window
 Section = Reference.Section
 
 # A shorter opening than these, in characters, says too little to be worth its room.
-SHORTEST_TURN, SHORTEST_CHANGE = 80, 40
+SHORTEST_TURN = 80
+SHORTEST_CHANGE = 40
 
 
 def count_characters(turn: Reference) -> int:
@@ -36,7 +37,8 @@ def count_room_left(question: Reference, instructions: str, window: Window) -> i
 
 def fit_recent_turns(turns: list[Reference], room: int, size_of: Callable[[Reference], int]) -> list[Reference]:
     """The latest turns that fit. A long one is cut to its opening, and leaves half of the room to those before it."""
-    kept, sizes = list[Reference](), [size_of(turn) for turn in turns]
+    kept = list[Reference]()
+    sizes = [size_of(turn) for turn in turns]
     for turn in reversed(turns):
         sizes.pop()
         share = max(room // 2, room - sum(sizes))

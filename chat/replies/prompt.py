@@ -65,7 +65,8 @@ def build(instructions: str, references: list[Reference]) -> list[dict[str, str]
 
 
 def describe(reference: Reference) -> dict[str, Any]:
-    version, record = reference.version, reference.version.record
+    version = reference.version
+    record = reference.version.record
     item: dict[str, Any] = {"label": str(reference), "text": reference.masked_text}
     if reference.section == Section.PASSAGE:
         return item | _describe_passage(reference)
@@ -77,7 +78,8 @@ def describe(reference: Reference) -> dict[str, Any]:
     if reference.section == Section.CHANGE:
         change = record.change
         since = timezone.localdate(change.effective_at).isoformat()
-        title, meaning = version.title if reference.text else "", get_state(change).meaning
+        title = version.title if reference.text else ""
+        meaning = get_state(change).meaning
         return item | {"title": title, "old": reference.old_text, "meaning": meaning, "since": since}
     if reference.section == Section.SUMMARY:
         item["speaker"] = reference.speaker
@@ -85,7 +87,8 @@ def describe(reference: Reference) -> dict[str, Any]:
 
 
 def _describe_passage(reference: Reference) -> dict[str, Any]:
-    version, span = reference.version, (reference.start, reference.end)
+    version = reference.version
+    span = (reference.start, reference.end)
     facts = {
         "title": version.title,
         "added": timezone.localdate(version.record.at).isoformat(),
@@ -112,7 +115,8 @@ def _mark_retired_spans(reference: Reference) -> str:
     def masked(start: int, end: int | None = None) -> str:
         return mask_passage(reference.version, start, reference.text[start:end])
 
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for start, end in reference.retired:
         note = f"⟦No longer stands: {masked(start, end)}⟧" if end else "⟦Written before a change; partly out of date.⟧ "
         pieces += [masked(position, start), note]

@@ -28,12 +28,11 @@ def find_retired(space: Space, recent: list[Message]) -> Retired:
     retired = Retired()
     if not has_changes(space):
         return retired
-    covered, outdated = (
-        find_covered_passages(space, [each.pk for each in recent]),
-        _find_outdated_answers(space, recent),
-    )
+    covered = find_covered_passages(space, [each.pk for each in recent])
+    outdated = _find_outdated_answers(space, recent)
     for message in reversed(recent):
-        covers, doubts = covered.get(message.pk, []), outdated.get(message.pk, [])
+        covers = covered.get(message.pk, [])
+        doubts = outdated.get(message.pk, [])
         spans = merge_spans((row.start, row.end or len(message.body)) for row, _change in covers)
         retired.spans[message.pk] = spans or [SOMEWHERE] * bool(doubts)
         retired.changes += [*(change for _row, change in covers), *doubts]

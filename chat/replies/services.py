@@ -88,7 +88,8 @@ def retry(session: Session) -> Reply:
 def run(attempt: jobs.Run) -> None:
     from spaces.llm import calls, protocol  # httpx would slow every start.
 
-    reply, endpoint = attempt.job.reply, model_settings.get_endpoint(attempt.job.options)
+    reply = attempt.job.reply
+    endpoint = model_settings.get_endpoint(attempt.job.options)
     gathered = context.gather_context(reply)
     with attempt.commit():
         gathered = context.drop_vanished(reply, gathered)
@@ -97,14 +98,16 @@ def run(attempt: jobs.Run) -> None:
         reply.save(update_fields=["reference_count"])
         attempt.save(result={"leftOut": len(gathered) - len(references)})
         messages = prompt.build(reply.instructions, references)
-    content, saved_at = "", 0.0
+    content = ""
+    saved_at = 0.0
     try:
         with closing(calls.stream(attempt, messages)) as pieces:
             for piece in pieces:
                 content += piece
                 if time.monotonic() - saved_at > DRAFT_SECONDS and (text := strip_reasoning(content)) != reply.draft:
                     with attempt.commit():
-                        reply.draft, saved_at = text, time.monotonic()
+                        reply.draft = text
+                        saved_at = time.monotonic()
                         reply.save(update_fields=["draft"])
     except ModelError as error:
         if not (text := strip_reasoning(content)).strip():

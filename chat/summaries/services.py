@@ -48,7 +48,8 @@ class SummaryRules(gate.ReviewRules[Summary]):
         return repeats.explain_hold(str(item.session)) if is_held else ""
 
     def apply(self, item: Summary, status: Status, actor: Actor) -> bool:
-        was, item.status = item.status, status
+        was = item.status
+        item.status = status
         item.save(update_fields=["status"])
         Record.objects.filter(summary_item__summary=item).update(is_live=status == Status.ACCEPTED)
         return was != status

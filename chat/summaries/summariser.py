@@ -17,7 +17,9 @@ from spaces.models import Job, Status
 from spaces.quotes import QuoteFinder
 from spaces.transactions import writes
 
-MESSAGES, CHARACTERS, ITEMS = 40, 24_000, 8
+MESSAGES = 40
+CHARACTERS = 24_000
+ITEMS = 8
 
 INSTRUCTIONS = """\
 You summarise part of a conversation. The next message is JSON that holds its numbered messages. \
@@ -112,10 +114,12 @@ def start(session: Session, again: str = "") -> Job:
 def run(attempt: jobs.Run) -> None:
     from spaces.llm.calls import ask_for_items  # httpx would slow every start.
 
-    options, session = attempt.job.options, Session.objects.get(thread=attempt.job.thread)
+    options = attempt.job.options
+    session = Session.objects.get(thread=attempt.job.thread)
     window = model_settings.get_window(options)
     batch = _choose_batch(session, options.get("again", ""), window)
-    numbered, texts = dict(enumerate(batch, 1)), cut_batch(batch, window)
+    numbered = dict(enumerate(batch, 1))
+    texts = cut_batch(batch, window)
     items, offered = ask_for_items(attempt, INSTRUCTIONS, _as_data(batch, texts), AnsweredPoint)
     sound = [point for item in items if (point := _verify_point(item, numbered))]
     points = sound[:ITEMS]

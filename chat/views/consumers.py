@@ -22,7 +22,8 @@ from spaces.lib.errors import AppError, ForbiddenError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.models import Space
 
-BUSY_SECONDS, IDLE_SECONDS = 0.08, 0.4
+BUSY_SECONDS = 0.08
+IDLE_SECONDS = 0.4
 
 
 class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]

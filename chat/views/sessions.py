@@ -47,12 +47,14 @@ def at_message(request: HttpRequest, space: Space, message_id: UUID) -> HttpResp
 
 def _show(request: HttpRequest, session: Session, centre: Message | None) -> HttpResponse:
     """The latest messages, or those around `centre`."""
-    messages, half = display.list_shown_messages(session), display.PAGE // 2
+    messages = display.list_shown_messages(session)
+    half = display.PAGE // 2
     earlier, has_earlier = sessions.take_latest(
         messages.filter(record__position__lte=centre.position) if centre else messages, half if centre else display.PAGE
     )
     later = list(messages.filter(record__position__gt=centre.position)[: half + 1]) if centre else []
-    shown, focus = earlier + later[:half], requested_span(request)
+    shown = earlier + later[:half]
+    focus = requested_span(request)
     context: dict[str, Any] = {
         "session": session,
         "bubbles": display.build_bubbles(session, shown, {centre.pk: focus} if centre and focus else {}),

@@ -79,11 +79,10 @@ def count_remaining_parts(space: Space) -> int:
     count = room = places = 0
     for position, length in enumerate(lengths):
         if places and length + parts.HEADING_LENGTH <= room:
-            room, places = room - length - parts.HEADING_LENGTH, places - 1
+            room = room - length - parts.HEADING_LENGTH
+            places = places - 1
         else:
             count += ceil(length / PART_SIZE)
-            room, places = (
-                PART_SIZE - length - parts.HEADING_LENGTH,
-                _choose_items_per_part(len(lengths) - position) - 1,
-            )
+            room = PART_SIZE - length - parts.HEADING_LENGTH
+            places = _choose_items_per_part(len(lengths) - position) - 1
     return count

@@ -87,7 +87,8 @@ def _queue(memory: Memory) -> Job:
 def run(attempt: jobs.Run) -> None:
     from spaces.llm.calls import ask_for_items  # httpx would slow every start.
 
-    job, window = attempt.job, model_settings.get_window(attempt.job.options)
+    job = attempt.job
+    window = model_settings.get_window(attempt.job.options)
     if not (shown := label_records(gather_similar(Memory.objects.of(job.space).get(record=job.record), window))):
         return
     data = [_describe(label, record, window) for label, record in shown.items()]
@@ -108,7 +109,8 @@ def _describe(label: str, record: Record, window: Window) -> dict[str, str]:
 
 
 def _save(job: Job, found: Contradiction, shown: dict[str, Record]) -> Outcome:
-    old, new = shown.get(read_label(found.replaces)), shown.get(read_label(found.by))
+    old = shown.get(read_label(found.replaces))
+    new = shown.get(read_label(found.by))
     if not old or not new or old == new:
         return Outcome(Outcome.Status.REFUSED)
     try:

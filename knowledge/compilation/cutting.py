@@ -34,7 +34,9 @@ def _choose_next_ranges(material: Material, size: int, held: dict[int, list[Span
 
     Private and shared text never share a part, or a claim that cites only the one could repeat the other.
     """
-    ranges, room, authors = list[Range](), size, set()
+    ranges = list[Range]()
+    room = size
+    authors = set()
     for rows, heading, author in _iterate_uncompiled(material):
         own, length = _fill_part(rows, size, heading, held)
         if not own:
@@ -71,7 +73,8 @@ def _fill_part(rows: QuerySet[Record], size: int, heading: int, held: dict[int, 
 
     Only a text too long for any part is cut.
     """
-    ranges, length = list[Range](), 0
+    ranges = list[Range]()
+    length = 0
     for pk, text in rows.order_by("position").values_list("pk", "current__body").iterator(ROWS_AT_A_TIME):
         done = [(start, end) for _pk, start, end in ledger.list_ranges([pk])]
         for gap in _find_gaps([*done, *held.get(pk, [])], len(text)):

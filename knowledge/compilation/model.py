@@ -31,7 +31,8 @@ from spaces.search.hits import Hit
 from spaces.text.outgoing import mask_passage
 from spaces.transactions import writes
 
-PART_SIZE, SMALLEST_PART = 30_000, 50
+PART_SIZE = 30_000
+SMALLEST_PART = 50
 CANDIDATES_PER_PART = 8
 SKIPS_IN_A_ROW = 2
 # A job's result counts each outcome under this name.
@@ -108,7 +109,8 @@ def estimate_parts(source: Source) -> list[Span]:
 
 def _cut_fitting_part(material: Material, window: Window, skipped: list[Range]) -> Part | None:
     """The next part, cut again and smaller for as long as it has too many tokens."""
-    size, room = choose_part_size(window), _count_text_tokens(window)
+    size = choose_part_size(window)
+    room = _count_text_tokens(window)
     while part := cutting.cut_next_part(material, size, skipped):
         if (needed := tokens.of_json(_as_data(part))) <= room or size == SMALLEST_PART:
             break
@@ -157,7 +159,9 @@ def queue(space: Space, material: Material) -> Job:
 
 
 def run(attempt: jobs.Run) -> None:
-    job, skipped, in_a_row = attempt.job, list[Range](), 0
+    job = attempt.job
+    skipped = list[Range]()
+    in_a_row = 0
     # With no end, a conversation that goes on meanwhile would be paid for a message at a time.
     material = replace(load_material(job), until=timezone.now())
     window = model_settings.get_window(job.options)

@@ -13,7 +13,10 @@ from knowledge.models.lesson import Fact, Scope
 from spaces.lib import repositories
 from spaces.search.query import Query
 
-SCOPE_WEIGHT, RULE_WEIGHT, FEEDBACK_WEIGHT, GRAPH_WEIGHT = 0.4, 0.15, 0.35, 0.25
+SCOPE_WEIGHT = 0.4
+RULE_WEIGHT = 0.15
+FEEDBACK_WEIGHT = 0.35
+GRAPH_WEIGHT = 0.25
 GRAPH_SEEDS = 5
 # The relevance that a lesson about the current file starts from, if no word matches.
 FILE_RELEVANCE = 0.5
@@ -135,7 +138,9 @@ def _score_scope(memory: Memory, request: Request) -> float:
     def agreement(first: str, second: str) -> int:
         return 0 if not (first and second) else 1 if first.casefold() == second.casefold() else -1
 
-    own, asked, repository = memory.lesson.scope, request.scope, memory.repository
+    own = memory.lesson.scope
+    asked = request.scope
+    repository = memory.repository
     if repositories.is_other(repository, request.repository):
         return -1
     same_file = any(is_same_file(mine, theirs) for mine in own.files for theirs in asked.files)

@@ -22,7 +22,8 @@ from spaces.transactions import SpaceDeletedError, write_transaction
 
 LOG_SIZE = 500  # for each person and tool, so that a chatty one cannot push out a recall that awaits feedback
 WAIT_SECONDS = 0.2
-LULL, LONGEST_UNSAVED = timedelta(seconds=0.1), timedelta(seconds=3)
+LULL = timedelta(seconds=0.1)
+LONGEST_UNSAVED = timedelta(seconds=3)
 TOOL_WITH_ID = "memory_recall"
 # The tools whose results an agent is asked to give feedback on. Only they count towards a memory's recalls.
 RATED_TOOLS = (TOOL_WITH_ID, "recall")

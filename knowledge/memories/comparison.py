@@ -14,7 +14,8 @@ from spaces.lib.three_way import combine_lists, pick
 
 def list_differences(old: Wording, new: Wording) -> list[tuple[str, SafeString]]:
     """Each part that differs, by its label."""
-    before, after = _split_wording(old), _split_wording(new)
+    before = _split_wording(old)
+    after = _split_wording(new)
     return [(label, diff(text, after[label])) for label, text in before.items() if text != after[label]]
 
 

@@ -60,7 +60,8 @@ class MemoryRules(ReviewRules[Memory]):
         if status == Status.PENDING:
             flags.discard(item)  # It is about to be reviewed whole.
             item.standing_suggested |= item.is_standing
-            item.is_standing, item.standing_in = False, ""
+            item.is_standing = False
+            item.standing_in = ""
         if item.merged_into:
             unmerging.unmerge(item, actor)
         item.status = status
@@ -94,7 +95,8 @@ class FlagRules(ReviewRules[Flag]):
         return True
 
 
-MEMORY_RULES, FLAG_RULES = MemoryRules(), FlagRules()
+MEMORY_RULES = MemoryRules()
+FLAG_RULES = FlagRules()
 
 
 def accept(

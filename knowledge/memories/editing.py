@@ -38,11 +38,9 @@ def edit(
     old_key = memory.title_key
     memory.record.aliases = wording.lesson.keywords
     records.revise(memory.record, wording.title, wording.body, wording.details)
-    memory.kind, memory.title_key, memory.updated_at = (
-        wording.kind,
-        wikilinks.make_title_key(wording.title),
-        timezone.now(),
-    )
+    memory.kind = wording.kind
+    memory.title_key = wikilinks.make_title_key(wording.title)
+    memory.updated_at = timezone.now()
     memory.save()
     wikilinks.follow_rename(memory, old_key)
     sync_links(memory)

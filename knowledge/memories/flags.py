@@ -17,8 +17,10 @@ def raise_flag(memory: Memory, reason: Flag.Reason, note: str, actor: Actor) -> 
     """Add a report to the memory's flag, and put the flag in the inbox if it is not there."""
     flag = Flag.objects.filter(memory=memory).first() or Flag(memory=memory, space_id=memory.space_id, is_open=False)
     if not flag.is_open:
-        flag.is_open, flag.created_at = True, timezone.now()
-    flag.reason, flag.note = reason, note
+        flag.is_open = True
+        flag.created_at = timezone.now()
+    flag.reason = reason
+    flag.note = note
     flag.save()
     flag.reports.create(reason=reason, note=note, **actor.fields)
 
@@ -85,7 +87,9 @@ def _withdraw(reports: QuerySet[FlagReport]) -> None:
     reports.delete()
     for flag in affected:
         if last := flag.reports.order_by("pk").last():
-            flag.reason, flag.note, flag.is_open = last.reason, last.note, flag.is_open and not last.is_answered
+            flag.reason = last.reason
+            flag.note = last.note
+            flag.is_open = flag.is_open and not last.is_answered
             flag.save()
         else:
             flag.delete()

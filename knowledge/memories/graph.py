@@ -24,7 +24,9 @@ def walk(
         source__status=Status.ACCEPTED,
         target__status=Status.ACCEPTED,
     )
-    reached, frontier, walked = set(start), set(start), set()
+    reached = set(start)
+    frontier = set(start)
+    walked = set()
     for _step in range(depth):
         step = current.filter(Q(source__in=frontier) | Q(target__in=frontier)).order_by("-confidence", "pk")
         beyond = set()

@@ -25,7 +25,8 @@ def propose(
     One that quotes private text waits for its author to share it, unless they wrote it by hand.
     """
     roles.require(space, Role.CONTRIBUTOR)
-    wording, is_owner = wording.checked(), author == Memory.Author.OWNER
+    wording = wording.checked()
+    is_owner = author == Memory.Author.OWNER
     private_to = None if is_owner else find_author(quotes)
     draft = records.draft(
         space,

@@ -33,7 +33,8 @@ def share(memory: Memory) -> None:
     memory.record.versions.update(title=version.title, body=version.body, details=version.details)
     records.set_private_to(memory.record, None)
     quotes.replace_with_excerpts(memory.record)
-    memory.private_to, memory.updated_at = None, timezone.now()
+    memory.private_to = None
+    memory.updated_at = timezone.now()
     memory.number = memory.number or find_next_number(memory.space)
     memory.save()
     sync_links(memory)

@@ -69,7 +69,8 @@ def _take_back_quotes(memory: Memory, given: list[Citation]) -> None:
 
 
 def _take_back_relation(relation: Relation) -> None:
-    source, target = relation.source_id, relation.target_id
+    source = relation.source_id
+    target = relation.target_id
     alike = Relation.objects.filter(label=relation.label, status=Status.ACCEPTED)
     at_source = Q(merged_into=source, pk__in=alike.filter(target=target).values("source"))
     at_target = Q(merged_into=target, pk__in=alike.filter(source=source).values("target"))

@@ -16,7 +16,8 @@ from spaces.db.lists import any_of
 from spaces.models import Space
 from spaces.views.pages import page_url
 
-BEFORE, AFTER = 80, 160
+BEFORE = 80
+AFTER = 160
 OPENING = 4_000  # characters of a note, in which the end of its properties is looked for
 
 
@@ -34,7 +35,8 @@ class Backlinks:
 
 def list_linked_pairs(space: Space) -> set[tuple[int, int]]:
     """The keys of the two ends of each link from a live note."""
-    resolver, notes = Resolver(space), Source.objects.of(space).live_notes()
+    resolver = Resolver(space)
+    notes = Source.objects.of(space).live_notes()
     folders = {pk: get_folder(origin) for pk, origin in notes.values_list("pk", "origin")}
     links = space.note_links.filter(source__record__is_live=True).values_list("source", "target")
     return {(pk, end) for pk, key in links if pk in folders and (end := resolver.resolve(key, folders[pk]))}
@@ -43,7 +45,8 @@ def list_linked_pairs(space: Space) -> set[tuple[int, int]]:
 def resolve_addresses(source: Source, targets: Collection[Target]) -> dict[Target, str]:
     """The page that each of a source's links opens. One that leads nowhere is left out."""
     index.catch_up(source.space)
-    resolver, folder = Resolver(source.space, {target.key for target in targets}), get_folder(source.origin)
+    resolver = Resolver(source.space, {target.key for target in targets})
+    folder = get_folder(source.origin)
     ends = {target: resolver.resolve(target.key, folder) if target.key else source.pk for target in targets}
     uuids = dict(source.space.records.filter(pk__in=any_of(filter(None, ends.values()))).values_list("pk", "uuid"))
     return {
@@ -93,7 +96,8 @@ def _cut_context(start: int, around: str, opening: str) -> str:
 
 def _get_line(text: str, offset: int) -> str:
     """The line of a piece of text at an offset, as it reads, with an ellipsis where the piece has cut it."""
-    start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
+    start = text.rfind("\n", 0, offset) + 1
+    end = text.find("\n", offset)
     line = text[start:end] if end >= 0 else text[start:] + "…" * (len(text) == BEFORE + AFTER)
     # A line that only names the note, such as an item of a list, adds nothing to its title.
     if not WIKILINK.sub("", line).strip("-*\"' \t\r"):

@@ -20,7 +20,8 @@ def strip_front_matter(opening: str, *, is_whole: bool) -> str:
 
 def to_plain_text(text: str) -> str:
     """The text without its Markdown. Code keeps its stars and underscores."""
-    parts, position = [], 0
+    parts = []
+    position = 0
     for (start, end), _fence in find_fenced_blocks(text):
         parts += [_to_plain_prose(text[position:start]), FENCE.sub("", text[start:end])]
         position = end

@@ -28,7 +28,8 @@ def parse_properties(text: str, start: int, end: int) -> list[Property] | None:
         return None if root else []
 
     def span_of(node: yaml.Node) -> Span:
-        low, high = start + node.start_mark.index, start + node.end_mark.index
+        low = start + node.start_mark.index
+        high = start + node.end_mark.index
         style = getattr(node, "style", None)
         if style in ("'", '"'):
             return low + 1, high - 1

@@ -31,7 +31,9 @@ class Part:
     """The Markdown in text[start:end]."""
 
     def __init__(self, text: str, start: int, end: int) -> None:
-        self.text, self.at, self.end = text, start, end
+        self.text = text
+        self.at = start
+        self.end = end
         self.lines = [start, *(newline.end() for newline in NEWLINE.finditer(text, start, end)), end]
         # A part that begins within code has the fence put back.
         fence = next((f"{fence}\n" for (low, high), fence in find_fenced_blocks(text[:end]) if low < start < high), "")
@@ -50,7 +52,8 @@ class Part:
         self.runs = runs
         for position, token in enumerate(self.tokens):
             if token.map:
-                self.at, self.end = max(self.at, self.lines[token.map[0]]), self.lines[token.map[1]]
+                self.at = max(self.at, self.lines[token.map[0]])
+                self.end = self.lines[token.map[1]]
             if token.type == "inline":
                 _become_html(token, self.inline(token, self.tokens[max(position - 2, 0)]))
             elif token.type in ("fence", "code_block"):
@@ -77,20 +80,23 @@ class Part:
         opening = tokens[0].content if tokens and tokens[0].type == "text" else ""
         if container.type == "blockquote_open" and (callout := CALLOUT.match(opening)):
             container.attrs["class"] = f"callout {TONES.get(callout['kind'].lower(), '')}".strip()
-            tokens[0].content, span = opening[callout.end() :], self.advance(callout[0])
+            tokens[0].content = opening[callout.end() :]
+            span = self.advance(callout[0])
             breaks = (at for at, token in enumerate(tokens) if token.type.endswith("break") and not token.level)
             cut = next(breaks, len(tokens))
             title = self.phrases(tokens[:cut]) or self.runs.render_label(callout["kind"].capitalize(), *span)
             return f'<strong class="callout-title">{title}</strong>\n{self.phrases(tokens[cut + 1 :])}'
         if container.type == "list_item_open" and (task := TASK.match(opening)):
-            container.attrs["class"], tokens[0].content = "task", opening[task.end() :]
+            container.attrs["class"] = "task"
+            tokens[0].content = opening[task.end() :]
             self.advance(task[0])
             checked = " checked" * (task["state"] != " ")
             return f'<input type="checkbox" disabled{checked} aria-label="{escape(_("Task"))}">{self.phrases(tokens)}'
         return self.phrases(tokens)
 
     def phrases(self, tokens: list[Token]) -> str:
-        parts, depth = [], 0
+        parts = []
+        depth = 0
         for token in tokens:
             depth += token.nesting if token.tag == "a" else 0
             parts.append(self.phrase(token, is_in_link=depth > 0))
@@ -152,4 +158,5 @@ def _destination(link: Token) -> Target | str:
 
 
 def _become_html(token: Token, html: str) -> None:
-    token.type, token.children = "inline", [Token("html_inline", "", 0, content=html)]
+    token.type = "inline"
+    token.children = [Token("html_inline", "", 0, content=html)]

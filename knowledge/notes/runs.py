@@ -19,7 +19,10 @@ class Runs:
     """Writes runs of `text`, in order, with the cited spans marked. All that it is given is escaped here."""
 
     def __init__(self, text: str, cited: Iterable[Span], focus: Span | None, addresses: Mapping[Target, str]) -> None:
-        self.text, self.cited, self.focus, self.addresses = text, merge_spans(cited), focus, addresses
+        self.text = text
+        self.cited = merge_spans(cited)
+        self.focus = focus
+        self.addresses = addresses
         self.has_anchor = False
 
     def verbatim(self, start: int, end: int) -> str:
@@ -75,6 +78,7 @@ class Runs:
 
     def marked(self, html: str, start: int, end: int) -> str:
         if self.focus and start < self.focus[1] and self.focus[0] < end:
-            anchor, self.has_anchor = "" if self.has_anchor else ' id="passage"', True
+            anchor = "" if self.has_anchor else ' id="passage"'
+            self.has_anchor = True
             return f'<mark class="passage"{anchor}>{html}</mark>'
         return f"<mark>{html}</mark>" if self.find_cited(start, end) else html

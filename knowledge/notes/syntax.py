@@ -86,7 +86,8 @@ def section_span(text: str, section: str) -> Span | None:
             return None
         # The id of a list or a table has a line of its own, below it.
         return prose.rfind("\n", 0, len(prose[: block.start()].rstrip())) + 1, block.end()
-    headings, span = HEADING.finditer(prose), None
+    headings = HEADING.finditer(prose)
+    span = None
     for wanted in map(_heading_key, section.split("#")):
         span = next((heading.span("text") for heading in headings if _heading_key(heading["text"]) == wanted), None)
     return span

@@ -29,7 +29,8 @@ class NoteWindow(Window):
 
 def open_window(source: Source, focus: Span | None, offset: int) -> NoteWindow | None:
     """The window that holds `focus`, or else `offset`. None if the focus is on something that rendering hides."""
-    text, wanted = source.body, focus[0] if focus else offset
+    text = source.body
+    wanted = focus[0] if focus else offset
     windows = list(_split_windows(text, WINDOW))
     position = next((at for at, (_start, end) in enumerate(windows) if wanted < end), len(windows) - 1)
     start, end = windows[position]
@@ -38,7 +39,8 @@ def open_window(source: Source, focus: Span | None, offset: int) -> NoteWindow |
     html = _render(source, start, end, focus)
     if focus and '<mark class="passage"' not in html:
         return None
-    previous, following = windows[position - 1][0] if position else None, end if end < len(text) else None
+    previous = windows[position - 1][0] if position else None
+    following = end if end < len(text) else None
     return NoteWindow(html, start, previous, following, json.dumps(text[start:end], ensure_ascii=False))
 
 

@@ -22,7 +22,8 @@ CANDIDATES = 20
 # How many of each kind. The last two are only named: nobody vouches for their text, and the agent may have a shell.
 MOST = {Kind.MEMORY: 3, Kind.MESSAGE: 4, Kind.ANSWER: 1, Kind.SOURCE: 1}
 # What a strong match needs. docs/performance.md says how these were chosen.
-WEIGHT, FOCUS = 1.3, 0.8
+WEIGHT = 1.3
+FOCUS = 0.8
 # Less will do for a confirmed memory, and for a prompt that asks about the user's own life or past.
 LEEWAY = 0.6
 # Raw material is long, so it matches by chance more easily, and another repository's is seldom wanted.
@@ -53,12 +54,14 @@ def choose_prompt_context(
     others = Scope(except_threads=frozenset([thread.pk] if thread else []))
     found = ranking.recall_items(recall, CANDIDATES, others, kinds=MOST, repository=repository)
     leeway = LEEWAY if ABOUT_ONESELF.search(query.text) else 1
-    known, told = {each.version_id for each in given}, extract_required_terms(query.text)
+    known = {each.version_id for each in given}
+    told = extract_required_terms(query.text)
     items: list[RecallItem] = []
     scorer = recall.strength
     for item in mask_items(drop_rejected(Rejections(space), found.items)):
         item.strength = scorer.measure(item.hit.held)  # Words that were cut out count for nothing.
-        kind, terms = Kind(item.record.kind), extract_required_terms(item.hit.text)
+        kind = Kind(item.record.kind)
+        terms = extract_required_terms(item.hit.text)
         has_room = sum(each.record.kind == kind for each in items) < MOST[kind]
         # The same order given last week tells the agent nothing.
         is_news = kind != Kind.MESSAGE or len(terms - told) >= NEW_WORDS

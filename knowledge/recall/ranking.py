@@ -123,7 +123,8 @@ def _to_items(hits: list[Hit], recall: Recall) -> list[RecallItem]:
 
 def _lift_time_as_words(items: list[RecallItem], query: Query) -> list[RecallItem]:
     """Give every other place to what has the words of the query's time, which all that was said then outranks."""
-    worded, others = [], []
+    worded = []
+    others = []
     for item in items:
         if query.time_term in analyse(item.hit.text) and not relevance.only_repeats_query(item.hit, query):
             worded.append(replace(item, is_weak=False))

@@ -28,13 +28,17 @@ class Earlier:
 
 def masked(document: Document) -> Document:
     """A document without its credentials, and with its pages where they now lie."""
-    title, (body, count) = credentials.mask(document.title)[0], credentials.mask(document.body)
+    title = credentials.mask(document.title)[0]
+    (body, count) = credentials.mask(document.body)
     if not count or not document.sections:
         return replace(document, title=title, body=body)
-    paged, sections, position = "", [], 0
+    paged = ""
+    sections = []
+    position = 0
     for section in document.sections:
         paged += document.body[position : section["start"]]
-        text, position = credentials.mask(document.body[section["start"] : section["end"]])[0], section["end"]
+        text = credentials.mask(document.body[section["start"] : section["end"]])[0]
+        position = section["end"]
         sections.append(section | {"start": len(paged), "end": len(paged) + len(text)})
         paged += text
     # Where a credential runs over the end of a page, the pages cannot be told apart.
@@ -75,7 +79,8 @@ def _is_held(record: Record) -> bool:
 
 def save(space: Space, document: Document, earlier: Earlier, thread: Thread | None) -> None:
     """Save an attachment in place of what was stored of it. Like its conversation, it stays if its export goes."""
-    document, old = replace(document, channel=ATTACHMENT, file=""), earlier.source
+    document = replace(document, channel=ATTACHMENT, file="")
+    old = earlier.source
     new = documents.save(space, document)
     is_unlinked = thread and new.channel == ATTACHMENT and not new.saved_from_id
     if not (earlier.is_mislabelled or earlier.texts or is_unlinked):

@@ -79,7 +79,8 @@ def release(space: Space, turns: QuerySet[Record], *, keep_quotes: bool) -> None
 
 def _keep_as_source(space: Space, citation: Citation) -> None:
     """Give a quote a source of its own, with nothing else of its conversation, not even the title."""
-    message, length = citation.version.record, len(citation.quote)
+    message = citation.version.record
+    length = len(citation.quote)
     title = _("Said on %(day)s, in a deleted message") % {"day": timezone.localdate(message.at).isoformat()}
     sections = [{"start": 0, "end": length, "role": "user"}]
     source, _is_new = add_source(space, title, citation.quote, Source.Channel.CONVERSATION, sections=sections)

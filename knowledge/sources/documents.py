@@ -201,6 +201,7 @@ def _list_confirmed_citations(source: Source) -> QuerySet[Citation]:
 
 def _find_lost_quotes(old: Source, new: Version) -> list[int]:
     """The keys of the citations that this very edit removes, so that a doubt once settled is not raised again."""
-    before, after = QuoteFinder(old.record.current), QuoteFinder(new)
+    before = QuoteFinder(old.record.current)
+    after = QuoteFinder(new)
     cited = _list_confirmed_citations(old).values_list("pk", "quote")
     return [pk for pk, quote in cited if not after.locate(quote, 0) and before.locate(quote, 0)]

@@ -33,7 +33,8 @@ class Link:
 def save_entity(space: Space, entity: Entity) -> int:
     """Propose the observations that are new since the last import. Return how many memories that made."""
     old = documents.find_current_source(space, entity.document.path)
-    source, known = documents.save(space, entity.document), set(old.body.splitlines() if old else ())
+    source = documents.save(space, entity.document)
+    known = set(old.body.splitlines() if old else ())
     heading, *lines = source.body.splitlines(keepends=True)
     # Servers append, so the new observations run from the first unknown one to the end.
     first_new = next((at for at, line in enumerate(lines or [heading]) if line.rstrip("\n") not in known), None)

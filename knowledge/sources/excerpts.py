@@ -3,7 +3,6 @@
 An excerpt cites its original, which only its author can follow. It is out of search: what cites it leads to it.
 """
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -14,7 +13,7 @@ from knowledge.models import Source
 from knowledge.sources import services
 from spaces.lib import acting
 from spaces.lib.errors import ForbiddenError
-from spaces.models import Citation, Record, Thread
+from spaces.models import Citation, Record
 from spaces.models.actor import OWNER
 from spaces.quotes import Quote, cite
 from spaces.text import records
@@ -24,7 +23,8 @@ QUOTED_TITLE = gettext_lazy("Quoted by %(name)s from a private text of %(day)s")
 
 
 def make_excerpt(quote: Quote) -> Quote:
-    original, length = quote.version.record, len(quote.text)
+    original = quote.version.record
+    length = len(quote.text)
     if not original.private_to or not acting.may_see(original.private_to_id):
         raise ForbiddenError(_("Only its author can share that."))
     is_said = original.kind == Record.Kind.MESSAGE
@@ -72,8 +72,3 @@ def _cite_original(citation: Citation, original: Citation) -> None:
     changes.update(evidence=original.version.record_id)
     citation.delete()
     cite(citation.owner, [Quote(original.version, original.start + citation.start, original.start + citation.end)])
-
-
-def list_excerpts(thread: Thread) -> QuerySet[Record]:
-    owners = Citation.objects.filter(version__record__thread=thread).values("owner")
-    return Record.objects.filter(pk__in=owners, kind=Record.Kind.SOURCE)

@@ -100,7 +100,8 @@ def count_left(material: Material) -> Left:
 
 def measure_progress(space: Space) -> Progress:
     left = count_left(material := Material(space))
-    sources, conversations = material.sources.count(), material.messages.values("thread").distinct().count()
+    sources = material.sources.count()
+    conversations = material.messages.values("thread").distinct().count()
     return Progress(
         Tally(sources - len(left.sources), sources), Tally(conversations - len(left.conversations), conversations), left
     )

@@ -82,7 +82,8 @@ def draft_source(
     is_live = channel not in (Source.Channel.SUBMISSION, Source.Channel.EXCERPT)  # Their memories lead to them.
     source = Source(space=space, channel=channel, origin=origin, digest=hash_source(title, body), length=len(body))
     source.private_to_id = private_to = acting.person_id() if source.is_attachment else private_to
-    kind, name = Record.Kind.SOURCE, file_names.choose_file_alias(channel, origin, title)
+    kind = Record.Kind.SOURCE
+    name = file_names.choose_file_alias(channel, origin, title)
     return source, records.draft(
         space, kind, title, body, sections=sections, aliases=name, is_live=is_live, private_to=private_to
     )
@@ -143,7 +144,8 @@ def _revive(source: Source) -> None:
 @writes
 def set_replacement(source: Source, replacement: Record | None) -> None:
     """Take a source out of search in favour of its file's later text or, with None, put it back."""
-    source.record.replaced_by, source.record.is_live = replacement, replacement is None
+    source.record.replaced_by = replacement
+    source.record.is_live = replacement is None
     source.record.save(update_fields=["replaced_by", "is_live"])
     backlog.schedule(source.record)
 

@@ -52,7 +52,8 @@ class Partition:
         self.degree: Counter[int] = Counter()
         key_of = {node: key for key, group in self.members.items() for node in group}
         for source, target in graph.edges:
-            one, other = key_of[source], key_of[target]
+            one = key_of[source]
+            other = key_of[target]
             self.degree.update((one, other))
             if one != other:
                 self.links[one][other] += 1

@@ -25,7 +25,8 @@ class Contents:
 
     def near(self, centre: int, *, with_notes: bool) -> set[int]:
         """The stars within two steps of one."""
-        pairs, near = [*self.relations, *self.suggested, *(self.links if with_notes else ())], {centre}
+        pairs = [*self.relations, *self.suggested, *(self.links if with_notes else ())]
+        near = {centre}
         for _step in range(2):
             near |= {end for pair in pairs if not near.isdisjoint(pair) for end in pair}
         return near

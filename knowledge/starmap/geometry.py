@@ -17,7 +17,8 @@ RADIUS = 1.1
 
 def locate_centre(constellation: int) -> Point:
     """A constellation's centre. They lie on a sunflower spiral, so that none hides another at first sight."""
-    radius, angle = SPACING * math.sqrt(constellation + 0.4), constellation * GOLDEN_ANGLE
+    radius = SPACING * math.sqrt(constellation + 0.4)
+    angle = constellation * GOLDEN_ANGLE
     depth = random.Random(constellation).uniform(-1, 1) * (0.7 + 0.15 * radius)
     return 1.25 * radius * math.cos(angle), 0.9 * radius * math.sin(angle), depth
 
@@ -28,7 +29,8 @@ def place_loosely(constellation: int) -> tuple[Point, ...]:
     x, y, z = locate_centre(constellation)
 
     def place(position: int) -> Point:
-        radius, angle = math.sqrt(position / LARGEST) ** 0.6, position * GOLDEN_ANGLE
+        radius = math.sqrt(position / LARGEST) ** 0.6
+        angle = position * GOLDEN_ANGLE
         return x + radius * math.cos(angle), y + radius * math.sin(angle), z + math.sin(position * 7) * 0.4
 
     return tuple(place(position) for position in range(LARGEST))
@@ -50,8 +52,10 @@ def place_beside(neighbour: Point, constellation: int, taken: list[Point], seed:
     x, y, z = locate_centre(constellation)
 
     def candidate() -> Point:
-        angle, step = rng.uniform(0, math.tau), rng.uniform(0.25, 0.4 + len(taken) / LARGEST)
-        dx, dy = neighbour[0] - x + step * math.cos(angle), neighbour[1] - y + step * math.sin(angle)
+        angle = rng.uniform(0, math.tau)
+        step = rng.uniform(0.25, 0.4 + len(taken) / LARGEST)
+        dx = neighbour[0] - x + step * math.cos(angle)
+        dy = neighbour[1] - y + step * math.sin(angle)
         shrink = RADIUS / max(math.hypot(dx, dy), RADIUS)
         return x + dx * shrink, y + dy * shrink, z + rng.uniform(-0.4, 0.4)
 

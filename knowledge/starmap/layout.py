@@ -41,7 +41,8 @@ class Layout:
     """
 
     def __init__(self, kinds: dict[int, str], graph: "nx.Graph[int]", previous: dict[int, Spot]) -> None:
-        self.kinds, self.graph = kinds, graph
+        self.kinds = kinds
+        self.graph = graph
         self.previous = {star: spot for star, spot in sorted(previous.items()) if star in kinds}
         self.spots: dict[int, Spot] = {}
         self.loose_groups: dict[str, dict[int, set[Point]]] = defaultdict(dict)
@@ -73,7 +74,8 @@ class Layout:
                 (star, related[star]) for star in group if star in related
             ).items()
         ]
-        settled_groups, kept_numbers = set(), set()
+        settled_groups = set()
+        kept_numbers = set()
         for index, number, stars in sorted(parts, key=lambda part: -len(part[2])):
             if index not in settled_groups and number not in kept_numbers:
                 settled_groups.add(index)

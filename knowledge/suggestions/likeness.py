@@ -20,10 +20,12 @@ def says_already(text: str, statement: str) -> bool:
 
 def _agrees(sentence: str, statement: str) -> bool:
     """Whether a sentence has a statement's words with none swapped for another, and rules out the same things."""
-    held, wanted = extract_required_terms(sentence), extract_required_terms(statement)
+    held = extract_required_terms(sentence)
+    wanted = extract_required_terms(statement)
     if not (share(wanted, held) == 1 or (held <= wanted and share(wanted, held) >= NEARLY_ALL)):
         return False
-    ours, theirs = _find_negated_terms(statement) & held, _find_negated_terms(sentence) & wanted
+    ours = _find_negated_terms(statement) & held
+    theirs = _find_negated_terms(sentence) & wanted
     return ours == theirs or bool(ours & theirs)
 
 

@@ -7,7 +7,8 @@ from spaces.lib.sentences import split_sentences
 from spaces.lib.spans import Span
 
 # People seldom type more than this in one turn. Of a longer text, only a short first paragraph is taken as theirs.
-TYPED, OPENING = 1_200, 300
+TYPED = 1_200
+OPENING = 300
 BLANK = "\x00"
 QUOTED = "(?m)" + either(
     r"(```|~~~|\"\"\")(?s:.*?)(?:\1|\Z)",  # fenced

@@ -78,7 +78,8 @@ def find_repository(quote: Quote, kind: str) -> str:
 
     It holds everywhere if the words say so, or are about the person and not about the work.
     """
-    thread, text = quote.version.record.thread, normalise(quote.text)
+    thread = quote.version.record.thread
+    text = normalise(quote.text)
     grammars = _choose_grammars(text)
     is_about_work = kind in WORK_KINDS or any(re.search(each.local, text) for each in grammars)
     is_personal = not is_about_work and any(re.search(each.speaker, text) for each in grammars)

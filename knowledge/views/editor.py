@@ -73,7 +73,8 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     form = EditForm(memory, request.POST, start)
     button = next((name for name in SAVES if name in request.POST), "save")
     save, told, destination = SAVES[button]
-    wording, revision = form.wording(), form.values()["revision"]
+    wording = form.wording()
+    revision = form.values()["revision"]
     always = read_standing_tick(request.POST)
     try:
         saved = save(memory, wording, revision, settles=form.settles_changes(), actor=OWNER)

@@ -107,5 +107,6 @@ def turn_into_change(request: HttpRequest, space: Space, memory_id: UUID) -> Htt
     change = corrections.turn_into_change(memories.get_memory(space, memory_id), target, **read_decider(request))
     messages.info(request, _("It is now a change. Check it, and confirm."))
     # The change is the newest item, and a list of memories alone would not hold it.
-    place, made = read_place(request.POST) | {"kind": "", "before": ""}, change.record.uuid
+    place = read_place(request.POST) | {"kind": "", "before": ""}
+    made = change.record.uuid
     return redirect(page_url("review", space, **place, item=made, undo=f"{memory_id}@memory@archived", made=made))

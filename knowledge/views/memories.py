@@ -45,7 +45,8 @@ def library(request: HttpRequest, space: Space) -> HttpResponse:
         found = found.filter(pk__in=sources.list_citations(source).values("owner"))
     # The owner picks a day, and means all of it.
     as_of = chosen["as_of"] and chosen["as_of"] + timedelta(days=1, microseconds=-1)
-    found, before = queries.filter_as_of(found, as_of) if as_of else found, request.GET.get("before")
+    found = queries.filter_as_of(found, as_of) if as_of else found
+    before = request.GET.get("before")
     page = _paginate_exact_first(found, before) if chosen["q"] else paginate(found, "updated_at", before, PAGE)
     changed = states.find_current_changes(space, [memory.pk for memory in page], as_of)
     changes = Recall(space, chosen["q"]).find_changes(as_of=as_of) if chosen["q"] or as_of else []

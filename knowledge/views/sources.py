@@ -48,7 +48,8 @@ def paste(request: HttpRequest, space: Space) -> HttpResponse:
 @space_view("GET")
 def detail(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
     source = sources.get_source(space, source_id)
-    asked, focus = SourceViewForm(request.GET).values(), requested_span(request)
+    asked = SourceViewForm(request.GET).values()
+    focus = requested_span(request)
     if not focus and asked["section"]:
         focus = section_span(source.body, asked["section"])
     can_render = is_markdown(source)

@@ -52,7 +52,8 @@ def data(request: HttpRequest, space: Space) -> HttpResponse:
 
 @space_view("GET")
 def matches(request: HttpRequest, space: Space) -> HttpResponse:
-    kinds, query = (Record.Kind.MEMORY, Record.Kind.SOURCE), request.GET.get("q", "")
+    kinds = (Record.Kind.MEMORY, Record.Kind.SOURCE)
+    query = request.GET.get("q", "")
     found = (
         find_with_all_words(space, kind, query).passages().values_list("record__uuid", flat=True) for kind in kinds
     )
@@ -78,7 +79,8 @@ def star(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
 @vary_on_headers("HX-Request", "HX-Boosted")
 def note(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
     """The panel's fragment for a note. Asked for as a whole page, it leads to the note."""
-    source, htmx = sources.get_source(space, source_id), HtmxDetails(request)
+    source = sources.get_source(space, source_id)
+    htmx = HtmxDetails(request)
     if not htmx or htmx.boosted:
         return redirect("source", space.uuid, source_id)
     context = {
@@ -97,7 +99,8 @@ def as_list(request: HttpRequest, space: Space) -> HttpResponse:
     chosen["status"] = chosen["status"] or Status.ACCEPTED
     in_sky = space.records.filter(kind__in=(Record.Kind.MEMORY, Record.Kind.SOURCE)).select_related("current")
     centre = chosen["near"] and find(in_sky, chosen["near"])
-    is_hidden, only_notes = chosen["notes"] == "hidden", chosen["notes"] == "only"
+    is_hidden = chosen["notes"] == "hidden"
+    only_notes = chosen["notes"] == "only"
     # Laying out reads the whole sky, which a plain list of memories seldom needs.
     contents = chart.ensure_placed(space) if centre or only_notes or chart.has_gaps(space) else None
     near = Q(pk__in=any_of(contents.near(centre.pk, with_notes=not is_hidden))) if centre and contents else Q()

@@ -47,7 +47,8 @@ def _build_server_entries(host: Host, file: Path, entry: dict[str, Any]) -> Iter
 
 def _build_hook_entries(host: Host, connection: Connection, options: list[str]) -> Iterator[AnyEntry]:
     words = [*connection.program, "hook", host.name, *options, *([] if connection.capture else ["--no-capture"])]
-    file, hook = connection.hooks_file, host.format_hook(words)
+    file = connection.hooks_file
+    hook = host.format_hook(words)
     if host.hooks_version:
         yield HooksVersion(file=file, keys=("version",), value=host.hooks_version)
     yield Container(file=file, keys=("hooks",), value={})

@@ -64,7 +64,9 @@ class Write:
     """New content for a file. None deletes it. With `copy_to`, the old content is saved under that folder first."""
 
     def __init__(self, path: Path, before: bytes | None, after: bytes | None, *, copy_to: Path | None = None) -> None:
-        self.path, self.before, self.after = path, before, after
+        self.path = path
+        self.before = before
+        self.after = after
         self.copy = _choose_copy_path(path, copy_to) if copy_to and before is not None else None
 
     @property

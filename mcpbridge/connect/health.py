@@ -41,7 +41,8 @@ class ConnectionHealth:
 
 def inspect_connections(*, ask_servers: bool = False) -> list[ConnectionHealth]:
     """A page does not ask the team servers, since one that is down would hold it up."""
-    recorded, found = record.load(), []
+    recorded = record.load()
+    found = []
     for connection in recorded.connections:
         space = None if connection.remote else Space.objects.filter(uuid=connection.space).first()
         # Several entries of one file that cannot be read have the same trouble.

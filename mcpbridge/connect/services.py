@@ -61,7 +61,8 @@ def connect_remote(
     host: str, url: str, key: str, *, project: Path | None = None, capture: bool = True, dry_run: bool = False
 ) -> Outcome:
     """Connect a host to the space that a key opens on a team server. With no key, the one that it has is kept."""
-    url, place = access.check_url(url), _locate_connection(host, project)
+    url = access.check_url(url)
+    place = _locate_connection(host, project)
     earlier = key_files.read_access(record.load().find(place["hooks_file"]))
     given, opened = _verify_access(access.build_access(url, key, host, earlier), earlier)
     key_file = key_files.choose_key_file(place["hooks_file"], url, opened)

@@ -105,7 +105,8 @@ def _drop_hidden_items(space: Space, entry: ActivityEntry) -> None:
     shown = [each for each in entry.given if not visibility.is_hidden(space, each.record)]
     entry.given, entry.hidden = shown, len(entry.given) - len(shown)
     if entry.stored and visibility.is_hidden(space, entry.stored.record):
-        entry.stored, entry.hidden = None, entry.hidden + 1
+        entry.stored = None
+        entry.hidden = entry.hidden + 1
 
 
 def _attach_titles_and_changes(space: Space, given: list[ServedItem]) -> None:

@@ -23,9 +23,11 @@ from spaces.lib.masking import mask
 from spaces.models import Addition, Record
 from spaces.search.highlight import cut_excerpt, find_shared_words
 
-Kind, Reason = Record.Kind, Addition.Reason
+Kind = Record.Kind
+Reason = Addition.Reason
 
-OPEN, CLOSE = "<xingxi-context>", "</xingxi-context>"
+OPEN = "<xingxi-context>"
+CLOSE = "</xingxi-context>"
 OWN_TAG = re.compile(r"<(?=\s*/?\s*(?:xingxi-context|system-reminder))", re.IGNORECASE)
 BRIEF_HEADING = "From Xingxi, the user's memory. Search it with `recall`, and open a ref with `read`."
 STANDING_HEADING = "Standing memories, which a person has confirmed for every session:"
@@ -35,8 +37,13 @@ PROMPT_HEADING = (
     "point. Open a ref with `read`."
 )
 # Characters. A standing memory is given whole if all fit, and else cut, though never below the shortest.
-MATCH_TEXT, LAST_PROMPT, NAME, CHANGE_TEXT, SHORTEST_STANDING = 480, 160, 60, 400, 240
-LABEL_ROOM, LEFT_OUT_ROOM = 100, 100
+MATCH_TEXT = 480
+LAST_PROMPT = 160
+NAME = 60
+CHANGE_TEXT = 400
+SHORTEST_STANDING = 240
+LABEL_ROOM = 100
+LEFT_OUT_ROOM = 100
 
 
 @dataclass
@@ -145,7 +152,8 @@ def _cut_item_text(item: RecallItem, query: str, size: int) -> str:
 
 
 def _format_memory(item: RecallItem, query: str, size: int) -> str:
-    text, warning = _cut_item_text(item, query, size), f" (Warning: {item.warning})" if item.warning else ""
+    text = _cut_item_text(item, query, size)
+    warning = f" (Warning: {item.warning})" if item.warning else ""
     title = "" if text.startswith(item.title) else f"{mask(item.title)}: "
     return f"{_format_item_label(item, f'confirmed {item.record.memory.kind}')} {title}{text}{warning}"
 
@@ -156,7 +164,8 @@ def _format_message(item: RecallItem, query: str, size: int) -> str:
 
 def _format_last_prompt(item: RecallItem) -> str:
     """A last prompt is often only "thanks", so the conversation's title says what it was about."""
-    line, title = _format_message(item, "", LAST_PROMPT), shorten(mask(item.title), NAME)
+    line = _format_message(item, "", LAST_PROMPT)
+    title = shorten(mask(item.title), NAME)
     return line if item.hit.text.startswith(item.title.rstrip("…")) else f"{line} (in “{title}”)"
 
 

@@ -13,7 +13,8 @@ from spaces.lib import limits
 from spaces.models import Addition, HookEvent, Imported, Space
 from spaces.transactions import write_transaction, writes
 
-Kind, Omission = HookEvent.Kind, HookEvent.Omission
+Kind = HookEvent.Kind
+Omission = HookEvent.Omission
 WITHHELD = (Omission.PAUSED, Omission.PRIVATE)
 # How many of the events that stored nothing are kept. The others last as long as their messages.
 LOG_SIZE = 500

@@ -31,7 +31,8 @@ def read_report(body: bytes) -> Report:
     except ValidationError as error:
         fault = error.errors()[0]
         raise AppError(f"This is no hook's event. {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
-    report, now = posted.report, timezone.now()
+    report = posted.report
+    now = timezone.now()
     if report.host not in {host.title for host in HOSTS.values()}:
         raise AppError("The event is from an unknown host.")
     if timezone.is_naive(report.at):

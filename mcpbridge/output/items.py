@@ -14,8 +14,11 @@ from spaces.models import Record
 from spaces.search.highlight import cut_excerpt
 
 # An item's text is at most a sixth of the budget, within these bounds. `read` gives the rest.
-SHORTEST_TEXT, LONGEST_TEXT, ITEMS_AT_LEAST = 80, 1_200, 6
-QUESTION, CHANGE_TEXT = 160, 300
+SHORTEST_TEXT = 80
+LONGEST_TEXT = 1_200
+ITEMS_AT_LEAST = 6
+QUESTION = 160
+CHANGE_TEXT = 300
 # Kept for the keys that are added after the budget is spent.
 RESERVE = len(',"leftOut":1000')
 
@@ -34,7 +37,8 @@ def format_item(item: RecallItem, query: str, size: int) -> Result:
 
 
 def _build_labels(item: RecallItem, query: str) -> Result:
-    record, hit = item.record, item.hit
+    record = item.record
+    hit = item.hit
     labels: Result = {"repository": item.repository, "warning": item.warning}
     if record.kind == Record.Kind.MEMORY:
         labels |= {"knowledgeId": record.memory.number, "standing": record.memory.is_standing}
@@ -62,7 +66,8 @@ class Budget:
     """A result that is filled for as long as its JSON fits."""
 
     def __init__(self, characters: int, pending: int, repository: str) -> None:
-        self.characters, self.repository = characters, repository
+        self.characters = characters
+        self.repository = repository
         self.items: list[RecallItem] = []
         self.changes: list[ChangeState] = []
         self.result: Result = {"items": [], "changes": [], "pending": pending}
@@ -92,5 +97,6 @@ class Budget:
             "changes": [*self.result["changes"], *(_format_change(each, self.repository) for each in new)],
         }
         if fits := len(results.as_json(grown)) + RESERVE <= room and results.count_bytes(grown) <= results.ROOM:
-            self.result, self.changes = grown, [*self.changes, *new]
+            self.result = grown
+            self.changes = [*self.changes, *new]
         return fits

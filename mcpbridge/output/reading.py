@@ -27,7 +27,8 @@ from spaces.text.outgoing import mask_passage
 Kind = Record.Kind
 
 WINDOW_ROOM, CHANGES_ROOM = 16_000, 12_000  # bytes
-TURNS_AROUND, TURN_CHARACTERS = 2, 800
+TURNS_AROUND = 2
+TURN_CHARACTERS = 800
 
 
 def read(space: Space, record: Record, offset: int) -> Result:
@@ -81,7 +82,8 @@ def _format_quotes(space: Space, owner: Record) -> tuple[Result, list[ChangeStat
 
 
 def _read_source(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
-    source, version = hit.record.source, hit.record.current
+    source = hit.record.source
+    version = hit.record.current
     details = {"origin": source.origin, **shapes.format_author(source)}
     if hit.record.replaced_by:
         details["warning"] = f"Its file has changed since. The latest text is {make_ref(hit.record.replaced_by.uuid)}."

@@ -73,7 +73,8 @@ class Client:
         asked = request.Request(url + path, data, {**standard, **(headers or {})})
         try:
             with self.opener.open(asked, timeout=seconds) as response:
-                status, answer = response.status, _parse_object(response.read())
+                status = response.status
+                answer = _parse_object(response.read())
         except (OSError, HTTPException, UnicodeError) as error:
             raise build_unreachable_error(url, getattr(error, "reason", error)) from error
         if status == 200 and answer:

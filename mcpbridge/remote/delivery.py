@@ -29,7 +29,8 @@ REFUSED = (
 class Delivery:
     def __init__(self, url: str, key_file: Path) -> None:
         self.access = access.read_matching(url, key_file)
-        self.key_file, self.folder = key_file, key_file.parent
+        self.key_file = key_file
+        self.folder = key_file.parent
         self.spool = Spool(self.folder)
 
     def send(self, report: Report) -> str:

@@ -59,7 +59,8 @@ def _quote_shape(hit: Hit) -> Result:
 
 
 def _reference_shape(reference: Reference) -> Result:
-    record, is_passage = reference.version.record, reference.section == Reference.Section.PASSAGE
+    record = reference.version.record
+    is_passage = reference.section == Reference.Section.PASSAGE
     text_key = "quote" if is_passage or record.kind == Record.Kind.MESSAGE else "body"
     return {
         "label": str(reference),

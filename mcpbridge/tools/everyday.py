@@ -53,16 +53,15 @@ def recall(
 ) -> Result:
     """Search all that the owner keeps, best first. Only a `memory` is confirmed; `said` is their own past words,
     `answer` an assistant's, `source` raw notes. `changes` overrule anything older. No items means nothing is known."""
-    repository, wanted = (
-        _identify_repository(repository),
-        [kind for kind, name in KIND_NAMES.items() if name in (kinds or ())],
-    )
+    repository = _identify_repository(repository)
+    wanted = [kind for kind, name in KIND_NAMES.items() if name in (kinds or ())]
     if query.strip():
         most = max(budget // CHARACTERS_AN_ITEM, 3)
         found = ranking.recall_items(
             Recall(space, query), most, SearchScope(as_of=as_of), kinds=wanted, repository=repository
         )
-        items, changes = mask_items(warn_of_rejected(space, found.items)), found.changes
+        items = mask_items(warn_of_rejected(space, found.items))
+        changes = found.changes
     else:
         start = brief.build_brief(space, repository, as_of)
         items = [item for item in (*start.standing, *start.last_prompts) if not wanted or item.record.kind in wanted]
@@ -101,7 +100,8 @@ def remember(
     """Propose one lasting fact, rule or decision, or with `replaces` a change. It counts once the owner confirms it."""
     place = get_record(space, ref) if ref else None
     evidence = proposals.find_evidence(space, quote, place)
-    title, body = mask(title), mask(body)
+    title = mask(title)
+    body = mask(body)
     if replaces:
         if place and place.kind == Record.Kind.ANSWER and not evidence.found:
             raise AppError("An assistant's answer is never evidence for a change. Quote the user or a source.")

@@ -30,9 +30,11 @@ Depth = Annotated[int, Field(ge=1, le=3)]
 AgentName = Annotated[str | dict[str, Any], WithJsonSchema({"type": "string", "description": "Your name"})]
 # The zhiyi-mcp client may ask for more than is given, and must not be refused for it.
 AnyLimit = Annotated[int, Field(ge=1)]
-FACTS_ROOM, MOST_EDGES = 12_000, 200
+FACTS_ROOM = 12_000
+MOST_EDGES = 200
 # Bytes for each list beside the items, which leave room for one item of the largest size.
-SIDE_ROOM, SIDE_FACTS_ROOM = 9_000, 2_000
+SIDE_ROOM = 9_000
+SIDE_FACTS_ROOM = 2_000
 DECISIONS = 4
 
 
@@ -229,7 +231,8 @@ def memory_graph_explore(
     relation_types: list[str] | None = None,
 ) -> Result:
     """Follow confirmed relations out from one memory. All ids are knowledgeIds."""
-    centre, limit = feedback.get_confirmed_memory(space, center_id), min(limit, MOST_EDGES)
+    centre = feedback.get_confirmed_memory(space, center_id)
+    limit = min(limit, MOST_EDGES)
     if find_current_changes(space, [centre.pk]):
         raise AppError("That memory no longer stands. Call memory_change_recall for what replaced it.")
     walked = [step[2] for step in islice(graph.walk([centre.pk], depth, _choose_labels(relation_types)), limit + 1)]

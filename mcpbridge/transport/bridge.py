@@ -23,7 +23,8 @@ from mcpbridge.transport.streamable import CLIENT_HEADER
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 
-CALL_SECONDS, MODEL_SECONDS = 50, 600
+CALL_SECONDS = 50
+MODEL_SECONDS = 600
 # The server keeps no session, and in this version takes a call with no handshake before it.
 PROTOCOL_VERSION = "2025-06-18"
 

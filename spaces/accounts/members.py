@@ -72,7 +72,8 @@ def remove(space: Space, user: User) -> None:
 @writes
 def end_membership(member: Membership) -> None:
     """Remove a member with no check of who asks, or of whether the space keeps an owner."""
-    space, user = member.space, member.user
+    space = member.space
+    user = member.user
     audit.note(space, Action.MEMBER_REMOVED, name=user.username, earlier_role=member.role)
     member.delete()
     with acting.unrestricted():

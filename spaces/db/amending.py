@@ -22,10 +22,14 @@ def amend(partition_id: int, gained: TermLists, lost: TermLists) -> None:
     """Put ids into terms' lists, and take others out."""
     terms = {text: Term(text, 0, b"") for text in sorted(gained.keys() | lost.keys())}
     terms |= {term.text: term for term in look_up(partition_id, terms)}
-    rows, new_blocks, emptied = [], [], []
+    rows = []
+    new_blocks = []
+    emptied = []
     for text, term in terms.items():
-        gone, newest = set(lost.get(text, ())), unpack(term.newest)
-        ids, count = sorted([*gained.get(text, ()), *gone]), term.passages - len(newest)
+        gone = set(lost.get(text, ()))
+        newest = unpack(term.newest)
+        ids = sorted([*gained.get(text, ()), *gone])
+        count = term.passages - len(newest)
         highest = ids[-1]
         if count and not (newest and newest[0] <= ids[0]):
             ids, growth = _amend_blocks(partition_id, term, ids, gone)
@@ -47,12 +51,14 @@ def amend(partition_id: int, gained: TermLists, lost: TermLists) -> None:
 
 def _amend_blocks(partition_id: int, term: Term, ids: list[int], gone: set[int]) -> tuple[list[int], int]:
     """Amend a term's blocks. Return the ids that lie beyond them all, and by how many ids they grew."""
-    changed, growth = [], 0
+    changed = []
+    growth = 0
     for key, packed in _blocks_from(partition_id, term, ids[0]):
         if within := bisect_right(ids, _read_last_id(packed)):
             kept = sorted({*unpack(packed), *ids[:within]} - gone)
             changed.append((pack(kept), key))
-            ids, growth = ids[within:], growth + len(kept) - len(packed) // ID_BYTES
+            ids = ids[within:]
+            growth = growth + len(kept) - len(packed) // ID_BYTES
         if not ids:
             break
     with connection.cursor() as cursor:

@@ -20,11 +20,13 @@ def build(model: type[M], /, **values: Any) -> M:
     A related row is not told of this one, so they form no cycle, and a batch is freed as soon as it is let go.
     """
     constants, factories, relations = _inspect_defaults(model)
-    row, state = model.__new__(model), ModelState()
+    row = model.__new__(model)
+    state = ModelState()
     state.fields_cache = {}
     for name, column in relations:
         if (related := values.pop(name, None)) is not None:
-            state.fields_cache[name], values[column] = related, related.pk
+            state.fields_cache[name] = related
+            values[column] = related.pk
     for column, factory in factories:
         if column not in values:
             values[column] = factory()
@@ -53,9 +55,11 @@ def insert(rows: Sequence[models.Model]) -> None:
     """
     if not rows:
         return
-    connection, options = connections[DEFAULT_DB_ALIAS], rows[0]._meta
+    connection = connections[DEFAULT_DB_ALIAS]
+    options = rows[0]._meta
     fields = [field for field in options.concrete_fields if field is not options.auto_field]
-    columns, one_row = ", ".join(f'"{field.column}"' for field in fields), f"({', '.join(['%s'] * len(fields))})"
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    one_row = f"({', '.join(['%s'] * len(fields))})"
     readers = [_reader(field, connection) for field in fields]
     with connection.cursor() as cursor:
         for start in range(0, len(rows), ROWS_PER_STATEMENT):
@@ -66,7 +70,9 @@ def insert(rows: Sequence[models.Model]) -> None:
                 list(chain.from_iterable(zip(*(map(read, part) for read in readers), strict=True))),
             )
             for row, (key,) in zip(part, cursor.fetchall(), strict=True):
-                row.pk, row._state.adding, row._state.db = key, False, DEFAULT_DB_ALIAS
+                row.pk = key
+                row._state.adding = False
+                row._state.db = DEFAULT_DB_ALIAS
 
 
 def _reader(field: "models.Field[Any, Any]", connection: Any) -> Callable[[models.Model], Any]:
@@ -91,7 +97,8 @@ def update(rows: Sequence[models.Model], names: Sequence[str]) -> None:
     """Save some plain fields of rows of one model. `bulk_update` would compile a CASE for each value."""
     if not rows:
         return
-    options, columns = rows[0]._meta, ", ".join(f'"{name}" = %s' for name in names)
+    options = rows[0]._meta
+    columns = ", ".join(f'"{name}" = %s' for name in names)
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         statement = f"UPDATE {options.db_table} SET {columns} WHERE {options.pk.column} = %s"
         cursor.executemany(statement, list(map(attrgetter(*names, "pk"), rows)))

@@ -12,7 +12,8 @@ class LostDataError(AppError):
     """The folder has held data, and its database cannot be found or read."""
 
     def __init__(self, folder: DataFolder, problem: str) -> None:
-        self.problem, self.fix = problem, _describe_recovery(folder)
+        self.problem = problem
+        self.fix = _describe_recovery(folder)
         super().__init__(f"{self.problem} {self.fix}")
 
 

@@ -76,7 +76,9 @@ def add(partition_id: int, lists: TermLists) -> None:
 
 def remove(partition_id: int, ids: set[int], counts: Counter[str]) -> None:
     """Take passages out of the index. `counts` says how many of them hold each term."""
-    shortened, emptied, in_blocks = [], [], []
+    shortened = []
+    emptied = []
+    in_blocks = []
     statement = f"SELECT term, passages, newest FROM search_term WHERE partition_id = %s AND {among('term')}"
     with connection.cursor() as cursor:
         rows = cursor.execute(statement, [partition_id, encode(sorted(counts))]).fetchall()
@@ -111,8 +113,10 @@ def _without(packed: bytes, ids: set[int]) -> bytes:
 
 
 def _remove_from_blocks(partition_id: int, ids: set[int], terms: list[str]) -> None:
-    lowest, highest = min(ids), max(ids)
-    shortened, emptied = [], []
+    lowest = min(ids)
+    highest = max(ids)
+    shortened = []
+    emptied = []
     with connection.cursor() as cursor:
         blocks = f"SELECT id, ids FROM search_block WHERE partition_id = %s AND {among('term')}"
         for block_id, packed in cursor.execute(blocks, [partition_id, encode(terms)]):

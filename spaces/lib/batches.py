@@ -9,7 +9,8 @@ T = TypeVar("T")
 
 # Sizes are in characters of text, and a row costs about as much as ROW of them.
 ROW = 100
-SMALLEST, LARGEST = 20_000, 1_500_000
+SMALLEST = 20_000
+LARGEST = 1_500_000
 # Each batch rewrites the index's common terms, so small ones are slow. A batch may be this share of the whole work.
 SHARE = 1 / 20
 # Work that nobody waits for rests this many times as long as it runs.
@@ -24,12 +25,14 @@ def batch_size(total: int) -> int:
 def in_batches(items: Sequence[T], length_of: Callable[[T], int], size: int = 0) -> Iterator[list[T]]:
     """Yield the items in batches of about `size`, which by default follows from their total."""
     sizes = [length_of(item) + ROW for item in items]
-    size, filled = size or batch_size(sum(sizes)), 0
+    size = size or batch_size(sum(sizes))
+    filled = 0
     batch: list[T] = []
     for item, own in zip(items, sizes, strict=True):
         if batch and filled + own > size:
             yield batch
-            batch, filled = [], 0
+            batch = []
+            filled = 0
         batch.append(item)
         filled += own
     if batch:

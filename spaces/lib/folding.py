@@ -49,7 +49,8 @@ def strip_markup(text: str) -> str:
 
 def drop(text: str, spans: Iterable[Span]) -> str:
     """The text at the same length, with some spans, in order, as characters that folding drops."""
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for start, end in spans:
         start, end = max(start, position), min(end, len(text))
         if start < end:
@@ -60,7 +61,8 @@ def drop(text: str, spans: Iterable[Span]) -> str:
 
 class FoldedText:
     def __init__(self, text: str) -> None:
-        self.text, self.folded = text, text.translate(FOLDING)
+        self.text = text
+        self.folded = text.translate(FOLDING)
 
     def occurrences(self, quote: str, since: int) -> Iterator[Span]:
         if (wanted := quote.translate(FOLDING)) and wanted in self.folded:

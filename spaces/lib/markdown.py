@@ -92,7 +92,8 @@ def push_enclosed(state: StateInline, match: re.Match[str], tag: str) -> None:
     state.pos, state.posMax = match.span(1)
     state.md.inline.tokenize(state)
     state.push(f"{tag}_close", tag, -1)
-    state.pos, state.posMax = match.end(), end
+    state.pos = match.end()
+    state.posMax = end
 
 
 def _image_as_link(_self: RendererHTML, tokens: Sequence[Token], at: int, _options: OptionsDict, _env: EnvType) -> str:

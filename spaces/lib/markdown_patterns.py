@@ -25,7 +25,8 @@ def find_fenced_blocks(text: str) -> Iterator[tuple[Span, str]]:
 
 def strip_fenced_code(text: str) -> str:
     """The text at the same length, with its blocks of code blanked."""
-    parts, position = [], 0
+    parts = []
+    position = 0
     for (start, end), _fence in find_fenced_blocks(text):
         parts += [text[position:start], " " * (end - start)]
         position = end

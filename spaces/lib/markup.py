@@ -24,7 +24,8 @@ def mark(text: str, spans: Iterable[Span], focus: Span | None = None) -> SafeStr
             text[start:end],
             mark(text[end:], [(low - end, high - end) for low, high in spans]),
         )
-    parts, position = [], 0
+    parts = []
+    position = 0
     for start, end in merge_spans((max(low, 0), high) for low, high in spans if high > 0 and low < len(text)):
         parts += [escape(text[position:start]), format_html("<mark>{}</mark>", text[start:end])]
         position = end
@@ -42,7 +43,8 @@ def diff(old: str, new: str) -> SafeString:
 def _diff_units(old: list[str], new: list[str], *, refine: bool) -> SafeString:
     parts = []
     for operation, i, j, k, m in SequenceMatcher(None, old, new, autojunk=refine).get_opcodes():
-        removed, added = "".join(old[i:j]), "".join(new[k:m])
+        removed = "".join(old[i:j])
+        added = "".join(new[k:m])
         if operation == "equal":
             parts.append(escape(added))
         elif refine and operation == "replace" and len(removed + added) <= FINE_DIFF_LIMIT:

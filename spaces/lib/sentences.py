@@ -40,7 +40,8 @@ def split_clauses(text: str) -> list[Span]:
 
 def find_spans_outside(text: str, taken: Iterable[Span]) -> list[Span]:
     """The parts of a text between some spans, trimmed, where they hold a letter or a digit."""
-    gaps, position = [], 0
+    gaps = []
+    position = 0
     for start, end in [*merge_spans(taken), (len(text), len(text))]:
         if match := WORDY.search(text, position, max(start, position)):
             gaps.append((match.start(), position + len(text[position:start].rstrip())))

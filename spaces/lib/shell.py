@@ -18,7 +18,8 @@ def join(*words: object) -> str:
 
 def command(*words: object, data_dir: Path | None = None) -> str:
     """One of Xingxi's commands, on this data folder unless another is named."""
-    line, folder = join(*program(), *words), data_dir or settings.DATA_DIR
+    line = join(*program(), *words)
+    folder = data_dir or settings.DATA_DIR
     variables = {"XINGXI_PUBLIC_URL": settings.PUBLIC_URL} if settings.PUBLIC_URL else {}
     if folder != settings.DEFAULT_DATA_DIR.resolve():
         variables["XINGXI_DATA_DIR"] = str(folder)
@@ -33,7 +34,8 @@ def program() -> list[str]:
 
     The bare name only where an installer linked to it: `uv run` puts the environment on our PATH, not the user's.
     """
-    own, found = shutil.which("xingxi", path=Path(sys.executable).parent), shutil.which("xingxi")
+    own = shutil.which("xingxi", path=Path(sys.executable).parent)
+    found = shutil.which("xingxi")
     if not own:
         return interpreter_and_program()
     return ["xingxi" if found and found != own and Path(found).samefile(own) else own]

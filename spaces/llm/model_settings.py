@@ -101,7 +101,8 @@ def is_overridden() -> bool:
 
 def get_chosen_model() -> dict[str, str] | None:
     """The chosen model's address and name. A job stores them, so that it uses that model whichever process runs it."""
-    choice, name = read_settings(), os.environ.get("XINGXI_MODEL")
+    choice = read_settings()
+    name = os.environ.get("XINGXI_MODEL")
     if url := os.environ.get("XINGXI_MODEL_URL") or (choice["provider"] == "local" and choice["local_url"]):
         return {"url": url, "model": name or choice["local_model"] or "default"}
     return {"url": DEEPSEEK_URL, "model": name or choice["deepseek_model"]} if read_key() else None

@@ -60,7 +60,8 @@ def build_request_body(endpoint: Endpoint, prompt: Prompt, schema: Schema | None
 
 
 async def read_pieces(endpoint: Endpoint, response: httpx.Response) -> AsyncIterator[Piece]:
-    finish_reason, is_empty = None, True
+    finish_reason = None
+    is_empty = True
     async for line in _read_lines(response):
         if not line.startswith(b"data:"):
             continue  # A keep-alive or a blank line.

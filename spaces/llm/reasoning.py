@@ -2,7 +2,8 @@
 
 import re
 
-OPENING, CLOSING = "<think>", "</think>"
+OPENING = "<think>"
+CLOSING = "</think>"
 # Some chat templates write the opening tag themselves, so that only the closing one is sent.
 LONE_CLOSING = re.compile(rf"{CLOSING}(?=\s*[\n{{])")
 

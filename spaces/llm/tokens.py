@@ -12,12 +12,14 @@ from spaces.lib.sentences import split
 
 Prompt = list[dict[str, str]]
 
-SMALLEST_CONTEXT, LARGEST_CONTEXT = 2_048, 2_000_000
+SMALLEST_CONTEXT = 2_048
+LARGEST_CONTEXT = 2_000_000
 LONGEST_ANSWER = 8_000
 PER_MESSAGE = 8  # What a chat template puts around each.
 CHARACTERS_OF_ENGLISH = 3  # To a token, as `estimate` counts.
 
-LETTERS, NOT_ASCII = f"{ascii_letters} ".encode(), bytes(range(128, 256))
+LETTERS = f"{ascii_letters} ".encode()
+NOT_ASCII = bytes(range(128, 256))
 UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 # Tokenisers split text into about these runs first, and give each a token or more.
 RUN = re.compile(r"[^\W\d_]+|\d+|[^\w\s]+(?!\w)")

@@ -26,7 +26,9 @@ class Attributed(models.Model):
 
     @actor.setter
     def actor(self, actor: Actor) -> None:
-        self.actor_kind, self.actor_name, self.key_name = actor.kind, actor.name, actor.key_name
+        self.actor_kind = actor.kind
+        self.actor_name = actor.name
+        self.key_name = actor.key_name
 
 
 class Event(Attributed, Guarded):

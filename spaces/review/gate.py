@@ -134,7 +134,9 @@ def read_again(rules: ReviewRules[Any], item: Any) -> Any:
 
 def log(rules: ReviewRules[Any], item: Any, action: Event.Action, actor: Actor) -> None:
     event = rules.build_event(item)
-    event.space, event.action, event.actor = item.space, action, actor
+    event.space = item.space
+    event.action = action
+    event.actor = actor
     event.save()
     audit.note_event(event)
 

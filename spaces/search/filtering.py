@@ -43,7 +43,8 @@ def find_with_all_words(space: Space, kind: str, text: str) -> Matches:
 
 
 def _list_word_forms(index: SpaceIndex, query: Query) -> list[Ways]:
-    required, words = extract_required_terms(query.text), []
+    required = extract_required_terms(query.text)
+    words = []
     guesses = [(term, expansion.term) for term, expansion in query.expand(index).items() if expansion.is_guess]
     for word in dict.fromkeys(extract_content_words(query.text)):
         whole, *parts = analysis.analyse(word).split()

@@ -49,7 +49,8 @@ class Hit:
 
     def within(self, start: int, end: int, words: str) -> "Hit":
         """A part of the hit, by offsets in its text. `words` is that part, analysed."""
-        text, held = self.text[start:end], frozenset(search_term for search_term in self.held if search_term in words)
+        text = self.text[start:end]
+        held = frozenset(search_term for search_term in self.held if search_term in words)
         return replace(self, start=self.start + start, end=self.start + end, text=text, is_whole=False, held=held)
 
     @property

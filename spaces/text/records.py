@@ -48,7 +48,8 @@ def draft(
     One in a conversation is as private as that is.
     """
     now = timezone.now()
-    number, details = 0 if kind in UNVERSIONED_KINDS else 1, {"has_sections": True} if sections else details
+    number = 0 if kind in UNVERSIONED_KINDS else 1
+    details = {"has_sections": True} if sections else details
     version = bulk.build(Version, number=number, title=title, body=body, details=details, created_at=now)
     record = bulk.build(
         Record, space=space, kind=kind, thread=thread, current=version, at=at or now, is_live=is_live, aliases=aliases

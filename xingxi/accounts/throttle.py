@@ -20,7 +20,8 @@ from spaces.models import FailedSignIn
 WINDOW = timedelta(minutes=15)
 FIRST_WAIT, LONGEST_WAIT = 5, 60  # seconds; it doubles in between
 # Failures in a window before the waits begin. At one guess a minute, a single address cannot reach the second.
-FREE_FROM_ONE_PLACE, FREE_IN_ALL = 5, 30
+FREE_FROM_ONE_PLACE = 5
+FREE_IN_ALL = 30
 
 
 class TooManyTriesError(AppError):

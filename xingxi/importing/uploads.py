@@ -77,7 +77,9 @@ def cancel(job: Job) -> None:
 def run(attempt: jobs.Run) -> None:
     from xingxi.importing.run import Import  # The parsers are slow to import.
 
-    space, batch, options = attempt.job.space, attempt.job.options["batch"], Options(**attempt.job.options["import"])
+    space = attempt.job.space
+    batch = attempt.job.options["batch"]
+    options = Options(**attempt.job.options["import"])
     saved_at = time.monotonic()
 
     def progress(done: int, report: Report) -> None:
@@ -86,7 +88,8 @@ def run(attempt: jobs.Run) -> None:
             attempt.save(done=done, result=history.store_report(report, is_final=False))
             saved_at = time.monotonic()
 
-    importer, is_awaiting_import = Import(space, options), False
+    importer = Import(space, options)
+    is_awaiting_import = False
     try:
         with staging.on_disk(_name_batch(space, batch)) as uploaded:
             files = [replace(on_disk(uploaded[path], path), is_named="/" not in path) for path in sorted(uploaded)]

@@ -27,7 +27,8 @@ from xingxi.ops import scratch
 from xingxi.ops.database import migrate, note_database
 
 FORMAT = 1
-DATABASE, MANIFEST = "xingxi.sqlite", "manifest.json"
+DATABASE = "xingxi.sqlite"
+MANIFEST = "manifest.json"
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,8 @@ def _open_backup(path: Path, within: Path | None = None) -> Iterator[tuple[Path,
             raise newer from error
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, TypeError, ValueError) as error:
             raise damaged from error
-        spaces, accounts = files.list_space_names(database), files.list_enabled_accounts(database)
+        spaces = files.list_space_names(database)
+        accounts = files.list_enabled_accounts(database)
         yield database, Contents(taken_at, spaces, accounts, files.has_credentials(database))
 
 

@@ -26,7 +26,8 @@ def migrate(*, seed: bool) -> None:
 
 def note_database(folder: DataFolder) -> None:
     """Let hooks and MCP servers, which are given only the folder, find its database and start no SQLite one."""
-    file, url = folder.database_url_file, settings.DATABASE_URL
+    file = folder.database_url_file
+    url = settings.DATABASE_URL
     if not file.exists():
         folder.path.chmod(0o700)
     if folder.read_database_url() != url:

@@ -12,7 +12,8 @@ from xingxi.review.groups import SOURCE_ID
 
 # Most notes fit whole, and a book costs no more than a note.
 SURROUNDINGS = 8_000
-TURNS, TURN_LENGTH = 4, 1_000
+TURNS = 4
+TURN_LENGTH = 1_000
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ def _resolve_number(space: Space, reference: str) -> str:
 
 def find_entries(space: Space, references: Iterable[str]) -> tuple[list[InboxEntry], dict[str, str]]:
     """The items that some references name, each once; and for each of the other references, why it names none."""
-    found, unknown = {}, {}
+    found = {}
+    unknown = {}
     for reference in references:
         try:
             entry = find_entry(space, reference)

@@ -46,7 +46,8 @@ def details_as_json(entry: InboxEntry, description: Description) -> dict[str, An
 
 
 def _quote_as_json(citation: Citation) -> dict[str, Any]:
-    version, record = citation.version, citation.version.record
+    version = citation.version
+    record = citation.version.record
     is_answer = record.kind == Record.Kind.ANSWER
     return {
         "quote": citation.quote,

@@ -41,7 +41,8 @@ def fill(space: Space, data: Data) -> None:
     _add_turns(space, data["imported"], timedelta(hours=30))
     opening = _add_conversation(space, data["conversation"])
     for kind, title, body in data["changes"]:
-        statement, target = changes.Statement(kind, "", body), made[title].record.current
+        statement = changes.Statement(kind, "", body)
+        target = made[title].record.current
         if body in opening.body:
             changes.accept(changes.propose(space, statement, target, QuoteFinder(opening.record.current).find(body)))
         else:
@@ -89,7 +90,8 @@ def _add_experience(space: Space, data: Data) -> None:
 
 def _add_turns(space: Space, data: Data, ago: timedelta) -> list[Message]:
     """Add a conversation whose turns alternate from the user."""
-    session, start = sessions.create_session(space, data["title"]), timezone.now() - ago
+    session = sessions.create_session(space, data["title"])
+    start = timezone.now() - ago
     return [
         sessions.append(session, Role.values[number % 2], body, str(number), start + timedelta(minutes=number))
         for number, body in enumerate(data["turns"])

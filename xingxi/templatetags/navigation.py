@@ -48,7 +48,9 @@ def navigation(space: Space | None, section: str) -> dict[str, Any]:
 
 @register.inclusion_tag("xingxi/parts/tabs.html")
 def workshop_tabs(space: Space, current: str) -> dict[str, Any]:
-    is_team, is_owner, is_administrator = visitors.signed_in(), roles.may(space, Role.OWNER), roles.is_administrator()
+    is_team = visitors.signed_in()
+    is_owner = roles.may(space, Role.OWNER)
+    is_administrator = roles.is_administrator()
     is_offered = {
         "folders": is_administrator or space.synced_folders.exists(),
         "model_settings": is_administrator,

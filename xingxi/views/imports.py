@@ -63,7 +63,8 @@ def progress(request: HttpRequest, space: Space, job_id: UUID) -> HttpResponse:
     batch = job.options.get("batch")
     if is_preview and (successor := uploads.find_import(space, batch)):
         return redirect("import_job", space.uuid, successor.uuid)
-    report, form = history.load_report(job), OptionsForm(initial=job.options["import"])
+    report = history.load_report(job)
+    form = OptionsForm(initial=job.options["import"])
     if not (report.guessed or report.skipped or form.initial.get("encoding")):
         del form.fields["encoding"]
     context = {

@@ -24,8 +24,10 @@ from xingxi.review.reading import load_surroundings
 
 @space_view("GET")
 def review(request: HttpRequest, space: Space) -> HttpResponse:
-    place, undo = read_place(request.GET), request.GET.getlist("undo")
-    kind, before = place.get("kind", ""), place.get("before")
+    place = read_place(request.GET)
+    undo = request.GET.getlist("undo")
+    kind = place.get("kind", "")
+    before = place.get("before")
     if is_grouped := place.get("group") == "source":
         groups, page = group_by_source(space, kind, before, place.get("source", ""))
     else:
@@ -40,7 +42,8 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
     ids = list(sources)
     for item_id in [request.GET.get("item", ""), *ids[:1]]:
         position = ids.index(item_id) if item_id in sources else -1
-        previous, following = "".join(ids[: max(position, 0)][-1:]), "".join(ids[position + 1 :][:1])
+        previous = "".join(ids[: max(position, 0)][-1:])
+        following = "".join(ids[position + 1 :][:1])
         try:
             context |= _build_card_context(request, space, item_id, following or previous, sources.get(item_id, ""))
         except NotFoundError:
@@ -66,7 +69,8 @@ def _build_card_context(request: HttpRequest, space: Space, item_id: str, after:
     receipts = {
         each.value: decisions.make_receipt(item_id, queue, item, each) for each in (Status.ACCEPTED, Status.ARCHIVED)
     }
-    is_private, awaits_sharing = queue.rules.is_private(item), queue.rules.awaits_sharing(item)
+    is_private = queue.rules.is_private(item)
+    awaits_sharing = queue.rules.awaits_sharing(item)
     has_reading = place.get("group") == "source" and isinstance(item, Memory)
     return queue.card(item) | {
         "queue": queue,

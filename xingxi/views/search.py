@@ -35,7 +35,8 @@ def search(request: HttpRequest, space: Space) -> HttpResponse:
     """What an agent's `recall` finds, then the weaker matches. The search box gets the results alone."""
     chosen = SearchForm(request.GET).values()
     source = chosen["source"] and get_source(space, chosen["source"])
-    query, only = chosen["q"], Record.Kind.SOURCE.value if source else chosen["kind"]
+    query = chosen["q"]
+    only = Record.Kind.SOURCE.value if source else chosen["kind"]
     size = limits.RECALL if only else FIRST_FEW
     scope = Scope(records=frozenset([source.pk])) if source else Scope(one_per_source=True)
     found = Found([], [])

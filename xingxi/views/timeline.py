@@ -16,7 +16,8 @@ from spaces.lib.pagination import paginate
 from spaces.models import Event, Space
 from spaces.views.pages import page_url, space_view
 
-CHART_DAYS, BAR_HEIGHT = 60, 44
+CHART_DAYS = 60
+BAR_HEIGHT = 44
 
 
 def _actions() -> list[tuple[str, Any]]:

@@ -31,7 +31,8 @@ class Hook(Entry):
 
     def find(self, data: Data) -> tuple[list[Any], int] | None:
         """The list that holds it, and its index there. It is known by its words, wherever Xingxi was installed."""
-        name, lists = self.keys[-1], [self.event(data)]
+        name = self.keys[-1]
+        lists = [self.event(data)]
         if self.is_grouped:
             lists = [check_shape(check_shape(group, dict, name).get("hooks", []), list, name) for group in lists[0]]
         ours = re.compile(rf"""(manage\.py|xingxi)['"]? hook {self.host} --""")
@@ -44,7 +45,8 @@ class Hook(Entry):
         return at[0][at[1]] if at else None
 
     def store(self, data: Data, value: Any) -> None:
-        event, at = self.event(data), self.find(data)
+        event = self.event(data)
+        at = self.find(data)
         if not at:
             event.append({"hooks": [value]} if self.is_grouped else value)
             return

@@ -34,7 +34,9 @@ class Command(ProductCommand):
         return not (options["remove"] or is_remote(options))
 
     def handle(self, *_args: Any, **options: Any) -> None:
-        host, project, dry_run = options["host"], options["project"], options["dry_run"]
+        host = options["host"]
+        project = options["project"]
+        dry_run = options["dry_run"]
         choices = {"project": project, "capture": not options["no_capture"], "dry_run": dry_run}
         if options["remove"]:
             outcome = services.disconnect(host, project=project, dry_run=dry_run)

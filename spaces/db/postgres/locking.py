@@ -46,7 +46,8 @@ class NamedLock:
     def acquire(self, *, wait: bool) -> bool:
         from spaces.db.postgres import server
 
-        self.session, is_taken = server.connect(), False
+        self.session = server.connect()
+        is_taken = False
         try:
             self.ask("SET lock_timeout = 0; SET statement_timeout = 0; SET idle_session_timeout = 0")
             taken = self.ask(f"SELECT {'pg_advisory_lock' if wait else 'pg_try_advisory_lock'}({self.key})")

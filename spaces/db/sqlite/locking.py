@@ -64,7 +64,8 @@ def snapshot() -> Iterator[None]:
 
 class NamedLock:
     def __init__(self, name: str, poll_seconds: float) -> None:
-        self.file, self.poll_seconds = FileLock(data_folder().path / f"{name}.lock"), poll_seconds
+        self.file = FileLock(data_folder().path / f"{name}.lock")
+        self.poll_seconds = poll_seconds
 
     def acquire(self, *, wait: bool) -> bool:
         with suppress(Timeout):

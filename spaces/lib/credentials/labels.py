@@ -81,7 +81,8 @@ def _label_at(text: str, lowered: str, match: re.Match[str]) -> Label | None:
         elif not lowered.startswith("passwords ", start):
             return None
     reach = max(0, start - LONGEST_PREFIX)
-    prefix, before = text[reach:start][len(text[reach:start].rstrip(NAME_CHARACTERS)) :], lowered[reach:start]
+    prefix = text[reach:start][len(text[reach:start].rstrip(NAME_CHARACTERS)) :]
+    before = lowered[reach:start]
     kind = _classify_label(text[start : match.end()], prefix, before)
     return Label(kind, start, end, before, prefix) if kind else None
 
@@ -153,7 +154,8 @@ def _is_credential(value: Value, label: Label, link: Link, text: str) -> bool:
 
 
 def _is_password(value: Value, label: Label, link: Link, text: str) -> bool:
-    size, is_number = len(value.text), value.text.isdigit()
+    size = len(value.text)
+    is_number = value.text.isdigit()
     if link is Link.BESIDE:
         return size >= 6 and (is_number or (value.is_odd and (value.is_quoted or _has_digit_or_symbol(value))))
     if link is Link.SETTING:

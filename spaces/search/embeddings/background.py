@@ -13,8 +13,11 @@ from spaces.search.embeddings import indexer
 class Download(threading.Thread):
     def __init__(self, model: str) -> None:
         super().__init__(name="model-download", daemon=True)
-        self.model, self.language = model, translation.get_language()
-        self.done, self.total, self.error = 0, 0, ""
+        self.model = model
+        self.language = translation.get_language()
+        self.done = 0
+        self.total = 0
+        self.error = ""
 
     def run(self) -> None:
         try:
@@ -26,7 +29,8 @@ class Download(threading.Thread):
             connection.close()
 
     def note(self, done: int, total: int) -> None:
-        self.done, self.total = done, total
+        self.done = done
+        self.total = total
 
 
 starting = threading.Lock()

@@ -40,7 +40,8 @@ def enable(
     name = checked_name(folder or model)
     if folder and not Path(name).expanduser().is_dir():
         raise AppError(_("There is no such folder."))
-    name, old = str(Path(name).expanduser().resolve()) if folder else name, state.get_choice()
+    name = str(Path(name).expanduser().resolve()) if folder else name
+    old = state.get_choice()
     choice = (
         old if old and old.model == name and not state.get_fault() else state.Choice(name, bool(folder), uuid4().hex)
     )

@@ -18,7 +18,8 @@ from spaces.search.embeddings import embedder, state
 
 BLOCK = 1_024  # Vectors are widened to floats this many at a time, which keeps them in the processor's cache.
 CENTRE_PRIOR = 20  # A partition of a few texts has no centre to speak of.
-BEFORE, AFTER = 0.4, 0.25
+BEFORE = 0.4
+AFTER = 0.25
 SCALE = 127 * 2  # No component of a sentence vector comes near a half, so this uses a byte's range well.
 
 
@@ -50,8 +51,10 @@ class Matrix:
             if not self.ids:
                 return None
             centre = (self.total / SCALE / (len(self.ids) + len(self.owners) + CENTRE_PRIOR)).astype(np.float32)
-            best, further = _scan(self.firsts, query, centre), _scan(self.others, query, centre)
-            ids, owners = np.array(self.ids), np.array(self.owners)
+            best = _scan(self.firsts, query, centre)
+            further = _scan(self.others, query, centre)
+            ids = np.array(self.ids)
+            owners = np.array(self.owners)
         for measure, of_further in zip(best, further, strict=True):
             np.maximum.at(measure, owners, of_further)
         return Similarities(ids, *best)
@@ -75,7 +78,8 @@ class Matrix:
         checked = self.unchecked[: bisect_left(self.unchecked, state.unchecked().first() or self.ids[-1] + 1)]
         if not checked:
             return
-        size, awaited = len(self.total), set(checked)
+        size = len(self.total)
+        awaited = set(checked)
         for pk, vector, windows in self.stored.filter(pk__gte=checked[0], pk__lte=checked[-1]).iterator(BLOCK):
             place = bisect_left(self.ids, pk)
             first = slice(place * size, (place + 1) * size)
@@ -102,12 +106,14 @@ def _scan(vectors: bytearray, query: NDArray[np.float32], centre: NDArray[np.flo
     """
     rows = np.frombuffer(vectors, np.int8).reshape(-1, len(centre))
     directions = np.vstack([centre, query]) / SCALE
-    shifts, lengths = ((query - centre) @ centre)[:, None], np.linalg.norm(query - centre, axis=1, keepdims=True)
+    shifts = ((query - centre) @ centre)[:, None]
+    lengths = np.linalg.norm(query - centre, axis=1, keepdims=True)
     found = np.empty((2, len(rows)), np.float32)
     for start in range(0, len(rows), BLOCK):
         block = rows[start : start + BLOCK].astype(np.float32)
         products = np.stack([block @ direction for direction in directions])
-        to_centre, cosines = products[0], products[1:]
+        to_centre = products[0]
+        cosines = products[1:]
         own_lengths = np.sqrt(np.maximum(1 - 2 * to_centre + centre @ centre, 1e-3))
         centred = ((cosines - to_centre - shifts) / lengths).max(axis=0) / own_lengths
         found[:, start : start + BLOCK] = cosines.max(axis=0), centred
@@ -132,7 +138,8 @@ class Similarities:
         ranked = self.ids[near[np.argsort(-self.scores[near])]]
         while len(ranked):
             yield ranked[:size].tolist()
-            ranked, size = ranked[size:], min(size * 2, 5_000)
+            ranked = ranked[size:]
+            size = min(size * 2, 5_000)
 
     def of(self, ids: list[int]) -> Iterator[tuple[float, float]]:
         """Each passage's cosine and score.
@@ -142,7 +149,8 @@ class Similarities:
         places = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
         known = self.ids[places] == ids
         average = self.scores[places[known]].mean() if known.any() else 0
-        cosines, scores = np.where(known, self.cosines[places], 0), np.where(known, self.scores[places], average)
+        cosines = np.where(known, self.cosines[places], 0)
+        scores = np.where(known, self.scores[places], average)
         return zip(cosines.tolist(), scores.tolist(), strict=True)
 
 

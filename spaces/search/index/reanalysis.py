@@ -88,7 +88,8 @@ def bring_in_line(records: list[Record], fresh: list[Passage], part: Q) -> bool:
 
 def _compare(stored: Iterable[Passage], fresh: list[Passage], waiting: set[int]) -> Difference:
     """What a record in the backlog lacks is left to the backlog."""
-    wanted, difference = {(each.record_id, each.start, each.end): each for each in fresh}, Difference()
+    wanted = {(each.record_id, each.start, each.end): each for each in fresh}
+    difference = Difference()
     for old in stored:
         if not (new := wanted.pop((old.record_id, old.start, old.end), None)):
             difference.surplus.append(old)
@@ -101,7 +102,8 @@ def _compare(stored: Iterable[Passage], fresh: list[Passage], waiting: set[int])
 def _rewrite(pairs: list[tuple[Passage, Passage]]) -> None:
     former = {}
     for old, new in pairs:
-        new.pk, former[old.pk] = old.pk, old
+        new.pk = old.pk
+        former[old.pk] = old
     for partition, group in writer.group_by_partition(new for _old, new in pairs):
         gained: postings.TermLists = defaultdict(list)
         lost: postings.TermLists = defaultdict(list)

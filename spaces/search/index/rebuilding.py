@@ -19,7 +19,8 @@ from spaces.search.index import reanalysis
 from spaces.transactions import write_transaction
 
 # Characters a step. A recall in the worker's process may have to wait for one, so the worker's are short.
-WORKER_STEP, FOREGROUND_STEP = 20_000, 150_000
+WORKER_STEP = 20_000
+FOREGROUND_STEP = 150_000
 STEPS_AT_START = 10
 RECORDS_AT_ONCE = 500
 TAKE_OVER_SECONDS = 2

@@ -76,14 +76,13 @@ def _analyse_passages(partition: Partition) -> Iterator[tuple[int, int, set[str]
 
 def _measure_shortfall(partition: Partition) -> tuple[Shortfall, int]:
     """Compare a partition with its passages, and count their postings. A checksum keeps memory flat."""
-    shortfall, pairs = Shortfall(0, -partition.passage_count, -partition.total_length), 0
+    shortfall = Shortfall(0, -partition.passage_count, -partition.total_length)
+    pairs = 0
     for pk, length, terms in _analyse_passages(partition):
         shortfall.checksum += (pk + 1) * sum(map(hash, terms))
-        shortfall.passages, shortfall.length, pairs = (
-            shortfall.passages + 1,
-            shortfall.length + length,
-            pairs + len(terms),
-        )
+        shortfall.passages = shortfall.passages + 1
+        shortfall.length = shortfall.length + length
+        pairs = pairs + len(terms)
     for term, count, ids in postings.read_every_list(partition.pk):
         shortfall.checksum -= hash(term) * (sum(postings.unpack(ids)) + count)
     return shortfall, pairs

@@ -26,7 +26,8 @@ from spaces.search.query.time.periods import Period, find_period
 
 EVERYDAY_EMPHASIS = 0.6
 # Of a word that is said only around the question. If the question names too little, such words are its subject.
-ASIDE_EMPHASIS, WORDS_OF_A_SUBJECT = 0.2, 3
+ASIDE_EMPHASIS = 0.2
+WORDS_OF_A_SUBJECT = 3
 ASKS = re.compile(r"[?？]\W*$")
 FIRST_PERSON = re.compile(r"\b(?:i|me|my|we|our)\b|我|^[现現]在|^目前", re.IGNORECASE)
 CLAUSE_END = re.compile(r"[,:] |[，：]")
@@ -40,7 +41,9 @@ class Query:
     """
 
     def __init__(self, text: str, *, by_meaning: bool = True, is_literal: bool = False) -> None:
-        self.text, self.by_meaning, self.is_literal = check_query(text), by_meaning, is_literal
+        self.text = check_query(text)
+        self.by_meaning = by_meaning
+        self.is_literal = is_literal
 
     @classmethod
     def of(cls, query: "Query | str") -> "Query":

@@ -13,11 +13,16 @@ from spaces.search.query.terms import extract_content_words, is_telling
 
 GUESS_SHARE = 0.6
 # The fewest characters that are completed or respelled. A sentence is held to more, since most of its words are right.
-SHORTEST_START, SHORTEST_NUMBER, SHORTEST_SLIP, MORE_IN_A_SENTENCE = 3, 6, 5, 1
+SHORTEST_START = 3
+SHORTEST_NUMBER = 6
+SHORTEST_SLIP = 5
+MORE_IN_A_SENTENCE = 1
 LONGEST_SLIP = 24
 # A word that the space has this seldom may be a slip too, as in a question that was stored before it was answered.
-SELDOM_IN_A_SENTENCE, SELDOM = 1, 3
-MOST_DOUBTED, MOST_COMPLETIONS = 3, 24
+SELDOM_IN_A_SENTENCE = 1
+SELDOM = 3
+MOST_DOUBTED = 3
+MOST_COMPLETIONS = 24
 ENDINGS = vocabulary.ENDINGS.split()
 CYRILLIC = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 

@@ -19,7 +19,8 @@ MOST_CANDIDATES = 1_000
 # How far down the first ranking to look for passages of a named time.
 PERIOD_REACH = 1_500
 # A long passage is near many questions in meaning, and has words enough to be told by.
-MEANING_SHARE, MEANING_SHARE_OF_SOURCES = 1.0, 0.5
+MEANING_SHARE = 1.0
+MEANING_SHARE_OF_SOURCES = 0.5
 LATEST = 8  # passages for each word of a state
 
 

@@ -20,17 +20,20 @@ WIDENING = 8
 def rank_in_batches(index: KindIndex, terms: list[Term], weights: dict[str, float], size: int) -> Iterator[list[int]]:
     """Passage ids, likeliest first. If the caller keeps asking, it goes on until it has given every match."""
     terms = sorted(terms, key=lambda term: term.passages)
-    budget, total = POSTINGS_BUDGET, sum(term.passages for term in terms)
+    budget = POSTINGS_BUDGET
+    total = sum(term.passages for term in terms)
     given: NDArray[np.uint32] = np.empty(0, np.uint32)
     while True:
         ids = _rank(_read_within(index, terms, budget, enough=size + len(given)), weights)
         fresh = ids[~np.isin(ids, given)] if len(given) else ids
         while len(fresh):
             yield fresh[:size].tolist()
-            fresh, size = fresh[size:], min(size * 2, 5_000)
+            fresh = fresh[size:]
+            size = min(size * 2, 5_000)
         if budget >= total:
             return
-        given, budget = np.union1d(given, ids), budget * WIDENING
+        given = np.union1d(given, ids)
+        budget = budget * WIDENING
 
 
 def _read_within(index: KindIndex, terms: list[Term], budget: int, enough: int) -> dict[str, bytes]:
@@ -39,7 +42,8 @@ def _read_within(index: KindIndex, terms: list[Term], budget: int, enough: int) 
     Whole lists while they fit. If those are too short, also the newest part of the next rarest.
     """
     totals = [total for total in accumulate(term.passages for term in terms) if total <= budget]
-    lists, spent = index.read_all(terms[: len(totals)]), max(totals, default=0)
+    lists = index.read_all(terms[: len(totals)])
+    spent = max(totals, default=0)
     if spent < enough:
         common = terms[len(lists) :][:6]
         lists |= {term.text: index.read_newest(term, budget // len(common) + 1) for term in common}

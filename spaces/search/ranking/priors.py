@@ -12,7 +12,8 @@ from spaces.search.ranking.scoring import WHOLE, Candidate, Scorer
 
 IN_PERIOD = 1.5
 # Things are often told a few days after they happen.
-JUST_AFTER, TOLD_WITHIN = 0.5, timedelta(days=7)
+JUST_AFTER = 0.5
+TOLD_WITHIN = timedelta(days=7)
 TELLS_WHEN = 0.3
 TELLS_TIME = 0.1
 ONLY_ASKS = 0.45

@@ -12,12 +12,14 @@ from spaces.search.index.partitions import KindIndex
 from spaces.search.query import Query
 from spaces.search.query.related import RELATED, Expansion
 
-K1, B = 0.9, 0.75
+K1 = 0.9
+B = 0.75
 HEADING_REPEATS = 2
 SENTENCE_SHARE = 0.3
 # The share of a query's Chinese characters that makes a match with no whole word. In a sentence, single characters
 # are often words (猫, 买). In a keyword they are not: 北京 must not find 东京.
-CHARACTERS_OF_SENTENCE, CHARACTERS_OF_KEYWORD = 0.4, 0.8
+CHARACTERS_OF_SENTENCE = 0.4
+CHARACTERS_OF_KEYWORD = 0.8
 # However long the sentence, this weight of characters is enough.
 ENOUGH_CHARACTERS = 1.5
 WHOLE = 0.99  # of a query, allowing for rounding
@@ -106,7 +108,8 @@ class Scorer:
         candidate.coverage = sum(map(self.query.__getitem__, gains)) / self.query_weight
         for search_term in sorted(others, key=others.__getitem__, reverse=True):
             if (own := analysis.to_search_term(self.expansions[search_term].term)) not in gains:
-                gains[own], candidate.through[own] = others[search_term], search_term
+                gains[own] = others[search_term]
+                candidate.through[own] = search_term
                 candidate.is_guess |= self.expansions[search_term].is_guess
         together = 0 if candidate.slot else SENTENCE_SHARE * self.best_sentence(candidate)
         candidate.score = sum(gains.values()) + together

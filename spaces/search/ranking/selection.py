@@ -22,7 +22,8 @@ ANSWERED = 0.2
 SEEDS = 3  # the hits whose own words are followed
 LINK_TERMS, LINK_PASSAGES = 8, 12  # how many of a hit's rarest terms, and how common one may be
 # A message with all of a seed's terms gains this share of its own score, and this of the best.
-LINK_LIFT, LINK_BONUS = 0.4, 0.12
+LINK_LIFT = 0.4
+LINK_BONUS = 0.12
 OTHER_CONVERSATION = 0.5
 # The share of a seed's terms with which a message that matches nothing is worth showing.
 ENOUGH_LINK = 0.3
@@ -40,7 +41,9 @@ class Selection:
     def best(self, limit: int) -> list[Candidate]:
         waiting = {each.passage_id: each for each in self.candidates}
         own = {key: each.score for key, each in waiting.items()}
-        top, lifts, left = max(own.values(), default=0), dict[int, float](), dict[str, float]()
+        top = max(own.values(), default=0)
+        lifts = dict[int, float]()
+        left = dict[str, float]()
         chosen: list[Candidate] = []
 
         def value(key: int) -> tuple[float, int]:
@@ -54,7 +57,8 @@ class Selection:
             changed = self.links.get(key, {}).keys() & waiting.keys()
             for other in changed:
                 if (share := self.links[key][other]) > lifts.get(other, 0):
-                    lifts[other], waiting[other].follows = share, key if share >= ENOUGH_LINK else 0
+                    lifts[other] = share
+                    waiting[other].follows = key if share >= ENOUGH_LINK else 0
             if self.decay < 1:
                 left |= {search_term: left.get(search_term, 1) * self.decay for search_term in pick.gains}
                 own |= {other: each.score * _find_unanswered(each, left) for other, each in waiting.items()}
@@ -88,14 +92,16 @@ def choose(candidates: list[Candidate], candidate_set: CandidateSet, limit: int)
 
 def _find_links(seeds: list[Candidate], candidate_set: CandidateSet) -> Links:
     """Follow the rare terms that the seeds have and the question lacks. A rare term's row holds all of its passages."""
-    asked, total = candidate_set.query.terms, candidate_set.scorer.passage_count
+    asked = candidate_set.query.terms
+    total = candidate_set.scorer.passage_count
     own = {seed.passage_id: set(filter(is_telling, analysis.index_terms(seed.words) - asked.keys())) for seed in seeds}
     rare = candidate_set.index.look_up_rare(set().union(*own.values()), LINK_PASSAGES)
     links: Links = {}
     for key, terms in own.items():
         rarest = sorted((term for term in rare if term.text in terms), key=lambda term: (term.passages, term.text))
         weights = {term: rarity(term.passages, total) for term in rarest[:LINK_TERMS]}
-        links[key], whole = defaultdict(float), sum(weights.values())
+        links[key] = defaultdict(float)
+        whole = sum(weights.values())
         for term, weight in weights.items():
             for passage_id in postings.unpack(term.newest):
                 links[key][passage_id] += weight / whole
@@ -108,7 +114,8 @@ def _find_newcomers(links: Links, candidates: list[Candidate], candidate_set: Ca
     records = {each.record_id for each in candidates}
     found = candidate_set.score_passages(linked - {each.passage_id for each in candidates})
     for candidate in found:
-        candidate.score, candidate.by_context = 0, not candidate_set.scorer.is_match(candidate)
+        candidate.score = 0
+        candidate.by_context = not candidate_set.scorer.is_match(candidate)
     return list({each.record_id: each for each in found if each.record_id not in records}.values())
 
 

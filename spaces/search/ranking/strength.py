@@ -20,7 +20,8 @@ from spaces.search.ranking.scoring import rarity
 # Imagined passages that hold no word of the query. Without them, every word of a small space would seem common.
 UNSEEN_PASSAGES = 30
 # A Chinese character is about half a word, and says much less when its neighbours are not there.
-CHARACTER, LONE_CHARACTER = 0.5, 0.2
+CHARACTER = 0.5
+LONE_CHARACTER = 0.2
 EVERYDAY_RARITY = 0.25
 TELLING_WORD = 0.5
 

@@ -13,7 +13,9 @@ from xingxi.importing.report import Options, Report
 
 class Attachments:
     def __init__(self, space: Space, options: Options, report: Report) -> None:
-        self.space, self.options, self.report = space, options, report
+        self.space = space
+        self.options = options
+        self.report = report
         self.previewed: set[str] = set()  # digests, since a preview saves nothing by which to know a duplicate
 
     def add(self, document: Document, identity: str = "") -> None:

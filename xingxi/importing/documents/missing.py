@@ -21,7 +21,8 @@ class Listing:
     """
 
     def __init__(self, root: Path) -> None:
-        self.root, self.prefix = root, get_path_prefix(root)
+        self.root = root
+        self.prefix = get_path_prefix(root)
         self.names: dict[tuple[str, ...], dict[str, str] | None] = {}
 
     def lacks(self, file: str) -> bool:

@@ -21,11 +21,13 @@ from xingxi.importing.documents.missing import get_path_prefix
 # The share of their words, in order, that a note and its edited self must have in common.
 SIMILARITY = 0.85
 # Comparing takes quadratic time, so each side may have this many characters. A note counts for at least the second.
-COMPARED, SMALLEST = 500_000, 1_000
+COMPARED = 500_000
+SMALLEST = 1_000
 COPIES_CHECKED = 20
 NEIGHBOURS_CHECKED = 200
 WORD = re.compile(r"[A-Za-z0-9]+|\S")
-BODY, LENGTH = "record__current__body", "record__source__length"
+BODY = "record__current__body"
+LENGTH = "record__source__length"
 
 
 class Renames:

@@ -23,7 +23,8 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     wordless: dict[Any, Any] = {}  # the sessions of `user` lines that are not the person, by line
     own_title = ai_title = session_id = folder = None
     for line in lines:
-        own_title, ai_title = line.get("customTitle") or own_title, line.get("aiTitle") or ai_title
+        own_title = line.get("customTitle") or own_title
+        ai_title = line.get("aiTitle") or ai_title
         folder = folder or line.get("cwd")
         try:
             if "uuid" in line and not line.get("isSidechain"):

@@ -73,7 +73,9 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     header = _read_header(first)
     if _is_subagent(header):
         raise SubagentLogError
-    events, model_input, title = Transcript(header.get("id")), Transcript(header.get("id")), None
+    events = Transcript(header.get("id"))
+    model_input = Transcript(header.get("id"))
+    title = None
     for line in chain([first], lines):
         try:
             payload = line.get("payload", line)  # The earliest logs have no envelope.
@@ -112,11 +114,17 @@ def _read_repository(header: Json) -> Any:
 def _read_message(payload: Json, at: Any) -> Message | None:
     kind = payload.get("type")
     if kind in EVENT_ROLES:
-        form, role, texts = Form.OLDER_EVENT, EVENT_ROLES[kind], [payload["message"]]
+        form = Form.OLDER_EVENT
+        role = EVENT_ROLES[kind]
+        texts = [payload["message"]]
     elif kind == "item_completed" and payload["item"]["type"] in ITEM_ROLES:
-        form, role, texts = Form.ITEM, ITEM_ROLES[payload["item"]["type"]], _read_texts(payload["item"])
+        form = Form.ITEM
+        role = ITEM_ROLES[payload["item"]["type"]]
+        texts = _read_texts(payload["item"])
     elif kind == "message" and payload["role"] in ("user", "assistant"):
-        form, role, texts = Form.MODEL_INPUT, payload["role"], _read_texts(payload)
+        form = Form.MODEL_INPUT
+        role = payload["role"]
+        texts = _read_texts(payload)
     else:
         return None
     words = keep_own_words(role, texts)

@@ -127,7 +127,9 @@ class DepthLimited:
     """
 
     def __init__(self, stream: IO[bytes]) -> None:
-        self.stream, self.depth, self.deepest = WithoutLoneSurrogates(stream), 0, 0
+        self.stream = WithoutLoneSurrogates(stream)
+        self.depth = 0
+        self.deepest = 0
         self.events = ijson.sendable_list()
         self.parser = ijson.basic_parse_coro(self.events, use_float=True)
 
@@ -138,7 +140,8 @@ class DepthLimited:
             with suppress(ijson.JSONError, UnicodeDecodeError):  # The reader meets these too.
                 self.parser.send(chunk)
         depths = list(accumulate(map(NESTING.get, map(itemgetter(0), self.events), repeat(0)), initial=self.depth))
-        self.depth, self.deepest = depths[-1], max(depths)
+        self.depth = depths[-1]
+        self.deepest = max(depths)
         self.events.clear()
         return chunk
 

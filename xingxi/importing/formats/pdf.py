@@ -19,14 +19,17 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 
 def parse(file: InputFile) -> Iterator[ImportItem]:
-    texts, sections, length = [], [], 0
+    texts = []
+    sections = []
+    length = 0
     unread: dict[GapKind, list[str]] = {}
     for number, text in enumerate(_read_pages(file.read()), 1):
         if not text or MARK in text:
             unread.setdefault(GapKind.FONT if text else GapKind.BLANK, []).append(str(number))
         if text:
             texts.append(f"{without_radicals(text)}\n\n")
-            start, length = length, length + len(texts[-1])
+            start = length
+            length = length + len(texts[-1])
             sections.append({"start": start, "end": length, "page": number})
             check_length(length)
     if not texts:

@@ -11,7 +11,8 @@ UNDECODED = r"\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffd"
 STRAY = re.compile(f"[{UNDECODED}]")
 # A few private characters are bullets and icons. A font whose text is made of them hides words.
 SUSPECT = re.compile(rf"[{UNDECODED}\ue000-\uf8ff]")
-FEWEST_SUSPECTS, SUSPECT_SHARE = 4, 0.3
+FEWEST_SUSPECTS = 4
+SUSPECT_SHARE = 0.3
 GLYPH_NAME = re.compile(r"/[A-Za-z]{0,8}[0-9A-Fa-f]{1,5}")
 MARKS = re.compile(f"{MARK}(?>(?:\\s*+{MARK})*)")
 WORDS = re.compile(r"[^ \n]+")
@@ -38,7 +39,8 @@ def decoded_text(page: PageObject) -> str:
 
 
 def _pieces_by_font(text: str, shown: list[tuple[str, Any]]) -> dict[int, list[Piece]]:
-    pieces, end = defaultdict(list), 0
+    pieces = defaultdict(list)
+    end = 0
     for piece, font in shown:
         if (start := text.find(piece, end, end + len(piece) + SEPARATOR)) >= 0:
             end = start + len(piece)

@@ -18,7 +18,8 @@ class Unpacking:
 
     def __init__(self, encoding: str = "") -> None:
         self.encoding = encoding
-        self.room, self.depth = limits.EXPORT_BYTES, 0
+        self.room = limits.EXPORT_BYTES
+        self.depth = 0
 
     @contextmanager
     def list_members(self, file: InputFile) -> Iterator[list[InputFile]]:

@@ -113,7 +113,8 @@ def from_stream(stream: IO[bytes], title: str) -> InputFile:
 
 
 def on_disk(path: Path, shown_as: str | None = None) -> InputFile:
-    status, location = path.stat(), None if shown_as else path
+    status = path.stat()
+    location = None if shown_as else path
     name = limits.make_storable(shown_as or str(path))
     return InputFile(name, status.st_size, lambda: path.open("rb"), location, make_stamp(status))
 

@@ -71,7 +71,9 @@ class Follower:
     """Imports one folder's changes, and notes on its row how that goes."""
 
     def __init__(self, folder: SyncedFolder) -> None:
-        self.folder, self.root, self.stop = folder, Path(folder.path), threading.Event()
+        self.folder = folder
+        self.root = Path(folder.path)
+        self.stop = threading.Event()
         self.skipped: list[dict[str, str]] = []
         self.noted_at = 0.0
 
@@ -93,7 +95,8 @@ class Follower:
     def attempt(self) -> None:
         """Follow the folder until it is stopped or something fails."""
         try:
-            self.skipped, watcher = [], Watcher([self.root], self.stop)
+            self.skipped = []
+            watcher = Watcher([self.root], self.stop)
             for number, batch in enumerate(watcher.batches()):
                 with connections.borrow(), acting.acting_as(self.person()):
                     self.sync(batch, watcher, is_first=not number)

@@ -40,7 +40,8 @@ class Batch:
 
 class Watcher:
     def __init__(self, roots: Sequence[Path], stop: threading.Event | None = None) -> None:
-        self.roots, self.stop = roots, stop or threading.Event()
+        self.roots = roots
+        self.stop = stop or threading.Event()
         self.stamps: dict[str, str] = {}  # of the files that have been given, by path
         self.trouble = ""  # why there are no events
 
@@ -56,7 +57,8 @@ class Watcher:
     def changed_paths(self) -> Iterator[Sequence[Path]]:
         """Yield the paths to look at. Each time that the watch is set up afresh, that is all the roots."""
         while not self.stop.is_set():
-            folders, singles = self.folders(), self.single_files()
+            folders = self.folders()
+            singles = self.single_files()
             with closing(self.events(list(folders))) as events:
                 next(events, None)  # The watch starts before the scan, so that nothing falls between them.
                 yield self.roots
@@ -71,7 +73,9 @@ class Watcher:
         started = released = time.monotonic()
         is_stale = False
         for paths in events:
-            now, before, singles = time.monotonic(), singles, self.single_files()
+            now = time.monotonic()
+            before = singles
+            singles = self.single_files()
             # A watch is tied to the folder that was there, not to its name.
             is_stale |= self.folders() != folders or not paths.isdisjoint(folders) or now - started > RESCAN_SECONDS
             released = released if waiting else now
@@ -149,7 +153,8 @@ class Watcher:
         """Those of the paths that a walk from the roots would reach: so spelt, and not through a link to a folder."""
         listings = {root: Listing(root) for root in self.roots}
         for path in paths:
-            root, folder = self.find_root(path), path.parent if is_file(path) else path
+            root = self.find_root(path)
+            folder = path.parent if is_file(path) else path
             if (
                 root
                 and os.path.realpath(folder) == str(folder)

@@ -21,7 +21,8 @@ class Command(ProductCommand):
     @unrestricted()
     def handle(self, *_args: Any, **options: Any) -> None:
         results = doctor.examine(data_folder())
-        findings, lines = [], [f"Data folder: {data_folder().path}"] if "folder" in results else []
+        findings = []
+        lines = [f"Data folder: {data_folder().path}"] if "folder" in results else []
         for check, found in results.items():
             lines += [] if found else [f"ok     {check}"]
             for finding in found:

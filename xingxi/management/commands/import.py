@@ -48,13 +48,15 @@ class Command(ProductCommand):
     def handle(self, *_args: Any, **options: Any) -> None:
         if options["watch"]:  # A service manager ends it with SIGTERM, which should be as clean as Ctrl+C.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
-        space, paths = resolve_space(options["space"]), resolved(path for path in options["paths"] if path != STDIN)
+        space = resolve_space(options["space"])
+        paths = resolved(path for path in options["paths"] if path != STDIN)
         encoding = check_encoding(options["encoding"])
         chosen = Options(options["dry_run"], not options["keep_credentials"], options["restore_deleted"], encoding)
         piped = _piped_text(options)
         mirrored = [path for path in paths if options["sync"] and path.is_dir()]
         batches = Watcher(paths).batches() if options["watch"] else iter([Batch(list(walk_files(paths)))])
-        importer, first = Import(space, chosen, mirrored, paths), next(batches)
+        importer = Import(space, chosen, mirrored, paths)
+        first = next(batches)
         self.warn(first.trouble)
         try:
             self.run(importer, piped + _marked(first.files, paths), options)
@@ -107,7 +109,8 @@ class Command(ProductCommand):
             self.stdout.write(f"They can be searched now. To get memories from them to review, run `{suggest}`.")
 
     def show(self, report: Report, options: dict[str, Any], prefix: str = "") -> None:
-        lines, most = [], LISTED if options["verbosity"] < 2 else None
+        lines = []
+        most = LISTED if options["verbosity"] < 2 else None
         for reason, paths in paths_by("reason", report.skipped).items():
             is_alone = len(paths) == 1
             lines += [f"Skipped {paths[0]}: {reason}"] if is_alone else [f"Skipped {len(paths):,}: {reason}"]

@@ -42,7 +42,8 @@ class Command(ProductCommand):
             add_json_option(action)
 
     def handle(self, *_args: Any, **options: Any) -> None:
-        space, action = resolve_space(options["space"]), options["action"]
+        space = resolve_space(options["space"])
+        action = options["action"]
         if action == "list":
             self.list_items(space, options)
         elif action == "show":

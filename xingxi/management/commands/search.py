@@ -48,7 +48,9 @@ class Command(ProductCommand):
         add_json_option(parser)
 
     def handle(self, *_args: Any, **options: Any) -> None:
-        space, query, limit = resolve_space(options["space"]), options["query"], options["limit"]
+        space = resolve_space(options["space"])
+        query = options["query"]
+        limit = options["limit"]
         if not 1 <= limit <= limits.RECALL:
             raise AppError(f"The limit must be from 1 to {limits.RECALL}.")
         found = recall_items(

@@ -59,7 +59,8 @@ class Command(ProductCommand):
     def export_file(self, options: dict[str, Any]) -> None:
         from xingxi.transfer.spacefile import exporter
 
-        space, path = owned_space(options["space"]), options["to"].expanduser().absolute()
+        space = owned_space(options["space"])
+        path = options["to"].expanduser().absolute()
         with new_private_file(path) as file:
             exporter.write(space, file)
         self.report(options, _describe(space) | {"path": str(path)}, [f"Exported {space.name} to {path}."])

@@ -15,7 +15,8 @@ NUMBERS = range(-1, 2**15)
 
 class Fields:
     def __init__(self, kind: str, row: Row, notes: list[Note], key: str = "") -> None:
-        self.row, self.notes = row, notes
+        self.row = row
+        self.notes = notes
         self.id = key or limits.make_storable(str(row["id"]))
         self.label = label(kind, self.id, str(row.get("title") or row.get("name") or row.get("body") or ""))
 

@@ -31,7 +31,8 @@ def item_id(summary_id: str, position: int) -> str:
 
 class SpaceReader:
     def __init__(self, tables: Tables) -> None:
-        self.tables, self.began = tables, timezone.now()
+        self.tables = tables
+        self.began = timezone.now()
         self.notes: list[Note] = []
         # What the targets of changes said when those were written, which is all the history that a summary has.
         self.snapshots: dict[str, dict[int, Revision]] = defaultdict(dict)
@@ -68,7 +69,8 @@ class SpaceReader:
         return all(str(row["enabled"]) == "1" for row in self.tables.take(table, parent.id))
 
     def source(self, row: Fields, sessions: list[contents.Session]) -> contents.Source:
-        title, origin = row.text("title"), row.text("origin")
+        title = row.text("title")
+        origin = row.text("origin")
         is_explanation = origin == TYPED and title.startswith(EXPLANATION_TITLE)
         channel = Source.Channel.EXPLANATION if is_explanation else CHANNELS.get(origin.lower(), Source.Channel.PASTE)
         source = contents.Source(row.id, title, row.text("body"), channel, origin, row.time("created_at", self.began))
@@ -97,10 +99,8 @@ class SpaceReader:
         messages: list[contents.Message] = []
         for each in self.rows("message", "messages", row):
             if role := each.choice("role", Role.values):
-                said_at, client_id = (
-                    each.time("created_at", messages[-1].at if messages else at),
-                    each.text("client_id"),
-                )
+                said_at = each.time("created_at", messages[-1].at if messages else at)
+                client_id = each.text("client_id")
                 is_own = role == Role.ASSISTANT and client_id.startswith(OWN_REPLY)
                 messages.append(contents.Message(each.id, role, each.text("body"), client_id, said_at, not is_own))
         bound = self.tables.take("session_bindings", row.id)
@@ -112,7 +112,9 @@ class SpaceReader:
         return contents.Session(row.id, row.text("title"), binding, is_on, at, messages, summaries)
 
     def summary(self, row: Fields, since: datetime) -> contents.Summary:
-        at, revision, items = row.time("created_at", since), max(row.number("revision", 1), 1), []
+        at = row.time("created_at", since)
+        revision = max(row.number("revision", 1), 1)
+        items = []
         for place, values in enumerate(self.tables.take("summary_items", row.id)):
             item = Fields(f"item {values['position']} of summary", values, self.notes, row.id)
             if role := item.choice("role", Role.values):
@@ -128,11 +130,9 @@ class SpaceReader:
         events = self.tables.take("memory_change_events", row.id)
         if not (kind := row.choice("kind", Change.Kind.values)):
             return None
-        at, target, revision = (
-            row.time("created_at", self.began),
-            row.text("target_id"),
-            row.number("target_revision", 0),
-        )
+        at = row.time("created_at", self.began)
+        target = row.text("target_id")
+        revision = row.number("target_revision", 0)
         if row.row["target_kind"] == "summary":
             target = item_id(target, row.number("target_position", -1))
             if isinstance(snapshot := parse_json(row.row.get("target_snapshot")), dict) and snapshot.get("body"):

@@ -29,7 +29,8 @@ def with_turns(source: Source, sessions: Iterable[Session]) -> Source:
 
 def _turns_from(messages: Sequence[Message], body: str) -> list[dict[str, Any]]:
     """The sections of a text, if it is the first of these messages and no more."""
-    sections, start = [], 0
+    sections = []
+    start = 0
     for message in messages:
         if not body.startswith(turn := SPEAKERS[message.role] + message.body + GAP, start):
             break

@@ -25,7 +25,8 @@ from xingxi.transfer.spacefile.placeholders import find_placeholders
 from xingxi.transfer.spacefile.tables import IS_PRIVATE, RECORDS, SPACE, TABLES, VERSIONS, Row, Table, get_target_table
 
 # A version can hold two million characters.
-VERSIONS_AT_ONCE, ROWS_AT_ONCE = 50, 1_000
+VERSIONS_AT_ONCE = 50
+ROWS_AT_ONCE = 1_000
 IS_CURRENT: Expression = Exact(F("pk"), F("record__current"))
 
 
@@ -45,7 +46,8 @@ class Numbering:
 
     def __init__(self, keys: Iterable[int]) -> None:
         in_file = array("q", keys)
-        self.keys, self.numbers = array("q", sorted(in_file)), array("I", [0]) * len(in_file)
+        self.keys = array("q", sorted(in_file))
+        self.numbers = array("I", [0]) * len(in_file)
         for number, key in enumerate(in_file, 1):
             self.numbers[bisect_left(self.keys, key)] = number
 
@@ -59,7 +61,8 @@ class Export:
     """A row that is out of sight counts as deleted: what rests on it is left out, and a mere pointer to it is null."""
 
     def __init__(self, space: Space) -> None:
-        self.space, self.expand = space, find_placeholders(space)
+        self.space = space
+        self.expand = find_placeholders(space)
         self.numberings: dict[Table, Numbering] = {}
         for table in TABLES:
             rows = self.rows(table, [each.attname for each in table.references])

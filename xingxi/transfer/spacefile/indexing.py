@@ -12,7 +12,8 @@ from spaces.search.index import reanalysis, writer
 from spaces.search.index.writer import renumber_slots
 from spaces.transactions import write_transaction
 
-RECORDS_AT_ONCE, BATCH = 2_000, 300_000
+RECORDS_AT_ONCE = 2_000
+BATCH = 300_000
 
 
 def index(keys: Sequence[int], order: Iterable[int]) -> None:

@@ -50,7 +50,8 @@ def load(file: SpaceFile, space: Space) -> Iterable[int]:
 
 class Loader:
     def __init__(self, file: SpaceFile, space: Space) -> None:
-        self.file, self.space = file, space
+        self.file = file
+        self.space = space
         self.keys = {table: array("q") for table in TABLES}  # of each table's rows, in the order of the file
         self.index_order = array("q")  # keys of records
         self.private = array("q")  # keys of records
@@ -68,9 +69,11 @@ class Loader:
                 raise self.damage(line.number, "is out of order")
             if size > BATCH_BYTES and line.table is not VERSIONS:
                 yield batch
-                batch, size = defaultdict(list), 0
+                batch = defaultdict(list)
+                size = 0
             batch[line.table].append(line)
-            size, place = size + line.size, PLACES[line.table]
+            size = size + line.size
+            place = PLACES[line.table]
         yield batch
 
     def save(self, batch: dict[Table, list[Line]]) -> None:
@@ -108,7 +111,8 @@ class Loader:
         if line.table is RECORDS and row.get("thread"):
             row.setdefault("position", index + 1)  # A file of version 1 has none, and lists turns in their order.
         for reference in line.table.references:
-            number, row[reference.attname] = row.pop(reference.name, None), None
+            number = row.pop(reference.name, None)
+            row[reference.attname] = None
             if number and get_target_table(reference) is line.table:
                 self.late.append((line.table, index, reference, number, line.number))
             elif number:

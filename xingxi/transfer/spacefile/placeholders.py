@@ -23,7 +23,9 @@ def find_placeholders(space: Space) -> dict[type[Model], list[Row]]:
 
 def _build_rows(change: Change) -> Iterator[Model]:
     """A row that is made up has a negative key, which no stored one has."""
-    own, target, at = change.pk, -change.pk, change.created_at
+    own = change.pk
+    target = -change.pk
+    at = change.created_at
     target_kind = (change.target.details or {}).get("kind", change.target.record.kind)
     yield Record(pk=own, uuid=change.record.uuid, kind=Record.Kind.CHANGE, is_live=False, at=at)
     yield Version(pk=change.record.current_id, record_id=own, number=1, created_at=at)

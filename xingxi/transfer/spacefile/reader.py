@@ -92,7 +92,8 @@ def _read_lines(path: Path) -> Iterator[bytes]:
 
 def _read_rows(path: Path) -> Iterator[tuple[int, bytes]]:
     """The numbered lines between the header and the last, which must have counted them."""
-    number, last = 0, b""
+    number = 0
+    last = b""
     for number, text in enumerate(_read_lines(path)):
         if number > 1:
             yield number, last

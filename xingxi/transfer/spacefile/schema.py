@@ -28,7 +28,8 @@ from xingxi.transfer.spacefile.tables import IS_PRIVATE, RECORDS, SPACE, TABLES,
 
 STRICT = ConfigDict(strict=True, extra="forbid")
 # Any time zone can show these.
-EARLIEST, LATEST = datetime(1, 1, 2, tzinfo=UTC), datetime(9999, 12, 30, tzinfo=UTC)
+EARLIEST = datetime(1, 1, 2, tzinfo=UTC)
+LATEST = datetime(9999, 12, 30, tzinfo=UTC)
 PLAIN: dict[type, Any] = {
     models.BooleanField: bool,
     models.FloatField: FiniteFloat,
@@ -84,7 +85,8 @@ def _row_type(table: Table) -> type[BaseModel]:
     """A field with a default may be missing, as it is from the files of a release that lacked it."""
     fields: dict[str, Any] = {"table": (Literal[table.name], ...)}
     for each in table.fields:
-        kind, is_optional = _choose_type(table, each), each.has_default() or each.blank
+        kind = _choose_type(table, each)
+        is_optional = each.has_default() or each.blank
         fields[each.name] = (kind | None if each.null else kind, None if is_optional else ...)
     if table is RECORDS:
         fields[IS_PRIVATE] = (bool, False)

@@ -57,7 +57,8 @@ class Table:
 
 SPACE = Table(spaces.Space, without=("is_sample", "is_deleted", "has_members"))
 # A record's versions follow it at once, and the last of them is the current one.
-RECORDS, VERSIONS = Table(spaces.Record, without=("current",)), Table(spaces.Version)
+RECORDS = Table(spaces.Record, without=("current",))
+VERSIONS = Table(spaces.Version)
 # Accounts stay behind, so a record that is the exporter's alone has this mark in place of its `private_to`.
 IS_PRIVATE = "is_private"
 # The index is made afresh. Only its order travels, by which ranking breaks ties.

@@ -28,7 +28,8 @@ def build_files(space: Space, *, conversations: bool) -> Files:
     memories = Memory.objects.of(space).accepted().order_by("number")
     cited = Citation.objects.filter(owner__space=space, owner__is_live=True).values("version__record")
     sources = Source.objects.of(space).filter(Q(record__is_live=True) | Q(pk__in=cited)).order_by("pk")
-    taken, index = Names(), defaultdict(list)
+    taken = Names()
+    index = defaultdict(list)
     # Notes choose first, since they are linked to by name, and a file's present text before its earlier ones.
     wishes = [
         (source.pk, notes.name_note(source)) for source in sorted(sources.without_text(), key=notes.rank_for_naming)

@@ -37,7 +37,9 @@ def relink_source(source: Source, resolver: Resolver, names: Mapping[int, str]) 
         name = names.get(resolver.resolve(target.key, get_folder(source.origin)) or 0)
         return name if name and syntax.path_key(name) != target.key else None
 
-    text, parts, position = source.body, [], 0
+    text = source.body
+    parts = []
+    position = 0
     for link in syntax.link_matches(text) if is_markdown(source) else ():
         start, end = link.span(link.lastgroup or 0)
         written = text[start:end]

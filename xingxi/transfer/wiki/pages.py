@@ -71,7 +71,8 @@ def _format_footnote(number: int, citation: Citation, names: FileNames) -> str:
 
 
 def render_memory(memory: Memory, names: FileNames) -> str:
-    lesson, citations = memory.lesson, list(quotes.evidence().filter(owner=memory.record))
+    lesson = memory.lesson
+    citations = list(quotes.evidence().filter(owner=memory.record))
     head = _format_front_matter(
         title=memory.title,
         id=str(memory.record.uuid),

@@ -16,7 +16,8 @@ from xingxi.transfer.writing.sources import write_sources
 def write_space(given: contents.Space, name: str, uuid: UUID) -> Build:
     """Make a space, which nobody sees until it is whole. A copy, with an id of its own, gets new ids throughout."""
     space = Space(uuid=uuid, name=name, kind=given.kind, chat_recall=given.chat_recall, created_at=given.at)
-    build, item = Build(space, list(given.notes), uuid != given.uuid), contents.label("space", given.id, given.name)
+    build = Build(space, list(given.notes), uuid != given.uuid)
+    item = contents.label("space", given.id, given.name)
     space.description = build.shortened(item, "description", given.description, limits.DESCRIPTION)
     space.persona = build.shortened(item, "persona", given.persona, limits.PERSONA)
     with build_hidden_space(space):

@@ -20,7 +20,8 @@ from spaces.text.records import Draft, draft
 from xingxi.transfer.contents import Evidence, Note, Revision
 
 # Characters in one transaction, and the rows in one where each row takes queries of its own.
-BATCH, ROWS = 150_000, 25
+BATCH = 150_000
+ROWS = 25
 
 
 @dataclass
@@ -52,12 +53,14 @@ class Build:
         """The ids for some new rows: those of the file, unless one is malformed or taken."""
         if self.is_copy:
             return [uuid4() for _id in ids]
-        wanted, result = list(map(as_uuid, ids)), []
+        wanted = list(map(as_uuid, ids))
+        result = []
         rows = model._base_manager.filter(uuid__in=any_of(uuid.hex for uuid in wanted if uuid))
         taken = set(rows.values_list("uuid", flat=True))
         for given, uuid in zip(ids, wanted, strict=True):
             if not uuid or uuid in taken:
-                problem, uuid = "is in use here" if uuid else "is no UUID", uuid4()
+                problem = "is in use here" if uuid else "is no UUID"
+                uuid = uuid4()
                 self.note(f"{kind} {given}", f"Its id {problem}, and became {uuid}.")
             taken.add(uuid)
             result.append(uuid)
@@ -71,7 +74,8 @@ class Build:
 
     def draft(self, kind: str, text: Revision, **options: Any) -> Draft:
         prepared = draft(self.space, kind, text.title, text.body, **{"at": text.at, **options})
-        prepared.record.current.number, prepared.record.current.created_at = text.number, text.at
+        prepared.record.current.number = text.number
+        prepared.record.current.created_at = text.at
         return prepared
 
     def quote(self, evidence: Evidence, kinds: Sequence[str], limit: int = limits.QUOTE) -> Quote:

@@ -44,8 +44,10 @@ def _prepare(build: Build, given: contents.Change, item: str) -> ChangeDraft:
     if not record or record.kind not in TARGET_KINDS:
         raise AppError(f"Its target {given.target_id} is no memory, user's message or summary item of this space.")
     limits.check_text(given.body, "The new statement", limits.CHANGE_TEXT, required=False)
-    target, quote = _find_target_version(record, given.target_revision), _find_evidence(build, given, item)
-    status, has_started = given.status, given.effective_at <= timezone.now()
+    target = _find_target_version(record, given.target_revision)
+    quote = _find_evidence(build, given, item)
+    status = given.status
+    has_started = given.effective_at <= timezone.now()
     if status == Status.ACCEPTED and not quote and not has_started:
         status = Status.PENDING
     if status == Status.ACCEPTED and target != record.current:
@@ -89,7 +91,9 @@ def _find_evidence(build: Build, given: contents.Change, item: str) -> Quote | N
 
 
 def _save(build: Build, change: ChangeDraft) -> None:
-    row, given, target = change.row, change.given, RecordSpan(change.row.target.record)
+    row = change.row
+    given = change.given
+    target = RecordSpan(change.row.target.record)
     with write_transaction(None):
         superseded = find_superseded(target) if row.status == Status.ACCEPTED else []
         row.record = records.save(change.draft)

@@ -28,7 +28,8 @@ def write_sessions(build: Build, sessions: Sequence[contents.Session]) -> None:
         rows = [_session_row(build, given, bindings) for given in batch]
         uuids = build.uuids(Thread, "conversation", [given.id for given in batch])
         for given, row, uuid in zip(batch, rows, uuids, strict=True):
-            row.thread.uuid, build.threads[given.id] = uuid, row.thread
+            row.thread.uuid = uuid
+            build.threads[given.id] = row.thread
             turns += [(row, message, client_id) for client_id, message in _checked_messages(build, given).items()]
         with write_transaction(None):
             Thread.objects.bulk_create(row.thread for row in rows)
@@ -42,7 +43,8 @@ def write_sessions(build: Build, sessions: Sequence[contents.Session]) -> None:
 
 
 def _session_row(build: Build, given: contents.Session, bindings: set[str]) -> Session:
-    item, binding = label("conversation", given.id, given.title), given.binding
+    item = label("conversation", given.id, given.title)
+    binding = given.binding
     if binding and (binding in bindings or len(binding) > limits.REFERENCE):
         build.note(item, f"Its binding “{limits.shorten(binding, 40)}” was left out: it is taken, or too long.")
         binding = ""
@@ -68,10 +70,12 @@ def _checked_messages(build: Build, session: contents.Session) -> dict[str, cont
 
 def _write_messages(build: Build, turns: Sequence[tuple[Session, contents.Message, str]], opened: set[int]) -> None:
     """`opened` has the keys of the sessions whose first message is written, with their title."""
-    drafts, rows = [], []
+    drafts = []
+    rows = []
     for session, given, client_id in turns:
         text = Revision(0, "", given.body, given.at)
-        kind, title = RECORD_KINDS[given.role], ""
+        kind = RECORD_KINDS[given.role]
+        title = ""
         if kind == Record.Kind.MESSAGE and given.is_searchable and session.pk not in opened:
             opened.add(session.pk)
             title = title_search.choose_title_alias(session.thread, given.body)
@@ -118,7 +122,8 @@ def _write_summary(build: Build, thread: Thread, given: contents.Summary) -> Non
 def _draft_item(
     build: Build, thread: Thread, item: contents.SummaryItem, name: str, status: str
 ) -> tuple[records.Draft, list[Quote]]:
-    text, quotes = item.revisions[-1], []
+    text = item.revisions[-1]
+    quotes = []
     text = replace(text, title=build.shortened(name, "title", text.title, limits.TITLE), body=check_body(text.body))
     for evidence in item.evidence:
         with build.leaving_out(name, "A quote was left out"):
@@ -128,5 +133,6 @@ def _draft_item(
             quotes.append(quote)
     if not quotes:
         raise AppError("It has no quote left.")
-    said_at, is_live = max(quote.version.record.at for quote in quotes), status == Status.ACCEPTED
+    said_at = max(quote.version.record.at for quote in quotes)
+    is_live = status == Status.ACCEPTED
     return build.draft(Record.Kind.SUMMARY_ITEM, text, thread=thread, at=said_at, is_live=is_live), quotes

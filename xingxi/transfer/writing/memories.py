@@ -56,9 +56,11 @@ def write_memories(build: Build, memories: Sequence[contents.Memory]) -> None:
 
 
 def _prepare(build: Build, given: contents.Memory, item: str, number: int) -> MemoryDraft:
-    first, text = given.revisions[0], given.revisions[-1]
+    first = given.revisions[0]
+    text = given.revisions[-1]
     title = build.shortened(item, "title", text.title, limits.TITLE).strip() or limits.derive_title(text.body)
-    wording, status = Wording(title, text.body, text.kind).checked(), text.status
+    wording = Wording(title, text.body, text.kind).checked()
+    status = text.status
     quotes: list[Quote] = []
     for evidence in given.evidence:
         with build.leaving_out(item, "A quote was left out"):
@@ -85,7 +87,8 @@ def _prepare(build: Build, given: contents.Memory, item: str, number: int) -> Me
 
 def _save_history(build: Build, memory: MemoryDraft) -> Iterator[Event]:
     """Save a memory's earlier versions, and yield the events that led from each to the next."""
-    record, revisions = memory.row.record, memory.given.revisions
+    record = memory.row.record
+    revisions = memory.given.revisions
     earlier = [build_version(record, old) for old in revisions[:-1]]
     bulk.insert(earlier)
     versions = [*earlier, record.current]

@@ -20,7 +20,8 @@ from xingxi.transfer.writing.build import BATCH, Build
 def write_sources(build: Build, sources: Sequence[contents.Source]) -> None:
     by_digest: dict[str, Source] = {}
     for batch in in_batches(sources, lambda given: len(given.body), BATCH):
-        rows, drafts = [], []
+        rows = []
+        drafts = []
         for given in batch:
             with build.leaving_out(item := contents.label("source", given.id, given.title)):
                 source, draft = _prepare(build, given, item)
@@ -49,7 +50,8 @@ def _prepare(build: Build, given: contents.Source, item: str) -> tuple[Source, r
         origin=build.shortened(item, "origin", given.origin, limits.REFERENCE),
         sections=[_with_message_id(build, section) for section in given.sections],
     )
-    source.record, source.saved_from = draft.record, build.threads.get(given.session_id)
+    source.record = draft.record
+    source.saved_from = build.threads.get(given.session_id)
     source.created_at = draft.record.at = draft.record.current.created_at = given.at
     return source, draft
 

@@ -99,16 +99,16 @@ def _with_neighbours(
     if all(after - first == timedelta(1) for first, after in readings):
         for pattern, (from_hour, to_hour) in DAY_PARTS.items():
             if part := _compiled(pattern).match(text, end):
-                spans, end = (
-                    [(_at_hour(day, from_hour), _at_hour(day, to_hour)) for day, _after in readings],
-                    part.end(),
-                )
+                spans = [(_at_hour(day, from_hour), _at_hour(day, to_hour)) for day, _after in readings]
+                end = part.end()
                 break
     is_open = text.startswith("since ", start)
     if leading := _compiled(LEADING).search(text, 0, start):
-        is_open, start = is_open or bool(leading["since"]), leading.start()
+        is_open = is_open or bool(leading["since"])
+        start = leading.start()
     if trailing := _compiled(UP_TO_NOW).match(text, end):
-        is_open, end = True, trailing.end()
+        is_open = True
+        end = trailing.end()
     return ((spans[0][0], _at_hour(today, 24)),) if is_open else tuple(spans), f"{text[:start]} {text[end:]}"
 
 

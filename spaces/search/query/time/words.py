@@ -31,7 +31,8 @@ UNITS = {
 }
 UNIT_DAYS = {"day": 1, "week": 7, "weekend": 7, "month": 31, "quarter": 92, "year": 366}
 # The most that "a few" can be.
-FEW_DAYS, FEW_OTHERS = 7, 5
+FEW_DAYS = 7
+FEW_OTHERS = 5
 
 MONTH = r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"  # noqa: E501
 DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"

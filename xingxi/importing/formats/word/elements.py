@@ -53,7 +53,8 @@ def is_on(properties: dict[str, str], *names: str) -> bool:
 
 def equation_text(element: Element) -> str:
     """A part of an equation, on one line."""
-    text, properties = element.text, element.properties
+    text = element.text
+    properties = element.properties
     match element.name:
         case "sup" | "deg":
             return inline.superscript(text)

@@ -27,7 +27,9 @@ class Events:
     """A parser's target. It drops namespaces, which are all that the Strict variant's text differs in."""
 
     def __init__(self, handler: Handler) -> None:
-        self.handler, self.data, self.depth = handler, handler.data, 0
+        self.handler = handler
+        self.data = handler.data
+        self.depth = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1
@@ -66,7 +68,8 @@ class Relationships:
 
 class Package:
     def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.archive, self.room = archive, limits.WORD_XML_BYTES
+        self.archive = archive
+        self.room = limits.WORD_XML_BYTES
         self.members = {member.filename.replace("\\", "/").lower(): member for member in archive.infolist()}
         self.kinds = self.related_to("")
         with library_errors():
@@ -78,7 +81,8 @@ class Package:
 
     def related_to(self, part: str) -> dict[str, str]:
         folder, name = posixpath.split(part)
-        path, relationships = posixpath.join(folder, "_rels", f"{name}.rels"), Relationships(folder)
+        path = posixpath.join(folder, "_rels", f"{name}.rels")
+        relationships = Relationships(folder)
         if path in self.members:
             self.parse(path, relationships)
         return relationships.kinds

@@ -94,7 +94,8 @@ class TextReader:
             self.close(self.open.pop(), self.open[-1])
 
     def close(self, element: Element, parent: Element) -> None:
-        name, attributes = element.name, element.attributes
+        name = element.name
+        attributes = element.attributes
         match name:
             case "r":
                 self.close_run(element, parent)
@@ -152,7 +153,8 @@ class TextReader:
         for _step in range(LONGEST_STYLE_CHAIN):
             if name not in self.styles:
                 break
-            properties, name = self.styles[name] | properties, self.styles[name].get("basedOn")
+            properties = self.styles[name] | properties
+            name = self.styles[name].get("basedOn")
         return properties
 
     def close_paragraph(self, paragraph: Element, parent: Element) -> None:
@@ -189,7 +191,8 @@ class TextReader:
 
     def close_field_mark(self, mark: Element, run: Element) -> None:
         """A form's check box or list has its value here, and no result."""
-        kind, properties = mark.attributes.get("fldCharType"), mark.properties
+        kind = mark.attributes.get("fldCharType")
+        properties = mark.properties
         if kind != "begin":
             del self.fields[-1:]
         if kind != "end":
