@@ -226,7 +226,7 @@ def test_one_recall_reads_its_settings_once_and_the_search_page_searches_changes
         )
     make.recalled(space, "port")
     owner.get(make.url("search", space), {"q": "port"})
-    assert calls == {"chosen": 2, "find_changes": 2}
+    assert calls == {"get_choice": 2, "find_changes": 2}
 
 
 def test_a_typed_statement_is_not_shown_again_as_its_own_evidence(owner, space):

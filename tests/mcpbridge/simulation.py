@@ -27,10 +27,10 @@ DETAILS = [
 PER_TOPIC, HELPFUL_PER_TOPIC, ROUNDS = 10, 2, 6
 
 
-def simulate(space, seed=1):
+def simulate(space, subjects, seed=1):
     """The share of helpful experiences in the top three, and of off-topic ones served, before and after feedback."""
     rng = random.Random(seed)
-    topics, subject_of, helpful = [(s, t) for s in SUBJECTS for t in TROUBLES], {}, set()
+    topics, subject_of, helpful = [(s, t) for s in subjects for t in TROUBLES], {}, set()
     for subject, trouble in topics:
         numbers = []
         for case in range(PER_TOPIC):

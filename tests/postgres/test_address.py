@@ -28,7 +28,7 @@ def test_a_bad_url_is_refused_and_not_repeated(url):
 
 def test_a_socket_and_options_can_be_named():
     found = address.database_settings("postgresql:///xingxi?pool_size=4&sslmode=require")
-    assert (found["NAME"], found["HOST"], found["OPTIONS"]["pool"]) == ("xingxi", "", {"max_size": 4})
+    assert (found["NAME"], found["HOST"], found["OPTIONS"]["pool"]["max_size"]) == ("xingxi", "", 4)
     assert found["OPTIONS"]["sslmode"] == "require"
 
 

@@ -12,7 +12,7 @@ from tests.support.installation import ROOT, Installation, execute
 # Python imports this at start. It cuts the wait for the write lock, so that the test need not sit through it.
 IMPATIENT = """import os
 os.environ["DJANGO_SETTINGS_MODULE"] = "xingxi.settings"
-from spaces.lib.db.connections import limit_wait
+from spaces.db.connections import limit_wait
 limit_wait(0.2)
 """
 

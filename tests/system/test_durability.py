@@ -7,24 +7,26 @@ import pytest
 
 from tests.benchmarks.rig import wire_to
 from tests.support.installation import execute, make_newer
-from tests.system.soak import rounds
+from tests.support.trials import short_and_long
+from tests.system.soak import rounds, trials
 from tests.system.soak.killing import Soak
-from tests.system.soak.trials import TRIALS
 from tests.xingxi.importing.exports import gpt_chat
 
 resource = pytest.importorskip("resource")
 linux_only = pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="Only Linux can limit another process.")
 
 
-def test_a_short_soak(installation, model):
+@short_and_long("chosen", [trials.append, trials.hook], trials.TRIALS)
+def test_a_short_soak(installation, model, chosen):
     soak = Soak(installation, model, random.Random(1))
-    rounds.run(soak, TRIALS, len(TRIALS))
+    rounds.run(soak, chosen, len(chosen))
     soak.query("UPDATE spaces_job SET lease_until = '2000-01-01'")
     rounds.check_nothing_stays_locked(soak)
     assert soak.acknowledged
 
 
-def test_many_processes_start_together_on_an_empty_folder_and_write_at_once(first_start, tmp_path):
+@short_and_long("agent_count", 3, 8)
+def test_many_processes_start_together_on_an_empty_folder_and_write_at_once(first_start, tmp_path, agent_count):
     installation = first_start
     installation.env["XINGXI_SPACE"] = "Sample: Evenings"
     export = tmp_path / "conversations.json"
@@ -40,7 +42,7 @@ def test_many_processes_start_together_on_an_empty_folder_and_write_at_once(firs
 
     with ThreadPoolExecutor(11) as threads:
         imports = [threads.submit(installation.run, "import", export, "--space", "Sample: Evenings") for _ in range(2)]
-        backup, agents = threads.submit(installation.run, "backup"), threads.map(agent, range(8))
+        backup, agents = threads.submit(installation.run, "backup"), threads.map(agent, range(agent_count))
         with installation.serve() as server:
             assert len(set(agents)) == 1
             token = server.sign_in_link.partition("=")[2]
@@ -54,7 +56,7 @@ def test_many_processes_start_together_on_an_empty_folder_and_write_at_once(firs
     assert sum(done.result()["messages"] for done in imports) == 2000
     assert installation.run("backup", "verify", backup.result()["path"])["ok"]
     counted = "SELECT count(*) FROM chat_message JOIN chat_session ON thread_id = session_id WHERE binding = 'shared'"
-    assert execute(installation.folder / "xingxi.sqlite", counted) == [(9 * 15,)]
+    assert execute(installation.folder / "xingxi.sqlite", counted) == [((agent_count + 1) * 15,)]
     assert (len(installation.run("space", "list")["spaces"]), installation.run("doctor")["ok"]) == (3, True)
 
 

@@ -46,7 +46,10 @@ def test_a_backup_taken_during_writes_restores_to_a_working_copy(installation, t
 def test_a_damaged_or_newer_backup_is_refused(installation, tmp_path):
     path = Path(installation.run("backup", "create")["path"])
     data = path.read_bytes()
-    (flipped := tmp_path / "flipped.zip").write_bytes(data[:900] + bytes([data[900] ^ 1]) + data[901:])
+    # Several bytes, since one bit may only point a run of zeros to another.
+    (flipped := tmp_path / "flipped.zip").write_bytes(
+        data[:900] + bytes(byte ^ 1 for byte in data[900:932]) + data[932:]
+    )
     (cut := tmp_path / "cut.zip").write_bytes(data[:-50])
     with zipfile.ZipFile(path) as good, zipfile.ZipFile(swapped := tmp_path / "swapped.zip", "w") as bad:
         bad.writestr("xingxi.sqlite", good.read("xingxi.sqlite"))
