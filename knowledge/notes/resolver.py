@@ -3,7 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import PurePosixPath
 
 from knowledge.notes.syntax import get_link_name, path_key
@@ -35,12 +35,17 @@ class Resolver:
         if key.startswith(("./", "../")):
             return files.get(posixpath.normpath(posixpath.join(folder, key)))
         # An import does not say where a vault's root is, so each folder above is tried. "/" starts from the top.
-        roots = [PurePosixPath(folder), *PurePosixPath(folder).parents]
+        roots = _list_roots(folder)
         for root in reversed(roots) if key.startswith("/") else roots:
-            if found := files.get(str(root / key.lstrip("/"))):
+            if found := files.get(posixpath.normpath(posixpath.join(root, key.lstrip("/")))):
                 return found
         ending = {path: pk for path, pk in files.items() if f"/{path}".endswith(f"/{key.lstrip('/')}")}
         return _choose_nearest(ending or self.aliases.get(key, {}), folder)
+
+
+@lru_cache(maxsize=1_024)
+def _list_roots(folder: str) -> list[str]:
+    return [folder, *map(str, PurePosixPath(folder).parents)]
 
 
 def _choose_nearest(sources: dict[str, int], folder: str) -> int | None:

@@ -39,7 +39,9 @@ def place_loosely(constellation: int) -> tuple[Point, ...]:
 def arrange(graph: "nx.Graph[int]", constellation: int) -> dict[int, Point]:
     """Place a constellation's stars: flat, so that it reads as a figure, and then with some depth."""
     x, y, z = locate_centre(constellation)
-    flat = nx.spring_layout(graph, seed=constellation, scale=min(0.5 + 0.17 * math.sqrt(len(graph)), RADIUS))
+    flat = nx.spring_layout(
+        graph, seed=constellation, iterations=30, scale=min(0.5 + 0.17 * math.sqrt(len(graph)), RADIUS)
+    )
     return {
         node: (x + float(dx), y + float(dy), z + random.Random(node).uniform(-0.4, 0.4))
         for node, (dx, dy) in flat.items()

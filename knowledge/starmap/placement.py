@@ -9,16 +9,23 @@ from spaces.db.lists import any_of
 from spaces.models import Space
 from spaces.transactions import write_transaction
 
+# By space, a hash of the last sky that laying out did not change.
+_settled: dict[int, int] = {}
+
 
 def place_stars(space: Space, contents: Contents) -> None:
     """Store a place for each memory and note.
 
     The work is done before the write lock is taken. Two processes at once reach the same result.
     """
-    graph: nx.Graph[int] = nx.Graph([*contents.relations, *contents.links])
     stored = _load_spots(space)
+    fingerprint = hash((*contents.kinds.items(), *contents.relations, *contents.links, *stored.items()))
+    if _settled.get(space.pk) == fingerprint:
+        return
+    graph: nx.Graph[int] = nx.Graph([*contents.relations, *contents.links])
     spots = lay_out(contents.kinds, graph, _find_inherited_spots(space, stored) | stored)
     if spots == stored:
+        _settled[space.pk] = fingerprint
         return
     outdated = any_of(pk for pk, spot in stored.items() if spots.get(pk) != spot)
     moved = {pk: spot for pk, spot in spots.items() if stored.get(pk) != spot}

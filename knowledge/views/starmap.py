@@ -17,7 +17,7 @@ from knowledge.models import Memory
 from knowledge.notes.index import has_notes
 from knowledge.notes.links import find_backlinks
 from knowledge.notes.viewer import open_excerpt
-from knowledge.starmap import chart, star_list
+from knowledge.starmap import background, chart, star_list
 from knowledge.starmap.contents import Contents
 from knowledge.views import onboarding
 from knowledge.views.forms import RelationForm, SkyFilter
@@ -28,6 +28,8 @@ from spaces.lib.lookup import find
 from spaces.models import Record, Role, Space, Status
 from spaces.search.filtering import find_with_all_words
 from spaces.views.pages import page_url, space_view
+
+STAR_FIELDS = ("id", "title", "kind", "state", "weight", "constellation", "at")  # in the order of sky/scene.js
 
 
 @space_view("GET", "POST")
@@ -47,7 +49,12 @@ def page(request: HttpRequest, space: Space) -> HttpResponse:
 
 @space_view("GET")
 def data(request: HttpRequest, space: Space) -> HttpResponse:
-    return JsonResponse(chart.build_chart(space), json_dumps_params={"ensure_ascii": False})
+    """The chart, with each star as a row of values, which halves its size."""
+    if background.is_placing(space):
+        return JsonResponse({"isPlacing": True})
+    found = chart.build_chart(space)
+    rows = [[star.get(name) for name in STAR_FIELDS] for star in found["stars"]]
+    return JsonResponse(found | {"stars": rows}, json_dumps_params={"ensure_ascii": False, "separators": (",", ":")})
 
 
 @space_view("GET")
@@ -96,6 +103,8 @@ def note(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
 @space_view("GET")
 def as_list(request: HttpRequest, space: Space) -> HttpResponse:
     chosen = SkyFilter(request.GET).values()
+    if background.is_placing(space):
+        return TemplateResponse(request, "knowledge/starmap/placing.html")
     chosen["status"] = chosen["status"] or Status.ACCEPTED
     in_sky = space.records.filter(kind__in=(Record.Kind.MEMORY, Record.Kind.SOURCE)).select_related("current")
     centre = chosen["near"] and find(in_sky, chosen["near"])

@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 
 from knowledge import memories, relations
 from knowledge.models import Memory
+from knowledge.starmap import background
 from knowledge.starmap.chart import build_chart
 from tests.benchmarks import filler
 from tests.support import make
@@ -81,3 +82,12 @@ def test_the_unrelated_stars_of_every_kind_have_a_heading(space):
     for kind in Memory.Kind.values:
         make.memory(space, f"A lone {kind}", kind=kind)
     assert len(set(build_chart(space)["names"].values())) == len(Memory.Kind)
+
+
+def test_many_new_stars_are_placed_while_the_page_waits(transactional_db, owner, space, monkeypatch):
+    monkeypatch.setattr(background, "MANY", 3)
+    for title in ("Ebb", "Flood", "Neap"):
+        make.memory(space, f"{title} tide", title)
+    assert owner.get(make.url("star_data", space)).json() == {"isPlacing": True}
+    make.eventually(lambda: "Neap" in owner.get(make.url("star_list", space)).text)
+    assert [star[1] for star in owner.get(make.url("star_data", space)).json()["stars"]] == ["Ebb", "Flood", "Neap"]

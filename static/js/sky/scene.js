@@ -17,7 +17,7 @@ export class Scene {
   selected = null;
 
   load({ stars, edges, links, names }, withNotes) {
-    const all = stars.map(({ id, title, kind, state, weight, constellation, at }) => (
+    const all = stars.map(([id, title, kind, state, weight, constellation, at]) => (
       { id, title, kind, state, weight, constellation, at, isNote: kind === "note", x: 0, y: 0, zoom: 0, shown: true, group: null, neighbours: [] }
     ));
     this.stars = withNotes ? all : all.filter((star) => !star.isNote);

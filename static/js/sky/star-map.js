@@ -22,7 +22,7 @@ class StarMap extends HTMLElement {
     });
     if (matchMedia("(max-width: 600px)").matches) this.querySelector(".sky-steps")?.removeAttribute("open");
 
-    const [chart] = await Promise.all([fetchJson(this.dataset.chartUrl), this.filter.search()]);
+    const [chart] = await Promise.all([this.fetchChart(), this.filter.search()]);
     if (signal.aborted) return;
     if (!chart) return this.filter.count.replaceChildren();
     this.load(chart);
@@ -40,6 +40,15 @@ class StarMap extends HTMLElement {
     this.lifetime.abort();
   }
 
+  // Many new stars are placed in the background, so the chart is asked for until it is there.
+  async fetchChart() {
+    while (!this.lifetime.signal.aborted) {
+      const chart = await fetchJson(this.dataset.chartUrl);
+      if (!chart?.isPlacing) return chart;
+      await new Promise((resolve) => setTimeout(resolve, 500));
+    }
+  }
+
   load(chart) {
     this.chart = chart;
     this.scene.load(chart, this.filter.withNotes);
@@ -54,7 +63,7 @@ class StarMap extends HTMLElement {
 
   // A relation may have moved the open star to another constellation.
   async reload() {
-    const chart = await fetchJson(this.dataset.chartUrl);
+    const chart = await this.fetchChart();
     if (!chart) return;
     this.load(chart);
     this.filter.applyTo(this.scene);
