@@ -27,10 +27,13 @@ class Secret(NamedTuple):
 def find_secrets(text: str) -> list[Secret]:
     """Return a text's credentials and private parts, in order and apart."""
     private = find_private(text)
+    found = credentials.find_spans(text)
+    if not (private or found):
+        return []
     private_starts = {start for start, _end in private}
     return [
         Secret(start, end, PRIVATE_MARK if start in private_starts else credentials.MASK)
-        for start, end in merge_spans([*private, *credentials.find_spans(text)])
+        for start, end in merge_spans([*private, *found])
     ]
 
 

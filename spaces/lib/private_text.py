@@ -27,6 +27,8 @@ class _Tag:
 
 def find_private(text: str) -> list[Span]:
     """Return the private spans with their tags, in order. A tag that is never closed hides all the rest."""
+    if not TAG.search(text):
+        return []
     spans: list[Span] = []
     plain: list[_Tag] = []
     quoted: list[_Tag] = []
@@ -49,9 +51,8 @@ def strip_private(text: str) -> str:
 
 
 def _find_tags(text: str) -> list[_Tag]:
-    matches = list(TAG.finditer(text))
-    quotations = [match.span() for match in QUOTED.finditer(text)] if matches else []
-    return [_Tag(match, _find_enclosing(quotations, match.start())) for match in matches]
+    quotations = [match.span() for match in QUOTED.finditer(text)]
+    return [_Tag(match, _find_enclosing(quotations, match.start())) for match in TAG.finditer(text)]
 
 
 def _find_enclosing(spans: list[Span], offset: int) -> Span | None:

@@ -45,6 +45,7 @@ LOOSE_LEADS = [
     ("cookie:", r"(?i:cookie:[^\n]{0,300}?(?:sess(?:ion)?(?:_?id)?|\bsid|auth|jwt))="),
     ("/", r"(?i:\b(?:credentials|creds|log ?in)(?: are| is| with|:)) [\w.@-]{1,60} ?/ ?"),
 ]
+CUE = re.compile("|".join(re.escape(cue) for cue, _pattern in [*LEADS, *LOOSE_LEADS]))
 # People leave an @ in a password unescaped, so it runs to the last one.
 IN_ADDRESS = re.compile(r"://[^\s:/\[]{0,100}:(?!\d{1,5}[?#,\"')])([^\s/\"`]{3,200})@(?=[\w\[${<])")
 # A token in place of a user's name, and the address of a database in Go.
@@ -56,6 +57,8 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         secret = match[group := match.lastindex or 0]
         if not PLACEHOLDER.fullmatch(secret) and not words.names_a_credential(secret):
             yield match.span(group)
+    if not CUE.search(lowered):
+        return
     yield from _after_leads(LEADS, text, lowered, lambda value: not words.is_common(value.text))
     yield from _after_leads(LOOSE_LEADS, text, lowered, lambda value: value.is_odd and len(value.text) >= 8)
 

@@ -31,6 +31,7 @@ def add_context(candidates: list[Candidate], neighbours: list[Candidate], scorer
     matches = {slot: candidate for slot, candidate in by_slot.items() if scorer.is_match(candidate)}
     sessions = _score_sessions(list(matches.values()))
     firsts = _find_first_mentions(matches)
+    beside_a_match = {slot - distance for slot in matches for distance in DISTANCES}
     kept = []
     for slot, candidate in by_slot.items():
         previous = matches.get(slot - 1)
@@ -38,7 +39,8 @@ def add_context(candidates: list[Candidate], neighbours: list[Candidate], scorer
             if not previous or not ("?" in previous.words or REFERS_BACK.match(candidate.words)):
                 continue
             candidate.by_context = True
-        candidate.borrowed = _borrow_terms(candidate, matches)
+        if slot in beside_a_match:
+            candidate.borrowed = _borrow_terms(candidate, matches)
         candidate.score += sum(candidate.borrowed.values()) + SESSION_SHARE * sessions[candidate.thread_id]
         candidate.score += FIRST_MENTION * firsts.get(slot, 0)
         kept.append(candidate)

@@ -1,6 +1,7 @@
 """Orders the candidates of one kind, by what their words and their circumstances say."""
 
 from collections import Counter
+from operator import attrgetter
 
 from spaces.models import Record
 from spaces.search.query.time.periods import Period
@@ -10,6 +11,7 @@ from spaces.search.ranking.scoring import Candidate
 
 # A record's further passages must be much better than another record's first.
 REPEAT_DISCOUNT = 0.6
+_BY_SCORE = attrgetter("score", "passage_id")
 
 
 def rerank(candidate_set: CandidateSet, limit: int, period: Period | None, *, once: bool) -> list[Candidate]:
@@ -34,14 +36,15 @@ def rerank(candidate_set: CandidateSet, limit: int, period: Period | None, *, on
 
 
 def pick_best(candidates: list[Candidate], limit: int, *, once: bool) -> list[Candidate]:
+    ranked = sorted(candidates, key=_BY_SCORE, reverse=True)
+    if once:
+        best = {candidate.record_id: candidate for candidate in reversed(ranked)}
+        return [candidate for candidate in ranked if best[candidate.record_id] is candidate][:limit]
     seen: Counter[int] = Counter()
-    kept = []
-    for candidate in sorted(candidates, key=_best_first):
-        if not (once and seen[candidate.record_id]):
-            candidate.score *= REPEAT_DISCOUNT ** seen[candidate.record_id]
-            kept.append(candidate)
+    for candidate in ranked:
+        candidate.score *= REPEAT_DISCOUNT ** seen[candidate.record_id]
         seen[candidate.record_id] += 1
-    return sorted(kept, key=_best_first)[:limit]
+    return sorted(ranked, key=_BY_SCORE, reverse=True)[:limit]
 
 
 def _weigh_as_messages(candidates: list[Candidate], candidate_set: CandidateSet) -> list[Candidate]:
@@ -52,7 +55,3 @@ def _weigh_as_messages(candidates: list[Candidate], candidate_set: CandidateSet)
         times = candidate_set.load_times(candidates)
         priors.weigh_latest(candidates, times, candidate_set.scorer, candidate_set.query)
     return candidates
-
-
-def _best_first(candidate: Candidate) -> tuple[float, int]:
-    return -candidate.score, -candidate.passage_id

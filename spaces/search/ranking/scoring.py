@@ -104,6 +104,18 @@ class Scorer:
             for search_term, weight in self.search_terms.items()
             if search_term in text
         }
+        if not gains:
+            return
+        if self.expansions and not self.expansions.keys().isdisjoint(gains):
+            self._credit_expansions(candidate)
+        else:
+            candidate.coverage = sum(map(self.query.__getitem__, gains)) / self.query_weight
+        together = 0 if candidate.slot else SENTENCE_SHARE * self.best_sentence(candidate)
+        candidate.score = sum(gains.values()) + together
+
+    def _credit_expansions(self, candidate: Candidate) -> None:
+        """Count the best expansion of each term that a candidate lacks as that term, but not towards its coverage."""
+        gains = candidate.gains
         others = {search_term: gains.pop(search_term) for search_term in self.expansions if search_term in gains}
         candidate.coverage = sum(map(self.query.__getitem__, gains)) / self.query_weight
         for search_term in sorted(others, key=others.__getitem__, reverse=True):
@@ -111,8 +123,6 @@ class Scorer:
                 gains[own] = others[search_term]
                 candidate.through[own] = search_term
                 candidate.is_guess |= self.expansions[search_term].is_guess
-        together = 0 if candidate.slot else SENTENCE_SHARE * self.best_sentence(candidate)
-        candidate.score = sum(gains.values()) + together
 
     def best_sentence(self, candidate: Candidate) -> float:
         held = [(search_term, self.search_terms[search_term]) for search_term in candidate.held]
