@@ -23,6 +23,7 @@ from xingxi.importing.documents.batches import DocumentBatches
 from xingxi.importing.documents.given import GivenFiles
 from xingxi.importing.documents.missing import find_missing, find_still_missing
 from xingxi.importing.documents.renames import Renames
+from xingxi.importing.documents.stamps import drop_unchanged
 from xingxi.importing.formats.items import ImportItem, Skip
 from xingxi.importing.inputs.archives import Unpacking
 from xingxi.importing.inputs.chat_exports import ChatExports
@@ -60,7 +61,12 @@ class Import:
         self.given.add(file.path for file in files)
         renames = Renames(self.space, find_missing(self.space, self.mirrored, self.report)) if self.mirrored else None
         batches = DocumentBatches(self.space, self.options, self.report, self.given, renames, on_progress)
-        for done, file in enumerate(self.exports.arrange(files)):
+        # A sync is run again and again, so it trusts the stamps. A plain import reads every file afresh.
+        is_routine = self.mirrored and self.options == Options(dry_run=self.options.dry_run)
+        changed = drop_unchanged(self.space, files) if is_routine else files
+        self.report.unchanged += len(files) - len(changed)
+        on_progress()
+        for done, file in enumerate(self.exports.arrange(changed), len(files) - len(changed)):
             self.files_done = done
             for path, item in self._parse_file(file, Unpacking(self.options.encoding)):
                 self._route(path, _with_location(item, file), batches)

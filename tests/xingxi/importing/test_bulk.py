@@ -15,8 +15,8 @@ from tests.support import make
 from tests.xingxi.importing.helpers import import_files
 from tests.xingxi.importing.test_file_identity import write
 from tests.xingxi.importing.test_sync import counts, sync
+from xingxi.importing.documents.stamps import drop_unchanged
 from xingxi.importing.inputs.files import walk_files
-from xingxi.importing.sync.watcher import unread
 
 
 def make_vault(folder, count):
@@ -73,7 +73,7 @@ def test_more_unchanged_notes_take_no_more_statements(db, tmp_path, change):
         sync(space, vault)
         change(vault)
         statements = count_statements(lambda: sync(space, vault))
-        assert unread(space, list(walk_files([vault]))) == []
+        assert drop_unchanged(space, list(walk_files([vault]))) == []
         return statements
 
     assert measure(80) == measure(3)

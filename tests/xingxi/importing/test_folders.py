@@ -79,7 +79,7 @@ def test_a_failure_is_shown_until_a_retry_works(space, vault, monkeypatch):
 
     follower = supervisor.Follower(folder := folders.add(space, str(vault)))
     with monkeypatch.context() as patch:
-        patch.setattr(supervisor, "unread", refuse)
+        patch.setattr(supervisor, "drop_unchanged", refuse)
         follower.attempt()
     folder.refresh_from_db()
     assert (folder.state, "busy" in folder.error) == ("failed", True)

@@ -26,8 +26,9 @@ from spaces.models import Job, SyncedFolder
 from spaces.transactions import SpaceDeletedError, write_transaction
 from xingxi.importing import formats, history
 from xingxi.importing.documents.missing import is_available
+from xingxi.importing.documents.stamps import drop_unchanged
 from xingxi.importing.report import LABELS, Options, Report
-from xingxi.importing.sync.watcher import Batch, Watcher, unread
+from xingxi.importing.sync.watcher import Batch, Watcher
 
 logger = logging.getLogger(__name__)
 
@@ -111,7 +112,7 @@ class Follower:
         from xingxi.importing.run import Import  # The parsers are slow to import.
 
         # A vault's images and other attachments are not faults.
-        files = unread(self.folder.space, [file for file in batch.files if formats.is_importable(file.name)])
+        files = drop_unchanged(self.folder.space, [file for file in batch.files if formats.is_importable(file.name)])
         importer = Import(self.folder.space, Options(), [self.root] if batch.names_changed else [], [self.root])
         self.noted_at = time.monotonic()
         report = importer.run(files, lambda done, _report: self.progress(done, len(files)))

@@ -11,9 +11,7 @@ from pathlib import Path
 
 from django.utils.translation import gettext as _
 
-from spaces.db.lists import any_of
 from spaces.lib import limits
-from spaces.models import Imported, Space
 from xingxi.importing.documents.missing import Listing, get_path_prefix
 from xingxi.importing.inputs.files import InputFile, is_file, is_hidden, make_stamp, walk_files
 
@@ -161,13 +159,3 @@ class Watcher:
                 and not listings[root].lacks(limits.make_storable(str(path)))
             ):
                 yield path
-
-
-def unread(space: Space, files: list[InputFile]) -> list[InputFile]:
-    """Leave out the files that are stored as they stand, and those whose source the owner deleted."""
-    by_key = {Imported.make_key(file.path): file for file in files}
-    entries = space.imported.filter(key__in=any_of(by_key)).values_list("key", "record", "stamp", "is_gone")
-    for key, record, stamp, is_gone in entries:
-        if not record or (stamp == by_key[key].stamp and not is_gone):
-            del by_key[key]
-    return list(by_key.values())

@@ -18,10 +18,11 @@ from spaces.lib.shell import command
 from spaces.models import Job
 from spaces.services import resolve_space
 from xingxi.importing import history
+from xingxi.importing.documents.stamps import drop_unchanged
 from xingxi.importing.inputs.files import InputFile, check_encoding, from_stream, resolved, walk_files
 from xingxi.importing.report import Options, Report, paths_by
 from xingxi.importing.run import Import
-from xingxi.importing.sync.watcher import Batch, Watcher, unread
+from xingxi.importing.sync.watcher import Batch, Watcher
 
 T = TypeVar("T")
 STDIN = Path("-")
@@ -68,7 +69,7 @@ class Command(ProductCommand):
             self.warn(batch.trouble)
             changed = mirrored if batch.names_changed else []
             later = Import(space, replace(chosen, restore_deleted=False), changed, paths)
-            files = _marked(unread(space, batch.files), paths)
+            files = _marked(drop_unchanged(space, batch.files), paths)
             report = self.run(later, files, options)
             if files or report.changes_anything or report.skipped:
                 self.show(report, options)
