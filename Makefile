@@ -33,6 +33,7 @@ lint: | $(UV)
 
 soak: | $(UV)
 	$(CHECK) pytest -n 2 -m soak --ignore tests/browser
+	$(CHECK) pytest -n 2 -m soak tests/browser
 	$(CHECK) python -m tests.system.soak
 	$(CHECK) python -m tests.changes.soak
 

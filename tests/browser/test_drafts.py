@@ -46,7 +46,7 @@ def test_deleting_a_conversation_deletes_its_draft(page, space):
     visit(page, "session", space, make.said(space, "Hello").session)
     type_into(page.get_by_label("Message", exact=True), "Private")
     page.get_by_text("More", exact=True).click()
-    click(page, "Delete…", "link")
+    click(page, "Delete…", "link", within=page.locator("main header"))
     assert stored_drafts(page) == 1
     click(page, "Delete for good")
     assert stored_drafts(page) == 0

@@ -33,7 +33,13 @@ def crawl(page):
 
 
 @pytest.mark.parametrize(
-    ("locale", "theme", "width"), [("en-US", "dark", 1440), ("zh-CN", "light", 800), ("en-US", "light", 390)]
+    ("locale", "theme", "width"),
+    [
+        ("zh-CN", "light", 390),
+        pytest.param("en-US", "dark", 1440, marks=pytest.mark.soak),
+        pytest.param("zh-CN", "light", 800, marks=pytest.mark.soak),
+        pytest.param("en-US", "light", 390, marks=pytest.mark.soak),
+    ],
 )
 def test_every_page_is_accessible_and_fits(open_page, space, locale, theme, width):
     page = open_page(locale=locale, color_scheme=theme, viewport={"width": width, "height": 900})

@@ -63,7 +63,9 @@ def five(space):
     return claims(space, 0, 5)
 
 
-@pytest.mark.parametrize(("query", "count"), [("?group=source", 200), ("", 56)])
+@pytest.mark.parametrize(
+    ("query", "count"), [("?group=source", 56), ("", 56), pytest.param("?group=source", 200, marks=pytest.mark.soak)]
+)
 def test_a_pile_is_judged_by_key_while_the_server_has_answered_none(page, space, query, count):
     notes = [claims(space, note, 8) for note in range(count // 8)][::-1]
     items = [item for note in notes for item in (note if query else note[::-1])]
