@@ -21,7 +21,7 @@ from changes.models import Change
 from changes.state import states
 from spaces import visibility
 from spaces.accounts import roles
-from spaces.lib import acting, limits
+from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.lib.spans import Span
@@ -90,7 +90,7 @@ def check_evidence(space: Space, quote: Quote) -> None:
     is_citable = record.space_id == space.pk and record.kind in (Record.Kind.SOURCE, Record.Kind.MESSAGE)
     if not is_citable or quote.version.speaker_at(quote.start, quote.end) == "assistant":
         raise AppError(_("A change must quote a source or the user's own words, never the assistant's."))
-    limits.check_text(quote.text, _("The quote"), limits.CHANGE_TEXT)
+    validation.check_text(quote.text, _("The quote"), limits.CHANGE_TEXT)
 
 
 @writes
@@ -111,8 +111,8 @@ def propose(
     A change to private text is private for good. One that only quotes some is so until its author shares it,
     as is one with `private_to`, which says whose private words the statement is.
     """
-    body = limits.check_text(statement.body, _("The new statement"), limits.CHANGE_TEXT).strip()
-    title = limits.check_line(statement.title, _("The title"), limits.CHANGE_TITLE, required=False)
+    body = validation.check_text(statement.body, _("The new statement"), limits.CHANGE_TEXT).strip()
+    title = validation.check_line(statement.title, _("The title"), limits.CHANGE_TITLE, required=False)
     record = get_record(space, target.record.uuid)
     check_target(space, record)
     if not record.private_to_id:

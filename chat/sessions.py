@@ -13,7 +13,7 @@ from changes.deletion import delete_records
 from chat.models import Message, Reply, Role, Session
 from knowledge.sources import cited_chat
 from spaces.db.lists import any_of
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.batches import in_batches
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
@@ -76,7 +76,7 @@ def take_latest(messages: QuerySet[Message], count: int) -> tuple[list[Message],
 
 
 def _check_title(title: str) -> str:
-    return limits.check_line(title, _("The title"), limits.SESSION_TITLE, required=False)
+    return validation.check_line(title, _("The title"), limits.SESSION_TITLE, required=False)
 
 
 @writes
@@ -86,7 +86,7 @@ def create_session(space: Space, title: str = "", binding: str = "") -> Session:
 
 @writes
 def open_session(space: Space, binding: str, title: str = "") -> Session:
-    limits.check_text(binding, "binding", limits.REFERENCE)
+    validation.check_text(binding, "binding", limits.REFERENCE)
     existing = list_sessions(space).filter(binding=binding).exclude(binding="").first()
     return existing or create_session(space, title, binding)
 
@@ -110,8 +110,8 @@ def append(
     session: Session, role: str, body: str, client_id: str, at: datetime | None = None, *, is_searchable: bool = True
 ) -> Message:
     """Save a message. Appending the same one with the same client id again is harmless."""
-    limits.check_text(body, _("The message"), limits.MESSAGE)
-    limits.check_text(client_id, "clientId", limits.REFERENCE)
+    validation.check_text(body, _("The message"), limits.MESSAGE)
+    validation.check_text(client_id, "clientId", limits.REFERENCE)
     draft = records.draft(
         session.space, RECORD_KINDS[role], "", body, thread=session.thread, at=at, is_live=is_searchable
     )

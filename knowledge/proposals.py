@@ -12,7 +12,7 @@ from knowledge.models import Memory, Source
 from knowledge.sources import add_source
 from spaces import visibility
 from spaces.accounts import roles
-from spaces.lib import acting, limits
+from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.masking import mask
 from spaces.models import Record, Role, Space, Status
@@ -50,7 +50,7 @@ def find_evidence(space: Space, quote: str, place: Record | None) -> Evidence:
 
     A hook stores a prompt with its credentials masked, so a quote that has one is also tried masked, and kept so.
     """
-    quote = limits.check_text(quote, "The quote", limits.QUOTE).strip()
+    quote = validation.check_text(quote, "The quote", limits.QUOTE).strip()
     queries = [Query(""), Query(quote[: limits.QUERY], is_literal=True)]
     said = (hit.record for each in queries for hit in Search(space, each).find(Record.Kind.MESSAGE, MESSAGES_TRIED))
     is_citable = place and place.kind in memories.CITABLE_KINDS and not visibility.is_hidden(space, place)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from knowledge.models import Memory, Relation
 from spaces.accounts import roles
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import find
 from spaces.models import Event, Space, Status
@@ -66,7 +66,7 @@ def draw(source: Memory, target: Memory, label: str, *, actor: Actor = OWNER) ->
     roles.check_may_decide(actor, source.space)
     source.check_shared()
     target.check_shared()
-    label = limits.check_line(label, _("The label"), limits.LABEL)
+    label = validation.check_line(label, _("The label"), limits.LABEL)
     if source == target or source.space_id != target.space_id:
         raise AppError(_("A relation joins two different memories of one space."))
     same = source.outgoing.filter(target=target, label=label).exclude(origin=Relation.Origin.LINK).first()

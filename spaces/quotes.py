@@ -11,7 +11,7 @@ from django.db.models import F, IntegerField, Prefetch, Q, QuerySet
 from django.db.models.functions import Least, Substr
 from django.utils.translation import gettext as _
 
-from spaces.lib import folding, limits
+from spaces.lib import folding, limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.folding import FoldedText, positions, strip_markup
 from spaces.lib.masking import MARKS
@@ -73,7 +73,7 @@ class QuoteFinder:
 
     def find(self, quote: str, *, near: int = 0, limit: int = limits.QUOTE) -> Quote:
         """Find a quote: its first occurrence from `near` on, or else its first outside the assistant's turns."""
-        quote = limits.check_text(quote, _("The quote"), limit).strip()
+        quote = validation.check_text(quote, _("The quote"), limit).strip()
         if not (found := self.locate(quote, near) or self.locate(quote, 0)):
             # Only a source is shown: the rest of a message may be hidden or covered.
             is_source = self.version.record_id and not self.version.record.thread_id
@@ -81,7 +81,7 @@ class QuoteFinder:
         if not near and self.version.speaker_at(*found) == "assistant":
             found = next(filterfalse(self.is_assistants, self.occurrences(quote, 0)), found)
         result = Quote(self.version, *found)
-        limits.check_text(result.text, _("The quote"), limit)
+        validation.check_text(result.text, _("The quote"), limit)
         return result
 
     def locate(self, quote: str, since: int) -> Span | None:

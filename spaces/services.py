@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 from spaces.accounts import audit, members, roles
 from spaces.db import postings, sql, staging
 from spaces.db.locks import Lock
-from spaces.lib import acting, limits
+from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import as_uuid
 from spaces.lib.shell import command
@@ -80,11 +80,11 @@ def _set_texts(space: Space, name: str, description: str, persona: str, *, held_
 
     It may always keep `held_name`, since its owner can be added to another's space of that name.
     """
-    name = limits.check_line(name, _("The name"), limits.SPACE_NAME)
+    name = validation.check_line(name, _("The name"), limits.SPACE_NAME)
     if name.casefold() != held_name.casefold() and is_name_taken(name, space):
         raise AppError(_("There is already a space named “%(name)s”. Choose another name.") % {"name": name})
-    space.description = limits.check_text(description, _("The description"), limits.DESCRIPTION, required=False)
-    persona = limits.check_text(persona, _("The persona"), limits.PERSONA, required=False).strip()
+    space.description = validation.check_text(description, _("The description"), limits.DESCRIPTION, required=False)
+    persona = validation.check_text(persona, _("The persona"), limits.PERSONA, required=False).strip()
     space.name = name
     space.persona = persona or str(DEFAULT_PERSONAS[space.kind])
 

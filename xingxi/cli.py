@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import django
-from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, execute_from_command_line, get_commands, load_command_class
 from django.db import DatabaseError
 
 from spaces.db.faults import storage_error
 from spaces.db.sqlite import wal
-from spaces.lib import shell
+from spaces.lib import installation, quoting, shell
 from spaces.lib.acting import Person, acting_as
 from spaces.lib.command import CONTROL_CHARACTERS, ProductCommand
 from spaces.lib.errors import AppError
@@ -88,16 +87,14 @@ def _run_hook(argv: list[str]) -> NoReturn:
 
 def _dispatch(argv: list[str]) -> None:
     name = argv[1] if len(argv) > 1 else "help"
-    if settings.IS_CHECKOUT and name in ("makemigrations", "makemessages", "shell", "check", "sqlmigrate"):
+    if installation.IS_CHECKOUT and name in ("makemigrations", "makemessages", "shell", "check", "sqlmigrate"):
         execute_from_command_line(argv)
         return
     django.setup()
     if name in ("help", "-h", "--help"):
-        print(_usage(shell.join(*shell.program())))
+        print(_usage(quoting.join(*shell.program())))
     elif name == "--version":
-        from importlib.metadata import version  # It would slow every start.
-
-        print(version("xingxi"))
+        print(installation.VERSION)
     elif name in product_commands():
         _run(load(name), argv)
     else:

@@ -4,18 +4,17 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
 import tzlocal
 from django.utils.functional import lazy
 
+from spaces.lib import installation
 from xingxi import public_url
 
 PACKAGE_DIR = Path(__file__).resolve().parent
-IS_CHECKOUT = (PACKAGE_DIR.parent / "manage.py").exists()
 # The wheel carries templates/ and static/ inside the package.
-ASSETS_DIR = PACKAGE_DIR.parent if IS_CHECKOUT else PACKAGE_DIR
-DEFAULT_DATA_DIR = PACKAGE_DIR.parent / ".local" if IS_CHECKOUT else platformdirs.user_data_path("xingxi", False)
-DATA_DIR = Path(os.environ.get("XINGXI_DATA_DIR") or DEFAULT_DATA_DIR).expanduser().resolve()
+ASSETS_DIR = PACKAGE_DIR.parent if installation.IS_CHECKOUT else PACKAGE_DIR
+DEFAULT_DATA_DIR = Path(installation.locate_default_data())
+DATA_DIR = Path(installation.locate_data())
 # The address that members open. With it, people sign in to accounts.
 PUBLIC_URL = public_url.parse(os.environ.get("XINGXI_PUBLIC_URL", ""))
 # A host starts hooks and MCP servers with the data folder alone, so a folder with no database of its own names one.

@@ -13,7 +13,7 @@ from chat.capture.private_words import fingerprint_private_words, remove_echoes
 from chat.models import Message, Pause, Role, Session
 from chat.turns import Turn
 from spaces.accounts import roles
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.masking import PRIVATE_MARK
 from spaces.lib.private_text import strip_private
 from spaces.models import Space
@@ -41,8 +41,8 @@ def append_public(session: Session, role: str, body: str, client_id: str, at: da
 
     A wholly private prompt leaves only a mark, and so do its answers, which would give it away.
     """
-    limits.check_text(client_id, "clientId", limits.REFERENCE)
-    public = strip_private(limits.check_text(body, _("The message"), limits.MESSAGE))
+    validation.check_text(client_id, "clientId", limits.REFERENCE)
+    public = strip_private(validation.check_text(body, _("The message"), limits.MESSAGE))
     if public and not (role == Role.ASSISTANT and _follows_private_prompt(session, client_id)):
         return sessions.append(session, role, public, client_id, at)
     return sessions.append(session, role, PRIVATE_MARK, client_id, at, is_searchable=False)

@@ -12,7 +12,7 @@ from changes.deletion import delete_records
 from changes.services import after_edit
 from chat.models import Message, Summary, SummaryItem
 from spaces import quotes
-from spaces.lib import limits
+from spaces.lib import validation
 from spaces.lib.errors import AppError, StaleError
 from spaces.lib.lookup import find
 from spaces.models import Event, Record, Space, Status
@@ -73,7 +73,7 @@ def list_items(summary: Summary) -> QuerySet[SummaryItem]:
 
 
 def check_body(body: str) -> str:
-    return limits.check_text(body, _("A summary item"), ITEM_CHARACTERS).strip()
+    return validation.check_text(body, _("A summary item"), ITEM_CHARACTERS).strip()
 
 
 def save(messages: Sequence[Message], points: Sequence[Point]) -> Summary:

@@ -14,7 +14,7 @@ from changes.coverage.ties import ShownPassage
 from knowledge.sources.ledger import Range
 from spaces import quotes, visibility
 from spaces.db.lists import any_of
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.masking import mask
 from spaces.models import Record, Space
 from spaces.quotes import Quote, QuoteError, QuoteFinder
@@ -93,7 +93,7 @@ class Part:
 
     def find(self, texts: list[str], claim: str) -> list[Quote]:
         """Find a claim's quotes. Of items that share words, the one that holds most, or that it names, is meant."""
-        texts = [limits.check_text(text, _("The quote"), limits.QUOTE).strip() for text in texts]
+        texts = [validation.check_text(text, _("The quote"), limits.QUOTE).strip() for text in texts]
         likeliest = sorted(self.items, key=lambda item: (-sum(map(item.holds, texts)), item.title not in claim))
         return [self.find_first(text, [finder for item in likeliest for finder in item.finders]) for text in texts]
 

@@ -6,7 +6,7 @@ from knowledge.experience import recall_log
 from knowledge.memories import flags
 from knowledge.models import AgentRecall, Feedback, Flag, Memory
 from spaces.accounts import roles
-from spaces.lib import acting, limits
+from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.lookup import find
 from spaces.models import Role, Space
@@ -28,7 +28,7 @@ def give_feedback(
     A doubt reaches the owner even when it does not count, unless this agent has said the very same before.
     """
     roles.require(memory, Role.CONTRIBUTOR)
-    limits.check_text(comment, _("The comment"), limits.COMMENT, required=False)
+    validation.check_text(comment, _("The comment"), limits.COMMENT, required=False)
     recall_log.save_unsaved(only=memory.space_id)
     with write_transaction(memory):
         recall = _recall_that_served(memory, recall_id)

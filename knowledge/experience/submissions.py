@@ -9,7 +9,7 @@ from knowledge.models import Memory, Source
 from knowledge.models.lesson import Lesson
 from knowledge.sources import add_source
 from spaces.accounts import roles
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.sentences import split
 from spaces.models import Role, Space
@@ -44,7 +44,7 @@ def submit(
         "files": ", ".join(lesson.scope.files),
         "artifacts": ", ".join(artifact["contentRef"] for artifact in lesson.artifacts),
         "tags": ", ".join(lesson.tags),
-        "event": limits.check_line(event, "type", limits.LABEL, required=False),
+        "event": validation.check_line(event, "type", limits.LABEL, required=False),
     }
     text = "\n".join([facts, "", *(f"{name}: {value}" for name, value in about.items() if value)])
     source, _is_new = add_source(space, wording.title, text, Source.Channel.SUBMISSION, origin=origin, actor=actor)

@@ -9,7 +9,7 @@ from changes.state.states import ChangeState, find_current_changes
 from knowledge.memories.lookup import reload_memory
 from knowledge.models import Memory, Merge
 from spaces.accounts import roles
-from spaces.lib import limits, repositories
+from spaces.lib import limits, repositories, validation
 from spaces.lib.errors import AppError
 from spaces.models import Event, Space, Status
 from spaces.models.actor import OWNER, Actor
@@ -51,7 +51,7 @@ def make_standing(
         raise AppError(_("Only a confirmed memory can be standing."))
     if repository is not None:
         repository = repositories.identify(
-            limits.check_text(repository, _("Repository"), limits.REFERENCE, required=False)
+            validation.check_text(repository, _("Repository"), limits.REFERENCE, required=False)
         )
     place = memory.repository if repository is None else repository
     _detach_from_merges(memory)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from knowledge.memories import wikilinks
 from knowledge.models import Memory
 from knowledge.models.lesson import Lesson
-from spaces.lib import limits, repositories
+from spaces.lib import limits, repositories, validation
 from spaces.lib.errors import AppError
 
 
@@ -23,8 +23,8 @@ class Wording:
     def checked(self) -> "Wording":
         if self.kind not in Memory.Kind.values:
             raise AppError(_("The kind must be one of: %(kinds)s.") % {"kinds": ", ".join(Memory.Kind.values)})
-        title = limits.check_line(self.title, _("The title"), limits.TITLE)
-        body = limits.check_text(self.body, _("The memory"), limits.MEMORY_BODY).strip()
+        title = validation.check_line(self.title, _("The title"), limits.TITLE)
+        body = validation.check_text(self.body, _("The memory"), limits.MEMORY_BODY).strip()
         return Wording(title, body, self.kind, self.extras)
 
     @property

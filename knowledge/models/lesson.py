@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from spaces.lib import limits
+from spaces.lib import limits, validation
 
 KINDS = ("experience", "rule", "workflow", "decision")
 BINDING_KINDS = KINDS[1:]
@@ -42,10 +42,10 @@ class Scope:
     def checked(self) -> "Scope":
         names = (self.repository, self.project, self.module)
         repository, project, module = (
-            limits.check_line(n, _("The scope"), limits.TITLE, required=False) for n in names
+            validation.check_line(n, _("The scope"), limits.TITLE, required=False) for n in names
         )
         paths = [path.replace("\\", "/").removeprefix("./") for path in self.files]
-        return Scope(repository, project, module, limits.check_lines(paths, _("The files"), limits.REFERENCE))
+        return Scope(repository, project, module, validation.check_lines(paths, _("The files"), limits.REFERENCE))
 
     @property
     def names(self) -> list[str]:
@@ -67,10 +67,10 @@ class Lesson:
 
     def checked(self) -> "Lesson":
         facts = [Fact(fact.type, fact.text.strip()) for fact in self.facts if fact.text.strip()]
-        limits.check_count(facts, _("The facts"))
-        for artifact in limits.check_count(self.artifacts, _("The artifacts")):
-            limits.check_lines(list(artifact.values()), _("The artifacts"), limits.REFERENCE)
-        tags = limits.check_lines(self.tags, _("The tags"), limits.LABEL)
+        validation.check_count(facts, _("The facts"))
+        for artifact in validation.check_count(self.artifacts, _("The artifacts")):
+            validation.check_lines(list(artifact.values()), _("The artifacts"), limits.REFERENCE)
+        tags = validation.check_lines(self.tags, _("The tags"), limits.LABEL)
         return Lesson(facts, tags, self.scope.checked(), self.artifacts)
 
     @property

@@ -8,7 +8,7 @@ from changes.services import Statement
 from knowledge import memories
 from knowledge.models import Memory, Source
 from knowledge.sources.services import add_source
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from spaces.models import Record, Space, Status
 from spaces.models.actor import OWNER, Actor
@@ -20,7 +20,7 @@ def save_explanation(
     space: Space, statement: Statement, *, actor: Actor = OWNER, private_to: int | None = None
 ) -> Quote:
     """Save the owner's own words as a source, to be a change's evidence. The source outlives the change."""
-    limits.check_text(statement.body, _("The new statement"), limits.CHANGE_TEXT)
+    validation.check_text(statement.body, _("The new statement"), limits.CHANGE_TEXT)
     source, _is_new = add_source(
         space, statement.title, statement.body, Source.Channel.EXPLANATION, actor=actor, private_to=private_to
     )

@@ -16,7 +16,7 @@ from knowledge.models.gaps import Gap
 from knowledge.sources import file_names, services
 from spaces.accounts import roles
 from spaces.db.lists import any_of
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from spaces.models import Citation, Imported, Role, Space, Status, Version
 from spaces.models.actor import IMPORT
@@ -94,7 +94,7 @@ def find_current_source(space: Space, path: str) -> Source | None:
 
 
 def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outcome:
-    limits.check_text(document.body, _("The source"), limits.SOURCE)
+    validation.check_text(document.body, _("The source"), limits.SOURCE)
     if not document.is_attachment:
         roles.require(space, Role.CONTRIBUTOR)
     known = find_known_entry(space, document)

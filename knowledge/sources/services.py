@@ -15,7 +15,7 @@ from knowledge.models import Memory, Source
 from knowledge.sources import file_names, ledger
 from spaces.accounts import audit, roles
 from spaces.db import bulk
-from spaces.lib import acting, limits
+from spaces.lib import acting, limits, validation
 from spaces.lib.lookup import find
 from spaces.models import Citation, Event, Imported, Passage, Record, Role, Space, Status, Thread, Version
 from spaces.models.actor import OWNER, Actor
@@ -76,9 +76,9 @@ def draft_source(
     private_to: int | None = None,
 ) -> tuple[Source, records.Draft]:
     """Check and analyse a source, with no lock held. An attachment is as private as its conversation."""
-    limits.check_text(body, _("The source"), limits.SOURCE)
-    title = limits.check_line(title, _("The title"), limits.TITLE, required=False) or limits.derive_title(body)
-    origin = limits.check_line(origin, _("The origin"), limits.REFERENCE, required=False)
+    validation.check_text(body, _("The source"), limits.SOURCE)
+    title = validation.check_line(title, _("The title"), limits.TITLE, required=False) or limits.derive_title(body)
+    origin = validation.check_line(origin, _("The origin"), limits.REFERENCE, required=False)
     is_live = channel not in (Source.Channel.SUBMISSION, Source.Channel.EXCERPT)  # Their memories lead to them.
     source = Source(space=space, channel=channel, origin=origin, digest=hash_source(title, body), length=len(body))
     source.private_to_id = private_to = acting.person_id() if source.is_attachment else private_to

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
-from spaces.lib import shell
+from spaces.lib import installation, quoting
 from spaces.models import Space
 
 
@@ -27,7 +27,7 @@ def build_bridge_entry(url: str, key_file: Path, groups: Sequence[str] = ()) -> 
 
 
 def _build_stdio_entry(options: list[str], groups: Sequence[str]) -> dict[str, Any]:
-    interpreter, *program = shell.interpreter_and_program()
+    interpreter, *program = installation.PROGRAM
     tools = ["--tools", ",".join(groups)] if groups else []
     return {"command": interpreter, "args": [*program, "mcp", *options, *tools]}
 
@@ -59,7 +59,7 @@ def as_json(entry: dict[str, Any]) -> str:
 def as_claude_command(entry: dict[str, Any]) -> str:
     variable = f"XINGXI_DATA_DIR={entry['env']['XINGXI_DATA_DIR']}"
     words = ["claude", "mcp", "add", "xingxi", "--scope", "user", "--env", variable, "--", entry["command"]]
-    return shell.join(*words, *entry["args"])
+    return quoting.join(*words, *entry["args"])
 
 
 def as_codex_toml(entry: dict[str, Any]) -> str:

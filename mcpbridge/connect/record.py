@@ -14,7 +14,7 @@ from mcpbridge.connect.entries import AnyEntry
 from mcpbridge.connect.files import blame_file, read_content, resolve_path
 from mcpbridge.hosts import HOSTS
 from mcpbridge.remote import access
-from spaces.lib import shell
+from spaces.lib import quoting, shell
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
 
@@ -83,9 +83,9 @@ class Connection(BaseModel):
         if not self.moved_to:
             return line
         name = HOSTS[self.host].home_variable
-        if shell.IS_WINDOWS:
+        if quoting.IS_WINDOWS:
             return f'set "{name}={self.moved_to}" && {line}'
-        return f"{name}={shell.join(self.moved_to)} {line}"
+        return f"{name}={quoting.join(self.moved_to)} {line}"
 
 
 class ConnectionRecord(BaseModel):

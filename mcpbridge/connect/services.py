@@ -19,7 +19,7 @@ from mcpbridge.hosts import HOSTS
 from mcpbridge.remote import access
 from mcpbridge.remote.access import Access
 from mcpbridge.remote.client import Client, Membership, UntrustedError
-from spaces.lib import acting, shell
+from spaces.lib import acting, installation
 from spaces.lib.errors import AppError
 from spaces.models import Space
 
@@ -94,7 +94,7 @@ def _locate_connection(host: str, project: Path | None) -> dict[str, Any]:
         "hooks_file": HOSTS[host].locate_config(project).hooks,
         "project": project,
         "moved_to": None if project else HOSTS[host].read_custom_home(),
-        "program": shell.interpreter_and_program(),
+        "program": installation.PROGRAM,
     }
 
 

@@ -9,8 +9,9 @@ from django.db import DatabaseError
 
 from spaces.db.faults import is_storage_fault, storage_error
 from spaces.lib.errors import AppError
-from spaces.lib.folder import data_folder, write_private
+from spaces.lib.folder import data_folder
 from spaces.lib.limits import shorten
+from spaces.lib.new_file import write_private
 
 KEPT = 20
 SHOWN_FOR = timedelta(days=7)

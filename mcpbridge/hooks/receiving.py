@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from mcpbridge.hooks.reports import Report
 from mcpbridge.hosts import HOSTS
-from spaces.lib import limits, repositories
+from spaces.lib import clones, limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.private_text import strip_private
 from spaces.lib.times import YEARS
@@ -43,9 +43,9 @@ def read_report(body: bytes) -> Report:
         raise AppError("The event's time is before 1900.")
     return replace(
         report,
-        id=limits.check_text(report.id, "id", limits.LABEL, required=False),
-        identity=limits.check_text(report.identity, "identity", limits.REFERENCE),
-        repository=repositories.identify_by_name(report.repository),
+        id=validation.check_text(report.id, "id", limits.LABEL, required=False),
+        identity=validation.check_text(report.identity, "identity", limits.REFERENCE),
+        repository=clones.identify_by_name(report.repository),
         text=strip_private(limits.make_storable(report.text).strip()),
         at=now - age,
     )

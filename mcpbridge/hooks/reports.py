@@ -10,7 +10,7 @@ from chat.capture.host_text import extract_user_words
 from chat.capture.private_words import fingerprint_private_words, remove_echoes
 from mcpbridge.hooks.marks import SessionMark
 from mcpbridge.hosts.events import HostEvent
-from spaces.lib import limits, repositories
+from spaces.lib import clones, limits
 from spaces.lib.private_text import strip_private
 from spaces.models import HookEvent
 
@@ -43,7 +43,7 @@ def build_report(event: HostEvent, state_folder: Path, *, captures: bool) -> Rep
         host=event.host,
         kind=event.type.kind,
         identity=event.identity,
-        repository=repositories.identify_here(event.folder),
+        repository=clones.identify_here(event.folder),
         text=text,
         captures=captures,
         takes_context=event.type.takes_context,

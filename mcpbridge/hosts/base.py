@@ -9,7 +9,7 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from mcpbridge.hosts.events import EventType, HostEvent, Kind
-from spaces.lib import limits, shell
+from spaces.lib import limits, quoting
 from spaces.lib.errors import AppError
 
 HOOK_SECONDS = 10
@@ -53,7 +53,7 @@ class Host:
         return entry
 
     def format_hook(self, words: list[str]) -> dict[str, Any]:
-        return {"type": "command", "command": shell.join(*words), "timeout": HOOK_SECONDS}
+        return {"type": "command", "command": quoting.join(*words), "timeout": HOOK_SECONDS}
 
     # Its events, which `hook` reads and answers.
 

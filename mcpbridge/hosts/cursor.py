@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host
 from mcpbridge.hosts.events import EventType, HostEvent, Kind
-from spaces.lib import shell
+from spaces.lib import quoting
 
 
 class Cursor(Host):
@@ -25,7 +25,7 @@ class Cursor(Host):
         return ConfigPaths(folder / "mcp.json", folder / "hooks.json", folder / "skills")
 
     def format_hook(self, words: list[str]) -> dict[str, Any]:
-        return {"command": shell.join(*words), "timeout": HOOK_SECONDS}
+        return {"command": quoting.join(*words), "timeout": HOOK_SECONDS}
 
     def is_own_event(self, fields: dict[str, Any]) -> bool:
         return True

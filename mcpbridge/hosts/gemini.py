@@ -3,7 +3,7 @@ from typing import Any
 
 from mcpbridge.hosts.base import HOOK_SECONDS, TRUST_THE_PROJECT, ConfigPaths, Host
 from mcpbridge.hosts.events import EventType, Kind
-from spaces.lib import shell
+from spaces.lib import quoting
 
 
 class Gemini(Host):
@@ -25,7 +25,7 @@ class Gemini(Host):
     def format_server(self, entry: dict[str, Any]) -> dict[str, Any]:
         variables = [f"{name}={value}" for name, value in entry.get("env", {}).items()]
         line = _join_hiding_variables(["exec", "env", *variables, entry["command"], *entry["args"]])
-        needs_shell = "$" in line and not shell.IS_WINDOWS
+        needs_shell = "$" in line and not quoting.IS_WINDOWS
         return {"command": "/bin/sh", "args": ["-c", line]} if needs_shell else entry
 
     def format_hook(self, words: list[str]) -> dict[str, Any]:
@@ -35,5 +35,5 @@ class Gemini(Host):
 
 def _join_hiding_variables(words: list[str]) -> str:
     """Gemini expands $NAME anywhere in its settings. Closing a shell's quotes after the $ hides the name."""
-    line = shell.join(*words)
-    return line if shell.IS_WINDOWS else line.replace("$", "$''")
+    line = quoting.join(*words)
+    return line if quoting.IS_WINDOWS else line.replace("$", "$''")

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import platformdirs
 
 from spaces.lib.errors import AppError
-from spaces.lib.folder import write_private
 from spaces.lib.loopback import is_loopback
+from spaces.lib.new_file import write_private
 
 KEY_FILE = "key.json"
 

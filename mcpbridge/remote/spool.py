@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spaces.lib.folder import write_private
+from spaces.lib.new_file import write_private
 
 MOST_TURNS = 2_000
 MOST_BYTES = 20 * 1024**2

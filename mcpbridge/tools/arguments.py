@@ -8,7 +8,7 @@ from typing import Any, Union, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
 from pydantic.alias_generators import to_camel
 
-from spaces.lib import limits, repositories
+from spaces.lib import clones, limits
 from spaces.lib.errors import AppError
 from spaces.lib.private_text import strip_private
 
@@ -89,6 +89,6 @@ def strip_private_arguments(arguments: Any, kept: str = "") -> Any:
 def with_identity(arguments: dict[str, Any]) -> dict[str, Any]:
     """For an agent on this computer: its folder as a repository, which a team server would not work out."""
     given = arguments.get("repository")
-    if isinstance(given, str) and repositories.is_folder(given):
-        return arguments | {"repository": repositories.identify_here(given)}
+    if isinstance(given, str) and clones.is_folder(given):
+        return arguments | {"repository": clones.identify_here(given)}
     return arguments

@@ -17,7 +17,7 @@ from mcpbridge.output.results import Result
 from mcpbridge.pending import count_pending
 from mcpbridge.tools.knowledge import MemoryKind
 from mcpbridge.tools.registry import Group, Offset, Time
-from spaces.lib import limits, repositories
+from spaces.lib import limits, repositories, validation
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import make_ref
 from spaces.lib.masking import mask
@@ -38,7 +38,7 @@ PRIVATE = "Only the user sees this, in their Review. The team gets it once they 
 def _identify_repository(repository: str) -> str:
     if repositories.is_relative(repository.strip()):  # The server's working folder need not be the agent's.
         raise AppError("Give the repository's git URL, owner/name, or the full path of its folder.")
-    return repositories.identify(limits.check_text(repository, "repository", limits.REFERENCE, required=False))
+    return repositories.identify(validation.check_text(repository, "repository", limits.REFERENCE, required=False))
 
 
 @group.tool(read_only=True)

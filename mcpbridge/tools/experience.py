@@ -15,7 +15,7 @@ from mcpbridge.output.results import Result, as_json
 from mcpbridge.tools.arguments import Arguments
 from mcpbridge.tools.knowledge import MemoryKind
 from mcpbridge.tools.registry import Group, Offset, Time
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from spaces.models import Space, Status
 from spaces.models.actor import Actor
@@ -79,7 +79,7 @@ def _item_shape(item: ranking.Ranked, facts_room: int = FACTS_ROOM) -> Result:
 
 
 def _choose_labels(relation_types: list[str] | None) -> tuple[str, ...]:
-    return tuple(limits.check_lines(relation_types or [], "The relation types", limits.LABEL))
+    return tuple(validation.check_lines(relation_types or [], "The relation types", limits.LABEL))
 
 
 @group.tool(read_only=True)
@@ -105,7 +105,7 @@ def memory_recall(
 ) -> Result:
     """Call before a coding task: get the standing memories, and the confirmed rules, workflows, past fixes and
     decisions that bear on it. Scope arguments lift what matches them. Keep sessionId for memory_feedback."""
-    asked_types = [name.lower() for name in limits.check_lines(fact_types or [], "factTypes", limits.LABEL)]
+    asked_types = [name.lower() for name in validation.check_lines(fact_types or [], "factTypes", limits.LABEL)]
     request = ranking.Request(
         task=check_query(task),
         scope=lesson.Scope(

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from mcpbridge.models import AgentKey
 from mcpbridge.transport import rates
 from spaces.accounts import audit
-from spaces.lib import auth, limits
+from spaces.lib import auth, limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import find
 from spaces.models import AuditEntry, Space
@@ -30,7 +30,7 @@ def _hash_key(key: str) -> str:
 @writes
 def create_key(space: Space, name: str = "") -> tuple[AgentKey, str]:
     key = f"xingxi_{secrets.token_urlsafe(32)}"
-    name = limits.check_line(name, _("The name"), limits.LABEL, required=False)
+    name = validation.check_line(name, _("The name"), limits.LABEL, required=False)
     made = space.agent_keys.create(name=name, key_hash=_hash_key(key))
     audit.note(space, AuditEntry.Action.KEY_MADE, item=made.uuid, name=name)
     return made, key

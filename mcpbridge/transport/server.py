@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from importlib.metadata import version
 from typing import Any
 
 from django.conf import settings
@@ -21,6 +20,7 @@ from mcpbridge.transport.instructions import build_instructions
 from mcpbridge.transport.prompts import select_prompts
 from spaces import people
 from spaces.db import connections
+from spaces.lib import installation
 from spaces.lib.acting import Person, acting_as
 from spaces.lib.errors import AppError
 from spaces.lib.shell import command
@@ -84,7 +84,7 @@ def assemble_server(groups: Collection[str], run: Runner) -> Server[Any]:
 
     return Server(
         "xingxi",
-        version=version("xingxi"),
+        version=installation.VERSION,
         instructions=build_instructions(offered),
         on_list_tools=list_tools,
         on_call_tool=call,

@@ -17,7 +17,7 @@ from knowledge.recall.brief import build_brief
 from mcpbridge.hooks.activity import list_activity
 from mcpbridge.hooks.context import format_brief
 from mcpbridge.pending import count_pending
-from spaces.lib import limits, repositories
+from spaces.lib import limits, repositories, validation
 from spaces.models import Space
 from spaces.models.actor import OWNER
 from spaces.views.pages import space_view
@@ -53,7 +53,9 @@ def activity(request: HttpRequest, space: Space) -> HttpResponse:
 def brief(request: HttpRequest, space: Space) -> HttpResponse:
     """The brief for a repository: by default, that of the latest session."""
     latest = space.hook_events.order_by("at").values_list("repository", flat=True).last() or ""
-    typed = limits.check_line(request.GET.get("repository", latest), _("Repository"), limits.REFERENCE, required=False)
+    typed = validation.check_line(
+        request.GET.get("repository", latest), _("Repository"), limits.REFERENCE, required=False
+    )
     standing = Memory.objects.of(space).accepted().filter(is_standing=True).order_by("standing_in", "-updated_at")
     text = format_brief(build_brief(space, repositories.identify(typed)), count_pending(space)).text
     changed = find_current_changes(space, [memory.pk for memory in standing])

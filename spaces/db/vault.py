@@ -9,7 +9,8 @@ from secrets import token_urlsafe
 from spaces.db import is_postgres
 from spaces.db.locks import Lock
 from spaces.db.postgres import secrets as table
-from spaces.lib.folder import data_folder, write_private
+from spaces.lib.folder import data_folder
+from spaces.lib.new_file import write_private
 
 SIGNING_KEY = "signing-key"
 

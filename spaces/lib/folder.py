@@ -1,15 +1,14 @@
 """The data folder, and the secrets that are kept in it outside the database."""
 
 import json
-import os
 import secrets
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
 
 from spaces.lib.errors import AppError
+from spaces.lib.new_file import write_private
 
 
 @dataclass(frozen=True)
@@ -86,15 +85,6 @@ def has_content(path: Path) -> bool:
         return path.stat().st_size > 1
     except (FileNotFoundError, NotADirectoryError):
         return False
-
-
-def write_private(path: Path, text: str) -> None:
-    """Replace the file whole or not at all. A temporary file is born with mode 0600."""
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(path)
 
 
 def claim_empty_folder(folder: Path) -> None:

@@ -1,4 +1,4 @@
-"""Writes a file that appears whole or not at all, takes no other's place, and only its owner can read."""
+"""Writes files that appear whole or not at all, and that only their owner can read."""
 
 import os
 import tempfile
@@ -12,6 +12,7 @@ from spaces.lib.errors import AppError
 
 @contextmanager
 def new_private_file(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file that takes no other's place."""
     taken = AppError(f"{path} exists already. Choose a new file, so that nothing is overwritten.")
     if os.path.lexists(path):
         raise taken
@@ -37,3 +38,12 @@ def _give_name(partial: Path, path: Path) -> None:
     except OSError:  # Or else the disk has no links, as a memory stick may not.
         path.touch(0o600, exist_ok=False)
         partial.replace(path)
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace the file whole or not at all. A temporary file is born with mode 0600."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)

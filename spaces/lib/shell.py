@@ -1,19 +1,13 @@
 """Commands for the user to paste into a terminal, spelled so that they work on this computer from any folder."""
 
-import os
-import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 from django.conf import settings
 
-IS_WINDOWS = os.name == "nt"
-
-
-def join(*words: object) -> str:
-    return (subprocess.list2cmdline if IS_WINDOWS else shlex.join)(list(map(str, words)))
+from spaces.lib import installation
+from spaces.lib.quoting import IS_WINDOWS, join
 
 
 def command(*words: object, data_dir: Path | None = None) -> str:
@@ -37,14 +31,8 @@ def program() -> list[str]:
     own = shutil.which("xingxi", path=Path(sys.executable).parent)
     found = shutil.which("xingxi")
     if not own:
-        return interpreter_and_program()
+        return installation.PROGRAM
     return ["xingxi" if found and found != own and Path(found).samefile(own) else own]
-
-
-def interpreter_and_program() -> list[str]:
-    if settings.IS_CHECKOUT:
-        return [sys.executable, str(settings.ASSETS_DIR / "manage.py")]
-    return [sys.executable, "-P", "-m", "xingxi"]
 
 
 def install_embeddings() -> str:
@@ -52,7 +40,7 @@ def install_embeddings() -> str:
     uv = shutil.which("uv") or shutil.which("uv", path=settings.ASSETS_DIR / ".tools" / "bin")
     if not uv:
         return join(sys.executable, "-m", "pip", "install", "fastembed")
-    if settings.IS_CHECKOUT and Path(sys.prefix) == settings.ASSETS_DIR / ".venv":
+    if installation.IS_CHECKOUT and Path(sys.prefix) == settings.ASSETS_DIR / ".venv":
         options = ["--locked", "--inexact", "--no-dev", "--extra", "semantic"]
         return join(uv, "sync", "--project", settings.ASSETS_DIR, *options)
     return join(uv, "pip", "install", "--python", sys.executable, "fastembed")

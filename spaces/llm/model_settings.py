@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from spaces import preferences
 from spaces.db import vault
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from spaces.llm.endpoint import DEEPSEEK_MODELS, DEEPSEEK_URL, Endpoint, check_loopback
 from spaces.llm.tokens import LARGEST_CONTEXT, SMALLEST_CONTEXT, Prompt, Window, of_prompt
@@ -42,7 +42,7 @@ def save(
 ) -> None:
     """Save the choice of model. An empty key keeps the one that is stored, unless its address has changed."""
     if provider == "local" or local_url or local_key:
-        check_loopback(limits.check_line(local_url, _("The address"), limits.REFERENCE))
+        check_loopback(validation.check_line(local_url, _("The address"), limits.REFERENCE))
     if (key and not re.fullmatch(r"[!-~]{8,300}", key)) or not re.fullmatch(r"[!-~]{0,300}", local_key):
         raise AppError(_("That does not look like a key. Paste it again, with no spaces."))
     if local_key and local_key in (key, read_key()):
@@ -50,9 +50,9 @@ def save(
     before = read_settings()
     choice = preferences.get("model") | {
         "provider": provider,
-        "deepseek_model": limits.check_line(deepseek_model or DEEPSEEK_MODELS[0], _("The model"), limits.TITLE),
+        "deepseek_model": validation.check_line(deepseek_model or DEEPSEEK_MODELS[0], _("The model"), limits.TITLE),
         "local_url": local_url,
-        "local_model": limits.check_line(local_model, _("The model"), limits.TITLE, required=provider == "local"),
+        "local_model": validation.check_line(local_model, _("The model"), limits.TITLE, required=provider == "local"),
     }
     if local_context is not None:
         choice["local_context"] = _check_context(str(local_context))

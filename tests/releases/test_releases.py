@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import sqlite3
+import tomllib
 from contextlib import closing
 from importlib import import_module
 
@@ -14,6 +15,7 @@ from filelock import FileLock
 
 from spaces.db import schema
 from spaces.lib.folder import DataFolder
+from spaces.lib.installation import VERSION
 from tests.benchmarks.rig import wire_to
 from tests.releases import interface
 from tests.releases.answers import assert_includes
@@ -253,3 +255,7 @@ def test_an_mcp_client_is_answered_before_the_upgrade_and_its_calls_after(tmp_pa
         assert schema.list_known_migrations() - schema.list_applied_migrations(folder.database)
         upgrade.release()
         assert call("source_search", query="tides")["passages"]
+
+
+def test_the_package_and_the_code_state_one_version():
+    assert tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"] == VERSION

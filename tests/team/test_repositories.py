@@ -5,7 +5,7 @@ import pytest
 from knowledge.memories import standing
 from mcpbridge.transport import server
 from spaces import people
-from spaces.lib import repositories
+from spaces.lib import clones, repositories
 from spaces.models.actor import AGENT
 from tests.support import make
 from tests.support.team import acting
@@ -20,7 +20,7 @@ def clone(tmp_path):
 
 def test_tools_and_services_go_by_the_folders_name(space, clone, settings, monkeypatch):
     settings.PUBLIC_URL = "https://memory.example.org"
-    monkeypatch.setattr(repositories, "origin_or_name", lambda _folder: pytest.fail("The disk was asked."))
+    monkeypatch.setattr(clones, "_read_origin", lambda _folder: pytest.fail("The disk was asked."))
     facts = [{"type": "rule", "text": "Count the till daily."}]
     make.call(space, "memory_submit", knowledgeType="rule", title="Till", facts=facts, repository=clone)
     make.call(space, "remember", title="Pip", body="No pip.", kind="rule", quote="No pip.", repository=clone)

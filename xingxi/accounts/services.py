@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from spaces import people
 from spaces.accounts import audit, members, roles
-from spaces.lib import acting, limits
+from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError, ForbiddenError
 from spaces.lib.shell import command
 from spaces.models import AuditEntry, Membership, Right, Role, Space
@@ -95,7 +95,7 @@ def invite_again(space: Space, name: str) -> Invitation:
 
 
 def _create(name: str, *, is_administrator: bool) -> User:
-    name = limits.check_text(User.normalize_username(name.strip()), _("The name"), limits.USER_NAME)
+    name = validation.check_text(User.normalize_username(name.strip()), _("The name"), limits.USER_NAME)
     try:
         User.username_validator(name)
     except ValidationError as error:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from spaces import jobs
 from spaces.db import staging
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from spaces.models import Job, Space
 from spaces.transactions import write_transaction
@@ -30,7 +30,7 @@ def _name_batch(space: Space, batch: UUID | str) -> str:
 def stage(space: Space, batch: UUID, files: Iterable[tuple[str, IO[bytes]]]) -> None:
     """Store uploaded files until their import. What the user chose may be hidden itself, as `~/.claude` is."""
     for path, stream in files:
-        if not is_hidden(PurePosixPath(limits.check_text(path, _("The name"), limits.QUERY)).parts[1:]):
+        if not is_hidden(PurePosixPath(validation.check_text(path, _("The name"), limits.QUERY)).parts[1:]):
             staging.put(_name_batch(space, batch), path, stream)
 
 

@@ -5,7 +5,8 @@ from django.core.management import call_command
 from django.db import connection
 
 from spaces.db.locking import immediate_constraints, write_lock
-from spaces.lib.folder import DataFolder, write_private
+from spaces.lib.folder import DataFolder
+from spaces.lib.new_file import write_private
 
 
 def migrate(*, seed: bool) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from uuid import UUID, uuid4, uuid5
 
-from spaces.lib import acting, limits
+from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError
 from spaces.models import Record, Space
 from spaces.search.embeddings import indexer
@@ -50,7 +50,7 @@ def import_spaces(file: contents.Contents, *, only: str | None = None, name: str
         choices = ", ".join(f"{each.name} ({each.id})" for each in file.spaces)
         raise AppError(f"Say with --space which one of the file's spaces to import: {choices}")
     if name is not None:
-        name = limits.check_line(name, "The name", limits.SPACE_NAME)
+        name = validation.check_line(name, "The name", limits.SPACE_NAME)
     # Passages are embedded in order, so those of a hidden space would be passed over for good.
     with building_spaces(), indexer.lock():
         return [_import_space(given, name) for given in spaces]

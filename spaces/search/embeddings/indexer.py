@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from spaces import preferences
 from spaces.db.locks import Lock
 from spaces.db.schema import NewerError
-from spaces.lib import acting, limits
+from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError, StorageError
 from spaces.models import Partition, Passage, Vector
 from spaces.search.embeddings import state
@@ -25,7 +25,7 @@ EARLIER_LENGTH = 1_200  # the most characters that earlier releases gave the mod
 
 
 def checked_name(name: str) -> str:
-    return limits.check_line(name or state.DEFAULT_MODEL, _("The model"), limits.REFERENCE)
+    return validation.check_line(name or state.DEFAULT_MODEL, _("The model"), limits.REFERENCE)
 
 
 def enable(

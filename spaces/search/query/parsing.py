@@ -6,7 +6,7 @@ from functools import cached_property
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.sentences import split_sentences
 from spaces.search.embeddings import state
 from spaces.search.index import analysis, vocabulary
@@ -166,4 +166,4 @@ def _strip_question_words(text: str) -> str:
 
 
 def check_query(text: str) -> str:
-    return limits.check_text(text, _("The query"), limits.QUERY, required=False).strip()
+    return validation.check_text(text, _("The query"), limits.QUERY, required=False).strip()

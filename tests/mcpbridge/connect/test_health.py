@@ -8,7 +8,7 @@ import pytest
 
 from mcpbridge.connect import contents, health, record
 from mcpbridge.connect.services import connect
-from spaces.lib import shell
+from spaces.lib import installation
 from spaces.lib.folder import data_folder
 from spaces.services import delete_space
 from tests.mcpbridge.connect.disk import edit, tree, write
@@ -73,7 +73,7 @@ def test_a_project_that_is_gone(space, tmp_path):
 
 def test_a_missing_interpreter_and_an_old_skill_are_mended_by_connecting(space, home, monkeypatch):
     with monkeypatch.context() as earlier:
-        earlier.setattr(shell, "interpreter_and_program", lambda: ["/gone/python", "-m", "xingxi"])
+        earlier.setattr(installation, "PROGRAM", ["/gone/python", "-m", "xingxi"])
         earlier.setattr(contents, "read_skill_files", lambda: {"SKILL.md": "Old.", "old/page.md": "Dropped since."})
         connect("claude-code", space)
     assert problems() == [("It runs /gone/python, which is gone.", True), ("Its skill is out of date.", False)]

@@ -11,7 +11,7 @@ from django.conf import settings
 
 from mcpbridge.connect.services import connect, disconnect
 from mcpbridge.hosts import HOSTS
-from spaces.lib import shell
+from spaces.lib import quoting
 from spaces.lib.errors import AppError
 from tests.mcpbridge.connect.disk import files_in, read, tree, write
 from tests.support.installation import COMMAND
@@ -49,7 +49,7 @@ def test_claude_code(space, home):
 
 def test_codex(space, home):
     (note,) = connect("codex", space).notes
-    hook = {"command": shell.join(*words("codex", space)), "timeout": 10}
+    hook = {"command": quoting.join(*words("codex", space)), "timeout": 10}
     assert tomllib.loads((home / ".codex/config.toml").read_text()) == {
         "mcp_optional_startup_grace_ms": 10_000,
         "mcp_servers": {"xingxi": server(space)},
@@ -60,7 +60,7 @@ def test_codex(space, home):
 
 def test_gemini(space, home):
     connect("gemini", space)
-    hook = {"name": "xingxi", "command": shell.join(*words("gemini", space)), "timeout": 10_000}
+    hook = {"name": "xingxi", "command": quoting.join(*words("gemini", space)), "timeout": 10_000}
     assert read(home / ".gemini/settings.json") == {
         "mcpServers": {"xingxi": server(space)},
         "hooks": grouped(hook, "SessionStart", "BeforeAgent", "AfterAgent"),
@@ -69,7 +69,7 @@ def test_gemini(space, home):
 
 def test_cursor(space, home):
     (note,) = connect("cursor", space).notes
-    hooks = [{"command": shell.join(*words("cursor", space)), "timeout": 10}]
+    hooks = [{"command": quoting.join(*words("cursor", space)), "timeout": 10}]
     assert read(home / ".cursor/mcp.json") == {"mcpServers": {"xingxi": server(space)}}
     assert read(home / ".cursor/hooks.json") == {
         "version": 1,

@@ -17,7 +17,7 @@ import chardet
 from django.utils.text import normalize_newlines
 from django.utils.translation import gettext as _
 
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from xingxi.importing.inputs.zip_names import read_names
 
@@ -106,7 +106,7 @@ def check_encoding(name: str) -> str:
 
 def from_stream(stream: IO[bytes], title: str) -> InputFile:
     """Piped text. Its path comes from its content, so that a later text with the same title does not replace it."""
-    title = limits.check_line(title, _("The title"), limits.TITLE)
+    title = validation.check_line(title, _("The title"), limits.TITLE)
     data = stream.read(limits.FILE_BYTES + 1)
     path = f"{PIPED}{hashlib.sha256(title.encode() + data).hexdigest()[:12]}/{SEPARATORS.sub(' ', title)}.md"
     return InputFile(path, len(data), lambda: io.BytesIO(data), title=title)

@@ -7,7 +7,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from spaces.accounts import roles
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
 from spaces.models import Space, SyncedFolder
@@ -32,7 +32,7 @@ def add(space: Space, typed_path: str, *, actor: Actor = OWNER) -> SyncedFolder:
 
 def _readable_folder(typed_path: str) -> Path:
     # A file manager's "copy as path" adds quotes.
-    text = limits.check_text(typed_path.strip().strip("\"'"), _("The folder"), limits.QUERY)
+    text = validation.check_text(typed_path.strip().strip("\"'"), _("The folder"), limits.QUERY)
     try:
         if not (path := Path(text).expanduser()).is_absolute():
             raise AppError(_("Give the folder's full path, such as %(path)s.") % {"path": Path.home() / "Notes"})
@@ -41,7 +41,7 @@ def _readable_folder(typed_path: str) -> Path:
         raise AppError(_("Xingxi is not allowed to read that folder.")) from error
     except (OSError, RuntimeError) as error:
         raise AppError(_("There is no such folder.")) from error
-    limits.check_text(str(path), _("The folder"), limits.QUERY)
+    validation.check_text(str(path), _("The folder"), limits.QUERY)
     return path
 
 

@@ -9,7 +9,7 @@ from changes.coverage.covers import RecordSpan, cover, find_superseded
 from changes.models import Change
 from changes.services import TARGET_KINDS, check_evidence
 from knowledge.memories import CITABLE_KINDS
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
 from spaces.models import Event, Record, Status, Version
 from spaces.quotes import Quote, cite
@@ -43,7 +43,7 @@ def _prepare(build: Build, given: contents.Change, item: str) -> ChangeDraft:
     record = build.records.get(given.target_id)
     if not record or record.kind not in TARGET_KINDS:
         raise AppError(f"Its target {given.target_id} is no memory, user's message or summary item of this space.")
-    limits.check_text(given.body, "The new statement", limits.CHANGE_TEXT, required=False)
+    validation.check_text(given.body, "The new statement", limits.CHANGE_TEXT, required=False)
     target = _find_target_version(record, given.target_revision)
     quote = _find_evidence(build, given, item)
     status = given.status

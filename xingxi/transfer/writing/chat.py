@@ -9,7 +9,7 @@ from chat.models import Message, Session, Summary, SummaryItem
 from chat.sessions import RECORD_KINDS
 from chat.summaries import check_body
 from spaces.db import bulk
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.batches import in_batches
 from spaces.lib.errors import AppError
 from spaces.models import Record, Status, Thread, Version
@@ -60,7 +60,7 @@ def _checked_messages(build: Build, session: contents.Session) -> dict[str, cont
     kept: dict[str, contents.Message] = {}
     for message in session.messages:
         with build.leaving_out(item := label("message", message.id, message.body)):
-            limits.check_text(message.body, "The message", limits.MESSAGE)
+            validation.check_text(message.body, "The message", limits.MESSAGE)
             if not (client_id := message.client_id) or client_id in kept or len(client_id) > limits.REFERENCE:
                 client_id = str(uuid4())
                 build.note(item, f"Its client id is empty, taken or too long, and became {client_id}.")

@@ -10,7 +10,7 @@ from knowledge.memories import CITABLE_KINDS, check_quote_count, wikilinks
 from knowledge.memories.wording import Wording, hash_wording
 from knowledge.models import Memory, Relation
 from spaces.db import bulk
-from spaces.lib import limits
+from spaces.lib import limits, validation
 from spaces.lib.batches import in_batches
 from spaces.lib.errors import AppError
 from spaces.models import Event, Record, Status
@@ -132,7 +132,7 @@ def _build_relation(build: Build, given: contents.Relation) -> Relation:
         space=build.space,
         source_id=ends[0].pk,
         target_id=ends[1].pk,
-        label=limits.check_line(given.label, "The label", limits.LABEL),
+        label=validation.check_line(given.label, "The label", limits.LABEL),
         origin=Relation.Origin.IMPORT,
         status=Status.ACCEPTED,
         created_at=max(end.at for end in ends),
