@@ -1,5 +1,6 @@
 import gc
 import os
+import tempfile
 import threading
 from contextlib import nullcontext
 from pathlib import Path
@@ -12,11 +13,12 @@ from hypothesis import HealthCheck, settings
 
 from knowledge.experience import recall_log
 from spaces.db import files
+from spaces.lib import launch
 from spaces.lib.folder import data_folder
 from spaces.llm import client
 from spaces.services import create_space
 from tests.support import databases
-from tests.support.installation import URLS, Installation, away_from_home, empty_home
+from tests.support.installation import FOLDERS, HOMES, URLS, Installation, away_from_home, empty_home
 from tests.support.model_server import model_server
 from tests.support.team import as_team_server, make_team
 from xingxi.ops import database
@@ -87,9 +89,11 @@ def django_db_setup(django_db_blocker):
 
 
 @pytest.fixture(autouse=True)
-def _drop_databases():
+def _tidy_installations():
     older = set(URLS)
     yield
+    while FOLDERS:
+        launch.stop_background(FOLDERS.pop())
     for folder in set(URLS) - older:
         databases.drop(URLS.pop(folder))
 
@@ -107,6 +111,8 @@ def home():
     with pytest.MonkeyPatch.context() as patch:
         for name, folder in empty_home().items():
             patch.setenv(name, folder)
+        patch.setenv("TMPDIR", temporary := tempfile.mkdtemp(dir=HOMES))  # Hooks keep marks there.
+        patch.setattr(tempfile, "tempdir", temporary)
         yield Path.home()
 
 

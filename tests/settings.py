@@ -8,6 +8,7 @@ os.environ["XINGXI_DATA_DIR"] = tempfile.mkdtemp(prefix="xingxi-tests-")
 atexit.register(shutil.rmtree, os.environ["XINGXI_DATA_DIR"], ignore_errors=True)
 for name in ("XINGXI_MODEL_URL", "XINGXI_MODEL", "XINGXI_MODEL_CONTEXT", "XINGXI_SPACE", "XINGXI_PUBLIC_URL", "PORT"):
     os.environ.pop(name, None)
+os.environ.pop("XINGXI_BACKGROUND", None)
 os.environ["XINGXI_DATABASE_URL"] = os.environ.get("XINGXI_TEST_DATABASE_URL", "")
 
 from xingxi.settings import *  # noqa: E402, F403

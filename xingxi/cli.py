@@ -1,146 +1,15 @@
-"""The entry point of both `xingxi` and `manage.py`."""
+"""The entry point of both `xingxi` and `manage.py`. A hook is told apart before Django is loaded."""
 
-import gc
-import io
-import os
 import sys
-import threading
-from argparse import ArgumentParser
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, NoReturn
-
-import django
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import CommandError, execute_from_command_line, get_commands, load_command_class
-from django.db import DatabaseError
-
-from spaces.db.faults import storage_error
-from spaces.db.sqlite import wal
-from spaces.lib import installation, quoting, shell
-from spaces.lib.acting import Person, acting_as
-from spaces.lib.command import CONTROL_CHARACTERS, ProductCommand
-from spaces.lib.errors import AppError
-from spaces.lib.folder import data_folder
 
 __all__ = ["main"]
 
-# Under the time that `connect` has the hosts allow.
-GIVE_UP_SECONDS = 8
-
 
 def main() -> None:
-    os.environ["DJANGO_SETTINGS_MODULE"] = "xingxi.settings"
-    # At the default of 700, collecting cycles takes much of a start-up and of an import.
-    gc.set_threshold(50_000)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # A legacy console cannot show every character.
-    if sys.argv[1:2] == ["hook"]:
-        _run_hook(sys.argv)
-    try:
-        _dispatch(sys.argv)
-    except (AppError, ImproperlyConfigured, OSError) as error:
-        sys.exit(" ".join(str(error).split()).translate(CONTROL_CHARACTERS))
-    except DatabaseError as error:
-        sys.exit(str(storage_error(error)))
-    except KeyboardInterrupt:
-        sys.exit(130)
-    finally:
-        wal.checkpoint_at_exit()
+    if sys.argv[1:2] == ["hook"] and {"-h", "--help"}.isdisjoint(sys.argv):
+        from mcpbridge.hooks.client import entry
 
+        entry.run(sys.argv[2:], settings_module="xingxi.settings")
+    from xingxi import dispatch
 
-def _run_hook(argv: list[str]) -> NoReturn:
-    """Run `hook`, which must never block or break its host: whatever goes wrong, it prints nothing and exits 0."""
-    from mcpbridge.hooks import failures
-
-    log_folder: Path | None = None
-
-    def leave(error: BaseException | None) -> NoReturn:
-        with suppress(Exception):
-            if error:
-                failures.log_failure("".join(argv[2:3]), error, log_folder)
-            sys.stdout.flush()
-            wal.checkpoint_at_exit()
-        os._exit(0)
-
-    threading.Timer(GIVE_UP_SECONDS, leave, [AppError(f"It gave up after {GIVE_UP_SECONDS} seconds.")]).start()
-    try:
-        # The settings are read before the command's own parser can be loaded.
-        early = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
-        early.add_argument("--data-dir", default=os.environ.get("XINGXI_DATA_DIR", ""))
-        early.add_argument("--url")
-        early.add_argument("--key-file", type=Path)
-        options = early.parse_known_args(argv[2:])[0]
-        os.environ["XINGXI_DATA_DIR"] = options.data_dir
-        if options.url is not None:
-            from mcpbridge.remote import access
-
-            log_folder = options.key_file.parent if options.key_file else access.locate_state_folder()
-        _dispatch(argv)
-    except SystemExit:  # --help
-        leave(None)
-    except BaseException as error:
-        leave(error)
-    leave(None)
-
-
-def _dispatch(argv: list[str]) -> None:
-    name = argv[1] if len(argv) > 1 else "help"
-    if installation.IS_CHECKOUT and name in ("makemigrations", "makemessages", "shell", "check", "sqlmigrate"):
-        execute_from_command_line(argv)
-        return
-    django.setup()
-    if name in ("help", "-h", "--help"):
-        print(_usage(quoting.join(*shell.program())))
-    elif name == "--version":
-        print(installation.VERSION)
-    elif name in product_commands():
-        _run(load(name), argv)
-    else:
-        raise AppError(f"There is no command {name!r}. The commands are: {', '.join(product_commands())}.")
-
-
-def _run(command: ProductCommand, argv: list[str]) -> None:
-    parser = command.create_parser(argv[0], argv[1])
-    try:
-        options = vars(parser.parse_args(argv[2:]))
-    except CommandError as error:
-        raise AppError(f"{error}. See `{shell.command(argv[1], '--help')}`.") from error
-    if command.needs_data(options):
-        _open_data(command, options)
-    gc.freeze()  # What is loaded by now stays, and need not be scanned again.
-    with acting_as(_choose_person(command, options)):
-        command.execute(**options)
-
-
-def _open_data(command: ProductCommand, options: dict[str, Any]) -> None:
-    from xingxi.ops import laptop, startup  # Models can be imported only after django.setup().
-
-    if not command.starts_an_installation(options):
-        laptop.refuse_to_start_by_accident(data_folder())
-    if file := startup.find_unused_database(data_folder()):
-        print("Warning:", startup.TWO_DATABASES.format(file=file), startup.CHOOSE_A_DATABASE, file=sys.stderr)
-    if not (startup.is_upgrade_due() and command.defers(startup.prepare, options)):
-        startup.prepare()
-
-
-def _choose_person(command: ProductCommand, options: dict[str, Any]) -> Person | None:
-    from spaces import people
-
-    return people.for_command(options.get("user")) if command.acts_as_a_person else None
-
-
-def product_commands() -> list[str]:
-    return sorted(name for name, app in get_commands().items() if app in ("xingxi", "mcpbridge"))
-
-
-def load(name: str) -> ProductCommand:
-    command = load_command_class(get_commands()[name], name)
-    assert isinstance(command, ProductCommand)
-    return command
-
-
-def _usage(program: str) -> str:
-    rows = [f"  {name:10}{load(name).help}" for name in product_commands()]
-    return "\n".join([f"usage: {program} COMMAND [--help]", "", *rows])
+    dispatch.run()

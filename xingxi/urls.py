@@ -6,7 +6,20 @@ from knowledge.sources import corrections
 from mcpbridge.transport.routes import hooks_route, memory_route
 from spaces.views import spaces
 from xingxi import admin
-from xingxi.views import accounts, audit, backups, exports, folders, imports, members, review, search, sign_in, timeline
+from xingxi.views import (
+    accounts,
+    audit,
+    backups,
+    exports,
+    folders,
+    imports,
+    members,
+    review,
+    search,
+    server,
+    sign_in,
+    timeline,
+)
 
 space_pages: list[URLPattern | URLResolver] = [
     path("search/", search.search, name="search"),
@@ -25,6 +38,8 @@ space_pages: list[URLPattern | URLResolver] = [
     path("workshop/folders/", folders.listing, name="folders"),
     path("workshop/folders/<uuid:folder_id>/stop/", folders.stop, name="folder_stop"),
     path("workshop/backups/", backups.backup_page, name="backups"),
+    path("workshop/server/", server.show, name="server"),
+    path("workshop/server/stop/", server.stop, name="server_stop"),
     path("workshop/members/", members.listing, name="members"),
     path("workshop/members/add/", members.add, name="member_add"),
     path("workshop/members/role/", members.set_role, name="member_role"),

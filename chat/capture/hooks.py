@@ -29,7 +29,7 @@ def make_client_id(turn_id: str) -> str:
 
 @writes
 def claim(space: Space, turn_id: str, at: datetime) -> bool:
-    """Whether a turn from another computer is new. A client id cannot tell, since an import replaces it."""
+    """Whether a turn is new, since one may be delivered twice. A client id cannot tell, since an import replaces it."""
     return space.seen_turns.get_or_create(key=SeenTurn.make_key("", turn_id), defaults={"at": at})[1]
 
 

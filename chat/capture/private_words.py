@@ -1,14 +1,17 @@
 """Keeps an answer from repeating the private part of its prompt."""
 
+import hashlib
 from collections.abc import Set
 
 from spaces.lib.masking import PRIVATE_MARK
 from spaces.lib.private_text import find_private, strip_private
 from spaces.lib.sentences import split_sentences
-from spaces.models import Imported
-from spaces.search.query.terms import extract_required_terms
+from spaces.search.index import analysis, vocabulary
 
 __all__ = ["fingerprint_private_words", "remove_echoes"]
+
+_FUNCTION_STEMS = {".", "?", *analysis.analyse(vocabulary.FUNCTION_WORDS).split()}
+_WITHOUT_FUNCTION_CHARACTERS = dict.fromkeys(map(ord, vocabulary.CHINESE_FUNCTION_CHARACTERS), " ")
 
 
 def fingerprint_private_words(prompt: str) -> set[str]:
@@ -33,4 +36,8 @@ def remove_echoes(answer: str, private_words: Set[str]) -> str:
 
 
 def _fingerprint(text: str) -> set[str]:
-    return {Imported.make_key(term) for term in extract_required_terms(text)}
+    """Return hashes of a text's stems, and of the pairs of its Chinese characters, without those that say nothing."""
+    terms = set()
+    for token in analysis.analyse(text).translate(_WITHOUT_FUNCTION_CHARACTERS).split():
+        terms.update(analysis.pairs(token) or [token] if analysis.RUN.match(token) else [token])
+    return {hashlib.sha256(term.encode()).hexdigest() for term in terms - _FUNCTION_STEMS}

@@ -46,7 +46,7 @@ def _build_server_entries(host: Host, file: Path, entry: dict[str, Any]) -> Iter
 
 
 def _build_hook_entries(host: Host, connection: Connection, options: list[str]) -> Iterator[AnyEntry]:
-    words = [*connection.program, "hook", host.name, *options, *([] if connection.capture else ["--no-capture"])]
+    words = [*connection.program, "hook", host.name, *options, *connection.choices]
     file = connection.hooks_file
     hook = host.format_hook(words)
     if host.hooks_version:

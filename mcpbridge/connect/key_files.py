@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from mcpbridge.connect.files import Write, read_content, resolve_path
 from mcpbridge.connect.plan import FileChange
 from mcpbridge.connect.record import Connection, Remote
+from mcpbridge.hooks.client.spool import Spool
 from mcpbridge.remote import access
 from mcpbridge.remote.access import Access
 from mcpbridge.remote.client import Membership
-from mcpbridge.remote.spool import Spool
 from spaces.lib.errors import AppError
 
 
@@ -63,7 +63,7 @@ def delete_abandoned_folder(old: Connection | None, new: Connection | None, *, d
     """Delete the old connection's folder unless the new one has it too, and warn of the turns that go with it."""
     if not (remote := _find_abandoned_remote(old, new)):
         return []
-    names = {"count": len(Spool(remote.folder).waiting()), "url": remote.url}
+    names = {"count": len(Spool(remote.folder).list_waiting()), "url": remote.url}
     if not dry_run and remote.folder.parent == access.locate_state_folder():
         shutil.rmtree(remote.folder, ignore_errors=True)
     return [_("Turns that never reached %(url)s are dropped: %(count)s.") % names] if names["count"] else []

@@ -38,6 +38,7 @@ class Connection(BaseModel):
     space: UUID
     space_name: str = ""  # When it was connected. A local space's is for a command that opens no database.
     capture: bool
+    background: bool = True
     program: list[str]
     data_dir: Path | None
     user: str | None = None
@@ -65,11 +66,16 @@ class Connection(BaseModel):
     @property
     def notes(self) -> list[str]:
         host = HOSTS[self.host]
-        return [str(note) for note in host.notes + (host.project_notes if self.project else ())]
+        return [_(note) for note in host.notes + (host.project_notes if self.project else ())]
 
     def connect_command(self) -> str:
         target = ["--url", self.remote.url] if self.remote else ["--space", self.space, *user_option(self.user)]
-        return self.command(*target, *([] if self.capture else ["--no-capture"]))
+        return self.command(*target, *self.choices)
+
+    @property
+    def choices(self) -> list[str]:
+        """The options that `connect` and its hooks share."""
+        return ["--no-capture"] * (not self.capture) + ["--no-background"] * (not self.background)
 
     def remove_command(self) -> str:
         return self.command("--remove")

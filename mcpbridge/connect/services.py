@@ -45,13 +45,20 @@ def connect(
     *,
     project: Path | None = None,
     capture: bool = True,
+    background: bool = True,
     dry_run: bool = False,
     user: str | None = None,
 ) -> Outcome:
     """Connect a host to a space of this data folder. With no `user`, it acts as the first administrator."""
     place = _locate_connection(host, project)
     connection = Connection(
-        **place, space=space.uuid, space_name=space.name, capture=capture, data_dir=settings.DATA_DIR, user=user
+        **place,
+        space=space.uuid,
+        space_name=space.name,
+        capture=capture,
+        background=background,
+        data_dir=settings.DATA_DIR,
+        user=user,
     )
     outcome = _install(connection, contents.build_entries(connection, space), [], dry_run=dry_run)
     return replace(outcome, recorded=_describe_recording(connection))

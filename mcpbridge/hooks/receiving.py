@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from mcpbridge.hooks.reports import Report
+from mcpbridge.hooks.client.reports import Report
 from mcpbridge.hosts import HOSTS
 from spaces.lib import clones, limits, validation
 from spaces.lib.errors import AppError

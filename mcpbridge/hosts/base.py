@@ -5,15 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from django.utils.functional import Promise
-from django.utils.translation import gettext_lazy as _
-
 from mcpbridge.hosts.events import EventType, HostEvent, Kind
 from spaces.lib import limits, quoting
 from spaces.lib.errors import AppError
 
 HOOK_SECONDS = 10
-TRUST_THE_PROJECT = _("A project's settings are read only once you trust its folder in the agent.")
+
+
+def gettext_noop(message: str) -> str:
+    """Mark a note for translation, as Django's function of this name does. A hook loads this without Django."""
+    return message
+
+
+TRUST_THE_PROJECT = gettext_noop("A project's settings are read only once you trust its folder in the agent.")
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,8 @@ class Host:
     startup_wait_key = ""  # The setting for how long the first turn waits for a server.
     groups_hooks = True
     hooks_version: int | None = None
-    notes: tuple[Promise, ...] = ()
-    project_notes: tuple[Promise, ...] = ()
+    notes: tuple[str, ...] = ()
+    project_notes: tuple[str, ...] = ()
     events: tuple[EventType, ...] = (
         EventType("SessionStart", Kind.START, takes_context=True),
         EventType("UserPromptSubmit", Kind.PROMPT, "prompt", takes_context=True),
@@ -80,6 +84,10 @@ class Host:
 
     def read_folder(self, fields: dict[str, Any]) -> Any:
         return fields.get("cwd") or ""
+
+    def format_output(self, event: HostEvent, context: str, notice: str) -> dict[str, Any]:
+        output = self.format_context(event, context) if context else {}
+        return output | (self.format_notice(notice) if notice else {})
 
     def format_context(self, event: HostEvent, context: str) -> dict[str, Any]:
         """Return the output that adds text to the agent's context."""

@@ -1,16 +1,14 @@
 from pathlib import Path
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
-
-from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host
+from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host, gettext_noop
 
 
 class ClaudeCode(Host):
     name = "claude-code"
     title = "Claude Code"
     home_variable = "CLAUDE_CONFIG_DIR"
-    project_notes = (_("Claude Code asks you to approve a project's server when it next starts there."),)
+    project_notes = (gettext_noop("Claude Code asks you to approve a project's server when it next starts there."),)
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
         if project:

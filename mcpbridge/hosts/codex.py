@@ -1,8 +1,6 @@
 from pathlib import Path
 
-from django.utils.translation import gettext_lazy as _
-
-from mcpbridge.hosts.base import TRUST_THE_PROJECT, ConfigPaths, Host
+from mcpbridge.hosts.base import TRUST_THE_PROJECT, ConfigPaths, Host, gettext_noop
 
 
 class Codex(Host):
@@ -11,7 +9,7 @@ class Codex(Host):
     home_variable = "CODEX_HOME"
     servers_key = "mcp_servers"
     startup_wait_key = "mcp_optional_startup_grace_ms"
-    notes = (_("Codex skips a new or changed hook until you trust it: type /hooks in Codex."),)
+    notes = (gettext_noop("Codex skips a new or changed hook until you trust it: type /hooks in Codex."),)
     project_notes = (TRUST_THE_PROJECT,)
 
     def locate_config(self, project: Path | None) -> ConfigPaths:

@@ -1,9 +1,7 @@
 from pathlib import Path
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
-
-from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host
+from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host, gettext_noop
 from mcpbridge.hosts.events import EventType, HostEvent, Kind
 from spaces.lib import quoting
 
@@ -13,7 +11,9 @@ class Cursor(Host):
     title = "Cursor"
     groups_hooks = False
     hooks_version = 1
-    notes = (_("Cursor cannot add context to a prompt. It gets the brief as a session starts, and the tools."),)
+    notes = (
+        gettext_noop("Cursor cannot add context to a prompt. It gets the brief as a session starts, and the tools."),
+    )
     events = (
         EventType("sessionStart", Kind.START, takes_context=True),
         EventType("beforeSubmitPrompt", Kind.PROMPT, "prompt"),

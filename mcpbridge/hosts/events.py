@@ -2,13 +2,19 @@
 
 import json
 from dataclasses import dataclass
-from typing import IO, Any
+from enum import StrEnum
+from typing import Any
 
 from spaces.lib import limits
 from spaces.lib.errors import AppError
-from spaces.models import HookEvent
 
-Kind = HookEvent.Kind
+
+class Kind(StrEnum):
+    """What happened in a session. `HookEvent.Kind` has the labels."""
+
+    START = "start"
+    PROMPT = "prompt"
+    ANSWER = "answer"
 
 
 @dataclass(frozen=True)
@@ -16,7 +22,7 @@ class EventType:
     """An event that a host has, and that Xingxi hooks."""
 
     name: str
-    kind: HookEvent.Kind
+    kind: Kind
     text_field: str = ""
     takes_context: bool = False  # An event that takes none is hooked only to record its turn.
 
@@ -30,9 +36,8 @@ class HostEvent:
     text: str
 
 
-def read_fields(stream: IO[bytes]) -> dict[str, Any]:
+def read_fields(data: bytes) -> dict[str, Any]:
     """Read the JSON object that a host writes to a hook's stdin."""
-    data = stream.read(limits.HOOK_EVENT_BYTES + 1)
     if len(data) > limits.HOOK_EVENT_BYTES:
         raise AppError("The event is over the limit of 5 MB.")
     try:

@@ -7,8 +7,6 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import platformdirs
-
 from spaces.lib.errors import AppError
 from spaces.lib.loopback import is_loopback
 from spaces.lib.new_file import write_private
@@ -18,6 +16,8 @@ KEY_FILE = "key.json"
 
 def locate_state_folder() -> Path:
     """It has a folder for each connection. It is state and not configuration, which people keep in repositories."""
+    import platformdirs  # A hook that `connect` wrote names its key file, and does without.
+
     return platformdirs.user_state_path("xingxi-remote", appauthor=False)
 
 

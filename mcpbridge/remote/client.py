@@ -10,8 +10,6 @@ from typing import Any
 from urllib import request
 from uuid import UUID
 
-import truststore
-
 from mcpbridge.remote.access import Access
 from spaces.lib.errors import AppError
 from spaces.lib.limits import shorten
@@ -92,6 +90,8 @@ class Client:
 
 def _build_ssl_context(access: Access) -> ssl.SSLContext:
     """The system's certificates, and those that `connect` was given."""
+    import truststore  # Python's own context cannot read the stores of macOS and Windows whole.
+
     context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     if access.ca_file or access.ca_folder:
         with suppress(OSError):  # The file may have gone since, and the system's may be enough.

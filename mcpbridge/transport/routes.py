@@ -15,11 +15,13 @@ from mcpbridge.hooks import handler, receiving
 from mcpbridge.models import AgentKey
 from mcpbridge.output.results import Result
 from mcpbridge.transport import keys
+from spaces.db import connections
 from spaces.db.faults import is_storage_fault, storage_error
 from spaces.lib import acting
-from spaces.lib.errors import AppError
+from spaces.lib.errors import AppError, StorageError
 
 Route = Callable[..., JsonResponse]
+HOOK_LOCK_SECONDS = 2  # A laptop waits little longer.
 
 
 def _key_route(*methods: str) -> Callable[[Callable[..., Result]], Route]:
@@ -57,12 +59,17 @@ def hooks_route(request: HttpRequest, key: AgentKey) -> Result:
     """POST takes a hook's report. GET says what the key opens, by which a laptop checks it."""
     if request.method == "GET":
         return {"spaceId": str(key.space.uuid), "spaceName": key.space.name, "user": acting.person_name()}
+    report = receiving.read_report(request.body)
     try:
-        return {"context": handler.answer(key.space, receiving.read_report(request.body))}
+        with connections.limiting_wait(HOOK_LOCK_SECONDS):
+            reply = handler.answer(key.space, report)
     except DatabaseError as error:
         if not is_storage_fault(error):
             raise
         raise storage_error(error) from error
+    if report.is_turn and not reply.is_stored:
+        raise StorageError("The data is busy with another long write. Send the turn again.")
+    return {"context": reply.context, "hasBrief": reply.has_brief}
 
 
 def _read_arguments(request: HttpRequest) -> Any:

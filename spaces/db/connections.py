@@ -3,6 +3,7 @@
 import atexit
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from django.conf import settings
@@ -12,6 +13,8 @@ from django.dispatch import receiver
 
 from spaces.db import is_postgres
 from spaces.db.postgres import session
+
+lock_wait: ContextVar[float | None] = ContextVar("lock_wait", default=None)
 
 
 def get_backend() -> Any:
@@ -33,12 +36,14 @@ def borrow() -> Iterator[None]:
         release()
 
 
-def limit_wait(seconds: float) -> None:
-    """Set how long this process waits for the write lock from now on."""
-    if is_postgres():
-        get_backend().settings_dict["LOCK_SECONDS"] = seconds
-    else:
-        get_backend().settings_dict["OPTIONS"]["timeout"] = seconds
+@contextmanager
+def limiting_wait(seconds: float) -> Iterator[None]:
+    """Have each write transaction in the block wait only so long for the lock."""
+    token = lock_wait.set(seconds)
+    try:
+        yield
+    finally:
+        lock_wait.reset(token)
 
 
 @receiver(connection_created)

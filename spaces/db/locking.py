@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from django.db import connection, transaction
 
 from spaces.db import is_postgres
+from spaces.db.connections import lock_wait
 from spaces.db.postgres import locking as postgres
 from spaces.db.sqlite import locking as sqlite
 
@@ -18,6 +19,7 @@ def write_lock(wait: float | None = None, *, is_shared: bool = False) -> Abstrac
     """
     if connection.in_atomic_block:
         return transaction.atomic()
+    wait = lock_wait.get() if wait is None else wait
     return postgres.begin(wait, is_shared=is_shared) if is_postgres() else sqlite.begin(wait)
 
 

@@ -25,14 +25,14 @@ STOP_SECONDS = 2
 Task = Callable[[], bool | None]  # It returns True when it need never run again.
 
 
-def start_thread(name: str, task: Task, seconds: float = POLL_SECONDS) -> None:
-    threading.Thread(target=repeat, args=(name, task, seconds), name=f"worker-{name}", daemon=True).start()
+def start_thread(name: str, task: Task, seconds: float = POLL_SECONDS, *, delay: float = POLL_SECONDS) -> None:
+    threading.Thread(target=repeat, args=(name, task, seconds, delay), name=f"worker-{name}", daemon=True).start()
 
 
 @acting.unrestricted()
-def repeat(name: str, task: Task, seconds: float) -> None:
+def repeat(name: str, task: Task, seconds: float, delay: float = 0) -> None:
     """Run a task for as long as the data is this release's. A failure is logged, and the task tried again."""
-    time.sleep(POLL_SECONDS)
+    time.sleep(delay)
     while True:
         try:
             with connections.borrow():

@@ -3,7 +3,6 @@
 import codecs
 import json
 import sys
-from argparse import ArgumentParser
 from collections.abc import Callable
 from typing import Any
 
@@ -47,18 +46,3 @@ class ProductCommand(BaseCommand):
         """JSON is UTF-8, so on any other code page only its ASCII spelling is valid."""
         is_utf8 = codecs.lookup(sys.stdout.encoding).name == "utf-8"
         self.stdout.write(json.dumps(data, ensure_ascii=not is_utf8, indent=indent).translate(JSON_ESCAPES))
-
-
-def add_json_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-
-
-def add_space_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--space", help="a space's id or name; optional when you have only one of your own")
-    add_user_option(parser)
-
-
-def add_user_option(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--user", metavar="NAME", help="on a team server, act as this person, not the first administrator"
-    )

@@ -4,7 +4,7 @@ from spaces.models.event import Attributed, Event
 from spaces.models.folder import SyncedFolder
 from spaces.models.hook import Addition, HookEvent
 from spaces.models.imported import Imported
-from spaces.models.index import IndexBacklog, Partition, Passage, Vector
+from spaces.models.index import Embedding, IndexBacklog, Partition, Passage
 from spaces.models.job import Job, ModelCall, Preference
 from spaces.models.space import Membership, Role, Space, Status, Thread
 from spaces.models.text import Citation, Record, Section, Version
@@ -14,6 +14,7 @@ __all__ = [
     "Attributed",
     "AuditEntry",
     "Citation",
+    "Embedding",
     "Erasure",
     "Event",
     "FailedSignIn",
@@ -36,6 +37,5 @@ __all__ = [
     "Status",
     "SyncedFolder",
     "Thread",
-    "Vector",
     "Version",
 ]

@@ -47,20 +47,21 @@ class Passage(Guarded):
         return f"{self.record_id}[{self.start}:{self.end}]"
 
 
-class Vector(models.Model):
-    """A passage's embeddings, one after another for each window of it, a byte a component."""
+class Embedding(models.Model):
+    """A passage's vectors by one model, one after another for each window of it, a byte a component."""
 
-    passage = models.OneToOneField(Passage, models.CASCADE, primary_key=True, related_name="+")
-    partition = models.ForeignKey(Partition, models.CASCADE, related_name="+")
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="+", db_index=False)
+    partition = models.ForeignKey(Partition, models.CASCADE, related_name="+", db_index=False)
+    generation = models.CharField(max_length=32, help_text="That of the model's choice.")
     vector = models.BinaryField()
-    # Null for one that an earlier release stored. That is one window, which may cover only the passage's start.
-    windows = models.PositiveIntegerField(null=True)
+    windows = models.PositiveIntegerField()
 
     class Meta:
-        indexes = [models.Index(fields=["passage"], condition=models.Q(windows=None), name="unchecked_vectors")]
+        constraints = [models.UniqueConstraint(fields=["passage", "generation"], name="embed_once")]
+        indexes = [models.Index(fields=["partition", "generation", "id"], name="embeddings_in_order")]
 
     def __str__(self) -> str:
-        return f"vector of {self.pk}"
+        return f"embedding of {self.passage_id}"
 
 
 class IndexBacklog(models.Model):

@@ -2,7 +2,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from spaces.lib import shell
 from spaces.models import Space
 from spaces.search.embeddings import background, indexer, state
 from spaces.views.forms import EmbeddingsForm
@@ -19,8 +18,7 @@ def settings(request: HttpRequest, space: Space) -> HttpResponse:
             "download": download,
             "is_downloading": is_downloading,
             "status": state.get_status(),
-            "missing": state.missing_extra(),
-            "install": shell.install_embeddings(),
+            "default_model": state.DEFAULT_MODEL,
             "form": EmbeddingsForm(initial={"model": download.model} if download else None),
         }
         return TemplateResponse(request, "spaces/embeddings.html", context)

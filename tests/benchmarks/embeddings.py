@@ -56,7 +56,7 @@ def measure(size, folder, chinese, english, questions):
     seconds, peak = run_to_end(installation, "semantic", "enable", "--folder", folder)
     database = installation.folder / "xingxi.sqlite"
     ((passages, windows, stored),) = execute(
-        database, "SELECT count(*), sum(windows), sum(length(vector)) FROM spaces_vector"
+        database, "SELECT count(*), sum(windows), sum(length(vector)) FROM spaces_embedding"
     )
     print(
         f"  embedding {passages:,} passages in {windows:,} windows: {seconds:.1f} s "

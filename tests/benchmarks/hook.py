@@ -55,12 +55,9 @@ def event(prompt):
 
 
 def added_ids(space, prompt):
-    from mcpbridge.hooks.handler import answer
-    from mcpbridge.hooks.reports import build_report
-    from mcpbridge.hosts import HOSTS
-    from spaces.lib.folder import data_folder
+    from tests.support import make
 
-    answer(space, build_report(HOSTS["claude-code"].parse_event(event(prompt)), data_folder().path, captures=False))
+    make.hook(space, "UserPromptSubmit", prompt, session=str(uuid4()), folder="", captures=False)
     return set(map(str, space.hook_events.latest("pk").additions.values_list("version__record__uuid", flat=True)))
 
 

@@ -13,7 +13,7 @@ from spaces import jobs
 from spaces.lib.errors import AppError
 from tests.support import make
 from tests.support.installation import result_of
-from xingxi.ops.background import handle_job
+from xingxi.ops.workers import handle_job
 
 
 def claim(quote, kind="decision"):

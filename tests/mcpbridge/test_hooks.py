@@ -112,6 +112,14 @@ def test_a_pause_stops_both_and_takes_in_the_answer_that_follows_it(space):
     assert make.transcripts(space) == [["Back again"]]
 
 
+def test_a_session_that_began_in_a_pause_gets_the_brief_with_its_first_prompt_after_it(space):
+    make.standing_rule(space, "Never push to main.")
+    withheld.set_paused(space, True)
+    assert make.hook(space, "SessionStart") == prompt(space, "Hello") == ""
+    withheld.set_paused(space, False)
+    assert ["Never push" in prompt(space, text) for text in ("Go on", "And on")] == [True, False]
+
+
 def test_an_answer_whose_turn_was_given_a_statement_gets_its_change_and_is_offered_as_a_copy(space):
     memory = make.memory(space, FACT)
     prompt(space, ASKING)
@@ -136,7 +144,7 @@ def run_hook(installation, host, event, *options):
     """As a host runs it: without Xingxi's variables."""
     env = {name: value for name, value in installation.env.items() if not name.startswith("XINGXI")}
     data = event if isinstance(event, bytes) else json.dumps(event, ensure_ascii=False).encode()
-    words = [*COMMAND, "hook", host, "--data-dir", str(installation.folder), *options]
+    words = [*COMMAND, "hook", host, "--data-dir", str(installation.folder), "--no-background", *options]
     done = subprocess.run(words, input=data, env=env | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
     return json.loads(done.stdout) if done.stdout else None
@@ -168,21 +176,32 @@ def test_each_host_is_answered_in_its_own_form(installation):
     assert "问 cursor" in installation.run("brief", "--repository", "tide/shop")["brief"]
 
 
-def test_a_hook_that_fails_is_silent_and_leaves_a_line_for_the_doctor(installation):
-    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "gecko"}
-    assert (run_hook(installation, "codex", event), installation.folder.exists()) == (None, False)
+def test_a_bad_event_gives_nothing_and_leaves_a_line_for_the_doctor(installation):
     installation.run("space", "create", "Work")
-    assert run_hook(installation, "emacs", event) is run_hook(installation, "codex", b"{") is None
-    assert run_hook(installation, "codex", event, "--space", "Gone") is None
-    database = installation.folder / "xingxi.sqlite"
-    with installation.holding_the_lock():
-        assert run_hook(installation, "codex", event) is None
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "gecko"}
+    for host, sent in [("emacs", event), ("codex", b"{"), ("codex", b"[]"), ("codex", b" " * (5 * 1024**2 + 1))]:
+        assert run_hook(installation, host, sent) is None
     shown = installation.attempt("doctor").stdout
-    assert all(words in shown for words in ("emacs", "not valid JSON", "no such space", "busy")), shown
+    assert all(words in shown for words in ("emacs", "not valid JSON", "not a JSON object", "limit of 5 MB")), shown
+
+
+def test_a_fault_that_lasts_is_shown_once_a_session_with_its_fix(installation):
+    def notice(*options, session="s"):
+        event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": "gecko"}
+        return (run_hook(installation, "codex", event, *options) or {}).get("systemMessage", "")
+
+    assert ("is gone" in notice(), notice(), installation.folder.exists()) == (True, "", False)
+    assert "is gone" in notice(session="another")
+    installation.run("space", "create", "Work")
+    assert "Connect this agent again" in notice("--space", "Gone")
+    (blocker := installation.folder / "spool").rmdir()
+    blocker.touch()
+    assert "make that folder writable" in notice()
+    blocker.unlink()
+    database = installation.folder / "xingxi.sqlite"
+    assert execute(database, "SELECT body FROM spaces_version") == [("gecko",)]
     execute(database, "DELETE FROM django_migrations WHERE name = '0005_capture'")
-    assert run_hook(installation, "codex", event) is None
-    assert "upgraded" in (installation.folder / "hook-errors.log").read_text()
-    assert execute(database, "SELECT * FROM spaces_version") == []
+    assert ("upgraded" in notice(), len(list(blocker.iterdir()))) == (True, 1)
 
 
 def test_an_answer_is_named_by_its_question_and_the_page_shows_the_words_given(owner, space):

@@ -4,7 +4,7 @@ import argparse
 
 from mcpbridge.tools import TOOLS
 from tests.support.world import every_url
-from xingxi import cli
+from xingxi import dispatch
 
 NO_LIMIT = 1_000_000  # A bound from here up only keeps a number storable.
 
@@ -15,8 +15,8 @@ def tool_schemas():
 
 def parsers():
     """Each command and subcommand, with its help and its parser."""
-    for name in cli.product_commands():
-        parser = cli.load(name).create_parser("xingxi", name)
+    for name in dispatch.product_commands():
+        parser = dispatch.load(name).create_parser("xingxi", name)
         yield name, parser.description, parser
         for action in parser._actions:
             if isinstance(action, argparse._SubParsersAction):

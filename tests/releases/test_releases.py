@@ -259,3 +259,19 @@ def test_an_mcp_client_is_answered_before_the_upgrade_and_its_calls_after(tmp_pa
 
 def test_the_package_and_the_code_state_one_version():
     assert tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"] == VERSION
+
+
+@pytest.mark.sqlite
+def test_stored_vectors_are_kept_and_serve_while_those_that_were_cut_short_are_made_anew(tmp_path):
+    installation = Installation(stored_by(ROOT / "tests/releases/0.2.0", tmp_path).path)
+    database = installation.folder / "xingxi.sqlite"
+    choice = {"model": "harbour/small", "is_folder": False, "generation": "old"}
+    execute(database, f"INSERT INTO spaces_preference (name, value) VALUES ('semantic', '{json.dumps(choice)}')")
+    execute(
+        database,
+        """INSERT INTO spaces_vector (passage_id, shelf_id, vector, windows)
+           SELECT min(id), (SELECT min(id) FROM spaces_shelf), x'0102', NULL FROM spaces_passage""",
+    )
+    status = installation.run("semantic", "status")
+    assert (status["model"], status["previous"]) == ("harbour/small", "harbour/small")
+    assert execute(database, "SELECT generation, vector, windows FROM spaces_embedding") == [("old", b"\1\2", 1)]

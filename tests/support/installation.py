@@ -30,6 +30,8 @@ HOMES = tempfile.mkdtemp(prefix="xingxi-homes-")
 atexit.register(shutil.rmtree, HOMES, ignore_errors=True)
 # The PostgreSQL database of each data folder that has one.
 URLS = {}
+# The data folders in which a test may have left a background server.
+FOLDERS = set()
 
 
 def empty_home():
@@ -70,7 +72,9 @@ class Installation:
 
     def __init__(self, folder, **env):
         self.folder, self.command = folder, COMMAND
-        self.env = away_from_home() | {"XINGXI_DATA_DIR": str(folder), "XINGXI_NO_SEED": "1", "LANG": "C.UTF-8", **env}
+        self.env = away_from_home() | {"XINGXI_DATA_DIR": str(folder), "XINGXI_NO_SEED": "1", "LANG": "C.UTF-8"}
+        self.env |= {"XINGXI_BACKGROUND": "0", "TMPDIR": tempfile.mkdtemp(dir=HOMES), **env}
+        FOLDERS.add(folder)
         self.home = Path(self.env["HOME"])
         if databases.SERVER and "XINGXI_DATABASE_URL" not in env and not (folder / "xingxi.sqlite").exists():
             is_first_start = self.env["XINGXI_NO_SEED"] != "1"

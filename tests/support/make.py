@@ -1,7 +1,9 @@
 """Short ways to make and ask for things in tests."""
 
+import json
 import time
 from pathlib import Path
+from unittest import mock
 from uuid import uuid4
 
 from django.urls import reverse
@@ -15,12 +17,12 @@ from knowledge.models import Memory, Source
 from knowledge.sources import add_source, corrections
 from mcpbridge.calls import call_tool
 from mcpbridge.hooks import handler
-from mcpbridge.hooks.reports import build_report
-from mcpbridge.hosts import HOSTS
+from mcpbridge.hooks.client import failures, responding
+from mcpbridge.hooks.client.destinations import Destination
 from spaces import jobs
 from spaces.llm.model_settings import DEEPSEEK_URL
 from spaces.quotes import QuoteFinder
-from xingxi.ops.background import handle_job
+from xingxi.ops.workers import handle_job
 from xingxi.review import decisions
 
 # The options of a job that is never run, with room for any prompt.
@@ -137,12 +139,31 @@ def standing_rule(space, body, repository="", title=None):
     return rule
 
 
-def hook(space, name, text="", *, session="s", folder="/work/shop", captures=True):
+def hook_output(space, name, text="", *, session="s", folder="/work/shop", captures=True, host="claude-code", **fields):
+    """What a hook prints for an event, with the client and the handler both run in this process."""
+
+    class Direct(Destination):
+        def deliver(self, report, turn):
+            reply = handler.answer(space, report)
+            if turn:
+                turn.remove()
+            return reply
+
+    event = {"hook_event_name": name, "session_id": session, "cwd": str(folder)}
+    event |= {"prompt": text, "last_assistant_message": text, **fields}
+    arguments = [host, *["--no-capture"] * (not captures)]
+    invocation = {"arguments": arguments, "event": json.dumps(event), "id": uuid4().hex, "at": time.time()}
+    with mock.patch.object(failures, "log_failure", side_effect=_raise):
+        return json.loads(responding.respond(invocation, lambda _options: Direct(Path.home(), {}), Path.home()) or "{}")
+
+
+def _raise(_host, error, _folder):
+    raise error
+
+
+def hook(space, name, text="", **options):
     """The context that one of Claude Code's events is given."""
-    fields = {"hook_event_name": name, "session_id": session, "cwd": str(folder)}
-    event = HOSTS["claude-code"].parse_event(fields | {"prompt": text, "last_assistant_message": text})
-    report = build_report(event, Path.home(), captures=captures)
-    return handler.answer(space, report) if report else ""
+    return hook_output(space, name, text, **options).get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 def transcripts(space):

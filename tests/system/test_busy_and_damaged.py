@@ -12,8 +12,8 @@ from tests.support.installation import ROOT, Installation, execute
 # Python imports this at start. It cuts the wait for the write lock, so that the test need not sit through it.
 IMPATIENT = """import os
 os.environ["DJANGO_SETTINGS_MODULE"] = "xingxi.settings"
-from spaces.db.connections import limit_wait
-limit_wait(0.2)
+from spaces.db.connections import lock_wait
+lock_wait.set(0.2)
 """
 
 

@@ -64,8 +64,9 @@ ROUTES = {
     "semantic_settings": Route(ADMINISTRATOR, ADMINISTRATOR, {"disable": "1"}),
     "backups": Route(ADMINISTRATOR | OWNER, ADMINISTRATOR),
     **actions(ADMINISTRATOR, "model_clear_key"),
+    **pages(ADMINISTRATOR, "server"),
     "folders": Route(READER, NOBODY, {"path": "/"}),
-    **actions(NOBODY, "agent_preview agent_connect agent_disconnect"),
+    **actions(NOBODY, "agent_preview agent_connect agent_disconnect server_stop"),
     # The space
     "space_settings": Route(OWNER, OWNER, {"name": "Team"}),
     **actions(OWNER, "member_add member_role", name="newcomer", role="reader"),

@@ -21,7 +21,7 @@ from spaces.text import records
 from tests.support import make
 from tests.support.team import acting, signed_in
 from tests.support.traces import tables_holding
-from xingxi.ops.background import handle_job
+from xingxi.ops.workers import handle_job
 
 
 def test_a_space_keeps_an_owner(team):

@@ -55,11 +55,11 @@ def test_the_doctors_fix(installation, paste):
     assert len(installation.run("backup", "list")["backups"]) == 1
 
 
-def test_the_command_that_installs_embeddings_names_a_program_that_is_there(owner, space, monkeypatch):
+def test_the_command_that_installs_the_onnx_runtime_names_a_program_that_is_there(monkeypatch):
     monkeypatch.setattr(state, "find_spec", lambda _name: None)
-    line = printed_on(owner.get(make.url("semantic_settings", space)))
+    assert state.explain_missing_extra(state.Choice(state.DEFAULT_MODEL, False, "1")) == ""
+    line = state.explain_missing_extra(state.Choice("harbour/small", False, "1")).split("`")[1]
     assert Path(shlex.split(line)[0]).is_file()
-    assert f"`{line}`" in state.missing_extra()
 
 
 def test_the_bare_name_is_printed_where_an_installer_linked_it(tmp_path, monkeypatch):

@@ -13,9 +13,10 @@ from django.utils import timezone
 
 from chat.capture import withheld
 from mcpbridge.connect import health
-from mcpbridge.hooks import failures
+from mcpbridge.hooks import local
+from mcpbridge.hooks.client import failures
+from mcpbridge.hooks.client.spool import Spool
 from mcpbridge.remote import access
-from mcpbridge.remote.spool import Spool
 from spaces.db import is_postgres, schema
 from spaces.db.loss import LostDataError
 from spaces.lib.errors import AppError
@@ -25,7 +26,8 @@ from spaces.llm import model_settings
 from spaces.models import Job, Space
 from spaces.search.embeddings import state as semantic
 from spaces.search.index import rebuilding, repair
-from xingxi.ops import backups, laptop, startup
+from xingxi.ops import backups, daily_backups, laptop, startup
+from xingxi.ops.server import status
 
 LOW_SPACE = 200 * 1024**2
 HOOK_FAILURES_SHOWN = 5
@@ -89,7 +91,7 @@ def _check_index(_folder: DataFolder) -> Findings:
     if (percent := rebuilding.percent_done()) is not None:
         yield Finding(
             f"The search index is being rebuilt, and is {percent}% done. Until then, search may miss some things.",
-            f"It goes on while `{command('serve')}` or an MCP server runs. `{command('reindex')}` finishes it now.",
+            f"It goes on while a server runs. `{command('reindex')}` finishes it now.",
             is_fault=False,
         )
     for space in Space.objects.all():
@@ -99,7 +101,7 @@ def _check_index(_folder: DataFolder) -> Findings:
 
 def _check_jobs(_folder: DataFolder) -> Findings:
     now = timezone.now()
-    fix = f"Start `{command('serve')}` or an MCP server, and retry any job that it marks as failed."
+    fix = f"Run `{command('start')}`, and retry any job that it marks as failed."
     if count := Job.objects.filter(status=Job.Status.RUNNING, lease_until__lt=now).count():
         yield Finding(f"Jobs cut off while running: {count}.", fix, is_fault=False)
     if count := Job.objects.filter(status=Job.Status.QUEUED, created_at__lt=now - timedelta(hours=1)).count():
@@ -121,9 +123,16 @@ def _check_model(_folder: DataFolder) -> Findings:
 
 
 def _check_backups(folder: DataFolder) -> Findings:
+    if error := daily_backups.read_last_attempt(folder).error:
+        yield Finding(f"The last daily backup failed. {error}", f"Mend that, and run `{command('backup')}`.")
     month_ago = timezone.now() - timedelta(days=30)
     if not any(backup.at > month_ago for backup in backups.list_backups(folder)):
         yield Finding("There is no backup from the last 30 days.", f"Run `{command('backup')}`.", is_fault=False)
+
+
+def _check_server(_folder: DataFolder) -> Findings:
+    if (running := status.read_status()) and not running.is_answering:
+        yield Finding("The server does not answer, so hooks give nothing.", f"Run `{command('stop')}`.")
 
 
 def check_connections(_folder: DataFolder) -> Findings:
@@ -136,7 +145,7 @@ def check_connections(_folder: DataFolder) -> Findings:
         for trouble in state.troubles:
             yield Finding(f"{state.connection.title}: {trouble.problem}", f"Run `{trouble.command}`.", trouble.is_fault)
         if remote := state.connection.remote:
-            if count := len(Spool(remote.folder).waiting()):
+            if count := len(Spool(remote.folder).list_waiting()):
                 problem = f"{state.connection.title}: Turns that wait for {remote.url}: {count}."
                 yield Finding(problem, "They are sent with the next hook that reaches it.", is_fault=False)
             yield from _check_hook_log(remote.folder)
@@ -150,6 +159,14 @@ def _check_hook_log(folder: Path) -> Findings:
 
 
 def _check_hooks(folder: DataFolder) -> Findings:
+    local.store_spooled()
+    spool = Spool(folder.path)
+    if count := len(spool.list_waiting()):
+        yield Finding(
+            f"Turns that wait to be stored: {count}.", "They are stored once the data is free.", is_fault=False
+        )
+    for fault in spool.find_faults():
+        yield Finding(str(fault), "", is_fault=False)
     yield from _check_hook_log(folder.path)
     for space in filter(withheld.is_paused, Space.objects.all()):
         yield Finding(f"Hooks are paused in “{space}”.", "Resume them on its Agents page.", is_fault=False)
@@ -163,6 +180,7 @@ CHECKS: dict[str, Callable[[DataFolder], Findings]] = {
     "jobs": _check_jobs,
     "model": _check_model,
     "backups": _check_backups,
+    "server": _check_server,
     "hooks": _check_hooks,
     "connections": check_connections,
 }

@@ -5,7 +5,8 @@ from knowledge.recall.brief import build_brief
 from mcpbridge.hooks import context
 from mcpbridge.pending import count_pending
 from spaces.lib import repositories
-from spaces.lib.command import ProductCommand, add_json_option, add_space_option
+from spaces.lib.command import ProductCommand
+from spaces.lib.options import add_json_option, add_space_option
 from spaces.services import resolve_space
 
 

@@ -5,13 +5,18 @@ from getpass import getpass
 from pathlib import Path
 from typing import Any
 
-from mcpbridge.connect import services
+from mcpbridge.connect import record, services
 from mcpbridge.connect.services import Outcome
 from mcpbridge.hosts import HOSTS
 from mcpbridge.remote.options import is_remote
 from spaces import people
+from spaces.lib import launch
 from spaces.lib.acting import acting_as
-from spaces.lib.command import ProductCommand, add_json_option, add_space_option
+from spaces.lib.command import ProductCommand
+from spaces.lib.folder import data_folder
+from spaces.lib.options import add_json_option, add_space_option
+from spaces.lib.shell import command
+from spaces.search.embeddings import state as embeddings
 from spaces.services import resolve_space
 
 
@@ -26,6 +31,7 @@ class Command(ProductCommand):
         parser.add_argument("--key", help="with --url, an agent key, or - to read it from stdin; else XINGXI_KEY")
         parser.add_argument("--project", type=Path, metavar="FOLDER", help="for this project only")
         parser.add_argument("--no-capture", action="store_true", help="record no prompts or answers")
+        parser.add_argument("--no-background", action="store_true", help="have the hooks start no background server")
         parser.add_argument("--dry-run", action="store_true", help="say what would change, and write nothing")
         parser.add_argument("--remove", action="store_true", help="take out what was put in")
         add_json_option(parser)
@@ -40,11 +46,15 @@ class Command(ProductCommand):
         choices = {"project": project, "capture": not options["no_capture"], "dry_run": dry_run}
         if options["remove"]:
             outcome = services.disconnect(host, project=project, dry_run=dry_run)
+            if outcome.connection and not (dry_run or outcome.connection.remote or record.locate_file().exists()):
+                launch.stop_background(data_folder().path)  # That was the last connection.
         elif is_remote(options):
             outcome = services.connect_remote(host, options["url"], _read_key(options["key"]), **choices)
         else:
             with acting_as(people.for_command(options["user"])):
-                outcome = services.connect(host, resolve_space(options["space"]), user=options["user"], **choices)
+                space = resolve_space(options["space"])
+                background = launch.is_allowed() and not options["no_background"]
+                outcome = services.connect(host, space, user=options["user"], background=background, **choices)
         changes: list[dict[str, Any]] = [
             {
                 "file": str(change.write.path),
@@ -59,6 +69,10 @@ class Command(ProductCommand):
             lines.append(f"{change['action']}  {change['file']}: {', '.join(change['entries'])}")
             lines += [f"        A copy is at {change['copy']}"] if change["copy"] else []
         lines += filter(None, [_describe_outcome(outcome, options), outcome.recorded, *outcome.notes])
+        if not (options["remove"] or is_remote(options) or embeddings.get_choice()):
+            lines.append(
+                f"To match memories by meaning too, run `{command('semantic', 'enable')}` (a 220 MB download)."
+            )
         data = {"host": host, "dryRun": dry_run, "changes": changes}
         self.report(options, data | {"recorded": outcome.recorded, "notes": outcome.notes}, lines)
 

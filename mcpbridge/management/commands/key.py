@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from mcpbridge.transport import keys
-from spaces.lib.command import ProductCommand, add_json_option, add_space_option
+from spaces.lib.command import ProductCommand
+from spaces.lib.options import add_json_option, add_space_option
 from spaces.lib.times import iso
 from spaces.services import resolve_space
 

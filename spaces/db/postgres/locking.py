@@ -19,7 +19,7 @@ def make_lock_key(name: str) -> int:
 
 @contextmanager
 def begin(wait: float | None, *, is_shared: bool) -> Iterator[None]:
-    wait = connection.settings_dict.get("LOCK_SECONDS", LOCK_SECONDS) if wait is None else wait
+    wait = LOCK_SECONDS if wait is None else wait
     with transaction.atomic():
         with connection.cursor() as cursor:
             lock = "pg_advisory_xact_lock_shared" if is_shared else "pg_advisory_xact_lock"

@@ -1,4 +1,4 @@
-"""Fetches a model from Hugging Face. fastembed's own download tells neither its progress nor why it failed."""
+"""Fetches a model from Hugging Face, and tells its progress or why it failed."""
 
 import io
 from collections.abc import Callable
@@ -43,7 +43,7 @@ def _explain_failure(error: BaseException) -> str:
         case errors.RepositoryNotFoundError() | errors.HFValidationError():
             return _("Hugging Face has no public model of that name.")
         case errors.RemoteEntryNotFoundError():
-            return _("It has no ONNX build on Hugging Face.")
+            return _("It has no build on Hugging Face that Xingxi can run.")
         case errors.HfHubHTTPError():
             return _("Hugging Face answered with HTTP %(status)s.") % {"status": error.response.status_code}
         case errors.LocalEntryNotFoundError(__cause__=errors.HfHubHTTPError() as cause):

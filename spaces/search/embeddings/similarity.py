@@ -2,19 +2,16 @@
 
 import threading
 from array import array
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
 import numpy as np
-from django.db import connection
 from numpy.typing import NDArray
 
-from spaces.lib.errors import AppError
-from spaces.models import Vector
-from spaces.search.embeddings import embedder, state
+from spaces.models import Embedding
+from spaces.search.embeddings import queries, state
 
 BLOCK = 1_024  # Vectors are widened to floats this many at a time, which keeps them in the processor's cache.
 CENTRE_PRIOR = 20  # A partition of a few texts has no centre to speak of.
@@ -23,80 +20,59 @@ AFTER = 0.25
 SCALE = 127 * 2  # No component of a sentence vector comes near a half, so this uses a byte's range well.
 
 
-def quantised(vector: NDArray[np.float32]) -> bytes:
+def quantise(vector: NDArray[np.float32]) -> bytes:
     return np.clip(np.rint(vector * SCALE), -127, 127).astype(np.int8).tobytes()
 
 
 class Matrix:
     """A partition's vectors, in memory. Deleted passages stay in it until a restart, as numbers that lead to no row.
 
-    With D components a vector, a passage takes D + 8 bytes, and each further window of it D + 4.
+    With D components a vector, a passage takes D + 16 bytes, and each further window of it D + 4.
     """
 
-    def __init__(self, partition_id: int) -> None:
-        self.stored = (
-            Vector.objects.filter(partition=partition_id).order_by("pk").values_list("pk", "vector", "windows")
-        )
+    def __init__(self, choice: state.Choice, partition_id: int) -> None:
+        self.baseline = choice.baseline
+        self.stored = Embedding.objects.filter(partition=partition_id, generation=choice.generation).order_by("pk")
+        self.last_key = 0
         self.lock = threading.Lock()
-        self.ids, self.firsts = array("q"), bytearray()  # each passage, and its first window
-        self.owners, self.others = array("i"), bytearray()  # each further window, and its passage's place in `ids`
-        self.unchecked = array("q")  # the passages whose vectors may yet be redone
+        self.ids = array("q")  # of passages, as they were embedded
+        self.order: NDArray[np.intp] = np.empty(0, np.intp)  # that sorts them
+        self.firsts = bytearray()  # each passage's first window
+        self.others = bytearray()  # each further window
+        self.owners = array("i")  # for each of those, its passage's place in `ids`
         self.total: NDArray[np.int64] = np.zeros(1, np.int64)  # of all windows
 
-    def similarities(self, query: NDArray[np.float32]) -> "Similarities | None":
-        """Each passage's similarity: that of the nearest pair of a window of it and a window of the query."""
+    def measure(self, query: NDArray[np.float32]) -> "Similarities | None":
+        """Return each passage's similarity: that of the nearest pair of a window of it and a window of the query."""
         with self.lock:
-            self.take_redone()
-            self.take_new()
+            self._take_new()
             if not self.ids:
                 return None
             centre = (self.total / SCALE / (len(self.ids) + len(self.owners) + CENTRE_PRIOR)).astype(np.float32)
             best = _scan(self.firsts, query, centre)
             further = _scan(self.others, query, centre)
-            ids = np.array(self.ids)
-            owners = np.array(self.owners)
-        for measure, of_further in zip(best, further, strict=True):
-            np.maximum.at(measure, owners, of_further)
-        return Similarities(ids, *best)
+            ids = np.array(self.ids)[self.order]
+            for measure, of_further in zip(best, further, strict=True):
+                np.maximum.at(measure, np.array(self.owners), of_further)
+            cosines, scores = best[:, self.order]
+        return Similarities(ids, (cosines - self.baseline) / (1 - self.baseline), scores)
 
-    def take_new(self) -> None:
-        rows = self.stored.filter(pk__gt=self.ids[-1] if self.ids else 0).iterator(BLOCK)
+    def _take_new(self) -> None:
+        rows = (
+            self.stored.filter(pk__gt=self.last_key).values_list("pk", "passage", "vector", "windows").iterator(BLOCK)
+        )
         while batch := list(islice(rows, BLOCK)):
-            for pk, vector, windows in batch:
-                size = len(vector) // (windows or 1)
+            for _key, passage_id, vector, windows in batch:
+                size = len(vector) // windows
                 self.firsts += vector[:size]
-                self.add_others(len(self.ids), vector[size:], (windows or 1) - 1)
-                self.ids.append(pk)
-                if windows is None:
-                    self.unchecked.append(pk)
-            self.total = self.total + _sum_vectors(b"".join(vector for _pk, vector, _windows in batch), size)
-
-    def take_redone(self) -> None:
-        """Replace the vectors that any process has redone. That goes in order, so one key marks its place."""
-        if not self.unchecked:
-            return
-        checked = self.unchecked[: bisect_left(self.unchecked, state.unchecked().first() or self.ids[-1] + 1)]
-        if not checked:
-            return
-        size = len(self.total)
-        awaited = set(checked)
-        for pk, vector, windows in self.stored.filter(pk__gte=checked[0], pk__lte=checked[-1]).iterator(BLOCK):
-            place = bisect_left(self.ids, pk)
-            first = slice(place * size, (place + 1) * size)
-            if pk in awaited and bytes(vector) != self.firsts[first]:
-                self.total = self.total + _sum_vectors(vector, size) - _sum_vectors(self.firsts[first], size)
-                self.firsts[first] = vector[:size]
-                self.add_others(place, vector[size:], (windows or 1) - 1)
-        del self.unchecked[: len(checked)]
-
-    def add_others(self, place: int, vectors: bytes | memoryview, count: int) -> None:
-        self.others += vectors
-        self.owners.extend([place] * count)
-
-
-def _sum_vectors(vectors: bytes | bytearray | memoryview, size: int) -> NDArray[np.int64]:
-    total: NDArray[np.int64] = np.frombuffer(vectors, np.int8).reshape(-1, size).sum(axis=0, dtype=np.int64)
-    return total
+                self.others += vector[size:]
+                self.owners.extend([len(self.ids)] * (windows - 1))
+                self.ids.append(passage_id)
+            self.last_key = batch[-1][0]
+            vectors = np.frombuffer(b"".join(row[2] for row in batch), np.int8).reshape(-1, size)
+            self.total = self.total + vectors.sum(axis=0, dtype=np.int64)
+        if len(self.order) < len(self.ids):
+            self.order = np.argsort(self.ids, kind="stable")
 
 
 def _scan(vectors: bytearray, query: NDArray[np.float32], centre: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -154,7 +130,7 @@ class Similarities:
         return zip(cosines.tolist(), scores.tolist(), strict=True)
 
 
-def _joined(parts: list[Similarities]) -> Similarities | None:
+def _join(parts: list[Similarities]) -> Similarities | None:
     if len(parts) < 2:
         return next(iter(parts), None)
     ids, cosines, scores = map(
@@ -165,25 +141,15 @@ def _joined(parts: list[Similarities]) -> Similarities | None:
 
 
 @lru_cache(maxsize=256)
-def get_matrix(_choice: state.Choice, partition_id: int) -> Matrix:
-    return Matrix(partition_id)
+def _get_matrix(choice: state.Choice, partition_id: int) -> Matrix:
+    return Matrix(choice, partition_id)
 
 
-def similarities_to(choice: state.Choice, partition_ids: list[int], query: str) -> Similarities | None:
-    """How similar each passage of some partitions is to a query, or None without the model.
-
-    A write in progress does not wait for it to load.
-    """
-    if choice not in embedder.loaded and (connection.in_atomic_block or state.get_fault()):
-        return None
+def measure_similarities(choice: state.Choice, partition_ids: list[int], query: str) -> Similarities | None:
+    """Return how similar each passage of some partitions is to a query, or None without the model."""
     try:
-        vectors = _query_vectors(choice, query)
-        return _joined([found for pk in partition_ids if (found := get_matrix(choice, pk).similarities(vectors))])
-    except AppError as error:
-        state.note_fault(str(error))
+        vectors = queries.embed_query(choice, query)
+    except queries.UnavailableError:
         return None
-
-
-@lru_cache(maxsize=4)
-def _query_vectors(choice: state.Choice, query: str) -> NDArray[np.float32]:
-    return embedder.load(choice).embed([query])[0]
+    found = [_get_matrix(choice, key).measure(vectors) for key in partition_ids]
+    return _join(list(filter(None, found)))

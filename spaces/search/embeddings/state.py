@@ -1,19 +1,20 @@
 """Whether embeddings are on, and how far they have got. It imports nothing heavy."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
-from django.db.models import Max, QuerySet, Sum
+from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from spaces import preferences
 from spaces.lib.shell import install_embeddings
-from spaces.models import Partition, Vector
+from spaces.models import Embedding, Partition
 
-# Small, permissively licensed, and trained so that a sentence and its translation land together.
-DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# The cosine from which an embedding alone makes a match.
+# Small, permissively licensed, and trained on Chinese, English and code.
+DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+# The cosine, above its model's baseline, from which an embedding alone makes a match.
 SIMILAR = 0.35
 
 
@@ -21,21 +22,42 @@ SIMILAR = 0.35
 class Choice:
     model: str  # a name on Hugging Face, or a folder
     is_folder: bool
-    generation: str  # new at each switching on, so that every process drops what it has cached
+    generation: str  # new at each switching on, and stored with each vector
+    baseline: float = 0.0  # the model's
+
+    @property
+    def is_onnx(self) -> bool:
+        if not self.is_folder:
+            return self.model != DEFAULT_MODEL
+        has_onnx = any(Path(self.model, name).exists() for name in ("model.onnx", "onnx/model.onnx"))
+        return has_onnx or not Path(self.model, "model.safetensors").exists()
+
+
+def list_choices() -> list[Choice]:
+    """Return the chosen model and then, until all is embedded with that, the one before it."""
+    stored = preferences.get("semantic")
+    previous = stored.pop("previous", None)
+    return [Choice(**each) for each in (stored, previous) if each]
+
+
+def save_choices(chosen: Choice, previous: Choice | None = None) -> None:
+    preferences.put("semantic", asdict(chosen) | ({"previous": asdict(previous)} if previous else {}))
 
 
 def get_choice() -> Choice | None:
-    return Choice(**stored) if (stored := preferences.get("semantic")) else None
+    """Return the model that searches use."""
+    return choices[-1] if (choices := list_choices()) else None
 
 
-def missing_extra() -> str:
-    if find_spec("fastembed"):
+def explain_missing_extra(choice: Choice) -> str:
+    if not choice.is_onnx or find_spec("fastembed"):
         return ""
-    return _("Embeddings need an extra package. Run `%(command)s`, then restart.") % {"command": install_embeddings()}
+    message = _("An ONNX model needs an extra package. Use the default model, or run `%(command)s` and restart.")
+    return message % {"command": install_embeddings()}
 
 
 def get_fault() -> str:
-    return missing_extra() or str(preferences.get("semantic_fault").get("message", ""))
+    return str(preferences.get("semantic_fault").get("message", ""))
 
 
 def note_fault(message: str) -> None:
@@ -43,26 +65,16 @@ def note_fault(message: str) -> None:
     preferences.put("semantic_fault", {"message": message})
 
 
-def embedded_up_to() -> int:
-    """The key of the last embedded passage.
-
-    Passages are embedded in the order of their keys, and none is passed over, so one number marks the place.
-    """
-    return int(Vector.objects.aggregate(last=Max("pk", default=0))["last"])
-
-
-def unchecked() -> "QuerySet[Vector, int]":
-    """The keys of the vectors that an earlier release stored, in the order in which they are checked."""
-    return Vector.objects.filter(windows=None).order_by("pk").values_list("pk", flat=True)
-
-
 def get_status() -> dict[str, Any]:
-    choice = get_choice()
+    chosen, previous, *_none = [*list_choices(), None, None]
+    embedded = Embedding.objects.filter(generation=chosen.generation).count() if chosen else 0
+    passages = Partition.objects.aggregate(total=Sum("passage_count", default=0))["total"]
     return {
-        "enabled": bool(choice),
-        "model": choice and choice.model,
-        "embedded": Vector.objects.count(),
-        "unchecked": unchecked().count(),
-        "passages": Partition.objects.aggregate(total=Sum("passage_count", default=0))["total"],
-        "error": (choice and get_fault()) or None,
+        "enabled": bool(chosen),
+        "model": chosen and chosen.model,
+        "previous": previous and previous.model,
+        "embedded": embedded,
+        "unchecked": max(passages - embedded, 0) if previous else 0,
+        "passages": passages,
+        "error": (chosen and (explain_missing_extra(chosen) or get_fault())) or None,
     }

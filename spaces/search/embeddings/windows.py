@@ -12,7 +12,7 @@ OVERLAP = 1 / 8  # of the model's limit, so that a phrase at a cut is whole on o
 
 def split_windows(text: str, tokenizer: "Tokenizer") -> list[str]:
     """The fewest overlapping windows that cover a text. They are of equal length, so that none is a scrap."""
-    assert tokenizer.truncation, "fastembed loads no tokeniser without a limit."
+    assert tokenizer.truncation, "Each runtime sets its tokeniser's limit."
     room = tokenizer.truncation["max_length"] - tokenizer.num_special_tokens_to_add(False)
     starts = _token_starts(text, tokenizer)
     if len(starts) <= room:

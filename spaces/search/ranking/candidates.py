@@ -93,9 +93,9 @@ class CandidateSet:
 
     def _fuse_meaning(self, choice: state.Choice, needed: int) -> None:
         """Add the passages that are nearest in meaning, and lift all by how near they are."""
-        from spaces.search.embeddings.similarity import similarities_to
+        from spaces.search.embeddings.similarity import measure_similarities
 
-        if not (similarities := similarities_to(choice, self.index.keys, self.query.text)):
+        if not (similarities := measure_similarities(choice, self.index.keys, self.query.text)):
             return
         if self.index.kind == Record.Kind.MESSAGE:
             similarities = similarities.in_conversation()

@@ -11,7 +11,6 @@ from knowledge import memories, suggestions
 from knowledge.memories.deletion import delete_memory
 from knowledge.memories.wording import Wording
 from knowledge.suggestions import candidates, count_waiting, services, suggest
-from mcpbridge.hooks import failures
 from spaces.services import set_chat_recall
 from tests.support import make
 from tests.support.traces import tables_holding
@@ -204,13 +203,11 @@ def test_a_hook_suggests_from_the_prompts_that_it_stores_unless_that_is_off(spac
     assert suggested(space) == ["I like rowing."]
 
 
-def test_a_hook_gives_its_context_though_suggesting_fails(space, monkeypatch):
-    noted = []
+def test_a_hook_gives_its_context_though_suggesting_fails(space, monkeypatch, caplog):
     monkeypatch.setattr(services, "_propose", lambda *_arguments: 1 / 0)
-    monkeypatch.setattr(failures, "log_failure", lambda _host, error: noted.append(type(error)))
     make.memory(space, "The tide server listens on port 7412.", "Tide port")
     assert "7412" in prompt(space, "Which port does the tide server use? Never use pip.")
-    assert (noted, len(make.transcripts(space))) == ([ZeroDivisionError], 1)
+    assert ("ZeroDivisionError" in caplog.text, len(make.transcripts(space))) == (True, 1)
 
 
 @pytest.mark.parametrize("quote", ["use pip", RULE, "Never use pip. I live in Leeds."])

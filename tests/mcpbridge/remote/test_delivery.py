@@ -2,19 +2,16 @@
 
 import json
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
 
 import pytest
 
 from mcpbridge.connect.services import connect_remote, disconnect
-from mcpbridge.hooks import failures
-from mcpbridge.hooks.reports import build_report
-from mcpbridge.hosts import HOSTS
-from mcpbridge.remote import delivery, spool
-from mcpbridge.remote.delivery import Delivery
-from mcpbridge.remote.spool import Spool
+from mcpbridge.hooks.client import failures, spool, standalone, team
+from mcpbridge.hooks.client.spool import Spool
 from spaces.lib import limits
-from spaces.lib.errors import AppError
 from tests.mcpbridge.connect.disk import tree
 from tests.support.installation import COMMAND
 
@@ -24,18 +21,21 @@ def remote(server):
     return connect_remote("codex", server.url, "Team_1").connection.remote
 
 
-def hook(remote, text, name="UserPromptSubmit", *, captures=True):
-    """The context, or None if the hook failed."""
-    fields = {"hook_event_name": name, "session_id": "s", "cwd": "/home/ada/shop"}
-    event = HOSTS["codex"].parse_event(fields | {"prompt": text, "last_assistant_message": text})
-    try:
-        return Delivery(remote.url, remote.key_file).send(build_report(event, remote.folder, captures=captures))
-    except AppError:
-        return None
+def hook_output(remote, text, name="UserPromptSubmit", *, captures=True):
+    event = {"hook_event_name": name, "session_id": "s", "cwd": "/home/ada/shop"}
+    event |= {"prompt": text, "last_assistant_message": text}
+    arguments = ["codex", "--url", remote.url, "--key-file", str(remote.key_file), *["--no-capture"] * (not captures)]
+    invocation = {"arguments": arguments, "event": json.dumps(event), "id": uuid4().hex, "at": time.time()}
+    return json.loads(standalone.respond(invocation, "", "") or "{}")
+
+
+def hook(*arguments, **options):
+    """The context, or None if there is none."""
+    return hook_output(*arguments, **options).get("hookSpecificOutput", {}).get("additionalContext")
 
 
 def waiting(remote):
-    return [turn.read()["text"] for turn in Spool(remote.folder).waiting()]
+    return [turn.read()[0].text for turn in Spool(remote.folder).list_waiting()]
 
 
 @pytest.mark.parametrize("status", [302, 400, 404, 429, 500, 502, 503])
@@ -49,22 +49,35 @@ def test_turns_wait_while_the_server_refuses_everything(server, remote, status):
 
 
 def test_a_server_that_hangs_is_given_up_on(server, remote, monkeypatch):
-    monkeypatch.setattr(delivery, "ANSWER_SECONDS", 0.05)
+    monkeypatch.setattr(team, "ANSWER_SECONDS", 0.05)
     server.is_answering.clear()
     assert (hook(remote, "a"), waiting(remote)) == (None, ["a"])
 
 
-@pytest.mark.parametrize(("status", "held"), [(400, 0), (413, 0), (403, 2), (500, 2)])
-def test_a_turn_that_alone_is_refused_is_dropped(server, remote, status, held):
+@pytest.mark.parametrize(("status", "held"), [(400, 1), (413, 1), (403, 2), (500, 2)])
+def test_a_turn_that_alone_is_refused_is_set_aside(server, remote, status, held):
     server.refusals["bad"] = status
     assert [hook(remote, text) for text in ("bad", "a", "b")].count(None) == held
-    assert (server.texts, list(Spool(remote.folder).folder.iterdir())) == (["a", "b"], [])
-    assert "A turn was dropped" in failures.read_log(remote.folder)[-1]
+    assert (server.texts, [file.suffix for file in Spool(remote.folder).folder.iterdir()]) == (["a", "b"], [".damaged"])
+    assert "could not be stored: 1." in failures.read_log(remote.folder)[-1]
 
 
-def test_a_damaged_turn_is_passed_over(server, remote):
-    Spool(remote.folder).add({"id": "x"}).file.write_bytes(b"{\xff")
-    assert (hook(remote, "a"), waiting(remote)) == ("For a", [])
+def test_a_damaged_turn_is_set_aside_and_the_person_is_told_once(server, remote):
+    server.status = 503
+    hook(remote, "a")
+    hook(remote, "b")
+    Spool(remote.folder).list_waiting()[0].file.write_bytes(b"{\xff")
+    server.status = 200
+    notices = [hook_output(remote, text).get("systemMessage", "") for text in "cd"]
+    assert (server.texts, "could not be stored: 1." in notices[0], notices[1]) == (["b", "c", "d"], True, "")
+
+
+def test_a_turn_that_an_earlier_release_spooled_is_sent(server, remote):
+    earlier = {"host": "Codex", "kind": "prompt", "identity": "Codex s", "repository": "shop", "text": "old"}
+    earlier |= {"captures": True, "takes_context": True, "is_too_long": False, "id": "1", "is_late": False}
+    (folder := remote.folder / "spool").mkdir()
+    (folder / f"{1:020}-1.json").write_text(json.dumps(earlier | {"at": "2026-01-01T00:00:00+00:00"}))
+    assert (hook(remote, "new"), server.texts) == ("For new", ["old", "new"])
 
 
 def test_nothing_secret_is_spooled_or_sent(server, remote, home):
@@ -75,7 +88,7 @@ def test_nothing_secret_is_spooled_or_sent(server, remote, home):
     hook(remote, "Go on")
     hook(remote, "Done.", "Stop")
     spooled = str(tree(home))
-    assert {turn.file.stat().st_mode & 0o777 for turn in Spool(remote.folder).waiting()} == {0o600}
+    assert {turn.file.stat().st_mode & 0o777 for turn in Spool(remote.folder).list_waiting()} == {0o600}
     server.status = 200
     hook(remote, "", "SessionStart")
     assert server.texts[1:] == ["", "", "Go on", "Done.", ""]
@@ -83,7 +96,7 @@ def test_nothing_secret_is_spooled_or_sent(server, remote, home):
 
 
 def test_without_capture_nothing_is_spooled_and_no_answer_is_sent(server, remote):
-    assert (hook(remote, "a", captures=False), hook(remote, "b", "Stop", captures=False)) == ("For a", "")
+    assert (hook(remote, "a", captures=False), hook(remote, "b", "Stop", captures=False)) == ("For a", None)
     server.status = 503
     hook(remote, "c", captures=False)
     assert (server.texts, waiting(remote)) == (["a"], [])
@@ -94,22 +107,31 @@ def test_a_turn_too_long_to_store_is_not_sent_whole(server, remote):
     assert [(len(each["text"]), each["is_too_long"]) for each in server.reports] == [(limits.QUERY, True)]
 
 
-@pytest.mark.parametrize("bound", [{"MOST_TURNS": 2}, {"MOST_BYTES": 2_800}])
-def test_the_spool_drops_its_oldest(server, remote, monkeypatch, bound):
-    monkeypatch.setattr(spool, *bound.popitem())
+def test_the_spool_warns_well_before_its_limit_and_drops_nothing_that_it_holds(server, remote, monkeypatch):
+    monkeypatch.setattr(spool, "MANY_TURNS", 2)
+    monkeypatch.setattr(spool, "MOST_TURNS", 4)
     server.status = 503
-    for letter in "abcd":
-        hook(remote, letter * 1000)
-    assert [text[0] for text in waiting(remote)] == ["c", "d"]
-    assert "oldest were dropped" in failures.read_log(remote.folder)[-1]
+    notices = [hook_output(remote, letter).get("systemMessage", "") for letter in "abcde"]
+    assert [bool(notice) for notice in notices] == [False, True, False, False, True]
+    assert ("2 turns wait" in notices[1], "no more are kept" in notices[4]) == (True, True)
+    assert waiting(remote) == list("abcd")
+
+
+def test_a_session_whose_start_went_unanswered_asks_for_the_brief_once(server, remote):
+    server.status = 503
+    hook(remote, "", "SessionStart")
+    server.status = 200
+    hook(remote, "a")
+    hook(remote, "b")
+    assert [report["is_owed_brief"] for report in server.reports] == [True, False]
 
 
 def test_a_long_backlog_keeps_its_order_and_lets_the_brief_through(server, remote, monkeypatch):
     server.status = 503
     hook(remote, "a")
     server.status = 200
-    monkeypatch.setattr(delivery, "BACKLOG_SECONDS", -1)
-    assert (hook(remote, "b"), hook(remote, "", "SessionStart"), waiting(remote)) == ("", "For ", ["a", "b"])
+    monkeypatch.setattr(team, "BACKLOG_SECONDS", -1)
+    assert (hook(remote, "b"), hook(remote, "", "SessionStart"), waiting(remote)) == (None, "For ", ["a", "b"])
 
 
 def test_hooks_that_run_at_once_lose_nothing(server, remote):

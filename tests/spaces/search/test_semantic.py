@@ -1,4 +1,4 @@
-"""The real path, with a small real model. It is downloaded once, into Hugging Face's own cache."""
+"""The real path, with the default model and a small ONNX one. Each is kept in Hugging Face's own cache."""
 
 import json
 import os
@@ -6,11 +6,14 @@ import shutil
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pytest
+from huggingface_hub import snapshot_download
 
 from chat import sessions
-from spaces.models import Space, Vector
-from spaces.search.embeddings import background, embedder, indexer, similarity, state
+from spaces.lib import server_link
+from spaces.models import Embedding, Space
+from spaces.search.embeddings import background, indexer, loading, queries, state
 from tests.support import make
 from tests.support.hub import hub_of
 from tests.support.installation import result_of
@@ -18,16 +21,24 @@ from tests.support.installation import result_of
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
-@pytest.fixture(scope="module")
-def model_folder():
+def download(name, weights):
     try:
-        from huggingface_hub import snapshot_download
-
-        return snapshot_download(MODEL, allow_patterns=["*.json", "onnx/model.onnx"])
+        return snapshot_download(name, allow_patterns=["*.json", weights])
     except Exception as error:
         if os.environ.get("CI"):
             raise
         pytest.skip(f"The embedding model is not to be had: {error}")
+
+
+@pytest.fixture(scope="module")
+def model_folder():
+    pytest.importorskip("fastembed")
+    return download(MODEL, "onnx/model.onnx")
+
+
+@pytest.fixture(scope="module")
+def default_folder():
+    return download(state.DEFAULT_MODEL, "model.safetensors")
 
 
 def fill():
@@ -49,7 +60,7 @@ def test_meaning_is_found_and_every_promise_holds(space, outsider, model_folder)
     sessions.delete_session(message.session)
     assert (make.recalled(space, "dog"), make.quotes(space, "dog")) == ([], [])
     indexer.disable()
-    assert not Vector.objects.exists()
+    assert not Embedding.objects.exists()
 
 
 def test_it_seeds_experience_and_similar_memories(owner, space, model_folder):
@@ -85,7 +96,8 @@ def test_without_its_model_recall_falls_back_and_says_so(space, model_folder, tm
     make.memory(space, "My puppy is a beagle")
     indexer.enable(folder=str(link))
     (link / "onnx").unlink()
-    embedder.loaded.clear()
+    loading.loaded.clear()
+    queries.embed_query.cache_clear()
     result = make.call(space, "context_get", query="beagle")
     assert (len(result["entries"]), result["ranking"], "could not be loaded" in result["rankingNote"]) == (
         1,
@@ -133,10 +145,10 @@ def short_sighted(model_folder, tmp_path):
 )
 def test_windows_cover_a_text_and_each_is_read_whole(db, short_sighted, text):
     indexer.enable(folder=short_sighted)
-    model, reached = embedder.load(state.get_choice()), 0
-    assert model.windows("A short text") == ["A short text"]
-    for window in model.windows(text):
-        assert not model.model.model.tokenizer.encode(window).overflowing
+    model, reached = loading.load(state.get_choice()), 0
+    assert model.split("A short text") == ["A short text"]
+    for window in model.split(text):
+        assert not model.tokenizer.encode(window).overflowing
         start = text.index(window)
         assert start <= reached
         reached = start + len(window)
@@ -152,28 +164,51 @@ def test_the_end_of_a_passage_and_of_a_query_counts(space, short_sighted):
     assert make.recalled(space, TAXES + " Doctors need clean hands ahead of operations." * 5) == [short.body]
 
 
-def test_an_earlier_releases_vectors_answer_and_are_redone_where_cut(space, short_sighted, monkeypatch):
-    for text in ("Volcanoes erupt", "Taxes are due in April. " * 20 + PUPPY * 2, "Tea is brewed. " * 30):
-        make.source(space, text)
-    indexer.enable(folder=short_sighted)
-    choice, partition = state.get_choice(), space.partitions.get()
-    with monkeypatch.context() as earlier:
-        earlier.setattr(embedder.Embedder, "windows", lambda _self, text: [text])
-        fill()
-    Vector.objects.update(windows=None)
-    whole = Vector.objects.earliest("pk")
-    assert (make.passages(space, "lava"), make.passages(space, "dog")) == (["Volcanoes erupt"], [])
-    assert (state.get_status()["embedded"], state.get_status()["unchecked"]) == (3, 3)
+def test_a_space_moves_to_another_model_and_is_recalled_by_meaning_all_the_while(
+    space, model_folder, default_folder, monkeypatch
+):
+    old, rule, new = (
+        make.source(space, "I adopted a puppy"),
+        make.memory(space, "Volcanoes erupt"),
+        make.said(space, "Hi"),
+    )
+    indexer.enable(folder=model_folder)
+    fill()
+    indexer.enable(folder=default_folder)
+    monkeypatch.setattr(indexer, "BATCH", 1)
+    for _count in indexer.embed_all():
+        assert make.passages(space, "dog") == ["I adopted a puppy"]
+        assert state.get_choice().model in (model_folder, default_folder)
+    order = list(Embedding.objects.order_by("pk").values_list("passage__record", flat=True))
+    assert (order[0], order[1], order[-1]) == (rule.pk, new.pk, old.pk)
+    assert (len(order), state.get_status()["previous"]) == (state.get_status()["passages"], None)
+    assert make.passages(space, "我养了一只小狗") == ["I adopted a puppy"]
+    assert make.recalled(space, "quarterly tax return") == []
 
-    monkeypatch.setattr(indexer, "BATCH", 2)
-    next(indexer.embed_all())
-    assert (len(make.passages(space, "dog")), state.get_status()["unchecked"]) == (1, 1)
-    indexer.embed_waiting()
-    assert state.get_status()["unchecked"] == 0
-    assert Vector.objects.filter(pk=whole.pk, vector=whole.vector, windows=1).exists()
-    running = similarity.similarities_to(choice, [partition.pk], "dog")
-    similarity.get_matrix.cache_clear()
-    assert running.scores == pytest.approx(similarity.similarities_to(choice, [partition.pk], "dog").scores, abs=1e-5)
+
+def test_the_default_model_gives_a_text_one_vector_whatever_it_is_batched_with(default_folder):
+    model = loading.load(state.Choice(default_folder, True, "1"))
+    texts = [
+        "潮水在中午最高",
+        "The tide is highest at noon. " * 40,
+        "The tide is highest at noon.",
+        "Rebase the branch",
+    ]
+    together = np.concatenate(model.embed(texts))
+    assert together == pytest.approx(np.concatenate([model.embed([text])[0] for text in texts]), abs=1e-4)
+    assert together[0] @ together[2] > 0.85 > 0.8 > together[0] @ together[3]
+
+
+def test_the_default_model_is_downloaded_when_asked_for_and_the_server_holds_it_for_all(installation, default_folder):
+    installation.env["XINGXI_BACKGROUND"] = ""
+    installation.run("space", "create", "Home")
+    installation.call("wiki_ingest", title="Pets", body="I adopted a puppy")
+    assert not (installation.folder / "models").exists()
+    assert installation.run("semantic", "enable")["embedded"] == 1
+    assert server_link.is_running(installation.folder)
+    shutil.rmtree(installation.folder / "models")  # Only the server can answer now.
+    found = installation.call("source_search", query="小狗")
+    assert (found["ranking"], len(found["passages"])) == ("keywords and embeddings", 1)
 
 
 @pytest.mark.parametrize(
@@ -181,7 +216,7 @@ def test_an_earlier_releases_vectors_answer_and_are_redone_where_cut(space, shor
     [
         (404, {}, "no public model of that name"),
         (403, {}, "answered with HTTP 403"),
-        (200, {}, "no ONNX build"),
+        (200, {}, "no build on Hugging Face"),
         (200, {"HF_HUB_OFFLINE": "1"}, "could not be reached"),
     ],
 )

@@ -3,8 +3,9 @@ from pathlib import Path
 from typing import Any
 
 from spaces.lib.acting import unrestricted
-from spaces.lib.command import ProductCommand, add_json_option
+from spaces.lib.command import ProductCommand
 from spaces.lib.folder import data_folder
+from spaces.lib.options import add_json_option
 from spaces.lib.times import iso
 from xingxi.ops import backups, restore_steps
 

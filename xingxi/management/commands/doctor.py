@@ -1,11 +1,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.utils import timezone
+
 from spaces.lib.acting import unrestricted
-from spaces.lib.command import ProductCommand, add_json_option
+from spaces.lib.command import ProductCommand
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
-from xingxi.ops import doctor
+from spaces.lib.options import add_json_option
+from xingxi.ops import backups, doctor
 
 
 class Command(ProductCommand):
@@ -28,7 +31,9 @@ class Command(ProductCommand):
             for finding in found:
                 level = "fault" if finding.is_fault else "note"
                 findings.append({"check": check, "level": level, "problem": finding.problem, "fix": finding.fix})
-                lines += [f"{level:6} {check}: {finding.problem}", f"       {finding.fix}"]
+                lines += [f"{level:6} {check}: {finding.problem}", *[f"       {finding.fix}"] * bool(finding.fix)]
+        if "backups" in results and (last := next(iter(backups.list_backups(data_folder())), None)):
+            lines.append(f"Last backup: {timezone.localtime(last.at):%Y-%m-%d %H:%M}, {last.path}")
         faults = sum(finding["level"] == "fault" for finding in findings)
         self.report(options, {"ok": not faults, "checked": list(results), "findings": findings}, lines)
         if faults:

@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from spaces.lib.command import ProductCommand, add_json_option, add_space_option
+from spaces.lib.command import ProductCommand
+from spaces.lib.options import add_json_option, add_space_option
 from spaces.services import owned_space
 from xingxi.transfer.wiki.export import write_folder
 

@@ -12,8 +12,9 @@ from rich.progress import Progress
 
 from spaces.db import connections
 from spaces.db.faults import is_busy
-from spaces.lib.command import ProductCommand, add_json_option, add_space_option
+from spaces.lib.command import ProductCommand
 from spaces.lib.errors import AppError
+from spaces.lib.options import add_json_option, add_space_option
 from spaces.lib.shell import command
 from spaces.models import Job
 from spaces.services import resolve_space

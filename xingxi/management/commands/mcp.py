@@ -11,10 +11,11 @@ from mcpbridge.remote.options import add_server_options, get_key_file, is_remote
 from mcpbridge.tools import GROUPS
 from spaces import people
 from spaces.lib.acting import acting_as
-from spaces.lib.command import ProductCommand, add_user_option
+from spaces.lib.command import ProductCommand
+from spaces.lib.options import add_user_option
 from spaces.models import Space
 from spaces.services import resolve_space
-from xingxi.ops import background
+from xingxi.ops import workers
 
 
 class Command(ProductCommand):
@@ -50,14 +51,14 @@ class Command(ProductCommand):
         # The SDK takes a second to import.
         from mcpbridge.transport.server import THREADS, build_server, serve_stdio
 
-        background.stop_at_signals()
+        workers.stop_at_signals()
         if not self.upgrade:
-            background.start_threads()
+            workers.start_threads(is_server=False)
         only = THREADS.submit(_upgrade_and_choose_space, self.upgrade, options) if self.upgrade else space
         whose = partial(people.for_command, options["user"])
         server = build_server(only, options["tools"] or GROUPS, whose=whose, is_local=True)
         asyncio.run(serve_stdio(server))
-        background.stop_process()  # The client has gone.
+        workers.stop_process()  # The client has gone.
 
     def serve_bridge(self, options: dict[str, Any]) -> None:
         url = access.check_url(options["url"])
@@ -83,7 +84,7 @@ def _choose_space(options: dict[str, Any]) -> Space | None:
 
 def _upgrade_and_choose_space(upgrade: Callable[[], None], options: dict[str, Any]) -> Space | None:
     upgrade()
-    background.start_threads()
+    workers.start_threads(is_server=False)
     return _choose_space(options)
 
 

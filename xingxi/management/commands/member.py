@@ -4,7 +4,8 @@ from typing import Any
 from spaces import people
 from spaces.accounts import members
 from spaces.lib import acting
-from spaces.lib.command import ProductCommand, add_json_option, add_space_option
+from spaces.lib.command import ProductCommand
+from spaces.lib.options import add_json_option, add_space_option
 from spaces.models import Membership, Role
 from spaces.services import resolve_space
 from xingxi.accounts import adoption, services

@@ -5,7 +5,8 @@ from rich.console import Console
 from rich.progress import Progress
 
 from spaces.lib.acting import unrestricted
-from spaces.lib.command import ProductCommand, add_json_option
+from spaces.lib.command import ProductCommand
+from spaces.lib.options import add_json_option
 from spaces.models import Space
 from spaces.search.index import rebuilding
 from spaces.services import resolve_space

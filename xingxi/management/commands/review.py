@@ -1,9 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from spaces.lib.command import ProductCommand, add_json_option, add_space_option
+from spaces.lib.command import ProductCommand
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import as_uuid
+from spaces.lib.options import add_json_option, add_space_option
 from spaces.models import Space, Status
 from spaces.services import resolve_space
 from xingxi.review import decisions, inbox, terminal

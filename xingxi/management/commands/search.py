@@ -8,9 +8,10 @@ from knowledge.recall.ranking import recall_items
 from mcpbridge.calls import call_tool
 from mcpbridge.output.items import LONGEST_TEXT, format_item
 from spaces.lib import limits
-from spaces.lib.command import ProductCommand, add_json_option, add_space_option
+from spaces.lib.command import ProductCommand
 from spaces.lib.errors import AppError
 from spaces.lib.limits import shorten
+from spaces.lib.options import add_json_option, add_space_option
 from spaces.lib.repositories import identify_typed
 from spaces.lib.shell import command
 from spaces.lib.times import iso

@@ -3,8 +3,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from spaces.lib.command import ProductCommand, add_json_option, add_user_option
+from spaces.lib.command import ProductCommand
 from spaces.lib.new_file import new_private_file
+from spaces.lib.options import add_json_option, add_user_option
 from spaces.models import Space
 from spaces.services import create_space, owned_space
 

@@ -3,7 +3,8 @@ from typing import Any
 
 from knowledge import suggestions
 from spaces.lib import shell
-from spaces.lib.command import ProductCommand, add_json_option, add_space_option
+from spaces.lib.command import ProductCommand
+from spaces.lib.options import add_json_option, add_space_option
 from spaces.models import Space
 from spaces.services import resolve_space
 

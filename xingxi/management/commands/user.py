@@ -5,7 +5,8 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from spaces.lib.acting import acting_as
-from spaces.lib.command import ProductCommand, add_json_option
+from spaces.lib.command import ProductCommand
+from spaces.lib.options import add_json_option
 from spaces.lib.shell import command
 from spaces.models import Right
 from xingxi.accounts import adoption, erasure, rights, services

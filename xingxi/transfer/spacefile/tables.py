@@ -120,7 +120,7 @@ LEFT_BEHIND = (
     *(spaces.Membership, spaces.AuditEntry, AgentKey, spaces.Preference, spaces.SyncedFolder),
     *(spaces.FailedSignIn, spaces.PasswordLink, spaces.Grant, spaces.Erasure),
     # Made again from the text.
-    *(spaces.Partition, spaces.Vector, spaces.IndexBacklog),
+    *(spaces.Partition, spaces.Embedding, spaces.IndexBacklog),
     # Work that is under way.
     knowledge.Assignment,
 )

@@ -6,22 +6,30 @@ from typing import NoReturn
 
 from knowledge.experience import recall_log
 from knowledge.notes.backlog import catch_up_everywhere
+from mcpbridge.hooks.client.spool import Spool
 from spaces import jobs
 from spaces.db import connections
 from spaces.db.sqlite import erasure
 from spaces.jobs import worker
+from spaces.lib.folder import data_folder
 from spaces.models import Job
 from spaces.search.embeddings.indexer import embed_waiting
 from spaces.search.index.backlog import finish_abandoned
 from spaces.search.index.rebuilding import finish_in_background
 
 BACKLOG_SECONDS = 10
+SPOOL_SECONDS = 1
+BACKUP_SECONDS = 600
+# A server leaves the hook that started it some quiet. An MCP process steps in only where none has run.
+FIRST_BACKUP_SECONDS = 15
 
 
-def start_threads() -> None:
+def start_threads(*, is_server: bool) -> None:
     connections.release()  # The thread that starts them serves from now on.
     worker.start_thread("jobs", partial(worker.start_next_job, handle_job))
     worker.start_thread("embedding", embed_waiting)
+    worker.start_thread("spool", _store_spooled, SPOOL_SECONDS)
+    worker.start_thread("backup", _back_up, BACKUP_SECONDS, delay=FIRST_BACKUP_SECONDS if is_server else BACKUP_SECONDS)
     worker.start_thread("writes", partial(recall_log.save_in_a_lull, is_last_chance=False))
     worker.start_thread("catch-up", _catch_up, BACKLOG_SECONDS)
     worker.start_thread("rebuild", finish_in_background, BACKLOG_SECONDS)
@@ -59,3 +67,16 @@ def _catch_up() -> None:
     """Do what writes have left for later, so that neither they nor a start wait for it."""
     catch_up_everywhere()
     erasure.catch_up()
+
+
+def _store_spooled() -> None:
+    if Spool(data_folder().path).list_waiting():
+        from mcpbridge.hooks import local
+
+        local.store_spooled()
+
+
+def _back_up() -> None:
+    from xingxi.ops import daily_backups
+
+    daily_backups.take_if_due(data_folder())
