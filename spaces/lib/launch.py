@@ -80,6 +80,8 @@ def _wait_for_end(folder: Path, record: dict[str, Any]) -> bool:
 def _spawn(folder: Path, options: tuple[str, ...]) -> "subprocess.Popen[bytes]":
     """Start a server that has none of this process's pipes, terminal or working folder."""
     environment = {name: value for name, value in os.environ.items() if PASSED_ON.fullmatch(name)}
+    environment["XINGXI_DATA_DIR"] = str(folder)
+    environment["OPENBLAS_NUM_THREADS"] = str(max((os.cpu_count() or 1) // 2, 1))  # Embedding leaves room for work.
     flags = 0
     if sys.platform == "win32":  # It ignores `start_new_session`.
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
@@ -91,7 +93,7 @@ def _spawn(folder: Path, options: tuple[str, ...]) -> "subprocess.Popen[bytes]":
             stdout=log,
             stderr=log,
             cwd=folder.anchor,
-            env=environment | {"XINGXI_DATA_DIR": str(folder)},
+            env=environment,
             start_new_session=True,
             creationflags=flags,
         )

@@ -49,7 +49,7 @@ def enable(
     )
     choice = next((each for each in usable if each.model == name), state.Choice(name, bool(folder), uuid4().hex))
     loaded = loading.obtain(choice, report)
-    choice = replace(choice, baseline=loaded.baseline)
+    choice = replace(choice, baseline=loaded.baseline, scale=loaded.scale)
     loading.loaded[choice] = loaded
     if usable[:1] != [choice]:
         _switch(choice, previous=usable[-1] if usable and usable[-1] != choice else None)
@@ -138,7 +138,7 @@ def _embed_batch(choice: state.Choice) -> int:
                 passage_id=passage.passage_id,
                 partition=partitions[get_partition_key(passage.record)],
                 generation=choice.generation,
-                vector=similarity.quantise(windows),
+                vector=similarity.quantise(windows, choice.scale),
                 windows=len(windows),
             )
             for passage, windows in zip(passages, vectors, strict=True)

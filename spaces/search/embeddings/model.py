@@ -16,6 +16,8 @@ class Model:
     tokenizer: Tokenizer
     # The cosine that two unrelated texts have. Cosines are measured from it, so that one threshold fits every model.
     baseline = 0.0
+    # A vector's components are stored as bytes, times this. Its largest must stay within 127.
+    scale = 254
 
     def run(self, windows: list[str]) -> Vectors:
         """Return a vector for each of some texts that the model reads whole. They come shortest first."""

@@ -18,7 +18,8 @@ MASKED = np.float32(-1e9)
 
 
 class ModernBert(Model):
-    baseline = 0.66
+    baseline = 0.7
+    scale = 160
 
     def __init__(self, folder: Path) -> None:
         self.config = json.loads((folder / "config.json").read_bytes())

@@ -17,11 +17,10 @@ BLOCK = 1_024  # Vectors are widened to floats this many at a time, which keeps 
 CENTRE_PRIOR = 20  # A partition of a few texts has no centre to speak of.
 BEFORE = 0.4
 AFTER = 0.25
-SCALE = 127 * 2  # No component of a sentence vector comes near a half, so this uses a byte's range well.
 
 
-def quantise(vector: NDArray[np.float32]) -> bytes:
-    return np.clip(np.rint(vector * SCALE), -127, 127).astype(np.int8).tobytes()
+def quantise(vector: NDArray[np.float32], scale: int) -> bytes:
+    return np.clip(np.rint(vector * scale), -127, 127).astype(np.int8).tobytes()
 
 
 class Matrix:
@@ -32,6 +31,7 @@ class Matrix:
 
     def __init__(self, choice: state.Choice, partition_id: int) -> None:
         self.baseline = choice.baseline
+        self.scale = choice.scale
         self.stored = Embedding.objects.filter(partition=partition_id, generation=choice.generation).order_by("pk")
         self.last_key = 0
         self.lock = threading.Lock()
@@ -48,9 +48,9 @@ class Matrix:
             self._take_new()
             if not self.ids:
                 return None
-            centre = (self.total / SCALE / (len(self.ids) + len(self.owners) + CENTRE_PRIOR)).astype(np.float32)
-            best = _scan(self.firsts, query, centre)
-            further = _scan(self.others, query, centre)
+            centre = (self.total / self.scale / (len(self.ids) + len(self.owners) + CENTRE_PRIOR)).astype(np.float32)
+            best = _scan(self.firsts, self.scale, query, centre)
+            further = _scan(self.others, self.scale, query, centre)
             ids = np.array(self.ids)[self.order]
             for measure, of_further in zip(best, further, strict=True):
                 np.maximum.at(measure, np.array(self.owners), of_further)
@@ -75,13 +75,15 @@ class Matrix:
             self.order = np.argsort(self.ids, kind="stable")
 
 
-def _scan(vectors: bytearray, query: NDArray[np.float32], centre: NDArray[np.float32]) -> NDArray[np.float32]:
+def _scan(
+    vectors: bytearray, scale: int, query: NDArray[np.float32], centre: NDArray[np.float32]
+) -> NDArray[np.float32]:
     """Two rows: each vector's cosine with the nearest window of the query, and the same about the partition's centre.
 
     About the centre, what all the partition's texts share, such as names, counts for nothing.
     """
     rows = np.frombuffer(vectors, np.int8).reshape(-1, len(centre))
-    directions = np.vstack([centre, query]) / SCALE
+    directions = np.vstack([centre, query]) / scale
     shifts = ((query - centre) @ centre)[:, None]
     lengths = np.linalg.norm(query - centre, axis=1, keepdims=True)
     found = np.empty((2, len(rows)), np.float32)

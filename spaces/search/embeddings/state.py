@@ -23,7 +23,9 @@ class Choice:
     model: str  # a name on Hugging Face, or a folder
     is_folder: bool
     generation: str  # new at each switching on, and stored with each vector
-    baseline: float = 0.0  # the model's
+    # These two are its `Model`'s, kept here for a process that does not load it.
+    baseline: float = 0.0
+    scale: int = 254
 
     @property
     def is_onnx(self) -> bool:

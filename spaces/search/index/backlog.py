@@ -20,7 +20,7 @@ ABANDONED_AFTER = timedelta(seconds=30)
 ANSWERS_AT_ONCE = 500
 ANSWER_BATCH = 150_000
 # Each batch rewrites the common terms' rows, which is most of what a removal costs, so its batches are larger.
-REMOVAL_BATCHES_JOINED = 4
+REMOVAL_BATCHES_JOINED = 2
 
 
 def batch_spans(spans: list[Span]) -> list[list[Span]]:
