@@ -23,6 +23,9 @@ class Conversation:
     turns: list[Turn]
     repository: str = ""  # a git URL or a working folder, as the log gives it
     is_host_log: bool = False  # an agent host wrote it, so a hook may have stored its turns, and a fork may repeat them
+    is_scripted: bool = False
+    branch: str = ""
+    changed_files: tuple[str, ...] = ()  # relative to its repository
     left_out: frozenset[str] = frozenset()  # the ids of what the file holds, but must not be stored as a turn
     attachments: list[Document] = field(default_factory=list)  # those whose text the file holds
     uploads: dict[str, str] = field(default_factory=dict)  # the names of those that lie beside it, by their ids

@@ -1,5 +1,6 @@
 """Stores the turns of an agent's session as its hooks report them. The host's log lags, so it is not read."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from uuid import uuid4
 
@@ -16,7 +17,7 @@ ECHO = timedelta(seconds=5)
 
 
 def find_thread(space: Space, identity: str) -> Thread | None:
-    return space.threads.filter(imports__key=Imported.make_key(identity)).first()
+    return space.threads.filter(imports__key=Imported.make_key(identity)).select_related("session").first()
 
 
 def is_deleted(space: Space, identity: str) -> bool:
@@ -45,6 +46,19 @@ def store(
     if role == Role.USER:
         space.seen_turns.get_or_create(key=SeenTurn.make_key(text), at=at, defaults={"thread": session.thread})
     return sessions.append(session, role, text, make_client_id(turn_id), at)
+
+
+@writes
+def note_work(
+    space: Space, identity: str, branch: str, changed: Sequence[str] = (), *, is_scripted: bool = False
+) -> None:
+    """Note how and where a stored conversation was held."""
+    if not (thread := find_thread(space, identity)):
+        return
+    if thread.session.note_work(branch, changed):
+        thread.session.save(update_fields=["branch", "changed_files"])
+    if is_scripted and not thread.is_scripted and not sessions.list_messages(thread.session)[1:].exists():
+        space.threads.filter(pk=thread.pk).update(is_scripted=True)  # One that a person began stays theirs.
 
 
 def is_repeat(session: Session, role: Role, text: str, at: datetime) -> bool:

@@ -29,6 +29,9 @@ UNTAGGED = [
     r"\AHere is (?:a summary of changes in )?the user's editor context(?: as a JSON object|, in JSON format)\..*",
     r"\AThis is the Gemini CLI\. We are setting up the context.*",
     r"\AI ran the following shell command:\n```sh\n.*",
+    r"\A\[(?:SYSTEM|AUTOMATED) (?:NOTIFICATION|NOTICE|MESSAGE|EVENT)\b[^\]\n]{0,80}\].*",
+    r"\A(?:Subagent)?Stop hook feedback:\n.*",
+    r"\AThis session is being continued from a previous conversation that ran out of context\..*",
     r"\ASystem: (?:Please continue\.\Z|Potential loop detected.*)",
 ]
 HOST_TEXT = re.compile("|".join(UNTAGGED), re.DOTALL | re.MULTILINE)

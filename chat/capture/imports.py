@@ -82,8 +82,14 @@ def _plan_new(result: Plan, matcher: Matcher, key: str, conversation: Conversati
     # A fork's title may be its parent's first words, which the owner may have deleted or corrected.
     is_fork = turns[0].id != conversation.turns[0].id
     title = limits.derive_title(turns[0].text) if is_fork else conversation.title
-    thread = Thread(space=matcher.space, title=title, repository=repositories.identify(conversation.repository))
+    thread = Thread(
+        space=matcher.space,
+        title=title,
+        repository=repositories.identify(conversation.repository),
+        is_scripted=conversation.is_scripted,
+    )
     session = bulk.build(Session, thread=thread, space=matcher.space, created_at=turns[0].at, updated_at=turns[0].at)
+    session.note_work(conversation.branch, conversation.changed_files)
     result.new_sessions[key] = session
     result.additions.append((session, turns))
 
@@ -100,6 +106,7 @@ def _plan_known(result: Plan, matcher: Matcher, session: Session, conversation: 
         copies = matcher.find_forked_copies(session, known)
         stored = {result.matches.client_ids.get(row.pk, client_id): row for client_id, row in stored.items()}
     if turns := [turn for turn in turns if turn.id not in stored]:
+        session.note_work(conversation.branch, conversation.changed_files)
         result.additions.append((session, turns))
     if mend := mending.plan(session, conversation, stored, turns, copies):
         result.mends.append(mend)
@@ -190,7 +197,9 @@ def _save_marks(marks: list[SeenTurn]) -> None:
 
 
 def _save_sessions(space: Space, planned: Plan) -> None:
-    Session.objects.bulk_update([session for session, _turns in planned.additions if session.pk], ["updated_at"])
+    Session.objects.bulk_update(
+        [session for session, _turns in planned.additions if session.pk], ["updated_at", "branch", "changed_files"]
+    )
     bulk.insert([session.thread for session in planned.new_sessions.values()])
     bulk.insert(list(planned.new_sessions.values()))
     space.imported.filter(key__in=planned.new_sessions, thread=None).delete()

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import models
@@ -19,6 +20,8 @@ class Session(Personal):
     thread = models.OneToOneField(Thread, models.CASCADE, primary_key=True, related_name="session")
     space = models.ForeignKey(Space, models.CASCADE, related_name="sessions", db_index=False)
     binding = models.CharField(max_length=limits.REFERENCE, blank=True)
+    branch = models.CharField(max_length=limits.TITLE, blank=True, help_text="On which an agent last worked.")
+    changed_files = models.TextField(blank=True, help_text="The latest paths that it changed, one a line.")
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 
@@ -37,6 +40,14 @@ class Session(Personal):
     @property
     def uuid(self) -> UUID:
         return self.thread.uuid
+
+    def note_work(self, branch: str, paths: Sequence[str]) -> bool:
+        """Take in where an agent has worked, without saving. Return whether that was news."""
+        before = (self.branch, self.changed_files)
+        known = [*self.changed_files.splitlines(), *(" ".join(path.splitlines()) for path in paths)]
+        self.branch = branch or self.branch
+        self.changed_files = "\n".join(list(dict.fromkeys(known))[-limits.LIST :])
+        return before != (self.branch, self.changed_files)
 
 
 class Message(Guarded):

@@ -1,24 +1,17 @@
 """Decides which memories bear on a task at all. An empty result beats an irrelevant one."""
 
-import re
 from datetime import datetime
 
 from changes.recall import Recall
 from knowledge.models import MemoryFile
 from knowledge.models.lesson import Lesson
+from knowledge.recall.subjects import strip_work_words
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.ranking.strength import StrengthScorer
 from spaces.search.scope import Scope
 
-# Nearly every coding task says these, so sharing one says nothing.
-TASK_WORDS = re.compile(
-    r"\b(?:(?:fix|add|implement|support|need|help|work|want|bug|issue|problem|task|feature|file|project|function)"
-    r"(?:e?s|ed|ing)?|(?:updat|chang|creat|mak|us|improv|writ|remov|cod)(?:e[sd]?|ing)|new|after|before|not|all|get)\b"
-    r"|修复|修改|添加|增加|新增|实现|更新|支持|需要|使用|问题|功能|代码|文件|项目|一个|一下|帮我",
-    re.IGNORECASE | re.ASCII,
-)
 CANDIDATES = 50
 RARE = 0.2
 CLOSE_IN_MEANING = 0.5
@@ -26,7 +19,7 @@ SHARE_OF_BEST = 0.3
 
 
 def strip_task_words(task: str) -> str:
-    return TASK_WORDS.sub(" ", task).strip() or task
+    return strip_work_words(task) or task
 
 
 def select_relevant(recall: Recall, scope: Scope) -> list[tuple[Hit, float]]:

@@ -31,6 +31,7 @@ class Usage(models.Model):
     memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="usage")
     space = models.ForeignKey(Space, models.CASCADE, related_name="usages")
     recalled = models.PositiveIntegerField(default=0)
+    given = models.PositiveIntegerField(default=0, db_default=0, help_text="By a hook.")
     used = models.PositiveIntegerField(default=0)
     helpful = models.PositiveIntegerField(default=0)
     not_helpful = models.PositiveIntegerField(default=0)
@@ -142,6 +143,7 @@ class Flag(models.Model):
         WRONG = "wrong", _("An agent reported it as wrong.")
         QUOTE_GONE = "quote_gone", _("Its file has changed, and a quote is no longer in it.")
         FILE_GONE = "file_gone", _("The file that it quotes is gone from its folder.")
+        CODE_GONE = "code_gone", _("A file that it names is gone from the repository's default branch.")
 
     memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="flag")
     space = models.ForeignKey(Space, models.CASCADE, related_name="flags")
@@ -160,6 +162,8 @@ class Flag(models.Model):
             return "May be out of date: its file has changed, and no longer has the quote. The owner has yet to look."
         if self.reason == self.Reason.FILE_GONE:
             return "May be out of date: the file that it quotes has been removed. The owner has yet to look."
+        if self.reason == self.Reason.CODE_GONE:
+            return f"May be out of date: {self.note} has been deleted. The owner has yet to look."
         return f"An agent reported this as {self.reason}. The owner has yet to look."
 
 

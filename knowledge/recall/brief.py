@@ -1,50 +1,102 @@
-"""What an agent should know as a session starts."""
+"""What an agent should know as a session starts: all that a person has confirmed, and that holds here."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
+from typing import NamedTuple
+
+from django.db.models import F, Q, TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 
 from changes.recall import Recall
-from changes.state.states import ChangeState
-from knowledge.memories import standing
 from knowledge.memories.scope import list_same_repositories
+from knowledge.models import Memory
+from knowledge.recall.holding import Holding, load_holding
 from knowledge.recall.items import RecallItem, drop_rejected, mask_items
-from knowledge.recall.ranking import add_changes
+from knowledge.recall.overruled import hide_overruled_titles
 from knowledge.recall.rejections import Rejections
-from spaces.lib import limits
+from spaces.lib import repositories
 from spaces.models import Record, Space, Thread
-from spaces.search.hits import Hit
 from spaces.search.scope import Scope
 
+Kind = Memory.Kind
+
 CONVERSATIONS = 3
+LOADED = 250  # More could not fit, even by title.
+# Of two that have served equally well, the one that binds more goes first.
+KINDS = (Kind.RULE, Kind.AGREEMENT, Kind.PREFERENCE, Kind.DECISION, Kind.WORKFLOW, Kind.EXPERIENCE, Kind.CONCEPT)
 
 
 @dataclass(frozen=True)
 class Brief:
     repository: str
-    standing: list[RecallItem]
-    changes: list[ChangeState]  # in the place of standing memories
+    standing: list[Holding]
+    others: list[Holding]
+    unloaded: int  # how many more hold here
     last_prompts: list[RecallItem]
+
+
+class Place(NamedTuple):
+    """A memory's place in line. Less is earlier."""
+
+    is_optional: bool
+    is_general: bool
+    demerit: float
+    kind: int
+    age: float
+    key: int
 
 
 def build_brief(space: Space, repository: str, as_of: datetime | None = None, *, thread: Thread | None = None) -> Brief:
     """Return the brief for the repository with this identity, or for none. `thread` is the session's own."""
-    always = standing.find_standing(space, repository, as_of)
-    items = [RecallItem(Hit.opening(memory.record, limits.MEMORY_BODY)) for memory in always.memories]
-    add_changes(space, items, as_of)
+    line = _line_up(space, repository, as_of)
+    standing = [each.key for each in line[:LOADED] if not each.is_optional]
+    others = [each.key for each in line[:LOADED] if each.is_optional]
+    return Brief(
+        repository,
+        load_holding(space, standing, as_of),
+        load_holding(space, others, as_of),
+        len(line[LOADED:]),
+        find_last_prompts(space, repository, CONVERSATIONS, as_of, thread),
+    )
+
+
+def _line_up(space: Space, repository: str, as_of: datetime | None) -> list[Place]:
+    """Return the memories that hold here. A fact of no repository may be personal, so it must be standing."""
+    confirmed = space.memories.accepted().alias(stored=F("record__current__details"))
+    confirmed = confirmed.annotate(named=Cast(KT("stored__lesson__scope__repository"), TextField()))
+    wanted = confirmed.filter(Q(is_standing=True) | Q(kind__in=KINDS[:-1]) | Q(kind=Kind.CONCEPT, named__gt=""))
+    wanted = wanted.filter(Q(is_standing=True) | Q(record__at__lte=as_of)) if as_of else wanted
+    merits = {
+        usage.pk: usage.merit for usage in space.usages.exclude(used=0, helpful=0, not_helpful=0, wrong=0, outdated=0)
+    }
+    identify = cache(repositories.identify)
+    line = []
+    for key, kind, is_standing, standing_in, named, updated_at in wanted.values_list(
+        "pk", "kind", "is_standing", "standing_in", "named", "updated_at"
+    ):
+        home = standing_in if is_standing else identify(named or "")
+        if not home or (repository and repositories.is_same(home, repository)):
+            rank = KINDS.index(kind) if kind in KINDS else len(KINDS)
+            line.append(Place(not is_standing, not home, -merits.get(key, 0), rank, -updated_at.timestamp(), key))
+    return sorted(line)
+
+
+def find_last_prompts(
+    space: Space, repository: str, limit: int, as_of: datetime | None = None, thread: Thread | None = None
+) -> list[RecallItem]:
+    """Return the last words that still stand of each of the person's latest conversations, except `thread`."""
     scope = Scope(
         as_of=as_of,
         except_threads=frozenset([thread.pk] if thread else []),
         repositories=list_same_repositories(space, repository) if repository else None,
+        except_scripted=True,
     )
-    return Brief(repository, mask_items(items), always.changes, mask_items(_find_last_prompts(space, scope)))
-
-
-def _find_last_prompts(space: Space, scope: Scope) -> list[RecallItem]:
-    """Return the last words that still stand of each of the latest conversations."""
     recall = Recall(space, "")
     rejections = Rejections(space)
     items: list[RecallItem] = []
-    while len(items) < CONVERSATIONS and (found := recall.find(Record.Kind.MESSAGE, 1, scope)):
+    while len(items) < limit and (found := recall.find(Record.Kind.MESSAGE, 1, scope)):
         record = found[0].record
         kept = list(drop_rejected(rejections, map(RecallItem, found)))
         if kept and record.thread_id:
@@ -52,4 +104,5 @@ def _find_last_prompts(space: Space, scope: Scope) -> list[RecallItem]:
         else:
             scope = replace(scope, except_records=scope.except_records | {record.pk})
         items += kept
-    return items
+    hide_overruled_titles(items)
+    return mask_items(items)

@@ -31,6 +31,7 @@ class RecallItem:
     asked: Hit | None = None  # what an answer answered, without any covered passage
     rejection: str = ""  # the warning that it, or its question, holds words that a rejected proposal quoted
     hides_title: bool = False
+    later: Hit | None = None  # the user's words that overrule it, though no change has been confirmed
     changes: list[ChangeState] = field(default_factory=list)
 
     @property
@@ -58,7 +59,8 @@ class RecallItem:
         """Why an agent should doubt it."""
         flag = self.record.kind == Record.Kind.MEMORY and self.record.memory.open_flag
         outdated = "Partly out of date: read its changes." if self.changes else ""
-        return " ".join(filter(None, [flag.warning if flag else "", outdated, self.rejection]))
+        overruled = "The user then said otherwise." if self.later else ""
+        return " ".join(filter(None, [flag.warning if flag else "", outdated, overruled, self.rejection]))
 
 
 def warn_of_rejected(space: Space, items: Iterable[RecallItem]) -> Iterator[RecallItem]:
@@ -68,13 +70,17 @@ def warn_of_rejected(space: Space, items: Iterable[RecallItem]) -> Iterator[Reca
 
 
 def drop_rejected(rejections: Rejections, items: Iterable[RecallItem]) -> Iterator[RecallItem]:
-    """For what is given unasked: leave rejected words out, of titles and of answers' questions too."""
+    """For what is given unasked: leave rejected words out, of titles and of answers' questions too.
+
+    A turn that they overruled goes with them, since it must not be given alone.
+    """
     for item in items:
         hit = rejections.cut_from(item.hit)
         asked = item.asked and rejections.cut_from(item.asked)
-        if hit and (asked or not item.asked):
-            hides_title = bool(item.record.thread) and rejections.is_in_title(item.title)
-            yield replace(item, hit=hit, asked=asked, hides_title=hides_title)
+        later = item.later and rejections.cut_from(item.later)
+        if hit and (asked or not item.asked) and (later == item.later or not item.record.thread):
+            hides_title = item.hides_title or (bool(item.record.thread) and rejections.is_in_title(item.title))
+            yield replace(item, hit=hit, asked=asked, later=later, hides_title=hides_title)
 
 
 def mask_items(items: Iterable[RecallItem]) -> list[RecallItem]:
@@ -85,5 +91,5 @@ def mask_items(items: Iterable[RecallItem]) -> list[RecallItem]:
         asked = item.asked and mask_hit(item.asked)
         is_found_by_secret_question = item.asked and not asked and not item.hit.score
         if hit and not is_found_by_secret_question:
-            masked.append(replace(item, hit=hit, asked=asked))
+            masked.append(replace(item, hit=hit, asked=asked, later=item.later and mask_hit(item.later)))
     return masked

@@ -36,9 +36,15 @@ class Candidate(NamedTuple):
 
 
 def list_readable_messages(space: Space) -> QuerySet[Version]:
-    """The texts of the user's messages, but for those whose recall is off."""
+    """The texts of the user's messages, but for those whose recall is off, and those that a script sent."""
     visible = visibility.is_visible("record", chat_recall=space.chat_recall)
-    return Version.objects.filter(visible, record__space=space, record__kind=Record.Kind.MESSAGE, record__is_live=True)
+    return Version.objects.filter(
+        visible,
+        record__thread__is_scripted=False,
+        record__space=space,
+        record__kind=Record.Kind.MESSAGE,
+        record__is_live=True,
+    )
 
 
 def _find_candidates(messages: QuerySet[Version]) -> Iterator[Candidate]:

@@ -71,7 +71,10 @@ class EditForm(WordingForm):
         lesson = self.start.lesson
         for name, label in SCOPE_NAMES.items():
             self.fields[name] = forms.CharField(label=label, required=False, initial=getattr(lesson.scope, name))
-        lists = [("files", _("Files, one a line"), lesson.scope.files), ("tags", _("Tags, one a line"), lesson.tags)]
+        lists = [
+            ("files", _("Paths, one a line. A glob such as src/**/*.vue will do"), lesson.scope.files),
+            ("tags", _("Tags, one a line"), lesson.tags),
+        ]
         for name, label, lines in lists:
             self.fields[name] = TextField(label=label, rows=2, required=False, initial="\n".join(lines))
 

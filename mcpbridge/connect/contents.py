@@ -52,10 +52,10 @@ def _build_hook_entries(host: Host, connection: Connection, options: list[str]) 
     if host.hooks_version:
         yield HooksVersion(file=file, keys=("version",), value=host.hooks_version)
     yield Container(file=file, keys=("hooks",), value={})
-    events = [each.name for each in host.events if each.takes_context or connection.capture]
-    for event in events:
-        yield Container(file=file, keys=("hooks", event), value=[])
-        yield Hook(file=file, keys=("hooks", event), value=hook, host=host.name, is_grouped=host.groups_hooks)
+    for event in host.list_hooked_events(captures=connection.capture):
+        place: dict[str, Any] = {"file": file, "keys": ("hooks", event.name)}
+        yield Container(**place, value=[])
+        yield Hook(**place, value=hook, host=host.name, is_grouped=host.groups_hooks, matcher=event.matcher)
 
 
 def _build_skill_entries(folder: Path) -> Iterator[AnyEntry]:

@@ -9,10 +9,11 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from mcpbridge.connect import contents, record
-from mcpbridge.connect.entries import AnyEntry, SkillFile, StartupWait
+from mcpbridge.connect.entries import AnyEntry, Hook, SkillFile, StartupWait
 from mcpbridge.connect.entries.values import waits_long_enough
 from mcpbridge.connect.files import blame_file
 from mcpbridge.connect.record import Connection, Remote
+from mcpbridge.hosts import HOSTS
 from mcpbridge.remote import access
 from mcpbridge.remote.client import Client
 from spaces.lib.errors import AppError
@@ -68,6 +69,9 @@ def _find_problems(connection: Connection, space: Space | None, entries: list[An
         yield Problem(_("It uses another data folder, %(folder)s.") % {"folder": connection.data_dir}, again)
     if {entry.value for entry in entries if isinstance(entry, SkillFile)} != set(contents.read_skill_files().values()):
         yield Problem(_("Its skill is out of date."), again, is_fault=False)
+    hooked = {entry.keys[-1] for entry in entries if isinstance(entry, Hook)}
+    if any(each.name not in hooked for each in HOSTS[connection.host].list_hooked_events(captures=connection.capture)):
+        yield Problem(_("It lacks the newer hooks, for subagents, files and failures."), again, is_fault=False)
     for entry in entries:
         if entry.label:
             yield from _find_entry_problems(entry, again)

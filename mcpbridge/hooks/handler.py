@@ -6,15 +6,16 @@ from contextlib import contextmanager
 
 from django.db import OperationalError
 
-from chat.capture import hooks, withheld
+from chat.capture import withheld
 from knowledge import suggestions
-from knowledge.recall import brief, prompt_context
-from mcpbridge.hooks import context, log
+from knowledge.memories import flags
+from mcpbridge.hooks import log
+from mcpbridge.hooks.choosing import choose_context
 from mcpbridge.hooks.client.reports import Reply, Report
+from mcpbridge.hooks.context import Context
 from mcpbridge.hosts.events import Kind
-from mcpbridge.pending import count_pending
 from spaces.db.faults import is_busy
-from spaces.models import Addition, Imported, Record, Space
+from spaces.models import HookEvent, Record, Space
 
 logger = logging.getLogger(__name__)
 
@@ -25,28 +26,27 @@ def answer(space: Space, report: Report, *, may_write: bool = True) -> Reply:
     is_stored = False
     if may_write:
         with _unless_busy():
-            logged = log.save_event(space, report)
+            logged = _store(space, report)
             is_stored = True
     is_answered = report.takes_context and not report.is_late and not withheld.is_paused(space, report.at)
-    added = _choose_context(space, report) if is_answered else context.Context(0)
-    if logged:
+    added = choose_context(space, report) if is_answered else Context()
+    if is_stored:
         with _unless_busy():
-            log.save_additions(logged, added.additions)
-        if logged.message and report.kind == Kind.PROMPT:
-            _suggest(logged.message)
-    return Reply(added.text, is_stored, has_brief=is_answered and report.wants_brief)
+            log.save_additions(space, report, logged, added.additions)
+    if logged and logged.message and report.kind == Kind.PROMPT:
+        _suggest(logged.message)
+    return Reply(added.text, is_stored, has_brief=is_answered and report.wants_brief, files=tuple(added.files))
 
 
-def _choose_context(space: Space, report: Report) -> context.Context:
-    thread = hooks.find_thread(space, report.identity)
-    if report.wants_brief:
-        return context.format_brief(brief.build_brief(space, report.repository, thread=thread), count_pending(space))
-    if not report.text:
-        return context.Context(0)
-    given = Addition.objects.filter(event__space=space, event__session_key=Imported.make_key(report.identity))
-    earlier = list(given.select_related("version").defer("version__body"))
-    found = prompt_context.choose_prompt_context(space, report.text, report.repository, thread, earlier)
-    return context.format_prompt_context(found)
+def _store(space: Space, report: Report) -> HookEvent | None:
+    """Tool calls are many, so one is logged only if it is given something."""
+    if report.kind == Kind.MISSING:
+        flags.flag_missing_files(space, report.repository, report.paths)
+    elif report.kind != Kind.TOOL:
+        return log.save_event(space, report)
+    elif report.is_turn:
+        log.save_changed_files(space, report)
+    return None
 
 
 def _suggest(prompt: Record) -> None:

@@ -48,4 +48,7 @@ def read_report(body: bytes) -> Report:
         repository=clones.identify_by_name(report.repository),
         text=strip_private(limits.make_storable(report.text).strip()),
         at=now - age,
+        subagent=validation.check_text(report.subagent, "subagent", limits.LABEL, required=False),
+        branch=validation.check_line(report.branch, "branch", limits.TITLE, required=False),
+        paths=tuple(validation.check_lines(list(report.paths), "paths", limits.REFERENCE)),
     )

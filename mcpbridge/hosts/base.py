@@ -5,11 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mcpbridge.hosts.events import EventType, HostEvent, Kind
+from mcpbridge.hosts.events import EventType, HostEvent, Kind, ToolUse
 from spaces.lib import limits, quoting
 from spaces.lib.errors import AppError
 
 HOOK_SECONDS = 10
+PATH_ARGUMENTS = ("file_path", "notebook_path", "absolute_path", "path")
+
+
+def get_text(fields: Any, *names: str) -> str:
+    """Return the string at a path of keys in an event, or nothing if the event has another shape."""
+    for name in names:
+        fields = fields.get(name) if isinstance(fields, dict) else None
+    return fields if isinstance(fields, str) else ""
 
 
 def gettext_noop(message: str) -> str:
@@ -41,13 +49,18 @@ class Host:
         EventType("SessionStart", Kind.START, takes_context=True),
         EventType("UserPromptSubmit", Kind.PROMPT, "prompt", takes_context=True),
         EventType("Stop", Kind.ANSWER, "last_assistant_message"),
+        EventType("SubagentStart", Kind.SUBAGENT, takes_context=True),
     )
+    editing_tools: tuple[str, ...] = ()
 
     # Its configuration, which `connect` writes.
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
         """Return where a project's configuration is kept or, with no project, the user's."""
         raise NotImplementedError
+
+    def list_hooked_events(self, *, captures: bool) -> list[EventType]:
+        return [each for each in self.events if each.is_connected and (each.takes_context or captures)]
 
     def read_custom_home(self) -> Path | None:
         folder = os.environ.get(self.home_variable)
@@ -61,19 +74,46 @@ class Host:
 
     # Its events, which `hook` reads and answers.
 
-    def parse_event(self, fields: dict[str, Any]) -> HostEvent | None:
+    def parse_event(self, fields: dict[str, Any], variables: dict[str, str]) -> HostEvent | None:
         """Return the event that a hook was given, or None if it is of no use."""
         event_type = next((each for each in self.events if each.name == fields.get("hook_event_name")), None)
-        is_subagent = fields.get("agent_id")  # Its prompts are another agent's words, not the user's.
-        if not event_type or is_subagent or not self.is_own_event(fields):
+        if not event_type or not self.is_own_event(fields):
             return None
+        subagent = str(fields.get("agent_id") or "")
+        if subagent and event_type.kind not in (Kind.SUBAGENT, Kind.TOOL):
+            return None  # Its prompts are another agent's words, not the user's.
         session = self.read_session_id(fields)
         folder = self.read_folder(fields)
         text = fields.get(event_type.text_field) or ""
         if not (session and all(isinstance(value, str) for value in (session, folder, text))):
             raise AppError(f"The {event_type.name} event has no session id, or has a field of the wrong type.")
-        identity = limits.make_storable(f"{self.title} {session}")
-        return HostEvent(self.title, event_type, identity, folder, limits.make_storable(text))
+        is_resumed = event_type.kind == Kind.START and fields.get("source") == "resume"
+        return HostEvent(
+            host=self.title,
+            type=event_type,
+            kind=Kind.RESUME if is_resumed else event_type.kind,
+            identity=limits.make_storable(f"{self.title} {session}"),
+            folder=folder,
+            text=limits.make_storable(text),
+            subagent=limits.make_storable(subagent)[: limits.LABEL],
+            tool=self.read_tool_use(fields) if event_type.kind == Kind.TOOL else ToolUse(),
+            is_scripted=self.is_scripted(fields, variables),
+        )
+
+    def read_tool_use(self, fields: dict[str, Any]) -> ToolUse:
+        if error := self.read_error(fields):
+            return ToolUse(error=error)
+        named = (get_text(fields, "tool_input", name) for name in PATH_ARGUMENTS)
+        paths = tuple(filter(None, named))
+        has_changed = fields.get("tool_name") in self.editing_tools and not fields["hook_event_name"].startswith("Pre")
+        return ToolUse(changed=paths) if has_changed else ToolUse(read=paths)
+
+    def read_error(self, fields: dict[str, Any]) -> str:
+        """Return what a tool call said if it failed, or else nothing."""
+        return ""
+
+    def is_scripted(self, fields: dict[str, Any], variables: dict[str, str]) -> bool:
+        return False
 
     def is_own_event(self, fields: dict[str, Any]) -> bool:
         # Cursor also runs the hooks that it finds in another host's settings.

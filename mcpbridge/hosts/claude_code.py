@@ -1,7 +1,8 @@
 from pathlib import Path
 from typing import Any
 
-from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host, gettext_noop
+from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host, get_text, gettext_noop
+from mcpbridge.hosts.events import EventType, Kind
 
 
 class ClaudeCode(Host):
@@ -9,6 +10,14 @@ class ClaudeCode(Host):
     title = "Claude Code"
     home_variable = "CLAUDE_CONFIG_DIR"
     project_notes = (gettext_noop("Claude Code asks you to approve a project's server when it next starts there."),)
+    editing_tools = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+    events = (
+        *Host.events,
+        # Context from before a tool comes only with its result, so hooking that too would gain nothing.
+        EventType("PreToolUse", Kind.TOOL, takes_context=True, is_connected=False),
+        EventType("PostToolUse", Kind.TOOL, takes_context=True, matcher="|".join(["Read", *editing_tools])),
+        EventType("PostToolUseFailure", Kind.TOOL, takes_context=True, matcher="Bash|PowerShell"),
+    )
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
         if project:
@@ -24,3 +33,9 @@ class ClaudeCode(Host):
 
     def format_hook(self, words: list[str]) -> dict[str, Any]:
         return {"type": "command", "command": words[0], "args": words[1:], "timeout": HOOK_SECONDS}
+
+    def read_error(self, fields: dict[str, Any]) -> str:
+        return get_text(fields, "error")
+
+    def is_scripted(self, fields: dict[str, Any], variables: dict[str, str]) -> bool:
+        return variables.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")

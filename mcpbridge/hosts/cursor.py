@@ -18,7 +18,9 @@ class Cursor(Host):
         EventType("sessionStart", Kind.START, takes_context=True),
         EventType("beforeSubmitPrompt", Kind.PROMPT, "prompt"),
         EventType("afterAgentResponse", Kind.ANSWER, "text"),
+        EventType("postToolUse", Kind.TOOL, takes_context=True, matcher="Read|Write"),
     )
+    editing_tools = ("Write",)
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
         folder = (project or Path.home()) / ".cursor"

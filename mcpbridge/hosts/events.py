@@ -10,11 +10,18 @@ from spaces.lib.errors import AppError
 
 
 class Kind(StrEnum):
-    """What happened in a session. `HookEvent.Kind` has the labels."""
+    """What happened in a session. `HookEvent.Kind` has labels for those that are logged."""
 
-    START = "start"
+    START = "start"  # also after a compaction, when the agent has forgotten what it was given
+    RESUME = "resume"
+    SUBAGENT = "subagent"
     PROMPT = "prompt"
     ANSWER = "answer"
+    TOOL = "tool"
+    MISSING = "missing"  # Not a host's event: the hook has found that files which memories name are gone.
+
+
+STARTS = (Kind.START, Kind.RESUME, Kind.SUBAGENT)
 
 
 @dataclass(frozen=True)
@@ -25,15 +32,30 @@ class EventType:
     kind: Kind
     text_field: str = ""
     takes_context: bool = False  # An event that takes none is hooked only to record its turn.
+    matcher: str = ""  # the tools for which it is hooked
+    is_connected: bool = True  # Otherwise it is understood, but `connect` does not hook it.
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    """What a tool call did. Paths are as the host gave them."""
+
+    read: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    error: str = ""
 
 
 @dataclass(frozen=True)
 class HostEvent:
     host: str
     type: EventType
+    kind: Kind
     identity: str  # of its conversation, as an import of the log has it
     folder: str
     text: str
+    subagent: str = ""
+    tool: ToolUse = ToolUse()
+    is_scripted: bool = False  # A program, and not a person, gives the prompts.
 
 
 def read_fields(data: bytes) -> dict[str, Any]:

@@ -1,7 +1,8 @@
+import re
 from pathlib import Path
 from typing import Any
 
-from mcpbridge.hosts.base import HOOK_SECONDS, TRUST_THE_PROJECT, ConfigPaths, Host
+from mcpbridge.hosts.base import HOOK_SECONDS, TRUST_THE_PROJECT, ConfigPaths, Host, get_text
 from mcpbridge.hosts.events import EventType, Kind
 from spaces.lib import quoting
 
@@ -15,7 +16,9 @@ class Gemini(Host):
         EventType("SessionStart", Kind.START, takes_context=True),
         EventType("BeforeAgent", Kind.PROMPT, "prompt", takes_context=True),
         EventType("AfterAgent", Kind.ANSWER, "prompt_response"),
+        EventType("AfterTool", Kind.TOOL, takes_context=True, matcher="read_file|write_file|replace|run_shell_command"),
     )
+    editing_tools = ("write_file", "replace")
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
         root = project or self.read_custom_home() or Path.home()
@@ -31,6 +34,13 @@ class Gemini(Host):
     def format_hook(self, words: list[str]) -> dict[str, Any]:
         line = _join_hiding_variables(words)
         return {"name": "xingxi", "type": "command", "command": line, "timeout": HOOK_SECONDS * 1000}
+
+    def read_error(self, fields: dict[str, Any]) -> str:
+        output = get_text(fields, "tool_response", "llmContent")
+        has_failed = fields.get("tool_name") == "run_shell_command" and re.search(
+            r"^Exit Code: [1-9]", output, re.MULTILINE
+        )
+        return output if has_failed else get_text(fields, "tool_response", "error", "message")
 
 
 def _join_hiding_variables(words: list[str]) -> str:

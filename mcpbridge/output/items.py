@@ -49,6 +49,8 @@ def _build_labels(item: RecallItem, query: str) -> Result:
     elif record.kind == Record.Kind.SOURCE:
         place = shapes.place(record.current, hit.start, hit.end)
         labels |= {"speaker": place.get("speaker"), "page": place.get("page")} | shapes.format_author(record.source)
+    if later := item.later:
+        labels["thenSaid"] = {"ref": make_ref(later.record.uuid), "text": shorten(later.text, CHANGE_TEXT)}
     return labels | {"offset": hit.start, "changes": [make_ref(each.uuid) for each in item.changes]}
 
 

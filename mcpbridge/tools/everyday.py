@@ -4,13 +4,15 @@ from pydantic import Field
 
 from changes.recall import Recall
 from changes.services import Statement, get_record
+from changes.state.states import ChangeState
 from knowledge import proposals, suggestions
 from knowledge.experience import recall_log
 from knowledge.memories import duplicates
 from knowledge.memories.wording import Wording
 from knowledge.models.lesson import Lesson, Scope
 from knowledge.recall import brief, ranking
-from knowledge.recall.items import KIND_NAMES, mask_items, warn_of_rejected
+from knowledge.recall.items import KIND_NAMES, RecallItem, mask_items, warn_of_rejected
+from knowledge.recall.overruled import add_later_words
 from mcpbridge.output import reading, shapes
 from mcpbridge.output.items import Budget
 from mcpbridge.output.results import Result
@@ -45,7 +47,7 @@ def _identify_repository(repository: str) -> str:
 def recall(
     space: Space,
     caller: Actor,
-    query: Annotated[str, Field(description="A plain question; empty for the standing memories and last talks")] = "",
+    query: Annotated[str, Field(description="A plain question; empty for the brief")] = "",
     budget: Annotated[int, Field(ge=100, le=limits.BUDGET, description="Characters")] = 6_000,
     kinds: list[ItemKind] | None = None,
     repository: Repository = "",
@@ -60,12 +62,14 @@ def recall(
         found = ranking.recall_items(
             Recall(space, query), most, SearchScope(as_of=as_of), kinds=wanted, repository=repository
         )
+        add_later_words(space, found.items, as_of)
         items = mask_items(warn_of_rejected(space, found.items))
         changes = found.changes
     else:
         start = brief.build_brief(space, repository, as_of)
-        items = [item for item in (*start.standing, *start.last_prompts) if not wanted or item.record.kind in wanted]
-        changes = start.changes
+        line = [*start.standing, *start.others, *start.last_prompts]
+        items = [each for each in line if isinstance(each, RecallItem) and (not wanted or each.record.kind in wanted)]
+        changes = [each for each in line if isinstance(each, ChangeState)]
     filled = Budget(budget, count_pending(space), repository)
     result = filled.fill(items, changes, query.strip())
     served = [recall_log.Served.of(item.hit)._replace(is_strong=not item.is_guess) for item in filled.items]
@@ -92,6 +96,7 @@ def remember(
     ref: Annotated[str, Field(description="Where the quote is, if not in the user's words")] = "",
     always: Annotated[bool, Field(description="Suggest that it be given in every session")] = False,
     repository: Annotated[str, Field(description="Where it holds; * for everywhere. Default: where it was said")] = "",
+    paths: Annotated[list[str] | None, Field(description="Globs of the files that it is about")] = None,
     replaces: Annotated[str, Field(description="The ref of a statement that no longer stands")] = "",
     how: Annotated[
         Literal["correction", "change", "conflict"], Field(description="It was wrong, has changed, or is disputed")
@@ -108,7 +113,9 @@ def remember(
         statement = Statement(how, limits.shorten(title, limits.CHANGE_TITLE), body)
         change = proposals.propose_change(space, statement, get_record(space, replaces), evidence, actor=caller)
         return _proposed(change.record, change.status) | {"similar": []}
-    scope = Lesson(scope=Scope(_choose_repository(repository, evidence, kind)))
+    scope = Lesson(
+        scope=Scope(_choose_repository(repository, evidence, kind), files=list(map(mask, paths or ())))
+    ).checked()
     memory = proposals.propose_memory(
         space, Wording(title, body, kind, scope.extras), evidence, always=always, actor=caller
     )

@@ -69,7 +69,7 @@ def hooks_route(request: HttpRequest, key: AgentKey) -> Result:
         raise storage_error(error) from error
     if report.is_turn and not reply.is_stored:
         raise StorageError("The data is busy with another long write. Send the turn again.")
-    return {"context": reply.context, "hasBrief": reply.has_brief}
+    return {"context": reply.context, "hasBrief": reply.has_brief, "files": reply.files}
 
 
 def _read_arguments(request: HttpRequest) -> Any:

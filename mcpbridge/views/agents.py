@@ -15,7 +15,7 @@ from knowledge.memories.standing import list_known_repositories
 from knowledge.models import Feedback, Memory
 from knowledge.recall.brief import build_brief
 from mcpbridge.hooks.activity import list_activity
-from mcpbridge.hooks.context import format_brief
+from mcpbridge.hooks.briefing import format_brief
 from mcpbridge.pending import count_pending
 from spaces.lib import limits, repositories, validation
 from spaces.models import Space

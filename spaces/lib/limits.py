@@ -7,7 +7,7 @@ from spaces.lib.masking import mask
 QUERY = 2_000
 RECALL = 50
 BUDGET = 30_000
-BRIEF = 4_000
+BRIEF_BYTES = 9_500  # Codex cuts the middle out of more than 10,000.
 ADDED_TO_PROMPT = 2_500
 HOOK_EVENT_BYTES = 5 * 1024**2
 REQUESTS_A_MINUTE = 6_000  # for one agent key, in each process of a team server

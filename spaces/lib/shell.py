@@ -7,20 +7,16 @@ from pathlib import Path
 from django.conf import settings
 
 from spaces.lib import installation
-from spaces.lib.quoting import IS_WINDOWS, join
+from spaces.lib.quoting import join, join_with_variables
 
 
 def command(*words: object, data_dir: Path | None = None) -> str:
     """One of Xingxi's commands, on this data folder unless another is named."""
-    line = join(*program(), *words)
     folder = data_dir or settings.DATA_DIR
     variables = {"XINGXI_PUBLIC_URL": settings.PUBLIC_URL} if settings.PUBLIC_URL else {}
     if folder != settings.DEFAULT_DATA_DIR.resolve():
         variables["XINGXI_DATA_DIR"] = str(folder)
-    setting = [
-        f'set "{name}={value}" &&' if IS_WINDOWS else f"{name}={join(value)}" for name, value in variables.items()
-    ]
-    return " ".join([*setting, line])
+    return join_with_variables(variables, *program(), *words)
 
 
 def program() -> list[str]:

@@ -13,8 +13,11 @@ from spaces.models.text import Record, Version
 class HookEvent(Personal):
     class Kind(models.TextChoices):
         START = "start", _("Session started")
+        RESUME = "resume", _("Session resumed")
+        SUBAGENT = "subagent", _("Subagent started")
         PROMPT = "prompt", _("Prompt")
         ANSWER = "answer", _("Answer")
+        TOOL = "tool", _("Tool call")
 
     class Omission(models.TextChoices):
         PAUSED = "paused", _("Not stored: paused")
@@ -27,6 +30,7 @@ class HookEvent(Personal):
     host = models.CharField(max_length=limits.LABEL)
     kind = models.CharField(max_length=20, choices=Kind)
     session_key = models.CharField(max_length=64, db_index=True, help_text="The key that an import of its log has.")
+    subagent = models.CharField(max_length=limits.LABEL, blank=True, help_text="Its context is its own.")
     repository = models.CharField(max_length=limits.TITLE, blank=True)
     message = models.ForeignKey(Record, models.CASCADE, null=True, blank=True, related_name="hook_events")
     omission = models.CharField(max_length=20, choices=Omission, blank=True)
@@ -47,8 +51,15 @@ class Addition(Guarded):
 
     class Reason(models.TextChoices):
         STANDING = "standing", _("Standing")
+        BRIEF = "brief", _("Holds here")
+        TITLE = "title", _("Only its title, for lack of room")
+        CORRECTION = "correction", _("What you said next")
         RECENT = "recent", _("A recent conversation")
         MATCH = "match", _("A strong match")
+        STATEMENT = "statement", _("Something lasting that you said")
+        FILE = "file", _("About a file that it used")
+        FAILURE = "failure", _("About an error that it met")
+        TAKEN_UP = "taken_up", _("The work that you took up")
         NAMED = "named", _("A strong match, only named")
         CHANGE = "change", _("A change in force")
 

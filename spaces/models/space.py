@@ -99,6 +99,7 @@ class Thread(Personal):
     next_title_at = models.DateTimeField(null=True, blank=True, help_text="When a scheduled change renames it.")
     recall_enabled = models.BooleanField(default=True)
     repository = models.CharField(max_length=limits.TITLE, blank=True, help_text="Where an agent held it.")
+    is_scripted = models.BooleanField(default=False, db_default=False, help_text="A program gave its prompts.")
 
     class Meta:
         indexes = [models.Index(fields=["space", "repository"])]

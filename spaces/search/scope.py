@@ -25,6 +25,7 @@ class Scope:
     except_threads: frozenset[int] = frozenset()
     repositories: frozenset[str] | None = None  # Only conversations that were held in these.
     except_repositories: frozenset[str] = frozenset()
+    except_scripted: bool = False
 
     def list_conditions(self) -> Iterator[str]:
         """Yield SQL on the tables `passage`, `record` and `thread`. Each parameter is the field of its name."""
@@ -44,6 +45,8 @@ class Scope:
             yield f"(thread.id IS NULL OR NOT {among('thread.id', 'except_threads')})"
         if self.repositories is not None:
             yield among("thread.repository", "repositories")
+        if self.except_scripted:
+            yield "(thread.id IS NULL OR NOT thread.is_scripted)"
         if self.except_repositories:
             yield f"(thread.id IS NULL OR NOT {among('thread.repository', 'except_repositories')})"
 

@@ -45,7 +45,7 @@ def test_the_rest_of_the_message_is_still_given(space, history):
     reject(space)
     for context in (
         make.hook(space, "SessionStart", session="t"),
-        prompt(space, "What is my tide server's port?", "u"),
+        prompt(space, "Which port did we give the tide server?", "u"),
     ):
         assert ("7412" in context, "force" in context) == (True, False)
 

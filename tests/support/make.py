@@ -14,6 +14,7 @@ from chat import replies, sessions, summaries
 from knowledge import memories
 from knowledge.memories import Wording, standing
 from knowledge.models import Memory, Source
+from knowledge.models.lesson import Lesson, Scope
 from knowledge.sources import add_source, corrections
 from mcpbridge.calls import call_tool
 from mcpbridge.hooks import handler
@@ -40,6 +41,13 @@ def quote(of, text=None):
 def pending(space, body, title=None, kind="concept"):
     evidence = [quote(source(space, body), body[:1000])]
     return memories.propose(space, Wording(title or body[:40], body, kind), evidence, Memory.Author.AGENT)
+
+
+def rule(space, body, title=None, kind="rule", repository="shop", paths=()):
+    """A confirmed memory of one repository, which by default is that of the hooks here."""
+    wording = Wording(title or body[:40], body, kind, Lesson(scope=Scope(repository, files=list(paths))).extras)
+    proposed = memories.propose(space, wording, [quote(source(space, body))], Memory.Author.OWNER)
+    return memories.accept(proposed, outright=True)
 
 
 def memory(space, body, title=None, kind="concept"):
@@ -153,6 +161,7 @@ def hook_output(space, name, text="", *, session="s", folder="/work/shop", captu
     event |= {"prompt": text, "last_assistant_message": text, **fields}
     arguments = [host, *["--no-capture"] * (not captures)]
     invocation = {"arguments": arguments, "event": json.dumps(event), "id": uuid4().hex, "at": time.time()}
+    invocation["variables"] = fields.get("variables", {})
     with mock.patch.object(failures, "log_failure", side_effect=_raise):
         return json.loads(responding.respond(invocation, lambda _options: Direct(Path.home(), {}), Path.home()) or "{}")
 

@@ -17,6 +17,7 @@ class Hook(Entry):
     kind: Literal["hook"] = "hook"
     host: str
     is_grouped: bool
+    matcher: str = ""
 
     @property
     def place(self) -> tuple[Path, tuple[str, ...]]:
@@ -47,8 +48,11 @@ class Hook(Entry):
     def store(self, data: Data, value: Any) -> None:
         event = self.event(data)
         at = self.find(data)
+        matcher = {"matcher": self.matcher} if self.matcher else {}
+        if value and not self.is_grouped:
+            value = value | matcher
         if not at:
-            event.append({"hooks": [value]} if self.is_grouped else value)
+            event.append(matcher | {"hooks": [value]} if self.is_grouped else value)
             return
         hooks, index = at
         hooks[index : index + 1] = [value] if value else []

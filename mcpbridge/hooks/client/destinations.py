@@ -12,6 +12,7 @@ class Destination:
     def __init__(self, folder: Path, address: Address) -> None:
         """`folder` holds its spool and its sessions' marks. `address` is spooled with each turn."""
         self.folder = folder
+        self.record_folder = folder  # where `connect` records its connections
         self.address = address
         self.spool = Spool(folder)
 

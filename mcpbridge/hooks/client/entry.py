@@ -23,8 +23,11 @@ if TYPE_CHECKING:
         event: str  # Its bytes, each as one character.
         id: str
         at: float
+        variables: dict[str, str]
 
 
+# What hosts say of a session in its environment.
+VARIABLES = ("CLAUDE_CODE_ENTRYPOINT",)
 EVENT_BYTES = 5 * 1024**2
 ANSWER_SECONDS = 5
 # Under the time that `connect` has the hosts allow. A turn is in the spool by then.
@@ -36,7 +39,13 @@ def run(arguments: list[str], settings_module: str) -> NoReturn:
     threading.Timer(GIVE_UP_SECONDS, os._exit, [0]).start()
     try:
         event = sys.stdin.buffer.read(EVENT_BYTES + 1).decode("latin-1")
-        invocation: Invocation = {"arguments": arguments, "event": event, "id": os.urandom(16).hex(), "at": time.time()}
+        invocation: Invocation = {
+            "arguments": arguments,
+            "event": event,
+            "id": os.urandom(16).hex(),
+            "at": time.time(),
+            "variables": {name: os.environ.get(name, "") for name in VARIABLES},
+        }
         is_local = find_option(arguments, "--url") is None
         folder = installation.locate_data(find_option(arguments, "--data-dir")) if is_local else ""
         if not is_local or (output := forward(invocation, folder)) is None:

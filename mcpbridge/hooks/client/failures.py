@@ -26,10 +26,10 @@ class LastingError(AppError):
 
 def choose_notice(event: HostEvent, errors: list[Exception]) -> str:
     """Return what the person has not been told in this session. Output at a turn's end could make the host go on."""
-    if event.type.kind not in (Kind.START, Kind.PROMPT):
+    if event.kind not in (Kind.START, Kind.RESUME, Kind.PROMPT):
         return ""
     new = [error for error in errors if isinstance(error, LastingError) and _is_news(event, error)]
-    return f"Xingxi: {' '.join(map(str, new))}" if new else ""
+    return " ".join(map(str, new))
 
 
 def _is_news(event: HostEvent, error: LastingError) -> bool:
@@ -39,7 +39,7 @@ def _is_news(event: HostEvent, error: LastingError) -> bool:
     except FileExistsError:
         return False
     except OSError:
-        return event.type.kind == Kind.START
+        return event.kind == Kind.START
     return True
 
 

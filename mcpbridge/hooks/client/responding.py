@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mcpbridge.hooks.client import failures
+from mcpbridge.hooks.client import block, failures, marks, moved_files, old_connections
 from mcpbridge.hooks.client.destinations import Destination
 from mcpbridge.hooks.client.failures import LastingError
 from mcpbridge.hooks.client.marks import SessionMark
@@ -18,6 +18,8 @@ from mcpbridge.hooks.client.reports import Reply, Report, build_report
 from mcpbridge.hooks.client.spool import SpooledTurn
 from mcpbridge.hosts import HOSTS
 from mcpbridge.hosts.events import HostEvent, Kind, read_fields
+from spaces.lib import clones, limits
+from spaces.lib.errors import AppError
 
 if TYPE_CHECKING:
     from mcpbridge.hooks.client.entry import Invocation
@@ -30,13 +32,21 @@ def respond(invocation: "Invocation", open_destination: Callable[[Namespace], De
     try:
         options = parse_options(invocation["arguments"])
         host = HOSTS[options.host]
-        if event := host.parse_event(read_fields(invocation["event"].encode("latin-1"))):
+        if event := host.parse_event(
+            read_fields(invocation["event"].encode("latin-1")), invocation.get("variables", {})
+        ):
             reply = Reply()
+            advice = ""
             try:
-                reply = _answer(event, invocation, options, open_destination(options), errors)
+                destination = open_destination(options)
+                reply = _answer(event, invocation, options, destination, errors)
+                if event.kind == Kind.START:
+                    marks.prune(destination.folder)
+                    advice = old_connections.advise(host, destination.record_folder)
             except Exception as error:
                 errors.append(error)
-            notice = failures.choose_notice(event, errors)
+            notice = " ".join(filter(None, [failures.choose_notice(event, errors), advice]))
+            notice = notice and f"Xingxi: {notice}"
             output = host.format_output(event, reply.context, notice)
     except Exception as error:
         errors.append(error)
@@ -60,7 +70,7 @@ def _answer(
     except LastingError as error:  # It may yet be delivered.
         errors.append(error)
     try:
-        return _deliver(report, turn, destination)
+        return _check_files(_deliver(report, turn, destination), event, report, destination)
     finally:
         errors += destination.spool.find_faults()
 
@@ -68,13 +78,24 @@ def _answer(
 def _deliver(report: Report, turn: SpooledTurn | None, destination: Destination) -> Reply:
     """A session is owed the brief from its start until it gets it, which may be with a later prompt."""
     owed = SessionMark(destination.folder, "brief", report.identity)
-    if report.kind == Kind.START:
+    if report.kind in (Kind.START, Kind.RESUME):
         with suppress(OSError):
             owed.set()
     elif report.kind == Kind.PROMPT and report.takes_context and owed.is_set():
         report = replace(report, is_owed_brief=True)
     reply = destination.deliver(report, turn)
-    if report.wants_brief and reply.has_brief:
+    if reply.has_brief and report.wants_brief and not report.subagent:
         with suppress(OSError):
             owed.clear()
     return reply
+
+
+def _check_files(reply: Reply, event: HostEvent, report: Report, destination: Destination) -> Reply:
+    """Say what has become of the files that the given memories name. Only this computer has the clone."""
+    root = clones.find_root(event.folder) if reply.files else None
+    moves = moved_files.find_moves(root, list(reply.files)) if root else []
+    if gone := tuple(each.name for each in moves if each.is_gone_for_all):
+        missing = replace(report, kind=Kind.MISSING, text="", id="", paths=gone, has_changed_files=False)
+        with suppress(AppError):  # The next session finds them again.
+            destination.deliver(replace(missing, takes_context=False), None)
+    return replace(reply, context=block.extend(reply.context, [each.note for each in moves], limits.BRIEF_BYTES))

@@ -27,6 +27,7 @@ REFUSED = (
 class TeamServer(Destination):
     def __init__(self, url: str, key_file: Path) -> None:
         super().__init__(key_file.parent, {})
+        self.record_folder = self.folder.parent
         self.key_file = key_file
         self.access = access.read_matching(url, key_file)
         self.client = Client(self.access)
@@ -92,5 +93,6 @@ class TeamServer(Destination):
             thread.shutdown(wait=False)
         match answer:
             case {"data": {"context": str(context)} as data}:
-                return Reply(context, has_brief=bool(data.get("hasBrief", True)))
+                files = tuple(map(str, data.get("files", ())))
+                return Reply(context, has_brief=bool(data.get("hasBrief", True)), files=files)
         raise RefusedError(f"{self.access.url} did not answer as Xingxi does.", 200)

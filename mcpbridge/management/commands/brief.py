@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from knowledge.recall.brief import build_brief
-from mcpbridge.hooks import context
+from mcpbridge.hooks.briefing import format_brief
 from mcpbridge.pending import count_pending
 from spaces.lib import repositories
 from spaces.lib.command import ProductCommand
@@ -21,5 +21,5 @@ class Command(ProductCommand):
     def handle(self, *_args: Any, **options: Any) -> None:
         space = resolve_space(options["space"])
         brief = build_brief(space, repositories.identify_typed(options["repository"]))
-        text = context.format_brief(brief, count_pending(space)).text
-        self.report(options, {"brief": text}, [text or "The brief is empty. Make a memory standing to fill it."])
+        text = format_brief(brief, count_pending(space)).text
+        self.report(options, {"brief": text}, [text or "The brief is empty. Confirm a rule or a decision to fill it."])

@@ -110,9 +110,9 @@ class Similarities:
         scores = (self.scores + BEFORE * padded[:-2] + AFTER * padded[2:]) / (1 + BEFORE)
         return Similarities(self.ids, self.cosines, scores.astype(np.float32))
 
-    def batches(self, size: int) -> Iterator[list[int]]:
+    def batches(self, size: int, least: float) -> Iterator[list[int]]:
         """The ids of the passages that are similar enough to match, the most similar first."""
-        near = np.flatnonzero(self.cosines >= state.SIMILAR)
+        near = np.flatnonzero(self.cosines >= least)
         ranked = self.ids[near[np.argsort(-self.scores[near])]]
         while len(ranked):
             yield ranked[:size].tolist()

@@ -40,7 +40,10 @@ class Query:
     A literal one finds only its own words. That suits a text that nobody typed as a search.
     """
 
-    def __init__(self, text: str, *, by_meaning: bool = True, is_literal: bool = False) -> None:
+    def __init__(
+        self, text: str, *, by_meaning: bool = True, is_literal: bool = False, least_similarity: float = state.SIMILAR
+    ) -> None:
+        self.least_similarity = least_similarity  # of a passage that matches by meaning alone
         self.text = check_query(text)
         self.by_meaning = by_meaning
         self.is_literal = is_literal

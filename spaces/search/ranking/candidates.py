@@ -99,7 +99,7 @@ class CandidateSet:
             return
         if self.index.kind == Record.Kind.MESSAGE:
             similarities = similarities.in_conversation()
-        for ids in similarities.batches(self.size // 2):
+        for ids in similarities.batches(self.size // 2, self.query.least_similarity):
             self._admit(key for key in ids if key not in self.members)
             if len(self.members.keys() & ids) >= min(needed, len(ids)):
                 break

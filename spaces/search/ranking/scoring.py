@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from spaces.db.postings import Term
 from spaces.models.index import SLOTS_PER_THREAD
-from spaces.search.embeddings.state import SIMILAR
 from spaces.search.index import analysis
 from spaces.search.index.partitions import KindIndex
 from spaces.search.query import Query
@@ -69,6 +68,7 @@ class Scorer:
 
     def __init__(self, index: KindIndex, query: Query, terms: list[Term], expansions: dict[str, Expansion]) -> None:
         self.passage_count = max(index.passage_count, 1)
+        self.least_similarity = query.least_similarity
         self.average_length = max(index.total_length / self.passage_count, 1)
         rarities = {term.text: rarity(term.passages, self.passage_count) for term in terms}
         rarest = rarity(1, self.passage_count)
@@ -141,7 +141,8 @@ class Scorer:
         )
 
     def is_match(self, candidate: Candidate) -> bool:
-        if candidate.through or not self.words.keys().isdisjoint(candidate.gains) or candidate.similarity >= SIMILAR:
+        is_near = candidate.similarity >= self.least_similarity
+        if is_near or candidate.through or not self.words.keys().isdisjoint(candidate.gains):
             return True
         characters = sum(self.query[search_term] for search_term in candidate.gains if len(search_term) == 1)
         return characters >= self.characters_needed > 0

@@ -36,7 +36,7 @@ def test_the_command_and_the_doctors_fix(installation, tmp_path):
         "copy": None,
     }
     printed = installation.attempt("connect", "codex", "--space", "Work", "--no-capture").stdout
-    assert f"create  {moved / 'hooks.json'}: the SessionStart hook, the UserPromptSubmit hook\n" in printed
+    assert f"create  {moved / 'hooks.json'}: the SessionStart hook, the UserPromptSubmit hook, " in printed
     assert "No prompt or answer" in printed
     connected = tree(moved)
 

@@ -17,6 +17,7 @@ from tests.mcpbridge.connect.disk import files_in, read, tree, write
 from tests.support.installation import COMMAND
 
 SKILL = "skills/xingxi/SKILL.md"
+TURNS = ("SessionStart", "UserPromptSubmit", "Stop", "SubagentStart")
 FOR_USER = {
     "claude-code": [".claude.json", ".claude/settings.json", f".claude/{SKILL}"],
     "codex": [f".agents/{SKILL}", ".codex/config.toml", ".codex/hooks.json"],
@@ -35,15 +36,19 @@ def words(host, space):
     return [*COMMAND, "hook", host, "--space", str(space.uuid), "--data-dir", str(settings.DATA_DIR)]
 
 
-def grouped(hook, *events):
-    return {event: [{"hooks": [{"type": "command", **hook}]}] for event in events}
+def grouped(hook, *events, **matched):
+    group = {"hooks": [{"type": "command", **hook}]}
+    return {event: [group] for event in events} | {
+        event: [group | {"matcher": each}] for event, each in matched.items()
+    }
 
 
 def test_claude_code(space, home):
     connect("claude-code", space)
     hook = {"command": sys.executable, "args": words("claude-code", space)[1:], "timeout": 10}
     assert read(home / ".claude.json") == {"mcpServers": {"xingxi": server(space) | {"alwaysLoad": True}}}
-    assert read(home / ".claude/settings.json") == {"hooks": grouped(hook, "SessionStart", "UserPromptSubmit", "Stop")}
+    tools = {"PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit", "PostToolUseFailure": "Bash|PowerShell"}
+    assert read(home / ".claude/settings.json") == {"hooks": grouped(hook, *TURNS, **tools)}
     assert tree(home / ".claude/skills") == tree(settings.ASSETS_DIR / "skills")
 
 
@@ -54,7 +59,7 @@ def test_codex(space, home):
         "mcp_optional_startup_grace_ms": 10_000,
         "mcp_servers": {"xingxi": server(space)},
     }
-    assert read(home / ".codex/hooks.json") == {"hooks": grouped(hook, "SessionStart", "UserPromptSubmit", "Stop")}
+    assert read(home / ".codex/hooks.json") == {"hooks": grouped(hook, *TURNS, PostToolUse="Bash|apply_patch")}
     assert "/hooks" in note
 
 
@@ -63,7 +68,13 @@ def test_gemini(space, home):
     hook = {"name": "xingxi", "command": quoting.join(*words("gemini", space)), "timeout": 10_000}
     assert read(home / ".gemini/settings.json") == {
         "mcpServers": {"xingxi": server(space)},
-        "hooks": grouped(hook, "SessionStart", "BeforeAgent", "AfterAgent"),
+        "hooks": grouped(
+            hook,
+            "SessionStart",
+            "BeforeAgent",
+            "AfterAgent",
+            AfterTool="read_file|write_file|replace|run_shell_command",
+        ),
     }
 
 
@@ -73,7 +84,12 @@ def test_cursor(space, home):
     assert read(home / ".cursor/mcp.json") == {"mcpServers": {"xingxi": server(space)}}
     assert read(home / ".cursor/hooks.json") == {
         "version": 1,
-        "hooks": {"sessionStart": hooks, "beforeSubmitPrompt": hooks, "afterAgentResponse": hooks},
+        "hooks": {
+            "sessionStart": hooks,
+            "beforeSubmitPrompt": hooks,
+            "afterAgentResponse": hooks,
+            "postToolUse": [hooks[0] | {"matcher": "Read|Write"}],
+        },
     }
     assert "cannot add context to a prompt" in note
 
@@ -92,10 +108,10 @@ def test_a_project_and_the_user_are_connected_apart(space, home, tmp_path, host)
 @pytest.mark.parametrize(
     ("host", "events"),
     [
-        ("claude-code", ["SessionStart", "UserPromptSubmit"]),
-        ("codex", ["SessionStart", "UserPromptSubmit"]),
-        ("gemini", ["SessionStart", "BeforeAgent"]),
-        ("cursor", ["sessionStart"]),
+        ("claude-code", ["SessionStart", "UserPromptSubmit", "SubagentStart", "PostToolUse", "PostToolUseFailure"]),
+        ("codex", ["SessionStart", "UserPromptSubmit", "SubagentStart", "PostToolUse"]),
+        ("gemini", ["SessionStart", "BeforeAgent", "AfterTool"]),
+        ("cursor", ["sessionStart", "postToolUse"]),
     ],
 )
 def test_without_capture_only_the_events_that_add_context_are_left(space, host, events):

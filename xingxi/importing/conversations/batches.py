@@ -86,8 +86,8 @@ class ConversationBatches:
         self.report.skip(place, _("Private text, or turns made while hooks were paused, were left out."))
         self.explained.add(conversation.identity)
         gone = {turn.id for turn in conversation.turns} - {turn.id for turn in storable}
-        # The title goes too, since it may tell of them.
-        return replace(conversation, title="", turns=storable, left_out=conversation.left_out | gone)
+        # The title and the changed files go too, since they may tell of them.
+        return replace(conversation, title="", changed_files=(), turns=storable, left_out=conversation.left_out | gone)
 
     def _mask(self, text: str) -> str:
         return credentials.mask(text)[0] if self.options.mask_credentials else text

@@ -2,9 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any
 
+from spaces.lib import limits
 from xingxi.importing.formats.host_logs import SubagentLogError, host_log, keep_own_words, unreadable
 from xingxi.importing.formats.items import ImportItem
 from xingxi.importing.formats.turns import MALFORMED, Json, branch
@@ -21,12 +24,16 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     parents: dict[str, Any] = {}
     prompts: set[str] = set()
     wordless: dict[Any, Any] = {}  # the sessions of `user` lines that are not the person, by line
-    own_title = ai_title = session_id = folder = None
+    changed: dict[str, None] = {}
+    own_title = ai_title = session_id = folder = git_branch = entry_point = None
     for line in lines:
         own_title = line.get("customTitle") or own_title
         ai_title = line.get("aiTitle") or ai_title
         folder = folder or line.get("cwd")
+        git_branch = line.get("gitBranch") or git_branch
+        entry_point = entry_point or line.get("entrypoint")
         try:
+            changed |= dict.fromkeys(_read_changed_files(line, folder))
             if "uuid" in line and not line.get("isSidechain"):
                 parent = line.get("parentUuid") or line.get("logicalParentUuid")
                 parents.setdefault(line["uuid"], parent if isinstance(parent, str) else None)
@@ -49,8 +56,25 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
         if uuid not in left
     ]
     session_id = session_id if openings else next(iter(wordless.values()), None)
-    log = host_log("Claude Code", session_id, turns, title=own_title or ai_title, repository=folder)
-    yield replace(log, left_out=frozenset(wordless.keys() - openings.keys()))
+    log = host_log(
+        "Claude Code",
+        session_id,
+        turns,
+        title=own_title or ai_title,
+        repository=folder,
+        branch=git_branch,
+        is_scripted=str(entry_point).startswith("sdk"),
+    )
+    yield replace(log, left_out=frozenset(wordless.keys() - openings.keys()), changed_files=tuple(changed))
+
+
+def _read_changed_files(line: Json, folder: Any) -> Iterator[str]:
+    """Yield the file that a tool has changed, if the line is its result and the file is under the session's folder."""
+    result = line.get("toolUseResult")
+    if isinstance(result, dict) and "structuredPatch" in result:
+        with suppress(TypeError, ValueError, KeyError):
+            path = PureWindowsPath(result["filePath"]).relative_to(folder)  # It takes either separator.
+            yield limits.make_storable(path.as_posix())[-limits.REFERENCE :]
 
 
 def _rewound(parents: dict[str, Any], prompts: set[str]) -> set[str]:

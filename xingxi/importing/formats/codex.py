@@ -92,7 +92,16 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
     has_no_events = not events.times_said and any(role == "assistant" for role, _text in model_input.times_said)
     turns = (model_input if has_no_events else events).turns
     started = header.get("timestamp")
-    yield host_log("Codex", header.get("id"), turns, title=title, repository=_read_repository(header), started=started)
+    yield host_log(
+        "Codex",
+        header.get("id"),
+        turns,
+        title=title,
+        repository=_read_repository(header),
+        started=started,
+        branch=git.get("branch") if isinstance(git := header.get("git"), dict) else None,
+        is_scripted=header.get("source") == "exec",
+    )
 
 
 def _read_header(line: Json) -> Json:

@@ -29,7 +29,21 @@ def keep_own_words(role: str, texts: Iterable[str]) -> list[str]:
 
 
 def host_log(
-    host: str, session_id: Any, turns: Iterable[RawTurn], *, title: Any, repository: Any, started: Any = None
+    host: str,
+    session_id: Any,
+    turns: Iterable[RawTurn],
+    *,
+    title: Any,
+    repository: Any,
+    started: Any = None,
+    branch: Any = None,
+    is_scripted: bool = False,
 ) -> Conversation:
     place = limits.make_storable(repository.strip()) if isinstance(repository, str) else ""
-    return replace(conversation(host, session_id, title, started, turns), repository=place, is_host_log=True)
+    return replace(
+        conversation(host, session_id, title, started, turns),
+        repository=place,
+        is_host_log=True,
+        is_scripted=is_scripted,
+        branch=limits.make_storable(branch)[: limits.TITLE] if isinstance(branch, str) else "",
+    )

@@ -1,0 +1,51 @@
+"""What a hook has chosen to give an agent unasked, and what that agent has been given already."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from changes.state.states import ChangeState, find_covered_passages, select_changes_touching
+from knowledge.recall.holding import Holding, get_version_id
+from knowledge.recall.items import RecallItem
+from spaces.models import Addition, Space, Thread
+
+Reason = Addition.Reason
+
+
+@dataclass
+class Recipient:
+    """One agent's context, since it was last emptied."""
+
+    space: Space
+    repository: str
+    thread: Thread | None = None
+    given: list[Addition] = field(default_factory=list)
+
+    @cached_property
+    def _known(self) -> set[int]:
+        return {each.version_id for each in self.given if each.reason != Reason.TITLE}
+
+    def knows(self, holding: Holding) -> bool:
+        """Whether it has been told something. A memory that the user has since spoken against is news again."""
+        later = holding.later if isinstance(holding, RecallItem) else None
+        return get_version_id(holding) in self._known and (not later or later.record.current_id in self._known)
+
+    def find_news(self) -> list[ChangeState]:
+        """Return the changes that have retired what it was told. It would otherwise go on believing that."""
+        covered = (
+            find_covered_passages(self.space, {each.version.record_id for each in self.given}) if self.given else {}
+        )
+        spans = ((each.version.record_id, (each.start, each.end)) for each in self.given)
+        return [change for key, span in spans for change in select_changes_touching(covered, key, span)]
+
+
+@dataclass(frozen=True)
+class Delivery:
+    query: str  # what it was chosen for
+    entries: list[tuple[Reason, Holding]]
+
+    @classmethod
+    def of_news(cls, recipient: Recipient, query: str, found: Iterable[tuple[Reason, Holding]]) -> "Delivery":
+        """Keep what the recipient does not know yet, once each."""
+        distinct = {get_version_id(holding): (reason, holding) for reason, holding in found}
+        return cls(query, [each for each in distinct.values() if not recipient.knows(each[1])])

@@ -1,0 +1,34 @@
+"""Loads memories that are given without a search."""
+
+from datetime import datetime
+
+from changes.state.states import ChangeState, find_current_changes
+from knowledge.models import Memory
+from knowledge.recall.items import RecallItem, mask_items
+from knowledge.recall.overruled import add_later_words
+from knowledge.recall.ranking import add_changes
+from spaces.db.lists import any_of
+from spaces.lib import limits
+from spaces.models import Space
+from spaces.search.hits import Hit
+
+# A confirmed memory, or the change that has taken its place.
+Holding = RecallItem | ChangeState
+
+
+def load_holding(space: Space, keys: list[int], as_of: datetime | None = None) -> list[Holding]:
+    """Return what now holds of some memories, masked and in their order."""
+    if not keys:
+        return []
+    changed = find_current_changes(space, keys, as_of)
+    unchanged = Memory.objects.of(space).accepted().filter(pk__in=any_of(set(keys) - changed.keys()))
+    items = [RecallItem(Hit.opening(each.record, limits.MEMORY_BODY)) for each in unchanged.select_related("flag")]
+    add_changes(space, items, as_of)
+    add_later_words(space, items, as_of)
+    found: dict[int, Holding] = {item.record.pk: item for item in mask_items(items)}
+    found |= {key: each for key, each in changed.items() if not each.is_hidden}
+    return list({get_version_id(found[key]): found[key] for key in keys if key in found}.values())
+
+
+def get_version_id(holding: Holding) -> int | None:
+    return (holding.change if isinstance(holding, ChangeState) else holding).record.current_id

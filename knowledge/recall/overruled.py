@@ -1,0 +1,83 @@
+"""Finds what the user said next of something that they overruled, so that a mistake never travels alone."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from changes.recall import Recall
+from knowledge.recall.items import RecallItem
+from knowledge.suggestions import corrections
+from spaces.db.sql import among, fetch
+from spaces.models import Record, Space
+from spaces.search.hits import Hit
+from spaces.search.query.terms import extract_required_terms, is_telling
+from spaces.search.scope import Scope
+
+Kind = Record.Kind
+
+# Of so many later messages, the first may point back with no more than "no". The others must name the subject.
+FOLLOWING = 4
+
+_FOLLOWING = f"""
+    SELECT item.id, later.id, substr(version.body, 1, {corrections.READ})
+    FROM spaces_record item
+    JOIN spaces_record later ON later.id IN (
+        SELECT id FROM spaces_record WHERE thread_id = item.thread_id AND kind = 'message' AND position > item.position
+        ORDER BY position LIMIT {FOLLOWING}
+    )
+    JOIN spaces_version version ON version.id = later.current_id
+    WHERE {among("item.id", "keys")} ORDER BY later.position"""
+_OBJECTIONS = f"""
+    SELECT target.record_id, change.evidence_id, citation.start, citation."end"
+    FROM changes_change change
+    JOIN spaces_version target ON target.id = change.target_id
+    JOIN spaces_citation citation ON citation.owner_id = change.record_id
+    WHERE change.space_id = %(space)s AND change.needs_decision AND change.status = 'pending'
+        AND change.evidence_id IS NOT NULL AND {among("target.record_id", "keys")}
+    ORDER BY change.created_at"""
+
+
+def add_later_words(space: Space, items: list[RecallItem], as_of: datetime | None = None) -> None:
+    """Give each turn the message that corrected it, and each memory the words of a change that waits for review."""
+    turns = {item.record.pk: item.hit.text for item in items if item.record.kind in (Kind.MESSAGE, Kind.ANSWER)}
+    memories = [item.record.pk for item in items if item.record.kind == Kind.MEMORY]
+    corrected = _find_corrections(turns)
+    objections = fetch(_OBJECTIONS, space=space.pk, keys=memories) if memories else []
+    said = _load_messages(space, {*corrected.values(), *(row[1] for row in objections)}, as_of)
+    later = {key: said.get(message) for key, message in corrected.items()}
+    later |= {key: _cut_quote(said[message], start, end) for key, message, start, end in objections if message in said}
+    for item in items:
+        item.later = later.get(item.record.pk)
+
+
+def hide_overruled_titles(items: Iterable[RecallItem]) -> None:
+    """A conversation is named after its first prompt, which may be the very order that was taken back."""
+    for item in items:
+        said = Record.objects.filter(thread=item.record.thread_id, kind=Kind.MESSAGE).order_by("position")
+        item.hides_title |= bool(_find_corrections(dict.fromkeys(said.values_list("pk", flat=True)[:1], item.title)))
+
+
+def _find_corrections(texts: dict[int, str]) -> dict[int, int]:
+    """Return the key of the message that overrules each of some turns, if one does."""
+    found: dict[int, int] = {}
+    followed = set()
+    for key, message, opening in fetch(_FOLLOWING, keys=list(texts)) if texts else ():
+        if corrections.is_correction(opening) and (key not in followed or _share_subject(texts[key], opening)):
+            found.setdefault(key, message)
+        followed.add(key)
+    return found
+
+
+def _share_subject(first: str, second: str) -> bool:
+    return any(map(is_telling, extract_required_terms(first) & extract_required_terms(second)))
+
+
+def _load_messages(space: Space, keys: set[int], as_of: datetime | None) -> dict[int, Hit]:
+    """Return those of some records that are the user's messages, and may be recalled."""
+    scope = Scope(as_of=as_of, records=frozenset(keys))
+    hits = Recall(space, "").find(Kind.MESSAGE, 2 * len(keys), scope) if keys else []
+    return {hit.record.pk: hit for hit in reversed(hits)}
+
+
+def _cut_quote(hit: Hit, start: int, end: int) -> Hit:
+    is_inside = hit.start <= start and end <= hit.end and end - start < len(hit.text)
+    return hit.within(start - hit.start, end - hit.start, "") if is_inside else hit

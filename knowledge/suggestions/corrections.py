@@ -1,0 +1,27 @@
+"""Tells a message that overrules what went before it."""
+
+import re
+
+from knowledge.suggestions.grammar import either
+from knowledge.suggestions.statements import normalise
+
+READ = 300  # characters, since a correction says so at once
+FILLER = r"(?:(?:oh|ah|hm+|um+|ok(?:ay)?|sorry|wait|ugh|hey|please|哦|啊|呃|等等|等一下|抱歉|不好意思)\W*)*"
+OPENS = FILLER + either(
+    r"(?:no|nope|nah)(?:\W*$|\s*[,.!;:—–-]| (?:no|not|don't|do not|never|use|we|i|it|that|you|the)\b)",
+    r"(?:not|wrong|stop|wait|actually|instead|don't|do not|never ?mind|on second thoughts?)\b",
+    r"(?:undo|revert|roll back|scrap|scratch|forget|ignore|cancel|take back|put) (?:that|it|this|what|the last|my)\b",
+    r"不[，,。！!]|不(?:对|是|行|要|用)|错了|别|算了|撤销|回滚|还原|改回|换回|还是(?:用|改|换|别|不要)",
+)
+OBJECTS = either(
+    r"\b(?:that|this|it)(?:'s| is| was) (?:all |just |still )?(?:wrong|incorrect|not (?:right|correct|true|what|how))",
+    r"\b(?:you(?:'re| are| got it) wrong|i (?:meant|said|told you|changed my mind|didn't (?:ask|mean|say|want)))\b",
+    r"\b(?:(?:that|this|it) (?:didn't|doesn't|did not|does not|won't) work|(?:that|you) broke)\b",
+    r"\b(?:you (?:should(?:n't| not) have|weren't supposed)|why did you|go back to|the other way)\b",
+    r"你?(?:搞|弄|理解|改|写|说)[错反]了|(?:还是|这样?|这个)不[对行]|我(?:的意思是|说过|说的是|没让你)|谁让你|改主意",
+)
+
+
+def is_correction(message: str) -> bool:
+    text = normalise(message[:READ]).strip()
+    return bool(re.match(OPENS, text) or re.search(OBJECTS, text))

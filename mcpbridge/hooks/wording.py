@@ -1,0 +1,94 @@
+"""Words each thing that a hook gives as one labelled line."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.utils import timezone
+
+from changes.state.states import ChangeState
+from knowledge.memories.scope import name_other_repository
+from knowledge.recall.items import RecallItem
+from spaces.lib.limits import shorten
+from spaces.lib.lookup import make_ref
+from spaces.lib.masking import mask
+from spaces.models import Record
+from spaces.search.highlight import cut_excerpt
+from spaces.search.hits import Hit
+
+Kind = Record.Kind
+
+# Characters.
+TEXT = 480
+LAST_PROMPT = 160
+LATER_WORDS = 300
+NAME = 60
+TITLE = 100
+
+
+def format_item(item: RecallItem, query: str = "", size: int = TEXT) -> str:
+    if item.record.kind == Kind.MEMORY:
+        return _format_memory(item, query, size)
+    speaker = "the user said" if item.record.kind == Kind.MESSAGE else "the assistant said"
+    return f"{_format_item_label(item, speaker)} {_cut_text(item.hit, query, size)}"
+
+
+def format_later_words(item: RecallItem, later: Hit) -> str:
+    what = (
+        "the user has since said, of the above" if item.record.kind == Kind.MEMORY else "the user then overruled that"
+    )
+    return f"{_format_label([what], later.record.at, '', later.record.uuid)} {_cut_text(later, '', LATER_WORDS)}"
+
+
+def format_title(item: RecallItem) -> str:
+    doubt = ", in doubt" if item.warning else ""
+    return f"- [ref {make_ref(item.record.uuid)}{doubt}] {shorten(mask(item.title), TITLE)}"
+
+
+def format_last_prompt(item: RecallItem) -> str:
+    """A last prompt is often only "thanks", so the conversation's title says what it was about."""
+    line = format_item(item, "", LAST_PROMPT)
+    title = shorten(mask(item.title), NAME)
+    return line if item.hit.text.startswith(item.title.rstrip("…")) else f"{line} (in “{title}”)"
+
+
+def format_pointer(item: RecallItem, query: str) -> str:
+    """An answer is named by the user's question, since its conversation's title may be about something else."""
+    what = "an assistant's answer, not shown" if item.record.kind == Kind.ANSWER else "a source, not shown"
+    if item.record.kind == Kind.SOURCE and item.record.source.is_attachment:
+        what = "a chat attachment, not shown"
+    label = _format_item_label(item, what)
+    if item.question:
+        return f"{label} To “{cut_excerpt(item.question, query, LAST_PROMPT)}”"
+    return f"{label} In “{shorten(mask(item.title), NAME)}”" if item.title else label
+
+
+def format_change(change_state: ChangeState, repository: str) -> str:
+    elsewhere = name_other_repository(change_state, repository)
+    parts = ["change", "" if elsewhere else "overrules anything older"]
+    head = _format_label(parts, change_state.change.effective_at, elsewhere, change_state.uuid)
+    return f"{head} {shorten(mask(change_state.body), TEXT)} ({change_state.meaning})"
+
+
+def _format_memory(item: RecallItem, query: str, size: int) -> str:
+    memory = item.record.memory
+    text = _cut_text(item.hit, query, size)
+    title = "" if item.title.rstrip("…") in text else f"{mask(item.title)}: "
+    paths = f" (For {shorten(mask(', '.join(files)), TITLE)})" if (files := memory.lesson.scope.files) else ""
+    warning = f" (Warning: {item.warning})" if item.warning else ""
+    return f"{_format_item_label(item, f'confirmed {memory.kind}')} {title}{text}{paths}{warning}"
+
+
+def _format_item_label(item: RecallItem, what: str) -> str:
+    return _format_label([what], item.record.at, item.repository if item.is_elsewhere else "", item.record.uuid)
+
+
+def _format_label(parts: Sequence[str], at: datetime, elsewhere: str, uuid: UUID) -> str:
+    place = f"from another repository, {shorten(elsewhere, NAME)}" if elsewhere else ""
+    words = [*parts, timezone.localdate(at).isoformat(), place, f"ref {make_ref(uuid)}"]
+    return f"- [{', '.join(filter(None, words))}]"
+
+
+def _cut_text(hit: Hit, query: str, size: int) -> str:
+    text = cut_excerpt(hit.text, query, size)
+    return text if hit.is_whole and text == hit.text else f"{text} […]"

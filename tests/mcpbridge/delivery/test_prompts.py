@@ -1,0 +1,74 @@
+import pytest
+
+from tests.support import make
+
+ORDER = "Make the ledger export skip refunded invoices"
+
+
+def prompt(space, text, session="now", **options):
+    return make.hook(space, "UserPromptSubmit", text, session=session, **options)
+
+
+def converse(space, *turns, session="earlier", **options):
+    for position, text in enumerate(turns):
+        make.hook(space, "Stop" if position % 2 else "UserPromptSubmit", text, session=session, **options)
+
+
+def test_one_telling_word_brings_a_memory_and_a_common_one_does_not(space):
+    make.rule(space, "No Celery: background work runs in the main process.")
+    assert "No Celery" in prompt(space, "would celery help here?")
+    assert prompt(space, "what changed on main?", "another") == ""
+
+
+def test_an_old_order_is_given_only_when_the_past_is_asked_about(space):
+    converse(space, ORDER)
+    assert prompt(space, "The ledger export has refunded invoices twice, fix my export") == ""
+    assert ORDER in prompt(space, "What did I ask about refunded invoices in the ledger export?", "another")
+
+
+def test_a_lasting_statement_is_given_without_the_order_around_it(space):
+    converse(space, "Tidy the README. Never round ledger totals before the export.")
+    added = prompt(space, "round the ledger totals in the export")
+    assert ("Never round ledger totals" in added, "README" in added) == (True, False)
+    assert prompt(space, "round the ledger totals in the export", "elsewhere", folder="/work/blog") == ""
+
+
+@pytest.mark.parametrize(
+    "later", [["No, keep them, and mark them in red."], ["Run it", "Ran.", "Actually keep the refunded ones in red."]]
+)
+def test_an_overruled_order_comes_with_its_correction(space, later):
+    converse(space, ORDER, "Done: they are skipped.", *later)
+    assert later[-1] in prompt(space, "What did I ask about refunded invoices in the ledger export?")
+    (item,) = make.call(space, "recall", query="ledger export skip", kinds=["said"])["items"][:1]
+    assert (item["text"], item["thenSaid"]["text"]) == (ORDER, later[-1])
+
+
+def test_an_overruled_answer_comes_with_its_correction_and_an_accepted_one_alone(space):
+    converse(
+        space, "Why is it slow?", "The ledger lacks an index.", "不对，是网络的问题", "Then I will cache it.", "Thanks"
+    )
+    answers = [make.call(space, "recall", query=each, kinds=["answer"])["items"][0] for each in ("index", "cache")]
+    assert [each.get("thenSaid", {}).get("text") for each in answers] == ["不对，是网络的问题", None]
+
+
+def test_an_overruled_order_is_not_the_name_of_a_recent_conversation(space):
+    converse(space, ORDER, "Done.", "No, keep them.", "Kept.", "thanks")
+    assert "skip refunded" not in make.hook(space, "SessionStart")
+
+
+@pytest.mark.parametrize("asking", ["Let's pick up where we left off", "接着上次的做", "continue yesterday's work"])
+def test_work_is_taken_up_from_any_host(space, clone, asking):
+    there = {"folder": clone, "host": "codex", "session": "earlier"}
+    make.hook(space, "UserPromptSubmit", ORDER, **there)
+    make.hook(space, "PostToolUse", tool_input={"command": "*** Update File: ledger/export.py\n+secret line"}, **there)
+    make.hook(space, "Stop", "The filter is in. The tests are still to write.", **there)
+    assert prompt(space, "continue", folder=clone, captures=False) == ""
+    added = prompt(space, asking, folder=clone)
+    assert all(each in added for each in ("[branch] main", "ledger/export.py", "assistant said", "still to write"))
+    assert prompt(space, asking, folder=clone) == ""
+
+
+def test_a_long_session_goes_on_with_its_own_work(space):
+    converse(space, ORDER, "Done.")
+    converse(space, "One", "1", "Two", "2", "Three", "3", session="now")
+    assert prompt(space, "go on from where you left off") == ""
