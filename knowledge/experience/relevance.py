@@ -5,10 +5,10 @@ from datetime import datetime
 from changes.recall import Recall
 from knowledge.models import MemoryFile
 from knowledge.models.lesson import Lesson
-from knowledge.recall.subjects import strip_work_words
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
+from spaces.search.query.work_words import strip_work_words
 from spaces.search.ranking.strength import StrengthScorer
 from spaces.search.scope import Scope
 

@@ -11,13 +11,13 @@ from knowledge.recall.delivery import Reason, Recipient
 from knowledge.recall.items import RecallItem, drop_rejected, mask_items
 from knowledge.recall.overruled import add_later_words
 from knowledge.recall.rejections import Rejections
-from knowledge.recall.subjects import cut_middle
 from spaces.lib import limits
 from spaces.lib.sentences import split_sentences
 from spaces.models import Record
 from spaces.search.index.analysis import analyse
 from spaces.search.query import Query
 from spaces.search.query.terms import extract_required_terms
+from spaces.search.query.work_words import cut_middle
 from spaces.search.scope import Scope
 
 Kind = Record.Kind

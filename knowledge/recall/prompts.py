@@ -10,10 +10,10 @@ from knowledge.recall.delivery import Delivery, Reason, Recipient
 from knowledge.recall.holding import Holding
 from knowledge.recall.items import RecallItem, mask_items
 from knowledge.recall.overruled import add_later_words
-from knowledge.recall.subjects import cut_middle, drop_common, drop_short, strip_work_words
 from spaces.models import Record
 from spaces.search.embeddings import queries
 from spaces.search.query import Query
+from spaces.search.query.work_words import cut_middle, drop_common, drop_short, strip_work_words
 from spaces.search.ranking.strength import StrengthScorer
 from spaces.search.scope import EVERYTHING
 
