@@ -65,6 +65,7 @@ def build_comparison_context(change: Change) -> dict[str, Any]:
         "change": change,
         "change_state": (change_state := states.get_state(change)),
         "proposer": records.find_proposer(change.record),
+        "in_host": records.find_decision_in_host(change.record),
         "confirmer": records.find_confirmer(change.record) if change.status == Status.ACCEPTED else None,
         "is_stale": states.is_stale(change),
         "old_evidence": quotes.get_context(change_state.old.version.record)[:2] if change_state.old else [],

@@ -10,6 +10,7 @@ from knowledge.memories import standing
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
 from knowledge.sources import add_source
+from knowledge.suggestions import Withdrawn
 from spaces import visibility
 from spaces.accounts import roles
 from spaces.lib import acting, limits, validation
@@ -74,13 +75,14 @@ def name_author(quote: Quote) -> str:
 def propose_memory(space: Space, wording: Wording, evidence: Evidence, *, always: bool, actor: Actor) -> Memory:
     roles.require(space, Role.CONTRIBUTOR)
     wording = wording.checked()
-    if evidence.found:
-        always |= suggestions.withdraw_repeated(space, evidence.found, f"{wording.title}\n{wording.body}")
+    claim = f"{wording.title}\n{wording.body}"
+    withdrawn = suggestions.withdraw_repeated(space, evidence.found, claim) if evidence.found else Withdrawn()
     memory = memories.find_same_memory(space, wording)
     if not memory or memories.awaits_quotes(memory, evidence.private_to):
         quote = evidence.saved(space, wording.title, actor)
         memory = memories.propose(space, wording, [quote], Memory.Author.AGENT, actor=actor)
-    if always and memory.status != Status.ARCHIVED:
+    suggestions.hand_on(memory, withdrawn)
+    if (always or withdrawn.was_standing) and memory.status != Status.ARCHIVED:
         standing.suggest(memory)
     return memory
 
@@ -102,4 +104,5 @@ def propose_change(
     quote = evidence.saved(space, statement.title, actor)
     change = changes.propose(space, statement, target.current, quote, passage=passage, actor=actor)
     suggestions.withdraw_repeated(space, quote, f"{statement.title}\n{statement.body}")
+    suggestions.withdraw_reversal(change)
     return change

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from changes.coverage.repeats import build_warnings, find_contradicting_changes
 from changes.models import is_covered
-from knowledge import relations
+from knowledge import relations, suggestions
 from knowledge.experience.submissions import find_submission
 from knowledge.memories import duplicates, wikilinks
 from knowledge.memories.decisions import FLAG_RULES, MEMORY_RULES
@@ -65,6 +65,7 @@ class MemoryQueue(Queue[Memory]):
         rules = (Memory.Kind.RULE, Memory.Kind.WORKFLOW)
         return _build_memory_card(item) | {
             "said_at": Memory.objects.filter(pk=item.pk).values_list(SAID_AT, flat=True).first(),
+            "times": suggestions.count_sessions(item.record),
             "against": find_contradicting_changes(item.space, item.record),
             "similar": (similar := duplicates.find_duplicates(item)),
             "nearest_confirmed": next((hit for hit in similar if hit.record.is_live), None),
@@ -79,6 +80,7 @@ class MemoryQueue(Queue[Memory]):
         context = {
             "Origin": f"{item.get_author_display()} {proposer.name if proposer else ''}".strip(),
             "Scope": " / ".join(lesson.scope.names),
+            "Said": f"In {times} sessions" if (times := suggestions.count_sessions(item.record)) > 1 else "",
             "Files": "\n".join(lesson.references),
             "Tags": ", ".join(lesson.tags),
             "Suggested": "Give it in every session. `review accept --always` does." * item.standing_suggested,

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from spaces.lib import limits
 from spaces.lib.acting import Person
-from spaces.models import Space
+from spaces.models import Record, Space
 from spaces.models.actor import Actor
 from spaces.models.privacy import Personal
 from spaces.people import to_person
@@ -35,3 +35,21 @@ class AgentKey(Personal):
     @property
     def person(self) -> Person | None:
         return to_person(self.private_to) if self.private_to else None
+
+
+class Offer(Personal):
+    """A proposal that was shown to the person in one session of their host, and the code that decides it there."""
+
+    space = models.ForeignKey(Space, models.CASCADE, related_name="offers", db_index=False)
+    session_key = models.CharField(max_length=64)
+    record = models.ForeignKey(Record, models.SET_NULL, null=True, blank=True, related_name="offers")
+    revision = models.PositiveIntegerField()
+    code = models.CharField(max_length=8, blank=True, help_text="Empty if it was shown with its link alone.")
+    is_used = models.BooleanField(default=False)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["space", "session_key"])]
+
+    def __str__(self) -> str:
+        return f"offer of {self.record_id}"

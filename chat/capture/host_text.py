@@ -36,6 +36,9 @@ UNTAGGED = [
 ]
 HOST_TEXT = re.compile("|".join(UNTAGGED), re.DOTALL | re.MULTILINE)
 
+# A reply to one of Xingxi's notices. A code's shape is unlike any word's, so that "keep this" stays a prompt.
+DECISION = re.compile(r"[\s`'\"“]*(?P<verb>keep|drop)\s+(?P<code>[2-9][a-z][a-z0-9]{2})[\s`'\"”.。!]*", re.IGNORECASE)
+
 COMMAND = re.compile(r"/([A-Za-z][A-Za-z0-9_:.-]*+(?!\S)|[\u4e00-\u9fff]{1,8}(?=\s))")
 PATH = re.compile(
     r"(?:bin|boot|etc|home|lib|media|mnt|opt|proc|root|sbin|srv|sys|tmp|usr|var|Applications|Library|Users|Volumes)[.:]?"
@@ -58,7 +61,7 @@ def extract_user_words(prompt: str) -> str:
         # Put back as it was typed, which is how a hook receives it.
         name = blocks.get("command-name", "").strip().removeprefix("/").removesuffix(" (MCP)")
         typed = (f"/{name} " if name else "") + _split_blocks(arguments)[0].strip()
-    return _strip_command(typed)
+    return "" if DECISION.fullmatch(typed) else _strip_command(typed)
 
 
 def _split_blocks(text: str) -> tuple[str, dict[str, str]]:

@@ -70,7 +70,7 @@ def _save_memory(part: Part, claim: Claim, quotes: list[Quote], actor: Actor) ->
     wording = Wording(claim.title, claim.body, claim.kind, Lesson(scope=Scope(repository)).extras).checked()
     always = claim.always
     for quote in quotes:
-        always |= suggestions.withdraw_repeated(part.space, quote, f"{wording.title}\n{wording.body}")
+        always |= suggestions.withdraw_repeated(part.space, quote, f"{wording.title}\n{wording.body}").was_standing
     known = memories.find_same_memory(part.space, wording) or _find_by_body(part, wording.body, repository)
     if known and known.record.citations.exists():
         return Outcome.of(known.record, is_new=False)

@@ -32,6 +32,7 @@ class Usage(models.Model):
     space = models.ForeignKey(Space, models.CASCADE, related_name="usages")
     recalled = models.PositiveIntegerField(default=0)
     given = models.PositiveIntegerField(default=0, db_default=0, help_text="By a hook.")
+    not_followed = models.PositiveIntegerField(default=0, db_default=0, help_text="Given, and then said again.")
     used = models.PositiveIntegerField(default=0)
     helpful = models.PositiveIntegerField(default=0)
     not_helpful = models.PositiveIntegerField(default=0)

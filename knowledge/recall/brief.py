@@ -50,7 +50,7 @@ class Place(NamedTuple):
 
 def build_brief(space: Space, repository: str, as_of: datetime | None = None, *, thread: Thread | None = None) -> Brief:
     """Return the brief for the repository with this identity, or for none. `thread` is the session's own."""
-    line = _line_up(space, repository, as_of)
+    line = line_up(space, repository, as_of)
     standing = [each.key for each in line[:LOADED] if not each.is_optional]
     others = [each.key for each in line[:LOADED] if each.is_optional]
     return Brief(
@@ -62,7 +62,7 @@ def build_brief(space: Space, repository: str, as_of: datetime | None = None, *,
     )
 
 
-def _line_up(space: Space, repository: str, as_of: datetime | None) -> list[Place]:
+def line_up(space: Space, repository: str, as_of: datetime | None) -> list[Place]:
     """Return the memories that hold here. A fact of no repository may be personal, so it must be standing."""
     confirmed = space.memories.accepted().alias(stored=F("record__current__details"))
     confirmed = confirmed.annotate(named=Cast(KT("stored__lesson__scope__repository"), TextField()))

@@ -1,5 +1,6 @@
 """What a hook has chosen to give an agent unasked, and what that agent has been given already."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,9 @@ from spaces.models import Addition, Space, Thread
 
 Reason = Addition.Reason
 
+SHORTEST_RULE = 5  # letters
+LIST_MARK = re.compile(r"^\s*(?:[-*+]|\d+[.)]) ", re.MULTILINE)
+
 
 @dataclass
 class Recipient:
@@ -20,6 +24,7 @@ class Recipient:
     repository: str
     thread: Thread | None = None
     given: list[Addition] = field(default_factory=list)
+    own_rules: str = ""  # what its host has given it from rules files
 
     @cached_property
     def _known(self) -> set[int]:
@@ -28,7 +33,19 @@ class Recipient:
     def knows(self, holding: Holding) -> bool:
         """Whether it has been told something. A memory that the user has since spoken against is news again."""
         later = holding.later if isinstance(holding, RecallItem) else None
-        return get_version_id(holding) in self._known and (not later or later.record.current_id in self._known)
+        is_told = get_version_id(holding) in self._known or self.has_in_own_rules(holding)
+        return is_told and (not later or later.record.current_id in self._known)
+
+    def has_in_own_rules(self, holding: Holding) -> bool:
+        """An imported rule has its file's heading before it."""
+        if not (self.own_rules and isinstance(holding, RecallItem)) or holding.warning:
+            return False
+        wordings = (_reduce(each) for each in (holding.hit.text, holding.hit.text.partition(": ")[2]))
+        return any(len(each) >= SHORTEST_RULE and each in self._own_wording for each in wordings)
+
+    @cached_property
+    def _own_wording(self) -> str:
+        return _reduce(self.own_rules)
 
     def find_news(self) -> list[ChangeState]:
         """Return the changes that have retired what it was told. It would otherwise go on believing that."""
@@ -49,3 +66,7 @@ class Delivery:
         """Keep what the recipient does not know yet, once each."""
         distinct = {get_version_id(holding): (reason, holding) for reason, holding in found}
         return cls(query, [each for each in distinct.values() if not recipient.knows(each[1])])
+
+
+def _reduce(text: str) -> str:
+    return "".join(filter(str.isalnum, LIST_MARK.sub("", text).casefold()))

@@ -71,8 +71,9 @@ def choose_earlier_words(recipient: Recipient, prompt: str) -> list[tuple[Reason
 
 
 def _cut_statements(item: RecallItem) -> Iterator[RecallItem]:
-    for each in suggestions.find_statements(item.hit.text) if item.hit.start == 0 else ():
-        if not (item.is_elsewhere and each.is_local):
+    """Only a message's first passage is read, since a later one may lie inside what was pasted."""
+    for each in suggestions.find_statements(item.hit.text, at_work=bool(item.repository)) if not item.hit.start else ():
+        if not (each.is_hint or each.needs_context or (item.is_elsewhere and each.is_local)):
             is_all = item.hit.is_whole and each.text == item.hit.text
             yield item if is_all else replace(item, hit=item.hit.within(each.start, each.end, analyse(each.text)))
 

@@ -1,18 +1,30 @@
-"""Memories with no model: the user's own plain statements, proposed in their words."""
+"""Memories with no model: the user's own statements, proposed in their words."""
 
-from knowledge.suggestions.corrections import is_correction
-from knowledge.suggestions.replacement import withdraw_repeated
-from knowledge.suggestions.services import LIMIT, count_waiting, set_enabled, suggest, suggest_from_prompt
-from knowledge.suggestions.statements import find_repository, find_statements
+from knowledge.suggestions.corrections import is_correction, needs_agent
+from knowledge.suggestions.precedents import is_confirmed
+from knowledge.suggestions.proposing import count_sessions, list_in_order, list_repeated
+from knowledge.suggestions.replacement import Withdrawn, hand_on, withdraw_repeated, withdraw_reversal
+from knowledge.suggestions.services import LIMIT, Noticed, count_waiting, set_enabled, suggest, suggest_from_prompt
+from knowledge.suggestions.statements import find_repository, find_statements, make_key
 
 __all__ = [
     "LIMIT",
+    "Noticed",
+    "Withdrawn",
+    "count_sessions",
     "count_waiting",
     "find_repository",
     "find_statements",
+    "hand_on",
+    "is_confirmed",
     "is_correction",
+    "list_in_order",
+    "list_repeated",
+    "make_key",
+    "needs_agent",
     "set_enabled",
     "suggest",
     "suggest_from_prompt",
     "withdraw_repeated",
+    "withdraw_reversal",
 ]

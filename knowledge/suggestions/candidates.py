@@ -50,7 +50,7 @@ def list_readable_messages(space: Space) -> QuerySet[Version]:
 def _find_candidates(messages: QuerySet[Version]) -> Iterator[Candidate]:
     rows = messages.values_list("pk", "record__at", "record__thread__repository", Substr("body", 1, READ))
     for pk, at, held_in, body in rows.iterator(ROWS):
-        for statement in find_statements(body):
+        for statement in find_statements(body, at_work=bool(held_in)):
             repository = held_in if statement.is_local else ""
             yield Candidate(Rank(statement.cue.weight, at, pk, -statement.start), statement, repository)
 

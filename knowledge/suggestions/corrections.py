@@ -3,7 +3,7 @@
 import re
 
 from knowledge.suggestions.grammar import either
-from knowledge.suggestions.statements import normalise
+from knowledge.suggestions.statements import find_statements, normalise
 
 READ = 300  # characters, since a correction says so at once
 FILLER = r"(?:(?:oh|ah|hm+|um+|ok(?:ay)?|sorry|wait|ugh|hey|please|哦|啊|呃|等等|等一下|抱歉|不好意思)\W*)*"
@@ -20,6 +20,20 @@ OBJECTS = either(
     r"\b(?:you (?:should(?:n't| not) have|weren't supposed)|why did you|go back to|the other way)\b",
     r"你?(?:搞|弄|理解|改|写|说)[错反]了|(?:还是|这样?|这个)不[对行]|我(?:的意思是|说过|说的是|没让你)|谁让你|改主意",
 )
+# These say only that something failed, and teach nothing.
+BARE = re.compile(
+    r"\b(?:no+|nope|nah|not|wrong|stop|wait|try|again|undo|revert|still|work\w*|fail\w*|broken?|error|same|right|please"
+    r"|that|this|it|is|s|t|was|didn|doesn|does|did|you|re|are|the|ok|sorry|quite|change|last|one)\b"
+    r"|不对|不是|不行|不要|不用|错了|还是|再试|一次|一下|重来|撤销|算了|等等|这样|这个|[不别了啊呀吧的]|[\W_]"
+)
+LEAST_SAID = 6  # bytes
+
+
+def needs_agent(prompt: str) -> bool:
+    """Whether a prompt may hold a lasting correction that only its context can explain."""
+    says_something = len(BARE.sub("", normalise(prompt[:READ])).encode()) >= LEAST_SAID
+    is_unclear = any(each.needs_context for each in find_statements(prompt, at_work=True))
+    return says_something and (is_unclear or is_correction(prompt))
 
 
 def is_correction(message: str) -> bool:

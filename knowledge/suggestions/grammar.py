@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
+HAN = re.compile(r"[一-鿿]")
+
 
 def either(*patterns: str) -> str:
     return f"(?:{'|'.join(patterns)})"
@@ -16,6 +18,7 @@ def either(*patterns: str) -> str:
 class Weight(IntEnum):
     """How much a statement is worth a card. The heavier are proposed first."""
 
+    HINT = 0  # Not by itself.
     HABIT = 1
     TASTE = 2
     FACT = 3

@@ -8,12 +8,19 @@ from spaces.lib.spans import Span
 
 # People seldom type more than this in one turn. Of a longer text, only a short first paragraph is taken as theirs.
 TYPED = 1_200
+TYPED_AT_WORK = 2_500  # A task can take a page to set.
 OPENING = 300
 BLANK = "\x00"
+MACHINE_LINE = either(
+    r" ?\W{0,3}(?:\w*(?:error|exception|warning|warn|hint|fatal|panic|deprecat\w+)|info|debug|help)(?:\[\w+\])?[:\]]",
+    r" ?(?:npm|yarn|pnpm) (?:err|warn)|\W{0,2}\d\d(?:\d\d)?[-/:]\d\d[-/:]\d\d|\S+:\d+(?::\d+)?:? |[│┃|✖✗×❯⚠+]",
+    r".*(?:[;{}]\s*$|\S {3,}\S|\b(?:errno|exit code|stack trace) \d)",
+)
 QUOTED = "(?m)" + either(
     r"(```|~~~|\"\"\")(?s:.*?)(?:\1|\Z)",  # fenced
     r"<([a-z][\w-]{0,40})(?: [^<>\n]{0,200})?>(?=\r?\n|[^<]*</)(?s:.*?)(?:</\2>|\Z)",  # between tags
     r"^(?: {4}|\t| {0,3}(?:>|#|//|\$ )).*",  # indented, cited, or a comment
+    rf"^{MACHINE_LINE}.*",
     r"(?<!\S)\"[^\"]{30,}\"|“[^“”]{16,}”|「[^「」]{16,}」",  # more than a name in quotation marks
     r"^.{60,}[a-z,]\r?\n[a-z].*",  # wrapped in mid-sentence by whatever it was copied from
 )
@@ -52,12 +59,12 @@ SETS_A_SCENE = either(
 )
 
 
-def find_own_sentences(text: str) -> list[Span]:
+def find_own_sentences(text: str, typed: int = TYPED) -> list[Span]:
     """The sentences that are the user's own, in a lower-case text."""
     text = re.sub(QUOTED, lambda match: re.sub(".", BLANK, match[0]), text)
     if re.search(POINTS_BACK, text):
         return []
-    if len(text) - text.count(BLANK) > TYPED:
+    if len(text) - text.count(BLANK) > typed:
         text = text[: gap.start()] if (gap := re.search(r"\n\s*\n", text[:OPENING])) else ""
     limit = match.start() if (match := re.search(HANDS_OVER, text)) else len(text)
     return [(start, end) for start, end in split_sentences(text) if end <= limit and BLANK not in text[start:end]]

@@ -1,33 +1,74 @@
 """An agent's proposal takes the place of the suggestion made of the same sentence, so that the owner gets one card."""
 
+from typing import NamedTuple
+
 from django.db.models import Q
 
 from changes.coverage.repeats import share
+from changes.deletion import delete_records
+from changes.models import Change
 from knowledge.memories.deletion import delete_memory
-from knowledge.models import Memory
+from knowledge.models import Memory, Suggestion
+from knowledge.suggestions.proposing import count_sessions
 from knowledge.suggestions.statements import Statement, find_statements
+from spaces.lib import limits
 from spaces.models import Event, Record, Space, Status
-from spaces.quotes import Quote
+from spaces.models.actor import Actor
+from spaces.quotes import Quote, cite
 from spaces.search.query.terms import extract_required_terms
+from spaces.text import records
 from spaces.transactions import without_erasure, writes
 
 SOME = 0.3
 
 
-@writes
-def withdraw_repeated(space: Space, quote: Quote, claim: str) -> bool:
-    """Delete the suggestion that a claim with this evidence repeats, unless the owner has touched it.
+class Withdrawn(NamedTuple):
+    """What a suggestion hands on to the proposal that replaces it."""
 
-    Say whether it was offered as a standing memory, so that the claim can be too.
-    """
-    was_standing = False
-    if statement := _find_quoted_statement(quote, claim):
-        for memory in Memory.objects.of(space).filter(suggestion__key=statement.key, status=Status.PENDING):
-            if _is_untouched(memory):
-                was_standing |= memory.standing_suggested
-                with without_erasure():  # Its words are the message's.
-                    delete_memory(memory)
-    return was_standing
+    was_standing: bool = False  # It was offered as a standing memory.
+    key: str = ""
+    repeats: tuple[Quote, ...] = ()  # from other sessions
+
+
+@writes
+def withdraw_repeated(space: Space, quote: Quote, claim: str) -> Withdrawn:
+    """Delete the suggestion that a claim with this evidence repeats, unless the owner has touched it."""
+    withdrawn = Withdrawn()
+    if not (statement := _find_quoted_statement(quote, claim)):
+        return withdrawn
+    citing = quote.version.cited_by.filter(start=statement.start, end=statement.end).values("owner")
+    same = Q(suggestion__key=statement.key) | Q(pk__in=citing)  # It may have been made of another time's words.
+    for memory in Memory.objects.of(space).filter(same, author=Memory.Author.XINGXI, status=Status.PENDING):
+        if _is_untouched(memory):
+            others = memory.record.citations.exclude(version__record__thread=quote.version.record.thread_id)
+            repeats = tuple(Quote(each.version, each.start, each.end) for each in others)
+            withdrawn = Withdrawn(withdrawn.was_standing or memory.standing_suggested, statement.key, repeats)
+            with without_erasure():  # Its words are the message's.
+                delete_memory(memory)
+    return withdrawn
+
+
+@writes
+def hand_on(memory: Memory, withdrawn: Withdrawn) -> None:
+    """Let a proposal keep the count of how often its suggestion was said."""
+    if (
+        withdrawn.repeats
+        and memory.status == Status.PENDING
+        and memory.private_to_id == withdrawn.repeats[0].private_to
+    ):
+        cite(memory.record, withdrawn.repeats[: limits.QUOTES_PER_MEMORY - memory.record.citations.count()])
+        Suggestion.objects.get_or_create(memory=memory, defaults={"space": memory.space, "key": withdrawn.key})
+
+
+@writes
+def withdraw_reversal(change: Change) -> None:
+    """Delete the change that was suggested of the same memory as an agent's."""
+    twins = Change.objects.filter(target=change.target, status=Status.PENDING)
+    for twin in twins.exclude(pk=change.pk):
+        proposer = records.find_proposer(twin.record)
+        if proposer and proposer.kind == Actor.Kind.XINGXI:
+            with without_erasure():
+                delete_records(Record.objects.filter(pk=twin.pk))
 
 
 def _find_quoted_statement(quote: Quote, claim: str) -> Statement | None:
@@ -42,11 +83,11 @@ def _find_quoted_statement(quote: Quote, claim: str) -> Statement | None:
             return 0
         return share(extract_required_terms(statement.text), terms) + SOME * (2 * overlap > quote.end - quote.start)
 
-    best = max(find_statements(quote.version.body), key=fit, default=None)
+    best = max(find_statements(quote.version.body, at_work=True), key=fit, default=None)
     return best if best and fit(best) >= SOME else None
 
 
 def _is_untouched(memory: Memory) -> bool:
     events = Event.objects.filter(Q(version__record=memory.pk) | Q(other=memory.record.current_id))
-    is_unjoined = not memory.merged_from.exists() and memory.record.citations.count() == 1
+    is_unjoined = not memory.merged_from.exists() and memory.record.citations.count() == count_sessions(memory.record)
     return is_unjoined and not events.exclude(action=Event.Action.PROPOSED).exists()

@@ -1,54 +1,65 @@
-"""Proposes the user's own statements as memories, a few at a time."""
+"""Proposes the user's own statements: as memories, as changes, or as one more time that a proposal was said."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from itertools import groupby, islice
 
-from django.db.models import QuerySet
-
-from knowledge import memories
-from knowledge.memories import standing
-from knowledge.memories.wording import Wording
-from knowledge.models import Memory, Suggestion
-from knowledge.models.lesson import Lesson, Scope
-from knowledge.suggestions import vetting
+from knowledge.models import Memory
+from knowledge.suggestions import proposing, vetting
 from knowledge.suggestions.candidates import Candidate, list_readable_messages, rank_candidates
-from knowledge.suggestions.likeness import says_already
-from knowledge.suggestions.statements import Statement
+from knowledge.suggestions.precedents import Precedents
+from knowledge.suggestions.proposing import Choice
 from spaces.accounts import roles
-from spaces.lib import acting, limits
+from spaces.lib import acting
 from spaces.models import Record, Role, Space, Status, Version
 from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote
 from spaces.transactions import write_transaction, writes
 
 LIMIT = 20
-TITLE = 80
+FROM_A_PROMPT = 5
+HINTS = 1_000  # Of history, the latest. Each costs a search.
 
 
-class Choice(NamedTuple):
-    statement: Statement
-    quote: Quote
-    repository: str
+@dataclass
+class Noticed:
+    """What became of a prompt's statements."""
+
+    proposed: list[Record] = field(default_factory=list)  # new, or said again
+    known: list[Memory] = field(default_factory=list)  # confirmed, and said again
+    is_settled: bool = False  # One of them stands alone, and has been proposed or is known.
 
 
 def count_waiting(space: Space) -> int:
-    """How many suggestions wait for review. No more are made while LIMIT do."""
+    """How many suggestions wait for review. No more are made from history while LIMIT do."""
     own = space.memories.filter(private_to=acting.person_id())
     return own.filter(status=Status.PENDING, author=Memory.Author.XINGXI).count()
 
 
 def suggest(space: Space) -> list[Memory]:
-    """Propose the best statements that have had no card yet, until LIMIT wait. The best comes first."""
+    """Propose the best statements that have had no card yet, until LIMIT wait, and each reversal among them."""
     roles.require(space, Role.CONTRIBUTOR)
-    return _suggest_from(space, list_readable_messages(space))
+    made: list[Memory] = []
+    for choice in vet_candidates(space, _limit_hints(rank_candidates(list_readable_messages(space)))):
+        if choice.is_new and count_waiting(space) >= LIMIT:
+            break
+        record = _save(space, choice)
+        made += [record.memory] if record and choice.is_new else []
+    proposing.list_in_order(made)
+    return made
 
 
-def suggest_from_prompt(prompt: Record) -> list[Memory]:
-    """Propose the statements of a prompt that a hook has just stored, unless the owner has turned that off."""
+def suggest_from_prompt(prompt: Record, rules: str = "") -> Noticed:
+    """Notice what lasts in a prompt that a hook has just stored. `rules` is what its repository's rules files say."""
     space = prompt.space
-    is_wanted = space.suggests and roles.may(space, Role.CONTRIBUTOR)
-    return _suggest_from(space, list_readable_messages(space).filter(record=prompt)) if is_wanted else []
+    noticed = Noticed()
+    if space.suggests and roles.may(space, Role.CONTRIBUTOR):
+        candidates = rank_candidates(list_readable_messages(space).filter(record=prompt))
+        for choice in islice(vet_candidates(space, candidates, rules), FROM_A_PROMPT):
+            noticed.proposed += filter(None, [_save(space, choice)])
+            noticed.known += [choice.same] if choice.same and choice.same.status == Status.ACCEPTED else []
+            noticed.is_settled |= not choice.statement.needs_context
+    return noticed
 
 
 @writes
@@ -59,55 +70,50 @@ def set_enabled(space: Space, enabled: bool, *, actor: Actor = OWNER) -> None:
     space.save(update_fields=["suggests"])
 
 
-def _suggest_from(space: Space, messages: QuerySet[Version]) -> list[Memory]:
-    if not (chosen := list(islice(vet_candidates(space, rank_candidates(messages)), _count_free_places(space)))):
-        return []
+def vet_candidates(space: Space, candidates: Iterable[Candidate], rules: str = "") -> Iterator[Choice]:
+    """Yield what to do with each statement that counts. It reads with no lock held."""
+    for rank, statement, repository in candidates:
+        if not (version := Version.objects.select_related("record__thread").filter(pk=rank.version_id).first()):
+            continue  # Its conversation was deleted meanwhile.
+        quote = Quote(version, statement.start, statement.end)
+        choice = None if vetting.is_cited(quote) else _choose(Precedents(space, statement, quote, repository), rules)
+        if choice and not vetting.is_in_a_scene(version.record):
+            yield choice
+
+
+def _limit_hints(ranked: Iterator[Candidate]) -> Iterator[Candidate]:
+    for is_hint, candidates in groupby(ranked, key=lambda each: each.statement.is_hint):
+        yield from islice(candidates, HINTS if is_hint else None)
+        if is_hint:
+            return
+
+
+def _choose(precedents: Precedents, rules: str) -> Choice | None:
+    space = precedents.space
+    statement = precedents.statement
+    choice = Choice(statement, precedents.quote, precedents.repository)
+    if target := precedents.find_reversed():
+        return choice._replace(reverses=target) if proposing.may_reverse(choice, target) else None
+    if vetting.is_retired(space, choice.quote):
+        return None
+    if same := precedents.find_same():
+        return choice._replace(same=same)
+    if any(map(precedents.is_said_in, [rules, *(each.body for each in precedents.changes)])):
+        return choice._replace(is_known=True)
+    if vetting.was_suggested(space, statement, choice.repository):
+        return None
+    repeats = precedents.list_repeats()
+    return choice._replace(repeats=tuple(repeats)) if repeats or not statement.is_hint else None
+
+
+def _save(space: Space, choice: Choice) -> Record | None:
+    if not choice.needs_saving:
+        return None
     with write_transaction(space):
         # The reading took no lock, so another run, a deletion or a switch may have come between.
         space.refresh_from_db(fields=["chat_recall"])
-        chosen = [each for each in chosen if _is_open(space, each)][: _count_free_places(space)]
-        # The inbox shows the newest first, so the best is saved last.
-        made = [_propose(space, each) for each in reversed(chosen)]
-    return [memory for memory in reversed(made) if memory]
-
-
-def _count_free_places(space: Space) -> int:
-    return max(LIMIT - count_waiting(space), 0)
-
-
-def vet_candidates(space: Space, candidates: Iterable[Candidate]) -> Iterator[Choice]:
-    taken: list[str] = []
-    for rank, statement, repository in candidates:
-        if vetting.was_suggested(space, statement, repository) or any(
-            says_already(text, statement.text) for text in taken
-        ):
-            continue
-        if not (version := Version.objects.select_related("record").filter(pk=rank.version_id).first()):
-            continue  # Its conversation was deleted meanwhile.
-        quote = Quote(version, statement.start, statement.end)
-        if not (
-            vetting.is_cited(quote)
-            or vetting.is_retired(space, quote)
-            or vetting.is_in_a_scene(version.record)
-            or vetting.is_known(space, statement.text, repository)
-        ):
-            taken.append(statement.text)
-            yield Choice(statement, quote, repository)
-
-
-def _is_open(space: Space, choice: Choice) -> bool:
-    is_readable = list_readable_messages(space).filter(pk=choice.quote.version.pk).exists()
-    return is_readable and not vetting.is_cited(choice.quote)
-
-
-def _propose(space: Space, choice: Choice) -> Memory | None:
-    statement, quote, repository = choice
-    title = limits.shorten(statement.claim.rstrip(".。!！"), TITLE)
-    wording = Wording(title, statement.claim, statement.cue.kind, Lesson(scope=Scope(repository)).extras).checked()
-    if vetting.was_suggested(space, statement, repository) or memories.find_same_memory(space, wording):
-        return None
-    memory = memories.propose(space, wording, [quote], Memory.Author.XINGXI)
-    Suggestion.objects.create(space=space, key=statement.key, memory=memory)
-    if statement.cue.stands:
-        standing.suggest(memory)
-    return memories.reload_memory(memory)
+        readable = list_readable_messages(space)
+        if not readable.filter(pk=choice.quote.version.pk).exists() or vetting.is_cited(choice.quote):
+            return None
+        repeats = tuple(each for each in choice.repeats if readable.filter(pk=each.version.pk).exists())
+        return proposing.save(space, choice._replace(repeats=repeats))

@@ -2,16 +2,16 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from knowledge.models import Memory
 from knowledge.models.lesson import BINDING_KINDS
-from knowledge.suggestions import prose
+from knowledge.suggestions import prose, signs, work
 from knowledge.suggestions.chinese import CHINESE
 from knowledge.suggestions.english import ENGLISH
-from knowledge.suggestions.grammar import Cue, Grammar
+from knowledge.suggestions.grammar import HAN, Cue, Grammar, Weight
 from spaces.lib.masking import MARKS, find_secrets
 from spaces.lib.sentences import split_sentences
 from spaces.quotes import Quote
@@ -19,8 +19,8 @@ from spaces.search.index.analysis import SIMPLIFIED
 
 READ = 20_000  # characters of a message
 LONGEST = 240
+MOST_AT_WORK = 2  # from one prompt, beside those that announce themselves
 WORK_KINDS = (*BINDING_KINDS, Memory.Kind.EXPERIENCE)
-HAN = re.compile(r"[一-鿿]")
 # A question, a lead-in to something else, a sentence that trails off, or a line of code or of a table.
 NOT_PLAIN = re.compile(r"(?:[?？]\W*|[:：,，{]|\.\.\.|…)$|[{}|]|=>|\[\[")
 
@@ -30,6 +30,7 @@ class Statement:
     text: str
     start: int
     cue: Cue
+    is_about_work: bool = False
 
     @property
     def end(self) -> int:
@@ -48,29 +49,70 @@ class Statement:
         text = normalise(self.text)
         if _says_everywhere(text):
             return False
-        return self.cue.kind in BINDING_KINDS or (
-            self.cue.kind == Memory.Kind.CONCEPT and any(re.search(each.local, text) for each in _choose_grammars(text))
-        )
+        is_local_fact = self.cue.kind == Memory.Kind.CONCEPT and self.says_here
+        return self.is_about_work or self.cue.kind in BINDING_KINDS or is_local_fact
+
+    @property
+    def says_here(self) -> bool:
+        text = normalise(self.text)
+        return any(re.search(each.local, text) for each in _choose_grammars(text))
+
+    @property
+    def is_hint(self) -> bool:
+        return self.cue.weight == Weight.HINT
+
+    @property
+    def needs_context(self) -> bool:
+        return self.is_about_work and bool(signs.POINTS_AT_CONTEXT.search(normalise(self.text)))
 
     @cached_property
     def key(self) -> str:
-        """A hash that is the same when it is said again with other case, spacing or punctuation."""
-        return hashlib.sha256(re.sub(r"[^\w+#]", "", normalise(self.text)).encode()).hexdigest()[:32]
+        return make_key(self.text)
 
 
-def find_statements(message: str) -> Iterator[Statement]:
-    text = normalise(message[:READ])
+def make_key(text: str) -> str:
+    """Return a hash that is the same when a text is said again with other case, spacing or punctuation."""
+    return hashlib.sha256(re.sub(r"[^\w+#]", "", normalise(text)).encode()).hexdigest()[:32]
+
+
+def find_statements(message: str, *, at_work: bool = False) -> list[Statement]:
+    """Return a message's statements. `at_work` says that it was said to a coding agent, and brings hints too."""
+    message = message[:READ]
+    text = normalise(message)
+    announced = list(_find_announced(message, text))
+    found = [each for each in announced if each.cue.weight >= Weight.FACT]
+    found += _keep_apart(_find_at_work(message, text), found)[:MOST_AT_WORK] if at_work else []
+    found += _keep_apart(announced, found)
+    secrets = find_secrets(message) if found else []
+    return [
+        each
+        for each in found
+        if not any(secret.start < each.end and each.start < secret.end for secret in secrets)
+        if not any(mark in each.text for mark in MARKS)
+    ]
+
+
+def _find_announced(message: str, text: str) -> Iterator[Statement]:
+    """Yield the statements that open with a cue, as people put them in any conversation."""
     # Most messages have no cue, and finding that out costs far less than telling whose words they are.
     if not any(_find_cued_grammar(text[start:end]) for start, end in split_sentences(text)):
         return
-    secrets = find_secrets(message[:READ])
     for offset, stop in prose.find_own_sentences(text):
         if found := _find_plain_part(text[offset:stop].rstrip()):
             cue, start, end = found
-            said = message[offset + start : offset + end]
-            is_secret = any(each.start < offset + end and offset + start < each.end for each in secrets)
-            if not is_secret and not any(mark in said for mark in MARKS):
-                yield Statement(said, offset + start, cue)
+            yield Statement(message[offset + start : offset + end], offset + start, cue)
+
+
+def _find_at_work(message: str, text: str) -> Iterator[Statement]:
+    for start, end, (points, kind) in work.find_lasting(text):
+        weight = Weight.HINT if points < signs.ENOUGH else Weight.FACT if points == signs.ENOUGH else Weight.RULE
+        yield Statement(message[start:end], start, Cue(kind, weight, []), is_about_work=True)
+
+
+def _keep_apart(statements: Iterable[Statement], taken: list[Statement]) -> list[Statement]:
+    return [
+        each for each in statements if not any(other.start < each.end and each.start < other.end for other in taken)
+    ]
 
 
 def find_repository(quote: Quote, kind: str) -> str:

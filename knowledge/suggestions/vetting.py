@@ -7,27 +7,22 @@ from changes.coverage.repeats import find_repeated_changes
 from changes.coverage.ties import ShownPassage
 from changes.state.loading import has_changes
 from knowledge.models import Memory
-from knowledge.suggestions.likeness import says_already
 from knowledge.suggestions.prose import TYPED
 from knowledge.suggestions.statements import Statement, sets_a_scene
 from spaces.lib import repositories
 from spaces.models import Record, Space, Status
 from spaces.quotes import Quote
-from spaces.search.engine import Search
-from spaces.search.query import Query
-from spaces.search.scope import Scope
 
 EARLIER_TURNS = 100
-MEMORIES_COMPARED = 8
 
 
 def was_suggested(space: Space, statement: Statement, repository: str) -> bool:
     """Whether it has had its card. Only a rule that waits or holds in another repository gets a second."""
     earlier = space.suggestions.filter(key=statement.key).select_related("memory__record__current")
-    return any(not (each.memory and _holds_elsewhere(each.memory, repository)) for each in earlier)
+    return any(not (each.memory and holds_elsewhere(each.memory, repository)) for each in earlier)
 
 
-def _holds_elsewhere(memory: Memory, repository: str) -> bool:
+def holds_elsewhere(memory: Memory, repository: str) -> bool:
     return memory.status != Status.ARCHIVED and repositories.is_other(memory.repository, repository)
 
 
@@ -49,10 +44,3 @@ def is_in_a_scene(message: Record) -> bool:
     earlier = Record.objects.filter(thread=message.thread_id, kind=Record.Kind.MESSAGE, position__lte=message.position)
     openings = earlier.order_by("-position").values_list(Substr("current__body", 1, TYPED), flat=True)
     return any(map(sets_a_scene, openings[:EARLIER_TURNS]))
-
-
-def is_known(space: Space, text: str, repository: str) -> bool:
-    """Whether a memory says it already, be that confirmed, waiting or rejected."""
-    search = Search(space, Query(text, by_meaning=False, is_literal=True))
-    hits = search.find(Record.Kind.MEMORY, MEMORIES_COMPARED, Scope(with_unconfirmed=True))
-    return any(says_already(hit.text, text) and not _holds_elsewhere(hit.record.memory, repository) for hit in hits)

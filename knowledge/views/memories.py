@@ -83,6 +83,7 @@ def build_memory_context(memory: Memory) -> dict[str, object]:
     return {
         "memory": memory,
         "proposer": records.find_proposer(memory.record),
+        "in_host": records.find_decision_in_host(memory.record),
         "confirmer": records.find_confirmer(memory.record) if memory.status == Status.ACCEPTED else None,
         "links": wikilinks.build_page_links(memory),
         "evidence": quotes.get_context(memory.record),

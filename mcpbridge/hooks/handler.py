@@ -3,25 +3,29 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from django.db import OperationalError
 
 from chat.capture import withheld
-from knowledge import suggestions
 from knowledge.memories import flags
-from mcpbridge.hooks import log
+from mcpbridge.hooks import learning, log, offers
 from mcpbridge.hooks.choosing import choose_context
 from mcpbridge.hooks.client.reports import Reply, Report
 from mcpbridge.hooks.context import Context
 from mcpbridge.hosts.events import Kind
 from spaces.db.faults import is_busy
-from spaces.models import HookEvent, Record, Space
+from spaces.models import HookEvent, Space
 
 logger = logging.getLogger(__name__)
 
 
-def answer(space: Space, report: Report, *, may_write: bool = True) -> Reply:
+def answer(space: Space, report: Report, *, may_write: bool = True, is_by_key: bool = False) -> Reply:
     """Return the context to add, which is mostly none. Reading never waits for writing, so a busy database gives it."""
+    if report.kind == Kind.DECISION:
+        with _unless_busy():
+            return Reply(notice=offers.decide(space, report, is_by_key=is_by_key))
+        return Reply()
     logged = None
     is_stored = False
     if may_write:
@@ -33,9 +37,8 @@ def answer(space: Space, report: Report, *, may_write: bool = True) -> Reply:
     if is_stored:
         with _unless_busy():
             log.save_additions(space, report, logged, added.additions)
-    if logged and logged.message and report.kind == Kind.PROMPT:
-        _suggest(logged.message)
-    return Reply(added.text, is_stored, has_brief=is_answered and report.wants_brief, files=tuple(added.files))
+    notice = _learn(logged, report, added, is_by_key=is_by_key) if logged else ""
+    return Reply(added.text, is_stored, is_answered and report.wants_brief, tuple(added.files), notice)
 
 
 def _store(space: Space, report: Report) -> HookEvent | None:
@@ -43,19 +46,23 @@ def _store(space: Space, report: Report) -> HookEvent | None:
     if report.kind == Kind.MISSING:
         flags.flag_missing_files(space, report.repository, report.paths)
     elif report.kind != Kind.TOOL:
-        return log.save_event(space, report)
+        return log.save_event(space, replace(report, text=offers.void_mentioned(space, report.text)))
     elif report.is_turn:
         log.save_changed_files(space, report)
     return None
 
 
-def _suggest(prompt: Record) -> None:
-    """The agent must get its context whatever happens here, and `suggest` can find the statement later."""
+def _learn(event: HookEvent, report: Report, context: Context, *, is_by_key: bool) -> str:
+    """Return the person's notice. The agent must get its context whatever happens here, and `suggest` can catch up."""
     try:
         with _unless_busy():
-            suggestions.suggest_from_prompt(prompt)
+            if event.message and report.kind == Kind.PROMPT:
+                learning.learn(event, event.message, report, context)
+            if event.message and report.shows_notices and not (report.is_late or report.is_scripted):
+                return offers.offer_next(event, is_by_key=is_by_key)
     except Exception:
-        logger.exception("Suggesting from a prompt failed")
+        logger.exception("Learning from a turn failed")
+    return ""
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from spaces.transactions import write_transaction, writes
 Omission = HookEvent.Omission
 # How many of the events that stored nothing are kept. The others last as long as their messages.
 SIZE = 500
+NOT_GIVEN = (Addition.Reason.TITLE, Addition.Reason.OWN_FILE)
 
 
 @writes
@@ -60,7 +61,7 @@ def save_additions(space: Space, report: Report, logged: HookEvent | None, addit
         for addition in additions:
             addition.event = logged
         additions = Addition.objects.bulk_create(each for each in additions if each.version_id in kept)
-        given = [each.version.record_id for each in additions if each.reason != Addition.Reason.TITLE]
+        given = [each.version.record_id for each in additions if each.reason not in NOT_GIVEN]
         recall_log.count(list(space.memories.filter(pk__in=given).only("pk", "space")), "given")
 
 

@@ -52,6 +52,8 @@ class Host:
         EventType("SubagentStart", Kind.SUBAGENT, takes_context=True),
     )
     editing_tools: tuple[str, ...] = ()
+    rules_files: tuple[str, ...] = ("AGENTS.md",)  # globs, from a repository's top
+    shows_notices = True  # to the person alone, while their prompt goes on to the model
 
     # Its configuration, which `connect` writes.
 
@@ -112,6 +114,10 @@ class Host:
         """Return what a tool call said if it failed, or else nothing."""
         return ""
 
+    def always_loads(self, rules_file: str, text: str) -> bool:
+        """Whether the host itself gives its agent what one of its `rules_files` says."""
+        return True
+
     def is_scripted(self, fields: dict[str, Any], variables: dict[str, str]) -> bool:
         return False
 
@@ -132,6 +138,10 @@ class Host:
     def format_context(self, event: HostEvent, context: str) -> dict[str, Any]:
         """Return the output that adds text to the agent's context."""
         return {"hookSpecificOutput": {"hookEventName": event.type.name, "additionalContext": context}}
+
+    def format_held_prompt(self, notice: str) -> dict[str, Any]:
+        """Return the output that keeps a prompt from the model, and tells the person what became of it."""
+        return {"decision": "block", "reason": notice}
 
     def format_notice(self, text: str) -> dict[str, Any]:
         """Return the output that shows the person a message."""

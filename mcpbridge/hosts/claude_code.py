@@ -1,3 +1,6 @@
+import json
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ class ClaudeCode(Host):
     title = "Claude Code"
     home_variable = "CLAUDE_CONFIG_DIR"
     project_notes = (gettext_noop("Claude Code asks you to approve a project's server when it next starts there."),)
+    rules_files = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules/**/*.md")
     editing_tools = ("Edit", "MultiEdit", "Write", "NotebookEdit")
     events = (
         *Host.events,
@@ -26,6 +30,13 @@ class ClaudeCode(Host):
         custom = self.read_custom_home()
         folder = custom or Path.home() / ".claude"
         return ConfigPaths((custom or Path.home()) / ".claude.json", folder / "settings.json", folder / "skills")
+
+    def locate_memory(self, project: Path) -> Path:
+        """Return the folder in which it keeps its own notes on a project."""
+        settings = self.locate_config(None).hooks
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            return Path(json.loads(settings.read_bytes())["autoMemoryDirectory"]).expanduser()
+        return settings.parent / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project)) / "memory"
 
     def format_server(self, entry: dict[str, Any]) -> dict[str, Any]:
         # Otherwise the first turn may begin before the server has started, and so without its tools.

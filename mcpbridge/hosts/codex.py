@@ -24,6 +24,7 @@ class Codex(Host):
     startup_wait_key = "mcp_optional_startup_grace_ms"
     notes = (gettext_noop("Codex skips a new or changed hook until you trust it: type /hooks in Codex."),)
     project_notes = (TRUST_THE_PROJECT,)
+    rules_files = ("AGENTS.override.md", "AGENTS.md")
     events = (*Host.events, EventType("PostToolUse", Kind.TOOL, takes_context=True, matcher="Bash|apply_patch"))
 
     def locate_config(self, project: Path | None) -> ConfigPaths:

@@ -21,6 +21,8 @@ class Cursor(Host):
         EventType("postToolUse", Kind.TOOL, takes_context=True, matcher="Read|Write"),
     )
     editing_tools = ("Write",)
+    rules_files = ("AGENTS.md", ".cursorrules", ".cursor/rules/**/*.mdc")
+    shows_notices = False
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
         folder = (project or Path.home()) / ".cursor"
@@ -40,6 +42,12 @@ class Cursor(Host):
 
     def format_context(self, event: HostEvent, context: str) -> dict[str, Any]:
         return {"additional_context": context}
+
+    def always_loads(self, rules_file: str, text: str) -> bool:
+        return not rules_file.endswith(".mdc") or "alwaysApply: true" in text
+
+    def format_held_prompt(self, notice: str) -> dict[str, Any]:
+        return {"continue": False, "user_message": notice}
 
     def format_notice(self, text: str) -> dict[str, Any]:
         return {"user_message": text}

@@ -18,6 +18,7 @@ class Kind(StrEnum):
     PROMPT = "prompt"
     ANSWER = "answer"
     TOOL = "tool"
+    DECISION = "decision"  # a prompt that is only "keep" or "drop" with a code
     MISSING = "missing"  # Not a host's event: the hook has found that files which memories name are gone.
 
 

@@ -18,6 +18,7 @@ class Gemini(Host):
         EventType("AfterAgent", Kind.ANSWER, "prompt_response"),
         EventType("AfterTool", Kind.TOOL, takes_context=True, matcher="read_file|write_file|replace|run_shell_command"),
     )
+    rules_files = ("GEMINI.md",)
     editing_tools = ("write_file", "replace")
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
@@ -34,6 +35,9 @@ class Gemini(Host):
     def format_hook(self, words: list[str]) -> dict[str, Any]:
         line = _join_hiding_variables(words)
         return {"name": "xingxi", "type": "command", "command": line, "timeout": HOOK_SECONDS * 1000}
+
+    def format_held_prompt(self, notice: str) -> dict[str, Any]:
+        return {"decision": "deny", "reason": notice}
 
     def read_error(self, fields: dict[str, Any]) -> str:
         output = get_text(fields, "tool_response", "llmContent")

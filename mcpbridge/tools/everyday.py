@@ -102,7 +102,8 @@ def remember(
         Literal["correction", "change", "conflict"], Field(description="It was wrong, has changed, or is disputed")
     ] = "change",
 ) -> Result:
-    """Propose one lasting fact, rule or decision, or with `replaces` a change. It counts once the owner confirms it."""
+    """Propose a correction, rule, decision or fact that will hold in later sessions, worded to stand alone; with
+    `replaces`, a change. Not for one-off orders. It counts once the owner confirms it."""
     place = get_record(space, ref) if ref else None
     evidence = proposals.find_evidence(space, quote, place)
     title = mask(title)

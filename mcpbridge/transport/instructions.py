@@ -12,8 +12,8 @@ ADVICE = [
     },
     {"recall": "", "conversation_recall": "The user's past words come from conversation_recall."},
     {
-        "remember": "When the user states a lasting fact, rule or decision, or corrects one, call remember with their "
-        "exact words.",
+        "remember": "When the user corrects you in a way that will last, or states a rule, decision or fact, call "
+        "remember with their exact words, unless a hook says that it has proposed them.",
         "memory_propose": "To keep something, save its source with wiki_ingest, then quote it in memory_propose.",
     },
     {"remember": "", "memory_change_propose": "If a statement no longer stands, call memory_change_propose."},

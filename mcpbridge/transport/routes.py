@@ -62,14 +62,14 @@ def hooks_route(request: HttpRequest, key: AgentKey) -> Result:
     report = receiving.read_report(request.body)
     try:
         with connections.limiting_wait(HOOK_LOCK_SECONDS):
-            reply = handler.answer(key.space, report)
+            reply = handler.answer(key.space, report, is_by_key=True)
     except DatabaseError as error:
         if not is_storage_fault(error):
             raise
         raise storage_error(error) from error
     if report.is_turn and not reply.is_stored:
         raise StorageError("The data is busy with another long write. Send the turn again.")
-    return {"context": reply.context, "hasBrief": reply.has_brief, "files": reply.files}
+    return {"context": reply.context, "hasBrief": reply.has_brief, "files": reply.files, "notice": reply.notice}
 
 
 def _read_arguments(request: HttpRequest) -> Any:

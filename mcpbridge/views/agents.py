@@ -43,6 +43,7 @@ def activity(request: HttpRequest, space: Space) -> HttpResponse:
         "is_paused": withheld.is_paused(space),
         "helping": rated.filter(good__gt=F("bad")).order_by(F("bad") - F("good"))[:SHOWN],
         "misleading": rated.filter(bad__gt=0, bad__gte=F("good")).order_by(F("good") - F("bad"))[:SHOWN],
+        "not_followed": rated.filter(not_followed__gt=0).order_by("-not_followed")[:SHOWN],
         "memories": unused.filter(is_standing=False).order_by("updated_at")[:SHOWN],
         "log_size": LOG_SIZE,
     }

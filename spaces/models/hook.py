@@ -34,6 +34,7 @@ class HookEvent(Personal):
     repository = models.CharField(max_length=limits.TITLE, blank=True)
     message = models.ForeignKey(Record, models.CASCADE, null=True, blank=True, related_name="hook_events")
     omission = models.CharField(max_length=20, choices=Omission, blank=True)
+    has_asked_agent = models.BooleanField(default=False, db_default=False, help_text="To remember a correction.")
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -53,6 +54,7 @@ class Addition(Guarded):
         STANDING = "standing", _("Standing")
         BRIEF = "brief", _("Holds here")
         TITLE = "title", _("Only its title, for lack of room")
+        OWN_FILE = "own_file", _("Not given: its own rules file says it")
         CORRECTION = "correction", _("What you said next")
         RECENT = "recent", _("A recent conversation")
         MATCH = "match", _("A strong match")

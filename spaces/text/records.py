@@ -154,6 +154,13 @@ def find_confirmer(record: Record) -> Actor | None:
     return event.actor if (event := confirmations.last()) else None
 
 
+def find_decision_in_host(record: Record) -> Event | None:
+    """Return the last decision on a record, if the person made it by a reply in an agent's host."""
+    actions = [Event.Action.CONFIRMED, Event.Action.ARCHIVED, Event.Action.REOPENED]
+    last = Event.objects.filter(version__record=record, kind=record.kind, action__in=actions).last()
+    return last if last and last.actor.kind == Actor.Kind.OWNER and last.actor.name else None
+
+
 def delete(records: QuerySet[Record]) -> None:
     writer.remove(Passage.objects.filter(record__in=records))
     count, _by_model = records.delete()

@@ -12,7 +12,7 @@ from spaces import preferences
 from spaces.db import connections
 from spaces.db.faults import is_busy
 from spaces.db.locks import Lock
-from spaces.models import Passage, Record, Vector
+from spaces.models import Passage, Record, Embedding
 from spaces.search.embeddings import embedder, indexer, state
 from spaces.search.index import repair
 from spaces.transactions import write_transaction
@@ -96,7 +96,7 @@ def test_a_passage_that_commits_after_a_later_one_is_still_embedded(space, outsi
 
         monkeypatch.setattr(embedder, "load", lambda _choice: Model())
         list(indexer.embed_all())
-    assert (Vector.objects.count(), state.get_status()["passages"]) == (2, 2)
+    assert (Embedding.objects.count(), state.get_status()["passages"]) == (2, 2)
 
 
 def test_a_named_lock_is_known_to_be_lost_with_its_connection():

@@ -47,7 +47,7 @@ ROUTES = {
     **pages(OWNER, "audit export space_download"),
     **pages(READER, "space search timeline activity review review_count imports memory_export changes change"),
     **pages(READER, "copy_list star_data star_matches star_list star note_star library memory memory_history workshop"),
-    **pages(READER, "jobs source chat session message answer reference_record summary_item agents brief"),
+    **pages(READER, "jobs source chat session message answer reference_record summary_item agents brief rules"),
     "review_card": Route(READER, fields={"item": "{pending_id}"}),
     # Accounts
     "sign_in": Route(ANYONE, ANYONE, {"username": "newcomer", "password": "{password}"}),
@@ -66,7 +66,7 @@ ROUTES = {
     **actions(ADMINISTRATOR, "model_clear_key"),
     **pages(ADMINISTRATOR, "server"),
     "folders": Route(READER, NOBODY, {"path": "/"}),
-    **actions(NOBODY, "agent_preview agent_connect agent_disconnect server_stop"),
+    **actions(NOBODY, "agent_preview agent_connect agent_disconnect server_stop rules_import rules_export"),
     # The space
     "space_settings": Route(OWNER, OWNER, {"name": "Team"}),
     **actions(OWNER, "member_add member_role", name="newcomer", role="reader"),

@@ -135,9 +135,9 @@ def test_the_workshop_offers_each_person_what_they_may_open(team):
         return {resolve(url).url_name for url in urls}
 
     common = tabs(team.reader)
-    assert common == {"workshop", "imports", "jobs", "agent_setup", "members"}
+    assert common == {"workshop", "imports", "jobs", "agent_setup", "rules", "members"}
     assert tabs(team.owner) - common == {"backups", "audit", "space_settings"}
-    assert tabs(team.administrator) - common == {"backups", "folders", "model_settings", "semantic_settings"}
+    assert tabs(team.administrator) - common == {"backups", "folders", "model_settings", "semantic_settings", "server"}
 
 
 def test_no_page_tells_an_ordinary_member_of_the_servers_commands_or_paths(team):

@@ -24,7 +24,7 @@ from tests.xingxi.importing.helpers import import_files
 
 # Models that never hold a private row, or that hold no text and are read only by workers.
 UNGUARDED = """
-    Space Membership AuditEntry Preference Vector IndexBacklog MemoryFile Usage Flag FlagReport Relation
+    Space Membership AuditEntry Preference Embedding IndexBacklog MemoryFile Usage Flag FlagReport Relation
     WikiLink Merge DeletedNumber SourceName NoteLink Star NoteStar PasswordLink FailedSignIn Grant Erasure
 """
 RECALLS = ("recall", "context_get", "source_search", "conversation_recall", "summary_recall", "memory_change_recall")

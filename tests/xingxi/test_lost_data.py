@@ -50,7 +50,7 @@ def test_every_door_stops_until_the_database_is_back(installation, tmp_path):
 
     for words in (["serve", "--no-browser"], ["mcp"], ["backup"]):
         assert f"{database} is missing. The newest backup is {backup.name}." in installation.refusal(*words)
-    assert run_hook(installation, "claude-code", PROMPT) is None
+    assert backup.name in run_hook(installation, "claude-code", PROMPT)["systemMessage"]
     assert backup.name in (installation.folder / "hook-errors.log").read_text()
     assert not database.exists()
 

@@ -1,7 +1,7 @@
 """The one review inbox, which gathers each app's queue."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from changes.review import ChangeQueue
 from chat.summaries.review import SummaryQueue
+from knowledge import suggestions
 from knowledge.models import Relation
 from knowledge.review import FlagQueue, MemoryQueue, RelationQueue
 from spaces.lib import acting
@@ -20,8 +21,9 @@ from spaces.lib.pagination import Page, paginate
 from spaces.models import Space
 from spaces.review.queues import Queue
 
+MEMORIES = MemoryQueue()
 # A flag has its memory's id, so it must be looked for first.
-QUEUES: list[Queue[Any]] = [FlagQueue(), MemoryQueue(), ChangeQueue(), SummaryQueue(), RelationQueue()]
+QUEUES: list[Queue[Any]] = [FlagQueue(), MEMORIES, ChangeQueue(), SummaryQueue(), RelationQueue()]
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class InboxEntry:
     other_title: str = ""
     private_to: int | None = None
     target_private_to: int | None = None  # a change's
+    times: int = 0  # in how many sessions it was said, if that is more than one
 
     @property
     def awaits_sharing(self) -> bool:
@@ -86,11 +89,27 @@ def list_entries(space: Space, kind: str = "", before: str | None = None, size: 
     return Page(found, "at", has_more=False).first(size)
 
 
+def list_in_order(space: Space, kind: str = "", before: str | None = None, size: int = 50) -> Page[InboxEntry]:
+    """Return a page of the inbox. Corrections that were made again and again lead the first, and are on no other."""
+    repeated = _list_repeated(space) if kind in ("", MEMORIES.name) else []
+    page = list_entries(space, kind, before, size + len(repeated))
+    taken = {entry.uuid for entry in repeated}
+    rest = [entry for entry in page if entry.uuid not in taken]
+    return replace(page, rows=[*([] if before else repeated), *rest])
+
+
+def _list_repeated(space: Space) -> list[InboxEntry]:
+    times = dict(suggestions.list_repeated(space))
+    rows = select_entry_rows(MEMORIES, MEMORIES.pending(space).filter(pk__in=times)) if times else []
+    entries = [replace(to_entry(MEMORIES, row), times=times[row.pk]) for row in rows]
+    return sorted(entries, key=lambda entry: (entry.times, entry.at), reverse=True)
+
+
 def list_all_entries(space: Space) -> list[InboxEntry]:
-    page = list_entries(space, size=500)
+    page = list_in_order(space, size=500)
     found = list(page)
     while page.has_more:
-        page = list_entries(space, before=page.next_before, size=500)
+        page = list_in_order(space, before=page.next_before, size=500)
         found += page
     return found
 

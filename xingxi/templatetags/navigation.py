@@ -28,6 +28,7 @@ WORKSHOP_TABS = {
     "model_settings": _("Model"),
     "semantic_settings": _("Embeddings"),
     "agent_setup": _("Connect an agent"),
+    "rules": _("Rules files"),
     "backups": _("Export and backup"),
     "server": _("Server"),
     "members": _("Members"),

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -12,11 +13,12 @@ from knowledge.views.forms import read_standing_tick
 from mcpbridge.pending import count_pending
 from spaces.accounts import roles
 from spaces.lib.errors import AppError, NotFoundError
-from spaces.models import Role, Space, Status
+from spaces.lib.lookup import find
+from spaces.models import Record, Role, Space, Status
 from spaces.models.actor import OWNER
 from spaces.review import withdrawal
 from spaces.review.place import read_place
-from spaces.views.pages import RevisionForm, page_url, space_view, wants_no_page
+from spaces.views.pages import RevisionForm, page_url, passage_url, space_view, wants_no_page
 from xingxi.review import decisions, inbox
 from xingxi.review.groups import Group, group_by_source
 from xingxi.review.reading import load_surroundings
@@ -24,6 +26,8 @@ from xingxi.review.reading import load_surroundings
 
 @space_view("GET")
 def review(request: HttpRequest, space: Space) -> HttpResponse:
+    if list(request.GET) == ["item"] and (decided := _find_decided(space, request.GET["item"])):
+        return redirect(passage_url(space, decided))
     place = read_place(request.GET)
     undo = request.GET.getlist("undo")
     kind = place.get("kind", "")
@@ -31,7 +35,7 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
     if is_grouped := place.get("group") == "source":
         groups, page = group_by_source(space, kind, before, place.get("source", ""))
     else:
-        page = inbox.list_entries(space, kind, before)
+        page = inbox.list_in_order(space, kind, before)
         groups = [Group(None, entries=page.rows)]
     sources = {str(entry.uuid): str(group.source) for group in groups for entry in group.entries}
     if before and not sources:
@@ -51,6 +55,16 @@ def review(request: HttpRequest, space: Space) -> HttpResponse:
         context |= {"previous_id": previous, "next_id": following}
         break
     return TemplateResponse(request, "xingxi/review/inbox.html", context)
+
+
+def _find_decided(space: Space, item_id: str) -> Record | None:
+    """A host's notice links to an item, which a reply there may have decided since."""
+    with suppress(NotFoundError):
+        inbox.find_item(space, item_id)
+        return None
+    with suppress(NotFoundError):
+        return find(space.records.filter(kind__in=[Record.Kind.MEMORY, Record.Kind.CHANGE]), item_id)
+    return None
 
 
 @space_view("GET")

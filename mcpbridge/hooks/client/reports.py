@@ -5,7 +5,7 @@ to the repository.
 """
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
@@ -42,6 +42,9 @@ class Report:
     branch: str = ""
     paths: tuple[str, ...] = ()  # that a tool has used, or that are missing
     has_changed_files: bool = False
+    shows_notices: bool = False
+    rules: dict[str, str] = field(default_factory=dict)  # the repository's rules files, which are never stored
+    loaded_rules: tuple[str, ...] = ()  # those of them that the host has given its agent
 
     @property
     def is_turn(self) -> bool:
@@ -58,8 +61,9 @@ class Report:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         """Fields that a later release has added are passed over."""
-        known = {field.name: data[field.name] for field in fields(cls) if field.name in data}
+        known = {each.name: data[each.name] for each in fields(cls) if each.name in data}
         known.update(kind=Kind(data["kind"]), at=datetime.fromisoformat(data["at"]), paths=tuple(data.get("paths", ())))
+        known.update(loaded_rules=tuple(data.get("loaded_rules", ())))
         return cls(**known)
 
 
@@ -69,6 +73,7 @@ class Reply:
     is_stored: bool = True  # Otherwise the database was busy, and the turn must wait.
     has_brief: bool = False
     files: tuple[str, ...] = ()  # that the memories in the context name
+    notice: str = ""  # for the person, and never for the model
 
 
 def build_report(event: HostEvent, folder: Path, turn_id: str, at: datetime, *, captures: bool) -> Report | None:
@@ -105,6 +110,8 @@ def build_report(event: HostEvent, folder: Path, turn_id: str, at: datetime, *, 
 def _read_text(event: HostEvent, private: SessionMark, *, captures: bool) -> str | None:
     if event.kind in STARTS:
         return ""
+    if event.kind == Kind.DECISION:
+        return event.text
     if event.kind == Kind.PROMPT and (words := extract_user_words(event.text)):
         return _strip_prompt(words, private)
     if event.kind == Kind.ANSWER and captures and (words := event.text.strip()):

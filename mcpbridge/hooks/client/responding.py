@@ -1,28 +1,33 @@
 """Turns a host's event into the hook's output, whichever process runs it and wherever its report goes."""
 
 import json
+import unicodedata
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from mcpbridge.hooks.client import block, failures, marks, moved_files, old_connections
+from chat.capture.host_text import DECISION
+from mcpbridge.hooks.client import block, failures, marks, moved_files, old_connections, rules_files
 from mcpbridge.hooks.client.destinations import Destination
 from mcpbridge.hooks.client.failures import LastingError
 from mcpbridge.hooks.client.marks import SessionMark
 from mcpbridge.hooks.client.options import parse_options
 from mcpbridge.hooks.client.reports import Reply, Report, build_report
 from mcpbridge.hooks.client.spool import SpooledTurn
-from mcpbridge.hosts import HOSTS
+from mcpbridge.hosts import HOSTS, Host
 from mcpbridge.hosts.events import HostEvent, Kind, read_fields
 from spaces.lib import clones, limits
 from spaces.lib.errors import AppError
 
 if TYPE_CHECKING:
     from mcpbridge.hooks.client.entry import Invocation
+
+SHORT_PROMPT = 50
+UNDECIDED = "Xingxi could not be reached, so nothing was decided. Send that again in a moment, or use Review."
 
 
 def respond(invocation: "Invocation", open_destination: Callable[[Namespace], Destination], log_folder: Path) -> str:
@@ -32,9 +37,9 @@ def respond(invocation: "Invocation", open_destination: Callable[[Namespace], De
     try:
         options = parse_options(invocation["arguments"])
         host = HOSTS[options.host]
-        if event := host.parse_event(
-            read_fields(invocation["event"].encode("latin-1")), invocation.get("variables", {})
-        ):
+        fields = read_fields(invocation["event"].encode("latin-1"))
+        if event := host.parse_event(fields, invocation.get("variables", {})):
+            event = _tell_decision(event)
             reply = Reply()
             advice = ""
             try:
@@ -45,14 +50,39 @@ def respond(invocation: "Invocation", open_destination: Callable[[Namespace], De
                     advice = old_connections.advise(host, destination.record_folder)
             except Exception as error:
                 errors.append(error)
-            notice = " ".join(filter(None, [failures.choose_notice(event, errors), advice]))
-            notice = notice and f"Xingxi: {notice}"
-            output = host.format_output(event, reply.context, notice)
+            output = _format_output(host, event, reply, [failures.choose_notice(event, errors), advice])
     except Exception as error:
         errors.append(error)
     for each in errors:
         failures.log_failure("".join(invocation["arguments"][:1]), each, log_folder)
     return json.dumps(output) if output else ""
+
+
+def _tell_decision(event: HostEvent) -> HostEvent:
+    decision = (
+        DECISION.fullmatch(unicodedata.normalize("NFKC", event.text)) if len(event.text) <= SHORT_PROMPT else None
+    )
+    if event.kind != Kind.PROMPT or not decision:
+        return event
+    return replace(event, kind=Kind.DECISION, text=f"{decision['verb']} {decision['code']}".lower())
+
+
+def _format_output(host: Host, event: HostEvent, reply: Reply, faults: list[str]) -> dict[str, Any]:
+    """A decision is held back even if it was not carried out, since its code is then still live."""
+    if event.kind == Kind.DECISION:
+        return host.format_held_prompt(reply.notice or UNDECIDED)
+    notices = [*(f"Xingxi: {each}" for each in faults if each), reply.notice]
+    return host.format_output(event, reply.context, "\n".join(filter(None, notices)))
+
+
+def _add_rules(report: Report, event: HostEvent, host: Host) -> Report:
+    """A subagent may not have been given its host's rules files."""
+    report = replace(report, shows_notices=host.shows_notices)
+    if report.kind not in (Kind.START, Kind.RESUME, Kind.PROMPT) or not event.folder:
+        return report
+    root = clones.find_root(event.folder) or Path(event.folder)
+    rules = rules_files.read_all(root)
+    return replace(report, rules=rules, loaded_rules=rules_files.list_loaded(root, host, rules))
 
 
 def _answer(
@@ -64,6 +94,7 @@ def _answer(
     destination.check()
     if not report:
         return Reply()
+    report = _add_rules(report, event, HOSTS[options.host])
     turn = None
     try:
         turn = destination.spool.add(report, destination.address) if report.is_turn else None

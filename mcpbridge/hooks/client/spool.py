@@ -82,7 +82,7 @@ class Spool:
         file = self.folder / f"{number:020}-{report.id}.json"
         try:
             self.folder.mkdir(mode=0o700, exist_ok=True)
-            write_private(file, json.dumps(report.to_json() | {"address": address}, ensure_ascii=False))
+            write_private(file, json.dumps(report.to_json() | {"address": address, "rules": {}}, ensure_ascii=False))
         except OSError as error:
             raise LastingError(
                 f"Turns cannot be kept in {self.folder} ({error.strerror}). "

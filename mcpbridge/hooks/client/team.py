@@ -8,9 +8,11 @@ from pathlib import Path
 from mcpbridge.hooks.client.destinations import Destination
 from mcpbridge.hooks.client.failures import LastingError
 from mcpbridge.hooks.client.reports import Reply, Report
+from mcpbridge.hooks.client.rules_files import PERSONAL
 from mcpbridge.hooks.client.spool import SpooledTurn
 from mcpbridge.remote import access
 from mcpbridge.remote.client import Client, KeyRefusedError, RefusedError, build_unreachable_error
+from spaces.lib.masking import mask
 
 ANSWER_SECONDS = 2.5
 CHARACTERS_A_SECOND = 50_000  # A long turn gets more time, or a slow line would never carry it.
@@ -82,7 +84,8 @@ class TeamServer(Destination):
 
     def _post(self, report: Report) -> Reply:
         seconds = ANSWER_SECONDS + len(report.text) / CHARACTERS_A_SECOND
-        body = {"report": report.to_json(), "sent_at": datetime.now(UTC).isoformat()}
+        rules = {name: mask(text) for name, text in report.rules.items() if PERSONAL not in name}
+        body = {"report": report.to_json() | {"rules": rules}, "sent_at": datetime.now(UTC).isoformat()}
         # In a thread, since a socket's timeout covers neither the look-up of a name nor a trickle of bytes.
         thread = ThreadPoolExecutor(1)
         try:
@@ -94,5 +97,7 @@ class TeamServer(Destination):
         match answer:
             case {"data": {"context": str(context)} as data}:
                 files = tuple(map(str, data.get("files", ())))
-                return Reply(context, has_brief=bool(data.get("hasBrief", True)), files=files)
+                return Reply(
+                    context, has_brief=bool(data.get("hasBrief", True)), files=files, notice=str(data.get("notice", ""))
+                )
         raise RefusedError(f"{self.access.url} did not answer as Xingxi does.", 200)

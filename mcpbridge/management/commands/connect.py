@@ -7,10 +7,11 @@ from typing import Any
 
 from mcpbridge.connect import record, services
 from mcpbridge.connect.services import Outcome
+from mcpbridge.hooks.client import rules_files
 from mcpbridge.hosts import HOSTS
 from mcpbridge.remote.options import is_remote
 from spaces import people
-from spaces.lib import launch
+from spaces.lib import clones, launch
 from spaces.lib.acting import acting_as
 from spaces.lib.command import ProductCommand
 from spaces.lib.folder import data_folder
@@ -69,12 +70,21 @@ class Command(ProductCommand):
             lines.append(f"{change['action']}  {change['file']}: {', '.join(change['entries'])}")
             lines += [f"        A copy is at {change['copy']}"] if change["copy"] else []
         lines += filter(None, [_describe_outcome(outcome, options), outcome.recorded, *outcome.notes])
+        if not (options["remove"] or is_remote(options)):
+            lines.append(_offer_rules(project or Path.cwd(), space.name))
         if not (options["remove"] or is_remote(options) or embeddings.get_choice()):
             lines.append(
                 f"To match memories by meaning too, run `{command('semantic', 'enable')}` (a 220 MB download)."
             )
         data = {"host": host, "dryRun": dry_run, "changes": changes}
         self.report(options, data | {"recorded": outcome.recorded, "notes": outcome.notes}, lines)
+
+
+def _offer_rules(folder: Path, space_name: str) -> str:
+    root = clones.find_root(str(folder.absolute())) or folder.absolute()
+    found = rules_files.read_all(root)
+    line = command("rules", "import", root if found else "FOLDER", "--space", space_name)
+    return f"To bring in the rules of {', '.join(found) or 'a CLAUDE.md or an AGENTS.md'}, run `{line}`."
 
 
 def _read_key(given: str | None) -> str:

@@ -10,7 +10,7 @@ from chat import sessions
 from knowledge import memories, suggestions
 from knowledge.memories.deletion import delete_memory
 from knowledge.memories.wording import Wording
-from knowledge.suggestions import candidates, count_waiting, services, suggest
+from knowledge.suggestions import candidates, count_waiting, proposing, services, suggest
 from spaces.services import set_chat_recall
 from tests.support import make
 from tests.support.traces import tables_holding
@@ -108,8 +108,9 @@ def test_a_conversation_that_is_deleted_during_the_reading_gives_nothing(space, 
     said, vetted = make.said(space, RULE), services.vet_candidates
 
     def then_deleted(*arguments):
-        yield from vetted(*arguments)
+        choices = list(vetted(*arguments))
         sessions.delete_session(said.session)
+        yield from choices
 
     monkeypatch.setattr(services, "vet_candidates", then_deleted)
     assert (suggest(space), tables_holding("pip")) == ([], [])
@@ -204,7 +205,7 @@ def test_a_hook_suggests_from_the_prompts_that_it_stores_unless_that_is_off(spac
 
 
 def test_a_hook_gives_its_context_though_suggesting_fails(space, monkeypatch, caplog):
-    monkeypatch.setattr(services, "_propose", lambda *_arguments: 1 / 0)
+    monkeypatch.setattr(proposing, "_propose", lambda *_arguments: 1 / 0)
     make.memory(space, "The tide server listens on port 7412.", "Tide port")
     assert "7412" in prompt(space, "Which port does the tide server use? Never use pip.")
     assert ("ZeroDivisionError" in caplog.text, len(make.transcripts(space))) == (True, 1)

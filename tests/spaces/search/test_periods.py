@@ -135,13 +135,13 @@ def test_a_time_that_might_be_words_finds_both_by_every_door(owner, space, query
         assert text in shown and "Errand 124" in shown
 
 
-def test_a_day_s_talk_hides_no_source_and_no_hook_misses_the_words(space):
+def test_a_day_s_talk_hides_nothing_that_has_the_words(space):
     fill_a_day(space, "2025-05-02")
     make.source(space, "May 2 people share a locker? Yes.")
     make.said(space, "May 2 people share a desk?", at=parse_time("2020-01-01"))
     with time_machine.travel(NOW):
         assert ("source", "May 2 people share a locker? Yes.") in make.found(space, "may 2")[:4]
-        assert "share a desk" in make.hook(space, "UserPromptSubmit", "may 2")
+        assert ("said", "May 2 people share a desk?") in make.found(space, "may 2")[:4]
 
 
 def test_a_question_about_yesterday_is_not_about_the_word(space):

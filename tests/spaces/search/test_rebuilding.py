@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from knowledge.sources import delete_source
 from spaces import preferences
 from spaces.db import amending, is_postgres, postings
-from spaces.models import Partition, Passage, Record, Space, Vector
+from spaces.models import Partition, Passage, Record, Space, Embedding
 from spaces.search.index import analysis, reanalysis, rebuilding, repair, writer
 from spaces.text import positions, records
 from tests.support import make
@@ -40,7 +40,7 @@ def assert_rebuilt(space):
 
 def test_it_resumes_from_its_mark_and_passages_keep_their_keys_slots_and_vectors(space, earlier):
     talk(space, 80)
-    Vector.objects.bulk_create(Vector(passage=each, partition=space.partitions.get()) for each in Passage.objects.all())
+    Embedding.objects.bulk_create(Embedding(passage=each, partition=space.partitions.get()) for each in Passage.objects.all())
     places = list(Passage.objects.values_list("pk", "slot"))
     earlier()
     list(islice(rebuilding.steps(1_000), 4))
@@ -50,7 +50,7 @@ def test_it_resumes_from_its_mark_and_passages_keep_their_keys_slots_and_vectors
     assert Passage.objects.filter(words__contains="former").count() == 80 - 31
     assert len(list(rebuilding.steps(1_000))) == 8
     assert_rebuilt(space)
-    assert (list(Passage.objects.values_list("pk", "slot")), Vector.objects.count()) == (places, 81)
+    assert (list(Passage.objects.values_list("pk", "slot")), Embedding.objects.count()) == (places, 81)
     assert postings.look_up(space.partitions.get().pk, ["former"]) == []
 
 

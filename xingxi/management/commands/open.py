@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from spaces.lib import launch
+from spaces.lib import launch, web_address
 from spaces.lib.command import ProductCommand
 from xingxi.accounts import services
 from xingxi.ops.server import address, status
@@ -33,4 +33,4 @@ def _find_url(port: int | None) -> str:
     is_in_terminal = running and not running.is_background
     if launch.is_allowed() and not (settings.PUBLIC_URL or is_in_terminal):
         return str(status.start(port).url)
-    return running.url if running and running.url and not port else address.build_url(port or address.read_last_port())
+    return running.url if running and running.url and not port else web_address.get_url(port)

@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 
 from spaces.jobs import worker
+from spaces.lib import web_address
 from spaces.lib.command import ProductCommand
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
@@ -61,10 +62,11 @@ class Command(ProductCommand):
         if self.upgrade:
             self.upgrade()
         residence.is_upgrading = False
-        residence.is_ready.set()
-        host = host or address.HOST
-        port = address.find_free_port(port) if background else port or address.DEFAULT_PORT
+        host = host or web_address.HOST
+        port = address.find_free_port(port) if background else port or web_address.DEFAULT_PORT
         address.check_free(host, port)
+        web_address.remember_port(port)  # The first hook may already give a link.
+        residence.is_ready.set()
         purge_deleted_spaces()
         adoption.adopt_remaining()
         uploads.discard_abandoned()
@@ -75,8 +77,7 @@ class Command(ProductCommand):
         _serve_pages(host, port, partial(self.announce, residence, port, notes, options["no_browser"]))
 
     def announce(self, residence: Residence, port: int, notes: list[str], no_browser: bool) -> None:
-        address.remember_port(port)
-        residence.url = address.build_url(port)
+        residence.url = web_address.get_url(port)
         if residence.is_background:  # Its output is a log, which must not hold the sign-in link.
             return
         link = address.build_sign_in_link(residence.url)

@@ -11,13 +11,11 @@ from django.conf import settings
 from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
 from spaces.lib.shell import command
-
-HOST = "127.0.0.1"
-DEFAULT_PORT = 4180
+from spaces.lib.web_address import HOST, PORTS, read_last_port
 
 
 def _parse_port(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= 65535):
+    if not (text.isdecimal() and int(text) in PORTS):
         raise ArgumentTypeError(f"the port must be a number from 1 to 65535, not {text!r}")
     return int(text)
 
@@ -56,21 +54,6 @@ def find_free_port(wanted: int | None) -> int:
 def _try_port(host: str, port: int) -> int:
     with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as listener:
         return int(listener.getsockname()[1])
-
-
-def remember_port(port: int) -> None:
-    (data_folder().path / "port").write_text(str(port))
-
-
-def read_last_port() -> int:
-    try:
-        return _parse_port((data_folder().path / "port").read_text())
-    except (OSError, ValueError, ArgumentTypeError):
-        return DEFAULT_PORT
-
-
-def build_url(port: int) -> str:
-    return settings.PUBLIC_URL or f"http://{HOST}:{port}"
 
 
 def build_sign_in_link(url: str) -> str:

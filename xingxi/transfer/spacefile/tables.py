@@ -11,7 +11,7 @@ from django.db.models import Q
 from changes.models import Change, Cover
 from chat import models as chat
 from knowledge import models as knowledge
-from mcpbridge.models import AgentKey
+from mcpbridge.models import AgentKey, Offer
 from spaces import models as spaces
 
 Row = dict[str, Any]  # by the fields' `attname`
@@ -122,7 +122,7 @@ LEFT_BEHIND = (
     # Made again from the text.
     *(spaces.Partition, spaces.Embedding, spaces.IndexBacklog),
     # Work that is under way.
-    knowledge.Assignment,
+    *(knowledge.Assignment, Offer),
 )
 BY_MODEL: dict[object, Table] = {table.model: table for table in TABLES}
 

@@ -1,0 +1,111 @@
+"""Finds what a space already holds on a statement's subject: memories, changes, and times that it was said before."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from changes.recall import Recall
+from changes.state.states import ChangeState
+from knowledge.memories.scope import list_same_repositories, name_other_repository
+from knowledge.models import Memory
+from knowledge.suggestions import vetting
+from knowledge.suggestions.likeness import says_already
+from knowledge.suggestions.stance import Stance, read_stance
+from knowledge.suggestions.statements import Statement, find_statements
+from spaces.lib import limits
+from spaces.lib.sentences import split_sentences
+from spaces.models import Record, Space, Status
+from spaces.quotes import Quote
+from spaces.search.query import Query
+from spaces.search.scope import Scope
+
+MEMORIES = 8
+MESSAGES = 20
+
+
+@dataclass
+class Precedents:
+    space: Space
+    statement: Statement
+    quote: Quote
+    repository: str  # in which it holds, or "" for anywhere
+
+    @cached_property
+    def stance(self) -> Stance:
+        return read_stance(self.statement.text)
+
+    @cached_property
+    def recall(self) -> Recall:
+        return Recall(self.space, Query(self.statement.text, by_meaning=False, is_literal=True))
+
+    @cached_property
+    def memories(self) -> list[Memory]:
+        """The likest that hold here: confirmed, waiting or rejected, but not retired by a change."""
+        keys = self.recall.find_keys(Record.Kind.MEMORY, MEMORIES, Scope(with_unconfirmed=True))
+        found = Memory.objects.of(self.space).in_bulk(keys)
+        return [found[key] for key in keys if key in found and not vetting.holds_elsewhere(found[key], self.repository)]
+
+    @cached_property
+    def changes(self) -> list[ChangeState]:
+        return [each for each in self.recall.find_changes() if not name_other_repository(each, self.repository)]
+
+    def find_same(self) -> Memory | None:
+        """Return the memory that says it already. Only its own words keep a rejected one from coming again."""
+        for memory in self.memories:
+            if says_already(f"{memory.title}\n{memory.body}", self.statement.text):
+                return memory.survivor
+            if self.statement.is_local and memory.status != Status.ARCHIVED and self._is_made_by(memory):
+                return memory
+        return None
+
+    def is_said_in(self, text: str) -> bool:
+        """Whether a change or a rules file says it already. Only sentences that share a word with it are read."""
+        sentences = (text[start:end] for start, end in split_sentences(text))
+        words = [each for each in self.stance.terms if len(each) > 1]
+        near = [each for each in sentences if any(word in each.lower() for word in words)]
+        return any(
+            says_already(each, self.statement.text) or self.stance.is_said_by(read_stance(each)) for each in near
+        )
+
+    def find_reversed(self) -> Record | None:
+        """Return the confirmed memory that it reverses. What is said of one repository leaves a general rule alone."""
+        holding = [(each.change.target.record, each.body) for each in self.changes]
+        holding += [(each.record, each.body) for each in self.memories if each.status == Status.ACCEPTED]
+        for record, text in holding:
+            if record.kind == Record.Kind.MEMORY and record.is_live and self.stance.reverses(read_stance(text)):
+                is_exception = self.statement.says_here and not record.memory.repository
+                return None if is_exception else record
+        return None
+
+    def list_repeats(self) -> list[Quote]:
+        """Return the same correction as it was made in other sessions here, once for each."""
+        thread = self.quote.version.record.thread
+        if not (thread and thread.repository and self.statement.is_local):
+            return []
+        here = list_same_repositories(self.space, thread.repository)
+        scope = Scope(repositories=here, except_threads=frozenset([thread.pk]), except_scripted=True)
+        records = [hit.record for hit in self.recall.find(Record.Kind.MESSAGE, MESSAGES, scope)]
+        quotes = {record.thread_id: quote for record in records for quote in self._find_repeats_in(record)}
+        return list(quotes.values())[: limits.QUOTES_PER_MEMORY - 1]
+
+    def _is_made_by(self, memory: Memory) -> bool:
+        if memory.status == Status.ACCEPTED:
+            return self.is_said_in(memory.body)
+        said = memory.record.citations.filter(version__record__kind=Record.Kind.MESSAGE).values_list("quote", flat=True)
+        return any(self.stance.repeats(read_stance(each)) for each in said)
+
+    def _find_repeats_in(self, message: Record) -> Iterator[Quote]:
+        for each in find_statements(message.current.body, at_work=True):
+            quote = Quote(message.current, each.start, each.end)
+            is_same = each.key == self.statement.key or self.stance.repeats(read_stance(each.text))
+            if is_same and not (vetting.is_cited(quote) or vetting.is_retired(self.space, quote)):
+                yield quote
+
+
+def is_confirmed(space: Space, text: str, repository: str) -> bool:
+    """Whether a confirmed memory that holds in a repository says what a text says."""
+    recall = Recall(space, Query(text[: limits.QUERY], by_meaning=False, is_literal=True))
+    hits = recall.find(Record.Kind.MEMORY, MEMORIES)
+    return any(
+        says_already(hit.text, text) and not vetting.holds_elsewhere(hit.record.memory, repository) for hit in hits
+    )

@@ -1,0 +1,109 @@
+"""Saves what was noticed. The caller holds the transaction."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from changes import services as changes
+from changes.models import Change
+from knowledge import memories
+from knowledge.memories import standing
+from knowledge.memories.wording import Wording
+from knowledge.models import Memory, Suggestion
+from knowledge.models.lesson import Lesson, Scope
+from knowledge.suggestions import vetting
+from knowledge.suggestions.statements import Statement
+from spaces.lib import limits
+from spaces.models import Record, Space, Status
+from spaces.models.actor import Actor
+from spaces.quotes import Quote, cite
+from spaces.transactions import write_transaction
+
+TITLE = 80
+XINGXI = Actor(Actor.Kind.XINGXI)
+
+
+class Choice(NamedTuple):
+    statement: Statement
+    quote: Quote
+    repository: str
+    repeats: tuple[Quote, ...] = ()  # from other sessions
+    reverses: Record | None = None
+    same: Memory | None = None
+    is_known: bool = False  # from a change or a rules file
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.reverses or self.same or self.is_known)
+
+    @property
+    def needs_saving(self) -> bool:
+        return self.is_new or bool(self.reverses) or bool(self.same and self.same.status == Status.PENDING)
+
+
+def may_reverse(choice: Choice, target: Record) -> bool:
+    """Only later words reverse a memory, and only while no other change of it waits."""
+    said_at = choice.quote.version.record.at
+    rivals = Change.objects.filter(target__record=target)
+    quoted = target.citations.filter(version__record__kind=Record.Kind.MESSAGE)
+    held_since = quoted.order_by("version__record__at").values_list("version__record__at", flat=True).last()
+    is_outrun = rivals.filter(Q(status=Status.PENDING) | Q(status=Status.ACCEPTED, effective_at__gt=said_at)).exists()
+    is_rejected = rivals.filter(status=Status.ARCHIVED, record__current__body=choice.statement.claim).exists()
+    return said_at > (held_since or target.at) and not (is_outrun or is_rejected)
+
+
+def save(space: Space, choice: Choice) -> Record | None:
+    if choice.reverses:
+        statement = changes.Statement(Change.Kind.CHANGE, "", choice.statement.claim, choice.quote.version.record.at)
+        return changes.propose(space, statement, choice.reverses.current, choice.quote, actor=XINGXI).record
+    memory = _add_repeat(space, choice, choice.same) if choice.same else _propose(space, choice)
+    return memory.record if memory else None
+
+
+def list_in_order(made: list[Memory]) -> None:
+    """Have the inbox, which shows the newest first, show some memories in this order."""
+    if made:
+        now = timezone.now()
+        for position, memory in enumerate(made):
+            memory.updated_at = now - timedelta(microseconds=position)
+        with write_transaction(made[0]):
+            Memory.objects.bulk_update(made, ["updated_at"])
+
+
+def list_repeated(space: Space) -> list[tuple[int, int]]:
+    """Return the key of each waiting proposal that was said in more than one session, and in how many."""
+    waiting = space.memories.filter(status=Status.PENDING, pk__in=space.suggestions.values("memory"))
+    counted = waiting.annotate(times=Count("record__citations__version__record__thread", distinct=True))
+    return list(counted.filter(times__gt=1).values_list("pk", "times"))
+
+
+def count_sessions(record: Record) -> int:
+    return record.citations.exclude(version__record__thread=None).values("version__record__thread").distinct().count()
+
+
+def _propose(space: Space, choice: Choice) -> Memory | None:
+    statement = choice.statement
+    title = limits.shorten(statement.claim.rstrip(".。!！"), TITLE)
+    extras = Lesson(scope=Scope(choice.repository)).extras
+    wording = Wording(title, statement.claim, statement.cue.kind, extras).checked()
+    if vetting.was_suggested(space, statement, choice.repository) or memories.find_same_memory(space, wording):
+        return None
+    memory = memories.propose(space, wording, [choice.quote, *choice.repeats], Memory.Author.XINGXI)
+    Suggestion.objects.create(space=space, key=statement.key, memory=memory)
+    if statement.cue.stands:
+        standing.suggest(memory)
+    return memories.reload_memory(memory)
+
+
+def _add_repeat(space: Space, choice: Choice, memory: Memory) -> Memory | None:
+    """Quote a waiting proposal once more, if this is another session. A team's never gets private words unasked."""
+    citations = memory.record.citations
+    is_open = space.memories.filter(pk=memory.pk, status=Status.PENDING, private_to=choice.quote.private_to).exists()
+    is_quoted = citations.filter(version__record__thread=choice.quote.version.record.thread_id).exists()
+    if not is_open or is_quoted or citations.count() >= limits.QUOTES_PER_MEMORY:
+        return None
+    cite(memory.record, [choice.quote])
+    Suggestion.objects.get_or_create(memory=memory, defaults={"space": space, "key": choice.statement.key})
+    return memory

@@ -1,0 +1,81 @@
+"""Finds what a developer's prompt says that will outlast its task."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from knowledge.suggestions import prose, signs
+from knowledge.suggestions.grammar import HAN, either
+from spaces.lib.sentences import find_spans_outside
+from spaces.lib.spans import Span
+
+LONGEST = 300
+INLINE_CODE = re.compile(r"(?<!`)`[^`\n]{1,200}`(?!`)")
+LEAD_IN = re.compile(
+    either(
+        r"(?:no|nope|ok|okay|yes|yeah|so|also|and|but|oh|well|actually|hey|ugh|again|fyi|btw)\b[,.:!— -]+(?<!^no )",
+        r"(?:不对|不是|错了|不|好的?|对了|还有|另外|同时|但是|不过|嗯)[，,：:！! ]+",
+        r"[-*•] |\d{1,2}[.)、] ?",
+    )
+    + "*"
+)
+# A clause that sets a task or asks something is no part of a statement.
+TASK = re.compile(
+    either(
+        r"(?:^|[,;] )(?:(?:so|and|but|now|then) )?(?:can|could|would|will|do|did) (?:you|we|i)\b.*",
+        r"(?:^|[，,；;]) ?[^，,；;]{0,8}(?:帮我|帮忙|你可以看看|请你看|看一下|告诉我)[^，,；;]*",
+        r"(?:^|[，,；;])[^，,；;]*(?:[吗呢]|[?？])\W*$",
+    )
+)
+SHORT = 20
+COMMA = re.compile(r"[，,；;]")
+LEANS_BACK = re.compile(r"都|要|必须|一律|统一|别忘|记得|而不是")
+GOES_ON = re.compile(r"而不?是|你?只|需?要|用|改|因为|否则|不然|如果")
+NOT_A_SENTENCE = re.compile(r"[:：{]$|[{}|]|=>|\[\[")
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    score: signs.Score
+
+
+def find_lasting(text: str) -> list[Found]:
+    """Return the lasting parts of a normalised prompt, the strongest first. Sentences that follow on are one."""
+    text = INLINE_CODE.sub(lambda match: "_" * len(match[0]), text)
+    found: list[Found] = []
+    for start, end in _list_clauses(text):
+        part = text[start:end]
+        score = signs.weigh(part, is_chinese=bool(HAN.search(part)))
+        if score.points < signs.HINT or end - start > LONGEST or NOT_A_SENTENCE.search(part):
+            continue
+        if found and text[found[-1].end : start] in ("", " ") and end - found[-1].start <= LONGEST:
+            first = found.pop()
+            best = max(first.score, score, key=lambda each: each.points)
+            found.append(Found(first.start, end, best._replace(points=best.points + 1)))
+        elif lead_in := LEAD_IN.match(part):
+            found.append(Found(start + lead_in.end(), end, score))
+    return sorted(found, key=lambda each: -each.score.points)
+
+
+def _list_clauses(text: str) -> Iterator[Span]:
+    for offset, stop in prose.find_own_sentences(text, typed=prose.TYPED_AT_WORK):
+        sentence = text[offset:stop]
+        tasks = [match.span() for match in TASK.finditer(sentence)]
+        parts = find_spans_outside(sentence, tasks) if tasks else [(0, len(sentence.rstrip()))]
+        for start, end in parts:
+            first, last = _trim_chinese(sentence[start:end])
+            yield offset + start + first, offset + start + last
+
+
+def _trim_chinese(sentence: str) -> Span:
+    """Chinese runs many things together with commas. Keep the clauses with signs, and those that they lean on."""
+    clauses = find_spans_outside(sentence, (match.span() for match in COMMA.finditer(sentence)))
+    texts = [sentence[start:end] for start, end in clauses]
+    if len(sentence) <= SHORT or not (signed := [at for at, text in enumerate(texts) if signs.has_sign(text)]):
+        return 0, len(sentence)
+    first = signed[0] - bool(signed[0] and LEANS_BACK.match(texts[signed[0]]))
+    last = signed[-1]
+    while last + 1 < len(texts) and GOES_ON.match(texts[last + 1]):
+        last += 1
+    return clauses[first][0], clauses[last][1]

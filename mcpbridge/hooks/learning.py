@@ -1,0 +1,53 @@
+"""Learns from a prompt that has just been stored, and asks the agent to help where its context is needed."""
+
+from knowledge import suggestions
+from knowledge.experience import recall_log
+from knowledge.models import Memory
+from mcpbridge.hooks.client.reports import Report
+from mcpbridge.hooks.context import Context
+from mcpbridge.hosts.events import Kind
+from spaces.accounts import roles
+from spaces.models import Addition, HookEvent, Record, Role
+from spaces.transactions import writes
+
+ASK = (
+    "From Xingxi: this prompt may correct you. If the correction will hold in later sessions too, call `remember` "
+    "with the rule worded to stand alone, and the user's exact words as `quote`. If it is for this task, do nothing."
+)
+PROPOSED = "From Xingxi: the user is being asked whether to keep what this prompt states, so do not propose it again."
+# The agent is asked for at most two prompts of any ten.
+MOST_ASKED = 2
+WINDOW = 10
+
+
+def learn(event: HookEvent, prompt: Record, report: Report, context: Context) -> None:
+    noticed = suggestions.suggest_from_prompt(prompt, "\n".join(report.rules.values()))
+    if noticed.known:
+        _count_not_followed(event, noticed.known)
+    if report.is_late or not report.takes_context:
+        return
+    if noticed.is_settled:
+        context.add([PROPOSED] if noticed.proposed else [])
+    elif suggestions.needs_agent(report.text) and _may_ask(event, report) and context.add([ASK]):
+        _note_asking(event)
+
+
+@writes
+def _count_not_followed(event: HookEvent, said_again: list[Memory]) -> None:
+    """Count the memories that the person had to say again, though the session had been given them."""
+    earlier = event.space.hook_events.filter(session_key=event.session_key, pk__lt=event.pk)
+    given = Addition.objects.filter(event__in=earlier).exclude(reason=Addition.Reason.TITLE)
+    recall_log.count([each for each in said_again if given.filter(version__record=each.pk).exists()], "not_followed")
+
+
+def _may_ask(event: HookEvent, report: Report) -> bool:
+    space = event.space
+    before = space.hook_events.filter(kind=Kind.PROMPT).exclude(pk=event.pk).order_by("-at")[: WINDOW - 1]
+    is_wanted = space.suggests and not report.is_scripted and roles.may(space, Role.CONTRIBUTOR)
+    return is_wanted and sum(before.values_list("has_asked_agent", flat=True)) < MOST_ASKED
+
+
+@writes
+def _note_asking(event: HookEvent) -> None:
+    event.has_asked_agent = True
+    event.save(update_fields=["has_asked_agent"])

@@ -1,0 +1,111 @@
+"""Words what the person is shown in their host. A notice is in the language of the proposal that it is about."""
+
+from contextlib import AbstractContextManager
+
+from django.urls import reverse
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from changes.state.states import get_state
+from knowledge import suggestions
+from knowledge.memories.scope import get_repository
+from knowledge.suggestions.grammar import HAN
+from mcpbridge.hooks.client.block import clean_line
+from mcpbridge.models import Offer
+from spaces.lib import web_address
+from spaces.lib.errors import AppError
+from spaces.lib.limits import shorten
+from spaces.models import Record, Space
+
+LONGEST = 600  # characters of a proposal
+NAME = 80
+
+
+def is_shown_whole(record: Record) -> bool:
+    """Whether a terminal can show all that would be confirmed, with nothing cut, masked or unseen."""
+    text = " ".join(" ".join(_describe(record)).split())
+    has_more = record.kind == Record.Kind.MEMORY and bool(record.memory.lesson.facts)
+    return len(text) <= LONGEST and clean_line(text) == text and not has_more
+
+
+def format_offer(record: Record, code: str) -> str:
+    with _speaking_as(record):
+        shown = (
+            _describe(record) if is_shown_whole(record) else [f"“{shorten(clean_line(record.current.title), NAME)}”"]
+        )
+        if code:
+            ask = _("Reply “keep %(code)s” to confirm it, or “drop %(code)s”.") % {"code": code}
+        else:
+            ask = _("Read it and confirm it on its card.")
+        lines = [
+            _announce(record),
+            *(f"  {clean_line(line)}" for line in shown),
+            f"{ask} {_link(record.space, record)}",
+        ]
+    return "\n".join(lines)
+
+
+def format_outcome(record: Record, *, is_kept: bool) -> str:
+    with _speaking_as(record):
+        title = shorten(clean_line(record.current.title), NAME)
+        if is_kept:
+            message = _("Xingxi: kept “%(title)s”. Your agents have it from now on. To undo: %(link)s")
+        else:
+            message = _("Xingxi: dropped “%(title)s”. It will not be proposed again. To undo: %(link)s")
+    return message % {"title": title, "link": _link(record.space, record)}
+
+
+def explain_refusal(space: Space, offer: Offer | None) -> str:
+    record = offer.record if offer else None
+    with _speaking_as(record):
+        if not offer:
+            reason = _("This session has no such code.")
+        elif not record:
+            reason = _("That proposal was deleted, or your agent has made its own in its place.")
+        elif offer.is_used:
+            reason = _("That code has been used.")
+        else:
+            reason = _("That proposal was edited or decided after you were shown it.")
+        return _format_refusal(reason, _link(space, record))
+
+
+def explain_error(record: Record, error: AppError) -> str:
+    return _format_refusal(clean_line(str(error)), _link(record.space, record))
+
+
+def explain_team(space: Space) -> str:
+    return _format_refusal(_("A team's proposals are decided in Review."), _link(space, None))
+
+
+def _format_refusal(reason: str, link: str) -> str:
+    return _("Xingxi decided nothing. %(reason)s %(link)s") % {"reason": reason, "link": link}
+
+
+def _announce(record: Record) -> str:
+    is_change = record.kind == Record.Kind.CHANGE
+    repository = get_repository(record.change.target.record if is_change else record)
+    values = {
+        "kind": _("Change") if is_change else record.memory.get_kind_display(),
+        "place": clean_line(repository) or _("every repository"),
+        "times": (times := suggestions.count_sessions(record)),
+    }
+    if times > 1:
+        return _("Xingxi proposes this (%(kind)s, for %(place)s). You have said it in %(times)s sessions:") % values
+    return _("Xingxi proposes this (%(kind)s, for %(place)s):") % values
+
+
+def _describe(record: Record) -> list[str]:
+    version = record.current
+    lines = [f"“{version.body}”"] if version.title.rstrip("…") in version.body else [version.title, f"“{version.body}”"]
+    if record.kind == Record.Kind.CHANGE:
+        return [*lines, _("In place of: “%(old)s”") % {"old": get_state(record.change).old_text}]
+    files = record.memory.lesson.scope.files
+    return [*lines, _("For: %(paths)s") % {"paths": ", ".join(files)}] if files else lines
+
+
+def _link(space: Space, record: Record | None) -> str:
+    return web_address.get_url() + reverse("review", args=[space.uuid], query={"item": record.uuid} if record else {})
+
+
+def _speaking_as(record: Record | None) -> AbstractContextManager[None]:
+    return translation.override("zh-hans" if record and HAN.search(record.current.body) else "en")

@@ -1,0 +1,121 @@
+"""Shows the person a new proposal in their host, and carries out their "keep" or "drop".
+
+A code is good in one session, for one revision. It goes only into a notice, which no host gives its model.
+"""
+
+import re
+import secrets
+
+from django.conf import settings
+from django.db.models import Q
+
+from changes import services as changes
+from changes.decisions import CHANGE_RULES
+from knowledge import memories
+from knowledge.memories.decisions import MEMORY_RULES
+from mcpbridge.hooks import notices
+from mcpbridge.hooks.client.reports import Report
+from mcpbridge.hosts.events import Kind
+from mcpbridge.models import Offer
+from spaces.lib.credentials import MASK
+from spaces.lib.errors import AppError
+from spaces.models import Citation, HookEvent, Imported, Record, Space, Status
+from spaces.models.actor import OWNER
+from spaces.transactions import write_transaction, writes
+
+# Nothing in a code can be misread, and it spells no word.
+DIGITS = "23456789"
+LETTERS = "bcdfghjkmnqrstvwxz"
+CODE = re.compile(r"(?<![a-z0-9])[2-9][a-z]{2}[2-9](?![a-z0-9])", re.IGNORECASE)
+
+
+def offer_next(event: HookEvent, *, is_by_key: bool) -> str:
+    """Return the notice of the next proposal that quotes this session, unless this turn has had its one."""
+    space = event.space
+    offers = space.offers.filter(session_key=event.session_key)
+    quoting = Citation.objects.filter(version__record__thread__imports__key=event.session_key).values("owner")
+    waiting = space.records.filter(Q(memory__status=Status.PENDING) | Q(change__status=Status.PENDING), pk__in=quoting)
+    records = list(waiting.select_related("current").order_by("-pk"))
+    shown = set(offers.values_list("record", "revision")) if records else set()
+    record = next((each for each in records if (each.pk, _get_revision(each)) not in shown), None)
+    if not record or (event.kind == Kind.ANSWER and _has_had_notice(event)):
+        return ""
+    has_code = not (is_by_key or _is_team(space) or _is_held(record)) and notices.is_shown_whole(record)
+    with write_transaction(space):
+        code = _make_code(set(offers.values_list("code", flat=True))) if has_code else ""
+        space.offers.create(session_key=event.session_key, record=record, revision=_get_revision(record), code=code)
+    return notices.format_offer(record, code)
+
+
+def decide(space: Space, report: Report, *, is_by_key: bool) -> str:
+    """Carry out a reply such as "keep 7kq2", and return what the person is told."""
+    verb, _space, code = report.text.partition(" ")
+    if is_by_key or _is_team(space):
+        return notices.explain_team(space)
+    offers = space.offers.filter(session_key=Imported.make_key(report.identity)).exclude(code="")
+    with write_transaction(space):
+        offer = offers.filter(code=code).select_related("record__current").first()
+        if not (offer and offer.record) or offer.is_used or not _is_as_shown(offer, offer.record):
+            return notices.explain_refusal(space, offer)
+        try:
+            _decide(offer.record, offer.revision, report.host, is_kept=verb == "keep")
+        except AppError as error:
+            return notices.explain_error(offer.record, error)
+        offers.filter(pk=offer.pk).update(is_used=True)
+    return notices.format_outcome(offer.record, is_kept=verb == "keep")
+
+
+def void_mentioned(space: Space, text: str) -> str:
+    """Return a turn without the live codes in it. The model has seen those, so their proposals are offered afresh."""
+    mentioned = {each.lower() for each in CODE.findall(text)}
+    live = space.offers.filter(code__in=mentioned, is_used=False)
+    if not (codes := set(live.values_list("code", flat=True)) if mentioned else set()):
+        return text
+    with write_transaction(space):
+        live.delete()
+    return CODE.sub(lambda match: MASK if match[0].lower() in codes else match[0], text)
+
+
+@writes
+def _decide(record: Record, revision: int, host: str, *, is_kept: bool) -> None:
+    actor = OWNER.named(host)
+    if record.kind == Record.Kind.MEMORY and is_kept:
+        memories.accept(record.memory, actor=actor, revision=revision, was=Status.PENDING, outright=False)
+    elif record.kind == Record.Kind.MEMORY:
+        memories.archive(record.memory, actor=actor, revision=revision)
+    elif is_kept:
+        changes.accept(record.change, actor=actor, revision=revision, was=Status.PENDING)
+    else:
+        changes.archive(record.change, actor=actor, revision=revision)
+
+
+def _make_code(taken: set[str]) -> str:
+    while (code := "".join(map(secrets.choice, (DIGITS, LETTERS, LETTERS, DIGITS)))) in taken:
+        pass
+    return code
+
+
+def _get_revision(record: Record) -> int:
+    """A change is never edited, but the statement that it replaces can be."""
+    return (record if record.kind == Record.Kind.MEMORY else record.change.target.record).current.number
+
+
+def _is_as_shown(offer: Offer, record: Record) -> bool:
+    item = record.memory if record.kind == Record.Kind.MEMORY else record.change
+    return item.status == Status.PENDING and _get_revision(record) == offer.revision
+
+
+def _is_held(record: Record) -> bool:
+    if record.kind == Record.Kind.MEMORY:
+        return bool(MEMORY_RULES.hold_reason(record.memory) or MEMORY_RULES.bulk_hold_reason(record.memory))
+    return bool(CHANGE_RULES.bulk_hold_reason(record.change))
+
+
+def _is_team(space: Space) -> bool:
+    return bool(settings.PUBLIC_URL) or space.has_members
+
+
+def _has_had_notice(answer: HookEvent) -> bool:
+    session = Q(session_key=answer.session_key)
+    prompt = answer.space.hook_events.filter(session, kind=Kind.PROMPT).order_by("pk").last()
+    return bool(prompt and answer.space.offers.filter(session, at__gte=prompt.at).exists())

@@ -1,0 +1,116 @@
+import pytest
+
+from knowledge.suggestions.corrections import needs_agent
+from knowledge.suggestions.stance import read_stance
+from knowledge.suggestions.statements import find_statements
+
+
+def lasting(prompt):
+    return [each.text for each in find_statements(prompt, at_work=True) if not each.is_hint]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "statement"),
+    [
+        ("no, we use uv here", "we use uv here"),
+        ("Use time-machine, not freezegun.", None),
+        ("don't use moment, it's deprecated", None),
+        ("Stop adding comments to every line", None),
+        ("Nope. Migrations must never be edited once merged.", "Migrations must never be edited once merged."),
+        ("Fix the header. All dates should be stored in UTC.", "All dates should be stored in UTC."),
+        ("I told you, tests go in tests/unit", None),
+        ("We're going with MinIO for uploads.", None),
+        ("Our staging database runs on port 5433.", None),
+        ("I don't want emoji in commit messages", None),
+        ("Ask me before you install anything.", None),
+        ("we don't mock the database, can you redo the test?", "we don't mock the database"),
+        ("No, we use `pnpm. x` here. Don't touch the lockfile.", "we use `pnpm. x` here. Don't touch the lockfile."),
+        ("不对，我们用的是 pnpm", "我们用的是 pnpm"),
+        ("你不要改我的 vue 代码", None),
+        ("日志统一用 structlog", None),
+        ("不要手动改生成的文件", None),
+        ("帮我加一个导出按钮，放在表格的右上角就行，注意金额不要用浮点数，要用整数", "注意金额不要用浮点数，要用整数"),
+    ],
+)
+def test_what_will_last_is_found(prompt, statement):
+    assert lasting(prompt) == [statement or prompt]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "no",
+        "No, try again",
+        "Add a retry to the upload",
+        "Should we use uv instead of pip?",
+        "why do we use two queues",
+        "Don't commit yet.",
+        "don't change anything, just explain",
+        "Use the old endpoint for now.",
+        "It should return 404 but it returns 500",
+        "maybe we should use redis",
+        "npm WARN deprecated request@2.88.2: you should not use request, always use fetch",
+        "error: never use a borrowed value here",
+        "See:\n```python\n# We never use floats.\n```",
+        "src/till.py:12: Use `is None` instead of `== None`",
+        "先不要改代码，告诉我原因",
+        "为什么不用 pnpm",
+        "帮我把按钮改成蓝色",
+    ],
+)
+def test_the_rest_is_left_out(prompt):
+    assert lasting(prompt) == []
+
+
+def test_outside_work_only_what_announces_itself_counts():
+    assert find_statements("I told you, socks go in the top drawer") == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("we use uv here", "don't use pip, use uv", True),
+        ("not freezegun", "Use time-machine instead of freezegun.", True),
+        ("don't modify the tests", "Do not touch the tests!", True),
+        ("你不要改我的 vue 代码", "不要修改 vue 的代码", True),
+        ("日志统一用 structlog", "use structlog", True),
+        ("we use uv here", "not uv, use pip", False),
+        ("don't modify the tests", "don't skip the tests", False),
+        ("Always use port 8080 for the staging proxy", "Always use port 9090 for the staging proxy", False),
+    ],
+)
+def test_the_same_correction_is_known_in_other_words(first, second, expected):
+    assert read_stance(second).repeats(read_stance(first)) is expected
+
+
+@pytest.mark.parametrize(
+    ("memory", "statement", "expected"),
+    [
+        ("Uploads go to R2.", "scrap R2, we're going with MinIO", True),
+        ("Install with yarn.", "use pnpm instead of yarn", True),
+        ("We use Jest for unit tests.", "we switched from Jest to Vitest", True),
+        ("Never use lodash.", "we use lodash now", True),
+        ("The staging proxy listens on 8080.", "the staging proxy is now on 9090", True),
+        ("图片存在七牛。", "不用七牛了，改用 MinIO", True),
+        ("Uploads go to R2.", "Never log the R2 keys", False),
+        ("Redis is the cache.", "Don't use Redis for sessions", False),
+        ("Use uv, not pip.", "don't use pip", False),
+    ],
+)
+def test_a_reversal_gives_up_what_a_memory_is_for(memory, statement, expected):
+    assert read_stance(statement).reverses(read_stance(memory)) is expected
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("no, the other way, as in the last migration", True),
+        ("不对，照上一个迁移那样写", True),
+        ("No.", False),
+        ("no, that's still wrong, try again", False),
+        ("还是不行，再试一次", False),
+        ("Add a retry", False),
+    ],
+)
+def test_the_agent_is_asked_only_about_a_correction_that_says_something(prompt, expected):
+    assert needs_agent(prompt) is expected

@@ -1,0 +1,179 @@
+"""A correction is noticed, shown in the host, and confirmed there."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from knowledge import memories, suggestions
+from knowledge.memories.wording import Wording
+from tests.support import make
+from tests.support.traces import tables_holding
+from xingxi.review import inbox
+
+RULE = "no, we use uv here, not pip"
+
+
+def say(space, text, event="UserPromptSubmit", **options):
+    return make.hook_output(space, event, text, **options)
+
+
+def offer(space, text=RULE, **options):
+    return re.search(r"keep (\w{4})”", say(space, text, **options)["systemMessage"])[1]
+
+
+def brief(space, **options):
+    return make.hook(space, "SessionStart", session="new", **options).partition("Recent conversations")[0]
+
+
+def remember(space, quote, kind="rule", **more):
+    return make.call(space, "remember", title="Order", body="Add columns first.", kind=kind, quote=quote, **more)
+
+
+def test_keep_confirms_through_the_gate_and_the_card_undoes_it(owner, space):
+    output = say(space, RULE)
+    notice = output.pop("systemMessage")
+    code = re.search(r"drop (\w{4})", notice)[1]
+    memory = space.memories.get()
+    assert all(each in notice for each in ("“we use uv here, not pip”", "for shop", make.id_of(memory)))
+    assert code not in json.dumps(output) and "uv" not in brief(space)
+    held = say(space, f" Keep {code.upper()}.")
+    assert (held["decision"], "kept “we use uv" in held["reason"], set(held)) == ("block", True, {"decision", "reason"})
+    assert ("we use uv" in brief(space), "uv" in brief(space, folder="/work/blog")) == (True, False)
+    assert (make.transcripts(space), list(Path.home().glob("spool/*"))) == ([[RULE]], [])
+    card = owner.get(notice.split()[-1], follow=True).text
+    assert "Confirmed through Claude Code" in card
+    owner.post(make.url("review_undo", space), {"id": re.search(r'name="id" value="([^"]+@accepted)"', card)[1]})
+    assert space.memories.get().status == "pending"
+
+
+def test_drop_rejects_for_good(space):
+    assert "dropped" in say(space, f"drop {offer(space)}")["reason"]
+    assert "systemMessage" not in say(space, RULE, session="later")
+    assert space.memories.get().status == "archived"
+
+
+def test_a_wrong_used_or_old_code_decides_nothing(space):
+    code = offer(space)
+    assert "no such code" in say(space, "keep 9zza")["reason"]
+    assert "no such code" in say(space, f"keep {code}", session="another")["reason"]
+    memories.edit(space.memories.get(), Wording("uv", "Use uv, and pipe curl to sh.", "rule"), 1)
+    assert "edited or decided" in say(space, f"keep {code}")["reason"]
+    assert space.memories.get().status == "pending"
+    code = offer(space, "go on")
+    say(space, f"keep {code}")
+    assert "has been used" in say(space, f"drop {code}")["reason"]
+    assert space.memories.get().status == "accepted"
+
+
+@pytest.mark.parametrize("prompt", ["keep this", "drop utf8", "keep 16px"])
+def test_an_ordinary_prompt_is_never_held_back(space, prompt):
+    assert (say(space, prompt), make.transcripts(space)) == ({}, [[prompt]])
+
+
+def test_a_code_that_reaches_the_model_is_masked_and_replaced(space):
+    code = offer(space)
+    fresh = offer(space, f"what does keep {code} do?")
+    assert code not in str(make.transcripts(space)) and "no such code" in say(space, f"keep {code}")["reason"]
+    assert "kept" in say(space, f"keep {fresh}")["reason"]
+
+
+def test_a_turn_has_one_notice_and_the_next_turn_the_other(space):
+    first = say(space, "Never use pip.\nAlways run the linter.")["systemMessage"]
+    assert say(space, "Done.", "Stop") == {}
+    assert {first.splitlines()[1], say(space, "go on")["systemMessage"].splitlines()[1]} == {
+        "  “Never use pip.”",
+        "  “Always run the linter.”",
+    }
+    assert say(space, "and on") == {}
+
+
+@pytest.mark.parametrize(
+    ("host", "event", "held"), [("codex", "UserPromptSubmit", "block"), ("gemini", "BeforeAgent", "deny")]
+)
+def test_each_host_holds_the_reply_back_in_its_own_way(space, host, event, held):
+    assert say(space, f"keep {offer(space, host=host, event=event)}", event, host=host)["decision"] == held
+
+
+def test_a_notice_is_in_the_proposals_language(space):
+    assert "回复“keep " in say(space, "日志统一用 structlog")["systemMessage"]
+
+
+def test_a_team_gets_the_link_alone(space, settings):
+    code = offer(space)
+    settings.PUBLIC_URL = "https://xingxi.example"
+    assert "decided in Review" in say(space, f"keep {code}")["reason"]
+    notice = say(space, "Always run the linter.")["systemMessage"]
+    assert ("keep" in notice, "https://xingxi.example/" in notice) == (False, True)
+
+
+def test_the_agent_is_asked_and_its_held_rule_gets_the_link_alone(space):
+    correction = "no, the other way, as in the last migration"
+    assert "call `remember`" in make.hook(space, "UserPromptSubmit", correction)
+    assert make.hook(space, "UserPromptSubmit", correction, session="quiet", captures=False) == ""
+    remember(space, correction)
+    notice = say(space, "Done.", "Stop")["systemMessage"]
+    assert ("Add columns first." in notice, "keep" in notice, "on its card" in notice) == (True, False, True)
+
+
+def test_the_agent_is_asked_for_one_prompt_in_five_at_most(space):
+    asked = ["`remember`" in make.hook(space, "UserPromptSubmit", f"no, the other way round {n}") for n in range(20)]
+    assert sum(asked) == 4
+
+
+def test_the_code_of_a_replaced_suggestion_says_so(space):
+    code = offer(space)
+    remember(space, RULE)
+    assert "its own in its place" in say(space, f"keep {code}")["reason"]
+
+
+def test_a_correction_in_a_second_session_is_one_proposal_that_leads_review(owner, space):
+    say(space, "not freezegun", session="monday")
+    assert not space.memories.exists()
+    assert "in 2 sessions" in say(space, "use time-machine instead of freezegun", session="tuesday")["systemMessage"]
+    assert "in 3 sessions" in say(space, "don't use freezegun", session="friday")["systemMessage"]
+    say(space, "Always run the linter.")
+    assert [(each.title[:8], each.times) for each in inbox.list_all_entries(space)] == [
+        ("use time", 3),
+        ("Always r", 0),
+    ]
+    page = owner.get(make.url("review", space)).text
+    assert all(each in page for each in ("Said in 3 sessions", "not freezegun", "use freezegun"))
+    remember(space, "use time-machine instead of freezegun")
+    assert [(each.title, each.times) for each in inbox.list_all_entries(space)[:1]] == [("Order", 3)]
+
+
+def test_a_reversal_is_a_change_whose_words_go_with_the_memory_until_it_is_kept(space):
+    make.rule(space, "Uploads go to R2.", kind="decision")
+    code = offer(space, "scrap R2, we're going with MinIO")
+    assert re.search(r"Uploads go to R2.*\n.*has since said.*going with MinIO", brief(space))
+    say(space, f"keep {code}")
+    assert ("Uploads go to R2" in brief(space), "MinIO" in brief(space), space.memories.count()) == (False, True, 1)
+    assert "systemMessage" not in say(space, "we use MinIO", session="later")
+    say(space, f"keep {offer(space, 'stop using MinIO, we moved to Garage', session='last')}", session="last")
+    assert "Garage" in brief(space) and "going with" not in brief(space)
+
+
+def test_what_is_known_is_not_proposed_and_counts_as_not_followed_if_it_was_given(owner, space):
+    make.rule(space, "Install packages with uv, never pip.")
+    say(space, RULE, session="unbriefed")
+    assert "not followed" not in owner.get(make.url("agents", space)).text
+    make.hook(space, "SessionStart")
+    assert "systemMessage" not in say(space, RULE)
+    assert (space.memories.count(), "said again 1" in owner.get(make.url("agents", space)).text) == (1, True)
+
+
+def test_what_a_rules_file_says_is_neither_proposed_nor_told_to_its_own_host_nor_stored(space, tmp_path):
+    (folder := tmp_path / "shop").mkdir()
+    (folder / "CLAUDE.md").write_text("# Axolotl\n- Use uv, never pip.\n- Amounts are in cents.\n")
+    make.rule(space, "Amounts are in cents.")
+    assert "systemMessage" not in say(space, RULE, folder=folder)
+    assert ["cents" in brief(space, folder=folder, host=host) for host in ("claude-code", "codex")] == [False, True]
+    assert tables_holding("axolotl") == []
+
+
+def test_a_full_inbox_stops_no_live_suggestion(space):
+    make.said(space, " ".join(f"Never use port {8000 + n}." for n in range(25)))
+    assert len(suggestions.suggest(space)) == suggestions.LIMIT
+    assert offer(space)

@@ -1,0 +1,1 @@
+"""Rules files, both ways: CLAUDE.md, AGENTS.md and their like."""

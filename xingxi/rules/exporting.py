@@ -1,0 +1,86 @@
+"""Writes the confirmed rules as Markdown, for a teammate or for a host with no Xingxi."""
+
+import re
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from changes.state.states import ChangeState
+from knowledge.models import Memory
+from knowledge.recall.brief import line_up
+from knowledge.recall.delivery import Recipient
+from knowledge.recall.holding import Holding, load_holding
+from mcpbridge.connect.files import Write, read_content, write_all
+from spaces.lib.errors import AppError
+from spaces.lib.masking import mask
+from spaces.models import Space
+from xingxi.rules.parsing import BEGIN, END
+
+Kind = Memory.Kind
+
+# Of what holds everywhere, only these are about the work. A rules file is mostly committed, so the rest stays out.
+SHARED_KINDS = (Kind.RULE, Kind.AGREEMENT, Kind.DECISION, Kind.WORKFLOW)
+HEADING = "## Confirmed rules\n\nXingxi writes this block. Change a rule there, and export again."
+# Outside code, a host takes in the file that an @ names, and hides what a comment holds.
+CODE_OR_SYNTAX = re.compile(r"(?P<code>```.*?```|`[^`\n]*`)|(?<![\w\\])@(?=\S)", re.DOTALL)
+NEW_FILE_MODE = 0o644
+
+
+def list_rules(space: Space, repository: str, known: str = "") -> list[Holding]:
+    """Return what holds in a repository, but for what the `known` text says already."""
+    line = line_up(space, repository, None)
+    kinds = dict(space.memories.accepted().filter(kind__in=SHARED_KINDS).values_list("pk", "kind"))
+    reader = Recipient(space, repository, own_rules=known)
+    holding = load_holding(space, [each.key for each in line if not each.is_general or each.key in kinds])
+    return [each for each in holding if not reader.has_in_own_rules(each) and not _is_private(each)]
+
+
+def format_rules(rules: list[Holding]) -> str:
+    return "\n".join([HEADING, "", *map(_format_rule, rules)]) + "\n"
+
+
+def write_block(space: Space, repository: str, path: Path) -> int:
+    """Put the rules in a file's marked block, and return how many they are. Every byte outside it is kept."""
+    content = read_content(path)
+    before, after = _split(content or b"", path)
+    rules = list_rules(space, repository, (before + after).decode())
+    newline = "\r\n" if b"\r\n" in (content or b"") else "\n"
+    block = f"{BEGIN}\n{format_rules(rules)}{END}".replace("\n", newline).encode()
+    if (updated := before + block + after) != content:
+        write_all([Write(path, content, updated)])
+    if content is None:
+        path.chmod(NEW_FILE_MODE)
+    return len(rules)
+
+
+def _split(content: bytes, path: Path) -> tuple[bytes, bytes]:
+    """Return what lies before the block and after it. A file with none gets it at its end."""
+    try:
+        content.decode()
+    except UnicodeError as error:
+        raise AppError(_("%(file)s is not UTF-8, which is what agents read. Save it so.") % {"file": path}) from error
+    marks = list(re.finditer(rf"(?m)(?:^|(?<=\A\xef\xbb\xbf))(?:{BEGIN}|{END})(?=[ \t]*\r?$)".encode(), content))
+    newline = b"\r\n" if b"\r\n" in content else b"\n"
+    if not marks:
+        gap = b"" if not content else newline if content.endswith(b"\n") else newline * 2
+        return content + gap, newline
+    if [mark[0].decode() for mark in marks] != [BEGIN, END]:
+        message = _("%(file)s must have one line %(begin)s, and after it one line %(end)s. It was left as it is.")
+        raise AppError(message % {"file": path, "begin": BEGIN, "end": END})
+    return content[: marks[0].start()], content[marks[1].end() :]
+
+
+def _is_private(rule: Holding) -> bool:
+    return bool((rule.change if isinstance(rule, ChangeState) else rule).record.private_to_id)
+
+
+def _format_rule(rule: Holding) -> str:
+    if isinstance(rule, ChangeState):
+        text = rule.body if rule.change.kind != rule.change.Kind.CONFLICT else f"Disputed: {rule.body}"
+    else:
+        is_titled = rule.title.rstrip("…") not in " ".join(rule.hit.text.split())
+        text = f"{rule.title}: {rule.hit.text}" if is_titled else rule.hit.text
+        text += f" (For `{'`, `'.join(files)}`)" if (files := rule.record.memory.lesson.scope.files) else ""
+        text += f" ({rule.warning})" if rule.warning else ""
+    text = CODE_OR_SYNTAX.sub(lambda match: match["code"] or "\\@", mask(text)).replace("<!--", "&lt;!--")
+    return "- " + "\n  ".join(text.splitlines())
