@@ -2,6 +2,8 @@
 UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked
 CHECK := $(RUN) --all-extras
+# The real Claude Code and Codex, which tests run against a scripted model. Without npm those tests skip.
+HOSTS := $(if $(shell command -v npm),.tools/hosts)
 
 # With it, every process that a test starts would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -12,7 +14,7 @@ run: | $(UV)
 	$(RUN) --no-dev python manage.py serve
 
 # Playwright leaves an event loop running, so browser tests get a process of their own.
-test: | $(UV)
+test: | $(UV) $(HOSTS)
 	$(CHECK) pytest -n 2 --ignore tests/browser
 	$(CHECK) pytest -n 2 tests/browser
 
@@ -44,6 +46,9 @@ reference: | $(UV)
 messages: | $(UV)
 	$(RUN) python manage.py makemessages --locale zh_Hans --no-location --no-wrap --no-obsolete --ignore tests
 	msgfmt --check -o xingxi/locale/zh_Hans/LC_MESSAGES/django.mo xingxi/locale/zh_Hans/LC_MESSAGES/django.po
+
+.tools/hosts:
+	npm install --silent --ignore-scripts --prefix $@ @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
 
 .tools/bin/uv:
 	python3 -m pip install --quiet --target .tools uv || (python3 -m venv .tools && .tools/bin/pip install --quiet uv)

@@ -25,12 +25,13 @@ MOST = 3
 READ_BYTES = 700
 # A match adds the weight of its shared words, where a rare one weighs 1, to its nearness in meaning.
 # docs/performance.md says how these were fitted.
-ENOUGH_WORDS = 0.6
+ENOUGH_WORDS = 0.5
 ENOUGH_WITH_MEANING = 2.1
 MEANING_WEIGHT = 6.7
 LEAST_SIMILARITY = 0.25
 COMMON_SHARE = 0.5
-SHARE_OF_BEST = 0.75
+SHARE_OF_BEST = 0.6
+SHARE_OF_BEST_WITH_MEANING = 0.85  # Any two texts are somewhat alike, which draws the weights together.
 ELSEWHERE = 0.5
 # The more there are of either, the likelier a match is by chance: a prompt's words, and the space's memories.
 FEW_WORDS = 8
@@ -56,7 +57,8 @@ def _match_confirmed(recipient: Recipient, text: str) -> list[tuple[Reason, Hold
     changes = select_changes_in_scope(recall.find_changes(MOST), recipient.repository)
     scorer = StrengthScorer(recall.index, Query(strip_work_words(text), is_literal=True), {})
     weighed = sorted(((_weigh_memory(item, scorer), item) for item in items), key=lambda pair: -pair[0])
-    least = max(_find_bar(recall), SHARE_OF_BEST * weighed[0][0]) if weighed else 0
+    share = SHARE_OF_BEST_WITH_MEANING if any(item.hit.similarity for item in items) else SHARE_OF_BEST
+    least = max(_find_bar(recall), share * weighed[0][0]) if weighed else 0
     chosen = [item for weight, item in weighed if weight >= least][:MOST]
     ranking.add_changes(recipient.space, chosen, None)
     add_later_words(recipient.space, chosen)

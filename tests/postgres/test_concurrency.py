@@ -12,7 +12,7 @@ from spaces import preferences
 from spaces.db import connections
 from spaces.db.faults import is_busy
 from spaces.db.locks import Lock
-from spaces.models import Passage, Record, Embedding
+from spaces.models import Embedding, Passage, Record
 from spaces.search.embeddings import embedder, indexer, state
 from spaces.search.index import repair
 from spaces.transactions import write_transaction

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from knowledge.sources import delete_source
 from spaces import preferences
 from spaces.db import amending, is_postgres, postings
-from spaces.models import Partition, Passage, Record, Space, Embedding
+from spaces.models import Embedding, Partition, Passage, Record, Space
 from spaces.search.index import analysis, reanalysis, rebuilding, repair, writer
 from spaces.text import positions, records
 from tests.support import make
@@ -40,7 +40,8 @@ def assert_rebuilt(space):
 
 def test_it_resumes_from_its_mark_and_passages_keep_their_keys_slots_and_vectors(space, earlier):
     talk(space, 80)
-    Embedding.objects.bulk_create(Embedding(passage=each, partition=space.partitions.get()) for each in Passage.objects.all())
+    partition = space.partitions.get()
+    Embedding.objects.bulk_create(Embedding(passage=each, partition=partition) for each in Passage.objects.all())
     places = list(Passage.objects.values_list("pk", "slot"))
     earlier()
     list(islice(rebuilding.steps(1_000), 4))
