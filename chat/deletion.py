@@ -60,6 +60,7 @@ def delete_messages(
         titles.rename_after_first_words(session.thread)
     else:
         titles.update_title(session.thread)  # The title that a scheduled change holds ready may be theirs too.
+    Session.objects.filter(pk=session.pk).update(branch="", changed_files="")  # They may tell of what was asked.
     mending.settle(session.thread)
 
 

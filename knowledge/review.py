@@ -83,7 +83,7 @@ class MemoryQueue(Queue[Memory]):
             "Said": f"In {times} sessions" if (times := suggestions.count_sessions(item.record)) > 1 else "",
             "Files": "\n".join(lesson.references),
             "Tags": ", ".join(lesson.tags),
-            "Suggested": "Give it in every session. `review accept --always` does." * item.standing_suggested,
+            "Suggested": "Put it first in every session. `review accept --always` does." * item.standing_suggested,
             "Standing": "Once it is confirmed. That was ticked on a duplicate of it." * item.is_standing,
         }
         warnings = build_warnings(item.space, item.record)

@@ -1,14 +1,11 @@
 """Doubts about confirmed memories."""
 
-from collections.abc import Iterable
-
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from knowledge.models import Flag, FlagReport, Memory, Source, Usage
 from spaces.db.lists import any_of
-from spaces.lib import acting, repositories
-from spaces.lib.paths import find_file_names
+from spaces.lib import acting
 from spaces.models import Citation, Space, Version
 from spaces.models.actor import IMPORT, Actor
 from spaces.quotes import QuoteFinder
@@ -36,20 +33,6 @@ def flag_lost_quotes(memory: Memory) -> None:
         reason = _find_loss(citation)
         if reason and not FlagReport.objects.filter(flag=memory.pk, reason=reason, note=citation.quote).exists():
             raise_flag(memory, reason, citation.quote, IMPORT)
-
-
-def flag_missing_files(space: Space, repository: str, names: Iterable[str]) -> None:
-    """Flag a repository's memories that name a deleted file, once for each file. Another clone may yet have it."""
-    for name in names:
-        naming = (
-            Q(record__current__body__contains=name) | Q(record__current__title__contains=name) | Q(files__path=name)
-        )
-        for memory in Memory.objects.of(space).accepted().filter(naming).distinct():
-            named = [*memory.lesson.scope.files, *find_file_names(f"{memory.title}\n{memory.body}")]
-            is_here = bool(memory.repository) and repositories.is_same(memory.repository, repository)
-            reports = FlagReport.objects.filter(flag=memory.pk, reason=Flag.Reason.CODE_GONE, note=name)
-            if is_here and name in named and not reports.exists():
-                raise_flag(memory, Flag.Reason.CODE_GONE, name, IMPORT)
 
 
 def _find_loss(citation: Citation) -> Flag.Reason | None:

@@ -12,7 +12,7 @@ from spaces.models import Addition, Space, Thread
 
 Reason = Addition.Reason
 
-SHORTEST_RULE = 5  # letters
+SENTENCE_END = re.compile(r"[\n.:!?(。：！？]")
 LIST_MARK = re.compile(r"^\s*(?:[-*+]|\d+[.)]) ", re.MULTILINE)
 
 
@@ -40,8 +40,9 @@ class Recipient:
         """An imported rule has its file's heading before it."""
         if not (self.own_rules and isinstance(holding, RecallItem)) or holding.warning:
             return False
-        wordings = (_reduce(each) for each in (holding.hit.text, holding.hit.text.partition(": ")[2]))
-        return any(len(each) >= SHORTEST_RULE and each in self._own_wording for each in wordings)
+        heading, _colon, rest = holding.hit.text.partition(":")
+        ways = [[holding.hit.text], [heading, rest]]
+        return any(all(_reduce(part) in self._own_wording for part in way) for way in ways)
 
     @cached_property
     def _own_wording(self) -> str:
@@ -69,4 +70,6 @@ class Delivery:
 
 
 def _reduce(text: str) -> str:
-    return "".join(filter(str.isalnum, LIST_MARK.sub("", text).casefold()))
+    """Return a text's sentences between bars, so that "use pip" is not found inside "never use pip"."""
+    sentences = SENTENCE_END.split(LIST_MARK.sub("", text).casefold())
+    return "|".join(["", *filter(None, ("".join(filter(str.isalnum, each)) for each in sentences)), ""])

@@ -51,6 +51,10 @@ class RecallItem:
         return "" if self.hides_title else self.record.heading
 
     @property
+    def is_title_in_text(self) -> bool:
+        return self.title.rstrip("…") in " ".join(self.hit.text.split())
+
+    @property
     def repository(self) -> str:
         return get_repository(self.record)
 

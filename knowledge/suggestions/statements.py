@@ -8,10 +8,12 @@ from functools import cached_property
 
 from knowledge.models import Memory
 from knowledge.models.lesson import BINDING_KINDS
-from knowledge.suggestions import prose, signs, work
+from knowledge.suggestions import prose
 from knowledge.suggestions.chinese import CHINESE
 from knowledge.suggestions.english import ENGLISH
 from knowledge.suggestions.grammar import HAN, Cue, Grammar, Weight
+from knowledge.suggestions.terms import extract_terms
+from knowledge.suggestions.work import finding, signs
 from spaces.lib.masking import MARKS, find_secrets
 from spaces.lib.sentences import split_sentences
 from spaces.quotes import Quote
@@ -23,6 +25,12 @@ MOST_AT_WORK = 2  # from one prompt, beside those that announce themselves
 WORK_KINDS = (*BINDING_KINDS, Memory.Kind.EXPERIENCE)
 # A question, a lead-in to something else, a sentence that trails off, or a line of code or of a table.
 NOT_PLAIN = re.compile(r"(?:[?？]\W*|[:：,，{]|\.\.\.|…)$|[{}|]|=>|\[\[")
+# A pronoun that comes early points out of its sentence, and a later one mostly into it.
+POINTS_AT_CONTEXT = re.compile(
+    r"^(?:\S+ ){0,4}(?:it|that|this|these|those|them|there)\b(?! (?:repo|project|codebase))"
+    r"|\bthe (?:other|same|last|above)\b|\blike (?:this|that)\b"
+    r"|^.{0,8}(?:这个(?!项目|仓库)|那个|它)|这样|那样|上面|刚才|上次"
+)
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ class Statement:
 
     @property
     def needs_context(self) -> bool:
-        return self.is_about_work and bool(signs.POINTS_AT_CONTEXT.search(normalise(self.text)))
+        return self.is_about_work and bool(POINTS_AT_CONTEXT.search(normalise(self.text)))
 
     @cached_property
     def key(self) -> str:
@@ -104,9 +112,10 @@ def _find_announced(message: str, text: str) -> Iterator[Statement]:
 
 
 def _find_at_work(message: str, text: str) -> Iterator[Statement]:
-    for start, end, (points, kind) in work.find_lasting(text):
+    for start, end, (points, kind) in finding.find_lasting(text):
         weight = Weight.HINT if points < signs.ENOUGH else Weight.FACT if points == signs.ENOUGH else Weight.RULE
-        yield Statement(message[start:end], start, Cue(kind, weight, []), is_about_work=True)
+        if extract_terms(text[start:end]):  # "I told you" says nothing by itself.
+            yield Statement(message[start:end], start, Cue(kind, weight, []), is_about_work=True)
 
 
 def _keep_apart(statements: Iterable[Statement], taken: list[Statement]) -> list[Statement]:
@@ -129,7 +138,9 @@ def find_repository(quote: Quote, kind: str) -> str:
 
 
 def _says_everywhere(text: str) -> bool:
-    return any(re.search(grammar.everywhere, text) for grammar in _choose_grammars(text))
+    """Whether a text speaks of all repositories. "Everywhere in this repo" does not."""
+    grammars = _choose_grammars(text)
+    return any(re.search(each.everywhere, text) and not re.search(each.local, text) for each in grammars)
 
 
 def sets_a_scene(message: str) -> bool:

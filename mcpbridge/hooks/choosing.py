@@ -20,7 +20,7 @@ PROMPT_BYTES = 2_000
 
 
 def choose_context(space: Space, report: Report) -> Context:
-    given = [] if report.kind == Kind.START else log.list_given(space, report)
+    given = [] if report.kind in (Kind.START, Kind.SUBAGENT) else log.list_given(space, report)
     own_rules = "\n".join(report.rules.get(name, "") for name in report.loaded_rules)
     recipient = Recipient(space, report.repository, hooks.find_thread(space, report.identity), given, own_rules)
     context = _brief(recipient, report) if report.wants_brief else Context(report.repository)

@@ -82,7 +82,7 @@ class Context:
         is_named = reason == Reason.NAMED
         lines = [wording.format_pointer(holding, query) if is_named else wording.format_item(holding, query, size)]
         additions = [record_addition(holding.hit, reason, query)]
-        if holding.later:
+        if holding.later and not self.has(RecallItem(holding.later)):
             lines.append(wording.format_later_words(holding, holding.later))
             additions.append(record_addition(holding.later, Reason.CORRECTION))
         for change in (each for each in holding.changes if not self.has(each)):

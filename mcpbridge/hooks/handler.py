@@ -8,7 +8,7 @@ from dataclasses import replace
 from django.db import OperationalError
 
 from chat.capture import withheld
-from knowledge.memories import flags
+from knowledge.memories import code_files
 from mcpbridge.hooks import learning, log, offers
 from mcpbridge.hooks.choosing import choose_context
 from mcpbridge.hooks.client.reports import Reply, Report
@@ -43,8 +43,8 @@ def answer(space: Space, report: Report, *, may_write: bool = True, is_by_key: b
 
 def _store(space: Space, report: Report) -> HookEvent | None:
     """Tool calls are many, so one is logged only if it is given something."""
-    if report.kind == Kind.MISSING:
-        flags.flag_missing_files(space, report.repository, report.paths)
+    if report.kind == Kind.MOVED:
+        code_files.follow_moves(space, report.repository, report.moves)
     elif report.kind != Kind.TOOL:
         return log.save_event(space, replace(report, text=offers.void_mentioned(space, report.text)))
     elif report.is_turn:
@@ -59,7 +59,7 @@ def _learn(event: HookEvent, report: Report, context: Context, *, is_by_key: boo
             if event.message and report.kind == Kind.PROMPT:
                 learning.learn(event, event.message, report, context)
             if event.message and report.shows_notices and not (report.is_late or report.is_scripted):
-                return offers.offer_next(event, is_by_key=is_by_key)
+                return offers.offer_next(event, event.message, is_by_key=is_by_key)
     except Exception:
         logger.exception("Learning from a turn failed")
     return ""

@@ -50,15 +50,27 @@ def is_asked_for(recipient: Recipient, prompt: str) -> bool:
 
 def add_to(context: Context, recipient: Recipient) -> None:
     """Add its branch, its changed files, its last prompt and its closing answer."""
-    for prompt in brief.find_last_prompts(recipient.space, recipient.repository, 1, thread=recipient.thread):
-        if not (thread := prompt.record.thread):
-            continue
-        title = f", “{limits.shorten(mask(prompt.title), wording.TITLE)}”" if prompt.title else ""
-        heading = [HEADING.format(title=title), *_describe_work(thread)]
-        if context.add(heading, keep_free=count_bytes([wording.format_item(prompt, "", wording.LATER_WORDS)])):
-            context.add_holding(prompt, Reason.TAKEN_UP, size=wording.LATER_WORDS)
-            for answer in _find_closing_answer(recipient, thread):
-                context.add_holding(answer, Reason.TAKEN_UP, size=ANSWER)
+    latest = brief.find_last_prompts(
+        recipient.space, recipient.repository, brief.CONVERSATIONS, thread=recipient.thread
+    )
+    prompt = next(filter(_has_done_work, latest), None)
+    if not prompt or not (thread := prompt.record.thread):
+        return
+    title = f", “{limits.shorten(mask(prompt.title), wording.TITLE)}”" if prompt.title else ""
+    heading = [HEADING.format(title=title), *_describe_work(thread)]
+    if context.add(heading, keep_free=count_bytes([wording.format_item(prompt, "", wording.LATER_WORDS)])):
+        context.add_holding(prompt, Reason.TAKEN_UP, size=wording.LATER_WORDS)
+        for answer in _find_closing_answer(recipient, thread):
+            context.add_holding(answer, Reason.TAKEN_UP, size=ANSWER)
+
+
+def _has_done_work(last_prompt: RecallItem) -> bool:
+    """A session that only asked for the earlier work, and changed nothing, must not stand in its place."""
+    text = last_prompt.hit.text[:READ].lower()
+    thread = last_prompt.record.thread
+    if not thread or not (NAMES_EARLIER_WORK.search(text) or TAKES_UP.search(text)):
+        return True
+    return bool(thread.session.changed_files) or _is_under_way(thread)
 
 
 def _is_under_way(thread: Thread | None) -> bool:

@@ -63,7 +63,7 @@ def explain_refusal(space: Space, offer: Offer | None) -> str:
         elif not record:
             reason = _("That proposal was deleted, or your agent has made its own in its place.")
         elif offer.is_used:
-            reason = _("That code has been used.")
+            reason = _("That code has been used, or is void because the agent saw it.")
         else:
             reason = _("That proposal was edited or decided after you were shown it.")
         return _format_refusal(reason, _link(space, record))
@@ -96,7 +96,8 @@ def _announce(record: Record) -> str:
 
 def _describe(record: Record) -> list[str]:
     version = record.current
-    lines = [f"“{version.body}”"] if version.title.rstrip("…") in version.body else [version.title, f"“{version.body}”"]
+    is_titled_by_body = version.title.rstrip("…") in " ".join(version.body.split())
+    lines = [f"“{version.body}”"] if is_titled_by_body else [version.title, f"“{version.body}”"]
     if record.kind == Record.Kind.CHANGE:
         return [*lines, _("In place of: “%(old)s”") % {"old": get_state(record.change).old_text}]
     files = record.memory.lesson.scope.files

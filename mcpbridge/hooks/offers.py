@@ -29,11 +29,11 @@ LETTERS = "bcdfghjkmnqrstvwxz"
 CODE = re.compile(r"(?<![a-z0-9])[2-9][a-z]{2}[2-9](?![a-z0-9])", re.IGNORECASE)
 
 
-def offer_next(event: HookEvent, *, is_by_key: bool) -> str:
+def offer_next(event: HookEvent, turn: Record, *, is_by_key: bool) -> str:
     """Return the notice of the next proposal that quotes this session, unless this turn has had its one."""
     space = event.space
     offers = space.offers.filter(session_key=event.session_key)
-    quoting = Citation.objects.filter(version__record__thread__imports__key=event.session_key).values("owner")
+    quoting = Citation.objects.filter(version__record__thread=turn.thread_id).values("owner")
     waiting = space.records.filter(Q(memory__status=Status.PENDING) | Q(change__status=Status.PENDING), pk__in=quoting)
     records = list(waiting.select_related("current").order_by("-pk"))
     shown = set(offers.values_list("record", "revision")) if records else set()
@@ -72,7 +72,7 @@ def void_mentioned(space: Space, text: str) -> str:
     if not (codes := set(live.values_list("code", flat=True)) if mentioned else set()):
         return text
     with write_transaction(space):
-        live.delete()
+        live.update(is_used=True, revision=0)  # No revision has been shown, then.
     return CODE.sub(lambda match: MASK if match[0].lower() in codes else match[0], text)
 
 

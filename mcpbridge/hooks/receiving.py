@@ -41,6 +41,8 @@ def read_report(body: bytes) -> Report:
     age = max((now if is_right else posted.sent_at) - report.at, timedelta())
     if age.days > 365 * (now.year - YEARS.start):
         raise AppError("The event's time is before 1900.")
+    validation.check_lines(list(report.moves), "moves", limits.REFERENCE)
+    validation.check_lines(list(report.moves.values()), "moves", limits.REFERENCE)
     return replace(
         report,
         id=validation.check_text(report.id, "id", limits.LABEL, required=False),

@@ -1,5 +1,6 @@
 """Words each thing that a hook gives as one labelled line."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
@@ -24,6 +25,8 @@ LAST_PROMPT = 160
 LATER_WORDS = 300
 NAME = 60
 TITLE = 100
+# On one line, a block of code would read as one command, or as one comment.
+CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 
 
 def format_item(item: RecallItem, query: str = "", size: int = TEXT) -> str:
@@ -72,8 +75,8 @@ def format_change(change_state: ChangeState, repository: str) -> str:
 
 def _format_memory(item: RecallItem, query: str, size: int) -> str:
     memory = item.record.memory
-    text = _cut_text(item.hit, query, size)
-    title = "" if item.title.rstrip("…") in text else f"{mask(item.title)}: "
+    text = CODE.sub(lambda match: match[0].replace("\n", " ⏎ "), _cut_text(item.hit, query, size))
+    title = "" if item.is_title_in_text else f"{mask(item.title)}: "
     paths = f" (For {shorten(mask(', '.join(files)), TITLE)})" if (files := memory.lesson.scope.files) else ""
     warning = f" (Warning: {item.warning})" if item.warning else ""
     return f"{_format_item_label(item, f'confirmed {memory.kind}')} {title}{text}{paths}{warning}"

@@ -19,7 +19,7 @@ class Kind(StrEnum):
     ANSWER = "answer"
     TOOL = "tool"
     DECISION = "decision"  # a prompt that is only "keep" or "drop" with a code
-    MISSING = "missing"  # Not a host's event: the hook has found that files which memories name are gone.
+    MOVED = "moved"  # Not a host's event: the hook has found that files which memories name are renamed or gone.
 
 
 STARTS = (Kind.START, Kind.RESUME, Kind.SUBAGENT)

@@ -94,7 +94,7 @@ def remember(
     kind: MemoryKind,
     quote: Annotated[str, Field(description="The user's or a source's words that show it, verbatim")],
     ref: Annotated[str, Field(description="Where the quote is, if not in the user's words")] = "",
-    always: Annotated[bool, Field(description="Suggest that it be given in every session")] = False,
+    always: Annotated[bool, Field(description="Suggest that it come first in every session")] = False,
     repository: Annotated[str, Field(description="Where it holds; * for everywhere. Default: where it was said")] = "",
     paths: Annotated[list[str] | None, Field(description="Globs of the files that it is about")] = None,
     replaces: Annotated[str, Field(description="The ref of a statement that no longer stands")] = "",

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -11,7 +13,7 @@ from tests.support import make
 def test_a_memory_is_made_standing_and_shows_in_that_repositorys_brief(page, space):
     rule = make.memory(space, "Never push to main.", kind="rule")
     visit(page, "memory", space, rule)
-    page.get_by_text("Give it in every session").click()
+    page.get_by_text("Put it first in every session").click()
     type_into(page.get_by_label("Only in this repository"), "git@github.com:tide/shop.git")
     click(page, "Make it standing")
     go(page, "Agents")
@@ -22,7 +24,7 @@ def test_a_memory_is_made_standing_and_shows_in_that_repositorys_brief(page, spa
     expect(page.locator("pre")).to_contain_text("Never push to main.")
     click(page, "Never push to main.", "link")
     page.get_by_text("Change where it stands").click()
-    click(page, "Give it only when it matches")
+    click(page, "Let it take its turn")
     assert not memories.reload_memory(rule).is_standing
 
 
@@ -78,3 +80,13 @@ def test_a_prompts_rule_is_suggested_until_the_switch_is_turned_off(page, space)
         click(page, button)
         space.refresh_from_db()
         assert space.suggests is suggests
+
+
+def test_what_was_kept_in_a_host_is_undone_on_its_card(page, space):
+    notice = make.hook_output(space, "UserPromptSubmit", "no, we use uv here")["systemMessage"]
+    make.hook(space, "UserPromptSubmit", re.search(r"keep \w{4}", notice)[0])
+    page.goto(notice[notice.index("/s/") :])
+    expect(page.get_by_text("Confirmed through Claude Code")).to_be_visible()
+    click(page, "Undo")
+    expect(page.get_by_text("Does the passage support the claim?")).to_be_visible()
+    assert space.memories.get().status == "pending"

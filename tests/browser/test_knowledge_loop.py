@@ -47,7 +47,7 @@ def test_a_first_start_leads_through_its_first_steps(open_page, installation):
         page.get_by_role("button", name="Confirm").click()
         expect(page.get_by_text("Memory confirmed.")).to_be_visible()
         go(page, "Star map")
-        expect(page.locator(".steps .done")).to_have_count(2)
+        expect(page.locator(".steps li:not(.done)")).to_have_count(3)
         page.get_by_role("link", name="Connect an agent").click()
         page.get_by_text("Set up by hand").click()
         expect(page.get_by_text("claude mcp add xingxi")).to_be_visible()

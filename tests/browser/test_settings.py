@@ -90,7 +90,7 @@ def test_an_agent_is_previewed_connected_and_disconnected(page, space, served, t
     expect(row).to_contain_text(f"{space.name} · Records no conversations")
     expect(row).to_contain_text("/hooks")
     hooks = json.loads((tmp_path / ".codex/hooks.json").read_text())["hooks"]
-    assert list(hooks) == ["SessionStart", "UserPromptSubmit"]
+    assert list(hooks) == ["SessionStart", "UserPromptSubmit", "SubagentStart", "PostToolUse"]
 
     row.get_by_role("button", name="Disconnect").click()
     agree(page, "Disconnect")
@@ -117,9 +117,9 @@ def test_embeddings_refuse_a_wrong_folder_and_are_switched_off_after_a_question(
 def test_a_backup_is_made_and_verified(page, space):
     visit(page, "backups", space)
     click(page, "Back up now")
-    (backup,) = backups.list_backups(data_folder())
-    expect(page.locator("pre")).to_contain_text(f"backup restore {backup.path} --to")
-    click(page, "Verify")
+    (backup,) = [each for each in backups.list_backups(data_folder()) if "daily" not in each.path.name]
+    expect(page.locator("pre").first).to_contain_text(f"backup restore {backup.path} --to")
+    page.get_by_role("button", name="Verify").first.click()
     expect(page.get_by_text("The backup is whole.")).to_be_visible()
 
 

@@ -75,7 +75,7 @@ def test_an_ordinary_prompt_is_never_held_back(space, prompt):
 def test_a_code_that_reaches_the_model_is_masked_and_replaced(space):
     code = offer(space)
     fresh = offer(space, f"what does keep {code} do?")
-    assert code not in str(make.transcripts(space)) and "no such code" in say(space, f"keep {code}")["reason"]
+    assert code not in str(make.transcripts(space)) and "is void" in say(space, f"keep {code}")["reason"]
     assert "kept" in say(space, f"keep {fresh}")["reason"]
 
 
@@ -171,6 +171,8 @@ def test_what_a_rules_file_says_is_neither_proposed_nor_told_to_its_own_host_nor
     assert "systemMessage" not in say(space, RULE, folder=folder)
     assert ["cents" in brief(space, folder=folder, host=host) for host in ("claude-code", "codex")] == [False, True]
     assert tables_holding("axolotl") == []
+    make.rule(space, "Pip.")
+    assert "] Pip." in brief(space, folder=folder)
 
 
 def test_a_full_inbox_stops_no_live_suggestion(space):

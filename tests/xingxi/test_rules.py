@@ -6,6 +6,7 @@ import pytest
 from knowledge import memories
 from spaces.lib.errors import AppError
 from tests.support import make
+from tests.support.traces import tables_holding
 from xingxi.rules import exporting, importing
 from xingxi.rules.parsing import BEGIN, END
 
@@ -98,6 +99,9 @@ def test_again_it_adds_only_what_is_new(space, shop):
     memories.accept(uv), memories.archive(tabs)
     write(shop, {"CLAUDE.md": "## Style\n- Use tabs.\n- Use uv.\n- Use ruff."})
     assert (proposed(space, shop), proposed(space, shop)) == (["Style: Use ruff."], [])
+    write(shop, {"CLAUDE.md": "## Release\n1. Tag it\n2. Push the tag"})
+    outcome = importing.import_folder(space, shop)
+    assert ([each.body for each in outcome.proposed], outcome.flagged) == (["Release:\n1. Tag it\n2. Push the tag"], 1)
 
 
 def test_a_secret_and_a_link_out_of_the_clone_stay_out(space, shop, tmp_path):
@@ -105,6 +109,7 @@ def test_a_secret_and_a_link_out_of_the_clone_stay_out(space, shop, tmp_path):
     (shop / "CLAUDE.md").symlink_to(tmp_path / "key")
     outcome = importing.import_folder(space, shop)
     assert ([each.body for each in outcome.proposed], outcome.skipped[0][0]) == (["Use uv."], "AGENTS.md:2")
+    assert tables_holding("heron4") == []
 
 
 def test_an_export_changes_only_its_block_and_is_not_imported_back(space, shop):

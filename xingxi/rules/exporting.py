@@ -35,6 +35,10 @@ def list_rules(space: Space, repository: str, known: str = "") -> list[Holding]:
     return [each for each in holding if not reader.has_in_own_rules(each) and not _is_private(each)]
 
 
+def is_known(space: Space, repository: str) -> bool:
+    return any(not each.is_general for each in line_up(space, repository, None))
+
+
 def format_rules(rules: list[Holding]) -> str:
     return "\n".join([HEADING, "", *map(_format_rule, rules)]) + "\n"
 
@@ -78,9 +82,8 @@ def _format_rule(rule: Holding) -> str:
     if isinstance(rule, ChangeState):
         text = rule.body if rule.change.kind != rule.change.Kind.CONFLICT else f"Disputed: {rule.body}"
     else:
-        is_titled = rule.title.rstrip("…") not in " ".join(rule.hit.text.split())
-        text = f"{rule.title}: {rule.hit.text}" if is_titled else rule.hit.text
+        text = rule.hit.text if rule.is_title_in_text else f"{rule.title}: {rule.hit.text}"
         text += f" (For `{'`, `'.join(files)}`)" if (files := rule.record.memory.lesson.scope.files) else ""
-        text += f" ({rule.warning})" if rule.warning else ""
+        text = f"(May be out of date.) {text}" if rule.warning else text
     text = CODE_OR_SYNTAX.sub(lambda match: match["code"] or "\\@", mask(text)).replace("<!--", "&lt;!--")
     return "- " + "\n  ".join(text.splitlines())

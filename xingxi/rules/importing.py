@@ -15,11 +15,11 @@ from knowledge.sources import documents
 from spaces.accounts import roles
 from spaces.lib import clones, limits
 from spaces.lib.errors import AppError
+from spaces.lib.masking import MARKS, mask
 from spaces.lib.spans import Span
 from spaces.models import Role, Space, Status
 from spaces.models.actor import IMPORT
 from spaces.quotes import Quote
-from spaces.text.outgoing import read_secrets
 from spaces.transactions import write_transaction
 from xingxi.rules import finding, parsing
 from xingxi.rules.finding import RulesFile
@@ -42,6 +42,7 @@ class Outcome:
     files: list[str] = field(default_factory=list)
     proposed: list[Memory] = field(default_factory=list)
     known: int = 0
+    flagged: int = 0  # confirmed memories whose lines have left their files
     skipped: list[tuple[str, str]] = field(default_factory=list)  # a place, and the reason
 
 
@@ -56,11 +57,14 @@ def import_folder(space: Space, folder: Path) -> Outcome:
 def import_files(space: Space, files: Iterable[RulesFile], repository: str) -> Outcome:
     roles.require(space, Role.CONTRIBUTOR)
     outcome = Outcome()
+    doubts = space.flags.filter(is_open=True)
+    before = doubts.count()
     for each in files:
         try:
             _import_file(space, each, repository, outcome)
         except (AppError, OSError) as error:
             outcome.skipped.append((each.name, str(error)))
+    outcome.flagged = max(doubts.count() - before, 0)
     suggestions.list_in_order(outcome.proposed)
     return outcome
 
@@ -69,18 +73,18 @@ def _import_file(space: Space, rules_file: RulesFile, repository: str, outcome: 
     file = rules_file.file
     if file.size > MOST_BYTES:
         raise AppError(_("A rules file can have at most 1 MB."))
-    text = file.text()
+    text = mask(file.text())  # It is stored only as evidence, which needs no secret.
     outcome.files.append(rules_file.name)
-    if not (drafts := list(_draft(rules_file, text, repository))):
+    drafts = list(_draft(rules_file, text, repository))
+    if not drafts and not (text.strip() and documents.find_entry(space, file.path)):
         return
     channel = Source.Channel.AGENT if rules_file.is_agents_note else Source.Channel.FILE
     document = documents.Document(file.path, rules_file.name, text, file=str(file.location or ""), channel=channel)
     documents.preview(space, document, restore_deleted=False)
     version = documents.save(space, document).record.current
-    secrets = read_secrets(version)
     author = Memory.Author.AGENT if rules_file.is_agents_note else Memory.Author.IMPORT
     for (start, end), wording in drafts:
-        if any(secret.start < end and start < secret.end for secret in secrets):
+        if any(mark in text[start:end] for mark in MARKS):
             line = text.count("\n", 0, start) + 1
             outcome.skipped.append((f"{rules_file.name}:{line}", _("It seems to hold a credential or private text.")))
         elif memory := _propose(space, wording, Quote(version, start, end), author):
@@ -103,7 +107,7 @@ def _draft(rules_file: RulesFile, text: str, repository: str) -> Iterator[tuple[
         return
     for rule in parsing.find_rules(text):
         said = text[rule.start : rule.end]
-        joint = ":\n" if "\n" in said and rule.is_steps else ": "
+        joint = ":\n" if rule.is_steps or said.startswith("|") else ": "
         body = f"{limits.shorten(rule.lead, LEAD)}{joint}{said}" if rule.lead else said
         kind = Kind.WORKFLOW if rule.is_steps else Kind.RULE if BINDS.search(body) else Kind.CONCEPT
         yield (rule.start, rule.end), Wording(_shorten(body), body, kind, extras)

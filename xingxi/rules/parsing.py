@@ -19,6 +19,8 @@ EXPORTED = re.compile(rf"^{BEGIN}.*?^{END}", re.DOTALL | re.MULTILINE)
 WHOLE = 700  # characters, up to which a list's item keeps its own list
 LONGEST = 4_000
 LISTS = ("bullet_list", "ordered_list")
+# A numbered list with one of these is of rules, and not of steps.
+COMMANDS = re.compile(r"\b(?:never|always|must|should|do not|don't|prefer|avoid)\b|不要|不得|禁止|必须", re.IGNORECASE)
 MARK = re.compile(r"\s*(?:(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?)?")
 # A comment, a line that takes in another file, a badge, or the opening that a host writes for every project.
 NO_RULE = re.compile(
@@ -98,7 +100,7 @@ class _Cutter:
 
     def _cut_block(self, node: SyntaxTreeNode, opening: SyntaxTreeNode | None, heading: str) -> Iterator[Rule]:
         start, end = self._locate(node)
-        is_steps = node.type == "ordered_list" and opening is not None and end - start <= WHOLE
+        is_steps = node.type == "ordered_list" and end - start <= WHOLE and not COMMANDS.search(self._read(node))
         if node.type in LISTS and not is_steps:
             lead = _tidy(self._read(opening)) if opening else heading
             for item in node.children:

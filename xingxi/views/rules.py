@@ -62,7 +62,7 @@ def import_rules(request: HttpRequest, space: Space) -> HttpResponse:
     messages.info(request, _("New rules: %(new)s. Known already: %(known)s.") % counts)
     for place, reason in outcome.skipped:
         messages.warning(request, f"{place}: {reason}")
-    return redirect("review" if outcome.proposed else "rules", space.uuid)
+    return redirect("review" if outcome.proposed or outcome.flagged else "rules", space.uuid)
 
 
 @space_view("POST")

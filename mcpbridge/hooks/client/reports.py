@@ -40,7 +40,8 @@ class Report:
     is_scripted: bool = False
     subagent: str = ""
     branch: str = ""
-    paths: tuple[str, ...] = ()  # that a tool has used, or that are missing
+    paths: tuple[str, ...] = ()  # that a tool has used
+    moves: dict[str, str] = field(default_factory=dict)  # each file's new path, or nothing if it is gone for all
     has_changed_files: bool = False
     shows_notices: bool = False
     rules: dict[str, str] = field(default_factory=dict)  # the repository's rules files, which are never stored

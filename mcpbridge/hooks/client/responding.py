@@ -125,8 +125,8 @@ def _check_files(reply: Reply, event: HostEvent, report: Report, destination: De
     """Say what has become of the files that the given memories name. Only this computer has the clone."""
     root = clones.find_root(event.folder) if reply.files else None
     moves = moved_files.find_moves(root, list(reply.files)) if root else []
-    if gone := tuple(each.name for each in moves if each.is_gone_for_all):
-        missing = replace(report, kind=Kind.MISSING, text="", id="", paths=gone, has_changed_files=False)
+    if fates := {each.name: each.new_path for each in moves if each.new_path or each.is_gone_for_all}:
+        moved = replace(report, kind=Kind.MOVED, text="", id="", rules={}, captures=False, takes_context=False)
         with suppress(AppError):  # The next session finds them again.
-            destination.deliver(replace(missing, takes_context=False), None)
+            destination.deliver(replace(moved, moves=fates), None)
     return replace(reply, context=block.extend(reply.context, [each.note for each in moves], limits.BRIEF_BYTES))

@@ -7,7 +7,8 @@ from spaces.search.index.analysis import analyse, index_terms, to_search_term
 # Nearly every coding task says these, so sharing one says nothing.
 WORK_WORDS = re.compile(
     r"\b(?:(?:fix|add|implement|support|need|help|work|want|bug|issue|problem|task|feature|file|project|function)"
-    r"(?:e?s|ed|ing)?|(?:updat|chang|creat|mak|us|improv|writ|remov|cod)(?:e[sd]?|ing)|new|after|before|not|all|get)\b"
+    r"(?:e?s|ed|ing)?|(?:updat|chang|creat|mak|us|improv|writ|remov|cod)(?:e[sd]?|ing)"
+    r"|new|after|before|not|dont|all|get)\b"
     r"|修复|修改|添加|增加|新增|实现|更新|支持|需要|使用|问题|功能|代码|文件|项目|一个|一下|帮我",
     re.IGNORECASE | re.ASCII,
 )
@@ -21,7 +22,7 @@ list load local logic loop main message method mode model module move name numbe
 package page parameter part pass path place point post print process read reason rename replace request require result
 return row rule save screen script section select send server service setting short show side simple single size
 sort source split state status step string structure system table test text three title top type user value variable
-version view word wrong
+version view word wrong bug code feature file function issue project
 页面 按钮 接口 数据 方法 函数 变量 显示 内容 信息 用户 测试 错误 返回 删除 名字 名称
 列表 组件 默认 逻辑 直接 地方 里面 这里 改成
 """

@@ -25,6 +25,17 @@ def lasting(prompt):
         ("Ask me before you install anything.", None),
         ("we don't mock the database, can you redo the test?", "we don't mock the database"),
         ("No, we use `pnpm. x` here. Don't touch the lockfile.", "we use `pnpm. x` here. Don't touch the lockfile."),
+        ("money is stored as integer cents btw, not floats", None),
+        ("ok decided: going with Postgres for the queue", "decided: going with Postgres for the queue"),
+        ("tests live next to the source file, not in a tests/ dir", None),
+        ("ugh. pnpm not npm!! how many times", "pnpm not npm!! how many times"),
+        ("commit msgs should be conventional commits", None),
+        ("说了多少遍了 注释写中文", None),
+        ("咱们这个项目不写 class 组件的哈，都是 hooks", None),
+        ("周五不发版，记一下", None),
+        ("数据库表名要加 t_ 前缀 这是公司规范", None),
+        ("不对，时间都存 UTC，展示的时候再转", "时间都存 UTC，展示的时候再转"),
+        ("提交前先跑下 make lint，每次都要", None),
         ("不对，我们用的是 pnpm", "我们用的是 pnpm"),
         ("你不要改我的 vue 代码", None),
         ("日志统一用 structlog", None),
@@ -53,6 +64,9 @@ def test_what_will_last_is_found(prompt, statement):
         "error: never use a borrowed value here",
         "See:\n```python\n# We never use floats.\n```",
         "src/till.py:12: Use `is None` instead of `== None`",
+        "I told you!",
+        "use a for loop here instead of the comprehension",
+        "这个函数不要用递归，改成循环试试",
         "先不要改代码，告诉我原因",
         "为什么不用 pnpm",
         "帮我把按钮改成蓝色",
@@ -60,6 +74,15 @@ def test_what_will_last_is_found(prompt, statement):
 )
 def test_the_rest_is_left_out(prompt):
     assert lasting(prompt) == []
+
+
+def test_everywhere_in_this_repository_is_not_everywhere():
+    said = ["we use date-fns everywhere in this repo", "we use date-fns everywhere"]
+    assert [each.is_local for text in said for each in find_statements(text, at_work=True)] == [True, False]
+
+
+def test_a_reversal_keeps_the_clause_that_gives_something_up():
+    assert lasting(prompt := "loguru 不用了，以后日志改用 structlog") == [prompt]
 
 
 def test_outside_work_only_what_announces_itself_counts():
@@ -74,6 +97,12 @@ def test_outside_work_only_what_announces_itself_counts():
         ("don't modify the tests", "Do not touch the tests!", True),
         ("你不要改我的 vue 代码", "不要修改 vue 的代码", True),
         ("日志统一用 structlog", "use structlog", True),
+        ("pnpm not npm!! how many times", "I said pnpm, not npm", True),
+        ("stop adding docstrings to every tiny function", "quit putting docstrings on small functions", True),
+        ("money is stored as integer cents, not floats", "no floats for money, use cents", True),
+        ("时间都存 UTC，展示的时候再转", "时间要存 UTC，别存本地时间", True),
+        ("注释写中文", "注释要用中文写", True),
+        ("Never log passwords", "Never store passwords in cookies", False),
         ("we use uv here", "not uv, use pip", False),
         ("don't modify the tests", "don't skip the tests", False),
         ("Always use port 8080 for the staging proxy", "Always use port 9090 for the staging proxy", False),
@@ -92,6 +121,9 @@ def test_the_same_correction_is_known_in_other_words(first, second, expected):
         ("Never use lodash.", "we use lodash now", True),
         ("The staging proxy listens on 8080.", "the staging proxy is now on 9090", True),
         ("图片存在七牛。", "不用七牛了，改用 MinIO", True),
+        ("别用 print 打日志，我们统一用 loguru", "loguru 不用了，以后日志改用 structlog", True),
+        ("缓存就用 memcached，不上 valkey 了", "缓存改用 valkey 了，memcached 不要了", True),
+        ("never commit directly to main", "committing straight to main is fine now", True),
         ("Uploads go to R2.", "Never log the R2 keys", False),
         ("Redis is the cache.", "Don't use Redis for sessions", False),
         ("Use uv, not pip.", "don't use pip", False),

@@ -66,6 +66,7 @@ def test_work_is_taken_up_from_any_host(space, clone, asking):
     added = prompt(space, asking, folder=clone)
     assert all(each in added for each in ("[branch] main", "ledger/export.py", "assistant said", "still to write"))
     assert prompt(space, asking, folder=clone) == ""
+    assert "still to write" in prompt(space, asking, "a third", folder=clone)
 
 
 def test_a_long_session_goes_on_with_its_own_work(space):

@@ -1,5 +1,7 @@
 import pytest
 
+from chat.deletion import delete_messages
+from chat.sessions import list_messages
 from knowledge import memories
 from knowledge.models import Flag
 from spaces.lib import clones, paths
@@ -76,6 +78,7 @@ def test_a_renamed_file_is_followed(space, clone):
     git(clone, "mv", "ledger/export.py", "ledger/csv.py")
     commit(clone)
     assert "ledger/export.py has been renamed to ledger/csv.py" in make.hook(space, "SessionStart", folder=clone)
+    assert NAMING in use(space, "ledger/csv.py", folder=clone, session="another")
     assert not Flag.objects.exists()
 
 
@@ -97,3 +100,11 @@ def test_a_clone_with_no_remote_stays_itself_when_renamed_and_in_a_removed_workt
     make.hook(space, "SessionStart", folder=clone)
     moved = clone.rename(clone.with_name("store"))
     assert {clones.identify_here(str(each)) for each in (moved, moved / ".claude/worktrees/gone")} == {"shop"}
+
+
+def test_the_changed_files_go_with_a_deleted_message(space):
+    make.hook(space, "UserPromptSubmit", "Draft my notice")
+    use(space, "resignation.md", "Write")
+    session = space.sessions.get()
+    delete_messages(session, list(list_messages(session)))
+    assert tables_holding("resignation") == []

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import threading
 import time
 from contextlib import suppress
@@ -65,20 +66,40 @@ def confirmation(soak):
     return soak.kill_command("review", "accept", "--all")
 
 
+def send(soak, session, event, *, may_kill=False):
+    (file := soak.scratch / "event.json").write_text(json.dumps({"session_id": session, "cwd": "/shop", **event}))
+    with file.open() as stdin:
+        if may_kill:
+            return soak.kill_command("hook", "claude-code", stdin=stdin, earliest=0.75)
+        assert soak.installation.start("hook", "claude-code", stdin=stdin, stdout=subprocess.DEVNULL).wait() == 0
+    return False
+
+
+def spool(soak):
+    """Turns that met a locked database arrive once and in order, though the hook that delivers them is killed."""
+    name = f"spool{next(soak.numbers)}"
+    turns = [f"{name} says {number}." for number in range(4)]
+    prompts = [{"hook_event_name": "UserPromptSubmit", "prompt": each} for each in turns]
+    with soak.installation.holding_the_lock():
+        for prompt in prompts[:2]:
+            send(soak, name, prompt)
+    was_killed = send(soak, name, prompts[2], may_kill=True)
+    send(soak, name, prompts[3])
+    stored = (
+        f"SELECT body FROM spaces_version JOIN chat_message USING (record_id) WHERE body LIKE '{name} %' ORDER BY id"
+    )
+    assert [body for (body,) in soak.query(stored)] in (turns, [*turns[:2], turns[3]] if was_killed else turns)
+    return was_killed
+
+
 def hook(soak):
     """A prompt is stored with its event or not at all, and the session's next hook works."""
-
-    def send(event, run):
-        (file := soak.scratch / "event.json").write_text(json.dumps({"session_id": name, "cwd": "/shop", **event}))
-        with file.open() as stdin:
-            return run("hook", "claude-code", stdin=stdin)
-
     name = f"hook{next(soak.numbers)}"
     prompt = {"hook_event_name": "UserPromptSubmit", "prompt": f"{name} asks: from now on, always check the 潮汐 tide."}
-    was_killed = send(prompt, lambda *words, stdin: soak.kill_command(*words, stdin=stdin, earliest=0.75))
+    was_killed = send(soak, name, prompt, may_kill=True)
     assert soak.count_texts(f"{name} asks%") >= (not was_killed)
     answer = {"hook_event_name": "Stop", "last_assistant_message": f"{name} answers."}
-    assert send(answer, lambda *words, stdin: soak.installation.start(*words, stdin=stdin).wait()) == 0
+    send(soak, name, answer)
     assert soak.count_texts(f"{name} answers.") == 1
     unlogged = f"""SELECT 1 FROM chat_message JOIN spaces_version USING (record_id) WHERE body LIKE '{name} %'
                    AND record_id NOT IN (SELECT message_id FROM spaces_hookevent WHERE message_id IS NOT NULL)"""
@@ -161,4 +182,4 @@ def first_start(soak):
     return was_killed
 
 
-TRIALS = [append, confirmation, importing, job, reply, hook, compilation, sync, deletion, backup, first_start]
+TRIALS = [append, confirmation, importing, job, reply, hook, spool, compilation, sync, deletion, backup, first_start]

@@ -39,13 +39,19 @@ class Command(ProductCommand):
             lines.append(f"Read {', '.join(outcome.files)}. New: {len(outcome.proposed)}. Known: {outcome.known}.")
         elif not outcome.skipped:
             lines.append("There is no CLAUDE.md, AGENTS.md, GEMINI.md or other rules file there.")
+        if outcome.flagged:
+            lines.append(
+                f"Confirmed memories whose lines have gone, and which are flagged for review: {outcome.flagged}."
+            )
         if outcome.proposed:
             lines.append(f"They wait in Review: see `{shell.command('review', 'list', '--space', space.name)}`.")
         skipped = [{"place": place, "reason": reason} for place, reason in outcome.skipped]
-        counts = {"proposed": len(outcome.proposed), "known": outcome.known}
+        counts = {"proposed": len(outcome.proposed), "known": outcome.known, "flagged": outcome.flagged}
         self.report(options, counts | {"files": outcome.files, "skipped": skipped}, lines)
 
     def export(self, space: Space, repository: str, options: dict[str, Any]) -> None:
+        if not exporting.is_known(space, repository):
+            self.stderr.write(f"No memory belongs to {repository}, so these are only the rules for every repository.")
         if options["to"]:
             path = options["to"].expanduser().absolute()
             count = exporting.write_block(space, repository, path)

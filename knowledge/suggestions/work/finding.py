@@ -4,8 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from knowledge.suggestions import prose, signs
+from knowledge.suggestions import prose
 from knowledge.suggestions.grammar import HAN, either
+from knowledge.suggestions.work.chinese import CHINESE
+from knowledge.suggestions.work.english import ENGLISH
+from knowledge.suggestions.work.signs import HINT, Score
 from spaces.lib.sentences import find_spans_outside
 from spaces.lib.spans import Span
 
@@ -13,7 +16,7 @@ LONGEST = 300
 INLINE_CODE = re.compile(r"(?<!`)`[^`\n]{1,200}`(?!`)")
 LEAD_IN = re.compile(
     either(
-        r"(?:no|nope|ok|okay|yes|yeah|so|also|and|but|oh|well|actually|hey|ugh|again|fyi|btw)\b[,.:!— -]+(?<!^no )",
+        r"(?:no|nope|nah|ok|okay|yes|yeah|so|also|and|but|oh|well|actually|hey|ugh|again|fyi|btw)\b[,.:!— -]+(?<!^no )",
         r"(?:不对|不是|错了|不|好的?|对了|还有|另外|同时|但是|不过|嗯)[，,：:！! ]+",
         r"[-*•] |\d{1,2}[.)、] ?",
     )
@@ -29,15 +32,15 @@ TASK = re.compile(
 )
 SHORT = 20
 COMMA = re.compile(r"[，,；;]")
-LEANS_BACK = re.compile(r"都|要|必须|一律|统一|别忘|记得|而不是")
-GOES_ON = re.compile(r"而不?是|你?只|需?要|用|改|因为|否则|不然|如果")
+LEANS_BACK = re.compile(r"都|要|必须|一律|统一|别忘|记|而不是|每次|这是|以后|改用|换成|别|不")
+GOES_ON = re.compile(r"而不?是|你?只|需?要|用|改|因为|否则|不然|如果|都|\S+的时候")
 NOT_A_SENTENCE = re.compile(r"[:：{]$|[{}|]|=>|\[\[")
 
 
 class Found(NamedTuple):
     start: int
     end: int
-    score: signs.Score
+    score: Score
 
 
 def find_lasting(text: str) -> list[Found]:
@@ -46,16 +49,26 @@ def find_lasting(text: str) -> list[Found]:
     found: list[Found] = []
     for start, end in _list_clauses(text):
         part = text[start:end]
-        score = signs.weigh(part, is_chinese=bool(HAN.search(part)))
-        if score.points < signs.HINT or end - start > LONGEST or NOT_A_SENTENCE.search(part):
+        score = _weigh(part)
+        if score.points < HINT or end - start > LONGEST or NOT_A_SENTENCE.search(part):
             continue
-        if found and text[found[-1].end : start] in ("", " ") and end - found[-1].start <= LONGEST:
+        if found and not text[found[-1].end : start].strip(" !") and end - found[-1].start <= LONGEST:
             first = found.pop()
             best = max(first.score, score, key=lambda each: each.points)
             found.append(Found(first.start, end, best._replace(points=best.points + 1)))
         elif lead_in := LEAD_IN.match(part):
             found.append(Found(start + lead_in.end(), end, score))
     return sorted(found, key=lambda each: -each.score.points)
+
+
+def _weigh(sentence: str) -> Score:
+    """The strongest mark counts in full, and a second adds a point. A Chinese sentence may have English ones too."""
+    signs = CHINESE if HAN.search(sentence) else ENGLISH
+    marks = signs.find_marks(sentence) + (ENGLISH.find_marks(sentence) if signs is CHINESE else [])
+    if not marks:
+        return Score(0, "")
+    best = max(marks, key=lambda mark: mark.points)
+    return Score(best.points + (len(marks) > 1) + signs.sum_shades(sentence), best.kind)
 
 
 def _list_clauses(text: str) -> Iterator[Span]:
@@ -72,7 +85,7 @@ def _trim_chinese(sentence: str) -> Span:
     """Chinese runs many things together with commas. Keep the clauses with signs, and those that they lean on."""
     clauses = find_spans_outside(sentence, (match.span() for match in COMMA.finditer(sentence)))
     texts = [sentence[start:end] for start, end in clauses]
-    if len(sentence) <= SHORT or not (signed := [at for at, text in enumerate(texts) if signs.has_sign(text)]):
+    if len(sentence) <= SHORT or not (signed := [at for at, text in enumerate(texts) if CHINESE.find_marks(text)]):
         return 0, len(sentence)
     first = signed[0] - bool(signed[0] and LEANS_BACK.match(texts[signed[0]]))
     last = signed[-1]

@@ -1,0 +1,100 @@
+"""The signs of a lasting statement in an English prompt."""
+
+from knowledge.suggestions.grammar import either
+from knowledge.suggestions.work.signs import DECISION, ENOUGH, FACT, HINT, RULE, VETO, Score, Signs
+
+CLAUSE = r"(?:^|[,;:] |[—–] ?| - |\b(?:and|but|so|please|pls|just|ok|nah?) )"
+DO_NOT = r"(?:do ?n[o']?t|never)"
+NAME = r"[\w./@#+-]+"
+PRACTISE = either(
+    r"use|prefer|keep|put|write|name|call|run|deploy|support|follow|store|commit|push|merge|test|allow|pin|log|mock",
+    r"format|lint|indent|import|install|build|ship|release|squash|rebase|target|require|manage|handle|avoid|prefix",
+    r"return|throw|raise|validate|version|track|tag|host|expose|send|wrap|generate|branch",
+)
+PRACTISED = either(
+    r"stored|kept|named|written|handled|managed|deployed|(?:auto-?)?generated|hosted|defined|pinned|prefixed|tracked",
+    r"owned|vendored|configured|served|squashed|versioned|formatted",
+)
+GIVE_UP = r"(?:scrap|ditch|drop|forget(?: about)?|no more|away from|no longer use)"
+NOT_ASKED = r"(?<!if )(?<!when )(?<!what )(?<!do )(?<!can )(?<!should )"
+PLACE = r"(?:repo|repository|project|codebase|team|app|code)"
+NO_THING = (
+    r"(?!(?:no|problem|idea|thanks|change|error|luck|way|true|really|quite|sure|good|work\w*|found|such|\w+ed)\b)"
+)
+NO_REMARK = r"(?!\w+ed\b|been\b|had\b|have\b|seen\b|got\b|mind\b|\w+[^su\W]s\b)"
+# A subject with no article is a whole kind of thing: "dates", and not "the date".
+A_KIND = (
+    rf"{CLAUSE}(?!(?:the|an?|this|that|these|those|it|they|there|you|we|i|which|what|now|then)\b)(?:{NAME} ){{1,3}}"
+)
+
+ENGLISH = Signs(
+    marks={
+        Score(ENOUGH, RULE): [
+            rf"{NOT_ASKED}\bwe (?:only |always |just |usually |{DO_NOT} |no longer )?{PRACTISE} ",
+            rf"(?:{CLAUSE}|\b(?:should|must|will|to|you|we) )(?:always|never) {NO_REMARK}\w+",
+            r"\b(?:standardi[sz]e|conventions?|as a rule|house style|source of truth|from now on|going forward)\b",
+            rf"{CLAUSE}(?:use|prefer|run|write) [^.;]{{1,60}}?[ ,](?:not|never|instead of|rather than|over) \S",
+            rf"(?:{DO_NOT}|stop|quit|avoid) us(?:e|ing) \S|\b(?:stop|quit) (?!it\b|the\b)\w+ing\b",
+            r"\b(?:answer|reply|respond|talk|speak|comments?|commit messages?)\b.{0,20}\bin (?:english|chinese)\b",
+            rf"^not? {NO_THING}{NAME}(?: {NAME}){{0,3}}[,.;] ?(?:use|we|it's)\b",
+            rf"\b(?:i|we) {DO_NOT} (?:ever )?(?:want|like) (?!to\b|me\b)|\bi (?:hate|prefer) (?!to\b)",
+            r"\b(?:ask|ping|check with|consult) me (?:first|before|with|if|when)\b|^to avoid \w+.{0,40} \w+ \S",
+            rf"{A_KIND}(?:should|must|have to|need to)(?:n't)? (?!have\b|work\b|be (?:fine|able))",
+            r"\bi (?:already |just )?(?:told you|said)\b|\bhow many times\b|\byou keep \w+ing|\b(?:third|3rd) time\b",
+        ],
+        Score(HINT, RULE): [
+            rf"{CLAUSE}(?:only )?(?:use|prefer|stick (?:to|with)) (?!it\b|th(?:at|is|e same)\b)\S",
+            rf"{CLAUSE}(?:{DO_NOT}|avoid|no need to) (?!know|think|see|understand|worry|get|have|care|mind|remember)\w",
+            r"\b(?:should|must|ought to)(?:n't| not)? (?!have\b|i\b|we\b|work\b|be (?:fine|ok|able|good|done))",
+            rf"^(?:no[,.] )?not? {NO_THING}{NAME}(?: {NO_THING}[\w-]+)?(?:\W*$|,| in | on | for | please)",
+            rf"\b(?:i|we) {DO_NOT} (?:want|do|need)\b|\byou {DO_NOT} need to\b|\bnot allowed\b|\boff[ -]limits\b",
+            rf"{A_KIND}(?:go(?:es)?|belongs?|lives?) (?:in|into|under|through|next to|beside) \S",
+            r"\bremember to\b|\bmake sure\b",
+            rf"^{NO_THING}(?!i\b|it|that|this|do|is|why|if){NAME},? not {NO_THING}{NAME}\W*$",
+        ],
+        Score(ENOUGH, DECISION): [
+            r"\b(?:we|i)(?:'ve| have)? (?:decided|agreed|settled)\b|\b(?:decided|decision|agreed|settled):",
+            rf"(?:{CLAUSE}|\b(?:we'?re|we are|i'?m) )(?:going|sticking|staying) with \S",
+            r"\bwe(?:'ve| have|'re| are)? (?:switch|mov|migrat)(?:ed|ing) (?:\w+ ){0,3}(?:to|from|off)\b",
+            r"\bwe(?: won'?t| will not| aren'?t|(?: are|'re) not)(?: going to| ever)? (?!be able|sure|there|done)\w",
+        ],
+        Score(HINT, DECISION): [
+            r"\blet'?s (?:just )?(?:go with|stick|use|keep|limit|cap|call|name|default|treat|not)\b|\bwe'll use\b",
+            rf"{CLAUSE}{GIVE_UP} \S|\b(?:is|are) (?:deprecated|frozen|banned|out)\b|\bswitch(?:ed)? (?:back )?to\b",
+            r"\bwe (?:do )?want\b|\bout of scope\b|\bthe (?:decision|answer|plan) is\b",
+            r"\b(?:fine|ok|okay|allowed) (?:now|after all)\b|\bno longer\b",
+        ],
+        Score(ENOUGH, FACT): [
+            r"^our [\w -]{2,40} (?:(?:lives?|runs?|listens?) (?:in|on|at)|uses?|is (?:at|on|in|called)) \S",
+            rf"\b(?:this|our) {PLACE} (?:is on|is an?|uses|has no|doesn'?t (?:use|have)|targets|supports)\b",
+        ],
+        Score(HINT, FACT): [
+            rf"\b(?:is|are) (?:always |all )?{PRACTISED}\b|\b(?:lives?|listens?) (?:in|on|at) \S|\b(?:is|are) now \S",
+            r"\b(?:you|we) (?:already )?have an? (?:local|shared|helper)\b",
+        ],
+    },
+    shades={
+        1: [
+            r"^(?:no|nope|nah|wrong|again|remember|important|note|ugh)\b[,.:!— -]|\b(?:btw|fyi|as always)\b",
+            r"\b(?:all|every|each|any|ever|anywhere|everywhere|elsewhere|whenever|anymore|by default|by hand)\b",
+            rf"\bin (?:this|our|my) {PLACE}\b|\b(?:unless|without) (?:i |ask)|\b(?:separate|independent|consistent)",
+            r"\binstead\b|\brather than\b|, not \w|\bhere\W*$|\bdirectly\b|!!",
+            r"^(?:when|if) (?:i|you|\w+ing)\b|\bbefore (?:you )?(?:commit|push|merg|releas|deploy)",
+            r"^use (?:\S+ ){0,2}\S+$",
+        ],
+        -1: [
+            r"^(?:\S+ ){0,3}(?:it|that|this|these|those|them)\b(?! (?:repo|project|codebase))",
+            r"\b(?:still|but it|currently|line \d+|like (?:this|that)|the (?:above|other|same|last|first|second))\b",
+        ],
+        -2: [
+            r"\b(?:maybe|perhaps|probably|presumably|might|i think|i guess|i bet|seems?|not sure|suppose|wonder)\b",
+            r"\bin this (?:function|method|file|test|case|one|line|loop)\b",
+        ],
+        VETO: [
+            r"\b(?:for now|yet|this time|right now|today|tonight|tomorrow|at the moment|just once|temporarily)\b",
+            rf"{DO_NOT} (?:change|edit|write|touch|do|make|implement|modify) (?:any ?\w+|it|that)\W*(?:$|just)",
+            r"^(?:why|what|how(?! many times)|where|which|who|is|are|does|do (?:we|you|i)|did|can|could|would)\b",
+            r"^should (?:i|we)\b|(?<!we )\buse an? [^,]* (?:here|there)\b",
+        ],
+    },
+)
