@@ -26,13 +26,18 @@ BARE = re.compile(
     r"|that|this|it|is|s|t|was|didn|doesn|does|did|you|re|are|the|ok|sorry|quite|change|last|one)\b"
     r"|不对|不是|不行|不要|不用|错了|还是|再试|一次|一下|重来|撤销|算了|等等|这样|这个|[不别了啊呀吧的]|[\W_]"
 )
-LEAST_SAID = 6  # bytes
+# Bytes. A few words such as "use redis" are mostly an answer to the agent's own question.
+LEAST_SAID = 6
+LEAST_HINT = 25
 
 
 def needs_agent(prompt: str) -> bool:
     """Whether a prompt may hold a lasting correction that only its context can explain."""
     says_something = len(BARE.sub("", normalise(prompt[:READ])).encode()) >= LEAST_SAID
-    is_unclear = any(each.needs_context for each in find_statements(prompt, at_work=True))
+    statements = find_statements(prompt, at_work=True)
+    is_unclear = any(
+        each.needs_context or (each.is_hint and len(each.text.encode()) >= LEAST_HINT) for each in statements
+    )
     return says_something and (is_unclear or is_correction(prompt))
 
 

@@ -11,8 +11,9 @@ TYPED = 1_200
 TYPED_AT_WORK = 2_500  # A task can take a page to set.
 OPENING = 300
 BLANK = "\x00"
+LEVEL = r"(?:\w*(?:error|exception|warning|warn|hint|fatal|panic|deprecat\w+)|info|debug|help)"
 MACHINE_LINE = either(
-    r" ?\W{0,3}(?:\w*(?:error|exception|warning|warn|hint|fatal|panic|deprecat\w+)|info|debug|help)(?:\[\w+\])?[:\]]",
+    rf" ?\W{{0,3}}(?:\w+ (?=warn))?{LEVEL}(?:\[\w+\])?[:\]]",
     r" ?(?:npm|yarn|pnpm) (?:err|warn)|\W{0,2}\d\d(?:\d\d)?[-/:]\d\d[-/:]\d\d|\S+:\d+(?::\d+)?:? |[│┃|✖✗×❯⚠+]",
     r".*(?:[;{}]\s*$|\S {3,}\S|\b(?:errno|exit code|stack trace) \d)",
 )

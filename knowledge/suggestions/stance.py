@@ -20,7 +20,7 @@ FORBIDS = (
     r"|不要|不需要|不想要|不能|不许|禁止|别|不[上写做加走]"
 )
 # Chinese often names the thing first: "X 不用了".
-THING_FIRST = re.compile(r"(?P<object>[^,，。；;]+?) ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃)了(?=\W|$)")
+THING_FIRST = re.compile(r"(?P<object>[^,，。；;]{1,40}?) ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃)了(?=\W|$)")
 RULED_OUT = re.compile(rf"(?:{GIVES_UP}|{FORBIDS}){OBJECT}")
 PREPOSITION = re.compile(r"\b(?:for|on|in|at|into|when)\b")
 GIVEN_UP = re.compile(rf"(?:{GIVES_UP}){OBJECT}")

@@ -1,7 +1,7 @@
 """The signs of a lasting statement in an English prompt."""
 
 from knowledge.suggestions.grammar import either
-from knowledge.suggestions.work.signs import DECISION, ENOUGH, FACT, HINT, RULE, VETO, Score, Signs
+from knowledge.suggestions.work.signs import DECISION, ENOUGH, FACT, HINT, RULE, TRACE, VETO, Score, Signs
 
 CLAUSE = r"(?:^|[,;:] |[—–] ?| - |\b(?:and|but|so|please|pls|just|ok|nah?) )"
 DO_NOT = r"(?:do ?n[o']?t|never)"
@@ -23,9 +23,9 @@ NO_THING = (
 )
 NO_REMARK = r"(?!\w+ed\b|been\b|had\b|have\b|seen\b|got\b|mind\b|\w+[^su\W]s\b)"
 # A subject with no article is a whole kind of thing: "dates", and not "the date".
-A_KIND = (
-    rf"{CLAUSE}(?!(?:the|an?|this|that|these|those|it|they|there|you|we|i|which|what|now|then)\b)(?:{NAME} ){{1,3}}"
-)
+NO_KIND = r"(?!(?:the|an?|this|that|these|those|it|they|there|you|we|i|which|what|now|then)\b)"
+KINDS = rf"(?:{NAME} ){{0,2}}(?:{NAME}s|code|data|text|copy)|(?:all|every|each|any) (?:{NAME} ){{0,2}}{NAME}"
+A_KIND = rf"{CLAUSE}{NO_KIND}(?:{KINDS}) "
 
 ENGLISH = Signs(
     marks={
@@ -39,7 +39,9 @@ ENGLISH = Signs(
             rf"^not? {NO_THING}{NAME}(?: {NAME}){{0,3}}[,.;] ?(?:use|we|it's)\b",
             rf"\b(?:i|we) {DO_NOT} (?:ever )?(?:want|like) (?!to\b|me\b)|\bi (?:hate|prefer) (?!to\b)",
             r"\b(?:ask|ping|check with|consult) me (?:first|before|with|if|when)\b|^to avoid \w+.{0,40} \w+ \S",
-            rf"{A_KIND}(?:should|must|have to|need to)(?:n't)? (?!have\b|work\b|be (?:fine|able))",
+            r"^(?:whenever|every time|any ?time) (?:you|i)\b|^when i \w+ [^,]*,? (?:i want|please|you should|just)\b",
+            rf"\b(?:this|it) is an? {NAME} (?:repo|project|codebase|shop)\b|\boff[ -]limits\b",
+            rf"{A_KIND}(?:should|must|has to|have to|need)(?:n't)? (?!have\b|work\b|be (?:fine|able))",
             r"\bi (?:already |just )?(?:told you|said)\b|\bhow many times\b|\byou keep \w+ing|\b(?:third|3rd) time\b",
         ],
         Score(HINT, RULE): [
@@ -47,7 +49,7 @@ ENGLISH = Signs(
             rf"{CLAUSE}(?:{DO_NOT}|avoid|no need to) (?!know|think|see|understand|worry|get|have|care|mind|remember)\w",
             r"\b(?:should|must|ought to)(?:n't| not)? (?!have\b|i\b|we\b|work\b|be (?:fine|ok|able|good|done))",
             rf"^(?:no[,.] )?not? {NO_THING}{NAME}(?: {NO_THING}[\w-]+)?(?:\W*$|,| in | on | for | please)",
-            rf"\b(?:i|we) {DO_NOT} (?:want|do|need)\b|\byou {DO_NOT} need to\b|\bnot allowed\b|\boff[ -]limits\b",
+            rf"\b(?:i|we) {DO_NOT} (?:want|do|need)\b|\byou {DO_NOT} need to\b|\bnot allowed\b",
             rf"{A_KIND}(?:go(?:es)?|belongs?|lives?) (?:in|into|under|through|next to|beside) \S",
             r"\bremember to\b|\bmake sure\b",
             rf"^{NO_THING}(?!i\b|it|that|this|do|is|why|if){NAME},? not {NO_THING}{NAME}\W*$",
@@ -72,12 +74,20 @@ ENGLISH = Signs(
             rf"\b(?:is|are) (?:always |all )?{PRACTISED}\b|\b(?:lives?|listens?) (?:in|on|at) \S|\b(?:is|are) now \S",
             r"\b(?:you|we) (?:already )?have an? (?:local|shared|helper)\b",
         ],
+        # A limit or a duty of any kind. It takes two shades to make a statement of one.
+        Score(TRACE, RULE): [
+            r"\b(?:has to|have to|needs?|can'?t|cannot|won'?t|do(?:es)?n'?t|no|not|only|never|always|stays?|leave)\b",
+            r"\b(?:comes? from|go(?:es)? (?:in|through|thru)|means|check with|ask|is an?)\b",
+        ],
     },
     shades={
         1: [
+            rf"\b(?:our|we(?! (?:need|have|should|can|could|are|were|had|want))|this (?:system|{PLACE}))\b(?!')",
+            r"\b(?:otherwise|or else|so that|for a reason|legal|compliance|policy|contracts?|the team|agreed)\b",
+            r"\b(?:in general|generally|as a habit|heads up|keep in mind|for the record|anything|whatever)\b",
             r"^(?:no|nope|nah|wrong|again|remember|important|note|ugh)\b[,.:!— -]|\b(?:btw|fyi|as always)\b",
             r"\b(?:all|every|each|any|ever|anywhere|everywhere|elsewhere|whenever|anymore|by default|by hand)\b",
-            rf"\bin (?:this|our|my) {PLACE}\b|\b(?:unless|without) (?:i |ask)|\b(?:separate|independent|consistent)",
+            rf"\bin (?:our|my) {PLACE}\b|\b(?:unless|without) (?:i |ask)|\b(?:separate|independent|consistent)",
             r"\binstead\b|\brather than\b|, not \w|\bhere\W*$|\bdirectly\b|!!",
             r"^(?:when|if) (?:i|you|\w+ing)\b|\bbefore (?:you )?(?:commit|push|merg|releas|deploy)",
             r"^use (?:\S+ ){0,2}\S+$",
@@ -88,7 +98,7 @@ ENGLISH = Signs(
         ],
         -2: [
             r"\b(?:maybe|perhaps|probably|presumably|might|i think|i guess|i bet|seems?|not sure|suppose|wonder)\b",
-            r"\bin this (?:function|method|file|test|case|one|line|loop)\b",
+            r"\bin this (?:function|method|file|test|case|line|loop)\b|\b(?:this|that) one\b",
         ],
         VETO: [
             r"\b(?:for now|yet|this time|right now|today|tonight|tomorrow|at the moment|just once|temporarily)\b",

@@ -27,10 +27,11 @@ TASK = re.compile(
     either(
         r"(?:^|[,;] )(?:(?:so|and|but|now|then) )?(?:can|could|would|will|do|did) (?:you|we|i)\b.*",
         r"(?:^|[，,；;]) ?[^，,；;]{0,8}(?:帮我|帮忙|你可以看看|请你看|看一下|告诉我)[^，,；;]*",
+        r"[，,；;](?=\W*(?:请?注意|需要注意|对了|另外))",  # Nor is what comes before an aside.
         r"(?:^|[，,；;])[^，,；;]*(?:[吗呢]|[?？])\W*$",
     )
 )
-SHORT = 20
+SHORT = 45
 COMMA = re.compile(r"[，,；;]")
 LEANS_BACK = re.compile(r"都|要|必须|一律|统一|别忘|记|而不是|每次|这是|以后|改用|换成|别|不")
 GOES_ON = re.compile(r"而不?是|你?只|需?要|用|改|因为|否则|不然|如果|都|\S+的时候")
@@ -68,7 +69,8 @@ def _weigh(sentence: str) -> Score:
     if not marks:
         return Score(0, "")
     best = max(marks, key=lambda mark: mark.points)
-    return Score(best.points + (len(marks) > 1) + signs.sum_shades(sentence), best.kind)
+    is_seconded = sum(mark.points >= HINT for mark in marks) > 1
+    return Score(best.points + is_seconded + signs.sum_shades(sentence), best.kind)
 
 
 def _list_clauses(text: str) -> Iterator[Span]:
@@ -85,7 +87,8 @@ def _trim_chinese(sentence: str) -> Span:
     """Chinese runs many things together with commas. Keep the clauses with signs, and those that they lean on."""
     clauses = find_spans_outside(sentence, (match.span() for match in COMMA.finditer(sentence)))
     texts = [sentence[start:end] for start, end in clauses]
-    if len(sentence) <= SHORT or not (signed := [at for at, text in enumerate(texts) if CHINESE.find_marks(text)]):
+    signed = [at for at, text in enumerate(texts) if CHINESE.find_marks(text)]
+    if len(sentence) <= SHORT or not signed:
         return 0, len(sentence)
     first = signed[0] - bool(signed[0] and LEANS_BACK.match(texts[signed[0]]))
     last = signed[-1]

@@ -14,6 +14,7 @@ DECISION = Memory.Kind.DECISION
 FACT = Memory.Kind.CONCEPT
 
 # Points. A hint is proposed only if it is said again in another session, or reverses a memory.
+TRACE = 1
 HINT = 2
 ENOUGH = 3
 VETO = -9
