@@ -38,6 +38,7 @@ ENGLISH = Signs(
             r"\b(?:answer|reply|respond|talk|speak|comments?|commit messages?)\b.{0,20}\bin (?:english|chinese)\b",
             rf"^not? {NO_THING}{NAME}(?: {NAME}){{0,3}}[,.;] ?(?:use|we|it's)\b",
             rf"\b(?:i|we) {DO_NOT} (?:ever )?(?:want|like) (?!to\b|me\b)|\bi (?:hate|prefer) (?!to\b)",
+            rf"\bi'?d rather \w|\bwe {DO_NOT} do (?!anything)|\bwe'?re (?:on|using|staying on) (?!the\b|it\b|track)\w",
             r"\b(?:ask|ping|check with|consult) me (?:first|before|with|if|when)\b|^to avoid \w+.{0,40} \w+ \S",
             r"^(?:whenever|every time|any ?time) (?:you|i)\b|^when i \w+ [^,]*,? (?:i want|please|you should|just)\b",
             rf"\b(?:this|it) is an? {NAME} (?:repo|project|codebase|shop)\b|\boff[ -]limits\b",
@@ -74,7 +75,7 @@ ENGLISH = Signs(
             rf"\b(?:is|are) (?:always |all )?{PRACTISED}\b|\b(?:lives?|listens?) (?:in|on|at) \S|\b(?:is|are) now \S",
             r"\b(?:you|we) (?:already )?have an? (?:local|shared|helper)\b",
         ],
-        # A limit or a duty of any kind. It takes two shades to make a statement of one.
+        # A limit or a duty of any kind.
         Score(TRACE, RULE): [
             r"\b(?:has to|have to|needs?|can'?t|cannot|won'?t|do(?:es)?n'?t|no|not|only|never|always|stays?|leave)\b",
             r"\b(?:comes? from|go(?:es)? (?:in|through|thru)|means|check with|ask|is an?)\b",
@@ -85,7 +86,7 @@ ENGLISH = Signs(
             rf"\b(?:our|we(?! (?:need|have|should|can|could|are|were|had|want))|this (?:system|{PLACE}))\b(?!')",
             r"\b(?:otherwise|or else|so that|for a reason|legal|compliance|policy|contracts?|the team|agreed)\b",
             r"\b(?:in general|generally|as a habit|heads up|keep in mind|for the record|anything|whatever)\b",
-            r"^(?:no|nope|nah|wrong|again|remember|important|note|ugh)\b[,.:!— -]|\b(?:btw|fyi|as always)\b",
+            r"^(?:no|nope|nah|wrong|again|remember|important|note|ugh)[,.:!—]|\b(?:btw|fyi|as always)\b",
             r"\b(?:all|every|each|any|ever|anywhere|everywhere|elsewhere|whenever|anymore|by default|by hand)\b",
             rf"\bin (?:our|my) {PLACE}\b|\b(?:unless|without) (?:i |ask)|\b(?:separate|independent|consistent)",
             r"\binstead\b|\brather than\b|, not \w|\bhere\W*$|\bdirectly\b|!!",

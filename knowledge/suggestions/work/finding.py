@@ -8,7 +8,7 @@ from knowledge.suggestions import prose
 from knowledge.suggestions.grammar import HAN, either
 from knowledge.suggestions.work.chinese import CHINESE
 from knowledge.suggestions.work.english import ENGLISH
-from knowledge.suggestions.work.signs import HINT, Score
+from knowledge.suggestions.work.signs import HINT, TRACE, Score
 from spaces.lib.sentences import find_spans_outside
 from spaces.lib.spans import Span
 
@@ -70,7 +70,9 @@ def _weigh(sentence: str) -> Score:
         return Score(0, "")
     best = max(marks, key=lambda mark: mark.points)
     is_seconded = sum(mark.points >= HINT for mark in marks) > 1
-    return Score(best.points + is_seconded + signs.sum_shades(sentence), best.kind)
+    shade = signs.sum_shades(sentence)
+    points = HINT if best.points == TRACE and shade > 0 else best.points
+    return Score(points + is_seconded + shade, best.kind)
 
 
 def _list_clauses(text: str) -> Iterator[Span]:

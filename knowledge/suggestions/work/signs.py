@@ -14,7 +14,7 @@ DECISION = Memory.Kind.DECISION
 FACT = Memory.Kind.CONCEPT
 
 # Points. A hint is proposed only if it is said again in another session, or reverses a memory.
-TRACE = 1
+TRACE = 1  # Nothing by itself, but as good as a hint once it has a shade.
 HINT = 2
 ENOUGH = 3
 VETO = -9
