@@ -18,9 +18,11 @@ MOST_TERMS = 64
 MOST_CANDIDATES = 1_000
 # How far down the first ranking to look for passages of a named time.
 PERIOD_REACH = 1_500
-# A long passage is near many questions in meaning, and has words enough to be told by.
 MEANING_SHARE = 1.0
+# A long passage is near many questions in meaning, and has words enough to be told by.
 MEANING_SHARE_OF_SOURCES = 0.5
+# One vector blurs a query of several sentences, and would lift what it only mentions. It then just fills empty places.
+MEANING_SHARE_OF_TALK = 0.01
 LATEST = 8  # passages for each word of a state
 
 
@@ -104,10 +106,15 @@ class CandidateSet:
             if len(self.members.keys() & ids) >= min(needed, len(ids)):
                 break
         scale = max((each.score for each in self.members.values()), default=0) or 1
-        share = MEANING_SHARE_OF_SOURCES if self.index.kind == Record.Kind.SOURCE else MEANING_SHARE
+        share = self._choose_meaning_share()
         for candidate, (cosine, score) in zip(self.members.values(), similarities.of(list(self.members)), strict=True):
             candidate.similarity = cosine
             candidate.score += share * scale * max(score, 0)
+
+    def _choose_meaning_share(self) -> float:
+        if self.index.kind == Record.Kind.MESSAGE and len(self.query.sentences) > 1:
+            return MEANING_SHARE_OF_TALK
+        return MEANING_SHARE_OF_SOURCES if self.index.kind == Record.Kind.SOURCE else MEANING_SHARE
 
     def _admit(self, ids: Iterable[int]) -> None:
         self.members |= {each.passage_id: each for each in self.score_passages(ids)}
