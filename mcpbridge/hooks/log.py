@@ -62,6 +62,8 @@ def save_additions(space: Space, report: Report, logged: HookEvent | None, addit
             addition.event = logged
         additions = Addition.objects.bulk_create(each for each in additions if each.version_id in kept)
         given = [each.version.record_id for each in additions if each.reason not in NOT_GIVEN]
+        if space.has_members and not report.wants_brief:  # All see the total, which would tell of private prompts.
+            return
         recall_log.count(list(space.memories.filter(pk__in=given).only("pk", "space")), "given")
 
 

@@ -13,7 +13,7 @@ from spaces.db import connections
 from spaces.db.faults import is_busy
 from spaces.db.locks import Lock
 from spaces.models import Embedding, Passage, Record
-from spaces.search.embeddings import embedder, indexer, state
+from spaces.search.embeddings import indexer, loading, state
 from spaces.search.index import repair
 from spaces.transactions import write_transaction
 from tests.support import make
@@ -94,7 +94,7 @@ def test_a_passage_that_commits_after_a_later_one_is_still_embedded(space, outsi
                 commit()
                 return [np.zeros((1, 4), np.float32) for _text in texts]
 
-        monkeypatch.setattr(embedder, "load", lambda _choice: Model())
+        monkeypatch.setattr(loading, "load", lambda _choice: Model())
         list(indexer.embed_all())
     assert (Embedding.objects.count(), state.get_status()["passages"]) == (2, 2)
 

@@ -50,7 +50,7 @@ def browser_of(server):
 
 def test_a_page_marker_from_one_machine_is_good_on_another(installation, tmp_path):
     other = Installation(tmp_path / "other", XINGXI_DATABASE_URL=installation.env["XINGXI_DATABASE_URL"])
-    script = "from spaces.lib.pagination import obfuscated; print(obfuscated(1, 2))"
+    script = "from spaces.lib.pagination import _obfuscated; print(_obfuscated(1, 2))"
     first, second = (each.attempt("shell", "--no-imports", "-c", script).stdout for each in (installation, other))
     assert int(first) == int(second)
 

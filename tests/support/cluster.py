@@ -75,7 +75,8 @@ class Cluster:
 
 @contextmanager
 def running(settings=FAST):
-    with tempfile.TemporaryDirectory(prefix="xingxi-postgres-") as folder:
+    # The tests' own temporary folder is private, and PostgreSQL may run as another user.
+    with tempfile.TemporaryDirectory(prefix="xingxi-postgres-", dir="/tmp" if AS_USER else None) as folder:
         cluster = Cluster(Path(folder), settings)
         cluster.start()
         try:

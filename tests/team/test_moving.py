@@ -91,7 +91,7 @@ def test_a_memory_that_anothers_private_change_retired_stays_retired(team, tmp_p
 def private_counts(space):
     models = [model for model in apps.get_models() if hasattr(model, "private_to") and hasattr(model, "space")]
     counts = {model.__name__: model.objects.filter(space=space).exclude(private_to=None).count() for model in models}
-    return counts | {"Assignment": 0}
+    return counts | {"Assignment": 0, "Offer": 0}
 
 
 @pytest.fixture

@@ -41,7 +41,9 @@ def assert_rebuilt(space):
 def test_it_resumes_from_its_mark_and_passages_keep_their_keys_slots_and_vectors(space, earlier):
     talk(space, 80)
     partition = space.partitions.get()
-    Embedding.objects.bulk_create(Embedding(passage=each, partition=partition) for each in Passage.objects.all())
+    Embedding.objects.bulk_create(
+        Embedding(passage=each, partition=partition, windows=1) for each in Passage.objects.all()
+    )
     places = list(Passage.objects.values_list("pk", "slot"))
     earlier()
     list(islice(rebuilding.steps(1_000), 4))
