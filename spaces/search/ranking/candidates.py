@@ -18,9 +18,10 @@ MOST_TERMS = 64
 MOST_CANDIDATES = 1_000
 # How far down the first ranking to look for passages of a named time.
 PERIOD_REACH = 1_500
+# How far nearness in meaning can lift a passage, as a share of the best score by words.
 MEANING_SHARE = 1.0
-# A long passage is near many questions in meaning, and has words enough to be told by.
-MEANING_SHARE_OF_SOURCES = 0.5
+MEANING_SHARE_OF_SOURCES = 0.5  # A long passage is near many questions, and has words enough to be told by.
+MEANING_SHARE_OF_CHAT = 0.3  # Much of a person's talk is on the same few subjects.
 # One vector blurs a query of several sentences, and would lift what it only mentions. It then just fills empty places.
 MEANING_SHARE_OF_TALK = 0.01
 LATEST = 8  # passages for each word of a state
@@ -112,8 +113,8 @@ class CandidateSet:
             candidate.score += share * scale * max(score, 0)
 
     def _choose_meaning_share(self) -> float:
-        if self.index.kind == Record.Kind.MESSAGE and len(self.query.sentences) > 1:
-            return MEANING_SHARE_OF_TALK
+        if self.index.kind in (Record.Kind.MESSAGE, Record.Kind.ANSWER):
+            return MEANING_SHARE_OF_TALK if len(self.query.sentences) > 1 else MEANING_SHARE_OF_CHAT
         return MEANING_SHARE_OF_SOURCES if self.index.kind == Record.Kind.SOURCE else MEANING_SHARE
 
     def _admit(self, ids: Iterable[int]) -> None:
