@@ -94,16 +94,16 @@ def remember(
     kind: MemoryKind,
     quote: Annotated[str, Field(description="The user's or a source's words that show it, verbatim")],
     ref: Annotated[str, Field(description="Where the quote is, if not in the user's words")] = "",
-    always: Annotated[bool, Field(description="Suggest that it come first in every session")] = False,
+    always: Annotated[bool, Field(description="Suggest that it lead every brief")] = False,
     repository: Annotated[str, Field(description="Where it holds; * for everywhere. Default: where it was said")] = "",
-    paths: Annotated[list[str] | None, Field(description="Globs of the files that it is about")] = None,
+    paths: Annotated[list[str] | None, Field(description="Globs of its files")] = None,
     replaces: Annotated[str, Field(description="The ref of a statement that no longer stands")] = "",
     how: Annotated[
         Literal["correction", "change", "conflict"], Field(description="It was wrong, has changed, or is disputed")
     ] = "change",
 ) -> Result:
-    """Propose a correction, rule, decision or fact that will hold in later sessions, worded to stand alone; with
-    `replaces`, a change. Not for one-off orders. It counts once the owner confirms it."""
+    """Propose a correction, rule or fact that will outlast this task, worded to stand alone; with `replaces`, a
+    change. Only the owner confirms."""
     place = get_record(space, ref) if ref else None
     evidence = proposals.find_evidence(space, quote, place)
     title = mask(title)

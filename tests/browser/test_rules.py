@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import click
+from tests.browser.steps import click, type_into
 from tests.support.installation import Installation
 
 
@@ -15,15 +15,15 @@ def test_the_first_page_leads_to_rules_in_and_out(open_page, tmp_path):
         page = open_page(server)
         page.goto(f"/s/{space}/")
         click(page, "Bring in the rules that you have", "link")
-        page.get_by_label("The clone's full path").fill(str(shop))
+        type_into(page.get_by_label("The clone's full path"), str(shop))
         click(page, "Propose its rules")
         expect(page.get_by_text("New rules: 1.")).to_be_visible()
         page.keyboard.press("a")
         expect(page.get_by_text("Nothing is waiting.")).to_be_visible()
         page.goto(f"/s/{space}/workshop/rules/")
-        page.get_by_label("Repository").fill("shop")
+        type_into(page.get_by_label("Repository"), "shop")
         click(page, "Show")
-        page.get_by_label("The file's full path").fill(str(shop / "AGENTS.md"))
+        type_into(page.get_by_label("The file's full path"), str(shop / "AGENTS.md"))
         click(page, "Write them to the file")
         expect(page.get_by_text("Rules in the block of")).to_be_visible()
     assert "- Use uv, never pip." in (shop / "AGENTS.md").read_text()
