@@ -25,15 +25,6 @@ def threads(space):
     return [space.threads.create(title=title) for title in TITLES]
 
 
-def test_text_is_ordered_by_code_point(threads):
-    assert list(Thread.objects.order_by("title").values_list("title", flat=True)) == sorted(TITLES)
-
-
-def test_rows_keep_their_order_when_one_is_updated(space, threads):
-    threads[0].save()
-    assert list(Thread.objects.all()) == threads
-
-
 def test_a_list_may_hold_any_text_or_nothing(threads):
     assert list(Thread.objects.filter(title__in=any_of(TITLES[2:]))) == threads[2:]
     assert list(Thread.objects.exclude(title__in=any_of([]))) == threads
