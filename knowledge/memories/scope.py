@@ -27,6 +27,11 @@ def list_repositories(space: Space) -> list[str]:
     return [name for (name,) in fetch_in_sight(_REPOSITORIES, space=space.pk)]
 
 
+def find_latest_repository(space: Space) -> str:
+    """Return the repository of the latest session, for a page to start on."""
+    return space.hook_events.order_by("at").values_list("repository", flat=True).last() or ""
+
+
 def list_same_repositories(space: Space, repository: str) -> frozenset[str]:
     """Return the names that a repository has in a space's conversations."""
     return frozenset(name for name in list_repositories(space) if repositories.is_same(name, repository))

@@ -9,7 +9,7 @@ from knowledge.recall.overruled import add_later_words
 from knowledge.recall.ranking import add_changes
 from spaces.db.lists import any_of
 from spaces.lib import limits
-from spaces.models import Space
+from spaces.models import Record, Space
 from spaces.search.hits import Hit
 
 # A confirmed memory, or the change that has taken its place.
@@ -30,5 +30,9 @@ def load_holding(space: Space, keys: list[int], as_of: datetime | None = None) -
     return list({get_version_id(found[key]): found[key] for key in keys if key in found}.values())
 
 
+def get_record(holding: Holding) -> Record:
+    return (holding.change if isinstance(holding, ChangeState) else holding).record
+
+
 def get_version_id(holding: Holding) -> int | None:
-    return (holding.change if isinstance(holding, ChangeState) else holding).record.current_id
+    return get_record(holding).current_id

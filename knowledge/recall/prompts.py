@@ -40,13 +40,17 @@ CROWDING = 0.15
 
 
 def choose_for_prompt(recipient: Recipient, prompt: str) -> Delivery:
-    confirmed = choose_confirmed(recipient, prompt).entries
+    confirmed = _list_confirmed(recipient, prompt)
     return Delivery.of_news(recipient, prompt, [*confirmed, *past.choose_earlier_words(recipient, prompt)])
 
 
 def choose_confirmed(recipient: Recipient, prompt: str) -> Delivery:
+    return Delivery.of_news(recipient, prompt, _list_confirmed(recipient, prompt))
+
+
+def _list_confirmed(recipient: Recipient, prompt: str) -> list[tuple[Reason, Holding]]:
     news = [(Reason.CHANGE, each) for each in recipient.find_news()]
-    return Delivery.of_news(recipient, prompt, [*news, *_match_confirmed(recipient, cut_middle(prompt, READ_BYTES))])
+    return [*news, *_match_confirmed(recipient, cut_middle(prompt, READ_BYTES))]
 
 
 def _match_confirmed(recipient: Recipient, text: str) -> list[tuple[Reason, Holding]]:

@@ -11,6 +11,7 @@ from chat.capture import withheld
 from knowledge import suggestions
 from knowledge.experience.ranking import Request
 from knowledge.experience.recall_log import LOG_SIZE
+from knowledge.memories.scope import find_latest_repository
 from knowledge.memories.standing import list_known_repositories
 from knowledge.models import Feedback, Memory
 from knowledge.recall.brief import build_brief
@@ -53,7 +54,7 @@ def activity(request: HttpRequest, space: Space) -> HttpResponse:
 @space_view("GET")
 def brief(request: HttpRequest, space: Space) -> HttpResponse:
     """The brief for a repository: by default, that of the latest session."""
-    latest = space.hook_events.order_by("at").values_list("repository", flat=True).last() or ""
+    latest = find_latest_repository(space)
     typed = validation.check_line(
         request.GET.get("repository", latest), _("Repository"), limits.REFERENCE, required=False
     )

@@ -9,7 +9,7 @@ from changes.state.states import ChangeState
 from knowledge.models import Memory
 from knowledge.recall.brief import line_up
 from knowledge.recall.delivery import Recipient
-from knowledge.recall.holding import Holding, load_holding
+from knowledge.recall.holding import Holding, get_record, load_holding
 from mcpbridge.connect.files import Write, read_content, write_all
 from spaces.lib.errors import AppError
 from spaces.lib.masking import mask
@@ -29,10 +29,10 @@ NEW_FILE_MODE = 0o644
 def list_rules(space: Space, repository: str, known: str = "") -> list[Holding]:
     """Return what holds in a repository, but for what the `known` text says already."""
     line = line_up(space, repository, None)
-    kinds = dict(space.memories.accepted().filter(kind__in=SHARED_KINDS).values_list("pk", "kind"))
+    shared = set(space.memories.accepted().filter(kind__in=SHARED_KINDS).values_list("pk", flat=True))
     reader = Recipient(space, repository, own_rules=known)
-    holding = load_holding(space, [each.key for each in line if not each.is_general or each.key in kinds])
-    return [each for each in holding if not reader.has_in_own_rules(each) and not _is_private(each)]
+    holding = load_holding(space, [each.key for each in line if not each.is_general or each.key in shared])
+    return [each for each in holding if not reader.has_in_own_rules(each) and not get_record(each).private_to_id]
 
 
 def is_known(space: Space, repository: str) -> bool:
@@ -72,10 +72,6 @@ def _split(content: bytes, path: Path) -> tuple[bytes, bytes]:
         message = _("%(file)s must have one line %(begin)s, and after it one line %(end)s. It was left as it is.")
         raise AppError(message % {"file": path, "begin": BEGIN, "end": END})
     return content[: marks[0].start()], content[marks[1].end() :]
-
-
-def _is_private(rule: Holding) -> bool:
-    return bool((rule.change if isinstance(rule, ChangeState) else rule).record.private_to_id)
 
 
 def _format_rule(rule: Holding) -> str:

@@ -61,7 +61,7 @@ def find_body(text: str) -> Span:
 def find_rules(text: str) -> list[Rule]:
     """Return each list item, paragraph, table and block of code, but nothing that Xingxi has exported."""
     start, _end = find_body(text)
-    blanked = EXPORTED.sub(_blank, re.sub(r"[^\n]", " ", text[:start]) + text[start:])
+    blanked = EXPORTED.sub(lambda match: _blank(match[0]), _blank(text[:start]) + text[start:])
     rules = _Cutter(blanked).cut(SyntaxTreeNode(MarkdownIt().enable("table").parse(blanked)).children, "")
     return [
         Rule(low, high, rule.lead, rule.is_steps)
@@ -71,8 +71,8 @@ def find_rules(text: str) -> list[Rule]:
     ]
 
 
-def _blank(match: re.Match[str]) -> str:
-    return re.sub(r"[^\n]", " ", match[0])
+def _blank(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)
 
 
 class _Cutter:
@@ -120,9 +120,9 @@ class _Cutter:
         start = self.line_starts[first]
         lines = self.text[start : self.line_starts[last]]
         is_in_item = node.type == "paragraph" and node.parent is not None and node.parent.type == "list_item"
-        return self._skip_mark(start) if is_in_item else start + len(lines) - len(lines.lstrip()), start + len(
-            lines.rstrip()
-        )
+        end = start + len(lines.rstrip())
+        indent = len(lines) - len(lines.lstrip())
+        return (self._skip_mark(start) if is_in_item else start + indent), end
 
     def _skip_mark(self, start: int) -> int:
         mark = MARK.match(self.text, start)

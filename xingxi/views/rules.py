@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
+from knowledge.memories.scope import find_latest_repository
 from knowledge.memories.standing import list_known_repositories
 from spaces.lib import limits, repositories, validation
 from spaces.lib.errors import AppError
@@ -34,7 +35,7 @@ class FileForm(Form):
 
 @space_view("GET")
 def page(request: HttpRequest, space: Space) -> HttpResponse:
-    latest = space.hook_events.order_by("at").values_list("repository", flat=True).last() or ""
+    latest = find_latest_repository(space)
     typed = request.GET.get("repository", latest)
     rules = exporting.list_rules(space, _identify(typed))
     context = {
