@@ -13,7 +13,7 @@ from knowledge.recall.overruled import add_later_words
 from knowledge.recall.rejections import Rejections
 from spaces.lib import limits
 from spaces.lib.sentences import split_sentences
-from spaces.models import Record
+from spaces.models import Record, Space
 from spaces.search.index.analysis import analyse
 from spaces.search.query import Query
 from spaces.search.query.terms import extract_required_terms
@@ -66,14 +66,15 @@ def choose_earlier_words(recipient: Recipient, prompt: str) -> list[tuple[Reason
         if is_about_past or item.record.kind == Kind.SOURCE or (is_personal and not item.repository):
             found.append((Reason.MATCH if item.record.kind == Kind.MESSAGE else Reason.NAMED, item))
         elif item.record.kind == Kind.MESSAGE:
-            found += [(Reason.STATEMENT, each) for each in _cut_statements(item)]
+            found += [(Reason.STATEMENT, each) for each in _cut_statements(recipient.space, item)]
     return _select(recall, [(reason, item) for reason, item in found if _is_strong(recall, reason, item)])
 
 
-def _cut_statements(item: RecallItem) -> Iterator[RecallItem]:
+def _cut_statements(space: Space, item: RecallItem) -> Iterator[RecallItem]:
     """Only a message's first passage is read, since a later one may lie inside what was pasted."""
     for each in suggestions.find_statements(item.hit.text, at_work=bool(item.repository)) if not item.hit.start else ():
-        if not (each.is_hint or each.needs_context or (item.is_elsewhere and each.is_local)):
+        is_lasting = not (each.is_hint or each.needs_context or (item.is_elsewhere and each.is_local))
+        if is_lasting and not suggestions.was_deleted(space, each):
             is_all = item.hit.is_whole and each.text == item.hit.text
             yield item if is_all else replace(item, hit=item.hit.within(each.start, each.end, analyse(each.text)))
 

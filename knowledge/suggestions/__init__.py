@@ -6,6 +6,7 @@ from knowledge.suggestions.proposing import count_sessions, list_in_order, list_
 from knowledge.suggestions.replacement import Withdrawn, hand_on, withdraw_repeated, withdraw_reversal
 from knowledge.suggestions.services import LIMIT, Noticed, count_waiting, set_enabled, suggest, suggest_from_prompt
 from knowledge.suggestions.statements import find_repository, find_statements, make_key
+from knowledge.suggestions.vetting import was_deleted
 
 __all__ = [
     "LIMIT",
@@ -25,6 +26,7 @@ __all__ = [
     "set_enabled",
     "suggest",
     "suggest_from_prompt",
+    "was_deleted",
     "withdraw_repeated",
     "withdraw_reversal",
 ]

@@ -22,6 +22,11 @@ def was_suggested(space: Space, statement: Statement, repository: str) -> bool:
     return any(not (each.memory and holds_elsewhere(each.memory, repository)) for each in earlier)
 
 
+def was_deleted(space: Space, statement: Statement) -> bool:
+    """Whether it has had its card, and no memory of that is left."""
+    return set(space.suggestions.filter(key=statement.key).values_list("memory", flat=True)) == {None}
+
+
 def holds_elsewhere(memory: Memory, repository: str) -> bool:
     return memory.status != Status.ARCHIVED and repositories.is_other(memory.repository, repository)
 

@@ -3,6 +3,7 @@
 import pytest
 
 from knowledge import memories
+from knowledge.memories.deletion import delete_memory
 from tests.support import make
 
 RULE = "Always publish with the force flag on Mondays."
@@ -38,6 +39,18 @@ def test_no_hook_gives_a_rejected_sentence(space, history, rule, asking, word):
     prompt(space, rule.lower(), "again")
     prompt(space, "Thanks")
     assert word not in make.hook(space, "SessionStart", session="after") + prompt(space, asking, "asks again")
+
+
+@pytest.mark.parametrize("status", ["archived", "accepted"])
+def test_the_sentence_of_a_deleted_memory_does_not_come_in_its_place(space, history, status):
+    def ask(session):
+        return make.hook(space, "UserPromptSubmit", "Publish on Mondays", session=session, captures=False)
+
+    prompt(space, "Always publish with the force flag and the heron token on Mondays.")
+    assert "force" in ask("before")
+    make.decision(space, [make.id_of(space.memories.get())], status)
+    delete_memory(space.memories.get())
+    assert "force" not in ask("after")
 
 
 def test_the_rest_of_the_message_is_still_given(space, history):
