@@ -5,12 +5,13 @@ from datetime import datetime
 from functools import cached_property
 
 from changes.recall import Recall
-from knowledge.experience.relevance import is_about_file, is_same_file, is_strong, select_relevant, strip_task_words
+from knowledge.experience.relevance import find_about_file, is_strong, select_relevant, strip_task_words
 from knowledge.memories import graph
 from knowledge.memories.search_scope import KnowledgeScope
 from knowledge.models import Memory, Relation, Usage
 from knowledge.models.lesson import Fact, Scope
 from spaces.lib import repositories
+from spaces.lib.paths import may_match
 from spaces.search.query import Query
 
 SCOPE_WEIGHT = 0.4
@@ -84,7 +85,7 @@ def rank(recall: Recall, request: Request) -> list[Ranked]:
     strong = {hit.record.pk for hit, _share in hits if is_strong(hit, scorer)}
     whole = {hit.record.pk for hit, _share in hits if scorer.measure(hit.held).share > 0.99}
     proximity = _score_graph_proximity(dict(list(text.items())[:GRAPH_SEEDS]), request)
-    of_file = is_about_file(space, request.current_file, request.as_of)
+    of_file = find_about_file(space, request.current_file, request.as_of)
     ranked = []
     for memory in Memory.objects.of(space).select_related("usage", "flag").filter(pk__in={*text, *proximity, *of_file}):
         is_elsewhere = repositories.is_other(memory.repository, request.repository)
@@ -143,7 +144,7 @@ def _score_scope(memory: Memory, request: Request) -> float:
     repository = memory.repository
     if repositories.is_other(repository, request.repository):
         return -1
-    same_file = any(is_same_file(mine, theirs) for mine in own.files for theirs in asked.files)
+    same_file = any(may_match(mine, theirs) for mine in own.files for theirs in asked.files)
     folders = [{path.rpartition("/")[0] for path in scope.files} - {""} for scope in (own, asked)]
     return (
         0.2 * bool(repository and request.repository)

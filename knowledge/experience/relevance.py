@@ -3,8 +3,9 @@
 from datetime import datetime
 
 from changes.recall import Recall
-from knowledge.models import MemoryFile
+from knowledge.memories.scope import find_keys_for_files
 from knowledge.models.lesson import Lesson
+from spaces.lib.paths import may_match
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
@@ -52,16 +53,12 @@ def is_strong(hit: Hit, scorer: StrengthScorer) -> bool:
     return scorer.measure(hit.held).words >= 2 or hit.similarity >= CLOSE_IN_MEANING or not scorer.units
 
 
-def is_about_file(space: Space, path: str, as_of: datetime | None) -> set[int]:
+def find_about_file(space: Space, path: str, as_of: datetime | None) -> set[int]:
     """The keys of the current memories that have a file in their scope."""
     if not path:
         return set()
-    namesakes = MemoryFile.objects.filter(memory__space=space, path__endswith=path.rpartition("/")[2])
-    keys = {pk for pk, own in namesakes.values_list("memory", "path") if is_same_file(own, path)}
-    hits = Recall(space, "").find(Record.Kind.MEMORY, CANDIDATES, Scope(as_of=as_of, records=frozenset(keys)))
-    return {hit.record.pk for hit in hits}
-
-
-def is_same_file(first: str, second: str) -> bool:
-    """One path may be absolute, and the other relative."""
-    return f"/{first}".endswith(f"/{second}") or f"/{second}".endswith(f"/{first}")
+    keys = frozenset(find_keys_for_files(space, [path], may_match))
+    return {
+        hit.record.pk
+        for hit in Recall(space, "").find(Record.Kind.MEMORY, CANDIDATES, Scope(as_of=as_of, records=keys))
+    }

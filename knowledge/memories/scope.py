@@ -1,12 +1,13 @@
-"""The repository that a record belongs to. A change belongs to its target's."""
+"""The repository and the files that a record belongs to. A change belongs to its target's."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from changes.state.states import ChangeState
-from knowledge.models import Memory
+from knowledge.models import Memory, MemoryFile
 from spaces.lib import repositories
+from spaces.lib.paths import matches
 from spaces.models import Record, Space, Thread
 from spaces.models.privacy import fetch_in_sight, in_sight_sql
 
@@ -60,3 +61,14 @@ def name_other_repository(change_state: ChangeState, repository: str) -> str:
     """The repository of a change, if that is another than this one."""
     own = get_repository(change_state.change.target.record) if repository and not change_state.is_hidden else ""
     return own if repositories.is_other(own, repository) else ""
+
+
+def find_keys_for_files(space: Space, paths: Sequence[str], matches: Callable[[str, str], bool] = matches) -> list[int]:
+    """Return the keys of the confirmed memories whose paths match one of some files, newest first."""
+    # The database leaves out the plain paths of other files.
+    candidates = Q(path__regex=r"[*?{/]$|[*?{]|\[")
+    for name in {part for path in paths for part in path.split("/") if part}:
+        candidates |= Q(path__endswith=name)
+    rows = MemoryFile.objects.filter(candidates, memory__space=space, memory__record__is_live=True)
+    patterns = rows.order_by("-memory__updated_at").values_list("memory", "path")
+    return list({key: None for key, pattern in patterns if any(matches(pattern, path) for path in paths)})

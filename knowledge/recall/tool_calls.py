@@ -4,12 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from django.db.models import Q
-
 from changes.recall import Recall
 from changes.state.states import ChangeState
-from knowledge.memories.scope import name_other_repository
-from knowledge.models import MemoryFile
+from knowledge.memories.scope import find_keys_for_files, name_other_repository
 from knowledge.recall.delivery import Delivery, Reason, Recipient
 from knowledge.recall.holding import Holding, load_holding
 from spaces.lib import limits, repositories
@@ -40,7 +37,7 @@ def choose_for_files(recipient: Recipient, paths: Sequence[str]) -> Delivery:
     """Return the memories whose paths match one of some files, or that name one."""
     paths = paths[:FILES_READ]
     names = " ".join(PurePosixPath(path).name for path in paths)[: limits.QUERY]
-    scoped = load_holding(recipient.space, _find_scoped(recipient, paths))
+    scoped = load_holding(recipient.space, find_keys_for_files(recipient.space, paths))
     naming = [each for each in _search(recipient, names) if _names_any(_get_text(each), paths)]
     return _deliver(recipient, Reason.FILE, [*scoped, *naming], MOST_FOR_FILES)
 
@@ -52,16 +49,6 @@ def choose_for_error(recipient: Recipient, error: str) -> Delivery:
     names = {name for name in ERROR_NAME.findall(error) if not extract_required_terms(name) <= ERROR_TERMS}
     found = [each for each in _search(recipient, error) if _is_about_error(_get_text(each), lines, names)]
     return _deliver(recipient, Reason.FAILURE, found[:MOST_FOR_ERROR], MOST_FOR_ERROR)
-
-
-def _find_scoped(recipient: Recipient, paths: Sequence[str]) -> list[int]:
-    """Return the keys of the memories whose paths match. The database leaves out the plain paths of other files."""
-    may_match = Q(path__regex=r"[*?{/]$|[*?{]|\[")
-    for name in {part for path in paths for part in path.split("/")}:
-        may_match |= Q(path__endswith=name)
-    rows = MemoryFile.objects.filter(may_match, memory__space=recipient.space, memory__record__is_live=True)
-    patterns = rows.order_by("-memory__updated_at").values_list("memory", "path")
-    return list({key: None for key, pattern in patterns if any(file_paths.matches(pattern, path) for path in paths)})
 
 
 def _search(recipient: Recipient, text: str) -> list[Holding]:

@@ -37,6 +37,13 @@ def matches(pattern: str, path: str) -> bool:
     return any(_match_parts(each.split("/"), path.split("/")) for each in _expand(anchored))
 
 
+def may_match(pattern: str, named: str) -> bool:
+    """Whether a glob can take in a file as an agent names it: by its full path, or without its leading folders."""
+    parts = named.split("/")
+    endings = ["/".join(parts[start:]) for start in range(1, len(parts))] if named.startswith("/") else [named]
+    return is_same_file(named, pattern) or any(matches(pattern, each) for each in endings)
+
+
 def _expand(pattern: str) -> list[str]:
     patterns = [pattern]
     while len(patterns) <= MOST_ALTERNATIVES and (group := ALTERNATIVES.search(patterns[0])):

@@ -163,3 +163,16 @@ def test_a_rule_is_confirmed_from_its_editor_where_facts_and_scope_can_change(ow
 )
 def test_credentials_are_spotted_and_prose_is_spared(text, masked):
     assert mask(text)[0] == masked.replace("*", "[credential removed]")
+
+
+@pytest.mark.parametrize("current", ["src/billing/tax.py", "/home/me/shop/src/billing/tax.py"])
+def test_the_current_file_brings_a_rule_whose_glob_matches_it(space, current):
+    rule = "Amounts are whole cents."
+    make.said(space, rule)
+    make.call(space, "remember", title=rule, body=rule, kind="rule", quote=rule, paths=["src/billing/**"])
+    memories.accept(space.memories.get())
+
+    def recalled(path):
+        return [each["title"] for each in make.call(space, "memory_recall", task="Add VAT", currentFile=path)["items"]]
+
+    assert (recalled(current), recalled("src/search/tax.py")) == ([rule], [])
