@@ -20,10 +20,14 @@ FOLLOWING = 4
 _FOLLOWING = f"""
     SELECT item.id, later.id, substr(version.body, 1, {corrections.READ})
     FROM spaces_record item
-    JOIN spaces_record later ON later.id IN (
-        SELECT id FROM spaces_record WHERE thread_id = item.thread_id AND kind = 'message' AND position > item.position
-        ORDER BY position LIMIT {FOLLOWING}
-    )
+    JOIN spaces_record later ON later.thread_id = item.thread_id AND later.kind = 'message'
+        AND later.position > item.position AND later.position <= (
+            SELECT max(position) FROM (
+                SELECT position FROM spaces_record
+                WHERE thread_id = item.thread_id AND kind = 'message' AND position > item.position
+                ORDER BY position LIMIT {FOLLOWING}
+            ) nearest
+        )
     JOIN spaces_version version ON version.id = later.current_id
     WHERE {among("item.id", "keys")} ORDER BY later.position"""
 _OBJECTIONS = f"""
