@@ -13,6 +13,7 @@ from spaces import jobs
 from spaces.accounts import roles
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.llm import model_settings
+from spaces.llm.context_size import fit_to_server
 from spaces.llm.endpoint import ModelError
 from spaces.llm.reasoning import strip_reasoning
 from spaces.models import Job, Space
@@ -85,6 +86,7 @@ def retry(session: Session) -> Reply:
     return _start(question)
 
 
+@fit_to_server
 def run(attempt: jobs.Run) -> None:
     from spaces.llm import calls, protocol  # httpx would slow every start.
 
@@ -93,6 +95,7 @@ def run(attempt: jobs.Run) -> None:
     gathered = context.gather_context(reply)
     with attempt.commit():
         gathered = context.drop_vanished(reply, gathered)
+        reply.references.all().delete()  # Those of a prompt that the server found too long.
         references = Reference.objects.bulk_create(fitting.fit(gathered, reply.instructions, endpoint.window))
         reply.reference_count = len(references)
         reply.save(update_fields=["reference_count"])

@@ -12,6 +12,7 @@ from spaces.lib.errors import AppError
 from spaces.lib.lookup import find
 from spaces.lib.masking import mask
 from spaces.llm import model_settings, tokens
+from spaces.llm.context_size import fit_to_server
 from spaces.llm.tokens import Window
 from spaces.models import Job, Status
 from spaces.quotes import QuoteFinder
@@ -111,6 +112,7 @@ def start(session: Session, again: str = "") -> Job:
     return jobs.create(session.space, Job.Kind.SUMMARY, thread=session.thread, options=options)
 
 
+@fit_to_server
 def run(attempt: jobs.Run) -> None:
     from spaces.llm.calls import ask_for_items  # httpx would slow every start.
 

@@ -26,6 +26,7 @@ from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.lib.masking import mask
 from spaces.llm import model_settings, tokens
+from spaces.llm.context_size import fit_to_server
 from spaces.llm.tokens import Window
 from spaces.models import Job, Record, Role, Status
 from spaces.models.actor import Actor
@@ -84,6 +85,7 @@ def _queue(memory: Memory) -> Job:
     )
 
 
+@fit_to_server
 def run(attempt: jobs.Run) -> None:
     from spaces.llm.calls import ask_for_items  # httpx would slow every start.
 

@@ -23,6 +23,7 @@ from spaces.lib.errors import AppError
 from spaces.lib.sentences import split
 from spaces.lib.spans import Span
 from spaces.llm import model_settings, tokens
+from spaces.llm.context_size import fit_to_server
 from spaces.llm.endpoint import UnusableAnswerError
 from spaces.llm.tokens import Window
 from spaces.models import Job, Record, Role, Space
@@ -158,6 +159,7 @@ def queue(space: Space, material: Material) -> Job:
     return jobs.create(space, Job.Kind.COMPILE, total=total, options=model_settings.require_job_options(), **subject)
 
 
+@fit_to_server
 def run(attempt: jobs.Run) -> None:
     job = attempt.job
     skipped = list[Range]()

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from spaces.llm import protocol
 from spaces.llm.endpoint import Endpoint, ModelError
-from spaces.llm.protocol import Piece, Schema
+from spaces.llm.protocol import ListedModel, ModelList, Piece, Schema
 from spaces.llm.tokens import Prompt
 
 # Keep-alives defeat a read timeout, so the whole call has a deadline.
@@ -53,17 +53,19 @@ async def _request(endpoint: Endpoint, prompt: Prompt, schema: Schema | None) ->
                     async for piece in protocol.read_pieces(endpoint, response):
                         yield piece
                     return
+                if response.status_code == 400:
+                    await protocol.refuse_overflow(response, prompt)
             if pause is None or response.status_code not in RETRY_STATUSES:
                 raise protocol.build_refusal_error(endpoint, response.status_code, attempt)
             yield Piece(attempt=attempt + 1)
             await asyncio.sleep(pause)
 
 
-def list_models(endpoint: Endpoint) -> list[str]:
-    """The names of a server's models. Asking costs nothing, and proves the address and the key."""
+def list_models(endpoint: Endpoint, seconds: float = 20) -> list[ListedModel]:
+    """A server's models. Asking costs nothing, and proves the address and the key."""
 
     async def fetch() -> httpx.Response:
-        async with _open_client(endpoint) as client, asyncio.timeout(20):
+        async with _open_client(endpoint) as client, asyncio.timeout(seconds):
             return await client.get("models")
 
     with _explain_connection_errors(endpoint):
@@ -71,8 +73,8 @@ def list_models(endpoint: Endpoint) -> list[str]:
     if not response.is_success:
         raise protocol.build_refusal_error(endpoint, response.status_code)
     try:
-        return [str(model["id"]) for model in response.json()["data"]]
-    except (ValueError, KeyError, TypeError) as error:
+        return ModelList.model_validate_json(response.content).data
+    except ValueError as error:
         raise ModelError(_("That is not an OpenAI-compatible server. Its address usually ends in /v1.")) from error
 
 

@@ -21,6 +21,14 @@ class UnusableAnswerError(ModelError):
     """The server works, but gave nothing of use for this prompt."""
 
 
+class ContextExceededError(ModelError):
+    """The server has refused a prompt, and said what it has room for."""
+
+    def __init__(self, context: int, fitting_size: int) -> None:
+        super().__init__(str(build_too_long_error(context)))
+        self.fitting_size = fitting_size  # of a window in which, by our own count, the prompt would have fitted
+
+
 def build_too_long_error(context: int) -> ModelError:
     return UnusableAnswerError(
         _(

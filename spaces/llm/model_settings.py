@@ -137,6 +137,13 @@ def require_options_for_prompt(prompt: Prompt) -> dict[str, Any]:
     return options
 
 
+def limit_context(stated_by_server: int) -> int:
+    """The size to use where the server states one. A smaller one that the owner has chosen holds."""
+    saved = read_settings()["local_context"]
+    chosen = os.environ.get("XINGXI_MODEL_CONTEXT") or (LARGEST_CONTEXT if saved == DEFAULT_CONTEXT else saved)
+    return min(stated_by_server, int(chosen))
+
+
 def get_window(options: dict[str, Any]) -> Window:
     """The context of a job's model. Only Xingxi's own limits bound a prompt for DeepSeek."""
     return Window(LARGEST_CONTEXT if options["url"] == DEEPSEEK_URL else options.get("context", DEFAULT_CONTEXT))

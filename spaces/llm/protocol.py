@@ -6,10 +6,10 @@ from typing import Any
 
 import httpx
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasPath, BaseModel, Field, PositiveInt, ValidationError
 
-from spaces.llm.endpoint import Endpoint, ModelError, UnusableAnswerError
-from spaces.llm.tokens import Prompt
+from spaces.llm.endpoint import ContextExceededError, Endpoint, ModelError, UnusableAnswerError
+from spaces.llm.tokens import Prompt, of_prompt
 
 Schema = dict[str, Any]
 LONGEST_LINE = 2_000_000
@@ -33,6 +33,22 @@ class Chunk(BaseModel):
     choices: list[Choice] = []
     usage: Usage | None = None
     error: Any = None
+
+
+class Overflow(BaseModel):
+    """How llama.cpp refuses too long a prompt."""
+
+    n_ctx: PositiveInt = Field(validation_alias=AliasPath("error", "n_ctx"))
+    n_prompt_tokens: PositiveInt = Field(validation_alias=AliasPath("error", "n_prompt_tokens"))
+
+
+class ListedModel(BaseModel):
+    id: str
+    context: int | None = Field(None, validation_alias=AliasPath("meta", "n_ctx"))  # llama.cpp states it.
+
+
+class ModelList(BaseModel):
+    data: list[ListedModel]
 
 
 @dataclass(frozen=True)
@@ -115,6 +131,16 @@ def _with_overflow_advice(endpoint: Endpoint, message: str) -> str:
 
 def build_empty_error(endpoint: Endpoint) -> ModelError:
     return ModelError(_with_overflow_advice(endpoint, _("The model's answer was empty. Try again.")))
+
+
+async def refuse_overflow(response: httpx.Response, prompt: Prompt) -> None:
+    """Raise ContextExceededError if a refusal states the size of the server's context."""
+    try:
+        overflow = Overflow.model_validate_json(await anext(response.aiter_bytes(LONGEST_LINE), b""))
+    except ValidationError:
+        return
+    undercount = min(of_prompt(prompt) / overflow.n_prompt_tokens, 1)
+    raise ContextExceededError(overflow.n_ctx, int(overflow.n_ctx * undercount))
 
 
 def build_refusal_error(endpoint: Endpoint, status: int, attempts: int = 1) -> ModelError:

@@ -48,7 +48,7 @@ def _has_local_key() -> bool:
 
 def _try_connection() -> str:
     endpoint = model_settings.get_endpoint(model_settings.require_job_options())
-    offered = list_models(endpoint)
+    offered = [model.id for model in list_models(endpoint)]
     if endpoint.model in offered:
         return _("Connected. The model is available.")
     return _("Connected, but that model is not listed. The server offers: %(models)s") % {

@@ -132,7 +132,7 @@ def test_a_reply_to_a_prompt_that_was_cut_comes_with_a_warning(owner, space, mod
 
 
 @pytest.mark.parametrize("sentences", [320, 480])
-@pytest.mark.parametrize("product", PRODUCTS)
+@pytest.mark.parametrize("product", ["ollama", "lm studio", "vllm"])
 def test_nothing_is_marked_as_read_when_the_servers_context_is_smaller_than_the_setting(
     space, model, product, sentences
 ):
@@ -185,3 +185,35 @@ def test_attempts_are_shown_with_a_job_and_in_its_failure(owner, space, model):
     model.scripts += [429] * 3
     assert "After 3 attempts" in make.finished(compilation.start(make.source(space, ENGLISH))).error
     assert "2 more attempts" in owner.get(make.url("jobs", space)).text
+
+
+@pytest.mark.parametrize(("context", "is_all_sent"), [(2_048, False), (32_768, True)])
+def test_the_size_that_a_server_lists_is_used(space, small, context, is_all_sent):
+    small.acts_as("llama.cpp", context)
+    small.listed = {"meta": {"n_ctx": context}}
+    make.reply(space, "Where is the boat?", crowded(space))
+    assert (len(small.requests), len(small.last_recalled["memories"]) == 8) == (1, is_all_sent)
+
+
+@pytest.mark.parametrize(("context", "density"), [(2_048, 1.5), (4_096, 3)])
+def test_a_reply_that_is_refused_as_too_long_is_fitted_and_sent_once_more(space, small, context, density):
+    small.acts_as("llama.cpp", context)
+    small.density = density
+    answer = make.reply(space, "Where is the boat?", crowded(space))
+    recorded, _hidden = references.visible(space, answer.reply)
+    assert (answer.body, len(small.requests)) == ("Noted.", 2)
+    assert prompt.build(answer.reply.instructions, recorded) == small.requests[1]["messages"]
+
+
+def test_a_second_refusal_names_the_servers_size(space, small):
+    small.scripts += [{"error": {"n_prompt_tokens": 10, "n_ctx": 3_000}}] * 3
+    with pytest.raises(AppError, match="context of 3,000 tokens"):
+        make.reply(space, "Where is the boat?")
+    assert len(small.requests) == 2
+
+
+def test_a_compilation_that_is_refused_as_too_long_goes_on_in_smaller_parts(space, model):
+    model.acts_as("llama.cpp")
+    source = make.source(space, ENGLISH * 480)
+    assert make.finished(compilation.start(source)).status == "done"
+    assert ledger.count_left(Material(space, source.record)).characters == 0

@@ -36,6 +36,7 @@ class ModelServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.scripts, self.requests, self.headers = [], [], []
         self.key, self.product, self.context = "", "", 0
+        self.listed, self.density = {}, 1
 
     def acts_as(self, product, context=4096):
         """Behave as a local server's documentation and tracker say that it does."""
@@ -51,6 +52,8 @@ class ModelServer(ThreadingHTTPServer):
         sizes = [count_tokens(message["content"]) for message in request["messages"]]
         if self.product == "vllm" and sum(sizes) + request["max_tokens"] > self.context:
             return 400
+        if self.product == "llama.cpp" and (counted := int(sum(sizes) * self.density)) > self.context:
+            return {"error": {"type": "exceed_context_size_error", "n_prompt_tokens": counted, "n_ctx": self.context}}
         if self.product != "ollama" and sum(sizes) > self.context:
             return [] if self.product == "lm studio" else 500
         while sum(sizes) > self.context and len(sizes) > 2:
@@ -75,7 +78,7 @@ class ModelServer(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.play([b'{"data": [{"id": "scripted"}]}'])
+        self.play([json.dumps({"data": [{"id": "scripted", **self.server.listed}]}).encode()])
 
     def do_POST(self):
         if len(body := self.rfile.read(length := int(self.headers["Content-Length"]))) < length:
@@ -88,10 +91,13 @@ class Handler(BaseHTTPRequestHandler):
     def play(self, script):
         if self.server.key and self.headers["Authorization"] != f"Bearer {self.server.key}":
             script = 401
-        self.send_response(script if isinstance(script, int) else 200)
+        status, steps = 200, script
+        if isinstance(script, int | dict):
+            status, steps = (script, []) if isinstance(script, int) else (400, [json.dumps(script).encode()])
+        self.send_response(status)
         self.send_header("Location", f"{self.server.url}/elsewhere")
         self.end_headers()
-        for step in [] if isinstance(script, int) else script:
+        for step in steps:
             if isinstance(step, bytes):
                 self.wfile.write(step)
             elif isinstance(step, float):
