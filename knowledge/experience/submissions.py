@@ -42,7 +42,7 @@ def submit(
     about = {
         "scope": " / ".join(lesson.scope.names),
         "files": ", ".join(lesson.scope.files),
-        "artifacts": ", ".join(artifact["contentRef"] for artifact in lesson.artifacts),
+        "artifacts": ", ".join(map(_describe_artifact, lesson.artifacts)),
         "tags": ", ".join(lesson.tags),
         "event": validation.check_line(event, "type", limits.LABEL, required=False),
     }
@@ -50,6 +50,12 @@ def submit(
     source, _is_new = add_source(space, wording.title, text, Source.Channel.SUBMISSION, origin=origin, actor=actor)
     quotes = [Quote(source.record.current, start, end) for start, end in split(facts, limits.QUOTE)]
     return memories.propose(space, wording, quotes, Memory.Author.AGENT, actor=actor)
+
+
+def _describe_artifact(artifact: dict[str, str]) -> str:
+    reference = artifact["contentRef"]
+    url = artifact.get("artifactUrl", reference)
+    return reference if url == reference else f"{reference} ({url})"
 
 
 def _add_artifacts(lesson: Lesson) -> Lesson:

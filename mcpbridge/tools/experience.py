@@ -2,7 +2,8 @@ from dataclasses import asdict, replace
 from itertools import islice
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, WithJsonSchema
+from pydantic import AfterValidator, Field, WithJsonSchema, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from changes.recall import Recall
 from changes.state.states import deduplicate_changes, find_current_changes
@@ -25,11 +26,11 @@ group = Group("experience")
 
 FactType = Literal["observation", "decision", "constraint", "rule", "evidence", "action", "outcome"]
 KnowledgeId = Annotated[int, Field(ge=1, le=2**31)]
-Depth = Annotated[int, Field(ge=1, le=3)]
 # Clients send a name, or an object that describes the agent.
 AgentName = Annotated[str | dict[str, Any], WithJsonSchema({"type": "string", "description": "Your name"})]
 # The zhiyi-mcp client may ask for more than is given, and must not be refused for it.
 AnyLimit = Annotated[int, Field(ge=1)]
+Depth = Annotated[int, Field(description="1 to 3"), AfterValidator(lambda depth: min(max(depth, 1), 3))]
 FACTS_ROOM = 12_000
 MOST_EDGES = 200
 # Bytes for each list beside the items, which leave room for one item of the largest size.
@@ -59,6 +60,13 @@ class Artifact(Arguments):
     artifact_type: str = "file"
     artifact_role: str = "related"
     content_ref: str = Field(description="A path, commit or URL")
+    artifact_url: SkipJsonSchema[str | None] = None  # The zhiyi-mcp client sends it.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refer_by_url(cls, given: Any) -> Any:
+        has_only_url = isinstance(given, dict) and given.get("artifactUrl") and not given.get("contentRef")
+        return given | {"contentRef": given["artifactUrl"]} if has_only_url else given
 
 
 def _item_shape(item: ranking.Ranked, facts_room: int = FACTS_ROOM) -> Result:
@@ -123,12 +131,14 @@ def memory_recall(
     items = ranking.rank(recall, request)
     always = standing.find_standing(space, request.repository, as_of)
     asked_decisions = replace(request, kinds=(Memory.Kind.DECISION,), limit=DECISIONS, graph_depth=0)
-    decisions = [] if knowledge_types else ranking.rank(recall, asked_decisions)
+    # The zhiyi-mcp client always spells the default out.
+    has_default_types = set(request.kinds) == set(ranking.Request.kinds)
+    decisions = ranking.rank(recall, asked_decisions) if has_default_types else []
     changes = deduplicate_changes([*always.changes, *recall.find_changes(as_of=as_of)])
     given = list(map(ranking.as_standing, always.memories))
     beside = {
         **_side_list("standing", given),
-        **({} if knowledge_types else _side_list("decisions", decisions)),
+        **(_side_list("decisions", decisions) if has_default_types else {}),
         "promptBlock": format_prompt_block(given, [*items[offset:], *decisions], changes, request.repository),
         **shapes.format_changes(changes, SIDE_ROOM, request.repository),
         **shapes.format_ranking(request.subject),
@@ -188,7 +198,11 @@ def memory_submit(
         facts=list(dict.fromkeys([*(lesson.Fact(*pair) for pair in told.items()), *typed])),
         tags=[*(tags or []), *payload.tags],
         scope=lesson.Scope(repository, project, module, modified_files or []),
-        artifacts=[artifact.model_dump(by_alias=True) for artifact in artifacts or [] if artifact.content_ref.strip()],
+        artifacts=[
+            artifact.model_dump(by_alias=True, exclude_none=True)
+            for artifact in artifacts or []
+            if artifact.content_ref.strip()
+        ],
     )
     title = title or payload.title or limits.shorten(payload.task, limits.TITLE)
     origin = actor if isinstance(actor, str) else as_json(actor)

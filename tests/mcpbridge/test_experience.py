@@ -176,3 +176,15 @@ def test_the_current_file_brings_a_rule_whose_glob_matches_it(space, current):
         return [each["title"] for each in make.call(space, "memory_recall", task="Add VAT", currentFile=path)["items"]]
 
     assert (recalled(current), recalled("src/search/tax.py")) == ([rule], [])
+
+
+@pytest.mark.parametrize("depth", [0, 5])
+def test_what_the_zhiyi_client_sends_is_understood(space, depth):
+    make.memory(space, "Invoices are rounded at the end.", kind="decision")
+    types = ["rule", "workflow", "experience"]
+    result = make.call(space, "memory_recall", task="How are invoices rounded?", knowledgeTypes=types, graphDepth=depth)
+    assert [each["knowledgeType"] for each in result["decisions"]] == ["decision"]
+    artifacts = [{"contentRef": "abc123", "artifactUrl": "https://a.test/1"}, {"artifactUrl": "https://a.test/2"}]
+    facts = [{"type": "action", "text": "Round last"}]
+    assert "ignored" not in make.call(space, "memory_submit", title="Rounding", facts=facts, artifacts=artifacts)
+    assert "abc123 (https://a.test/1), https://a.test/2" in space.sources.order_by("pk").last().body
