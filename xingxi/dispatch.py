@@ -75,7 +75,7 @@ def _open_data(command: ProductCommand, options: dict[str, Any]) -> None:
         laptop.refuse_to_start_by_accident(data_folder())
     if file := startup.find_unused_database(data_folder()):
         print("Warning:", startup.TWO_DATABASES.format(file=file), startup.CHOOSE_A_DATABASE, file=sys.stderr)
-    if not (startup.is_upgrade_due() and command.defers(startup.prepare, options)):
+    if not (startup.is_migration_due() and command.defers(startup.prepare, options)):
         startup.prepare()
 
 

@@ -30,13 +30,13 @@ from spaces.models.actor import AGENT, Actor
 logger = logging.getLogger(__name__)
 
 Context = ServerRequestContext[Any]
-# The one space that may be seen, or None for all. While the data is being upgraded, it is not known yet.
+# The one space that may be seen, or None for all. While the data is being set up or upgraded, it is not known yet.
 Scope = Space | Future[Space | None] | None
 # Finds the person whose agent it is. It is asked at each call, since a server outlives changes to accounts.
 Whose = Callable[[], Person | None]
 # Carries out a call, given the tool's name, its arguments, and what the agent calls itself.
 Runner = Callable[[str, dict[str, Any], str], types.CallToolResult]
-UPGRADE_WAIT_SECONDS = 45  # under the minute that clients commonly allow a call
+DATA_WAIT_SECONDS = 45  # under the minute that clients commonly allow a call
 # Each thread keeps its SQLite connection, and with it a warm page cache.
 THREADS = ThreadPoolExecutor(32, thread_name_prefix="tool")
 
@@ -66,7 +66,7 @@ def assemble_server(groups: Collection[str], run: Runner) -> Server[Any]:
 
     async def call(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name not in offered:
-            return build_refusal(f"There is no such tool here. The tools are: {', '.join(offered)}.")
+            raise MCPError(types.INVALID_PARAMS, f"There is no such tool here. The tools are: {', '.join(offered)}.")
         client = context.session.client_params
         agent = client.client_info.name if client else ""
         loop = asyncio.get_running_loop()
@@ -104,7 +104,7 @@ def answer_call(
     name: str, arguments: dict[str, Any], only: Scope, actor: Actor, whose: Whose, *, is_local: bool = False
 ) -> types.CallToolResult:
     try:
-        space = _wait_for_upgrade(only)
+        space = _wait_for_data(only)
         with connections.borrow(), acting_as(person := whose()):
             result = call_tool(name, with_identity(arguments) if is_local and person else arguments, space, actor=actor)
     except AppError as error:
@@ -116,11 +116,11 @@ def answer_call(
     return types.CallToolResult(content=[types.TextContent(text=as_json(result))], structured_content=result)
 
 
-def _wait_for_upgrade(only: Scope) -> Space | None:
+def _wait_for_data(only: Scope) -> Space | None:
     if not isinstance(only, Future):
         return only
-    if not wait([only], UPGRADE_WAIT_SECONDS).done:
-        raise AppError("Xingxi is upgrading its data, and this call did nothing. Try again in a minute.")
+    if not wait([only], DATA_WAIT_SECONDS).done:
+        raise AppError("Xingxi is preparing its data, and this call did nothing. Try again in a minute.")
     return only.result()
 
 

@@ -33,7 +33,7 @@ class ProductCommand(BaseCommand):
         return False
 
     def defers(self, upgrade: Callable[[], None], options: dict[str, Any]) -> bool:
-        """Whether the command takes on an upgrade of the data that is due, to run it after it has started."""
+        """Whether the command takes on a set-up or upgrade of the data that is due, to run it once started."""
         return False
 
     def report(self, options: dict[str, Any], data: Any, lines: list[str]) -> None:

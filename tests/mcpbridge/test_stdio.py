@@ -2,6 +2,10 @@ import json
 import subprocess
 import tomllib
 
+import mcp
+import pytest
+from filelock import FileLock
+
 from mcpbridge.connect import configuration
 from tests.support.installation import result_of
 
@@ -38,3 +42,25 @@ def test_the_printed_configuration_works_with_no_other_environment(installation,
         [entry["command"], *entry["args"]], env=entry["env"], cwd=tmp_path, input=b"", capture_output=True
     )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_an_unknown_tool_is_a_protocol_error(installation):
+    async def play(client):
+        with pytest.raises(mcp.MCPError, match=r"no such tool.*recall"):
+            await client.call_tool("forget", {})
+
+    installation.agent(play)
+
+
+@pytest.mark.sqlite
+def test_the_tools_are_listed_while_a_first_start_waits(installation):
+    installation.folder.mkdir(exist_ok=True)
+    (lock := FileLock(installation.folder / "start.lock", thread_local=False)).acquire()
+
+    async def play(client):
+        assert "recall" in [tool.name for tool in (await client.list_tools()).tools]
+        assert not (installation.folder / "xingxi.sqlite").exists()
+        lock.release()
+        return await result_of(client, "space_list")
+
+    assert installation.agent(play)["spaces"] == []

@@ -45,13 +45,12 @@ def find_unused_database(folder: DataFolder) -> Path | None:
     return folder.database if is_postgres() and os.path.exists(folder.database) else None  # noqa: PTH110
 
 
-def is_upgrade_due() -> bool:
-    """Whether the data is an earlier release's. What cannot be read is left for `prepare` to explain."""
+def is_migration_due() -> bool:
+    """Whether there is no data yet, or an earlier release's. What cannot be read is left for `prepare` to explain."""
     try:
-        applied = schema.list_own_migrations()
+        return bool(schema.list_known_migrations() - schema.list_own_migrations())
     except (AppError, DatabaseError, OSError):
         return False
-    return bool(applied and schema.list_known_migrations() - applied)
 
 
 def _make_writable(folder: DataFolder) -> None:

@@ -36,7 +36,7 @@ class Command(ProductCommand):
         return not is_remote(options)
 
     def defers(self, upgrade: Callable[[], None], options: dict[str, Any]) -> bool:
-        """An upgrade takes longer the more is stored, and a client allows a server only seconds to start."""
+        """A first start and an upgrade are slow, and a client allows a server only seconds to list its tools."""
         self.upgrade = None if options["print_config"] else upgrade
         return bool(self.upgrade)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 
+from spaces.db.loss import has_held_data
 from spaces.jobs import worker
 from spaces.lib import web_address
 from spaces.lib.command import ProductCommand
@@ -44,8 +45,8 @@ class Command(ProductCommand):
 
     def defers(self, upgrade: Callable[[], None], options: dict[str, Any]) -> bool:
         """It becomes the folder's server first, so that hooks know to leave their turns in the spool."""
-        self.upgrade = upgrade
-        return True
+        self.upgrade = upgrade if has_held_data(data_folder()) else None
+        return bool(self.upgrade)
 
     def handle(self, *_args: Any, host: str | None, port: int | None, background: bool, **options: Any) -> None:
         if host and not settings.PUBLIC_URL:
