@@ -1,7 +1,6 @@
 """Reads a host's file as plain data, and writes changed data back in the manner of that file."""
 
 import codecs
-import json
 import re
 import tomllib
 from collections.abc import Iterator
@@ -9,6 +8,8 @@ from typing import Any
 
 import tomlkit
 from tomlkit.items import InlineTable
+
+from mcpbridge.connect import jsonc
 
 Data = dict[str, Any]
 TEXT = "text"  # The one key of a file that has no structure.
@@ -49,12 +50,10 @@ class Configuration(Format):
 
 class Json(Configuration):
     def loads(self, text: str) -> Any:
-        return json.loads(text)
+        return jsonc.loads(text) if jsonc.has_value(text) else {}
 
     def dumps(self, data: Data, like: str) -> str:
-        indent = re.search(r'^[ \t]+(?=")', like, re.MULTILINE)
-        text = json.dumps(data, indent=indent[0] if indent else 2, ensure_ascii=False)
-        return text + ("" if like.endswith("}") else "\n")
+        return jsonc.revise(like if jsonc.has_value(like) else f"{like.strip()}\n{{}}\n".lstrip(), data)
 
 
 class Toml(Configuration):

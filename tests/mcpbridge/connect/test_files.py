@@ -32,6 +32,9 @@ OWN_FILES = {
     ".codex/hooks.json": "",
     ".gemini/settings.json": b'\xef\xbb\xbf{\r\n\t"mcpServers": {}\r\n}\r\n',
     ".cursor/hooks.json": {"version": 1, "hooks": {"sessionStart": [{"command": "./mine.sh"}]}},
+    ".qwen/settings.json": '{\n  // Dark at night\n  "ui": {"theme": "Dracula"}, /* for now */\n}\n',
+    ".copilot/mcp-config.json": "// Nothing yet\n",
+    ".config/opencode/opencode.json": {"mcp": {"docs": {"type": "local"}}},
     ".agents/skills/other/SKILL.md": "Mine.",
 }
 
@@ -141,7 +144,7 @@ def test_tools_allowed_in_codex_do_not_keep_the_server_there(space, home):
         ("claude-code", ".claude/skills", "A file where a folder belongs."),
         ("codex", ".codex/config.toml", "model = "),
         ("codex", ".codex/config.toml", "[[mcp_servers]]"),
-        ("gemini", ".gemini/settings.json", "{ // Rewriting would lose this.\n}"),
+        ("gemini", ".gemini/settings.json", "{ /* It never ends.\n}"),
         ("cursor", ".cursor/hooks.json", {"hooks": {"sessionStart": ["say"]}}),
     ],
 )
