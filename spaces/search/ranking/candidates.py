@@ -21,7 +21,7 @@ PERIOD_REACH = 1_500
 # How far nearness in meaning can lift a passage, as a share of the best score by words.
 MEANING_SHARE = 1.0
 MEANING_SHARE_OF_SOURCES = 0.5  # A long passage is near many questions, and has words enough to be told by.
-MEANING_SHARE_OF_CHAT = 0.3  # Much of a person's talk is on the same few subjects.
+MEANING_SHARE_OF_CHAT = 0.4  # Much of a person's talk is on the same few subjects.
 # One vector blurs a query of several sentences, and would lift what it only mentions. It then just fills empty places.
 MEANING_SHARE_OF_TALK = 0.01
 LATEST = 8  # passages for each word of a state
