@@ -2,19 +2,17 @@
 UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked
 CHECK := $(RUN) --all-extras
-# The real Claude Code and Codex, which tests run against a scripted model. Without npm those tests skip.
-HOSTS := $(if $(shell command -v npm),.tools/hosts)
 
 # With it, every process that a test starts would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-quick test-postgres lint soak reference messages
+.PHONY: run test test-quick test-postgres test-real lint soak reference messages
 
 run: | $(UV)
 	$(RUN) --no-dev python manage.py serve
 
 # Playwright leaves an event loop running, so browser tests get a process of their own.
-test: | $(UV) $(HOSTS)
+test: | $(UV)
 	$(CHECK) pytest -n 2 --ignore tests/browser
 	$(CHECK) pytest -n 2 tests/browser
 
@@ -25,6 +23,10 @@ test-quick: | $(UV)
 # Those that touch a database, without the browser, on a throw-away server. Needs PostgreSQL 15 or later installed.
 test-postgres: | $(UV)
 	$(CHECK) python -m tests.support.cluster pytest -n 2 --ignore tests/browser
+
+# The real hosts, the MCP conformance suite and llama.cpp, on a network that has only loopback. Needs Linux and micromamba.
+test-real: | $(UV) .tools/hosts .tools/small.gguf
+	$(CHECK) unshare --net --map-root-user sh -c 'ip link set lo up && pytest tests/real'
 
 lint: | $(UV)
 	$(CHECK) ruff check
@@ -47,8 +49,17 @@ messages: | $(UV)
 	$(RUN) python manage.py makemessages --locale zh_Hans --no-location --no-wrap --no-obsolete --ignore tests
 	msgfmt --check -o xingxi/locale/zh_Hans/LC_MESSAGES/django.mo xingxi/locale/zh_Hans/LC_MESSAGES/django.po
 
-.tools/hosts:
-	npm install --silent --ignore-scripts --prefix $@ @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
+.tools/programs:
+	micromamba create --quiet --yes --prefix $(CURDIR)/$@ --channel conda-forge nodejs=22 "llama.cpp=*=cpu*"
+
+.tools/hosts: | .tools/programs
+	PATH="$(CURDIR)/.tools/programs/bin:$$PATH" npm install --silent --ignore-scripts --prefix $@ \
+		@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 \
+		@github/copilot-linux-x64@1.0.102 opencode-linux-x64@1.19.6 @qwen-code/qwen-code@0.15.10 \
+		@modelcontextprotocol/conformance@0.1.16
+
+.tools/small.gguf: | $(UV)
+	HF_HOME=.tools/models $(CHECK) --with gguf python -m tests.real.small_model $@
 
 .tools/bin/uv:
 	python3 -m pip install --quiet --target .tools uv || (python3 -m venv .tools && .tools/bin/pip install --quiet uv)

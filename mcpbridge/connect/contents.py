@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from mcpbridge.connect import configuration
-from mcpbridge.connect.entries import AnyEntry, Container, Hook, HooksVersion, Server, SkillFile, StartupWait
+from mcpbridge.connect.entries import AnyEntry, Container, Hook, HooksVersion, Plugin, Server, SkillFile, StartupWait
 from mcpbridge.connect.entries.values import STARTUP_WAIT_MS
 from mcpbridge.connect.files import Document
 from mcpbridge.connect.formats import TEXT
@@ -33,7 +33,7 @@ def build_entries(connection: Connection, space: Space | None) -> list[AnyEntry]
     return [
         *_build_server_entries(host, places.servers, entry),
         *_build_hook_entries(host, connection, options),
-        *_build_skill_entries(places.skills / NAME),
+        *(_build_skill_entries(places.skills / NAME) if places.skills else ()),
     ]
 
 
@@ -48,6 +48,10 @@ def _build_server_entries(host: Host, file: Path, entry: dict[str, Any]) -> Iter
 def _build_hook_entries(host: Host, connection: Connection, options: list[str]) -> Iterator[AnyEntry]:
     words = [*connection.program, "hook", host.name, *options, *connection.choices]
     file = connection.hooks_file
+    if plugin := host.format_plugin(words):
+        yield Plugin(file=file, keys=(TEXT,), value=plugin)
+    if plugin or not host.events:
+        return
     hook = host.format_hook(words)
     if host.hooks_version:
         yield HooksVersion(file=file, keys=("version",), value=host.hooks_version)

@@ -67,10 +67,12 @@ def _find_problems(connection: Connection, space: Space | None, entries: list[An
             yield Problem(_("It runs %(program)s, which is gone.") % {"program": path}, again)
     if not connection.remote and connection.data_dir != settings.DATA_DIR:
         yield Problem(_("It uses another data folder, %(folder)s.") % {"folder": connection.data_dir}, again)
-    if {entry.value for entry in entries if isinstance(entry, SkillFile)} != set(contents.read_skill_files().values()):
+    skill = {entry.value for entry in entries if isinstance(entry, SkillFile)}
+    if skill and skill != set(contents.read_skill_files().values()):
         yield Problem(_("Its skill is out of date."), again, is_fault=False)
     hooked = {entry.keys[-1] for entry in entries if isinstance(entry, Hook)}
-    if any(each.name not in hooked for each in HOSTS[connection.host].list_hooked_events(captures=connection.capture)):
+    wanted = {each.name for each in HOSTS[connection.host].list_hooked_events(captures=connection.capture)}
+    if hooked and wanted - hooked:
         yield Problem(_("It lacks the newer hooks, for subagents, files and failures."), again, is_fault=False)
     for entry in entries:
         if entry.label:

@@ -55,6 +55,10 @@ class Connection(BaseModel):
         return HOSTS[self.host].title + (f" ({where})" if where else "")
 
     @property
+    def records(self) -> bool:
+        return self.capture and bool(HOSTS[self.host].events)
+
+    @property
     def target(self) -> tuple[UUID, str | None]:
         """Its space, and the server that holds it. An imported space keeps its id."""
         return self.space, self.remote.url if self.remote else None

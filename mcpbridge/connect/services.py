@@ -95,6 +95,8 @@ def _verify_access(given: Access, earlier: Access | None) -> tuple[Access, Membe
 
 def _locate_connection(host: str, project: Path | None) -> dict[str, Any]:
     """The fields of a connection that do not depend on what it is to."""
+    if project and not HOSTS[host].has_projects:
+        raise AppError(_("%(host)s has no settings for one project. Name none.") % {"host": HOSTS[host].title})
     project = _check_project_folder(resolve_path(project)) if project else None
     return {
         "host": host,
@@ -172,7 +174,7 @@ def _check_project_folder(project: Path) -> Path:
 
 def _describe_recording(connection: Connection) -> str:
     names = {"host": connection.title, "space": connection.space_title}
-    if not connection.capture:
+    if not connection.records:
         return _("No prompt or answer in %(host)s is recorded. It reads from %(space)s, and can propose.") % names
     message = _(
         "Each prompt and final answer in %(host)s is recorded in %(space)s. "

@@ -1,6 +1,9 @@
 """What Xingxi must know of a host. The defaults are the conventions that most hosts share."""
 
+import json
 import os
+import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +13,7 @@ from spaces.lib import limits, quoting
 from spaces.lib.errors import AppError
 
 HOOK_SECONDS = 10
-PATH_ARGUMENTS = ("file_path", "notebook_path", "absolute_path", "path")
+PATH_ARGUMENTS = ("file_path", "notebook_path", "absolute_path", "path", "filePath")
 
 
 def get_text(fields: Any, *names: str) -> str:
@@ -25,22 +28,32 @@ def gettext_noop(message: str) -> str:
     return message
 
 
+def locate_application_data() -> Path:
+    """Return the folder in which desktop programs keep their settings."""
+    if sys.platform == "darwin":
+        return Path.home() / "Library/Application Support"
+    variable, default = ("APPDATA", "AppData/Roaming") if quoting.IS_WINDOWS else ("XDG_CONFIG_HOME", ".config")
+    return Path(os.environ.get(variable) or Path.home() / default)
+
+
 TRUST_THE_PROJECT = gettext_noop("A project's settings are read only once you trust its folder in the agent.")
 
 
 @dataclass(frozen=True)
 class ConfigPaths:
     servers: Path
-    hooks: Path
-    skills: Path
+    hooks: Path  # A connection is known by it, so a host without hooks gives its `servers` again.
+    skills: Path | None
 
 
 class Host:
     name: str  # on the command line
     title: str  # Stored in each conversation's import key, so it can never change.
+    program = ""  # Its command, by which it is found on this computer.
     home_variable = ""  # The environment variable that moves the user's configuration.
     servers_key = "mcpServers"
     startup_wait_key = ""  # The setting for how long the first turn waits for a server.
+    has_projects = True  # Whether a project can have a configuration of its own.
     groups_hooks = True
     hooks_version: int | None = None
     notes: tuple[str, ...] = ()
@@ -53,13 +66,21 @@ class Host:
     )
     editing_tools: tuple[str, ...] = ()
     rules_files: tuple[str, ...] = ("AGENTS.md",)  # globs, from a repository's top
-    shows_notices = True  # to the person alone, while their prompt goes on to the model
+    # The events at which it shows a message to the person alone, while their prompt goes on to the model.
+    notice_kinds: tuple[Kind, ...] = (Kind.START, Kind.RESUME, Kind.PROMPT, Kind.ANSWER)
+    fault_kinds: tuple[Kind, ...] = (Kind.START, Kind.RESUME, Kind.PROMPT)  # at which it is told of a lasting fault
+    always_sends_start = True
 
     # Its configuration, which `connect` writes.
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
         """Return where a project's configuration is kept or, with no project, the user's."""
         raise NotImplementedError
+
+    def is_installed(self) -> bool:
+        servers = self.locate_config(None).servers
+        has_folder = servers.parent != Path.home() and servers.parent.is_dir()
+        return has_folder or servers.exists() or bool(self.program and shutil.which(self.program))
 
     def list_hooked_events(self, *, captures: bool) -> list[EventType]:
         return [each for each in self.events if each.is_connected and (each.takes_context or captures)]
@@ -72,21 +93,25 @@ class Host:
         return entry
 
     def format_hook(self, words: list[str]) -> dict[str, Any]:
-        return {"type": "command", "command": quoting.join(*words), "timeout": HOOK_SECONDS}
+        return {"type": "command", "command": quoting.join_for_host(*words), "timeout": HOOK_SECONDS}
+
+    def format_plugin(self, words: list[str]) -> str:
+        """Return the whole of its hooks' file, if it takes a program in place of a list of hooks."""
+        return ""
 
     # Its events, which `hook` reads and answers.
 
     def parse_event(self, fields: dict[str, Any], variables: dict[str, str]) -> HostEvent | None:
         """Return the event that a hook was given, or None if it is of no use."""
-        event_type = next((each for each in self.events if each.name == fields.get("hook_event_name")), None)
-        if not event_type or not self.is_own_event(fields):
+        event_type = next((each for each in self.events if each.name == self.read_event_name(fields)), None)
+        if not event_type or not self.is_own_event(fields, variables):
             return None
         subagent = str(fields.get("agent_id") or "")
         if subagent and event_type.kind not in (Kind.SUBAGENT, Kind.TOOL):
             return None  # Its prompts are another agent's words, not the user's.
         session = self.read_session_id(fields)
         folder = self.read_folder(fields)
-        text = fields.get(event_type.text_field) or ""
+        text = self.read_text(fields, event_type)
         if not (session and all(isinstance(value, str) for value in (session, folder, text))):
             raise AppError(f"The {event_type.name} event has no session id, or has a field of the wrong type.")
         is_resumed = event_type.kind == Kind.START and fields.get("source") == "resume"
@@ -107,7 +132,7 @@ class Host:
             return ToolUse(error=error)
         named = (get_text(fields, "tool_input", name) for name in PATH_ARGUMENTS)
         paths = tuple(filter(None, named))
-        has_changed = fields.get("tool_name") in self.editing_tools and not fields["hook_event_name"].startswith("Pre")
+        has_changed = fields.get("tool_name") in self.editing_tools and self.read_event_name(fields) != "PreToolUse"
         return ToolUse(changed=paths) if has_changed else ToolUse(read=paths)
 
     def read_error(self, fields: dict[str, Any]) -> str:
@@ -121,9 +146,15 @@ class Host:
     def is_scripted(self, fields: dict[str, Any], variables: dict[str, str]) -> bool:
         return False
 
-    def is_own_event(self, fields: dict[str, Any]) -> bool:
-        # Cursor also runs the hooks that it finds in another host's settings.
+    def is_own_event(self, fields: dict[str, Any], variables: dict[str, str]) -> bool:
+        """Several hosts also run the hooks that they find in another's settings."""
         return "cursor_version" not in fields
+
+    def read_event_name(self, fields: dict[str, Any]) -> Any:
+        return fields.get("hook_event_name")
+
+    def read_text(self, fields: dict[str, Any], event_type: EventType) -> Any:
+        return fields.get(event_type.text_field) or ""
 
     def read_session_id(self, fields: dict[str, Any]) -> Any:
         return fields.get("session_id")
@@ -131,9 +162,11 @@ class Host:
     def read_folder(self, fields: dict[str, Any]) -> Any:
         return fields.get("cwd") or ""
 
-    def format_output(self, event: HostEvent, context: str, notice: str) -> dict[str, Any]:
-        output = self.format_context(event, context) if context else {}
-        return output | (self.format_notice(notice) if notice else {})
+    def format_output(self, event: HostEvent, context: str, notice: str) -> str:
+        output = (self.format_context(event, context) if context else {}) | (
+            self.format_notice(notice) if notice else {}
+        )
+        return json.dumps(output) if output else ""
 
     def format_context(self, event: HostEvent, context: str) -> dict[str, Any]:
         """Return the output that adds text to the agent's context."""

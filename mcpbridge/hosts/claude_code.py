@@ -4,13 +4,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from mcpbridge.hosts.base import HOOK_SECONDS, ConfigPaths, Host, get_text, gettext_noop
+from mcpbridge.hosts.base import ConfigPaths, Host, get_text, gettext_noop
 from mcpbridge.hosts.events import EventType, Kind
+from spaces.lib import quoting
 
 
 class ClaudeCode(Host):
     name = "claude-code"
     title = "Claude Code"
+    program = "claude"
     home_variable = "CLAUDE_CONFIG_DIR"
     project_notes = (gettext_noop("Claude Code asks you to approve a project's server when it next starts there."),)
     rules_files = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules/**/*.md")
@@ -43,7 +45,12 @@ class ClaudeCode(Host):
         return entry | {"alwaysLoad": True}
 
     def format_hook(self, words: list[str]) -> dict[str, Any]:
-        return {"type": "command", "command": words[0], "args": words[1:], "timeout": HOOK_SECONDS}
+        """One line, since the other hosts that read these settings drop `args`."""
+        return super().format_hook(words) | ({"shell": "powershell"} if quoting.IS_WINDOWS else {})
+
+    def is_own_event(self, fields: dict[str, Any], variables: dict[str, str]) -> bool:
+        # Copilot CLI and VS Code give their events a time.
+        return "timestamp" not in fields and super().is_own_event(fields, variables)
 
     def read_error(self, fields: dict[str, Any]) -> str:
         return get_text(fields, "error")

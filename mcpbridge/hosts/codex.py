@@ -4,6 +4,7 @@ from typing import Any
 
 from mcpbridge.hosts.base import TRUST_THE_PROJECT, ConfigPaths, Host, get_text, gettext_noop
 from mcpbridge.hosts.events import EventType, Kind, ToolUse
+from spaces.lib import quoting
 from spaces.lib.paths import find_file_names
 
 PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$", re.MULTILINE)
@@ -19,6 +20,7 @@ LOG_HEAD_BYTES = 2_000
 class Codex(Host):
     name = "codex"
     title = "Codex"
+    program = "codex"
     home_variable = "CODEX_HOME"
     servers_key = "mcp_servers"
     startup_wait_key = "mcp_optional_startup_grace_ms"
@@ -32,6 +34,9 @@ class Codex(Host):
         custom = None if project else self.read_custom_home()
         folder = custom or root / ".codex"
         return ConfigPaths(folder / "config.toml", folder / "hooks.json", root / ".agents/skills")
+
+    def format_hook(self, words: list[str]) -> dict[str, Any]:
+        return super().format_hook(words) | {"command": quoting.join(*words)}  # On Windows it uses cmd.
 
     def read_tool_use(self, fields: dict[str, Any]) -> ToolUse:
         """It has no tool for files. It reads them with the shell, and changes them with a patch."""

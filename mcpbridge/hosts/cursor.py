@@ -9,6 +9,7 @@ from spaces.lib import quoting
 class Cursor(Host):
     name = "cursor"
     title = "Cursor"
+    program = "cursor"
     groups_hooks = False
     hooks_version = 1
     notes = (
@@ -22,7 +23,7 @@ class Cursor(Host):
     )
     editing_tools = ("Write",)
     rules_files = ("AGENTS.md", ".cursorrules", ".cursor/rules/**/*.mdc")
-    shows_notices = False
+    notice_kinds = ()
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
         folder = (project or Path.home()) / ".cursor"
@@ -31,7 +32,7 @@ class Cursor(Host):
     def format_hook(self, words: list[str]) -> dict[str, Any]:
         return {"command": quoting.join(*words), "timeout": HOOK_SECONDS}
 
-    def is_own_event(self, fields: dict[str, Any]) -> bool:
+    def is_own_event(self, fields: dict[str, Any], variables: dict[str, str]) -> bool:
         return True
 
     def read_session_id(self, fields: dict[str, Any]) -> Any:

@@ -10,16 +10,17 @@ from spaces.lib import quoting
 class Gemini(Host):
     name = "gemini"
     title = "Gemini CLI"
+    program = "gemini"
     home_variable = "GEMINI_CLI_HOME"
-    project_notes = (TRUST_THE_PROJECT,)
-    events = (
+    project_notes: tuple[str, ...] = (TRUST_THE_PROJECT,)
+    events: tuple[EventType, ...] = (
         EventType("SessionStart", Kind.START, takes_context=True),
         EventType("BeforeAgent", Kind.PROMPT, "prompt", takes_context=True),
         EventType("AfterAgent", Kind.ANSWER, "prompt_response"),
         EventType("AfterTool", Kind.TOOL, takes_context=True, matcher="read_file|write_file|replace|run_shell_command"),
     )
-    rules_files = ("GEMINI.md",)
-    editing_tools = ("write_file", "replace")
+    rules_files: tuple[str, ...] = ("GEMINI.md",)
+    editing_tools: tuple[str, ...] = ("write_file", "replace")
 
     def locate_config(self, project: Path | None) -> ConfigPaths:
         root = project or self.read_custom_home() or Path.home()
@@ -39,6 +40,10 @@ class Gemini(Host):
     def format_held_prompt(self, notice: str) -> dict[str, Any]:
         return {"decision": "deny", "reason": notice}
 
+    def is_scripted(self, fields: dict[str, Any], variables: dict[str, str]) -> bool:
+        """Only under `-p` does it put the brief in front of the prompt."""
+        return get_text(fields, "prompt").startswith("<hook_context>")
+
     def read_error(self, fields: dict[str, Any]) -> str:
         output = get_text(fields, "tool_response", "llmContent")
         has_failed = fields.get("tool_name") == "run_shell_command" and re.search(
@@ -49,5 +54,5 @@ class Gemini(Host):
 
 def _join_hiding_variables(words: list[str]) -> str:
     """Gemini expands $NAME anywhere in its settings. Closing a shell's quotes after the $ hides the name."""
-    line = quoting.join(*words)
+    line = quoting.join_for_host(*words)
     return line if quoting.IS_WINDOWS else line.replace("$", "$''")

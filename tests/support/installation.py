@@ -25,7 +25,7 @@ from tests.support import databases
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = [sys.executable, str(ROOT / "manage.py")]
 # These would lead `connect` to the developer's own agents.
-HOST_VARIABLES = ("CLAUDE", "ANTHROPIC", "CODEX", "GEMINI", "CURSOR", "XDG_")
+HOST_VARIABLES = ("CLAUDE", "ANTHROPIC", "CODEX", "GEMINI", "CURSOR", "COPILOT", "OPENCODE", "QWEN", "XDG_", "APPDATA")
 HOMES = tempfile.mkdtemp(prefix="xingxi-homes-")
 atexit.register(shutil.rmtree, HOMES, ignore_errors=True)
 # The PostgreSQL database of each data folder that has one.

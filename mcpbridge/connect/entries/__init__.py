@@ -5,8 +5,10 @@ from typing import Annotated
 from pydantic import Field
 
 from mcpbridge.connect.entries.hook import Hook
-from mcpbridge.connect.entries.values import Container, HooksVersion, Server, SkillFile, StartupWait
+from mcpbridge.connect.entries.values import Container, HooksVersion, Plugin, Server, SkillFile, StartupWait
 
-__all__ = ["AnyEntry", "Container", "Hook", "HooksVersion", "Server", "SkillFile", "StartupWait"]
+__all__ = ["AnyEntry", "Container", "Hook", "HooksVersion", "Plugin", "Server", "SkillFile", "StartupWait"]
 
-AnyEntry = Annotated[Container | HooksVersion | Server | StartupWait | SkillFile | Hook, Field(discriminator="kind")]
+AnyEntry = Annotated[
+    Container | HooksVersion | Server | StartupWait | SkillFile | Plugin | Hook, Field(discriminator="kind")
+]

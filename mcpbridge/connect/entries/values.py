@@ -46,7 +46,7 @@ class Server(Entry):
 
     def is_intact(self, found: Any) -> bool:
         # Under `tools`, Codex itself notes which ones the user has allowed.
-        return isinstance(found, dict) and {key: found[key] for key in found.keys() - {"tools"}} == self.value
+        return isinstance(found, dict) and found | {"tools": None} == self.value | {"tools": None}
 
 
 class StartupWait(Entry):
@@ -72,6 +72,19 @@ class SkillFile(Entry):
     @property
     def label(self) -> str:
         return _("the skill")
+
+    def read(self) -> Document:
+        return Document(self.file, is_text=True)
+
+
+class Plugin(Entry):
+    """A program that stands in for a host's hooks."""
+
+    kind: Literal["plugin"] = "plugin"
+
+    @property
+    def label(self) -> str:
+        return _("the plugin")
 
     def read(self) -> Document:
         return Document(self.file, is_text=True)

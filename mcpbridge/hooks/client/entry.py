@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 # What hosts say of a session in its environment.
-VARIABLES = ("CLAUDE_CODE_ENTRYPOINT",)
+VARIABLES = ("CLAUDE_CODE_ENTRYPOINT", "COPILOT_CLI")
 EVENT_BYTES = 5 * 1024**2
 ANSWER_SECONDS = 5
 # Under the time that `connect` has the hosts allow. A turn is in the spool by then.

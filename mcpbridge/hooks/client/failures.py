@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from mcpbridge.hooks.client.marks import hash_text
+from mcpbridge.hosts import Host
 from mcpbridge.hosts.events import HostEvent, Kind
 from spaces.lib.errors import AppError
 from spaces.lib.limits import shorten
@@ -24,9 +25,9 @@ class LastingError(AppError):
         self.topic = topic or message
 
 
-def choose_notice(event: HostEvent, errors: list[Exception]) -> str:
-    """Return what the person has not been told in this session. Output at a turn's end could make the host go on."""
-    if event.kind not in (Kind.START, Kind.RESUME, Kind.PROMPT):
+def choose_notice(host: Host, event: HostEvent, errors: list[Exception]) -> str:
+    """Return what the person has not been told in this session."""
+    if event.kind not in host.fault_kinds:
         return ""
     new = [error for error in errors if isinstance(error, LastingError) and _is_news(event, error)]
     return " ".join(map(str, new))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from chat.capture.host_text import DECISION
 from mcpbridge.hooks.client import block, failures, marks, moved_files, old_connections, rules_files
@@ -33,7 +33,7 @@ UNDECIDED = "Xingxi could not be reached, so nothing was decided. Send that agai
 def respond(invocation: "Invocation", open_destination: Callable[[Namespace], Destination], log_folder: Path) -> str:
     """Return what the hook prints. A failure is logged, and one that lasts is shown to the person too."""
     errors: list[Exception] = []
-    output = None
+    output = ""
     try:
         options = parse_options(invocation["arguments"])
         host = HOSTS[options.host]
@@ -50,12 +50,12 @@ def respond(invocation: "Invocation", open_destination: Callable[[Namespace], De
                     advice = old_connections.advise(host, destination.record_folder)
             except Exception as error:
                 errors.append(error)
-            output = _format_output(host, event, reply, [failures.choose_notice(event, errors), advice])
+            output = _format_output(host, event, reply, [failures.choose_notice(host, event, errors), advice])
     except Exception as error:
         errors.append(error)
     for each in errors:
         failures.log_failure("".join(invocation["arguments"][:1]), each, log_folder)
-    return json.dumps(output) if output else ""
+    return output
 
 
 def _tell_decision(event: HostEvent) -> HostEvent:
@@ -67,17 +67,17 @@ def _tell_decision(event: HostEvent) -> HostEvent:
     return replace(event, kind=Kind.DECISION, text=f"{decision['verb']} {decision['code']}".lower())
 
 
-def _format_output(host: Host, event: HostEvent, reply: Reply, faults: list[str]) -> dict[str, Any]:
+def _format_output(host: Host, event: HostEvent, reply: Reply, faults: list[str]) -> str:
     """A decision is held back even if it was not carried out, since its code is then still live."""
     if event.kind == Kind.DECISION:
-        return host.format_held_prompt(reply.notice or UNDECIDED)
+        return json.dumps(host.format_held_prompt(reply.notice or UNDECIDED))
     notices = [*(f"Xingxi: {each}" for each in faults if each), reply.notice]
     return host.format_output(event, reply.context, "\n".join(filter(None, notices)))
 
 
 def _add_rules(report: Report, event: HostEvent, host: Host) -> Report:
     """A subagent may not have been given its host's rules files."""
-    report = replace(report, shows_notices=host.shows_notices)
+    report = replace(report, shows_notices=event.kind in host.notice_kinds)
     if report.kind not in (Kind.START, Kind.RESUME, Kind.PROMPT) or not event.folder:
         return report
     root = clones.find_root(event.folder) or Path(event.folder)
@@ -94,7 +94,10 @@ def _answer(
     destination.check()
     if not report:
         return Reply()
-    report = _add_rules(report, event, HOSTS[options.host])
+    host = HOSTS[options.host]
+    report = _add_rules(report, event, host)
+    if not host.always_sends_start:
+        _note_session(report, destination)
     turn = None
     try:
         turn = destination.spool.add(report, destination.address) if report.is_turn else None
@@ -104,6 +107,15 @@ def _answer(
         return _check_files(_deliver(report, turn, destination), event, report, destination)
     finally:
         errors += destination.spool.find_faults()
+
+
+def _note_session(report: Report, destination: Destination) -> None:
+    """Take the first event of a session for its start."""
+    seen = SessionMark(destination.folder, "seen", report.identity)
+    if not seen.is_set():
+        with suppress(OSError):
+            SessionMark(destination.folder, "brief", report.identity).set()
+            seen.set()
 
 
 def _deliver(report: Report, turn: SpooledTurn | None, destination: Destination) -> Reply:

@@ -14,6 +14,7 @@ from spaces import people
 from spaces.lib import clones, launch
 from spaces.lib.acting import acting_as
 from spaces.lib.command import ProductCommand
+from spaces.lib.errors import AppError
 from spaces.lib.folder import data_folder
 from spaces.lib.options import add_json_option, add_space_option
 from spaces.lib.shell import command
@@ -26,7 +27,7 @@ class Command(ProductCommand):
     acts_as_a_person = False  # A laptop that uses a team server has no database in which to find one.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("host", choices=HOSTS, help=", ".join(HOSTS))
+        parser.add_argument("host", nargs="?", choices=HOSTS, help=f"{', '.join(HOSTS)}; with none, lists those found")
         add_space_option(parser)
         parser.add_argument("--url", help="connect to this team server, in place of --space")
         parser.add_argument("--key", help="with --url, an agent key, or - to read it from stdin; else XINGXI_KEY")
@@ -38,9 +39,34 @@ class Command(ProductCommand):
         add_json_option(parser)
 
     def needs_data(self, options: dict[str, Any]) -> bool:
-        return not (options["remove"] or is_remote(options))
+        return bool(options["host"]) and not (options["remove"] or is_remote(options))
 
     def handle(self, *_args: Any, **options: Any) -> None:
+        if options["host"]:
+            self.change_connection(options)
+        elif options["remove"]:
+            raise AppError(f"Name the host to disconnect. `{command('connect')}` lists them.")
+        else:
+            self.list_hosts(options)
+
+    def list_hosts(self, options: dict[str, Any]) -> None:
+        connections = record.load().connections
+        found = {
+            name: [each.space_title for each in connections if each.host == name]
+            for name, host in HOSTS.items()
+            if host.is_installed() or any(each.host == name for each in connections)
+        }
+        lines = [
+            f"{name:16}{HOSTS[name].title:16}{'connected to ' + ', '.join(spaces) if spaces else 'not connected'}"
+            for name, spaces in found.items()
+        ]
+        missing = ", ".join(name for name in HOSTS if name not in found)
+        lines += [f"Not found on this computer: {missing}."] if missing else []
+        lines.append(f"To connect one, run `{command('connect', 'HOST', '--space', 'SPACE')}`.")
+        hosts = [{"host": name, "title": HOSTS[name].title, "spaces": spaces} for name, spaces in found.items()]
+        self.report(options, {"hosts": hosts}, lines)
+
+    def change_connection(self, options: dict[str, Any]) -> None:
         host = options["host"]
         project = options["project"]
         dry_run = options["dry_run"]

@@ -103,7 +103,7 @@ def test_with_no_connection_home_is_not_looked_at(space, owner, home, monkeypatc
     write(home / ".claude.json", "not JSON")
     monkeypatch.setattr(Path, "home", lambda: pytest.fail("The home folder was asked for."))
     assert list(doctor.check_connections(data_folder())) == []
-    assert owner.get(make.url("agent_setup", space)).text.count("Not connected") == 4
+    assert owner.get(make.url("agent_setup", space)).text.count("Not connected") == 9
 
 
 @pytest.mark.parametrize("project", ["code/harbour", "~nobody-at-all/code", "/a\0b", "~"])

@@ -9,6 +9,7 @@ import tomllib
 import pytest
 from django.conf import settings
 
+from mcpbridge.connect import health
 from mcpbridge.connect.services import connect, disconnect
 from mcpbridge.hosts import HOSTS
 from spaces.lib import quoting
@@ -23,8 +24,17 @@ FOR_USER = {
     "codex": [f".agents/{SKILL}", ".codex/config.toml", ".codex/hooks.json"],
     "gemini": [f".agents/{SKILL}", ".gemini/settings.json"],
     "cursor": [".cursor/hooks.json", ".cursor/mcp.json", f".cursor/{SKILL}"],
+    "copilot": [f".agents/{SKILL}", ".copilot/hooks/xingxi.json", ".copilot/mcp-config.json"],
+    "opencode": [f".agents/{SKILL}", ".config/opencode/opencode.json", ".config/opencode/plugins/xingxi.js"],
+    "qwen": [".qwen/settings.json", f".qwen/{SKILL}"],
+    "vscode": [f".agents/{SKILL}", ".config/Code/User/mcp.json", ".copilot/hooks/xingxi-vscode.json"],
 }
-FOR_PROJECT = FOR_USER | {"claude-code": [".claude/settings.local.json", f".claude/{SKILL}", ".mcp.json"]}
+FOR_PROJECT = FOR_USER | {
+    "claude-code": [".claude/settings.local.json", f".claude/{SKILL}", ".mcp.json"],
+    "copilot": [f".agents/{SKILL}", ".github/hooks/xingxi.json", ".github/mcp.json"],
+    "opencode": [f".agents/{SKILL}", ".opencode/plugins/xingxi.js", "opencode.json"],
+    "vscode": [f".agents/{SKILL}", ".github/hooks/xingxi-vscode.json", ".vscode/mcp.json"],
+}
 
 
 def server(space):
@@ -45,7 +55,7 @@ def grouped(hook, *events, **matched):
 
 def test_claude_code(space, home):
     connect("claude-code", space)
-    hook = {"command": sys.executable, "args": words("claude-code", space)[1:], "timeout": 10}
+    hook = {"command": quoting.join(*words("claude-code", space)), "timeout": 10}
     assert read(home / ".claude.json") == {"mcpServers": {"xingxi": server(space) | {"alwaysLoad": True}}}
     tools = {"PostToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit", "PostToolUseFailure": "Bash|PowerShell"}
     assert read(home / ".claude/settings.json") == {"hooks": grouped(hook, *TURNS, **tools)}
@@ -94,7 +104,7 @@ def test_cursor(space, home):
     assert "cannot add context to a prompt" in note
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", FOR_PROJECT)
 def test_a_project_and_the_user_are_connected_apart(space, home, tmp_path, host):
     connect(host, space, project=tmp_path)
     assert (files_in(tmp_path), tree(home)) == (FOR_PROJECT[host], {})
@@ -129,6 +139,8 @@ def test_without_capture_only_the_events_that_add_context_are_left(space, host, 
         ("claude-code", "CLAUDE_CONFIG_DIR", [".claude.json", "settings.json", SKILL], []),
         ("codex", "CODEX_HOME", ["config.toml", "hooks.json"], [f".agents/{SKILL}"]),
         ("gemini", "GEMINI_CLI_HOME", FOR_USER["gemini"], []),
+        ("copilot", "COPILOT_HOME", ["hooks/xingxi.json", "mcp-config.json"], [f".agents/{SKILL}"]),
+        ("qwen", "QWEN_HOME", ["settings.json", SKILL], []),
     ],
 )
 def test_a_variable_moves_the_files(space, home, tmp_path, monkeypatch, host, variable, moved, at_home):
@@ -140,7 +152,7 @@ def test_a_variable_moves_the_files(space, home, tmp_path, monkeypatch, host, va
     assert files_in(tmp_path) == moved
 
 
-@pytest.mark.parametrize("host", ["codex", "gemini", "cursor"])
+@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini", "cursor", "copilot", "qwen", "vscode"])
 def test_a_shell_reads_awkward_paths_back_whole(host):
     awkward = ["/a b/it's", '/"星汐"/$HOME/${HOME}/`id`;$']
     line = HOSTS[host].format_hook(["printf", r"%s\n", *awkward])["command"]
@@ -174,3 +186,33 @@ def test_a_project_is_a_folder_other_than_home(space, home):
         with pytest.raises(AppError, match=refusal):
             connect("codex", space, project=project)
     assert tree(home) == {}
+
+
+def test_claude_desktop_gets_the_server_alone(space, home, tmp_path):
+    assert connect("claude-desktop", space).recorded.startswith("No prompt or answer")
+    assert files_in(home) == [".config/Claude/claude_desktop_config.json"]
+    assert read(home / files_in(home)[0]) == {"mcpServers": {"xingxi": server(space)}}
+    with pytest.raises(AppError, match="no settings for one project"):
+        connect("claude-desktop", space, project=tmp_path)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_new_connection_is_healthy(space, host):
+    connect(host, space)
+    assert [each.troubles for each in health.inspect_connections()] == [[]]
+
+
+def test_a_hooks_line_for_windows_is_powershells(monkeypatch):
+    monkeypatch.setattr(quoting, "IS_WINDOWS", True)
+    hook = HOSTS["claude-code"].format_hook([r"C:\It's $me\python.exe", "hook", "--space", "1e5"])
+    assert (hook["command"], hook["shell"]) == (r"& 'C:\It''s $me\python.exe' hook --space '1e5'", "powershell")
+
+
+def test_with_no_host_those_that_are_found_are_listed(installation):
+    installation.env["PATH"] = ""
+    (installation.home / ".qwen").mkdir()
+    assert installation.run("connect")["hosts"] == [{"host": "qwen", "title": "Qwen Code", "spaces": []}]
+    assert not installation.folder.exists()
+    installation.run("space", "create", "Work")
+    installation.run("connect", "codex")
+    assert re.search(r"codex +Codex +connected to Work\nqwen .*not connected", installation.attempt("connect").stdout)

@@ -28,7 +28,7 @@ def holders(folder, word=KEY):
     return [folder / name for name in files_in(folder) if word.encode() in (folder / name).read_bytes()]
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [name for name, host in HOSTS.items() if host.has_projects])
 def test_the_key_is_in_one_private_file_until_removal(server, host, home, tmp_path):
     assert connect_remote(host, server.url, KEY, project=tmp_path, dry_run=True).changes
     assert tree(home) == tree(tmp_path) == {}

@@ -4,12 +4,7 @@ import re
 
 import pytest
 
-from spaces.lib import launch
-from tests.support.clones import commit, git
-from tests.support.hosts import ClaudeSession, ScriptedModel, run_codex
-from tests.support.installation import Installation
-
-pytestmark = pytest.mark.sqlite
+from tests.real.hosts import ClaudeSession, run
 
 RULE = "we use uv here, not pip"
 FILE_LESSON = "Totals in till.py are in cents."
@@ -18,23 +13,10 @@ FAILING = "echo 'error: ferrule cache is locked' >&2; exit 3"
 
 
 @pytest.fixture
-def scripted():
-    with ScriptedModel() as model:
-        yield model
-        model.shutdown()
-
-
-@pytest.fixture
-def desk(tmp_path):
-    desk = Installation(tmp_path / "data", XINGXI_BACKGROUND="")
-    desk.run("space", "create", "Work")
+def desk(desk):
     for host in ("claude-code", "codex"):
         desk.run("connect", host)
-    for name in ("shop", "blog"):
-        git(tmp_path, "init", name)
-        commit(tmp_path / name, {"till.py": "total = 0\n"})
-    yield desk
-    launch.stop(desk.folder)
+    return desk
 
 
 @pytest.fixture
@@ -60,7 +42,7 @@ def test_an_agent_is_corrected_once(desk, scripted, tmp_path):
         with ClaudeSession(desk, scripted, tmp_path / folder) as session:
             session.say("Add a dependency")
         assert bool(re.search(rf"confirmed rule[^\]]*\] {RULE}", scripted.take()[0])) is is_given
-    run_codex(desk, scripted, tmp_path / "shop", "Add a dependency")
+    run("codex", desk, scripted, tmp_path / "shop", "Add a dependency")
     assert re.search(rf"confirmed rule[^\]]*\] {RULE}", scripted.take()[0])
 
 
@@ -88,7 +70,7 @@ def test_codex_gets_lessons_as_it_works_and_its_subagent_the_brief(crowded, scri
         ("multi_agent_v1.spawn_agent", {"message": "Count the herons."}),
         *[("exec_command", {"cmd": "sleep 2"})] * 2,
     ]
-    run_codex(crowded, scripted, tmp_path / "shop", "Go")
+    run("codex", crowded, scripted, tmp_path / "shop", "Go")
     requests = scripted.take()
     assert [find_first(requests, each) for each in (FILE_LESSON, ERROR_LESSON)] == [1, 2]
     assert any("Count the herons." in each and "mind gap" in each and FAILING not in each for each in requests)
