@@ -19,6 +19,9 @@ class AgentKey(Personal):
     space = models.ForeignKey(Space, models.CASCADE, related_name="agent_keys")
     name = models.CharField(max_length=limits.LABEL, blank=True)
     key_hash = models.CharField(max_length=64, unique=True)
+    token_family = models.UUIDField(
+        null=True, blank=True, unique=True, help_text="Of the OAuth tokens that stand for it, if it is a connector's."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -12,8 +12,9 @@ os.environ.pop("XINGXI_BACKGROUND", None)
 os.environ["XINGXI_DATABASE_URL"] = os.environ.get("XINGXI_TEST_DATABASE_URL", "")
 
 from xingxi.settings import *  # noqa: E402, F403
-from xingxi.settings import DATABASES  # noqa: E402
+from xingxi.settings import DATABASES, INSTALLED_APPS, TEAM_APPS  # noqa: E402
 
+INSTALLED_APPS = [*INSTALLED_APPS, *TEAM_APPS]  # A test can make this process a team server.
 TIME_ZONE = "Asia/Shanghai"
 if os.environ.pop("XINGXI_DATABASE_URL"):  # Each Installation names a database of its own.
     DATABASES["default"]["NAME"] = f"xingxi_test_{uuid4().hex}"

@@ -2,6 +2,7 @@
 
 import hashlib
 import ipaddress
+import os
 import re
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,6 +12,11 @@ from django.core.exceptions import ImproperlyConfigured
 from spaces.lib.loopback import is_loopback
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
+CONNECTOR_HOSTS = "claude.ai,chatgpt.com"
+BEST_PRACTICES = (
+    *("IMPLICIT_GRANT", "PASSWORD_GRANT", "PKCE_METHOD", "PKCE_REQUIRED"),
+    *("ACCESS_TOKEN_TRANSPORT", "AUTHZ_RESPONSE_ISS", "TOKEN_STORAGE", "REFRESH_TOKEN"),
+)
 HOST_NAME = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*")
 
 
@@ -60,4 +66,33 @@ def build_settings(url: str, policy: dict[str, Any]) -> dict[str, Any]:
         "SESSION_COOKIE_SECURE": is_secure,
         "LANGUAGE_COOKIE_SECURE": is_secure,
         "CONTENT_SECURITY_POLICY": {"DIRECTIVES": policy["DIRECTIVES"] | sockets},
+        "OAUTH2_PROVIDER": _build_oauth_settings(url),
+    }
+
+
+def _build_oauth_settings(url: str) -> dict[str, Any]:
+    """OAuth 2.1 as MCP's connectors need it. Most of the library's defaults are laxer, or leave a part out."""
+    hosts = os.environ.get("XINGXI_CONNECTOR_HOSTS", CONNECTOR_HOSTS)
+    return {
+        "OAUTH2_SERVER_CLASS": "oauthlib.oauth2.WebApplicationServer",  # It has only the code flow, and refresh.
+        "OAUTH2_VALIDATOR_CLASS": "mcpbridge.oauth.validator.Validator",
+        "OAUTH2_GRANT_TYPES_SUPPORTED": ["authorization_code", "refresh_token"],
+        "OAUTH2_RESPONSE_TYPES_SUPPORTED": ["code"],
+        "OAUTH2_TOKEN_ENDPOINT_AUTH_METHODS_SUPPORTED": ["none", "client_secret_post", "client_secret_basic"],
+        # Behind the proxy, a request does not show the address that was asked for.
+        "OIDC_ISS_ENDPOINT": url,
+        "OAUTH2_PROTECTED_RESOURCE_IDENTIFIER": f"{url}/mcp",
+        "OAUTH2_PROTECTED_RESOURCE_AUTHORIZATION_SERVERS": [url],
+        "OAUTH2_PROTECTED_RESOURCE_NAME": "Xingxi",
+        "SCOPES": {"memory": "Recall and propose in one space"},
+        "ACCESS_TOKEN_EXPIRE_SECONDS": 3600,
+        "REFRESH_TOKEN_EXPIRE_SECONDS": 90 * 24 * 3600,
+        "REFRESH_TOKEN_REUSE_PROTECTION": True,
+        "ALLOW_LOCALHOST_LOOPBACK": True,  # A program on a laptop listens on whichever port is free.
+        "DCR_ENABLED": True,
+        "DCR_REGISTRATION_PERMISSION_CLASSES": ["mcpbridge.oauth.registration.WithinBounds"],
+        "CIMD_ENABLED": True,
+        "CIMD_REGISTRATION_PERMISSION_CLASSES": ["oauth2_provider.cimd.HostAllowlistCIMDPermission"],
+        "CIMD_ALLOWED_HOSTS": hosts.lower().replace(",", " ").split(),
+        **{f"COMPLIANT_BCP_RFC9700_{name}": True for name in BEST_PRACTICES},
     }

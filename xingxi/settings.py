@@ -37,9 +37,12 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost"]
 ROOT_URLCONF = "xingxi.urls"
 
 APPS_WITH_DATA = ["spaces", "changes", "knowledge", "chat", "mcpbridge"]
+# Loading it takes a fifth of a command's time, so only a team server has it. Nothing in its tables is backed up.
+TEAM_APPS = ["oauth2_provider"]
 INSTALLED_APPS = [
     "xingxi",
     *APPS_WITH_DATA,
+    *(TEAM_APPS if PUBLIC_URL else ()),
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

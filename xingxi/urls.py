@@ -1,3 +1,4 @@
+from django.apps import apps
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.i18n import set_language
 
@@ -85,6 +86,8 @@ urlpatterns = [
     path("language/", set_language, name="set_language"),
     path("admin/", admin.site.urls),
 ]
+if apps.is_installed("oauth2_provider"):
+    urlpatterns.append(path("", include("mcpbridge.oauth.urls")))
 
 handler400 = "xingxi.views.errors.bad_request"
 handler404 = "xingxi.views.errors.not_found"

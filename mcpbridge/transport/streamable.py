@@ -7,6 +7,7 @@ from django.db import DatabaseError
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 
+from mcpbridge.tools import GROUPS
 from mcpbridge.transport import keys
 from spaces.db.faults import storage_error
 from spaces.lib import auth
@@ -15,6 +16,7 @@ from spaces.lib.errors import AppError, StorageError
 LARGEST_REQUEST = 32 * 1024**2
 # What the agent calls itself, which a stateless server cannot remember from a handshake.
 CLIENT_HEADER = "xingxi-client"
+CONNECTOR_TOOLS = ["everyday"]
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
@@ -25,7 +27,7 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     if not auth.is_same_origin(headers):
         return await refuse(403, auth.wrong_origin_message())
     try:
-        key = await database_sync_to_async(keys.authenticate)(headers)
+        key = await database_sync_to_async(keys.authenticate)(headers, takes_tokens=True)
     except AppError as error:
         return await refuse(error.status, str(error), **keys.build_refusal_headers(error))
     except DatabaseError as error:
@@ -41,7 +43,7 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
     actor = key.actor.named(unquote(headers.get(CLIENT_HEADER, "")))
     # A manager for each request leaves nothing running, so daphne, which has no lifespan, can stop at once.
     manager = StreamableHTTPSessionManager(
-        build_server(key.space, actor=actor, whose=lambda: key.person),
+        build_server(key.space, CONNECTOR_TOOLS if key.token_family else GROUPS, actor=actor, whose=lambda: key.person),
         stateless=True,
         json_response=True,
         max_request_body_size=LARGEST_REQUEST,

@@ -33,7 +33,7 @@ def setup(request: HttpRequest, space: Space) -> HttpResponse:
 def _build_team_context(new_key: str) -> dict[str, Any]:
     return {
         "commands": [(host.title, configuration.build_connect_command(name)) for name, host in HOSTS.items()],
-        "http_url": f"{settings.PUBLIC_URL}/mcp",
+        "http_url": keys.get_resource(),
         "http_config": configuration.as_json(configuration.build_http_entry(new_key or "KEY")),
     }
 

@@ -10,8 +10,15 @@ from spaces.db.schema import APPLICATION_ID, open_read_only
 from spaces.lib.errors import AppError
 from spaces.lib.shell import command
 
-# Sign-ins, secrets and staged uploads. The last two are tables only on PostgreSQL.
-NEVER_BACKED_UP = ("django_session", "spaces_failedsignin", "spaces_passwordlink", "server_secret", "server_upload")
+# Sign-ins, also those of connectors, then secrets and staged uploads, which are tables only on PostgreSQL.
+NEVER_BACKED_UP = (
+    *("django_session", "spaces_failedsignin", "spaces_passwordlink"),
+    *(
+        f"oauth2_provider_{name}"
+        for name in ("application", "grant", "devicegrant", "accesstoken", "refreshtoken", "idtoken")
+    ),
+    *("server_secret", "server_upload"),
+)
 KEYS = "mcpbridge_agentkey"
 CANCEL_JOBS = "UPDATE spaces_job SET status = 'cancelled' WHERE status IN ('queued', 'running')"
 FORGET_PASSWORDS = "UPDATE auth_user SET password = '!' || hex(randomblob(20))"  # Django's mark of an unusable one
@@ -55,6 +62,8 @@ def scrub(copy: Path, *, with_credentials: bool) -> None:
         present = {table for (table,) in database.execute(TABLES)}  # An earlier release has fewer.
         for table in present.intersection(NEVER_BACKED_UP if with_credentials else (*NEVER_BACKED_UP, KEYS)):
             database.execute(f"DELETE FROM {table}")
+        if ("token_family",) in database.execute("SELECT name FROM pragma_table_info(?)", [KEYS]).fetchall():
+            database.execute(f"DELETE FROM {KEYS} WHERE token_family IS NOT NULL")  # Their tokens have just gone.
         database.execute(CANCEL_JOBS)
         if not with_credentials and "auth_user" in present and database.execute(FORGET_PASSWORDS).rowcount:
             database.execute("VACUUM")  # A page that was split may still hold a copy of a row that it gave away.

@@ -36,19 +36,19 @@ def list_known_migrations() -> frozenset[Migration]:
     """This release's migrations. Read from file names: loading Django's migration graph would slow every start."""
     return frozenset(
         (app, module.name)
-        for app in settings.APPS_WITH_DATA
+        for app in (*settings.APPS_WITH_DATA, *(settings.TEAM_APPS if settings.PUBLIC_URL else ()))
         for module in pkgutil.iter_modules(import_module(f"{app}.migrations").__path__)
     )
 
 
 def is_newer(applied: set[Migration]) -> bool:
-    """Whether a migration is unknown here. Those of Django's own apps come with Django, and touch no data of ours."""
-    return any(app not in _django_apps() for app, _name in applied - list_known_migrations())
+    """Whether a migration is unknown here. A library's come with the library, and touch no data of ours."""
+    return any(app not in _list_library_apps() for app, _name in applied - list_known_migrations())
 
 
 @cache
-def _django_apps() -> frozenset[str]:
-    return frozenset(module.name for module in pkgutil.iter_modules(contrib.__path__))
+def _list_library_apps() -> frozenset[str]:
+    return frozenset([*settings.TEAM_APPS, *(module.name for module in pkgutil.iter_modules(contrib.__path__))])
 
 
 def open_read_only(path: Path) -> closing[sqlite3.Connection]:

@@ -46,5 +46,5 @@ def every_url(ids, patterns=None, outer=()):
             yield reverse(pattern.name, kwargs={name: ids[name] for name in names}), names
         elif pattern.namespace == "admin":
             yield from [("/admin/", ()), ("/admin/spaces/version/", ()), ("/admin/spaces/version/1/change/", ())]
-        else:
+        elif pattern.namespace != "oauth2_provider":  # tests/team/test_oauth.py has those.
             yield from every_url(ids, pattern.url_patterns, names)

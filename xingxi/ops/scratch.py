@@ -27,7 +27,7 @@ def upgrade(folder: DataFolder) -> None:
 def make_schema(folder: DataFolder, migrations: Collection[Migration]) -> None:
     """Make a database with only these migrations. Before an upgrade, they are fewer than this release has."""
     files.create(folder.database)
-    _run_in(folder, sorted(migrations))
+    _run_in(folder, sorted(each for each in migrations if each[0] not in settings.TEAM_APPS))
 
 
 def _run_in(folder: DataFolder, migrations: list[Migration]) -> None:
@@ -38,7 +38,7 @@ def _run_in(folder: DataFolder, migrations: list[Migration]) -> None:
         input=json.dumps(migrations).encode(),
         capture_output=True,
         cwd=settings.PACKAGE_DIR.parent,
-        env=os.environ | own,
+        env=os.environ | own | {"XINGXI_PUBLIC_URL": ""},
     )
     if done.returncode:
         reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "it was stopped"
