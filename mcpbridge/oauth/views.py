@@ -57,7 +57,7 @@ class Consent(views.AuthorizationView):  # type: ignore[misc]
 
 
 # A browser applies form-action to the redirect that follows a form, too.
-@csp_update({"form-action": ["https:", "http://127.0.0.1:*", "http://localhost:*"]})  # type: ignore[untyped-decorator]
+@csp_update({"form-action": ["https:", "http://127.0.0.1:*", "http://localhost:*"]})
 def consent(request: HttpRequest) -> HttpResponseBase:
     if not {"approval_prompt", "prompt"}.isdisjoint(request.GET):  # They would skip this page, or leave it.
         query = request.GET.copy()

@@ -181,7 +181,7 @@ def test_the_page_gives_a_member_their_own_keys_and_no_path(team, key):
     absent = ("laptop", str(settings.DATA_DIR), str(settings.ASSETS_DIR), make.url("agent_connect", team.space))
     assert [words for words in absent if words in page] == []
     later = member.get(url).text
-    assert (new_key in later, "desktop" in later, later.count("--key -</pre>")) == (False, True, 4)
+    assert (new_key in later, "desktop" in later, later.count("--key -</pre>")) == (False, True, len(HOSTS))
     (revoke,) = re.findall(r'action="([^"]*/revoke/)"', later)
     assert (signed_in(team.owner).post(revoke).status_code, member.post(revoke).status_code) == (404, 302)
     assert [send(each, posted("Hello")).status_code for each in (new_key, key)] == [401, 200]
