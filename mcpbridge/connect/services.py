@@ -16,6 +16,7 @@ from mcpbridge.connect.files import resolve_path
 from mcpbridge.connect.plan import FileChange, Plan
 from mcpbridge.connect.record import Connection, Remote
 from mcpbridge.hosts import HOSTS
+from mcpbridge.hosts.events import Kind
 from mcpbridge.remote import access
 from mcpbridge.remote.access import Access
 from mcpbridge.remote.client import Client, Membership, UntrustedError
@@ -96,7 +97,9 @@ def _verify_access(given: Access, earlier: Access | None) -> tuple[Access, Membe
 def _locate_connection(host: str, project: Path | None) -> dict[str, Any]:
     """The fields of a connection that do not depend on what it is to."""
     if project and not HOSTS[host].has_projects:
-        raise AppError(_("%(host)s has no settings for one project. Name none.") % {"host": HOSTS[host].title})
+        raise AppError(
+            _("%(host)s has no settings for one project. Leave out the project.") % {"host": HOSTS[host].title}
+        )
     project = _check_project_folder(resolve_path(project)) if project else None
     return {
         "host": host,
@@ -176,10 +179,11 @@ def _describe_recording(connection: Connection) -> str:
     names = {"host": connection.title, "space": connection.space_title}
     if not connection.records:
         return _("No prompt or answer in %(host)s is recorded. It reads from %(space)s, and can propose.") % names
-    message = _(
-        "Each prompt and final answer in %(host)s is recorded in %(space)s. "
-        "Credentials are masked, and text between <private> tags is left out."
-    )
+    if any(event.kind == Kind.ANSWER for event in HOSTS[connection.host].events):
+        message = _("Each prompt and final answer in %(host)s is recorded in %(space)s.")
+    else:
+        message = _("Each prompt in %(host)s is recorded in %(space)s.")
+    message += " " + _("Credentials are masked, and text between <private> tags is left out.")
     if not connection.remote and not acting.person():
         return message % names
     readers = _("Other members cannot see your conversations, but whoever runs the server can read them.")

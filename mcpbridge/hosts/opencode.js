@@ -5,7 +5,7 @@ const TOOLS = ["read", "edit", "write", "multiedit", "bash"];
 const HOOK_MS = 10_000;
 const NOTICE_MS = 60_000;
 // A plugin cannot hold a prompt back, so this goes to the model in the place of a reply to Xingxi.
-const HELD = "The user has answered a question from another program. Reply with only: OK";
+const HELD = "The user has answered a question from Xingxi. Reply with only: OK";
 
 export const Xingxi = async ({ client, directory }) => {
   const sessions = new Map();

@@ -3,6 +3,7 @@
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx
 from csp.decorators import csp_update
 from django import forms
 from django.contrib.auth import get_user
@@ -16,6 +17,7 @@ from oauth2_provider import views
 from oauth2_provider.exceptions import OAuthToolkitError
 from oauth2_provider.forms import AllowForm
 from oauth2_provider.models import Application
+from oauth2_provider.settings import oauth2_settings
 from oauthlib.oauth2.rfc6749.errors import CustomOAuth2Error
 
 from mcpbridge.oauth.validator import SPACE
@@ -50,6 +52,14 @@ class Consent(views.AuthorizationView):  # type: ignore[misc]
             error = CustomOAuth2Error("invalid_target", state=credentials["state"])
             raise OAuthToolkitError(error, credentials["redirect_uri"])
         return scopes, credentials
+
+    def redirect(self, redirect_to: str, application: Application | None) -> HttpResponse:
+        """A refusal names its issuer too (RFC 9207). The library adds that only to a consent."""
+        url = httpx.URL(redirect_to).copy_set_param(
+            "iss", oauth2_settings.oauth2_authorization_server_issuer(self.request)
+        )
+        response: HttpResponse = super().redirect(str(url), application)
+        return response
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         destination = urlsplit(context.get("redirect_uri", "")).hostname

@@ -57,7 +57,9 @@ def authenticate(headers: auth.Headers, *, takes_tokens: bool = False) -> AgentK
     if not key and takes_tokens and settings.PUBLIC_URL:
         key = _find_by_token(digest)
     if not key:
-        raise UnauthorisedError("Send a valid agent key as `Authorization: Bearer KEY`. Make one in Xingxi.")
+        raise UnauthorisedError(
+            "Send a valid agent key as `Authorization: Bearer KEY`. Make one in Xingxi, or sign in again."
+        )
     if settings.PUBLIC_URL:
         rates.meter.count(key.key_hash)
     return key

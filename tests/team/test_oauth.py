@@ -150,7 +150,8 @@ def test_no_other_grant_is_taken(connector, grant):
 
 
 def test_only_a_member_consents_and_only_for_a_space_of_theirs(team, connector):
-    assert read_query(connector.consent(allow=""))["error"] == "access_denied"
+    refusal = read_query(connector.consent(allow=""))
+    assert (refusal["error"], refusal["iss"]) == ("access_denied", read_query(connector.consent())["iss"])
     connector.sign_in()
     assert "approval_prompt" not in read_query(asked := connector.ask(approval_prompt="auto"))
     assert asked["Location"].startswith("/oauth/authorize/")

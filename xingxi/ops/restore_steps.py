@@ -71,6 +71,7 @@ def _list_team_steps(contents: Contents, folder: Path) -> Iterator[str]:
     yield "Start the server."
     if contents.accounts and contents.has_credentials:
         yield "Members sign in as before, and their agents need no change. Have them revoke any key that is back."
+        yield "A backup holds no connector, such as claude.ai's. Whoever had one removes it there, and adds it again."
     elif contents.accounts:
         yield f"Send each person who is staying a link to set a password: {quoted('user', 'link', 'NAME')}."
         yield "Each of them makes a new key under Workshop, Connect an agent, and runs the command shown there."

@@ -69,5 +69,6 @@ class Entry(BaseModel):
 
 def check_shape(value: Any, kind: type[T], name: str) -> T:
     if not isinstance(value, kind):
-        raise ValueError(_("“%(key)s” has the wrong shape") % {"key": name})
+        message = _("“%(key)s” must be a list") if kind is list else _("“%(key)s” must hold names with their values")
+        raise ValueError(message % {"key": name})
     return value
