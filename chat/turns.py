@@ -14,6 +14,7 @@ class Turn:
     at: datetime
     is_from_host: bool = False
     has_own_id: bool = True  # or else its id is only its position
+    has_unique_id: bool = False  # so that a fork's copy is known by it, whatever time that has
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,9 @@ CLOCK_SLACK = timedelta(minutes=2)
 # Marks a captured message as found in the log. It is not given the bare id, since it may hold several turns.
 PAIRED = "paired:"
 
+# A turn's key and time, by which it is known in any log.
+Place = tuple[str, datetime | None]
+
 
 @dataclass
 class Matches:
@@ -45,6 +48,10 @@ def _make_turn_key(text: str) -> str:
     return SeenTurn.make_key(credentials.mask(text)[0])
 
 
+def _make_place(turn: Turn) -> Place:
+    return SeenTurn.make_key(turn.text, turn.id), None if turn.has_unique_id else turn.at
+
+
 class Matcher:
     """Matches the logs of one plan, each against what is stored and against those before it."""
 
@@ -52,12 +59,12 @@ class Matcher:
         self.space = space
         self.matches = matches
         self.marks = space.seen_turns.exclude(thread=None) if restore_deleted else space.seen_turns.all()
-        self.taken: dict[tuple[str, datetime], int | None] = {}  # with the key of the thread that took each
+        self.taken: dict[Place, int | None] = {}  # with the key of the thread that took each
 
     def unseen(self, turns: list[Turn], taker: int | None = None) -> list[Turn]:
-        places = {(SeenTurn.make_key(turn.text, turn.id), turn.at): turn for turn in turns}
+        places = {_make_place(turn): turn for turn in turns}
         marks = self.marks.filter(key__in=any_of(key for key, _at in places)).values_list("key", "at", "thread")
-        self.taken.update({(key, at): thread for key, at, thread in marks})
+        self.taken.update({(key, None if (key, None) in places else at): thread for key, at, thread in marks})
         new = [turn for place, turn in places.items() if place not in self.taken]
         self.taken.update({place: taker for place in places if place not in self.taken})
         return new
@@ -66,7 +73,7 @@ class Matcher:
         """The ids of those among a fork's stored turns that are another conversation's, and are stored there too."""
         by_taker = defaultdict(list)
         for turn in turns:
-            if (taker := self.taken.get((SeenTurn.make_key(turn.text, turn.id), turn.at))) not in (None, session.pk):
+            if (taker := self.taken.get(_make_place(turn))) not in (None, session.pk):
                 by_taker[taker].append(turn.id)
         stored = (Message.objects.filter(session=taker, client_id__in=any_of(ids)) for taker, ids in by_taker.items())
         return {client_id for messages in stored for client_id in messages.values_list("client_id", flat=True)}

@@ -77,3 +77,40 @@ def test_a_log_that_was_saved_in_another_encoding_is_read(encoding):
 def test_a_line_of_the_wrong_shape_is_reported(space):
     report = import_files(space, {"s.jsonl": lines(code_line("1", None, "user", "Hi"), queued("2", "1", 7))})
     assert (report.messages, [skip["path"] for skip in report.skipped]) == (1, ["s.jsonl (2)"])
+
+
+def test_what_the_person_put_into_a_tools_result_is_theirs():
+    refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nUse uv"
+    answered = {"questions": [], "answers": {"Which queue?": "Neither"}}
+    log = read_log(
+        code_line("1", None, "user", [{"type": "tool_result", "content": "…"}], toolUseResult=answered),
+        code_line("2", "1", "user", [{"type": "tool_result", "content": refusal, "is_error": True}]),
+        code_line("3", "2", "user", [{"type": "tool_result", "content": refusal}]),  # A file that quotes one.
+    )
+    assert said(log) == [("assistant", "Which queue?"), ("user", "Neither"), ("user", "Use uv")]
+
+
+def operation(name, **more):
+    return {"type": "queue-operation", "operation": name, "sessionId": "s", **more}
+
+
+@pytest.mark.parametrize(
+    ("after", "count"),
+    [
+        ([operation("remove")], 1),
+        ([operation("remove", content="Be brief", reason="absorbed_mid_turn")], 1),
+        (
+            [
+                operation("remove"),
+                {"type": "attachment", "uuid": "2", "attachment": {"type": "queued_command", "prompt": "Be brief"}},
+            ],
+            1,
+        ),
+        ([operation("dequeue"), code_line("2", "1", "user", "Be brief")], 1),
+        ([operation("popAll"), operation("remove")], 0),
+        ([], 0),
+    ],
+)
+def test_a_queued_prompt_counts_once_if_the_agent_took_it(after, count):
+    log = read_log(code_line("1", None, "user", "Start"), operation("enqueue", content="Be brief"), *after)
+    assert said(log) == [("user", "Start"), *[("user", "Be brief")] * count]

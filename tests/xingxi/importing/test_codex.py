@@ -93,3 +93,20 @@ def test_a_bad_line_is_reported_and_importing_again_adds_the_rest(space):
     log = [header(), item(*TALK[0]), event("user_message", message=7), *(item(*turn) for turn in TALK[1:])]
     first = import_files(space, {"r.jsonl": lines(*log[:3])})
     assert (first.messages, len(first.skipped), import_files(space, {"r.jsonl": lines(*log)}).messages) == (1, 1, 3)
+
+
+@pytest.mark.parametrize("names", [("parent", "fork"), ("fork", "parent"), ("fork",), ("old fork", "fork", "parent")])
+def test_a_forks_inherited_turns_are_stored_once_with_their_own_day(space, names):
+    parent, first, fork, second = (f"01a{number}f67a-3800-7000-8000-000000000001" for number in range(4))
+    inherited = [header(id=parent), event("task_started", turn_id=first), item("user", "Keep logs")]
+    own = [event("task_started", turn_id=second), item("user", "Drop logs")]
+    logs = {
+        "parent": timed(*inherited),
+        "fork": timed(header(id=fork, forked_from_id=parent), *inherited, *own),
+        "old fork": timed(header(id=fork), *inherited, *own),  # As it was stored when forks were not told.
+    }
+    for name in names:
+        import_files(space, {"log.jsonl": lines(*logs[name])})
+    stored = dict(rows := space.records.filter(kind="message").values_list("current__body", "at"))
+    assert (len(rows), sorted(stored)) == (2, ["Drop logs", "Keep logs"])
+    assert names[0] != "fork" or stored["Keep logs"].timestamp() * 1000 == pytest.approx(0x01A1F67A3800)

@@ -4,7 +4,8 @@ from pathlib import PureWindowsPath
 
 from chat.turns import Conversation
 from spaces.lib import limits
-from xingxi.importing.formats.turns import Json, conversation, visible_nodes
+from xingxi.importing.formats.artifacts import replay_canvas
+from xingxi.importing.formats.turns import Json, attachments, conversation, visible_nodes
 
 # The markers of an entity and of a link hold words of the sentence. The others are citations.
 LINK = re.compile("\ue200url\ue202([^\ue200-\ue202]*+)[^\ue200\ue201]*+\ue201")
@@ -21,7 +22,9 @@ def parse(entry: Json) -> Conversation:
     ]
     original_id = entry.get("conversation_id") or entry.get("id")
     chat = conversation("ChatGPT", original_id, entry.get("title"), entry.get("create_time"), turns)
-    return replace(chat, uploads=_list_uploads(entry["mapping"]))
+    canvas = replay_canvas(message for _key, message in nodes)
+    written = [(f"canvas/{key}", each.title, each.text) for key, each in canvas.items()]
+    return replace(chat, attachments=attachments(chat.identity, written), uploads=_list_uploads(entry["mapping"]))
 
 
 def _list_uploads(mapping: Json) -> dict[str, str]:

@@ -2,6 +2,7 @@ import re
 from dataclasses import replace
 
 from chat.turns import Conversation
+from xingxi.importing.formats.artifacts import replay_claude
 from xingxi.importing.formats.turns import Json, attachments, branch, conversation
 
 ROLES = {"human": "user", "assistant": "assistant"}
@@ -21,7 +22,8 @@ def parse(entry: Json) -> Conversation:
         for number, each in enumerate(message.get("attachments") or (), 1)
     ]
     chat = conversation("Claude", entry.get("uuid"), entry.get("name"), entry.get("created_at"), turns)
-    return replace(chat, attachments=attachments(chat.identity, pasted))
+    written = [(f"artifact/{key}", each.title, each.text) for key, each in replay_claude(messages).items()]
+    return replace(chat, attachments=attachments(chat.identity, pasted + written))
 
 
 def _list_visible_messages(entry: Json) -> list[Json]:

@@ -1,9 +1,10 @@
 """Codex's logs, which can hold each message in three forms."""
 
 import hashlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import chain
 from typing import Any
@@ -16,6 +17,7 @@ from xingxi.importing.inputs.files import InputFile
 ITEM_ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
 EVENT_ROLES = {"user_message": "user", "agent_message": "assistant"}
 TEXT_BLOCKS = ("text", "Text", "input_text", "output_text")
+TIMED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 
 
 class Form(Enum):
@@ -30,6 +32,29 @@ class Message:
     role: str
     text: str
     at: Any
+    inherited_from: str = ""  # the session whose turn a fork repeats
+
+
+class Lineage:
+    """The sessions that a fork comes from. It repeats their turns under its own date, but with their ids."""
+
+    def __init__(self, header: Json) -> None:
+        self.is_fork = bool(header.get("forked_from_id"))
+        self.own_id = str(header.get("id"))
+        self.ancestors = {str(header.get("forked_from_id"))}
+        self.turn_id = ""
+
+    def follow(self, line: Json, payload: Json) -> None:
+        if line.get("type") == "session_meta":
+            self.ancestors.add(str(payload.get("id")))
+        self.turn_id = payload.get("turn_id") or self.turn_id
+
+    def trace(self, message: Message) -> Message:
+        """Return a message with the session and the time in which it was first said. A UUIDv7 begins with its time."""
+        if not (self.is_fork and TIMED_ID.match(self.turn_id) and self.turn_id < self.own_id):
+            return message
+        session_id = max((each for each in self.ancestors if each < self.turn_id), default=min(self.ancestors))
+        return replace(message, inherited_from=session_id, at=int(self.turn_id[:13].replace("-", ""), 16))
 
 
 class Transcript:
@@ -38,6 +63,7 @@ class Transcript:
     def __init__(self, session_id: Any) -> None:
         self.session_id = session_id
         self.turns: list[RawTurn] = []
+        self.not_own: set[str] = set()  # the ids that inherited turns would have as this session's
         self.last: Message | None = None
         self.times_said: Counter[tuple[str, str]] = Counter()
         self.without_twin: dict[tuple[str, str], list[Message]] = defaultdict(list)
@@ -51,9 +77,14 @@ class Transcript:
             waiting.append(message)
             self.last = message
             self.times_said[words] += 1
-            # Older events have no id. This one is the same in every form, and however the log grows.
-            key = hashlib.sha256(ascii((self.session_id, words, self.times_said[words])).encode()).hexdigest()[:32]
+            key = self.make_key(message.inherited_from or self.session_id, words)
             self.turns.append((key, message.role, message.text, message.at))
+            if message.inherited_from:
+                self.not_own.add(self.make_key(self.session_id, words))
+
+    def make_key(self, session_id: Any, words: tuple[str, str]) -> str:
+        """Older events have no id. This one is the same in every form, and however the log grows."""
+        return hashlib.sha256(ascii((session_id, words, self.times_said[words])).encode()).hexdigest()[:32]
 
     def take_back(self, prompts: int) -> None:
         self.last = None
@@ -75,12 +106,14 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
         raise SubagentLogError
     events = Transcript(header.get("id"))
     model_input = Transcript(header.get("id"))
+    lineage = Lineage(header)
     title = None
     for line in chain([first], lines):
         try:
             payload = line.get("payload", line)  # The earliest logs have no envelope.
+            lineage.follow(line, payload)
             if message := _read_message(payload, line.get("timestamp")):
-                (model_input if message.form is Form.MODEL_INPUT else events).add(message)
+                (model_input if message.form is Form.MODEL_INPUT else events).add(lineage.trace(message))
             elif payload.get("type") == "thread_rolled_back":
                 events.take_back(payload["num_turns"])
                 model_input.take_back(payload["num_turns"])
@@ -90,18 +123,20 @@ def parse(file: InputFile, lines: Iterable[Json]) -> Iterator[ImportItem]:
             yield unreadable(line.get("timestamp"))
     # Until there is an answer, the events may simply not have been written yet.
     has_no_events = not events.times_said and any(role == "assistant" for role, _text in model_input.times_said)
-    turns = (model_input if has_no_events else events).turns
+    transcript = model_input if has_no_events else events
     started = header.get("timestamp")
-    yield host_log(
+    log = host_log(
         "Codex",
         header.get("id"),
-        turns,
+        transcript.turns,
         title=title,
         repository=_read_repository(header),
         started=started,
         branch=git.get("branch") if isinstance(git := header.get("git"), dict) else None,
         is_scripted=header.get("source") == "exec",
     )
+    turns = [replace(turn, has_unique_id=bool(header.get("id"))) for turn in log.turns]
+    yield replace(log, turns=turns, left_out=frozenset(transcript.not_own))
 
 
 def _read_header(line: Json) -> Json:
