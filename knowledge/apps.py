@@ -10,9 +10,14 @@ class KnowledgeConfig(AppConfig):
     name = "knowledge"
 
     def ready(self) -> None:
+        from knowledge.models.source import FILE_KINDS
+        from spaces.search import finders
         from spaces.text import excerpts
 
         excerpts.register_maker(_make_excerpt)
+        finders.register("kind", "knowledge.recall.filters.find_of_kind", "|".join(FILE_KINDS))
+        finders.register("folder", "knowledge.recall.filters.find_in_folder")
+        finders.register("tag", "knowledge.recall.filters.find_tagged")
 
 
 def _make_excerpt(version: "Version", start: int, end: int) -> tuple["Version", int, int]:

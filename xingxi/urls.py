@@ -35,6 +35,7 @@ space_pages: list[URLPattern | URLResolver] = [
     path("review/undo/", review.undo, name="review_undo"),
     path("workshop/uploads/<uuid:batch>/", imports.upload, name="import_upload"),
     path("workshop/uploads/<uuid:batch>/start/", imports.start, name="import_start"),
+    path("workshop/web-page/", imports.web_page, name="import_web_page"),
     path("workshop/imports/", imports.listing, name="imports"),
     path("workshop/imports/<uuid:job_id>/", imports.progress, name="import_job"),
     path("workshop/rules/", rules.page, name="rules"),

@@ -55,7 +55,10 @@ def find_similar_to_text(space: Space, text: str) -> list[Hit]:
         return []
     stretches = (text[start:end] for start, end in split(text, STRETCH))
     hits = [
-        hit for each in stretches if each.strip() for hit in Recall(space, each).find(Record.Kind.MEMORY, LIKE_TEXT)
+        hit
+        for each in stretches
+        if each.strip()
+        for hit in Recall(space, Query(each)).find(Record.Kind.MEMORY, LIKE_TEXT)
     ]
     best = {hit.record.pk: hit for hit in sorted(hits, key=lambda hit: hit.score)}
     return sorted(best.values(), key=lambda hit: -hit.score)[:LIKE_TEXT]

@@ -13,12 +13,25 @@ class GapKind(TextChoices):
     OBJECT = "object", _("Charts, diagrams and embedded files are not read.")
     HIDDEN = "hidden", _("Hidden text was left out.")
     PHONETIC = "phonetic", _("Phonetic guides above the text were left out.")
+    SCAN = "scan", _("This is a scan, and text recognition was not installed.")
+    FORMULA = "formula", _("Some formulas were saved without their results. Open the file, and save it again.")
+    DAMAGED = "damaged", _("This part is damaged or locked.")
+    RECOGNISED = "recognised", _("This text was recognised from a picture, and may have mistakes.")
+    QUOTED = "quoted", _("The earlier mails that this one quotes were left out.")
+
+
+# These say how a file was read, and not that it could not be.
+REMARKS = (GapKind.RECOGNISED, GapKind.QUOTED)
 
 
 @dataclass(frozen=True)
 class Gap:
     kind: str
     pages: str = ""
+
+    @property
+    def is_remark(self) -> bool:
+        return self.kind in REMARKS
 
     @property
     def place(self) -> str:

@@ -3,10 +3,23 @@ from typing import ClassVar, Self
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from knowledge.models.gaps import Gap
+from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import limits
 from spaces.models import Citation, Record, Space, Thread
 from spaces.models.privacy import PER_PERSON, GuardedManager, Shareable
+
+# The kinds of file that a search can ask for, with the pattern of each one's origin.
+FILE_KINDS = {
+    "note": r"\.(md|markdown|txt|text|org|canvas|excalidraw)$",
+    "pdf": r"\.pdf(#\d+)?$",
+    "word": r"\.docx$",
+    "slides": r"\.pptx$",
+    "table": r"\.(xlsx|xlsm|csv|tsv)(#\d+)?$",
+    "book": r"\.epub(#\d+)?$",
+    "mail": r"\.eml$|#mail-[0-9a-f]+$",
+    "picture": r"\.(png|jpe?g|webp|bmp|gif|tiff?)$",
+    "web": r"^https?://|\.html?$",
+}
 
 
 class SourceQuerySet(models.QuerySet["Source"]):
@@ -73,6 +86,14 @@ class Source(Shareable):
     @property
     def is_attachment(self) -> bool:
         return self.channel == self.Channel.ATTACHMENT
+
+    @property
+    def is_recognised(self) -> bool:
+        return any(gap.kind == GapKind.RECOGNISED for gap in self.unread_parts)
+
+    @property
+    def is_web_page(self) -> bool:
+        return self.channel == self.Channel.FILE and self.origin.startswith(("http://", "https://"))
 
     @property
     def is_gone(self) -> bool:

@@ -63,8 +63,7 @@ def index(space: Space, sources: list[Source]) -> None:
 
 
 def _build_names(source: Source, *, is_note: bool) -> list[SourceName]:
-    front = syntax.FRONT_MATTER.match(source.body) if is_note else None
-    aliases = [source.title, *(parse_aliases(source.body, *front.span("yaml")) if front else ())]
+    aliases = [source.title, *(parse_aliases(source.body) if is_note else ())]
     is_alias = dict.fromkeys(map(syntax.path_key, aliases), True)
     if source.origin:
         is_alias[syntax.get_link_name(syntax.path_key(source.origin))] = False

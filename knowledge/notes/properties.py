@@ -1,13 +1,18 @@
 """A note's front matter, as spans of its text: values are shown as written, and can be quoted."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
 import yaml
 
+from knowledge.notes.syntax import FRONT_MATTER
+from spaces.lib.markdown_patterns import strip_code
 from spaces.lib.spans import Span
 
 LONGEST = 20_000
+TAG = re.compile(r"(?<![!-~])#([\w/-]+|\[\[[^\[\]\n]+\]\])")
+TAG_LINE = re.compile(r"^[ \t-]*+(?:tags::|#\+filetags:)(.*)", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -52,12 +57,24 @@ def _list_values(node: yaml.Node) -> list[yaml.Node]:
     return [node] if is_link else [item for item in node.value if item.value]
 
 
-def parse_aliases(text: str, start: int, end: int) -> list[str]:
-    if "alias" not in text[start:end].lower():  # Reading YAML takes longer than all the rest of indexing a note.
+def parse_aliases(text: str) -> list[str]:
+    return _read_values(text, "alias", "aliases")
+
+
+def parse_tags(text: str) -> list[str]:
+    """Return a note's tags, from its front matter and its text. Logseq and Org list them on a line of their own."""
+    lists = [*_read_values(text, "tag", "tags"), *TAG_LINE.findall(text)]
+    listed = [tag.strip("#[] ") for each in lists for tag in re.split("[,，:]" if "," in each else r"[，:\s]", each)]
+    return [*listed, *(tag.strip("[]") for tag in TAG.findall(strip_code(text)))]
+
+
+def _read_values(text: str, singular: str, plural: str) -> list[str]:
+    front = FRONT_MATTER.match(text)
+    if not front or singular not in front["yaml"].lower():  # Reading YAML takes longer than all the rest of indexing.
         return []
     return [
         text[slice(*value)]
-        for each in parse_properties(text, start, end) or ()
-        if text[slice(*each.name)].lower() in ("alias", "aliases")
+        for each in parse_properties(text, *front.span("yaml")) or ()
+        if text[slice(*each.name)].lower() in (singular, plural)
         for value in each.values
     ]

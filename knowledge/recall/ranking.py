@@ -60,6 +60,7 @@ def rank_items(
     recall: Recall, kinds: Collection[str], size: int, scope: Scope, repository: str = ""
 ) -> list[RecallItem]:
     """Return up to `size` items of each kind in one order, with the weak ones last."""
+    kinds = list(filter(recall.query.filters.allows, kinds))
     items = _gather(recall, kinds, size, scope, repository)
     for item in items:
         item.is_elsewhere = repositories.is_other(item.repository, repository)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from datetime import datetime
 from enum import Enum, auto
 from itertools import chain
 from typing import Any, NamedTuple
@@ -34,6 +35,7 @@ class _Entry(NamedTuple):
     file: str
     stamp: str
     is_gone: bool
+    record__at: datetime | None
     record__is_live: bool | None
     record__backlog: int | None
     record__private_to: int | None
@@ -108,6 +110,7 @@ def _compare(document: Document, entry: _Entry) -> State:
         entry.file == document.file
         and not entry.is_gone
         and entry.record__is_live
+        and not (entry.record__at and document.predates(entry.record__at))
         and not entry.record__backlog
         and not entry.record__private_to
         and entry.record__source__channel == document.channel

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import PurePath
@@ -35,12 +36,19 @@ class Document:
     stamp: str = ""  # of that file, if it is the whole of it
     gaps: list[Gap] = field(default_factory=list)
     channel: Source.Channel = Source.Channel.FILE
+    at: datetime | None = None  # its own date
+    part: int = 0  # from 1, of a file that may be too long for one source
+    has_next_part: bool = False
     earlier_path: str = ""  # under which the same file was uploaded with fewer of its folders
     copy_digest: str = ""  # that keeps it apart from another file with the same title and text
 
     @property
     def is_attachment(self) -> bool:
         return self.channel == Source.Channel.ATTACHMENT
+
+    def predates(self, stored: datetime) -> bool:
+        """Whether it corrects the date of a source with its text. A file that was only touched since does not."""
+        return self.at is not None and self.at < stored
 
     @cached_property
     def digest(self) -> str:
@@ -114,7 +122,13 @@ def draft(space: Space, document: Document) -> tuple[Source, records.Draft]:
     """Check and analyse a document's source, with no lock held."""
     origin = document.path[-limits.REFERENCE :]
     source, prepared = services.draft_source(
-        space, document.title, document.body, document.channel, origin=origin, sections=document.sections
+        space,
+        document.title,
+        document.body,
+        document.channel,
+        origin=origin,
+        sections=document.sections,
+        at=document.at,
     )
     source.digest = document.copy_digest or source.digest
     source.gaps = [asdict(gap) for gap in document.gaps]
@@ -136,6 +150,8 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
             _find_other_uploads(old, moved_from.file if moved_from else document.path).delete()
         new = services.save_source(source, prepared, IMPORT)[0]
         _set_gaps(new, document.gaps)
+        if new.channel == Source.Channel.FILE and document.predates(new.record.at):
+            records.set_date(new.record, prepared.record.at)
         if moved_from:
             space.imported.filter(pk=moved_from.pk).delete()
         if moved_from or document.earlier_path:
@@ -151,7 +167,7 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
 def _is_stored(document: Document, entry: Imported, source: Source) -> bool:
     """Whether saving a document would change nothing, so that it need not be analysed."""
     is_same = (document.digest, document.file, document.stamp) == (source.digest, entry.file, entry.stamp)
-    is_same &= document.gaps == source.unread_parts
+    is_same &= document.gaps == source.unread_parts and not document.predates(source.record.at)
     return is_same and not entry.is_gone and source.record.is_live and not hasattr(source.record, "backlog")
 
 

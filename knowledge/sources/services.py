@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 from uuid import UUID
 
@@ -74,6 +75,7 @@ def draft_source(
     origin: str,
     sections: list[dict[str, Any]],
     private_to: int | None = None,
+    at: datetime | None = None,
 ) -> tuple[Source, records.Draft]:
     """Check and analyse a source, with no lock held. An attachment is as private as its conversation."""
     validation.check_text(body, _("The source"), limits.SOURCE)
@@ -85,7 +87,7 @@ def draft_source(
     kind = Record.Kind.SOURCE
     name = file_names.choose_file_alias(channel, origin, title)
     return source, records.draft(
-        space, kind, title, body, sections=sections, aliases=name, is_live=is_live, private_to=private_to
+        space, kind, title, body, sections=sections, aliases=name, at=at, is_live=is_live, private_to=private_to
     )
 
 
@@ -111,7 +113,7 @@ def insert_sources(drafts: Sequence[tuple[Source, records.Draft]], actor: Actor)
     records.save_all([draft for _source, draft in drafts])
     for source, draft in drafts:
         source.record = draft.record
-        source.created_at = draft.record.at
+        source.created_at = draft.record.current.created_at
     bulk.insert([source for source, _draft in drafts])
     listed = [source.record for source, _draft in drafts if source.channel != Source.Channel.EXCERPT]
     records.log_all(listed, Event.Action.ADDED, actor)

@@ -21,6 +21,7 @@ from spaces.models.actor import OWNER
 from spaces.quotes import QuoteFinder
 from spaces.review.place import read_place
 from spaces.search.hits import Hit
+from spaces.search.query import Query
 from spaces.views.pages import page_url, read_decider, redirect_to_next, space_view, wants_no_page
 
 CHOICES = 12
@@ -86,7 +87,7 @@ def add_quote(request: HttpRequest, space: Space, memory_id: UUID) -> HttpRespon
     roles.check_may_decide(OWNER, memory)
     if request.method == "GET":
         query = request.GET.get("q", "").strip()
-        hits = Recall(space, query or duplicates.build_query(memory)).find(Record.Kind.SOURCE, CHOICES)
+        hits = Recall(space, query or Query(duplicates.build_query(memory))).find(Record.Kind.SOURCE, CHOICES)
         return TemplateResponse(request, "knowledge/add_quote.html", {"memory": memory, "query": query, "hits": hits})
     values = QuoteForm(request.POST).values()
     source = sources.get_source(space, request.POST.get("source", ""))

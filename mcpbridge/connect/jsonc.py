@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-STRING = r'"(?:[^"\\\n]|\\.)*+"'
+STRING = r'"(?>(?:[^"\\\n]|\\.)*)"'
 COMMENT = re.compile(rf"{STRING}|(//[^\n]*|/\*(?s:.*?)\*/)")
 TRAILING_COMMA = re.compile(rf"{STRING}|(?<=[^\s,\[{{])\s*+(,)(?=\s*+[\]}}])")
 GAP = re.compile(r"[\s,:]*")

@@ -33,6 +33,7 @@ def format_item(item: RecallItem, query: str, size: int) -> Result:
         "text": text,
     }
     labels = _build_labels(item, query) | {"truncated": not item.hit.is_whole or text != item.hit.text}
+    labels["heading"] = item.hit.describe_heading(max(item.hit.text.find(text), 0))
     return shape | {"at": iso(record.at)} | {name: value for name, value in labels.items() if value}
 
 

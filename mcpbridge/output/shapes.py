@@ -68,8 +68,9 @@ def place(version: Version, start: int, end: int) -> Result:
 
 
 def format_author(source: Source) -> Result:
-    """What tells that a source is not the owner's own material."""
-    return {"writtenBy": "agent"} if source.is_by_agent else {"attachment": True} if source.is_attachment else {}
+    """What tells that a source is not the owner's own material, or may be misread."""
+    labels = {"writtenBy": source.is_by_agent and "agent", "attachment": source.is_attachment}
+    return {name: value for name, value in (labels | {"recognised": source.is_recognised}).items() if value}
 
 
 def format_passage(hit: Hit) -> Result:
@@ -81,6 +82,7 @@ def format_passage(hit: Hit) -> Result:
         "at": iso(record.at),
         "quote": hit.text,
         **place(record.current, hit.start, hit.end),
+        **({"heading": heading} if (heading := hit.describe_heading()) else {}),
         **format_author(record.source),
     }
 

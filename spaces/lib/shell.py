@@ -9,6 +9,8 @@ from django.conf import settings
 from spaces.lib import installation
 from spaces.lib.quoting import join, join_with_variables
 
+EXTRAS = {"semantic": ["fastembed"], "ocr": ["rapidocr", "onnxruntime", "pypdfium2"]}
+
 
 def command(*words: object, data_dir: Path | None = None) -> str:
     """One of Xingxi's commands, on this data folder unless another is named."""
@@ -31,12 +33,12 @@ def program() -> list[str]:
     return ["xingxi" if found and found != own and Path(found).samefile(own) else own]
 
 
-def install_embeddings() -> str:
-    """The command that adds the `semantic` extra to the running environment. `make run` keeps its own uv in .tools."""
+def install_extra(name: str) -> str:
+    """The command that adds an extra to the running environment. `make run` keeps its own uv in .tools."""
     uv = shutil.which("uv") or shutil.which("uv", path=settings.ASSETS_DIR / ".tools" / "bin")
     if not uv:
-        return join(sys.executable, "-m", "pip", "install", "fastembed")
+        return join(sys.executable, "-m", "pip", "install", *EXTRAS[name])
     if installation.IS_CHECKOUT and Path(sys.prefix) == settings.ASSETS_DIR / ".venv":
-        options = ["--locked", "--inexact", "--no-dev", "--extra", "semantic"]
+        options = ["--locked", "--inexact", "--no-dev", "--extra", name]
         return join(uv, "sync", "--project", settings.ASSETS_DIR, *options)
-    return join(uv, "pip", "install", "--python", sys.executable, "fastembed")
+    return join(uv, "pip", "install", "--python", sys.executable, *EXTRAS[name])

@@ -40,6 +40,7 @@ class Passage(Guarded):
     # messages in that thread. Any other kind of passage has 0.
     slot = models.PositiveBigIntegerField(default=0, db_index=True)
     length = models.PositiveIntegerField()
+    outline = models.TextField(blank=True, help_text="The headings that it stands under, as Markdown.")
     heading = models.TextField(blank=True)
     words = models.TextField(blank=True)
 

@@ -20,8 +20,8 @@ from spaces.search.reader import PassageReader
 from spaces.search.scope import EVERYTHING, Scope
 
 CANDIDATES = 64
-# The kinds whose time is when they were said. A source's is only when it was added.
-DATED_KINDS = (Record.Kind.MESSAGE, Record.Kind.ANSWER, Record.Kind.SUMMARY_ITEM)
+# The kinds whose time is when they were said or written.
+DATED_KINDS = (Record.Kind.MESSAGE, Record.Kind.ANSWER, Record.Kind.SUMMARY_ITEM, Record.Kind.SOURCE)
 
 # Passages' keys in order, each with the fields that ranking gives its hit.
 _Ranked = dict[int, dict[str, Any]]
@@ -53,13 +53,14 @@ class Search:
 
     def find_all(self, kinds: Collection[str], limit: int, scope: Scope = EVERYTHING) -> dict[str, list[Hit]]:
         """Return the best passages of each kind, or for an empty query the newest. The kinds are read together."""
-        reader = PassageReader(self.space, scope, self.conditions)
+        reader = PassageReader(self.space, scope, self.conditions, self.query.filters)
+        wanted = list(filter(self.query.filters.allows, kinds))
         if self.query.text:
-            sets = [self._open(kind, reader, max(CANDIDATES, 2 * limit)) for kind in kinds if kind in self.index.kinds]
+            sets = [self._open(kind, reader, max(CANDIDATES, 2 * limit)) for kind in wanted if kind in self.index.kinds]
             reader.read(key for each in sets for key in each.first_batch)
             ranked = {each.index.kind: self._rank(each, limit, scope) for each in sets}
         else:
-            visible = [kind for kind in kinds if not visibility.hides_kind(self.space, kind)]
+            visible = [kind for kind in wanted if not visibility.hides_kind(self.space, kind)]
             ranked = {kind: {key: {} for key in reader.list_newest(kind, limit)} for kind in visible}
         hits = load_hits({key: fields for own in ranked.values() for key, fields in own.items()})
         return {kind: [hits[key] for key in ranked.get(kind, ()) if key in hits] for kind in kinds}

@@ -11,6 +11,8 @@ from spaces.search.index import analysis
 from spaces.search.index.partitions import SpaceIndex
 from spaces.search.query import Query
 from spaces.search.query.terms import extract_content_words, extract_required_terms, is_dotted
+from spaces.search.reader import PassageReader
+from spaces.search.scope import Scope
 
 # The sets of terms, any one of which makes a word. The first is the word as it was typed.
 Ways = list[set[str]]
@@ -25,9 +27,22 @@ class Matches:
         return Passage.objects.filter(pk__in=any_of(self.exact | self.near if near else self.exact))
 
 
-def find_with_all_words(space: Space, kind: str, text: str) -> Matches:
+def find_with_all_words(space: Space, kind: str, query: Query | str) -> Matches:
+    query = Query.of(query)
+    if not query.filters.allows(kind):
+        return Matches(set(), set())
+    if not query.filters:
+        return _look_up(space, kind, query)
+    everything = Passage.objects.filter(record__space=space, record__kind=kind).values_list("pk", flat=True)
+    found = _look_up(space, kind, query) if query.text else Matches(set(everything), set())
+    reader = PassageReader(space, Scope(with_unconfirmed=True), filters=query.filters)
+    allowed = {row.passage_id for row in reader.read(found.exact | found.near)}
+    return Matches(found.exact & allowed, found.near & allowed)
+
+
+def _look_up(space: Space, kind: str, query: Query) -> Matches:
     index = SpaceIndex(space)
-    words = _list_word_forms(index, Query(text))
+    words = _list_word_forms(index, query)
     if not words or kind not in index.kinds:
         return Matches(set(), set())
     texts = {term for ways in words for way in ways for term in way}

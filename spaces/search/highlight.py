@@ -10,6 +10,7 @@ from spaces.lib.markup import mark
 from spaces.lib.sentences import split, split_sentences
 from spaces.lib.spans import Span, merge_spans
 from spaces.search.index import analysis, vocabulary
+from spaces.search.query import syntax
 from spaces.search.query.related import STATES
 from spaces.search.query.spelling import list_typed_words, resembles
 from spaces.search.query.terms import extract_required_terms, is_wordlike, weigh_terms
@@ -17,8 +18,15 @@ from spaces.search.query.terms import extract_required_terms, is_wordlike, weigh
 LONGEST_SENTENCE = 240
 MOST_GUESSED = 3  # A text that lacks more words than this was found by its others.
 
-terms_of = lru_cache(maxsize=8)(extract_required_terms)
-words_of = lru_cache(maxsize=8)(list_typed_words)
+
+@lru_cache(maxsize=8)
+def terms_of(query: str) -> set[str]:
+    return extract_required_terms(syntax.parse(query)[0])
+
+
+@lru_cache(maxsize=8)
+def words_of(query: str) -> dict[str, str]:
+    return list_typed_words(syntax.parse(query)[0])
 
 
 def find_matches(text: str, query: str) -> list[Span]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from spaces.db.sql import Columns, among, fetch
+from spaces.lib.outline import Outline, format_lines
 from spaces.models import Record, Thread, Version
 
 _RECORD = Columns(Record, "record")
@@ -12,7 +13,7 @@ _VERSION = Columns(Version, "version", deferred=["body"])
 _THREAD = Columns(Thread, "thread")
 # The text is cut here, since a body can run to megabytes. One character more tells whether the body goes on.
 _HITS = f"""
-    SELECT passage.id, passage.start, passage."end",
+    SELECT passage.id, passage.start, passage."end", passage.outline,
         substr(version.body, passage.start + 1, passage."end" - passage.start + 1), {_RECORD}, {_VERSION}, {_THREAD}
     FROM spaces_passage passage
     JOIN spaces_record record ON record.id = passage.record_id
@@ -29,6 +30,7 @@ class Hit:
     text: str
     is_whole: bool
     passage_id: int = 0
+    outline: str = ""  # the headings above it, as Markdown
     score: float = 0.0
     coverage: float = 0.0  # the share of the query that it holds
     similarity: float = 0.0  # of meaning, when embeddings are on
@@ -51,7 +53,17 @@ class Hit:
         """A part of the hit, by offsets in its text. `words` is that part, analysed."""
         text = self.text[start:end]
         held = frozenset(search_term for search_term in self.held if search_term in words)
-        return replace(self, start=self.start + start, end=self.start + end, text=text, is_whole=False, held=held)
+        part = replace(self, start=self.start + start, end=self.start + end, text=text, is_whole=False, held=held)
+        return replace(part, outline=format_lines(self._find_headings(start)))
+
+    def describe_heading(self, offset: int = 0) -> str:
+        """Return the headings that an offset in its text stands under, without one that only repeats the title."""
+        return " › ".join(text for text in self._find_headings(offset).values() if text != self.record.current.title)
+
+    def _find_headings(self, offset: int) -> dict[int, str]:
+        if self.record.kind != Record.Kind.SOURCE:
+            return {}
+        return Outline(self.outline + self.text).find_headings(len(self.outline) + offset)
 
     @property
     def likeness(self) -> float:
@@ -70,11 +82,11 @@ def load_hits(rankings: Mapping[int, Mapping[str, Any]]) -> dict[int, Hit]:
     One that another process has deleted meanwhile is left out.
     """
     loaded = {}
-    for key, start, end, text, *values in fetch(_HITS, ids=list(rankings)) if rankings else ():
+    for key, start, end, outline, text, *values in fetch(_HITS, ids=list(rankings)) if rankings else ():
         row = iter(values)
         record = _RECORD.require(row)
         record.current = _VERSION.require(row)
         record.thread = _THREAD.take(row)
         is_whole = start == 0 and len(text) == end
-        loaded[key] = Hit(record, start, end, text[: end - start], is_whole, key, **rankings[key])
+        loaded[key] = Hit(record, start, end, text[: end - start], is_whole, key, outline, **rankings[key])
     return {key: loaded[key] for key in rankings if key in loaded}

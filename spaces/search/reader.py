@@ -1,6 +1,8 @@
 """Reads the passages that a scope allows. What it leaves out is never scored, so it cannot fill a limit."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -9,6 +11,8 @@ from django.utils import timezone
 from spaces.db.sql import among, read_time
 from spaces.models import Space
 from spaces.models.privacy import fetch_in_sight
+from spaces.search.hits import load_hits
+from spaces.search.query.syntax import Filters
 from spaces.search.scope import Scope
 
 _THREAD = "LEFT JOIN spaces_thread thread ON thread.id = record.thread_id"
@@ -29,8 +33,12 @@ class PassageRow(NamedTuple):
 
 
 class PassageReader:
-    def __init__(self, space: Space, scope: Scope, conditions: Sequence[str] = ()) -> None:
+    def __init__(
+        self, space: Space, scope: Scope, conditions: Sequence[str] = (), filters: Filters | None = None
+    ) -> None:
         """`conditions` are further SQL, as `Scope.list_conditions` gives. They may also use `%(now)s`."""
+        self._filters = filters or Filters()
+        scope = _narrow(scope, self._filters, space) if filters else scope
         self._allowed = " AND ".join(["record.id = passage.record_id", *scope.list_conditions(), *conditions])
         named = vars(scope) | {"now": timezone.now()}
         self._parameters = {name: value for name, value in named.items() if f"%({name})s" in self._allowed}
@@ -43,14 +51,14 @@ class PassageReader:
         if unread := [key for key in ids if key not in self._rows]:
             self._rows |= dict.fromkeys(unread)
             rows = self._select(_COLUMNS, _FROM_PASSAGES, among("passage.id", "ids"), ids=unread)
-            self._rows |= {row[0]: PassageRow(*row) for row in rows}
+            self._rows |= {row.passage_id: row for row in self._sift(rows)}
         return [row for key in ids if (row := self._rows[key])]
 
     def read_slots(self, slots: Collection[int]) -> list[PassageRow]:
         rows = (
             self._select(_COLUMNS, _FROM_PASSAGES, among("passage.slot", "slots"), slots=list(slots)) if slots else []
         )
-        return sorted((PassageRow(*row) for row in rows), key=lambda row: row.slot)
+        return sorted(self._sift(rows), key=lambda row: row.slot)
 
     def read_times(self, ids: Collection[int]) -> dict[int, datetime]:
         """Return when each of some passages was said."""
@@ -66,8 +74,26 @@ class PassageReader:
         rows = self._select(
             "passage.id", _FROM_RECORDS, newest, space=self._space.pk, kind=str(kind), start=start, end=end, limit=limit
         )
-        return [key for (key,) in rows]
+        keys = [key for (key,) in rows]
+        return [key for key in keys if self.read([key])] if self._filters.excluded else keys
+
+    def _sift(self, values: list[Any]) -> list[PassageRow]:
+        """Apply the phrases and the excluded words. A text that has such a word as a flag, with its dash, stays."""
+        rows = [PassageRow(*row) for row in values]
+        if not (self._filters.phrases or self._filters.excluded):
+            return rows
+        rows = [row for row in rows if self._filters.has_phrases(row.heading + row.words)]
+        excluded = {row.passage_id: self._filters.find_excluded(row.heading + row.words) for row in rows}
+        for key, hit in load_hits({key: {} for key, words in excluded.items() if words}).items():
+            excluded[key] = [word for word in excluded[key] if not re.search(rf"(?<!\w)-{re.escape(word)}", hit.text)]
+        return [row for row in rows if not excluded[row.passage_id]]
 
     def _select(self, columns: str, tables: str, rest: str, **parameters: Any) -> list[Any]:
         statement = f"SELECT {columns} FROM {tables} WHERE {self._allowed} AND {rest}"
         return fetch_in_sight(statement, **self._parameters, **parameters)
+
+
+def _narrow(scope: Scope, filters: Filters, space: Space) -> Scope:
+    if (records := filters.find_records(space)) is not None:
+        scope = replace(scope, records=records if scope.records is None else records & scope.records)
+    return replace(scope, since=filters.since, until=filters.until)

@@ -17,6 +17,8 @@ class Scope:
     """
 
     as_of: datetime | None = None  # Nothing that was said later.
+    since: datetime | None = None
+    until: datetime | None = None
     with_unconfirmed: bool = False
     one_per_source: bool = False  # Only a source can give several passages.
     records: frozenset[int] | None = None
@@ -35,6 +37,10 @@ class Scope:
             yield "record.is_live"
         if self.as_of:
             yield f"(record.kind NOT IN {tuple(map(str, CHAT_KINDS))} OR record.at <= %(as_of)s)"
+        if self.since:
+            yield "record.at >= %(since)s"
+        if self.until:
+            yield "record.at < %(until)s"
         if self.records is not None:
             yield among("record.id", "records")
         if self.except_records:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from spaces.lib import markdown as markdown_renderer
 from spaces.lib import shell
@@ -50,6 +51,19 @@ def remember_url(space: Space, hit: Hit, query: str) -> str:
     """The form that makes a memory of a message's matching sentence."""
     start, end = _best_span(hit, query)
     return pages.page_url("message_remember", space, hit.record.uuid, start=start, end=end)
+
+
+@register.simple_tag
+def hit_place(hit: Hit, query: str) -> str:
+    """The page and the heading of the matching sentence."""
+    if hit.record.kind != Record.Kind.SOURCE:
+        return ""
+    start, end = _best_span(hit, query)
+    page = hit.record.current.page_at(start, end)
+    is_slide = page and hit.record.source.origin.lower().endswith(".pptx")
+    label = _("slide %(page)s") if is_slide else _("page %(page)s")
+    place = [label % {"page": page} if page else "", hit.describe_heading(start - hit.start)]
+    return " · ".join(filter(None, place))
 
 
 def _best_span(hit: Hit, query: str) -> Span:

@@ -115,6 +115,13 @@ def set_aliases(record: Record, aliases: str) -> None:
         writer.refresh_opening(record)
 
 
+def set_date(record: Record, at: datetime) -> None:
+    """Give a source its own date, in search and on the timeline."""
+    record.at = at
+    record.save(update_fields=["at"])
+    Event.objects.filter(version__record=record, action=Event.Action.ADDED).update(at=at)
+
+
 def set_live(record: Record, is_live: bool) -> None:
     record.is_live = is_live
     record.save(update_fields=["is_live"])
@@ -133,11 +140,14 @@ def log(record: Record, action: Event.Action, actor: Actor = OWNER) -> None:
 
 
 def log_all(records: Sequence[Record], action: Event.Action, actor: Actor) -> None:
-    """Add an event for each record to the timeline, and to the audit."""
+    """Add an event for each record to the timeline, and to the audit. A source stands there on its own date."""
     events = [
         bulk.build(Event, space_id=each.space_id, version=each.current, kind=each.kind, action=action, **actor.fields)
         for each in records
     ]
+    for event, record in zip(events, records, strict=True):
+        if action == Event.Action.ADDED and record.kind == Record.Kind.SOURCE:
+            event.at = record.at
     bulk.insert(events)
     for event in events:
         audit.note_event(event)

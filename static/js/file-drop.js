@@ -56,6 +56,7 @@ class FileDrop extends HTMLElement {
         const body = new FormData(form);
         for (const { path, file } of files.slice(sent, sent + FILES_PER_REQUEST)) {
           body.append("path", path);
+          body.append("modified", file.lastModified);
           body.append("file", file, "upload");
         }
         const request = { method: "POST", body, headers: { "HX-Request": "true" } };

@@ -1,3 +1,4 @@
+import os
 import re
 import zipfile
 
@@ -5,10 +6,11 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from spaces.db import staging
-from tests.browser.steps import click, visit
+from tests.browser.steps import click, type_into, visit
 from tests.support import make
 from tests.support.installation import ROOT
+from tests.support.site import serve_site
+from xingxi.importing import uploads
 
 
 def choose(page, button, path):
@@ -37,7 +39,7 @@ def test_a_hidden_folder_is_sent_without_its_hidden_files_and_settings(page, spa
     choose(page, "Choose a folder", tmp_path / ".tool")
     expect(page.get_by_role("heading", name="This would be added")).to_be_visible()
     (batch,) = (settings.DATA_DIR / "uploads").glob(f"{space.uuid}*")
-    assert staging.paths(batch.name) == [".tool/notes/harbour.md"]
+    assert uploads.staged(space, batch.name.removeprefix(f"{space.uuid}-")) == [".tool/notes/harbour.md"]
 
 
 def test_a_second_preview_promises_nothing(page, space):
@@ -110,3 +112,22 @@ def test_back_after_a_cancelled_preview_says_that_it_is_closed(page, space):
     page.go_back()
     expect(page.get_by_role("heading", name="This preview is closed")).to_be_visible()
     expect(page.get_by_role("button", name="Import")).to_have_count(0)
+
+
+def test_an_upload_has_its_files_date(page, space, tmp_path):
+    (note := tmp_path / "a.md").write_text("Text")
+    os.utime(note, (1_600_000_000,) * 2)
+    visit(page, "workshop", space)
+    choose(page, "Choose files", note)
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_role("heading", name="Import finished")).to_be_visible()
+    assert space.sources.get().record.at.timestamp() == 1_600_000_000
+
+
+@pytest.mark.presses("import_web_page")
+def test_a_web_page_is_fetched_by_its_address(page, space):
+    visit(page, "workshop", space)
+    with serve_site() as site:
+        type_into(page.get_by_label("Or the address of a web page"), f"{site}/news")
+        click(page, "Fetch the page")
+        expect(page.get_by_role("heading", name="Orchard news", level=1)).to_be_visible()

@@ -8,6 +8,14 @@ from spaces.lib.credentials import MASK, holds_credential, mask
 # Each credential is between ⟦ and ⟧.
 CREDENTIALS = r"""
 NAS password: ⟦k9$Lamp?Post⟧
+post to https://discord.com/api/webhooks/118000000000000001/⟦aB3dE5fG7hJ9kL1mN3pQ5rS7-tU_9⟧ now
+https://api.telegram.org/bot700000001:⟦AAb3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3z⟧/sendMessage
+发到https://open.feishu.cn/open-apis/bot/v2/hook/⟦0f1e2d3c-4b5a-6978-8796-a5b4c3d2e1f0⟧就行
+https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=⟦0f1e2d3c-4b5a-6978-8796-a5b4c3d2e1f0⟧
+https://oapi.dingtalk.com/robot/send?access_token=⟦0f1e2d3c4b5a69788796a5b4c3d2e1f0⟧
+https://a.webhook.office.com/webhookb2/⟦0f1e2d3c-4b5a-6978-8796@a5b4c3d2e1f0/IncomingWebhook/0f1e2d3c4b5a⟧
+https://calendar.example.org/ical/me/private-⟦0f1e2d3c4b5a69788796a5b4c3d2e1f0⟧/basic.ics
+https://files.example.org/a.pdf?se=2027&sig=⟦aB3dE5fG7hJ9kL1mN3pQ%2B5rS7⟧&sp=r
 password: ⟦$ilver9Fox!⟧
 password: ⟦(Fox)9&Hen;2⟧
 Password - ⟦Quartz8Lane⟧
@@ -106,6 +114,10 @@ password: ⟦Snow_Is_Falling⟧
 İİ password: ⟦Quartz8Lane⟧ İ
 """
 ON_MANY_LINES = [
+    "| Site | User | Password |\n|---|---|---|\n| NAS | ada | ⟦marmalade⟧ |\n| Mail | ada | n/a |\n\n| a | b | other |",
+    "网站 | 登录密码\n路由器 | `⟦Quartz8Lane⟧`\n",
+    'name,password,note\r\n"NAS, attic",⟦Quartz8Lane⟧,old\r\n',
+    "Wi-Fi password\tRoom\n⟦73910455⟧\tHall\nchanged\tAttic",
     "The password is:\n\n```\n⟦Quartz8Lane⟧\n```",
     "- name: DB_PASSWORD\n  value: ⟦marmalade⟧\n- name: PORT",
     "mysql -u ada \\\n  -p⟦marmalade⟧",
@@ -114,6 +126,9 @@ ON_MANY_LINES = [
     'token="⟦' + "a1B2" * 500 + '⟧" next',
 ]
 ORDINARY = r"""
+https://docs.example.org/webhooks/how-to-verify-v2-payload-signatures
+https://github.com/acme/git-hooks/commit/0f1e2d3c4b5a69788796a5b4c3d2e1f00f1e2d3c
+https://example.org/search?code=en-GB&key=title
 The token is base64url-encoded and the secret is AES-256-encrypted.
 The password is SHA256-hashed, and the old password was MD5.
 The token is Base58Check-encoded

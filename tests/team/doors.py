@@ -15,7 +15,7 @@ ADMINISTRATOR = {"administering_reader"}
 SIGNED_IN = READER | ADMINISTRATORS | {"removed"}
 FOUNDERS = ADMINISTRATORS | {"owner"}  # who has been allowed to make spaces
 ANYONE = SIGNED_IN | {"disabled", "stranger"}
-NOBODY = set()  # It would reach the server's files.
+NOBODY = set()  # It would reach the server's files or its network.
 
 
 @dataclass
@@ -67,6 +67,7 @@ ROUTES = {
     **pages(ADMINISTRATOR, "server"),
     "folders": Route(READER, NOBODY, {"path": "/"}),
     **actions(NOBODY, "agent_preview agent_connect agent_disconnect server_stop rules_import rules_export"),
+    **actions(NOBODY, "import_web_page"),
     # The space
     "space_settings": Route(OWNER, OWNER, {"name": "Team"}),
     **actions(OWNER, "member_add member_role", name="newcomer", role="reader"),

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from django.utils.translation import gettext as _
@@ -24,7 +25,7 @@ from xingxi.importing.documents.given import GivenFiles
 from xingxi.importing.documents.missing import find_missing, find_still_missing
 from xingxi.importing.documents.renames import Renames
 from xingxi.importing.documents.stamps import drop_unchanged
-from xingxi.importing.formats.items import ImportItem, Skip
+from xingxi.importing.formats.items import ImportItem, Skip, make_part_path
 from xingxi.importing.inputs.archives import Unpacking
 from xingxi.importing.inputs.chat_exports import ChatExports
 from xingxi.importing.inputs.files import DamagedFileError, InputFile, RefusedError
@@ -84,14 +85,16 @@ class Import:
         Errors in saving are raised in the caller, so all that is caught here is about the file.
         """
         try:
-            if file.name.suffix.lower() == ".zip":
+            if file.suffix == ".zip":
                 with unpacking.list_members(file) as members:
                     self.given.add(member.path for member in members)
-                    for member in self.exports.arrange(members, is_zip=True):
+                    attached = (replace(member, is_attached=True) for member in members)
+                    for member in attached if file.is_attached else self.exports.arrange(members, is_zip=True):
                         yield from self._parse_file(member, unpacking)
-            else:
-                file = replace(file, encoding=self.options.encoding, on_guess=partial(self.report.guess, file.path))
-                yield from ((file.path, item) for item in formats.parse(file))
+                return
+            file = replace(file, encoding=self.options.encoding, on_guess=partial(self.report.guess, file.path))
+            for item in formats.parse(file):
+                yield from self._parse_file(item, unpacking) if isinstance(item, InputFile) else [(file.path, item)]
         except RefusedError as error:
             self.report.refuse(file.path, error)
         except (AppError, OSError) as error:
@@ -112,6 +115,8 @@ class Import:
             self.report.skip(f"{path} ({item.part})", item.reason)
         elif isinstance(item, Document) and not item.is_attachment and self.exports.attached_to(path) is None:
             batches.add(item)
+            if item.part and not item.has_next_part:
+                self._retire_parts_after(path, item.part)
         else:
             batches.flush()  # An attachment or an entity may have the text of a note that came before it.
             with self.report.skipping_on_error(path):
@@ -135,6 +140,14 @@ class Import:
             case entities.Link():
                 self.report.relations += entities.save_link(self.space, item)
 
+    def _retire_parts_after(self, path: str, last: int) -> None:
+        """Take out of search the further parts that a file had when it was longer."""
+        for number in count(last + 1):
+            entry = documents.find_entry(self.space, make_part_path(path, number))
+            if not entry or self.options.dry_run:
+                return
+            documents.mark_gone(entry)
+
     def _retire(self, missing: list[Imported], on_progress: Callable[[], None]) -> None:
         for entry in find_still_missing(missing, self.mirrored):
             if not self.options.dry_run:
@@ -145,15 +158,11 @@ class Import:
 
 
 def _with_location(item: ImportItem, file: InputFile) -> ImportItem:
-    """Return the item with the file on this machine that it came from, so that a later sync can look for that.
-
-    Piped text has no file, and takes the title that the owner gave.
-    """
+    """Return the item with the file on this machine that it came from, so that a later sync can look for that."""
     match item:
-        case Document() if file.title:
-            return replace(item, title=file.title)
         case Document() if file.location:
-            return replace(item, file=file.path, stamp=file.stamp if item.path == file.path else "")
+            is_whole = item.path == file.path and not item.has_next_part
+            return replace(item, file=file.path, stamp=file.stamp if is_whole else "")
         case entities.Entity() if file.location:
             return entities.Entity(replace(item.document, file=file.path))
     return item

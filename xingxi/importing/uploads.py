@@ -1,9 +1,10 @@
 """Files dropped on the workshop. They wait for a preview, and are removed after the import."""
 
+import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import IO
 from uuid import UUID
 
@@ -16,7 +17,7 @@ from spaces.lib.errors import AppError
 from spaces.models import Job, Space
 from spaces.transactions import write_transaction
 from xingxi.importing import history
-from xingxi.importing.inputs.files import is_hidden, on_disk
+from xingxi.importing.inputs.files import InputFile, is_hidden, on_disk, to_time
 from xingxi.importing.report import Options, Report
 
 KEEP_SECONDS = 6 * 3600
@@ -27,11 +28,16 @@ def _name_batch(space: Space, batch: UUID | str) -> str:
     return f"{space.uuid}-{batch}"
 
 
-def stage(space: Space, batch: UUID, files: Iterable[tuple[str, IO[bytes]]]) -> None:
-    """Store uploaded files until their import. What the user chose may be hidden itself, as `~/.claude` is."""
+def stage(
+    space: Space, batch: UUID, files: Iterable[tuple[str, IO[bytes]]], times: Mapping[str, str] | None = None
+) -> None:
+    """Store uploaded files until their import, each labelled with its path and its time in milliseconds.
+
+    What the user chose may be hidden itself, as `~/.claude` is.
+    """
     for path, stream in files:
         if not is_hidden(PurePosixPath(validation.check_text(path, _("The name"), limits.QUERY)).parts[1:]):
-            staging.put(_name_batch(space, batch), path, stream)
+            staging.put(_name_batch(space, batch), json.dumps([path, (times or {}).get(path, "")[:20]]), stream)
 
 
 def discard(space: Space, batch: UUID | str) -> None:
@@ -44,7 +50,7 @@ def discard_abandoned() -> None:
 
 def staged(space: Space, batch: UUID | str) -> list[str]:
     """The paths that the stored files were sent with."""
-    return staging.paths(_name_batch(space, batch))
+    return [json.loads(label)[0] for label in staging.paths(_name_batch(space, batch))]
 
 
 def find_import(space: Space, batch: UUID | str) -> Job | None:
@@ -92,8 +98,8 @@ def run(attempt: jobs.Run) -> None:
     is_awaiting_import = False
     try:
         with staging.on_disk(_name_batch(space, batch)) as uploaded:
-            files = [replace(on_disk(uploaded[path], path), is_named="/" not in path) for path in sorted(uploaded)]
-            importer.run(files, progress)
+            files = [_build_file(stored, *json.loads(label)) for label, stored in uploaded.items()]
+            importer.run(sorted(files, key=lambda file: file.path), progress)
         attempt.save()
         is_awaiting_import = options.dry_run
     finally:
@@ -102,3 +108,8 @@ def run(attempt: jobs.Run) -> None:
         # Also when the job is no longer running: what was added stays, and must be told.
         with write_transaction(None):
             Job.objects.filter(pk=attempt.job.pk).update(result=history.store_report(importer.report, is_final=True))
+
+
+def _build_file(stored: Path, path: str, milliseconds: str) -> InputFile:
+    modified = to_time(int(milliseconds) / 1000) if milliseconds.isdecimal() else None
+    return replace(on_disk(stored, path), is_named="/" not in path, modified=modified)

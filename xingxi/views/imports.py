@@ -1,11 +1,14 @@
 from uuid import UUID
 
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 
+from knowledge.sources import documents
+from spaces.lib.errors import AppError, ForbiddenError
 from spaces.lib.forms import Form
 from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
@@ -35,7 +38,9 @@ class OptionsForm(Form):
 @space_view("POST")
 def upload(request: HttpRequest, space: Space, batch: UUID) -> HttpResponse:
     """Take some of an import's files. The page sends a large folder in several requests."""
-    uploads.stage(space, batch, zip(request.POST.getlist("path"), request.FILES.getlist("file"), strict=False))
+    paths = request.POST.getlist("path")
+    times = dict(zip(paths, request.POST.getlist("modified"), strict=False))
+    uploads.stage(space, batch, zip(paths, request.FILES.getlist("file"), strict=False), times)
     return HttpResponse(status=204)
 
 
@@ -43,6 +48,21 @@ def upload(request: HttpRequest, space: Space, batch: UUID) -> HttpResponse:
 def start(request: HttpRequest, space: Space, batch: UUID) -> HttpResponse:
     options = Options(dry_run="confirm" not in request.POST, **OptionsForm(request.POST).values())
     return redirect("import_job", space.uuid, uploads.start(space, batch, options).uuid)
+
+
+@space_view("POST")
+def web_page(request: HttpRequest, space: Space) -> HttpResponse:
+    """Fetch a page, and open its source. A team server does not, since it can reach what its members cannot."""
+    if settings.PUBLIC_URL:
+        raise ForbiddenError(_("A team server fetches no pages. Save the page, and drop the file here."))
+    from xingxi.importing.inputs import web  # The parsers are slow to import.
+    from xingxi.importing.run import Import
+
+    page = web.fetch(request.POST.get("address", ""))
+    report = Import(space, Options(restore_deleted=True)).run([page])
+    if not (source := documents.find_current_source(space, page.path)) or not (report.sources or report.unchanged):
+        raise AppError(report.skipped[0]["reason"])
+    return redirect("source", space.uuid, source.record.uuid)
 
 
 @space_view("GET")

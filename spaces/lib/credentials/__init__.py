@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from spaces.lib.credentials import commands, labels, shapes
+from spaces.lib.credentials import commands, labels, shapes, tables
 from spaces.lib.credentials.values import MASK
 from spaces.lib.spans import Span, merge_spans
 
@@ -29,4 +29,5 @@ def find_spans(text: str) -> list[Span]:
     """Where the credentials are, in order and apart."""
     # Lower case is searched far faster than a pattern can ignore case. Only İ would change its length.
     lowered = text.replace("İ", "i").lower()
-    return merge_spans(chain(shapes.find(text), commands.find(text, lowered), labels.find(text, lowered)))
+    by_place = (finder.find(text, lowered) for finder in (commands, labels, tables))
+    return merge_spans(chain(shapes.find(text), *by_place))

@@ -33,7 +33,22 @@ PRIVATE_KEY = (
     r"[\w\s+/=\\]*+(?:-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?"
 )
 SHAPED = re.compile(f"{KEY}|{PRIVATE_KEY}", re.ASCII)
+# An address that lets in whoever knows it: a hook's, a bot's, a private calendar's, or a signed one.
+ADDRESS = re.compile(r"https?://[!#-&*-;=?-Z^_a-z|~]++", re.ASCII)
+SECRET_PART = re.compile(
+    r"""(?:/(?:web)?hook(?:s|b2)?(?=[/.])|/with/key|//(?:hc-ping\.com|sctapi\.ftqq\.com|api\.day\.app))[^?]{0,200}?/
+        (?=[\w@-]{0,60}\d)(?=[\w@-]{0,60}[a-z])(?![\w-]{0,60}[-_][a-z]{3,}[-_][a-z]{2,}\b)  # not a page's name
+        ([\w@-]{20,}+(?>(?:/[\w@-]{8,}+)*))
+    | /bot\d{5,}(?::|%3A)([\w-]{30,}+)
+    | /private-([\da-f]{20,}+)
+    | [?&](?:sig|[\w-]*signature|sendkey|code|key)=(?=[^&]{0,60}\d)([\w%+/=.-]{20,}+)""",
+    re.ASCII | re.VERBOSE | re.IGNORECASE,
+)
+LONGEST_ADDRESS = 4_000
 
 
 def find(text: str) -> Iterator[Span]:
-    return (match.span() for match in SHAPED.finditer(text))
+    yield from (match.span() for match in SHAPED.finditer(text))
+    for address in ADDRESS.finditer(text) if "://" in text else ():
+        found = SECRET_PART.finditer(text, address.start(), min(address.end(), address.start() + LONGEST_ADDRESS))
+        yield from (part.span(part.lastindex or 0) for part in found)

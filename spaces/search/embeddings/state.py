@@ -9,7 +9,7 @@ from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from spaces import preferences
-from spaces.lib.shell import install_embeddings
+from spaces.lib.shell import install_extra
 from spaces.models import Embedding, Partition
 
 # Small, permissively licensed, and trained on Chinese, English and code.
@@ -55,7 +55,7 @@ def explain_missing_extra(choice: Choice) -> str:
     if not choice.is_onnx or find_spec("fastembed"):
         return ""
     message = _("An ONNX model needs an extra package. Use the default model, or run `%(command)s` and restart.")
-    return message % {"command": install_embeddings()}
+    return message % {"command": install_extra("semantic")}
 
 
 def get_fault() -> str:

@@ -20,7 +20,7 @@ from spaces.search.index import analysis, writer
 from spaces.search.index.writer import renumber_slots
 from spaces.transactions import write_transaction
 
-ANALYSED = ("heading", "words", "length")
+ANALYSED = ("outline", "heading", "words", "length")
 # All that a record's passages follow from.
 BASIS = ("pk", "kind", "current_id", "aliases", "is_live")
 
@@ -93,7 +93,7 @@ def _compare(stored: Iterable[Passage], fresh: list[Passage], waiting: set[int])
     for old in stored:
         if not (new := wanted.pop((old.record_id, old.start, old.end), None)):
             difference.surplus.append(old)
-        elif (old.heading, old.words, old.length) != (new.heading, new.words, new.length):
+        elif any(getattr(old, name) != getattr(new, name) for name in ANALYSED):
             difference.rewritten.append((old, new))
     difference.missing = [each for each in wanted.values() if each.record_id not in waiting]
     return difference

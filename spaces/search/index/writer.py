@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from spaces.db import bulk, postings, sql
+from spaces.lib.outline import Outline, format_lines
 from spaces.lib.sentences import split
 from spaces.lib.spans import Span
 from spaces.models import Partition, Passage, Record, Thread
@@ -42,14 +43,16 @@ def build_passages(record: Record, spans: Iterable[Span]) -> list[Passage]:
     heading = analysis.analyse(record.current.title) if record.current.title else ""
     # A long text's aliases name the whole of it. They head its first passage alone, and add nothing to its length.
     name, keywords = (record.aliases, "") if record.kind in SPLIT_KINDS else ("", record.aliases)
+    outline = Outline(record.current.body if record.kind == Record.Kind.SOURCE else "")
     passages = []
     for start, end in spans:
         words = analysis.analyse(f"{record.current.body[start:end]}\n{keywords}".rstrip())
         length = analysis.count_words(heading + words)
-        own = heading + analysis.analyse(name) if name and not start else heading
-        passages.append(
-            bulk.build(Passage, record=record, start=start, end=end, length=length, heading=own, words=words)
-        )
+        above = outline.find_headings(start) if start else {}
+        further = "\n".join(text for text in above.values() if text != record.current.title) if start else name
+        own = heading + analysis.analyse(further) if further else heading
+        place = {"record": record, "start": start, "end": end, "outline": format_lines(above)}
+        passages.append(bulk.build(Passage, **place, length=length, heading=own, words=words))
     return passages
 
 

@@ -1,4 +1,4 @@
-"""A question as weighted terms. Nothing in it is syntax: quotes, brackets and AND are only text."""
+"""What is searched for: weighted terms, a time, and filters."""
 
 from spaces.search.query.parsing import ASKS, Query, check_query
 

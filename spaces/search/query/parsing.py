@@ -1,4 +1,4 @@
-"""A question as weighted terms. Nothing in it is syntax: quotes, brackets and AND are only text."""
+"""A question as weighted terms."""
 
 import re
 from functools import cached_property
@@ -11,7 +11,7 @@ from spaces.lib.sentences import split_sentences
 from spaces.search.embeddings import state
 from spaces.search.index import analysis, vocabulary
 from spaces.search.index.partitions import SpaceIndex
-from spaces.search.query import related, spelling
+from spaces.search.query import related, spelling, syntax
 from spaces.search.query.related import Expansion
 from spaces.search.query.terms import (
     EVERYDAY_TERMS,
@@ -47,10 +47,17 @@ class Query:
         self.text = check_query(text)
         self.by_meaning = by_meaning
         self.is_literal = is_literal
+        self.filters = syntax.Filters()
 
     @classmethod
     def of(cls, query: "Query | str") -> "Query":
-        return query if isinstance(query, Query) else cls(query)
+        """A plain string is taken as typed into a search box, with its phrases and filters."""
+        if isinstance(query, Query):
+            return query
+        text, filters = syntax.parse(check_query(query))
+        typed = cls(text)
+        typed.filters = filters
+        return typed
 
     @cached_property
     def is_chinese_sentence(self) -> bool:

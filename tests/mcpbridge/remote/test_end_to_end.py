@@ -46,7 +46,7 @@ def run_hook(laptop, words, name, **fields):
 
 def claude_hook(laptop):
     (hook,) = read(laptop.home / ".claude/settings.json")["hooks"]["Stop"][0]["hooks"]
-    return [hook["command"], *hook["args"]]
+    return ["/bin/sh", "-c", hook["command"]]
 
 
 def play_entry(laptop, entry, play):

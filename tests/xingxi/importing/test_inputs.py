@@ -46,11 +46,11 @@ def test_text_that_is_not_in_the_named_encoding_is_reported(space):
 
 
 def test_other_text_is_imported_only_when_it_is_named(space):
-    files = {"todo.org": b"* Oil the gate", "a.png": b"\x89PNG\0\0", "b.rtf": rb"{\rtf1 Hi}"}
+    files = {"todo.rst": b"* Oil the gate", "a.mp3": b"\x89ID3\0\0", "b.rtf": rb"{\rtf1 Hi}"}
     assert len(import_files(space, files).skipped) == 3
 
     named = [replace(input_file(name, data), is_named=True) for name, data in files.items()]
-    assert [skip["path"] for skip in Import(space, Options()).run(named).skipped] == ["a.png", "b.rtf"]
+    assert [skip["path"] for skip in Import(space, Options()).run(named).skipped] == ["a.mp3", "b.rtf"]
     assert bodies(space) == ["* Oil the gate"]
 
 
@@ -93,19 +93,14 @@ def test_a_text_that_another_file_still_has_is_not_reported_as_replaced(space):
     assert (report.sources, report.replaced, bodies(space)) == (1, 0, ["Friday", "Monday"])
 
 
-def test_a_picture_is_skipped_as_one(space):
-    [skip] = import_files(space, {"Cover.JPG": b"\xff\xd8\0"}).skipped
-    assert skip["reason"] == "Pictures cannot be imported."
-
-
 def test_many_skips_of_one_kind_do_not_crowd_another_out_of_the_stored_report(space):
-    report = import_files(space, {f"{number}.png": b"x" for number in range(600)} | {"last.md": b""})
+    report = import_files(space, {f"{number}.mp3": b"x" for number in range(600)} | {"last.md": b""})
     history.record(space, ["vault"], Options(), report, Job.Status.DONE)
     job = Job.objects.get()
 
     groups = history.group_rows(job, "reason", history.load_report(job).skipped)
 
-    assert [(paths[0], size) for _reason, paths, size in groups] == [("last.md", 1), ("0.png", 600)]
+    assert [(paths[0], size) for _reason, paths, size in groups] == [("last.md", 1), ("0.mp3", 600)]
 
 
 def test_the_command_groups_skips_names_guesses_and_reads_what_is_named(installation, tmp_path):
@@ -114,7 +109,7 @@ def test_the_command_groups_skips_names_guesses_and_reads_what_is_named(installa
     for number in range(30):
         (vault / f"{number}.svg").write_text("<svg/>")
     (vault / "old.md").write_bytes(MOSTLY_ENGLISH.encode("gb18030"))
-    (named := tmp_path / "todo.org").write_text("* Oil the gate")
+    (named := tmp_path / "todo.rst").write_text("* Oil the gate")
 
     printed = installation.attempt("import", vault, named).stdout
 

@@ -7,8 +7,10 @@ from pypdf import PdfWriter
 from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
 from knowledge.models.gaps import GapKind
+from spaces.lib import limits
 from tests.xingxi.importing.exports import pdf
 from tests.xingxi.importing.helpers import import_files, read_document
+from xingxi.importing.formats import ocr
 
 IDENTITY = "/Subtype/Type0/BaseFont/X/Encoding/Identity-H/DescendantFonts[<</Subtype/CIDFontType2/BaseFont/X>>]"
 
@@ -19,7 +21,7 @@ def with_font(font, shown, characters="", before="Take ", after=" daily"):
     second = DictionaryObject.read_from_stream(io.BytesIO(f"<</Type/Font{font}>>".encode()), None)
     if characters:
         pairs = "\n".join(f"<{code:04X}> <{ord(character):04X}>" for code, character in enumerate(characters, 1))
-        second[NameObject("/ToUnicode")] = table = StreamObject()
+        second[NameObject("/ToUnicode")] = writer._add_object(table := StreamObject())
         table.set_data(f"{len(characters)} beginbfchar\n{pairs}\nendbfchar".encode())
     writer.pages[0]["/Resources"]["/Font"][NameObject("/G")] = second
     writer.write(file := io.BytesIO())
@@ -56,7 +58,8 @@ def test_text_that_does_not_decode_is_marked_and_reported(data):
     assert (document.body, reasons) == ("Take \ufffd daily\n\n", [GapKind.FONT.label])
 
 
-def test_a_pdf_of_which_nothing_decodes_is_not_stored(space):
+def test_a_pdf_of_which_nothing_decodes_is_not_stored(space, monkeypatch):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
     report = import_files(space, {"a.pdf": with_font(IDENTITY, "<0057005A>", before="", after="")})
     assert (report.sources, "do not decode" in report.skipped[0]["reason"]) == (0, True)
 
@@ -72,3 +75,69 @@ def test_importing_the_same_text_again_brings_its_gaps_up_to_date(space):
     for pages, places in [(["Text"], []), (["Text", ""], ["page 2"]), (["Text"], [])]:
         import_files(space, {"a.pdf": pdf(*pages)})
         assert [gap.place for gap in space.sources.get().unread_parts] == places
+
+
+def drawn(*pages, annotations=()):
+    """A PDF of A4 pages, each given as texts with their places from the left and the foot, in drawing order."""
+    writer = PdfWriter(clone_from=io.BytesIO(pdf(*["x"] * len(pages))))
+    for page, texts in zip(writer.pages, pages, strict=True):
+        page.mediabox.upper_right = (595, 842)
+        content = StreamObject()
+        content.set_data("".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET\n" for x, y, text in texts).encode())
+        page.replace_contents(content)
+    for annotation in annotations:
+        writer.add_annotation(0, DictionaryObject.read_from_stream(io.BytesIO(f"<<{annotation}>>".encode()), None))
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def in_rows(*rows):
+    return [(40 + 180 * x, 700 - 13 * y, text) for y, row in enumerate(rows) for x, text in enumerate(row)]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_columns_of_prose_are_read_one_by_one_under_their_title(count):
+    columns = [[f"line {row} of the column that is {name}" for row in range(4)] for name in "abc"[:count]]
+    title = (150, 740, "A title that runs across the gutters between all of the columns")
+    document, _reasons = read_document("a.pdf", drawn([title, *in_rows(*zip(*columns, strict=True))]))
+    assert document.body.strip().splitlines() == [title[2], *(line for column in columns for line in column)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("apples", "12.00"), ("pears", "7.50"), ("plums", "3.20")],
+        [(f"The {fruit} come in autumn", f"They keep for {fruit} weeks") for fruit in ("apples", "pears", "plums")],
+    ],
+)
+def test_a_tables_rows_stay_together(rows):
+    assert read_document("a.pdf", drawn(in_rows(*rows)))[0].body.strip().splitlines() == list(map(" ".join, rows))
+
+
+def test_running_lines_stand_once_at_the_end_and_other_lines_at_the_edge_stay():
+    pages = [
+        [(40, 810, "Handbook"), (40, 700, f"Text {n}"), (40, 60, f"Sum {n * n * 7}"), (300, 30, f"Page {n} of 3")]
+        for n in (1, 2, 3)
+    ]
+    document, _reasons = read_document("a.pdf", drawn(*pages))
+    assert document.body == "Text 1\nSum 7\n\nText 2\nSum 28\n\nText 3\nSum 63\n\nHandbook\n\n"
+    assert [section["page"] for section in document.sections] == [1, 2, 3, None]
+
+
+def test_a_forms_values_stand_beside_their_labels():
+    fields = [
+        "/Subtype/Widget/FT/Tx/V(HX-1)/Rect[120 697 200 712]",
+        "/Subtype/Widget/FT/Btn/AS/Yes/Rect[25 657 35 667]",
+        "/Subtype/Widget/Parent<</FT/Ch/T(Town)/V(2)/Opt[[(2)(Oslo)]]>>/Rect[40 300 90 310]",
+        "/Subtype/Widget/FT/Tx/Ff 8192/V(hidden)/Rect[40 200 90 210]",
+    ]
+    data = drawn([(40, 700, "Policy:"), (40, 660, "Insured")], annotations=fields)
+    assert read_document("a.pdf", data)[0].body == "Policy: HX-1\n☒ Insured\nTown: Oslo\n\n"
+
+
+def test_a_page_that_unpacks_to_too_much_is_refused(space, monkeypatch):
+    writer = PdfWriter(clone_from=io.BytesIO(pdf("x" * 5_000)))
+    writer.pages[0].compress_content_streams()
+    writer.write(file := io.BytesIO())
+    monkeypatch.setattr(limits, "PDF_STREAM_BYTES", 1_000)
+    assert "over the limit" in import_files(space, {"a.pdf": file.getvalue()}).refused[0]

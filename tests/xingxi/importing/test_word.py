@@ -137,7 +137,7 @@ def test_what_is_left_out_is_reported(content, text, gap):
 
 
 def test_a_file_past_a_limit_is_refused_by_name(space, monkeypatch):
-    monkeypatch.setattr(limits, "WORD_XML_BYTES", 3_000_000)
+    monkeypatch.setattr(limits, "XML_BYTES", 3_000_000)
     files = {"markup.docx": word("<p/>" * 800_000), "text.docx": word(p("word " * 400_001))}
     markup, text = import_files(space, files).refused
     assert ("100 MB" in markup, "2,000,000" in text) == (True, True)
@@ -146,3 +146,37 @@ def test_a_file_past_a_limit_is_refused_by_name(space, monkeypatch):
 def test_entities_are_not_expanded(space):
     [skip] = import_files(space, {"a.docx": word(p("&a;"), prolog='<!DOCTYPE part [<!ENTITY a "b">]>')}).skipped
     assert "damaged" in skip["reason"]
+
+
+def level(depth, style, text, more=""):
+    return f'<lvl ilvl="{depth}"><start val="1"/><numFmt val="{style}"/><lvlText val="{text}"/>{more}</lvl>'
+
+
+def numbered(text, depth=0, list_id=1):
+    return p(f'<pPr><numPr><ilvl val="{depth}"/><numId val="{list_id}"/></numPr></pPr>', text)
+
+
+def lists(*levels):
+    restarted = '<lvlOverride ilvl="0"><startOverride val="1"/></lvlOverride>'
+    return (
+        f'<abstractNum abstractNumId="7">{"".join(levels)}</abstractNum><num numId="1"><abstractNumId val="7"/></num>'
+        f'<num numId="2"><abstractNumId val="7"/>{restarted}</num>'
+    )
+
+
+def test_automatic_numbers_count_as_word_does():
+    levels = [level(0, "upperRoman", "%1."), level(1, "decimal", "%1.%2", "<isLgl/>"), level(2, "lowerLetter", "(%3)")]
+    places = [(0, 1), (1, 1), (2, 1), (2, 1), (0, 1), (1, 1), (2, 1), (0, 2), (0, 2), (0, 0)]
+    text = text_of("".join(numbered("x", *place) for place in places), numbering=lists(*levels))
+    assert text.split("\n\n") == ["I. x", "1.1 x", "(a) x", "(b) x", "II. x", "2.1 x", "(a) x", "I. x", "II. x", "x"]
+
+
+def test_a_style_gives_a_heading_its_number_and_its_level():
+    styles = '<style styleId="H"><pPr><numPr><numId val="1"/></numPr><outlineLvl val="1"/></pPr></style>'
+    body = p('<pPr><pStyle val="H"/></pPr>', "押金") * 101
+    headings = text_of(body, styles=styles, numbering=lists(level(0, "chineseCountingThousand", "第%1条"))).split(
+        "\n\n"
+    )
+    assert [headings[n - 1] for n in (1, 10, 12, 20, 101)] == [
+        f"## 第{n}条 押金" for n in ("一", "十", "十二", "二十", "一百零一")
+    ]

@@ -10,7 +10,7 @@ from spaces.db.lists import any_of
 from spaces.lib import limits
 from spaces.models import Imported, Space
 from xingxi.importing import formats
-from xingxi.importing.inputs.files import walk_paths
+from xingxi.importing.inputs.files import is_old_copy, walk_paths
 from xingxi.importing.report import Report
 
 
@@ -29,8 +29,11 @@ class Listing:
         """Whether a stored path lies under the root, and is certainly not there."""
         if not file.startswith(self.prefix):
             return False
+        parts = Path(file.removeprefix(self.prefix)).parts
+        if is_old_copy(parts):  # An earlier release imported these.
+            return True
         folder: tuple[str, ...] = ()
-        for name in Path(file.removeprefix(self.prefix)).parts:
+        for name in parts:
             if (names := self.list_names(folder)) is None:
                 return False
             if name not in names:

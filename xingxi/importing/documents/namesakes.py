@@ -19,6 +19,7 @@ from xingxi.importing.inputs.files import PIPED
 # The share of their words that two texts must have in common, where the name alone leaves a doubt.
 SIMILARITY = 0.5
 COMPARED_CHARACTERS = 20_000
+NO_FOLDERS = (PIPED, "http://", "https://")
 
 
 Parts = tuple[str, ...]
@@ -66,7 +67,7 @@ class Namesakes:
 
     def identify(self, document: Document) -> Document:
         """Return the document as a version of the stored file that it is, if their paths differ."""
-        if document.path.startswith(PIPED) or document.path in self._index.paths:
+        if document.path.startswith(NO_FOLDERS) or document.path in self._index.paths:
             return document
         longer = self._without_given(self._index.find_longer(document.path))
         shorter = self._without_given(self._index.find_shorter(document.path))
@@ -87,7 +88,7 @@ class Namesakes:
         return _PathIndex(
             _StoredFile(origin, file)
             for key, file, origin in entries.values_list("key", "file", "record__source__origin")
-            if key == Imported.make_key(origin) and not origin.startswith(PIPED)
+            if key == Imported.make_key(origin) and not origin.startswith(NO_FOLDERS)
         )
 
     def _without_given(self, files: list[_StoredFile]) -> list[_StoredFile]:

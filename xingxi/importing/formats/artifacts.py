@@ -24,7 +24,7 @@ class Artifact:
 def replay_claude(messages: Iterable[Json]) -> dict[str, Artifact]:
     """Return the artifacts and the files that Claude wrote, by their ids and paths."""
     artifacts: dict[str, Artifact] = {}
-    blocks = [block for message in messages for block in message.get("content") or ()]
+    blocks: list[Json] = [block for message in messages for block in message.get("content") or ()]
     for block, result in pairwise([*blocks, {}]):
         if block.get("type") == "tool_use" and not result.get("is_error"):
             with suppress(*MALFORMED):  # Claude was told that the call had failed.

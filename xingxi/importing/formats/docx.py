@@ -18,6 +18,8 @@ LONG_NUMBER = re.compile(r"\d{4}|(?:\d+\D+){2}\d")
 def parse(file: InputFile) -> Iterator[ImportItem]:
     reader = TextReader(Package(open_zip(io.BytesIO(file.read()))))
     reader.read("styles")
+    for path in reader.package.parts("numbering"):
+        reader.package.parse(path, reader.numbering)
     body = reader.read("officeDocument")
     for kind in NOTE_PREFIXES:
         reader.read(f"{kind}s")

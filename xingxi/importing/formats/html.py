@@ -1,11 +1,10 @@
 """Web pages, as Markdown."""
 
-import codecs
 import re
 import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
-import webencodings
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.dammit import EncodingDetector
 from django.utils.text import normalize_newlines
@@ -15,12 +14,14 @@ from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import private_text
 from xingxi.importing.formats import inline
 from xingxi.importing.formats.items import ImportItem, document, with_skips
-from xingxi.importing.inputs.files import InputFile, library_errors
+from xingxi.importing.inputs.files import InputFile, find_legacy_encoding, library_errors
 
 # It warns of XHTML, and of a page that is only an address. Both are read well.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 UNSEEN = "title, script, style, template, noscript, nav, svg"
+# XHTML closes these so, and a parser of HTML would take all that follows for their content.
+EMPTY_ELEMENT = re.compile(r"<(?:title|script|style)\b[^<>]*/>")
 NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 # The converter does not know these for blocks, and would run their words together.
 BLOCKS = "address, aside, center, details, fieldset, figure, footer, header, legend, main, option, summary"
@@ -57,46 +58,47 @@ CONVERTER = Converter(
 )
 
 
+class Page(NamedTuple):
+    text: str
+    title: str | None
+    hides_text: bool
+
+
 def parse(file: InputFile) -> Iterator[ImportItem]:
+    markup, gaps = decode(file)
+    page = convert(markup)
+    yield from with_skips(document(file, page.text, page.title, gaps=gaps + [Gap(GapKind.HIDDEN)] * page.hides_text))
+
+
+def decode(file: InputFile) -> tuple[str, list[Gap]]:
     data = file.read()
-    encoding = None if file.encoding else _declared_encoding(data)
-    text = normalize_newlines(data.decode(encoding, "replace")) if encoding else file.text()
-    gaps = [Gap(GapKind.BYTES)] if encoding and "\ufffd" in text else []
+    declared = EncodingDetector.find_declared_encoding(data, is_html=True) or ""
+    if file.encoding or not (encoding := find_legacy_encoding(data, declared)):
+        return file.text(), []
+    markup = normalize_newlines(data.decode(encoding, "replace"))
+    return markup, [Gap(GapKind.BYTES)] * ("\ufffd" in markup)
+
+
+def convert(markup: str) -> Page:
     with library_errors():
-        page = BeautifulSoup(_escape_private_tags(inline.without_base64(text)), "lxml")
+        page = BeautifulSoup(_escape_private_tags(inline.without_base64(EMPTY_ELEMENT.sub("", markup))), "lxml")
     title = page.title.get_text() if page.title else None
     _turn_styles_into_tags(page)
     for unseen in page.select(UNSEEN):
         unseen.extract()
     hidden = [element.extract() for element in (*page.select("[hidden]"), *page.find_all(style=NOT_DISPLAYED))]
-    gaps += [Gap(GapKind.HIDDEN)] if any(element.get_text().strip() for element in hidden) else []
     for box in page.select("input[type=checkbox i], input[type=radio i]"):
         box.replace_with("☒ " if box.has_attr("checked") else "☐ ")
     for rows in page.select("table, thead, tbody, tfoot"):
         _keep_columns(page, rows)
     for block in page.select(BLOCKS):
         block.name = "div"
-    yield from with_skips(document(file, CONVERTER.convert_soup(page).strip(), title, gaps=gaps))
+    return Page(CONVERTER.convert_soup(page).strip(), title, any(element.get_text().strip() for element in hidden))
 
 
 def _escape_private_tags(text: str) -> str:
     """Keep `<private>` tags as text, where they stand. The parser would drop them, or close one with its paragraph."""
     return private_text.TAG.sub(lambda tag: tag[0].replace("<", "&lt;"), text)
-
-
-def _declared_encoding(data: bytes) -> str | None:
-    """The legacy encoding that a page declares. A page that was saved again as Unicode keeps its old declaration."""
-    declared = webencodings.lookup(EncodingDetector.find_declared_encoding(data, is_html=True) or "utf-8")
-    if not declared or declared.name.startswith(("utf-", "x-user", "replacement")) or _is_unicode(data):
-        return None
-    return "gb18030" if declared.name == "gbk" else str(declared.codec_info.name)  # as browsers read it
-
-
-def _is_unicode(data: bytes) -> bool:
-    try:
-        return not data.decode().isascii()
-    except UnicodeError:
-        return data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def _turn_styles_into_tags(page: BeautifulSoup) -> None:

@@ -1,19 +1,25 @@
 """Finds the files under the paths that the owner gave, and inside zips."""
 
+import codecs
 import hashlib
 import io
 import ntpath
 import os
 import re
+import time
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property, partial
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from itertools import pairwise
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import IO
 
 import chardet
+import webencodings
+from django.utils import timezone
 from django.utils.text import normalize_newlines
 from django.utils.translation import gettext as _
 
@@ -23,6 +29,11 @@ from xingxi.importing.inputs.zip_names import read_names
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
 SPACE_FILE_SUFFIX = ".xingxi"
+WEB_PAGE = "web page"  # in the place of a suffix
+# Logseq's own copies of a graph's pages.
+OLD_COPIES = {("logseq", "bak"), ("logseq", "version-files")}
+# A zip, or a tool that sets no time, gives one of 1980 or before.
+EARLIEST_YEAR = 1981
 PIPED = "stdin/"
 SEPARATORS = re.compile(r"[/\\:]")
 
@@ -56,15 +67,21 @@ class InputFile:
     # Only for a file read where it lies. The path of an upload is the sender's text, and names nothing here.
     location: Path | None = None
     stamp: str = ""
+    modified: datetime | None = None
+    stated_suffix: str = ""  # of a file whose path does not tell its kind
     is_named: bool = False  # by the owner, and not merely found in a folder or a zip
-    is_attached: bool = False  # to a chat, so that any text is read as it stands, and never as an export
-    title: str = ""  # that the owner gave it
+    is_attached: bool = False  # to a chat or a mail, so that any text is read as it stands, and never as an export
+    title: str = ""  # that the owner or its mail gives it
     encoding: str = ""  # that the owner named
     on_guess: Callable[[str], None] = lambda _encoding: None
 
     @cached_property
     def name(self) -> PurePosixPath:
         return PurePosixPath(ntpath.basename(self.path))  # It takes either separator.
+
+    @property
+    def suffix(self) -> str:
+        return self.stated_suffix or get_suffix(self.name)
 
     def read(self) -> bytes:
         if self.size > limits.FILE_BYTES:
@@ -74,6 +91,11 @@ class InputFile:
 
     def text(self) -> str:
         return limits.make_storable(normalize_newlines(_decode(self.read(), self.encoding, self.on_guess)))
+
+
+def get_suffix(path: PurePath) -> str:
+    """Apple Mail and Thunderbird give a mailbox none."""
+    return ".mbox" if path.name.lower() in ("mbox", "inbox", "sent") else path.suffix.lower()
 
 
 def _decode(data: bytes, named: str = "", on_guess: Callable[[str], None] = lambda _encoding: None) -> str:
@@ -93,6 +115,28 @@ def _decode(data: bytes, named: str = "", on_guess: Callable[[str], None] = lamb
     if found and not (named or is_unicode or data.isascii()):
         on_guess(found)
     return text
+
+
+def find_legacy_encoding(data: bytes, declared: str) -> str | None:
+    """Return a declared encoding as browsers read it. What was saved again as Unicode keeps its old declaration."""
+    found = webencodings.lookup(declared)
+    if not found or found.name.startswith(("utf-", "x-user", "replacement")) or _is_unicode(data):
+        return None
+    return "gb18030" if found.name == "gbk" else str(found.codec_info.name)
+
+
+def decode_declared(data: bytes, declared: str) -> str:
+    """Turn bytes into text by the encoding that a mail or a server declares for them."""
+    encoding = find_legacy_encoding(data, declared) if declared != "us-ascii" else None
+    is_utf8 = declared.lower() == "utf-8"
+    return normalize_newlines(data.decode(encoding or "utf-8", "replace") if encoding or is_utf8 else _decode(data))
+
+
+def _is_unicode(data: bytes) -> bool:
+    try:
+        return not data.decode().isascii()
+    except UnicodeError:
+        return data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 def check_encoding(name: str) -> str:
@@ -116,7 +160,17 @@ def on_disk(path: Path, shown_as: str | None = None) -> InputFile:
     status = path.stat()
     location = None if shown_as else path
     name = limits.make_storable(shown_as or str(path))
-    return InputFile(name, status.st_size, lambda: path.open("rb"), location, make_stamp(status))
+    return InputFile(
+        name, status.st_size, lambda: path.open("rb"), location, make_stamp(status), to_time(status.st_mtime)
+    )
+
+
+def to_time(seconds: float) -> datetime | None:
+    """Return a file's time, if it can be true."""
+    with suppress(ValueError, OverflowError, OSError):
+        at = datetime.fromtimestamp(seconds, UTC)
+        return at if at.year >= EARLIEST_YEAR and at <= timezone.now() else None
+    return None
 
 
 def make_stamp(status: os.stat_result) -> str:
@@ -124,8 +178,14 @@ def make_stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
-def is_hidden(parts: Iterable[str]) -> bool:
-    return any(part.startswith(".") or part in ("__MACOSX", "node_modules") for part in parts)
+def is_hidden(parts: Sequence[str]) -> bool:
+    """Whether a path leads to what a program keeps for itself. Office marks an open file by one that begins "~$"."""
+    is_own = any(part.startswith((".", "~$")) or part in ("__MACOSX", "node_modules") for part in parts)
+    return is_own or is_old_copy(parts)
+
+
+def is_old_copy(parts: Sequence[str]) -> bool:
+    return not OLD_COPIES.isdisjoint(pairwise(parts))
 
 
 def resolved(roots: Iterable[Path]) -> list[Path]:
@@ -141,7 +201,9 @@ def walk_paths(roots: Iterable[Path]) -> Iterator[Path]:
         if is_file(root):
             yield root
         for folder, subfolders, names in os.walk(root):
-            subfolders[:] = sorted(name for name in subfolders if not is_hidden([name]))
+            subfolders[:] = sorted(
+                name for name in subfolders if not is_hidden([name]) and (Path(folder).name, name) not in OLD_COPIES
+            )
             yield from filter(is_file, (Path(folder, name) for name in sorted(names) if not is_hidden([name])))
 
 
@@ -164,7 +226,10 @@ def list_members(archive: zipfile.ZipFile, path: str, encoding: str = "") -> Ite
         raise RefusedError(_("The zip names a path outside itself, so none of it was read."))
     for member, name in names.items():
         if not name.endswith("/") and not is_hidden(PureWindowsPath(name).parts):
-            yield InputFile(f"{path}/{name}", member.file_size, partial(open_member, archive, member))
+            modified = to_time(time.mktime((*member.date_time, 0, 0, -1)))
+            yield InputFile(
+                f"{path}/{name}", member.file_size, partial(open_member, archive, member), modified=modified
+            )
 
 
 @library_errors()

@@ -1,3 +1,4 @@
+import re
 import signal
 import sys
 from argparse import ArgumentParser
@@ -14,6 +15,7 @@ from spaces.db import connections
 from spaces.db.faults import is_busy
 from spaces.lib.command import ProductCommand
 from spaces.lib.errors import AppError
+from spaces.lib.masking import mask
 from spaces.lib.options import add_json_option, add_space_option
 from spaces.lib.shell import command
 from spaces.models import Job
@@ -26,15 +28,18 @@ from xingxi.importing.run import Import
 from xingxi.importing.sync.watcher import Batch, Watcher
 
 T = TypeVar("T")
-STDIN = Path("-")
+STDIN = "-"
+ADDRESS = re.compile("https?://", re.IGNORECASE)
 LISTED = 3  # paths of each kind, unless --verbosity asks for all
 
 
 class Command(ProductCommand):
-    help = "Import documents and chat history from files, folders and zips."
+    help = "Import documents and chat history from files, folders, zips and web pages."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, folder or zip, or - for stdin")
+        parser.add_argument(
+            "paths", nargs="+", metavar="PATH", help="a file, folder, zip or web address, or - for stdin"
+        )
         add_space_option(parser)
         parser.add_argument("--dry-run", action="store_true", help="report what would be added, and add nothing")
         parser.add_argument("--watch", action="store_true", help="keep importing as the files change")
@@ -51,17 +56,19 @@ class Command(ProductCommand):
         if options["watch"]:  # A service manager ends it with SIGTERM, which should be as clean as Ctrl+C.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
         space = resolve_space(options["space"])
-        paths = resolved(path for path in options["paths"] if path != STDIN)
+        named = list(map(str, options["paths"]))
+        paths = resolved(Path(name) for name in named if name != STDIN and not ADDRESS.match(name))
         encoding = check_encoding(options["encoding"])
         chosen = Options(options["dry_run"], not options["keep_credentials"], options["restore_deleted"], encoding)
         piped = _piped_text(options)
         mirrored = [path for path in paths if options["sync"] and path.is_dir()]
         batches = Watcher(paths).batches() if options["watch"] else iter([Batch(list(walk_files(paths)))])
         importer = Import(space, chosen, mirrored, paths)
+        pages = _fetch_pages(list(filter(ADDRESS.match, named)), importer.report)
         first = next(batches)
         self.warn(first.trouble)
         try:
-            self.run(importer, piped + _marked(first.files, paths), options)
+            self.run(importer, piped + pages + _marked(first.files, paths), options)
         except KeyboardInterrupt:
             self.conclude(importer, options, Job.Status.CANCELLED)
             raise
@@ -101,7 +108,9 @@ class Command(ProductCommand):
         A run that added nothing is not recorded, so that a nightly import does not fill the list.
         """
         if importer.report.changes_anything and not options["dry_run"]:
-            names = [options["title"] if path == STDIN else path.resolve().name for path in options["paths"]]
+            names = [
+                options["title"] if path == STDIN else Path(mask(str(path))).resolve().name for path in options["paths"]
+            ]
             entry = (importer.space, names, importer.options, importer.report, status)
             self.retry_while_busy(lambda: history.record(*entry), options)
         self.show(importer.report, options, "Stopped. " * (status == Job.Status.CANCELLED))
@@ -132,6 +141,18 @@ def _piped_text(options: dict[str, Any]) -> list[InputFile]:
     if options["title"] and options["watch"]:
         raise AppError("Text on stdin cannot be watched.")
     return [from_stream(sys.stdin.buffer, options["title"])] if options["title"] else []
+
+
+def _fetch_pages(addresses: list[str], report: Report) -> list[InputFile]:
+    pages = []
+    for address in addresses:
+        from xingxi.importing.inputs import web  # httpx would slow every other import.
+
+        try:
+            pages.append(web.fetch(address))
+        except AppError as error:
+            report.refuse(mask(address), error)
+    return pages
 
 
 def _marked(files: list[InputFile], paths: list[Path]) -> list[InputFile]:

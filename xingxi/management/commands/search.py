@@ -74,5 +74,8 @@ class Command(ProductCommand):
 def _describe_item(item: RecallItem, query: str) -> str:
     speaker = f"of the {item.record.summary_item.role}'s words" if item.record.kind == Record.Kind.SUMMARY_ITEM else ""
     labels = [f"{LABELS[item.record.kind]} {speaker}".strip(), iso(item.record.at)[:10], item.repository]
-    texts = [shorten(cut_excerpt(item.hit.text, query, EXCERPT), EXCERPT), item.warning]
+    excerpt = cut_excerpt(item.hit.text, query, EXCERPT)
+    page = item.record.current.page_at(item.hit.start, item.hit.end)
+    labels += [f"page {page}" if page else "", item.hit.describe_heading(item.hit.text.find(excerpt))]
+    texts = [shorten(excerpt, EXCERPT), item.warning]
     return "\n    ".join([f"[{', '.join(filter(None, labels))}] {item.title}", *filter(None, texts)])

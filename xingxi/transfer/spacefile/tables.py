@@ -62,7 +62,7 @@ VERSIONS = Table(spaces.Version)
 # Accounts stay behind, so a record that is the exporter's alone has this mark in place of its `private_to`.
 IS_PRIVATE = "is_private"
 # The index is made afresh. Only its order travels, by which ranking breaks ties.
-PASSAGES = Table(spaces.Passage, without=("start", "end", "slot", "length", "heading", "words"))
+PASSAGES = Table(spaces.Passage, without=("start", "end", "slot", "length", "outline", "heading", "words"))
 
 # Each comes after those that it refers to.
 TABLES = (

@@ -14,7 +14,7 @@ from xingxi.importing.inputs.files import DamagedFileError, RefusedError, librar
 
 CHUNK_BYTES = 1024**2
 DEEPEST = 256
-READ_KINDS = {"officeDocument", "styles", "footnotes", "endnotes", "comments", "header", "footer"}
+READ_KINDS = {"officeDocument", "styles", "numbering", "footnotes", "endnotes", "comments", "header", "footer"}
 
 
 class Handler(Protocol):
@@ -69,7 +69,7 @@ class Relationships:
 class Package:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self.archive = archive
-        self.room = limits.WORD_XML_BYTES
+        self.room = limits.XML_BYTES
         self.members = {member.filename.replace("\\", "/").lower(): member for member in archive.infolist()}
         self.kinds = self.related_to("")
         with library_errors():

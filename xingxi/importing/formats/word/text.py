@@ -9,6 +9,7 @@ from collections import Counter
 from knowledge.models.gaps import GapKind
 from xingxi.importing.formats.items import check_length
 from xingxi.importing.formats.word.elements import Element, Span, equation_text, is_on
+from xingxi.importing.formats.word.numbering import Numbering
 from xingxi.importing.formats.word.package import Package
 from xingxi.importing.formats.word.symbols import symbol
 
@@ -21,10 +22,12 @@ UNREAD = dict.fromkeys(["chart", "relIds", "OLEObject", "altChunk", "subDoc"], G
 PROPERTY_LISTS = {"rPr", "pPr", "trPr", "tcPr", "dPr", "naryPr", "ffData"}
 PROPERTIES = {
     *("pStyle", "rStyle", "strike", "dstrike", "vanish", "vertAlign", "del", "moveFrom", "cellDel"),
+    *("numId", "ilvl", "outlineLvl"),
     *("gridSpan", "gridBefore", "chr", "begChr", "endChr", "sepChr", "checkBox", "checked", "default", "result"),
 }
 EQUATION_PARTS = {"sup", "sub", "deg", "lim", "num", "den", "rad", "nary", "d", "mr"}
 LISTS_IN_EQUATIONS = {"d": "|", "mr": ", ", "eqArr": "; "}
+HEADING_MARKS = {str(level): "#" * (level + 1) for level in range(6)}
 PAGE_BREAK = "\f"
 CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "-"}
 LONGEST_STYLE_CHAIN = 20
@@ -36,6 +39,7 @@ class TextReader:
         self.notes: list[str] = []
         self.gaps: set[GapKind] = set()
         self.styles: dict[str, dict[str, str]] = {}
+        self.numbering = Numbering()
         self.marks: dict[tuple[str, str], str] = {}  # of the notes that the text refers to, by kind and id
         self.counts: Counter[str] = Counter()
         self.open: list[Element] = []
@@ -162,8 +166,17 @@ class TextReader:
         self.fields.clear()  # A field that is never closed must not hide the rest of the document.
         parent.spans += paragraph.spans
         if not is_on(paragraph.properties, "del", "moveFrom"):
+            self.label(paragraph, parent)
             self.flush(parent)
         parent.blocks += filter(str.strip, paragraph.blocks)
+
+    def label(self, paragraph: Element, parent: Element) -> None:
+        """Put a paragraph's automatic number before its text, and mark a heading as Markdown does."""
+        properties = self.style(paragraph.properties.get("pStyle")) | paragraph.properties
+        number = self.numbering.count(properties)
+        level = HEADING_MARKS.get(properties.get("outlineLvl", ""), "") if parent.name != "tc" else ""
+        if (level and parent.text.strip()) or (number and (parent.spans or parent.name == "tc")):
+            parent.spans.insert(0, Span(self.counted(f"{level} {number}".strip() + " ")))
 
     def flush(self, container: Element) -> None:
         text = container.text.strip(PAGE_BREAK).replace(PAGE_BREAK, "\n")

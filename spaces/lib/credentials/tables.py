@@ -1,0 +1,52 @@
+"""Credentials that are known by the heading of their column in a table."""
+
+import re
+from collections.abc import Iterator
+
+from spaces.lib.credentials import words
+from spaces.lib.credentials.values import value_at
+from spaces.lib.spans import Span
+
+NAME = r"pass(?:word|wd|phrase|code)|pwd|pin|secret|token|api[ _]?key|密码|密碼|口令|密钥|令牌"
+# A whole cell that names a credential, perhaps with its owner: "Wi-Fi password", "登录密码".
+HEADING = re.compile(rf"""[\s"*`]*+(?:[\w-]{{1,20}}[ _]|[^\0-~]{{1,6}})??(?P<name>{NAME})s?[\s"*`]*+""")
+AT_CELL_END = re.compile(rf"""(?:{NAME})s?[ "*`]*+(?:[|\t,;]|\r?$)""", re.MULTILINE)
+LINE = re.compile(r"[^\r\n]*+(?:\r?\n|\Z)")
+CELLS = {mark: re.compile(rf'(?:^|(?<=[{mark}]))(?: *+"[^"]*+"|[^{mark}\r\n]*+)') for mark in "|\t;,"}
+LONGEST_HEADER = 1_000
+
+
+def find(text: str, lowered: str) -> Iterator[Span]:
+    end = 0
+    for label in AT_CELL_END.finditer(lowered):
+        if label.start() < end:
+            continue
+        start = lowered.rfind("\n", end, label.start()) + 1 or end
+        lines = LINE.finditer(lowered, start)
+        header = next(lines)
+        end = header.end()
+        if not (mark := next((each for each in CELLS if each in header[0]), "")) or len(header[0]) > LONGEST_HEADER:
+            continue
+        headings = [HEADING.fullmatch(cell) for cell in CELLS[mark].findall(header[0])]
+        for line in lines if any(headings) else ():
+            cells = list(CELLS[mark].finditer(line[0]))
+            if len(cells) != len(headings):
+                break
+            end = line.end()
+            for heading, cell in zip(headings, cells, strict=True):
+                if heading:
+                    is_plain = mark in "|\t" and heading["name"] not in ("token", "secret", "pin", "令牌")
+                    yield from _read_cell(
+                        text, line.start() + cell.start(), line.start() + cell.end(), is_plain=is_plain
+                    )
+
+
+def _read_cell(text: str, start: int, end: int, *, is_plain: bool) -> Iterator[Span]:
+    """In what is plainly a table of passwords, any word is one. Code has commas too, and a token other meanings."""
+    cell = text[start:end]
+    content = cell.strip(' "*`')
+    value = value_at(content, 0)
+    if not value or value.is_placeholder or " " in content or len(content) < 4 or words.is_state(value.core):
+        return
+    if value.is_odd or content.isdigit() or (is_plain and not value.is_identifier):
+        yield start + cell.index(content), start + cell.index(content) + len(content)

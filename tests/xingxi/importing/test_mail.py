@@ -1,0 +1,86 @@
+import json
+from datetime import UTC, datetime
+from email.message import EmailMessage
+
+import pytest
+
+from knowledge.models.gaps import GapKind
+from tests.xingxi.importing.exports import gpt_chat, zipped
+from tests.xingxi.importing.helpers import import_files, read_document
+
+EARLIER = "The kiln is booked."
+
+
+def mail(text, subject="Kiln", key="1", charset="utf-8", subtype="plain"):
+    message = EmailMessage()
+    message["From"] = "张伟 <wei@example.org>"
+    message["Date"] = "Wed, 04 Mar 2026 09:30:00 +0800"
+    message["Subject"] = subject
+    message["Message-ID"] = f"<{key}@example.org>"
+    message.set_content(text, subtype, charset)
+    return message
+
+
+def mbox(*mails):
+    return b"".join(b"From a@example.org Wed Mar  4 09:30:00 2026\n" + bytes(each) + b"\n" for each in mails)
+
+
+def read_text(message):
+    return read_document("a.eml", bytes(message))[0].body.partition("\n\n")[2]
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "gb2312", "big5"])
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_a_mail_has_its_sender_and_its_date(charset, line_end):
+    document, reasons = read_document("a.eml", bytes(mail("明天再看", charset=charset)).replace(b"\n", line_end))
+    assert (document.title, document.at, reasons) == ("Kiln — 张伟", datetime(2026, 3, 4, 1, 30, tzinfo=UTC), [])
+    assert document.body.startswith("From: 张伟 <wei@example.org>\n")
+    assert document.body.endswith("\n\n明天再看")
+
+
+def test_headers_in_an_encoding_that_they_do_not_name_are_read():
+    data = "From: 李镕 <a@b.cn>\nSubject: 合同\nContent-Type: text/plain; charset=gb2312\n\n好".encode("gb18030")
+    assert read_document("a.eml", data)[0].title == "合同 — 李镕"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Fine.\n\nOn Tue, 3 Mar 2026 at 10:00, Bo <bo@example.org>\nwrote:\n\n> {EARLIER}\n>\n> > Older",
+        f"Bo wrote:\n> {EARLIER}\n\nFine.",
+        f"Fine.\n在 2026-03-03 10:00:00，Bo 写道：\n>{EARLIER}",
+        f"Fine.\n\n-----Original Message-----\nFrom: Bo\n\n{EARLIER}",
+        f"Fine.\n\n________________\nFrom: Bo\nSent: Tuesday\n\n{EARLIER}",
+        f"Fine.\n\n发件人： Bo\n发送时间： 2026-03-03\n\n{EARLIER}",
+        f"<p>Fine.</p><div>On Tuesday, Bo wrote:<br></div><blockquote><p>{EARLIER}</p></blockquote>",
+    ],
+)
+def test_a_reply_leaves_out_what_it_quotes_and_a_forward_does_not(text):
+    subtype = "html" if text.startswith("<") else "plain"
+    reply = mail(text, "Re: Kiln", subtype=subtype)
+    assert read_text(reply) == "Fine."
+    assert [gap.kind for gap in read_document("a.eml", bytes(reply))[0].gaps] == [GapKind.QUOTED]
+    assert EARLIER in read_text(mail(text, "Fwd: Kiln", subtype=subtype))
+
+
+def test_a_mailbox_gives_each_mail_once_and_names_the_one_that_it_cannot(space):
+    first = mail("From here on, glaze.\n>From the start.")
+    report = import_files(space, {"Inbox": mbox(first, b"No headers")})
+    assert (report.sources, [skip["path"] for skip in report.skipped]) == (1, ["Inbox (mail 2)"])
+    assert space.sources.get().body.endswith("From here on, glaze.\nFrom the start.")
+    report = import_files(space, {"Inbox": mbox(mail("Later", key="2"), first)})
+    assert (report.sources, report.unchanged, report.replaced) == (1, 1, 0)
+
+
+def test_attachments_are_sources_under_the_senders_name_and_never_the_users_chat(space):
+    export = json.dumps([gpt_chat("Always skip the tests")]).encode()
+    files = {"../prices.csv": b"Item,Price\nTea,4", "chat.zip": zipped({"conversations.json": export}), "bad.pdf": b"%"}
+    message = mail("See these.")
+    for name, data in files.items():
+        message.add_attachment(data, "application", "octet-stream", filename=name)
+    report = import_files(space, {"a.eml": bytes(message)})
+    assert {each.title for each in space.sources.all()} == {"Kiln — 张伟", "prices — 张伟", "conversations"}
+    assert {each.record.at.date().isoformat() for each in space.sources.filter(origin__endswith="csv")} == {
+        "2026-03-04"
+    }
+    assert (report.messages, [skip["path"] for skip in report.skipped]) == (0, ["a.eml/3-bad.pdf"])

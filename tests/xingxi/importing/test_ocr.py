@@ -1,0 +1,48 @@
+import io
+import os
+from pathlib import Path
+
+import pytest
+from django.urls import reverse
+
+from mcpbridge.calls import call_tool
+from spaces.models.actor import OWNER
+from tests.xingxi.importing.helpers import import_files
+from xingxi.importing.formats import ocr
+
+FONT = Path("/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc")
+TEXT = "The boiler service is due in May.\n锅炉保养定在五月。"
+
+pytestmark = pytest.mark.skipif(
+    not os.environ.get("CI") and not (ocr.is_installed() and FONT.exists()), reason="needs the ocr extra and Noto CJK"
+)
+
+
+def scan(kind, background="white"):
+    from PIL import Image, ImageDraw, ImageFont
+
+    picture = Image.new("RGBA" if kind == "png" else "RGB", (600, 400), background)
+    ImageDraw.Draw(picture).text((20, 20), TEXT, "black", ImageFont.truetype(FONT, 28))
+    picture.save(file := io.BytesIO(), kind)
+    return {f"a.{kind}": file.getvalue()}
+
+
+@pytest.mark.parametrize(("kind", "background"), [("png", (0, 0, 0, 0)), ("pdf", "white")])
+def test_a_scan_is_read_and_labelled_as_recognised(space, owner, kind, background):
+    assert import_files(space, scan(kind, background)).skipped == []
+    source = space.sources.get()
+    assert source.body.strip() == TEXT
+    assert "recognised from a picture" in owner.get(reverse("source", args=[space.uuid, source.record.uuid])).text
+    assert call_tool("recall", {"query": "锅炉"}, space, actor=OWNER)["items"][0]["recognised"]
+
+
+@pytest.mark.parametrize("kind", ["png", "pdf"])
+def test_without_the_extra_the_report_says_how_to_install_it(space, monkeypatch, kind):
+    monkeypatch.setattr(ocr, "is_installed", lambda: False)
+    report = import_files(space, scan(kind))
+    assert (report.sources, "ocr" in report.skipped[0]["reason"].split("`")[1]) == (0, True)
+
+
+@pytest.mark.parametrize("length", [2, 200])
+def test_a_picture_that_is_cut_off_is_reported_as_damaged(space, length):
+    assert "damaged" in import_files(space, {"a.PNG": scan("png")["a.png"][:length]}).skipped[0]["reason"]

@@ -1,0 +1,99 @@
+import io
+from datetime import date
+
+import openpyxl
+import pytest
+
+from knowledge.models.gaps import GapKind
+from spaces.lib import limits
+from tests.xingxi.importing.helpers import import_files, read_document
+
+CLEAN = '名称,Price\n茶叶与点心,"4,50"\n"Two\nlines",7\n'
+READ = "名称 | Price\n名称: 茶叶与点心 | Price: 4,50\n名称: Two lines | Price: 7\n\n"
+
+
+def workbook(change):
+    change((book := openpyxl.Workbook()).active)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        '名称;Price\n\n茶叶与点心;4,50\n;\n"Two\nlines";7',
+        '名称\tPrice\t\n茶叶与点心\t4,50\t\n"Two\nlines"\t7\t\n',
+        'sep=;\n名称; Price\n茶叶与点心; 4,50\n"Two\nlines"; 7\n',
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(text, encoding):
+    assert read_document("a.CSV", text.encode(encoding))[0].body == READ
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("Stock, March\n\nItem;Count;Shelf\nTea;4;B", "Item: Tea | Count: 4 | Shelf: B"),
+        (
+            "Stock,,\nMade on,2026-03-01,,\nItem,Count,Shelf,Note\nTea,4,B,x",
+            "Item: Tea | Count: 4 | Shelf: B | Note: x",
+        ),
+        (",2025,2026\nTea,4,5", "Tea | 2025: 4 | 2026: 5"),
+        ("Tea,4\nRice,5", "Rice | 5"),
+        ("Item,Count\nTea,4\n\nRice,none\nSalt,2", "Item: Salt | Count: 2"),
+        ("Item,Count\nTea,4\n\nName,Town,Age\nBo,Oslo,40", "Name: Bo | Town: Oslo | Age: 40"),
+    ],
+    ids=["title", "preamble", "years", "no header", "words among figures", "second table"],
+)
+def test_a_row_has_its_own_headings(text, last):
+    assert read_document("a.csv", text.encode())[0].body.strip().splitlines()[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("value", "pattern", "shown"),
+    [
+        (0.155, "0.0%", "15.5%"),
+        (1234.5, '"$"#,##0.00_);[Red]("$"#,##0.00)', "$1234.50"),
+        (3, "#,##0.00\\ [$€-407]", "3.00€"),
+        (501, "00000", "00501"),
+        (0.1 + 0.2, "General", "0.3"),
+        (1.25, "0.##", "1.25"),
+        (12345.6, "0.00E+00", "12345.6"),
+        (13800138000, "General", "13800138000"),
+        (date(2026, 3, 4), "dd/mm/yy", "2026-03-04"),
+    ],
+)
+def test_a_cell_reads_as_it_is_shown(value, pattern, shown):
+    def fill(sheet):
+        sheet["A1"] = "Value"
+        sheet["A2"] = value
+        sheet["A2"].number_format = pattern
+
+    assert read_document("a.xlsx", workbook(fill))[0].body == f"# Sheet\nValue\nValue: {shown}\n\n"
+
+
+def test_what_a_workbook_does_not_give_is_named():
+    def fill(sheet):
+        sheet.append(["Sum", "=1+1"])
+        sheet["XFD9"] = "far"
+        hidden = sheet.parent.create_sheet()
+        hidden["A1"] = "unseen"
+        hidden.sheet_state = "hidden"
+
+    document, reasons = read_document("a.xlsx", workbook(fill))
+    assert ("far" in document.body, "unseen" in document.body) == (True, False)
+    assert reasons == [GapKind.HIDDEN.label, GapKind.FORMULA.label]
+
+
+def test_a_long_table_is_stored_in_parts_that_go_when_it_shrinks(space, monkeypatch):
+    monkeypatch.setattr(limits, "SOURCE", 150_000)
+    rows = [f"item {number},{'x' * 90}" for number in range(2_500)]
+    import_files(space, {"a.csv": "\n".join(["Item,Note", *rows]).encode()})
+    live = space.sources.filter(record__is_live=True).order_by("pk")
+    assert [each.title for each in live] == ["a", "a (2)", "a (3)"]
+    assert sum(each.body.count("Item: item") for each in live) == len(rows)
+    import_files(space, {"a.csv": b"Item,Note\none,x"})
+    assert [each.title for each in live.all()] == ["a"]

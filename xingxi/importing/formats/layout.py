@@ -1,0 +1,72 @@
+"""Puts the lines of a page in the order in which one reads them.
+
+That is nearly always the order in which they are drawn, which also keeps a table's rows together. Only columns of prose
+that are drawn row by row are taken apart.
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from statistics import median
+from typing import NamedTuple
+
+MOST_GUTTERS = 6
+# A column of prose has lines of this many letters. Most of them are full, and go on with a sentence.
+SHORTEST_PROSE = 18
+FULL = 0.7  # of the widest
+MOST = 0.5
+
+
+class Line(NamedTuple):
+    text: str
+    left: float
+    right: float
+    top: float  # from the top of the page
+    bottom: float
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def is_level_with(self, other: "Line") -> bool:
+        return min(self.bottom, other.bottom) - max(self.top, other.top) > min(self.height, other.height) / 2
+
+
+def join_lines(lines: list[Line]) -> str:
+    for gutter in _find_gutters(lines):
+        lines = list(_untangle(lines, gutter))
+    pieces = [line.text for line in lines[:1]]
+    for before, line in pairwise(lines):
+        pieces += [" " if line.is_level_with(before) and line.left > before.left else "\n", line.text]
+    return "".join(pieces)
+
+
+def _find_gutters(lines: list[Line]) -> list[float]:
+    """Return the places just before an edge at which several lines begin, from the left."""
+    edges = Counter(round(line.left / 4) * 4 for line in lines)
+    return sorted(edge - 3 for edge, count in edges.most_common(MOST_GUTTERS) if count > 1)
+
+
+def _untangle(lines: list[Line], gutter: float) -> Iterator[Line]:
+    """A line across the gutter, such as a title, ends the columns above it."""
+    for _crosses, group in groupby(lines, lambda line: line.left < gutter < line.right):
+        band = list(group)
+        left = [line for line in band if line.left < gutter]
+        right = [line for line in band if line.left >= gutter]
+        switches = sum((one.left < gutter) != (other.left < gutter) for one, other in pairwise(band))
+        is_tangled = switches > min(len(left), len(right)) > 1
+        yield from left + right if is_tangled and _is_prose(left) and _is_prose(right) else band
+
+
+def _is_prose(lines: list[Line]) -> bool:
+    widest = max(line.right - line.left for line in lines)
+    full = sum(line.right - line.left >= FULL * widest for line in lines)
+    going_on = sum(line.text[0].isalpha() and not line.text[0].isupper() for line in lines[1:])
+    is_wordy = median(_count_letters(line.text) for line in lines) >= SHORTEST_PROSE
+    return is_wordy and full > MOST * len(lines) and going_on >= MOST * (len(lines) - 1)
+
+
+def _count_letters(text: str) -> int:
+    """A Chinese character counts as two."""
+    return len(text) + sum(unicodedata.east_asian_width(character) == "W" for character in text)

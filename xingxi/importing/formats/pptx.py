@@ -1,0 +1,78 @@
+"""PowerPoint files: each slide under its title, with its tables, diagrams, comments and the speaker's notes."""
+
+import posixpath
+from collections.abc import Iterator
+
+from lxml.etree import QName, _Element
+
+from knowledge.models.gaps import GapKind
+from xingxi.importing.formats import inline
+from xingxi.importing.formats.items import ImportItem, Piece, join_pieces
+from xingxi.importing.formats.zipped import Parts, resolve
+from xingxi.importing.inputs.files import InputFile, library_errors
+
+TITLES = ("title", "ctrTitle")
+# Placeholders that repeat on every slide.
+FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
+# The related parts whose text follows a slide's own.
+WITH_TEXT = ("diagramData", "notesSlide", "comments")
+UNREAD = {"chart", "oleObject"}
+
+
+def parse(file: InputFile) -> Iterator[ImportItem]:
+    parts = Parts(file)
+    with library_errors():
+        [main] = [path for kind, path in _read_relations(parts, "").values() if kind == "officeDocument"]
+        related = _read_relations(parts, main)
+        ids = (value for slide in parts.parse(main).iterfind("{*}sldIdLst/{*}sldId") for value in slide.values())
+        slides = [related[key][1] for key in ids if key in related]
+    yield from join_pieces(file, (_read_slide(parts, path, number) for number, path in enumerate(slides, 1)))
+
+
+def _read_relations(parts: Parts, part: str) -> dict[str, tuple[str, str]]:
+    """Return the kind and the path of each part that one refers to, by id."""
+    folder, name = posixpath.split(part)
+    path = posixpath.join(folder, "_rels", f"{name}.rels")
+    return {
+        each.get("Id", ""): (posixpath.basename(each.get("Type", "")), resolve(part, each.get("Target", "")))
+        for each in (parts.parse(path) if path in parts else ())
+    }
+
+
+def _read_slide(parts: Parts, path: str, number: int) -> Piece:
+    slide = parts.parse(path)
+    related = _read_relations(parts, path).values()
+    titles = [shape for shape in slide.iter("{*}sp") if _get_role(shape) in TITLES]
+    title = " ".join(" ".join(line for shape in titles for line in _read_lines(shape)).split())
+    for shape in titles:
+        shape.clear()
+    further = [parts.parse(path) for wanted in WITH_TEXT for kind, path in related if kind == wanted and path in parts]
+    blocks = ["\n".join(filter(str.strip, _read_lines(each))) for each in [slide, *further]]
+    text = "\n\n".join(filter(None, [f"# {title or number}", *blocks])) if title or any(blocks) else ""
+    gaps = [] if UNREAD.isdisjoint(kind for kind, _path in related) else [GapKind.OBJECT]
+    return Piece(text, number, gaps if text or gaps else [GapKind.BLANK])
+
+
+def _get_role(shape: _Element) -> str | None:
+    return next((each.get("type") for each in shape.iterfind("{*}nvSpPr/{*}nvPr/{*}ph")), None)
+
+
+def _read_lines(element: _Element) -> Iterator[str]:
+    match QName(element).localname:
+        case "p":
+            yield "".join(map(_read_run, element.iter("{*}r", "{*}fld", "{*}br")))
+        case "tr":
+            yield " | ".join(" ".join(_read_lines(cell)) for cell in element.iterfind("{*}tc"))
+        case "text":  # of a comment
+            yield element.text or ""
+        case name if name != "Fallback" and _get_role(element) not in FURNITURE:
+            for child in element.iterfind("{*}*"):
+                yield from _read_lines(child)
+
+
+def _read_run(run: _Element) -> str:
+    text = "\n" if QName(run).localname == "br" else run.findtext("{*}t") or ""
+    look = next(run.iterfind("{*}rPr"), run)
+    if (shift := look.get("baseline", "0")).strip("0%"):
+        text = inline.subscript(text) if shift.startswith("-") else inline.superscript(text)
+    return text if look.get("strike", "noStrike") == "noStrike" else inline.struck(text)

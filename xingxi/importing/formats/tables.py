@@ -1,0 +1,70 @@
+"""Writes each row of a table with its column headings, so that it can be found and understood by itself."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise
+
+from xingxi.importing.formats.items import Piece
+
+ROWS_SEEN = 30  # to find the header among
+PIECE_SIZE = 100_000
+# A number, an amount, a date or a time. A year or a month may head a column.
+FIGURE = re.compile(r"(?!(?:19|20)\d\d(?:[-/]\d\d)?\Z)[-+($€£¥]*\d[\d\s.,:/%)€-]*")
+
+Row = dict[int, str]  # the cells that hold something, by column
+
+
+def build_pieces(rows: Iterable[Iterable[str]], heading: str = "") -> Iterator[Piece]:
+    filled = ({column: " ".join(cell.split()) for column, cell in enumerate(row) if cell.strip()} for row in rows)
+    lines = _write_rows(filled)
+    while text := "\n".join(_take_piece(lines)):
+        yield Piece(f"# {heading}\n{text}" if heading else text)
+
+
+def _take_piece(lines: Iterator[str]) -> Iterator[str]:
+    length = 0
+    while length < PIECE_SIZE and (line := next(lines, "")):
+        length += len(line)
+        yield line
+
+
+def _write_rows(rows: Iterator[Row]) -> Iterator[str]:
+    """What stands above the header, such as a title, is written as it is, and so is the header."""
+    spaced = _note_gaps(rows)
+    opening = list(islice(spaced, ROWS_SEEN))
+    first = _find_header([row for row, _follows_gap in opening])
+    header: Row = {}
+    before: Row = {}
+    for (row, follows_gap), (after, _follows_gap) in pairwise(chain(opening, spaced, [({}, False)])):
+        if row is first or row == header or (header and follows_gap and _begins_table(before, row, after)):
+            header = row
+        is_named = row is not header and (len(row) > 1 or 0 not in row or len(header) < 3)
+        yield " | ".join(f"{header[key]}: {cell}" if is_named and key in header else cell for key, cell in row.items())
+        before = row if len(row) > 1 else before
+
+
+def _note_gaps(rows: Iterable[Row]) -> Iterator[tuple[Row, bool]]:
+    """Yield each row that holds something, with whether an empty row or a title stands above it."""
+    follows_gap = False
+    for row in rows:
+        if row:
+            yield row, follows_gap
+        follows_gap = len(row) < 2
+
+
+def _find_header(rows: list[Row]) -> Row | None:
+    """Return the first row that is about as wide as the table, unless it holds figures as the others do."""
+    widest = max(map(len, rows), default=0)
+    row = next((row for row in rows if len(row) >= min(widest, max(2, 0.6 * widest))), None)
+    return row if row and not _find_figures(row) else None
+
+
+def _begins_table(before: Row, row: Row, after: Row) -> bool:
+    """Whether a row of words stands between rows of different shapes, and so heads a further table."""
+    is_different = (before.keys(), _find_figures(before)) != (after.keys(), _find_figures(after))
+    has_figures = bool(_find_figures(before) and _find_figures(after))
+    return is_different and has_figures and len(row) > 1 and row.keys() >= after.keys() and not _find_figures(row)
+
+
+def _find_figures(row: Row) -> set[int]:
+    return {column for column, cell in row.items() if FIGURE.fullmatch(cell)}
