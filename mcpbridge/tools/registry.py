@@ -21,7 +21,12 @@ Time = Annotated[
     PlainValidator(lambda value: parse_time(str(value))),
     WithJsonSchema({"type": "string", "description": "ISO 8601; local time if no offset"}),
 ]
-Query = Annotated[str, Field(description="A question or keywords; empty for the most recent")]
+Query = Annotated[
+    str,
+    Field(
+        description='A question, or keywords with "phrase", -word, kind:, folder:, tag:, after:, before:. Empty: the newest'
+    ),
+]
 Limit = Annotated[int, Field(ge=1, le=limits.RECALL)]
 Offset = Annotated[int, Field(ge=0, le=limits.SOURCE, description="nextOffset of the last result")]
 Before = Annotated[str | None, Field(description="nextBefore of the last result")]
