@@ -23,9 +23,7 @@ Time = Annotated[
 ]
 Query = Annotated[
     str,
-    Field(
-        description='A question, or keywords with "phrase", -word, kind:, folder:, tag:, after:, before:. Empty: the newest'
-    ),
+    Field(description='A question, or keywords with "phrase", -word, kind:, folder:, tag:, after:. Empty: newest'),
 ]
 Limit = Annotated[int, Field(ge=1, le=limits.RECALL)]
 Offset = Annotated[int, Field(ge=0, le=limits.SOURCE, description="nextOffset of the last result")]
