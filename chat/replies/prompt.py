@@ -91,7 +91,7 @@ def _describe_passage(reference: Reference) -> dict[str, Any]:
     span = (reference.start, reference.end)
     facts = {
         "title": version.title,
-        "added": timezone.localdate(version.record.at).isoformat(),
+        "date": timezone.localdate(version.record.at).isoformat(),
         "excerpt": len(reference.text) < version.record.source.length,
         "page": version.page_at(*span),
         "speaker": version.speaker_at(*span),

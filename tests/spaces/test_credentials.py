@@ -114,6 +114,8 @@ password: ⟦Snow_Is_Falling⟧
 İİ password: ⟦Quartz8Lane⟧ İ
 """
 ON_MANY_LINES = [
+    "| User | ada |\n| Password | ⟦Quartz8Lane⟧ |\n| Location | attic |",
+    "Site | Password | Note\nSite: NAS | Password: ⟦marmalade⟧ | Note: old",
     "| Site | User | Password |\n|---|---|---|\n| NAS | ada | ⟦marmalade⟧ |\n| Mail | ada | n/a |\n\n| a | b | other |",
     "网站 | 登录密码\n路由器 | `⟦Quartz8Lane⟧`\n",
     'name,password,note\r\n"NAS, attic",⟦Quartz8Lane⟧,old\r\n',

@@ -51,7 +51,7 @@ VALUE_FIRST = re.compile(
     r"(?<![!-~])[!-~]{8,100}+ ?"
     r"(?:(?:is|as) (?:the|my|our|your)(?: [\w-]{1,20}){0,2} |(?:作为|是|当)[^\0-~，。]{0,6})\Z"
 )
-CLAUSE_END = re.compile(r"[ \t]{0,20}(?:\Z|[\r\n#(]|[^\0-~]|[.,;!](?:\s|\Z)|(?:and|but|so|if|btw|now)\b)")
+CLAUSE_END = re.compile(r"[ \t]{0,20}(?:\Z|[\r\n#(|]|[^\0-~]|[.,;!](?:\s|\Z)|(?:and|but|so|if|btw|now)\b)")
 IN_GENERAL = re.compile(r"\b(?:an?|any|every|no)(?: [a-z]+)? \Z")
 UNIT = re.compile(
     r" ?(?:bits?|bytes?|char|digits|times|seconds|位(?![于置])|个|字|次|年|加密|编码|格式|哈希|算法|生成)"

@@ -28,7 +28,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         if not (mark := next((each for each in CELLS if each in header[0]), "")) or len(header[0]) > LONGEST_HEADER:
             continue
         headings = [HEADING.fullmatch(cell) for cell in CELLS[mark].findall(header[0])]
-        for line in lines if any(headings) else ():
+        for line in lines if any(headings) and not _is_row_of_a_form(text, header, mark) else ():
             cells = list(CELLS[mark].finditer(line[0]))
             if len(cells) != len(headings):
                 break
@@ -39,6 +39,13 @@ def find(text: str, lowered: str) -> Iterator[Span]:
                     yield from _read_cell(
                         text, line.start() + cell.start(), line.start() + cell.end(), is_plain=is_plain
                     )
+
+
+def _is_row_of_a_form(text: str, line: re.Match[str], mark: str) -> bool:
+    """Whether a line has a label and its value, in a table whose first column holds labels."""
+    first, *others = [cell.strip() for cell in CELLS[mark].findall(line[0]) if cell.strip()]
+    above = text[text.rfind("\n", 0, max(line.start() - 1, 0)) + 1 : line.start()]
+    return bool(HEADING.fullmatch(first)) and (mark in above or any(re.search(r"\d", cell) for cell in others))
 
 
 def _read_cell(text: str, start: int, end: int, *, is_plain: bool) -> Iterator[Span]:

@@ -85,7 +85,7 @@ def test_what_a_workbook_does_not_give_is_named():
 
     document, reasons = read_document("a.xlsx", workbook(fill))
     assert ("far" in document.body, "unseen" in document.body) == (True, False)
-    assert reasons == [GapKind.HIDDEN.label, GapKind.FORMULA.label]
+    assert reasons == [GapKind.FORMULA.label, GapKind.HIDDEN.label]
 
 
 def test_a_long_table_is_stored_in_parts_that_go_when_it_shrinks(space, monkeypatch):
@@ -97,3 +97,16 @@ def test_a_long_table_is_stored_in_parts_that_go_when_it_shrinks(space, monkeypa
     assert sum(each.body.count("Item: item") for each in live) == len(rows)
     import_files(space, {"a.csv": b"Item,Note\none,x"})
     assert [each.title for each in live.all()] == ["a"]
+
+
+def test_merged_cells_hold_for_all_that_they_span():
+    def fill(sheet):
+        for row in (["Shop", "Spring"], [None, "Units", "Sales"], ["Oslo", 1, 2], [None, 3, 4], [None, 5, 6]):
+            sheet.append(row)
+        for cells in ("A1:A2", "B1:C1", "A3:A4"):
+            sheet.merge_cells(cells)
+
+    assert read_document("a.xlsx", workbook(fill))[0].body.strip().splitlines()[-2:] == [
+        "Shop: Oslo | Spring Units: 3 | Spring Sales: 4",
+        "Spring Units: 5 | Spring Sales: 6",
+    ]

@@ -37,8 +37,10 @@ def _write_rows(rows: Iterator[Row]) -> Iterator[str]:
     before: Row = {}
     for (row, follows_gap), (after, _follows_gap) in pairwise(chain(opening, spaced, [({}, False)])):
         if row is first or row == header or (header and follows_gap and _begins_table(before, row, after)):
-            header = row
-        is_named = row is not header and (len(row) > 1 or 0 not in row or len(header) < 3)
+            header = before = row
+        elif before is header and _continues_header(header, row, after):
+            header = _join_headers(header, before := row)
+        is_named = row is not before and (len(row) > 1 or 0 not in row or len(header) < 3)
         yield " | ".join(f"{header[key]}: {cell}" if is_named and key in header else cell for key, cell in row.items())
         before = row if len(row) > 1 else before
 
@@ -55,8 +57,12 @@ def _note_gaps(rows: Iterable[Row]) -> Iterator[tuple[Row, bool]]:
 def _find_header(rows: list[Row]) -> Row | None:
     """Return the first row that is about as wide as the table, unless it holds figures as the others do."""
     widest = max(map(len, rows), default=0)
-    row = next((row for row in rows if len(row) >= min(widest, max(2, 0.6 * widest))), None)
-    return row if row and not _find_figures(row) else None
+    for row in rows:
+        if not _find_figures(row) and len(row) >= min(widest, max(2, widest / 2)):
+            return row
+        if len(row) > widest / 2:
+            break
+    return None
 
 
 def _begins_table(before: Row, row: Row, after: Row) -> bool:
@@ -64,6 +70,20 @@ def _begins_table(before: Row, row: Row, after: Row) -> bool:
     is_different = (before.keys(), _find_figures(before)) != (after.keys(), _find_figures(after))
     has_figures = bool(_find_figures(before) and _find_figures(after))
     return is_different and has_figures and len(row) > 1 and row.keys() >= after.keys() and not _find_figures(row)
+
+
+def _continues_header(header: Row, row: Row, after: Row) -> bool:
+    """Whether a row of words names the columns that a heading above it spans."""
+    return bool(header and row.keys() - header.keys() and _find_figures(after) & row.keys() and not _find_figures(row))
+
+
+def _join_headers(upper: Row, lower: Row) -> Row:
+    joined = {}
+    spanning = ""
+    for column in sorted(upper | lower):
+        spanning = upper.get(column, spanning)
+        joined[column] = " ".join(filter(None, dict.fromkeys([spanning, lower.get(column, "")])))
+    return joined
 
 
 def _find_figures(row: Row) -> set[int]:

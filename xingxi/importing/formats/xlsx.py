@@ -3,12 +3,14 @@
 import io
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, time
 from typing import Any
 
 import openpyxl
 from django.utils.translation import gettext as _
+from openpyxl.utils import column_index_from_string
 
 from knowledge.models.gaps import GapKind
 from spaces.lib import limits
@@ -23,7 +25,10 @@ warnings.filterwarnings("ignore", module="openpyxl")
 # The digits of a number's format, and what it writes out beside them.
 DIGITS = re.compile(r"(?P<whole>[#0,]*0)(?:\.(?P<decimals>0+)(?![#E])|(?![.#?E /]*[#?E]))")
 UNIT = re.compile(r'\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].|"([^"]*)"|([$€£¥￥%])')
-NO_RESULT = re.compile(rb"</f>\s*+(?:<v\s*/>|<v></v>)?</c>")
+# A formula whose result is text may rightly have an empty one.
+NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
+MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"')
+CHUNK_BYTES = 1024**2
 
 
 def parse(file: InputFile) -> Iterator[ImportItem]:
@@ -38,21 +43,39 @@ def _read_sheets(file: InputFile, parts: Parts) -> Iterator[Piece]:
     with library_errors():
         book = openpyxl.load_workbook(io.BytesIO(file.read()), read_only=True, data_only=True, keep_links=False)
         for sheet in book.worksheets:
-            if sheet.sheet_state != "visible":
-                yield Piece("", gaps=[GapKind.HIDDEN])
-                continue
-            sheet.reset_dimensions()  # Many programs state them wrongly.
-            yield from tables.build_pieces((map(_format_cell, row) for row in sheet.iter_rows()), sheet.title)
-        if any(_lacks_results(parts, name) for name in parts.members if name.startswith("xl/worksheets/sheet")):
-            yield Piece("", gaps=[GapKind.FORMULA])
+            yield from _read_sheet(sheet) if sheet.sheet_state == "visible" else [Piece("", gaps=[GapKind.HIDDEN])]
     if any(name.startswith("xl/charts/") for name in parts.members):
         yield Piece("", gaps=[GapKind.OBJECT])
 
 
-def _lacks_results(parts: Parts, name: str) -> bool:
-    """A program that only writes formulas leaves their results to Excel, all of them, so a sheet's start tells."""
-    with parts.archive.open(parts.members[name]) as stream:
-        return bool(NO_RESULT.search(stream.read(limits.SOURCE)))
+def _read_sheet(sheet: Any) -> Iterator[Piece]:
+    """Its XML is also scanned, for the two things that the library does not tell when it streams."""
+    merged: dict[int, dict[int, int]] = defaultdict(dict)  # the last row of each cell, by its first row and its column
+    lacks_results = False
+    with sheet._get_source() as xml:
+        chunk = b""
+        while more := xml.read(CHUNK_BYTES):
+            chunk = chunk[-100:] + more
+            lacks_results |= bool(NO_RESULT.search(chunk))
+            for column, first, last in MERGED.findall(chunk):
+                merged[int(first)][column_index_from_string(column.decode()) - 1] = int(last)
+    sheet.reset_dimensions()  # Many programs state them wrongly.
+    yield from tables.build_pieces(_read_rows(sheet, merged), sheet.title)
+    yield Piece("", gaps=[GapKind.FORMULA] * lacks_results)
+
+
+def _read_rows(sheet: Any, merged: dict[int, dict[int, int]]) -> Iterator[list[str]]:
+    """A cell that spans several rows belongs to each of them."""
+    spanning: dict[int, tuple[int, str]] = {}
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        row = list(map(_format_cell, cells))
+        for column, (last, text) in spanning.items() if any(row) else ():
+            if number <= last and column < len(row):
+                row[column] = text
+        spanning |= {
+            column: (last, row[column]) for column, last in merged.get(number, {}).items() if column < len(row)
+        }
+        yield row
 
 
 def _format_cell(cell: Any) -> str:
