@@ -12,7 +12,7 @@ from spaces.lib.spans import Span
 
 LONGEST = 20_000
 TAG = re.compile(r"(?<![!-~])#([\w/-]+|\[\[[^\[\]\n]+\]\])")
-TAG_LINE = re.compile(r"^[ \t-]*+(?:tags::|#\+filetags:)(.*)", re.IGNORECASE | re.MULTILINE)
+TAG_LINE = re.compile(r"^(?:[ \t-]*+(?:tags::|#\+filetags:)|#+ .*[ \t](?=:\S+:$))(.*)", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)

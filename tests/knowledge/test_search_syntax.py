@@ -1,11 +1,14 @@
 from datetime import timedelta
+from io import StringIO
 
 import pytest
+from django.core.management import call_command
 from django.urls import reverse
 from django.utils import timezone
 
 from knowledge.memories.queries import list_notes
 from knowledge.notes import index
+from spaces.lib.errors import AppError
 from tests.support import make
 from tests.xingxi.importing.exports import pdf
 from tests.xingxi.importing.helpers import import_files
@@ -104,3 +107,14 @@ def test_a_private_heading_is_neither_searched_nor_shown_with_what_follows_it(sp
 
 def test_a_hit_shows_its_page(vault, owner):
     assert "page 2" in owner.get(reverse("search", args=[vault.uuid]), {"q": "edge"}).text
+
+
+def test_a_date_that_cannot_be_is_refused(space):
+    with pytest.raises(AppError, match="names no date"):
+        find(space, "river after:2026-13")
+
+
+def test_the_commands_json_is_masked_as_a_tools_is(space):
+    make.source(space, "The NAS password is Quartz8Lane")
+    call_command("search", "NAS", "--space", str(space.uuid), "--json", stdout=(output := StringIO()))
+    assert ("NAS password" in output.getvalue(), "Quartz8Lane" in output.getvalue()) == (True, False)

@@ -114,6 +114,8 @@ password: ⟦Snow_Is_Falling⟧
 İİ password: ⟦Quartz8Lane⟧ İ
 """
 ON_MANY_LINES = [
+    "Site: printer | Password: ⟦gravel horse⟧ | Room: 4\nSite: NAS | Password: ask me",
+    "Site: bank | 登录密码: ⟦sunflower⟧\npassword: SecretStr | None",
     "| User | ada |\n| Password | ⟦Quartz8Lane⟧ |\n| Location | attic |",
     "Site | Password | Note\nSite: NAS | Password: ⟦marmalade⟧ | Note: old",
     "| Site | User | Password |\n|---|---|---|\n| NAS | ada | ⟦marmalade⟧ |\n| Mail | ada | n/a |\n\n| a | b | other |",

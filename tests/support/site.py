@@ -7,9 +7,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 ARTICLE = "The orchard closes in spring, while the trees are sprayed and the paths are cleared. 果园关闭。"
 PAGE = f"""<html><head><title>Orchard news</title><meta property="article:published_time" content="2026-03-04"></head>
 <body><nav><a href="/">Home</a></nav><article><h1>Orchard news</h1><p>{ARTICLE}</p>
-<p>{"Tickets are on sale. " * 12}</p></article><footer>Subscribe now</footer></body></html>"""
+<p>{"Tickets are on sale. " * 12}</p>
+<aside>Never at noon: 10<sup>2</sup></aside></article><footer>Subscribe now</footer></body></html>"""
 ANSWERS = {
     "/news": (200, {"Content-Type": "text/html; charset=gbk"}, PAGE.encode("gbk")),
+    "/app": (200, {}, b"<title>App</title><noscript>Enable JavaScript</noscript><div></div>"),
     "/moved": (302, {"Location": "/news"}, b""),
     "/loop": (302, {"Location": "/loop"}, b""),
     "/local": (302, {"Location": "file:///etc/hostname"}, b""),

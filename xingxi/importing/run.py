@@ -152,8 +152,9 @@ class Import:
         for entry in find_still_missing(missing, self.mirrored):
             if not self.options.dry_run:
                 documents.mark_gone(entry)
-            self.report.gone += 1
-            self.report.retiring.append(entry.file)
+            if entry.file not in self.report.retiring[-1:]:  # They come by file, and a file may have many sources.
+                self.report.gone += 1
+                self.report.retiring.append(entry.file)
             on_progress()
 
 

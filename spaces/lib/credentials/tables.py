@@ -13,10 +13,23 @@ HEADING = re.compile(rf"""[\s"*`]*+(?:[\w-]{{1,20}}[ _]|[^\0-~]{{1,6}})??(?P<nam
 AT_CELL_END = re.compile(rf"""(?:{NAME})s?[ "*`]*+(?:[|\t,;]|\r?$)""", re.MULTILINE)
 LINE = re.compile(r"[^\r\n]*+(?:\r?\n|\Z)")
 CELLS = {mark: re.compile(rf'(?:^|(?<=[{mark}]))(?: *+"[^"]*+"|[^{mark}\r\n]*+)') for mark in "|\t;,"}
+# A row that is written with its headings, as those of an imported table are.
+LABELLED = re.compile(rf"(?P<name>{NAME})s?: (?P<value>[^|\n]{{4,100}}?)(?P<bar> \||$)", re.MULTILINE)
+HAVE_OTHER_MEANINGS = ("token", "secret", "pin", "令牌")
 LONGEST_HEADER = 1_000
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
+    yield from _find_in_columns(text, lowered)
+    for cell in LABELLED.finditer(lowered) if " | " in text else ():
+        before = lowered[max(cell.start() - 40, 0) : cell.start()].rpartition("\n")[2]
+        heading = before.rpartition("|")[2] + cell["name"]
+        is_code = re.match(r" (?:none|null|undefined)\b", lowered[cell.end() : cell.end() + 11])
+        if (cell["bar"] or " | " in before) and HEADING.fullmatch(heading) and not is_code:
+            yield from _read_cell(text, *cell.span("value"), is_plain=cell["name"] not in HAVE_OTHER_MEANINGS)
+
+
+def _find_in_columns(text: str, lowered: str) -> Iterator[Span]:
     end = 0
     for label in AT_CELL_END.finditer(lowered):
         if label.start() < end:
@@ -35,7 +48,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
             end = line.end()
             for heading, cell in zip(headings, cells, strict=True):
                 if heading:
-                    is_plain = mark in "|\t" and heading["name"] not in ("token", "secret", "pin", "令牌")
+                    is_plain = mark in "|\t" and heading["name"] not in HAVE_OTHER_MEANINGS
                     yield from _read_cell(
                         text, line.start() + cell.start(), line.start() + cell.end(), is_plain=is_plain
                     )
@@ -53,7 +66,8 @@ def _read_cell(text: str, start: int, end: int, *, is_plain: bool) -> Iterator[S
     cell = text[start:end]
     content = cell.strip(' "*`')
     value = value_at(content, 0)
-    if not value or value.is_placeholder or " " in content or len(content) < 4 or words.is_state(value.core):
+    is_remark = any(map(words.is_common, content.split())) or (" " in content and not is_plain)
+    if not value or value.is_placeholder or is_remark or len(content) < 4 or words.is_state(value.core):
         return
     if value.is_odd or content.isdigit() or (is_plain and not value.is_identifier):
         yield start + cell.index(content), start + cell.index(content) + len(content)

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from spaces.lib import limits, validation
+from spaces.lib.errors import AppError
 from spaces.lib.sentences import split_sentences
 from spaces.search.embeddings import state
 from spaces.search.index import analysis, vocabulary
@@ -55,6 +56,11 @@ class Query:
         if isinstance(query, Query):
             return query
         text, filters = syntax.parse(check_query(query))
+        if filters.bad_date:
+            raise AppError(
+                _("“%(filter)s” names no date. Write one as 2026, 2026-03 or 2026-03-04.")
+                % {"filter": filters.bad_date}
+            )
         typed = cls(text)
         typed.filters = filters
         return typed

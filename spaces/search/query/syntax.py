@@ -45,6 +45,7 @@ class Filters:
     kinds: set[str] = field(default_factory=set)
     since: datetime | None = None
     until: datetime | None = None
+    bad_date: str = ""
     named: list[tuple[str, str]] = field(default_factory=list)  # registered filters, with their values
 
     def __bool__(self) -> bool:
@@ -104,6 +105,8 @@ def _take_filter(filters: Filters, match: re.Match[str]) -> bool:
     elif name in ("after", "before", "date") and (span := _read_span(value)):
         filters.since = filters.since if name == "before" else span[0]
         filters.until = {"after": filters.until, "before": span[0], "date": span[1]}[name]
+    elif name in ("after", "before", "date") and DATE.fullmatch(value):
+        filters.bad_date = match[0]
     elif finders.takes(name, value):
         filters.named.append((name, value))
     else:

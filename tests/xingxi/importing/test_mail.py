@@ -84,3 +84,15 @@ def test_attachments_are_sources_under_the_senders_name_and_never_the_users_chat
         "2026-03-04"
     }
     assert (report.messages, [skip["path"] for skip in report.skipped]) == (0, ["a.eml/3-bad.pdf"])
+
+
+@pytest.mark.parametrize(
+    ("text", "stored"),
+    [
+        ("Bo wrote:\n> Friday?\nNo.\n> > Old\n> Monday?\nYes.\n> Regards", "> Friday?\nNo.\n> Monday?\nYes."),
+        (f"I like:\n> Hope\nUse it.\n\nBo wrote:\n> {EARLIER}", "I like:\n> Hope\nUse it."),
+        ("See below.\n\nFrom: Bo\nSent: Monday\n\nRoof? [Wei] Slate.",) * 2,
+    ],
+)
+def test_a_reply_keeps_what_its_own_words_need(text, stored):
+    assert read_text(mail(text, "Re: Kiln")) == stored

@@ -141,3 +141,8 @@ def test_a_page_that_unpacks_to_too_much_is_refused(space, monkeypatch):
     writer.write(file := io.BytesIO())
     monkeypatch.setattr(limits, "PDF_STREAM_BYTES", 1_000)
     assert "over the limit" in import_files(space, {"a.pdf": file.getvalue()}).refused[0]
+
+
+def test_a_tables_empty_cells_keep_their_places():
+    data = drawn(in_rows(("Name", "Debit", "Credit"), ("Rent", "900", ""), ("Pay", "", "3000")))
+    assert read_document("a.pdf", data)[0].body == "Name | Debit | Credit\nRent | 900 |\nPay |  | 3000\n\n"

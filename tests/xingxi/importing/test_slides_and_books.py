@@ -14,12 +14,12 @@ def test_slides_come_in_their_order_with_their_tables_and_notes():
     deck.element.sldIdLst.append(deck.element.sldIdLst[0])
     first.shapes.title.text = "Costs"
     first.placeholders[1].text = "Rent\nPower"
-    first.notes_slide.notes_text_frame.text = "Mention the lease."
+    first.notes_slide.notes_text_frame.text = "Mention it."
     cells = second.shapes.add_table(1, 2, 0, 0, 9, 9).table.rows[0].cells
     cells[0].text, cells[1].text = "茶", "4"
     deck.save(file := io.BytesIO())
     document, reasons = read_document("a.pptx", file.getvalue())
-    assert (document.body, reasons) == ("# Costs\n\nRent\nPower\n\nMention the lease.\n\n# 2\n\n茶 | 4\n\n", [])
+    assert (document.body, reasons) == ("# Costs\n\nRent\nPower\n\nNotes: Mention it.\n\n# 2\n\n茶 | 4\n\n", [])
     assert [section["page"] for section in document.sections] == [1, 2]
 
 

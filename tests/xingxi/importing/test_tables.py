@@ -79,12 +79,13 @@ def test_what_a_workbook_does_not_give_is_named():
     def fill(sheet):
         sheet.append(["Sum", "=1+1"])
         sheet["XFD9"] = "far"
+        sheet["A1"].comment = openpyxl.comments.Comment("Ends in June", "Bo")
         hidden = sheet.parent.create_sheet()
         hidden["A1"] = "unseen"
         hidden.sheet_state = "hidden"
 
     document, reasons = read_document("a.xlsx", workbook(fill))
-    assert ("far" in document.body, "unseen" in document.body) == (True, False)
+    assert [text in document.body for text in ("far", "A1: Ends in June", "unseen")] == [True, True, False]
     assert reasons == [GapKind.FORMULA.label, GapKind.HIDDEN.label]
 
 

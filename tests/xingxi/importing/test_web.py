@@ -22,7 +22,7 @@ def test_the_command_stores_a_pages_article_with_its_title_date_and_address(spac
     source = space.sources.get()
     assert (source.title, source.origin) == ("Orchard news", f"{site}/moved")
     assert (source.record.at.date().isoformat(), ARTICLE in source.body) == ("2026-03-04", True)
-    assert "Subscribe" not in source.body
+    assert ("Subscribe" in source.body, "Never at noon: 10²" in source.body) == (False, True)
     assert "hunter2" not in str(list(space.jobs.values()))
 
 
@@ -47,3 +47,8 @@ def test_a_page_that_cannot_be_had_gives_its_cause(site, monkeypatch, path, caus
 def test_only_a_web_address_is_fetched(address):
     with pytest.raises(AppError):
         web.fetch(address)
+
+
+def test_a_page_that_only_scripts_fill_is_not_stored(space, owner, site):
+    refusal = owner.post(reverse("import_web_page", args=[space.uuid]), {"address": f"{site}/app"})
+    assert ("until its scripts run" in refusal.text, space.sources.count()) == (True, 0)

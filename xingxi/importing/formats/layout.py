@@ -12,6 +12,7 @@ from statistics import median
 from typing import NamedTuple
 
 MOST_GUTTERS = 6
+FEWEST_COLUMNS = 3
 # A column of prose has lines of this many letters. Most of them are full, and go on with a sentence.
 SHORTEST_PROSE = 18
 FULL = 0.7  # of the widest
@@ -29,6 +30,10 @@ class Line(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    def measure_distance(self, other: "Line") -> float:
+        """The gap between them across the page, which is negative if one stands over the other."""
+        return max(self.left, other.left) - min(self.right, other.right)
+
     def is_level_with(self, other: "Line") -> bool:
         return min(self.bottom, other.bottom) - max(self.top, other.top) > min(self.height, other.height) / 2
 
@@ -36,10 +41,26 @@ class Line(NamedTuple):
 def join_lines(lines: list[Line]) -> str:
     for gutter in _find_gutters(lines):
         lines = list(_untangle(lines, gutter))
-    pieces = [line.text for line in lines[:1]]
-    for before, line in pairwise(lines):
-        pieces += [" " if line.is_level_with(before) and line.left > before.left else "\n", line.text]
-    return "".join(pieces)
+    rows: list[list[Line]] = []
+    for line in lines:
+        if rows and line.is_level_with(rows[-1][-1]) and line.left > rows[-1][-1].left:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return "\n".join(
+        text for _has_cells, run in groupby(rows, lambda row: len(row) > 1) for text in _write_rows(list(run))
+    )
+
+
+def _write_rows(rows: list[list[Line]]) -> Iterator[str]:
+    """In a table, each cell goes under the nearest of the fullest row's, so that an empty one keeps its place."""
+    columns = max(rows, key=len)
+    for row in rows:
+        cells = {min(columns, key=cell.measure_distance): cell.text for cell in row}
+        if len(rows) > 1 and len(columns) >= FEWEST_COLUMNS and len(cells) == len(row):
+            yield " | ".join(cells.get(column, "") for column in columns).strip()
+        else:
+            yield " ".join(cell.text for cell in row)
 
 
 def _find_gutters(lines: list[Line]) -> list[float]:

@@ -17,11 +17,30 @@ HISTORY = re.compile(
 FORWARDED = re.compile(
     r"^[ -]*+(?:Forwarded message|Begin forwarded message|转发的?邮件)", re.MULTILINE | re.IGNORECASE
 )
+ANSWERS_BELOW = re.compile(r"(?i)\b(?:in-?line|below|in (?:red|blue|green))\b|[见在]下[面方文]|[红蓝][色字]")
+LINES_ANSWERED = 4
 
 
 def strip_history(text: str) -> str:
-    """A mail that the reply forwards stays, since it may be found nowhere else."""
+    """What may be found nowhere else stays: a mail that the reply forwards, and a history that it writes into."""
     cut = forwarded.start() if (forwarded := FORWARDED.search(text)) else len(text)
     history = HISTORY.search(text, 0, cut)
-    own = QUOTATION.sub("", text[: history.start()]) if history else QUOTATION.sub("", text[:cut]) + text[cut:]
+    if history and not ANSWERS_BELOW.search(text, 0, history.start()):
+        own = _strip_quotations(text[: history.start()])
+    else:
+        own = _strip_quotations(text[:cut]) + text[cut:]
     return text if own == text else re.sub(r"\n{3,}", "\n\n", own).strip()
+
+
+def _strip_quotations(text: str) -> str:
+    """Where a reply goes point by point, the last lines of each point stay, since "Yes." says nothing alone."""
+    end = len(text.rpartition("\n-- ")[0].rstrip() or text.rstrip())
+    answered = sum(quotation.end() < end for quotation in QUOTATION.finditer(text))
+
+    def keep(quotation: re.Match[str]) -> str:
+        is_whole_mail = answered == 1 and not quotation[0].startswith(">")
+        if quotation.end() >= end or is_whole_mail:
+            return ""
+        return "".join(re.findall(r"(?m)^> ?[^>\s].*\n", quotation[0])[-LINES_ANSWERED:])
+
+    return QUOTATION.sub(keep, text)

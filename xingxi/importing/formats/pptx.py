@@ -14,8 +14,8 @@ from xingxi.importing.inputs.files import InputFile, library_errors
 TITLES = ("title", "ctrTitle")
 # Placeholders that repeat on every slide.
 FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
-# The related parts whose text follows a slide's own.
-WITH_TEXT = ("diagramData", "notesSlide", "comments")
+# The related parts whose text follows a slide's own, each with its label.
+WITH_TEXT = {"diagramData": "", "notesSlide": "Notes: ", "comments": "Comments: "}
 UNREAD = {"chart", "oleObject"}
 
 
@@ -46,11 +46,17 @@ def _read_slide(parts: Parts, path: str, number: int) -> Piece:
     title = " ".join(" ".join(line for shape in titles for line in _read_lines(shape)).split())
     for shape in titles:
         shape.clear()
-    further = [parts.parse(path) for wanted in WITH_TEXT for kind, path in related if kind == wanted and path in parts]
-    blocks = ["\n".join(filter(str.strip, _read_lines(each))) for each in [slide, *further]]
+    blocks = [_read_text(slide)]
+    for wanted, label in WITH_TEXT.items():
+        texts = (_read_text(parts.parse(path)) for kind, path in related if kind == wanted and path in parts)
+        blocks += [label + text for text in texts if text]
     text = "\n\n".join(filter(None, [f"# {title or number}", *blocks])) if title or any(blocks) else ""
     gaps = [] if UNREAD.isdisjoint(kind for kind, _path in related) else [GapKind.OBJECT]
     return Piece(text, number, gaps if text or gaps else [GapKind.BLANK])
+
+
+def _read_text(part: _Element) -> str:
+    return "\n".join(line for line in _read_lines(part) if line.strip(" |"))
 
 
 def _get_role(shape: _Element) -> str | None:

@@ -28,6 +28,7 @@ UNIT = re.compile(r'\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].|"([^"]*)"|([$€£¥￥%])
 # A formula whose result is text may rightly have an empty one.
 NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"')
+COMMENTS = re.compile(r"xl/comments[\w/]*\.xml")
 CHUNK_BYTES = 1024**2
 
 
@@ -44,6 +45,9 @@ def _read_sheets(file: InputFile, parts: Parts) -> Iterator[Piece]:
         book = openpyxl.load_workbook(io.BytesIO(file.read()), read_only=True, data_only=True, keep_links=False)
         for sheet in book.worksheets:
             yield from _read_sheet(sheet) if sheet.sheet_state == "visible" else [Piece("", gaps=[GapKind.HIDDEN])]
+    for name in filter(COMMENTS.fullmatch, parts.members):
+        notes = parts.parse(name).iter("{*}comment")
+        yield Piece("\n".join(f"Comment on {each.get('ref')}: {''.join(each.itertext()).strip()}" for each in notes))
     if any(name.startswith("xl/charts/") for name in parts.members):
         yield Piece("", gaps=[GapKind.OBJECT])
 

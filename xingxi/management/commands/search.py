@@ -3,7 +3,7 @@ from typing import Any
 
 from changes.recall import Recall
 from changes.state.states import deduplicate_changes
-from knowledge.recall.items import RecallItem
+from knowledge.recall.items import RecallItem, mask_items
 from knowledge.recall.ranking import recall_items
 from mcpbridge.calls import call_tool
 from mcpbridge.output.items import LONGEST_TEXT, format_item
@@ -62,7 +62,9 @@ class Command(ProductCommand):
         if options["json"]:
             arguments = {"query": query, "limit": limit}
             by_kind = {key: call_tool(tool, arguments, space, actor=OWNER)[key] for key, tool in TOOLS.items()}
-            self.write_json({"items": [format_item(item, query, LONGEST_TEXT) for item in found.items], **by_kind})
+            self.write_json(
+                {"items": [format_item(item, query, LONGEST_TEXT) for item in mask_items(found.items)], **by_kind}
+            )
             return
         changes = deduplicate_changes([*(each for item in found.items for each in item.changes), *found.changes])
         lines = [f"[change] {each.meaning}\n    {shorten(each.body, EXCERPT)}" for each in changes]

@@ -1,7 +1,9 @@
 """PDF files: each page in reading order, and then once what runs along their tops and feet."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing
+from unicodedata import normalize
 
 from django.utils.translation import gettext as _
 
@@ -18,6 +20,7 @@ from xingxi.importing.inputs.files import InputFile, library_errors
 
 # A scanner may stamp its name or a number on a page, as text.
 LONGEST_STAMP = 100
+LIGATURE = re.compile("[\ufb00-\ufb06]")
 
 
 def parse(file: InputFile) -> Iterator[ImportItem]:
@@ -44,7 +47,7 @@ def _build_piece(data: bytes, page: Page, number: int) -> Piece:
 
 
 def _clean(text: str) -> str:
-    return without_radicals(merge_marks(text))
+    return LIGATURE.sub(lambda letters: normalize("NFKC", letters[0]), without_radicals(merge_marks(text)))
 
 
 def _recognise(data: bytes, number: int) -> str:
