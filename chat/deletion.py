@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from changes.coverage import titles
 from changes.coverage.title_search import is_named_after
@@ -24,12 +24,12 @@ PLACEHOLDER = "[message deleted]"
 
 
 def find_answers(message: Message) -> QuerySet[Message]:
-    """Return the answers that follow a user's message, up to their next one."""
+    """Return the answers that follow a user's message, up to their next one, and any check-in that quotes it."""
     later = list_messages(message.session).filter(record__position__gt=message.position)
     if message.role != Role.USER:
         return later.none()
     if following := later.filter(role=Role.USER).first():
-        later = later.filter(record__position__lt=following.position)
+        later = later.filter(Q(record__position__lt=following.position) | Q(checked_topic__version__record=message.pk))
     return later.filter(is_deleted=False)
 
 
@@ -43,7 +43,9 @@ def delete_messages(
     actor: Actor = OWNER,
 ) -> None:
     """Delete some messages, and all that rests on them. The options are those of `sessions.delete_session`."""
-    messages = list(list_messages(session).filter(pk__in=[message.pk for message in messages], is_deleted=False))
+    keys = [message.pk for message in messages]
+    with_check_ins = Q(pk__in=keys) | Q(checked_topic__version__record__in=keys)
+    messages = list(list_messages(session).filter(with_check_ins, is_deleted=False))
     turns = Record.objects.filter(pk__in=[message.pk for message in messages])
     if not keep_memories:
         cited_chat.delete_dependent(session.space, turns, actor=actor)

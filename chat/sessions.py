@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from changes.coverage import title_search
 from changes.deletion import delete_records
 from chat.models import Message, Reply, Role, Session
+from chat.signals import messages_added
 from knowledge.sources import cited_chat
 from spaces.db.lists import any_of
 from spaces.lib import limits, validation
@@ -128,6 +129,7 @@ def append(
         message = session.messages.create(record=records.save(draft), role=role, client_id=client_id)
         if role == Role.USER:
             title_search.note_added(message.record)
+            messages_added.send(Message, space=session.space, messages=[message], is_imported=False)
         return message
 
 

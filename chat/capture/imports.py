@@ -11,6 +11,7 @@ from chat.capture import mending
 from chat.capture.host_logs import Matcher, Matches, build_seen_turn
 from chat.models import Message, Role, SeenTurn, Session
 from chat.sessions import RECORD_KINDS, list_messages
+from chat.signals import messages_added
 from chat.turns import Conversation, Turn
 from spaces.db import bulk
 from spaces.db.lists import any_of
@@ -164,6 +165,7 @@ def apply_plan(space: Space, planned: Plan) -> None:
         _save_sessions(space, planned)
         records.save_all(drafts)
         bulk.insert(messages)
+        messages_added.send(Message, space=space, messages=messages, is_imported=True)
         for record in continuing:
             title_search.note_added(record)
         seen = [

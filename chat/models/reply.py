@@ -37,6 +37,7 @@ class Reference(Guarded):
         QUOTE = "Q", _("Things you said before")
         SUMMARY = "S", _("Summary items")
         PASSAGE = "P", _("Passages of sources, not confirmed")
+        TOPIC = "T", _("Open topics")
         CHANGE = "C", _("Changes in force")
         RECENT = "R", _("Recent messages")
 

@@ -10,6 +10,8 @@ from spaces.lib import credentials, limits
 from spaces.models import Record, Space, Thread
 from spaces.models.privacy import PER_PERSON, Guarded, Personal
 
+CHECK_IN = "check-in:"  # begins the client id of one
+
 
 class Role(models.TextChoices):
     USER = "user", _("You")
@@ -76,6 +78,10 @@ class Message(Guarded):
     @property
     def body(self) -> str:
         return self.record.current.body
+
+    @property
+    def is_check_in(self) -> bool:
+        return self.role == Role.ASSISTANT and self.client_id.startswith(CHECK_IN) and not self.record.is_live
 
     @property
     def fingerprint(self) -> str:

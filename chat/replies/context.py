@@ -10,6 +10,7 @@ from chat.models import Message, Reference, Reply
 from chat.replies import fitting
 from chat.replies.recent import find_retired
 from chat.sessions import list_unreplaced_messages, take_latest
+from chat.topics.services import list_foremost
 from knowledge.memories import standing
 from knowledge.memories.search_scope import KnowledgeScope
 from knowledge.models import Memory
@@ -65,6 +66,9 @@ def gather_context(reply: Reply) -> list[Reference]:
         section: [(hit.record.current, hit.start, min(hit.end, hit.start + MEMORY_CHARACTERS)) for hit in hits]
         for section, hits in found.items()
     }
+    spans[Section.TOPIC] = [
+        (each.version, each.start, each.end) for each in list_foremost(space, except_record=reply.question.pk)
+    ]
     memories = [hit.record for hit in found[Section.MEMORY]]
     passages = choose_passages(recall, PASSAGES, memories) if space.chat_sources else []
     foremost = deduplicate_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]

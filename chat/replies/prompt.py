@@ -31,19 +31,23 @@ them, and a memory outranks them. One that lists "changes" is partly out of date
 Use only what bears on the question. Where you rely on an item, cite its label, such as [M1] or [P2]. \
 If nothing recalled answers it, say so rather than invent a memory."""
 
+OF_TOPICS = """
+"topics" are what the user said was ahead or unsettled. You may ask after one where it fits. Assume no outcome."""
+
 KEYS = {
     Section.MEMORY: "memories",
     Section.QUOTE: "quotes",
     Section.SUMMARY: "summaries",
     Section.PASSAGE: "passages",
+    Section.TOPIC: "topics",
     Section.CHANGE: "changes",
 }
 REST_LEFT_OUT = "\n[The rest of this message is left out.]"
-CITATION = re.compile(r"\[[MQSPC]\d+\]")
+CITATION = re.compile(r"\[[MQSPTC]\d+\]")
 
 
 def build_instructions(space: Space) -> str:
-    return f"{mask(space.persona)}\n\n{RULES.format(today=timezone.localdate())}"
+    return f"{mask(space.persona)}\n\n{RULES.format(today=timezone.localdate())}{OF_TOPICS * space.is_companion}"
 
 
 def build(instructions: str, references: list[Reference]) -> list[dict[str, str]]:
@@ -51,6 +55,8 @@ def build(instructions: str, references: list[Reference]) -> list[dict[str, str]
         key: [describe(reference) for reference in references if reference.section == section]
         for section, key in KEYS.items()
     }
+    if not recalled["topics"]:
+        del recalled["topics"]  # A work space never has any.
     turns = [
         {"role": "system", "content": instructions},
         {"role": "user", "content": json.dumps({"recalled": mask_json(recalled)}, ensure_ascii=False)},
@@ -83,6 +89,8 @@ def describe(reference: Reference) -> dict[str, Any]:
         return item | {"title": title, "old": reference.old_text, "meaning": meaning, "since": since}
     if reference.section == Section.SUMMARY:
         item["speaker"] = reference.speaker
+    if reference.section == Section.TOPIC and (topic := version.topics.filter(start=reference.start).first()):
+        item["day"] = topic.day and topic.day.isoformat()
     return item | {"date": timezone.localdate(record.at).isoformat()}
 
 

@@ -74,7 +74,7 @@ def _find_failed_replies(session: Session, messages: list[Message]) -> dict[int,
 
 
 def _render_message(session: Session, message: Message, focus: Span | None) -> SafeString:
-    if message.role == Role.USER or focus:
+    if message.role == Role.USER or message.is_check_in or focus:
         return format_html('<div class="verbatim">{}</div>', mark(message.body, [], focus))
     reply = references.get_reply(message)
     return markdown.render(message.body, references.build_citation_links(session.space, reply) if reply else {})

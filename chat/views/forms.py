@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from typing import Any
+from zoneinfo import available_timezones
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -19,6 +20,25 @@ class SessionForm(Form):
         label=_("Recall this conversation"),
         required=False,
         help_text=_("When off, its words and summaries are recalled nowhere. They stay on this page."),
+    )
+
+
+class TopicDayForm(Form):
+    day = forms.DateField(label=_("Its day"), required=False)
+
+
+class CheckInForm(Form):
+    is_on = forms.BooleanField(label=_("Check in on my topics"), required=False)
+    quiet_from = forms.TimeField(label=_("Quiet from"), widget=forms.TimeInput({"type": "time"}, "%H:%M"))
+    quiet_until = forms.TimeField(label=_("Quiet until"), widget=forms.TimeInput({"type": "time"}, "%H:%M"))
+    time_zone = forms.ChoiceField(
+        label=_("My time zone"), choices=lambda: [(name, name) for name in sorted(available_timezones())]
+    )
+    daily_limit = forms.IntegerField(label=_("Most check-ins in a day"), min_value=1, max_value=5)
+    may_use_model = forms.BooleanField(
+        label=_("Let the model word them"),
+        required=False,
+        help_text=_("It is then sent the topic's sentence and its day, without your asking."),
     )
 
 

@@ -9,6 +9,8 @@ from changes.recall import recall
 from chat import sessions, transcripts
 from chat.models import Message, Session
 from chat.replies import references
+from chat.topics import check_ins
+from chat.topics import services as topics
 from chat.views import display
 from chat.views.forms import SessionForm
 from spaces.lib.lookup import find
@@ -26,6 +28,15 @@ def _sidebar(request: HttpRequest, space: Space) -> dict[str, Any]:
         "found": recall(space, Record.Kind.MESSAGE, query, 30) if query else None,
         "page": paginate(sessions.list_sessions(space), "updated_at", request.GET.get("before"), 40),
         "has_model": bool(model_settings.get_chosen_model()),
+        **(_list_topics(space) if space.is_companion else {}),
+    }
+
+
+def _list_topics(space: Space) -> dict[str, Any]:
+    return {
+        "topics": topics.list_standing(space),
+        "check_in_settings": topics.get_settings(space),
+        "with_unread": set(check_ins.list_unread(space).values_list("check_in__session", flat=True)),
     }
 
 
@@ -47,6 +58,7 @@ def at_message(request: HttpRequest, space: Space, message_id: UUID) -> HttpResp
 
 def _show(request: HttpRequest, session: Session, centre: Message | None) -> HttpResponse:
     """The latest messages, or those around `centre`."""
+    check_ins.mark_read(session)
     messages = display.list_shown_messages(session)
     half = display.PAGE // 2
     earlier, has_earlier = sessions.take_latest(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from changes.state.states import ChangeState, deduplicate_changes
+from chat.models import Topic
 from knowledge.recall.items import KIND_NAMES, RecallItem
 from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result
@@ -91,6 +92,13 @@ class Budget:
             len(items) - len(self.items) + len(deduplicate_changes([*self.changes, *changes])) - len(self.changes)
         )
         return self.result | ({"leftOut": left_out} if left_out else {})
+
+    def add_topics(self, topics: Sequence[Topic]) -> None:
+        """They take up to a third of the room, before it is filled."""
+        shown = [shapes.format_topic(topic) for topic in topics]
+        while shown and len(results.as_json({"topics": shown})) > self.characters // 3:
+            shown.pop()
+        self.result["topics"] = shown
 
     def add(self, items: list[Result], changes: Sequence[ChangeState], room: int) -> bool:
         known = {each.change.pk for each in self.changes}

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.utils import timezone
+
 from changes.coverage.repeats import find_contradicting_changes
 from changes.models import Change
 from changes.recall import Recalled
 from changes.state.states import ChangeState
+from chat.models import Topic
 from knowledge.memories.scope import name_other_repository
 from knowledge.models import Memory, Source
 from knowledge.recall.rejections import Rejections
@@ -212,3 +215,15 @@ def _format_target(version: Version) -> Result:
         revision = item.summary.revision if version.pk == record.current_id else version.number
         return {"kind": "summary", "id": str(item.summary.uuid), "revision": revision, "position": item.position}
     return {"kind": TARGET_KINDS[record.kind], "id": str(record.uuid), "revision": version.number}
+
+
+def format_topic(topic: Topic) -> Result:
+    due_at = topic.due_at and timezone.localtime(topic.due_at).isoformat(timespec="seconds")
+    text = mask_passage(topic.version, topic.start, topic.text)
+    return {
+        "id": str(topic.uuid),
+        "text": text,
+        "dueAt": due_at,
+        "state": topic.state.value,
+        "at": iso(topic.version.record.at),
+    }

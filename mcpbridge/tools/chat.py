@@ -23,7 +23,7 @@ ClientId = Annotated[str, Field(description="Your id for this message, unique in
 MESSAGE_ROOM = 40_000
 LISTED_MESSAGE_ROOM = 8_000
 REFERENCE_ROOM = 1_400
-REFERENCE_KEYS = {"M": "entries", "Q": "messages", "S": "summaries", "P": "passages", "C": "changes"}
+REFERENCE_KEYS = {"M": "entries", "Q": "messages", "S": "summaries", "P": "passages", "T": "topics", "C": "changes"}
 
 
 def _session_shape(session: Session) -> Result:

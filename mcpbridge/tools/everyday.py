@@ -5,6 +5,7 @@ from pydantic import Field
 from changes.recall import Recall
 from changes.services import Statement, get_record
 from changes.state.states import ChangeState
+from chat.topics.services import list_foremost
 from knowledge import proposals, suggestions
 from knowledge.experience import recall_log
 from knowledge.memories import duplicates
@@ -71,6 +72,8 @@ def recall(
         items = [each for each in line if isinstance(each, RecallItem) and (not wanted or each.record.kind in wanted)]
         changes = [each for each in line if isinstance(each, ChangeState)]
     filled = Budget(budget, count_pending(space), repository)
+    if not query.strip():
+        filled.add_topics([] if as_of else list_foremost(space))
     result = filled.fill(items, changes, query.strip())
     served = [recall_log.Served.of(item.hit)._replace(is_strong=not item.is_guess) for item in filled.items]
     served += [recall_log.Served(each.change.pk, is_memory=False) for each in filled.changes]

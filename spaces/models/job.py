@@ -21,6 +21,7 @@ class Job(Shareable):
         CONFLICTS = "conflicts", _("Check for conflicts")
         SUMMARY = "summary", _("Summary")
         REPLY = "reply", _("Reply")
+        CHECK_IN = "check_in", _("Check-in")
         IMPORT = "import", _("Import")
 
     class Status(models.TextChoices):

@@ -61,6 +61,10 @@ class Space(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def is_companion(self) -> bool:
+        return self.kind == self.Kind.COMPANION
+
 
 class Role(models.TextChoices):
     """Each can do all that those before it can."""

@@ -13,3 +13,4 @@ import "./search-box.js";
 import "./shortcuts.js";
 import "./sky/star-map.js";
 import "./toasts.js";
+import "./topics.js";

@@ -11,7 +11,7 @@ class ChatSession extends HTMLElement {
     if (!this.dataset.socket) return;
     this.connect();
     this.addEventListener("htmx:afterRequest", ({ target }) => {
-      if (target.matches("[data-switch]")) return;
+      if (target.matches("[data-switch], [data-make-topic]")) return;
       this.scrollToEnd();
       if (this.socket.readyState === WebSocket.OPEN) this.socket.send("look");
     });
@@ -41,7 +41,10 @@ class ChatSession extends HTMLElement {
     const wasAtEnd = this.end - this.log.scrollTop < 80;
     const list = this.querySelector("[data-messages]");
     list.insertAdjacentHTML("beforeend", messages);
-    if (messages) htmx.process(list);
+    if (messages) {
+      htmx.process(list);
+      htmx.trigger(document.body, "chat-news");
+    }
     this.dataset.after = after;
     this.querySelector("[data-title]").textContent = title;
     this.showLive(live, busy);

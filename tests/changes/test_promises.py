@@ -17,6 +17,8 @@ from changes.coverage.covers import RecordSpan
 from chat import sessions, summaries
 from chat.models import Reply
 from chat.replies import context, prompt
+from chat.topics import noticing
+from chat.topics import services as topics
 from knowledge import memories
 from knowledge.memories import Wording
 from spaces.lib.errors import NotFoundError
@@ -49,6 +51,7 @@ class Fact:
     at: datetime
     talk: Talk | None = None
     counts: bool = True
+    open_until: datetime = START  # as a topic
 
     @property
     def is_gone(self):
@@ -92,7 +95,7 @@ class Histories(RuleBasedStateMachine):
         self.savepoint, self.now = transaction.savepoint(), START
         self.travel = time_machine.travel(START, tick=False)
         self.clock = self.travel.start()
-        self.spaces = [create_space("One"), create_space("Two")]
+        self.spaces = [create_space("One"), create_space("Two", "companion")]
         self.talks = [Talk(sessions.create_session(space, "Talk")) for space in self.spaces * 2]
         self.questions = {space: make.said(space, "topic?") for space in self.spaces}
         for question in self.questions.values():
@@ -113,6 +116,7 @@ class Histories(RuleBasedStateMachine):
             self.append(number, "user")
             self.propose(number)
             self.confirm(0)
+        self.make_topic(0, closes=False)
 
     @rule(number=picks, role=st.sampled_from(["user", "user", "assistant"]))
     def append(self, number, role):
@@ -223,6 +227,15 @@ class Histories(RuleBasedStateMachine):
                     amendment.status = "pending"
         assert not any(tables_holding(fact.word) for fact in self.facts if fact.talk is talk)
 
+    @rule(number=picks, closes=st.sampled_from([False, False, True]))
+    def make_topic(self, number, closes):
+        said = [f for f in self.facts if f.kind == "message" and f.counts and f.is_audible]
+        if fact := self.pick(number, said, lambda fact: fact.space.kind == "companion"):
+            topic = noticing.make_topic(fact.space, fact.row)
+            fact.open_until = self.now + timedelta(0 if closes else 30)
+            if closes:
+                topics.close(topic)
+
     @rule(hours=st.sampled_from([1, 31]))
     def wait(self, hours):
         self.now += timedelta(hours=hours)
@@ -267,6 +280,18 @@ class Histories(RuleBasedStateMachine):
                     assert {item[text] for item in result[key]} == self.current(space, kind, as_of)
                     assert {change["body"] for change in result["changes"]} - {""} <= last_words
 
+    def open_topics(self, space):
+        kept = {f"topic {fact.word}" for fact in self.facts if fact.open_until > self.now}
+        return kept & self.current(space, "message")
+
+    @invariant()
+    def a_topic_stands_while_its_message_does(self):
+        for space in self.spaces:
+            expected = self.open_topics(space)
+            assert {topic.text for topic in topics.list_standing(space)} == expected
+            given = {topic["text"] for topic in make.call(space, "recall")["topics"]}
+            assert given <= expected and len(given) == min(len(expected), 3)
+
     @invariant()
     def a_retired_memorys_passage_comes_with_its_change(self):
         for space in self.spaces:
@@ -285,6 +310,7 @@ class Histories(RuleBasedStateMachine):
             for key, kind, most in [("memories", "memory", 8), ("quotes", "message", 8), ("summaries", "summary", 4)]:
                 texts, current = {item["text"] for item in given[key]}, self.current(space, kind)
                 assert texts <= current and len(texts) == min(len(current), most)
+            assert {item["text"] for item in given.get("topics", [])} <= self.open_topics(space)
             assert {item["text"] for item in given["changes"]} - {""} <= self.last_words(space)
 
     @invariant()

@@ -37,6 +37,7 @@ def actions(who, names, **fields):
 WORDING = {"title": "Title", "kind": "concept", "body": "Body."}
 QUOTE = {"source": "{source_id}", "quote": "Shared note"}
 MESSAGE = {"body": "Hello.", "client_id": "new"}
+CHECK_INS = {"quiet_from": "21:00", "quiet_until": "09:00", "time_zone": "UTC", "daily_limit": 1}
 PENDING = {"memory_id": "{pending_id}"}
 PASSWORDS = dict.fromkeys(("new_password1", "new_password2"), "eight herons wade")
 
@@ -107,6 +108,9 @@ ROUTES = {
     **actions(READER, "chat_start session_send", **MESSAGE),
     **actions(READER, "session_stop session_update summary_withdraw hooks_pause key_revoke folder_stop"),
     **actions(READER, "import_upload import_start"),
+    **pages(READER, "topics check_ins_unread"),
+    **actions(READER, "topic_make topic_close topic_set_day"),
+    "check_ins": Route(READER, READER, CHECK_INS),
     "import_job": Route(READER, READER),
     "session_delete": Route(READER, READER),
     "message_delete": Route(READER, READER),

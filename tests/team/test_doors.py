@@ -16,6 +16,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.urls import resolve, reverse
 
+from chat.topics.noticing import make_topic
 from knowledge import memories, relations
 from knowledge.experience import recall_log
 from mcpbridge.tools import TOOLS
@@ -36,7 +37,7 @@ from xingxi.ops import backups
 
 pytestmark = pytest.mark.usefixtures("team_server")
 ZIPS = ("export", "space_download")
-PRIVATE_IDS = {"session_id", "message_id", "summary_id", "item_id", "key_id", "folder_id", "job_id"}
+PRIVATE_IDS = {"session_id", "message_id", "summary_id", "item_id", "key_id", "folder_id", "job_id", "topic_id"}
 
 
 class World:
@@ -62,6 +63,8 @@ class World:
 
     def furnish(self):
         space = self.space
+        space.kind = "companion"
+        space.save()
         self.memory, other = make.memory(space, "Never deploy on Friday."), make.memory(space, "We deploy on Monday.")
         source = make.source(space, "Shared note, for all.")
         memories.add_quote(self.memory, make.quote(source))
@@ -94,6 +97,7 @@ class World:
             "message_id": message,
             "session_id": message.session,
             "summary_id": summary,
+            "topic_id": make_topic(space, message),
             "item_id": summary.items.get(),
             "key_id": key,
             "folder_id": space.synced_folders.create(path=f"/nowhere/{user}", language="en"),

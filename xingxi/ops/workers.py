@@ -19,6 +19,7 @@ from spaces.search.index.rebuilding import finish_in_background
 
 BACKLOG_SECONDS = 10
 SPOOL_SECONDS = 1
+CHECK_IN_SECONDS = 20
 BACKUP_SECONDS = 600
 # A server leaves the hook that started it some quiet. An MCP process steps in only where none has run.
 FIRST_BACKUP_SECONDS = 15
@@ -32,6 +33,7 @@ def start_threads(*, is_server: bool) -> None:
     worker.start_thread("backup", _back_up, BACKUP_SECONDS, delay=FIRST_BACKUP_SECONDS if is_server else BACKUP_SECONDS)
     worker.start_thread("writes", partial(recall_log.save_in_a_lull, is_last_chance=False))
     worker.start_thread("catch-up", _catch_up, BACKLOG_SECONDS)
+    worker.start_thread("check-ins", _send_check_ins, CHECK_IN_SECONDS, delay=BACKLOG_SECONDS)
     worker.start_thread("rebuild", finish_in_background, BACKLOG_SECONDS)
     worker.start_thread("backlog", finish_abandoned, BACKLOG_SECONDS)
 
@@ -50,6 +52,7 @@ def handle_job(run: jobs.Run) -> None:
     # Imported at the first job, since an MCP client allows its server little time to start.
     from chat.replies import services as replies
     from chat.summaries import summariser
+    from chat.topics import check_ins
     from knowledge.compilation import conflicts, model
     from xingxi.importing import uploads
 
@@ -58,6 +61,7 @@ def handle_job(run: jobs.Run) -> None:
         Job.Kind.CONFLICTS: conflicts.run,
         Job.Kind.SUMMARY: summariser.run,
         Job.Kind.REPLY: replies.run,
+        Job.Kind.CHECK_IN: check_ins.run,
         Job.Kind.IMPORT: uploads.run,
     }
     handlers[Job.Kind(run.job.kind)](run)
@@ -74,6 +78,12 @@ def _store_spooled() -> None:
         from mcpbridge.hooks import local
 
         local.store_spooled()
+
+
+def _send_check_ins() -> None:
+    from chat.topics import check_ins
+
+    check_ins.send_due()
 
 
 def _back_up() -> None:

@@ -3,6 +3,7 @@ from typing import Any
 from django import template
 from django.utils.translation import gettext_lazy as _
 
+from chat.topics import check_ins
 from mcpbridge.pending import count_pending
 from spaces.accounts import roles, visitors
 from spaces.models import Role, Space
@@ -45,6 +46,7 @@ def navigation(space: Space | None, section: str) -> dict[str, Any]:
         "spaces": Space.objects.all(),
         "pages": PAGES.items(),
         "waiting": count_pending(space) if space else 0,
+        "unread": check_ins.list_unread(space) if space else (),
     }
 
 

@@ -67,6 +67,9 @@ def converse(space):
     make.reply(space, "When is the ferry?", sessions.open_session(space, "phone"))
     make.change(doomed := make.said(space, "I hate the ferry."), "I like the ferry.")
     sessions.delete_session(doomed.session)
+    space.kind = "companion"
+    space.save()
+    make.said(space, "My ferry trip is tomorrow.")
 
 
 def use_agents(space):

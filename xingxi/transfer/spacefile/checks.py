@@ -9,7 +9,7 @@ from django.db.models.functions import Length, Substr
 
 from changes.models import Change
 from changes.services import TARGET_KINDS
-from chat.models import Message, Reference, Reply, Role, Summary, SummaryItem
+from chat.models import Message, Reference, Reply, Role, Summary, SummaryItem, Topic
 from knowledge.memories import CITABLE_KINDS
 from knowledge.models import Memory, Source
 from spaces.models import Citation, Event, Job, Record, Section, Space, Status, Thread, Version
@@ -48,6 +48,7 @@ def _rules() -> Iterator[Rule]:
     yield Rule(fault, Summary, Q(first_message__session=F("session"), last_message__session=F("session")))
     yield Rule(fault, SummaryItem, Q(record__thread=F("summary__session")))
     yield Rule(fault, Reply, Q(job__thread=F("question__session")))
+    yield Rule(fault, Topic, Q(check_in__session=F("version__record__thread")), among=Q(check_in__isnull=False))
     yield Rule("a turn has no valid position", Record, Q(position__range=POSITIONS), among=Q(thread__isnull=False))
     said = Q(role=Role.USER, record__kind=Kind.MESSAGE) | Q(role=Role.ASSISTANT, record__kind=Kind.ANSWER)
     yield Rule("a message has the wrong speaker", Message, said)
@@ -70,6 +71,7 @@ def _rules() -> Iterator[Rule]:
     yield Rule(fault, Record, Q(kind=Kind.SOURCE, replaced_by__kind=Kind.SOURCE), among=Q(replaced_by__isnull=False))
     yield Rule(fault, Event, Q(other__record__kind=Kind.MEMORY), among=Q(kind=Event.Kind.RELATION))
     yield Rule(fault, Event, Q(version__record__kind__in=CHAT_KINDS), among=Q(kind=Event.Kind.SUMMARY))
+    yield Rule(fault, Topic, Q(version__record__kind=Kind.MESSAGE))
     for section, kind in [(Reference.Section.SUMMARY, Kind.SUMMARY_ITEM), (Reference.Section.PASSAGE, Kind.SOURCE)]:
         yield Rule(fault, Reference, Q(version__record__kind=kind), among=Q(section=section))
 

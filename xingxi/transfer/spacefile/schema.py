@@ -1,7 +1,7 @@
 """What a line of a space's file may hold, derived from the models' fields."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cache, partial, reduce
 from operator import or_
 from typing import Annotated, Any, Literal
@@ -35,6 +35,7 @@ PLAIN: dict[type, Any] = {
     models.FloatField: FiniteFloat,
     models.TextField: str,
     models.UUIDField: UUID,
+    models.DateField: date,
     models.DateTimeField: Annotated[AwareDatetime, Field(ge=EARLIEST, le=LATEST)],
     models.ForeignKey: PositiveInt,
     models.OneToOneField: PositiveInt,

@@ -107,6 +107,7 @@ TABLES = (
     Table(spaces.ModelCall),
     Table(chat.Reply),
     Table(chat.Reference),
+    Table(chat.Topic),
     Table(chat.Pause),
     Table(chat.SeenTurn),
     Table(spaces.HookEvent),
@@ -119,6 +120,8 @@ LEFT_BEHIND = (
     # The installation's own.
     *(spaces.Membership, spaces.AuditEntry, AgentKey, spaces.Preference, spaces.SyncedFolder),
     *(spaces.FailedSignIn, spaces.PasswordLink, spaces.Grant, spaces.Erasure),
+    # A person's consent, which a file must not bring with it.
+    chat.CheckInSettings,
     # Made again from the text.
     *(spaces.Partition, spaces.Embedding, spaces.IndexBacklog),
     # Work that is under way.

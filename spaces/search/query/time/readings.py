@@ -31,7 +31,7 @@ from spaces.search.query.time.words import (
 Parts = dict[str, str]  # the groups of a pattern that matched
 
 
-def _number(word: str) -> int:
+def read_number(word: str) -> int:
     if word.isdecimal():
         return int(word)
     if word.isascii():
@@ -49,7 +49,7 @@ def _read_year(parts: Parts, today: date) -> int | None:
 def _narrowed(days: Days, parts: Parts) -> Days:
     """A month or a year, or the part of it that is named."""
     if "day" in parts:
-        return days_from(days[0].replace(day=_number(parts["day"])), 1)
+        return days_from(days[0].replace(day=read_number(parts["day"])), 1)
     return take_third(days, THIRDS[parts["third"]]) if "third" in parts else days
 
 
@@ -65,7 +65,7 @@ def calendar(parts: Parts, today: date) -> list[Days]:
     """A named year, month or date."""
     if "month" not in parts:
         return [_narrowed(_yearly(1, 12, parts, today), parts)]
-    month = MONTHS.get(parts["month"][:3]) or _number(parts["month"])
+    month = MONTHS.get(parts["month"][:3]) or read_number(parts["month"])
     return [_narrowed(_yearly(month, 1, parts, today), parts)] if 1 <= month <= 12 else []
 
 
@@ -85,7 +85,7 @@ def half_or_quarter(parts: Parts, today: date) -> list[Days]:
 
 
 def stepped(parts: Parts, today: date) -> list[Days]:
-    steps = _number(parts["count"]) if "count" in parts else STEPS_BACK[parts["back"]]
+    steps = read_number(parts["count"]) if "count" in parts else STEPS_BACK[parts["back"]]
     return [_narrowed(unit_back(UNITS[parts.get("unit", "day")], steps, today), parts)]
 
 
@@ -116,7 +116,7 @@ def latest_weekday(parts: Parts, today: date) -> list[Days]:
 
 
 def weekdays_ago(parts: Parts, today: date) -> list[Days]:
-    weeks = _number(parts.get("count", "2")) - 1
+    weeks = read_number(parts.get("count", "2")) - 1
     return [days_from(weekday_before(_read_weekday(parts), today) - timedelta(weeks=weeks), 1)]
 
 
@@ -130,7 +130,7 @@ def a_few_ago(parts: Parts, today: date) -> list[Days]:
 
 
 def trailing(parts: Parts, today: date) -> list[Days]:
-    count = _read_count(parts) if "few" in parts else _number(parts.get("count", "1"))
+    count = _read_count(parts) if "few" in parts else read_number(parts.get("count", "1"))
     return [(today - timedelta(UNIT_DAYS[UNITS[parts["unit"]]] * count), today + timedelta(1))]
 
 

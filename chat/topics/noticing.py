@@ -1,0 +1,124 @@
+"""Opens, updates and closes topics as the user speaks."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from chat.models import Message, Role, Topic
+from chat.topics import finding, services
+from chat.topics.finding import Mention
+from spaces import visibility
+from spaces.lib.errors import AppError
+from spaces.lib.sentences import split
+from spaces.models import Space
+from spaces.transactions import writes
+
+OF_ONE_MESSAGE = 3
+# No sentence from before this can name a day that is still to come.
+OLDEST = timedelta(400)
+
+
+def notice(space: Space, messages: Sequence[Message], *, is_imported: bool) -> None:
+    """Take in new messages. The caller holds the transaction."""
+    since = timezone.now() - (Topic.LIFE if is_imported else OLDEST)
+    for message in messages:
+        if message.role == Role.USER and message.record.is_live and message.record.at > since:
+            if not is_imported:
+                _close_answered(message)
+            _take_in(space, message, is_imported=is_imported)
+
+
+@writes
+def make_topic(space: Space, message: Message) -> Topic:
+    """Make a topic of a message, or open its topic again. It takes the sentence that is most like one."""
+    if not space.is_companion or message.role != Role.USER or message.is_deleted:
+        raise AppError(_("Only something that you said in a companion space can be a topic."))
+    if visibility.is_hidden(space, message.record):
+        raise AppError(_("Recall is off for this conversation, so it shows no topics."))
+    opening = Mention(next(split(message.body, finding.LONGEST)), frozenset())
+    mentions = [each for each in _read(space, message) if each.is_topic or each.day]
+    mention = max(mentions, key=lambda each: each.is_topic, default=opening)
+    topic = message.record.current.topics.filter(start=mention.span[0]).first() or Topic(space=space)
+    topic.is_dismissed = False
+    _point_at(topic, message, mention)
+    topic.closes_at = max(topic.closes_at, timezone.now() + Topic.LIFE)
+    topic.save()
+    return topic
+
+
+def _read(space: Space, message: Message) -> list[Mention]:
+    return list(finding.read_sentences(message.body, _find_day_said(space, message)))
+
+
+def _find_day_said(space: Space, message: Message) -> date:
+    return timezone.localdate(message.record.at, services.get_settings(space).zone)
+
+
+def _close_answered(message: Message) -> None:
+    now = timezone.now()
+    asked = Topic.objects.filter(check_in__session=message.session, closes_at__gt=now)
+    asked.update(closes_at=now, is_unread=False)
+
+
+def _take_in(space: Space, message: Message, *, is_imported: bool) -> None:
+    today = _find_day_said(space, message)
+    known = _list_known(space, message)
+    room = OF_ONE_MESSAGE
+    for mention in _read(space, message):
+        topic = next((each for each, subject in known if _is_about(mention, each, subject)), None)
+        if topic and not _is_new_occasion(mention, topic):
+            _update(topic, message, mention, today)
+        elif mention.is_topic and room and not (is_imported and (mention.day or date.min) < timezone.localdate()):
+            _point_at(topic := Topic(space=space), message, mention)
+            if topic.state != Topic.State.CLOSED:
+                topic.save()
+                known.insert(0, (topic, mention.subject))
+                room -= 1
+
+
+def _list_known(space: Space, message: Message) -> list[tuple[Topic, frozenset[str]]]:
+    """Return the topics that a message may speak of, newest first. A hidden one must not draw others into hiding."""
+    recent = services.list_topics(space).filter(closes_at__gt=timezone.now() - Topic.LIFE)
+    if visibility.is_hidden(space, message.record):
+        topics = list(recent.filter(version__record__thread=message.record.thread_id).order_by("-pk"))
+    else:
+        standing = services.list_standing(space, among=recent)
+        topics = sorted(standing, key=lambda each: -each.pk)
+    return [
+        (each, finding.extract_subject(finding.normalise(each.text), each.version.record.at.date())) for each in topics
+    ]
+
+
+def _is_about(mention: Mention, topic: Topic, subject: frozenset[str]) -> bool:
+    """The same day speaks for one subject, and another day against it: "the test" may be any test."""
+    shared = len(mention.subject & subject)
+    fewest, most = sorted([len(mention.subject), len(subject)])
+    if not (mention.day and topic.day) or mention.is_moving:
+        return shared > fewest / 2
+    return shared >= max(fewest / 3, 1) if mention.day == topic.day else shared > most / 2
+
+
+def _is_new_occasion(mention: Mention, topic: Topic) -> bool:
+    """A check-in quotes its topic's sentence, so a topic that has had one, or is closed, never moves to another."""
+    is_over = topic.has_checked_in or topic.state == Topic.State.CLOSED
+    return is_over and not topic.is_dismissed and mention.is_topic and mention.day not in (None, topic.day)
+
+
+def _update(topic: Topic, message: Message, mention: Mention, today: date) -> None:
+    if topic.state == Topic.State.CLOSED or message.record.at < topic.version.record.at:
+        return
+    if mention.is_ending and (mention.is_cancelling or (topic.day or today) <= today):
+        topic.closes_at = timezone.now()
+    elif mention.is_topic and not topic.has_checked_in and (mention.day or not topic.day):
+        _point_at(topic, message, mention)
+    else:
+        services.schedule(topic, topic.day, message.record.at)
+    topic.save()
+
+
+def _point_at(topic: Topic, message: Message, mention: Mention) -> None:
+    topic.version = message.record.current
+    topic.start, topic.end = mention.span
+    services.schedule(topic, mention.day or topic.day, message.record.at)
