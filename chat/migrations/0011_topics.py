@@ -41,7 +41,6 @@ class Migration(migrations.Migration):
                 ("is_on", models.BooleanField(default=False)),
                 ("may_use_model", models.BooleanField(default=False)),
                 ("time_zone", models.CharField(default=django.utils.timezone.get_default_timezone_name, max_length=64)),
-                ("language", models.CharField(default="en", max_length=10)),
                 ("quiet_from", models.TimeField(default=datetime.time(21, 0))),
                 ("quiet_until", models.TimeField(default=datetime.time(9, 0))),
                 ("daily_limit", models.PositiveSmallIntegerField(default=1)),

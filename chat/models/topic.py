@@ -63,7 +63,6 @@ class CheckInSettings(Personal):
     is_on = models.BooleanField(default=False)
     may_use_model = models.BooleanField(default=False)
     time_zone = models.CharField(max_length=64, default=timezone.get_default_timezone_name)
-    language = models.CharField(max_length=10, default="en")
     quiet_from = models.TimeField(default=time(21))
     quiet_until = models.TimeField(default=time(9))
     daily_limit = models.PositiveSmallIntegerField(default=1)

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from chat import sessions
 from chat.models import CheckInSettings, Role, Session, Topic
@@ -25,6 +26,7 @@ from spaces.llm.reasoning import strip_reasoning
 from spaces.models import Job, Space
 from spaces.models import Role as MemberRole
 from spaces.models.actor import OWNER, Actor
+from spaces.search.index import analysis
 from spaces.text.outgoing import mask_passage
 from spaces.transactions import SpaceDeletedError, write_transaction, writes
 from spaces.visibility import is_visible
@@ -45,7 +47,7 @@ def save_settings(space: Space, values: Mapping[str, Any], *, actor: Actor = OWN
     if not space.is_companion:
         raise AppError(_("Only a companion space has check-ins."))
     settings = services.get_settings(space)
-    vars(settings).update(values, language=translation.get_language())
+    vars(settings).update(values)
     settings.save()
 
 
@@ -96,7 +98,8 @@ def _send_next(space: Space) -> None:
         return
     settings = services.get_settings(space)
     was_tried = own_jobs.filter(kind=Job.Kind.CHECK_IN, options__topic=str(topic.uuid)).exists()
-    with translation.override(settings.language):
+    # In the sentence's language, which a job keeps.
+    with translation.override("zh-hans" if analysis.RUN.search(topic.text) else "en"):
         if (
             settings.may_use_model
             and not was_tried
@@ -147,7 +150,7 @@ def _mask_sentence(topic: Topic) -> str:
 def _write(topic: Topic, question: str) -> None:
     """The message, the topic's mark and the count commit together, so that a kill can neither lose nor repeat one."""
     settings = services.get_settings(topic.space)
-    said_on = date_format(timezone.localdate(topic.version.record.at, settings.zone), "MONTH_DAY_FORMAT")
+    said_on = date_format(timezone.localdate(topic.version.record.at, settings.zone), pgettext("date format", "F j"))
     quote = _("On %(day)s you said: “%(words)s”") % {"day": said_on, "words": _mask_sentence(topic)}
     session = topic.version.record.message.session
     body = f"{quote}\n\n{question}"

@@ -16,10 +16,11 @@ from spaces.search.query.time.ahead import Coming, find_coming
 LONGEST = 300
 # What a friend would ask after. Anything else needs a day, and to be settled on.
 EVENTS = """
-exam test finals interview audition presentation defen[cs]e deadline appointment check-?up surgery operation scan biopsy
-hearing trial wedding funeral birthday anniversary graduation party reunion (?<!shopping.)trip flight vacation holiday
-move race marathon triathlon \\d+k match tournament competition contest concert gig show recital festival performance
-exhibition launch(?:ing)? opening conference workshop meeting lesson (?<!to.)visit date new.job baby game(?!.night) hike
+dentist doctor exam test finals interview audition presentation defen[cs]e deadline appointment check-?up surgery
+operation scan biopsy hearing trial wedding funeral birthday anniversary graduation party reunion (?<!shopping.)trip
+flight vacation holiday move race marathon triathlon \\d+k match tournament competition contest concert gig show
+recital festival performance exhibition launch(?:ing)? opening conference workshop meeting lesson (?<!to.)visit date
+new.job baby game(?!.night) hike
 """
 CHINESE_EVENTS = """
 考试 考[研公驾试] [高中路补]考 科目[一二三四] 面试 答辩 汇报 演讲 截止 复[查诊] 体检 手术 看[病牙医] 住院 出院 开庭
@@ -44,7 +45,9 @@ UPCOMING = either(
     r"快要|就要|马上要?|即将|在准备|正在?备",
 )
 UNSETTLED = either(
-    r"\b(?:still|i'm|i am|we're|we are|been) (?:\w+ly )?waiting (?:for|on|to hear|to find out)\b(?! (?:you|it|this))",
+    r"\bstill waiting (?:for|on|to)\b(?! (?:you|it|this))",
+    r"\b(?:i'm|i am|we're|we are|been) (?:\w+ly )?waiting (?:to hear|to find out|(?:for|on) .{0,40}"
+    r"\b(?:results?|answer|reply|decision|news|offer|visa|approval|call|letter|arrive|confirm))\b",
     r"\b(?:haven't|have not|yet to) (?:yet )?hear?d? (?:back|from)\b",
     r"\bstill no (?:word|news|answer|reply)\b|\bstill pending\b",
     r"(?:还|正|一直|我)在等(?![你着])|等.{0,8}(?:结果|消息|通知|答复|回复|成绩|报告|审批)",
@@ -54,11 +57,11 @@ OF_ONESELF = r"\b(?:i|my|we|our)\b"
 # In Chinese the speaker often goes unnamed, so it is the others who are told.
 OF_OTHERS = r"\b(?:you|let's)\b|^[^我]*[你您]|咱们|让我们|吧|天气|[明后]天见|^[他她]"
 SUPPOSES = either(
-    r"\b(?:if|unless|suppose|would|might|maybe|perhaps|could|wish|hope to)\b",
+    r"\b(?:if|unless|suppose|would|might|maybe|perhaps|could|wish(?! me)|hope to)\b",
     r"\b(?:thinking (?:of|about)|considering|i think|i'd)\b",
     r"如果|假如|要是|假设|万一|可能|也许|或许|说不定|考虑|要不要|想[去要]|就好了|的话",
 )
-CANCELS = r"\b(?:cancel+ed|called off)\b|取消|不去了"
+CANCELS = r"\b(?:cancel+ed|called off)\b|取消|不[去考跑办飞]了"
 DENIES = either(CANCELS, r"\b(?:not going|won't|no longer|don't have|have no|can't (?!wait))|不[去用会能再]|没有")
 ASKS = either(
     r"^\W*(?:(?:so|and|but|hey|also),? )?"
@@ -70,7 +73,7 @@ CHINESE_LOOKS_BACK = r"[了过刚]"
 LOOKS_AHEAD = r"\b(?:is|are|am|will|have|going|booked|scheduled|moved to|start|leave|fly)\b|'(?:m|re|s|ll|ve got)\b"
 CHINESE_LOOKS_AHEAD = r"就?要|[改推定]迟?[到在]|约了|订了"
 ENDS = either(
-    r"\b(?:went|passed|failed|came (?:back|through|in)|is (?:over|done)|heard back)\b",
+    r"\b(?:went|passed|failed|came (?:back|through|in)|is (?:over|done)|heard back|got back to)\b",
     CANCELS,
     r"(?:出来|[考做看办]完|结束|通过|[考没]过|收到|下来)[了啦]",
 )

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat.models import Message, Role, Topic
+from chat.sessions import list_messages
 from chat.topics import finding, services
 from chat.topics.finding import Mention
 from spaces import visibility
@@ -25,9 +26,10 @@ def notice(space: Space, messages: Sequence[Message], *, is_imported: bool) -> N
     since = timezone.now() - (Topic.LIFE if is_imported else OLDEST)
     for message in messages:
         if message.role == Role.USER and message.record.is_live and message.record.at > since:
+            mentions = _read(space, message)
             if not is_imported:
-                _close_answered(message)
-            _take_in(space, message, is_imported=is_imported)
+                _take_as_answer(space, message, mentions)
+            _take_in(space, message, mentions, is_imported=is_imported)
 
 
 @writes
@@ -56,17 +58,23 @@ def _find_day_said(space: Space, message: Message) -> date:
     return timezone.localdate(message.record.at, services.get_settings(space).zone)
 
 
-def _close_answered(message: Message) -> None:
-    now = timezone.now()
-    asked = Topic.objects.filter(check_in__session=message.session, closes_at__gt=now)
-    asked.update(closes_at=now, is_unread=False)
+def _take_as_answer(space: Space, message: Message, mentions: list[Mention]) -> None:
+    """The first message after a check-in answers it. That closes its topic, unless it says that the day has moved."""
+    before = list_messages(message.session).filter(role=Role.USER, record__position__lt=message.position).last()
+    asked = services.list_topics(space).filter(check_in__session=message.session, closes_at__gt=timezone.now())
+    new_day = next((each.day for each in mentions if each.is_moving and each.day), None)
+    for topic in asked.filter(check_in__record__position__gt=before.position) if before else ():
+        services.schedule(topic, new_day or topic.day, message.record.at)
+        topic.closes_at = topic.closes_at if new_day else timezone.now()
+        topic.is_unread = False
+        topic.save()
 
 
-def _take_in(space: Space, message: Message, *, is_imported: bool) -> None:
+def _take_in(space: Space, message: Message, mentions: list[Mention], *, is_imported: bool) -> None:
     today = _find_day_said(space, message)
     known = _list_known(space, message)
     room = OF_ONE_MESSAGE
-    for mention in _read(space, message):
+    for mention in mentions:
         topic = next((each for each, subject in known if _is_about(mention, each, subject)), None)
         if topic and not _is_new_occasion(mention, topic):
             _update(topic, message, mention, today)
@@ -92,12 +100,16 @@ def _list_known(space: Space, message: Message) -> list[tuple[Topic, frozenset[s
 
 
 def _is_about(mention: Mention, topic: Topic, subject: frozenset[str]) -> bool:
-    """The same day speaks for one subject, and another day against it: "the test" may be any test."""
+    """A sentence that could be a topic of its own must be very like one to replace it: a repeat beats a loss."""
     shared = len(mention.subject & subject)
     fewest, most = sorted([len(mention.subject), len(subject)])
-    if not (mention.day and topic.day) or mention.is_moving:
+    if not shared:
+        return False
+    if mention.is_cancelling or (mention.day and mention.day == topic.day):
+        return shared >= fewest / (2 if mention.is_cancelling else 3)
+    if mention.is_moving or not mention.is_topic:
         return shared > fewest / 2
-    return shared >= max(fewest / 3, 1) if mention.day == topic.day else shared > most / 2
+    return shared == (most if mention.day and topic.day else fewest)
 
 
 def _is_new_occasion(mention: Mention, topic: Topic) -> bool:

@@ -38,7 +38,7 @@ class CheckInForm(Form):
     may_use_model = forms.BooleanField(
         label=_("Let the model word them"),
         required=False,
-        help_text=_("It is then sent the topic's sentence and its day, without your asking."),
+        help_text=_("It is then sent the persona, the topic's sentence and its day, without your asking."),
     )
 
 

@@ -129,3 +129,12 @@ def test_a_check_in_is_deleted_with_the_message_that_it_quotes(companion, said, 
     assert [each.is_check_in for each in deletion.find_answers(said)] == [True]
     deletion.delete_messages(said.session, [said])
     assert tables_holding("quokka") == []
+
+
+def test_an_answer_that_moves_the_day_keeps_the_topic_and_brings_no_second_check_in(companion, clock):
+    said = make.said(companion, "我明天要答辩。")
+    assert work(clock, DUE) == ["你在3月6日说过：“我明天要答辩。”\n\n后来怎么样了？"]
+    for words in ("还没呢，改到下周二了。", "晚安"):
+        make.said(companion, words, session=said.session)
+    assert (companion.topics.get().state, companion.topics.get().day.isoformat()) == ("open", "2030-03-12")
+    assert len(work(clock, DUE + timedelta(5))) == 1

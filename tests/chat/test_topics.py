@@ -132,7 +132,7 @@ def test_a_later_mention_updates_a_topic_and_another_subject_makes_its_own(compa
     "sentences",
     [
         ("还在等复查结果", "复查结果出来了，没事"),
-        ("My flight to Oslo is next week.", "The flight to Oslo was cancelled."),
+        ("My flight to Oslo is next week.", "The Oslo trip was cancelled."),
     ],
 )
 def test_telling_how_it_ended_closes_it(companion, sentences):
@@ -200,3 +200,18 @@ def test_a_reply_is_given_the_three_nearest_and_its_record_shows_them(transactio
     assert [each["text"].split()[1] for each in given] == ["exam", "interview", "flight"]
     assert given[0]["day"] == str(timezone.localdate() + timedelta(2))
     assert "[T3]" in owner.get(make.url("reference_record", companion, answer)).text
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ("I have a job interview at the mill on Monday.", "I've got a job interview at the library next Wednesday."),
+        ("My driving test is tomorrow.", "My sister has her driving test next week."),
+        ("I'm planning a trip to Japan.", "I'm planning a trip to Peru."),
+        ("我下周三要考科目二。", "我下周五要考科目三。"),
+    ],
+)
+def test_a_like_event_does_not_take_anothers_place(companion, sentences):
+    for sentence in sentences:
+        make.said(companion, sentence)
+    assert {text for text, _day, _state in list_open(companion)} == set(sentences)

@@ -17,7 +17,7 @@ class Command(ProductCommand):
         listing = actions.add_parser("list", help="list the open topics, by their day")
         listing.add_argument("--all", action="store_true", help="list the closed ones too")
         closing = actions.add_parser("close", help="close a topic")
-        closing.add_argument("id", help="its id, or the start of it")
+        closing.add_argument("id", help="its id, as the list shows it")
         for action in (listing, closing):
             add_space_option(action)
             add_json_option(action)
