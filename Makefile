@@ -16,9 +16,10 @@ test: | $(UV)
 	$(CHECK) pytest -n 2 --ignore tests/browser
 	$(CHECK) pytest -n 2 tests/browser
 
-# The packages that lean most on the standard library, without search and the tests that start processes.
+# The packages that lean most on the standard library, without search, the extras and the tests that start processes.
 test-quick: | $(UV)
-	$(RUN) pytest -n 2 -m "not processes" tests/spaces tests/chat tests/xingxi/importing --ignore tests/spaces/search
+	$(RUN) pytest -n 2 -m "not processes" tests/spaces tests/chat tests/xingxi/importing \
+		--ignore tests/spaces/search --ignore tests/xingxi/importing/test_ocr.py
 
 # Those that touch a database, without the browser, on a throw-away server. Needs PostgreSQL 15 or later installed.
 test-postgres: | $(UV)

@@ -8,7 +8,7 @@ from tests.support import make
 @pytest.mark.presses("folders", "folder_stop")
 def test_a_folder_is_kept_in_step_until_it_is_stopped(page, space, tmp_path):
     (vault := tmp_path / "vault").mkdir()
-    for name, text in {"Gate.md": "Gate code 4711", "Tides.md": "Tides", "bad.docx": "no", "photo.png": "x"}.items():
+    for name, text in {"Gate.md": "Gate code 4711", "Tides.md": "Tides", "bad.docx": "no", "memo.mp3": "x"}.items():
         (vault / name).write_text(text)
     visit(page, "workshop", space)
     click(page, "Folders", "link")

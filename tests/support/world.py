@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 from django.urls import URLResolver, get_resolver, reverse
+from django.utils import timezone
 
 from chat.transcripts import save_as_source
 from knowledge import relations
@@ -26,6 +27,7 @@ def furnish(space, word="marker"):
         "message_id": message,
         "session_id": message.session,
         "summary_id": summary,
+        "topic_id": space.topics.create(version=message.record.current, start=0, end=5, closes_at=timezone.now()),
         "item_id": summary.items.get(),
         "change_id": make.change(other, f"{word} change"),
         "relation_id": relations.draw(memory, other, "depends_on"),
