@@ -46,7 +46,7 @@ def test_each_format_gives_its_text(space):
         "empty.md": b"\n",
         "scan.pdf": pdf(""),
         "broken.docx": b"no",
-        "photo.png": b"x",
+        "song.mp3": b"x",
     }
     reasons = [skip["reason"] for skip in import_files(space, files).skipped]
     assert [(source.title, source.body) for source in space.sources.order_by("pk")] == [
