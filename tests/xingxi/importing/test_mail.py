@@ -11,12 +11,12 @@ from tests.xingxi.importing.helpers import import_files, read_document
 EARLIER = "The kiln is booked."
 
 
-def mail(text, subject="Kiln", key="1", charset="utf-8", subtype="plain"):
+def mail(text, subject="Kiln", charset="utf-8", subtype="plain"):
     message = EmailMessage()
     message["From"] = "张伟 <wei@example.org>"
     message["Date"] = "Wed, 04 Mar 2026 09:30:00 +0800"
     message["Subject"] = subject
-    message["Message-ID"] = f"<{key}@example.org>"
+    message["Message-ID"] = "<1@example.org>"
     message.set_content(text, subtype, charset)
     return message
 
@@ -68,7 +68,7 @@ def test_a_mailbox_gives_each_mail_once_and_names_the_one_that_it_cannot(space):
     report = import_files(space, {"Inbox": mbox(first, b"No headers")})
     assert (report.sources, [skip["path"] for skip in report.skipped]) == (1, ["Inbox (mail 2)"])
     assert space.sources.get().body.endswith("From here on, glaze.\nFrom the start.")
-    report = import_files(space, {"Inbox": mbox(mail("Later", key="2"), first)})
+    report = import_files(space, {"Inbox": mbox(mail("Later", "Glaze"), first)})
     assert (report.sources, report.unchanged, report.replaced) == (1, 1, 0)
 
 

@@ -67,7 +67,9 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
     with library_errors():
         mail = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
         headers = {name: value for name in HEADERS if (value := _read_header(mail, name))}
-        key = hashlib.sha256(_read_header(mail, "Message-ID").encode() or data.strip()).hexdigest()[:16]
+        # Some senders give all their mails one id.
+        identity = f"{own_id}{headers}".encode() if (own_id := _read_header(mail, "Message-ID")) else data.strip()
+        key = hashlib.sha256(identity).hexdigest()[:16]
         if not headers:
             raise AppError(_("This is not a mail: it has no sender, date or subject."))
         if mail.get_content_type() in ENCRYPTED:
