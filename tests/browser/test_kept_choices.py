@@ -114,3 +114,15 @@ def test_confirming_the_ticked_does_not_drop_what_was_chosen_on_a_card(page, spa
         ("pending", False),
         ("accepted", True),
     ]
+
+
+def test_ticks_that_come_back_with_the_page_still_take_the_keys(page, space):
+    items = [make.pending(space, body) for body in ("Alder", "Birch")]
+    visit(page, "review", space)
+    for key in "xj":
+        page.keyboard.press(key)
+    expect(page.locator(".claim")).to_have_text("Alder")
+    page.reload()
+    expect(page.get_by_role("checkbox", name="Birch")).to_be_checked()
+    press(page, "a")
+    assert [each.status for each in map(memories.reload_memory, items)] == ["pending", "accepted"]

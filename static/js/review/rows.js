@@ -13,6 +13,7 @@ export class Rows {
     this.form = form;
     this.list = form.querySelector(".rows");
     form.addEventListener("change", () => this.#assignDecisionKeys());
+    this.#assignDecisionKeys(); // Ticks may have come back from a draft.
   }
 
   find(id) {
