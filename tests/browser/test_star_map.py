@@ -201,4 +201,4 @@ def test_a_retired_memorys_name_is_struck_through(open_page, space):
     page = open_page(reduced_motion="reduce")
     page.add_init_script(NOTE_STRUCK)
     open_sky(page, space)
-    assert page.evaluate("[...struck]") == ["I live in Leeds"]
+    assert at_rest(page, "[...struck]") == ["I live in Leeds"]
