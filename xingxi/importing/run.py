@@ -28,7 +28,8 @@ from xingxi.importing.documents.stamps import drop_unchanged
 from xingxi.importing.formats.items import ImportItem, Skip, make_part_path
 from xingxi.importing.inputs.archives import Unpacking
 from xingxi.importing.inputs.chat_exports import ChatExports
-from xingxi.importing.inputs.files import DamagedFileError, InputFile, RefusedError
+from xingxi.importing.inputs.files import DamagedFileError, InputFile, RefusedError, walk_files
+from xingxi.importing.inputs.mailboxes import MailIndex
 from xingxi.importing.report import Options, Report
 
 logger = logging.getLogger(__name__)
@@ -67,9 +68,11 @@ class Import:
         changed = drop_unchanged(self.space, files) if is_routine else files
         self.report.unchanged += len(files) - len(changed)
         on_progress()
+        # A watch brings only the files that have changed, so the mails beside them are looked for too.
+        mails = MailIndex(walk_files(self.given.roots) if self.given.roots else files)
         for done, file in enumerate(self.exports.arrange(changed), len(files) - len(changed)):
             self.files_done = done
-            for path, item in self._parse_file(file, Unpacking(self.options.encoding)):
+            for path, item in self._parse_file(file, Unpacking(self.options.encoding), mails):
                 self._route(path, _with_location(item, file), batches)
                 on_progress()
         self.files_done = len(files)
@@ -79,7 +82,7 @@ class Import:
             self._retire(renames.unmatched(), on_progress)
         return self.report
 
-    def _parse_file(self, file: InputFile, unpacking: Unpacking) -> Iterator[tuple[str, ImportItem]]:
+    def _parse_file(self, file: InputFile, unpacking: Unpacking, mails: MailIndex) -> Iterator[tuple[str, ImportItem]]:
         """Parse a file, and report it if it cannot be read.
 
         Errors in saving are raised in the caller, so all that is caught here is about the file.
@@ -88,13 +91,17 @@ class Import:
             if file.suffix == ".zip":
                 with unpacking.list_members(file) as members:
                     self.given.add(member.path for member in members)
+                    mails = MailIndex(members)
                     attached = (replace(member, is_attached=True) for member in members)
                     for member in attached if file.is_attached else self.exports.arrange(members, is_zip=True):
-                        yield from self._parse_file(member, unpacking)
+                        yield from self._parse_file(member, unpacking, mails)
                 return
-            file = replace(file, encoding=self.options.encoding, on_guess=partial(self.report.guess, file.path))
-            for item in formats.parse(file):
-                yield from self._parse_file(item, unpacking) if isinstance(item, InputFile) else [(file.path, item)]
+            on_guess = partial(self.report.guess, file.path)
+            for item in formats.parse(replace(file, encoding=self.options.encoding, on_guess=on_guess, mails=mails)):
+                if isinstance(item, InputFile):
+                    yield from self._parse_file(item, unpacking, mails)
+                else:
+                    yield file.path, item
         except RefusedError as error:
             self.report.refuse(file.path, error)
         except (AppError, OSError) as error:

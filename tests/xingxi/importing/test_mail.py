@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from datetime import UTC, datetime
 from email.message import EmailMessage
 
@@ -6,7 +7,11 @@ import pytest
 
 from knowledge.models.gaps import GapKind
 from tests.xingxi.importing.exports import gpt_chat, zipped
-from tests.xingxi.importing.helpers import import_files, read_document
+from tests.xingxi.importing.helpers import import_files, input_file, read_document
+from xingxi.importing import formats
+from xingxi.importing.inputs.files import on_disk
+from xingxi.importing.report import Options
+from xingxi.importing.run import Import
 
 EARLIER = "The kiln is booked."
 
@@ -25,8 +30,25 @@ def mbox(*mails):
     return b"".join(b"From a@example.org Wed Mar  4 09:30:00 2026\n" + bytes(each) + b"\n" for each in mails)
 
 
+def read_beside_its_thread(message):
+    [document] = formats.parse(replace(input_file("a.eml", bytes(message)), mails={"Kiln"}))
+    return document
+
+
 def read_text(message):
-    return read_document("a.eml", bytes(message))[0].body.partition("\n\n")[2]
+    return read_beside_its_thread(message).body.partition("\n\n")[2]
+
+
+def answer(number, text):
+    """The next mail of a thread, which quotes an earlier one."""
+    reply = mail(f"Answer {number}.\n\nBo wrote:\n> {text}", "Re: Kiln")
+    reply.replace_header("Message-ID", f"<{number}@example.org>")
+    reply["In-Reply-To"] = f"<{number - 1}@example.org>"
+    return reply
+
+
+def count_sources_saying(space, words):
+    return space.sources.filter(record__is_live=True, record__current__body__contains=words).count()
 
 
 @pytest.mark.parametrize("charset", ["utf-8", "gb2312", "big5"])
@@ -59,7 +81,7 @@ def test_a_reply_leaves_out_what_it_quotes_and_a_forward_does_not(text):
     subtype = "html" if text.startswith("<") else "plain"
     reply = mail(text, "Re: Kiln", subtype=subtype)
     assert read_text(reply) == "Fine."
-    assert [gap.kind for gap in read_document("a.eml", bytes(reply))[0].gaps] == [GapKind.QUOTED]
+    assert [gap.kind for gap in read_beside_its_thread(reply).gaps] == [GapKind.QUOTED]
     assert EARLIER in read_text(mail(text, "Fwd: Kiln", subtype=subtype))
 
 
@@ -96,3 +118,32 @@ def test_attachments_are_sources_under_the_senders_name_and_never_the_users_chat
 )
 def test_a_reply_keeps_what_its_own_words_need(text, stored):
     assert read_text(mail(text, "Re: Kiln")) == stored
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda mails: {"Inbox": mbox(*mails)},
+        lambda mails: {f"{number}.eml": bytes(each) for number, each in enumerate(mails)},
+        lambda mails: {"a.zip": zipped({f"{number}.eml": bytes(each) for number, each in enumerate(mails)})},
+    ],
+)
+def test_each_mail_of_a_thread_is_stored_once_even_if_only_a_reply_quotes_it(space, pack):
+    import_files(space, pack([answer(4, "Never saved."), answer(2, EARLIER), mail(EARLIER)]))
+    assert (count_sources_saying(space, EARLIER), count_sources_saying(space, "Never saved.")) == (1, 1)
+
+
+def test_a_reply_that_names_no_parent_is_placed_by_its_subject(space):
+    replies = [
+        mail(f"Fine.\n\nBo wrote:\n> {text}", f"Re: {subject}")
+        for subject, text in [("Kiln", EARLIER), ("Tea", "Green?")]
+    ]
+    import_files(space, {"Inbox": mbox(*replies, mail(EARLIER))})
+    assert (count_sources_saying(space, EARLIER), count_sources_saying(space, "Green?")) == (1, 1)
+
+
+def test_a_reply_that_arrives_later_in_a_watched_folder_finds_its_parent_there(space, tmp_path):
+    for name, message in [("a.eml", mail(EARLIER)), ("b.eml", answer(2, EARLIER))]:
+        (tmp_path / name).write_bytes(bytes(message))
+        Import(space, Options(), roots=[tmp_path]).run([on_disk(tmp_path / name)])
+    assert (space.sources.count(), count_sources_saying(space, EARLIER)) == (2, 1)

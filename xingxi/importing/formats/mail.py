@@ -23,13 +23,10 @@ from xingxi.importing.formats import html
 from xingxi.importing.formats.items import ImportItem, Skip, document, with_skips
 from xingxi.importing.formats.mail_quotes import strip_history
 from xingxi.importing.inputs.files import InputFile, RefusedError, decode_declared, library_errors
+from xingxi.importing.inputs.mailboxes import REPLY, name_parent, read_header, split_mailbox, trim_start
 
 # In English, as in the mail itself, since a source is known by its text.
 HEADERS = ("From", "To", "Cc", "Date", "Subject")
-# What begins each mail of an mbox. Not every program escapes a "From " in a mail's text.
-ENVELOPE = re.compile(rb"From \S+ .*\d\d:\d\d.*|From -?\s*")
-ESCAPED = re.compile(rb"^>(?=>*From )", re.MULTILINE)
-REPLY = re.compile(r"\s*(?:re|aw|sv|回复|答复|回覆)\s*[:：]", re.IGNORECASE)
 FORWARD = re.compile(r"\s*(?:fwd?|wg|tr|转发|轉寄)\s*[:：]", re.IGNORECASE)
 SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
@@ -41,7 +38,7 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
         return
     if file.size > limits.MAILBOX_BYTES:
         raise RefusedError(_("The mailbox is over the limit of 20 GB."))
-    for number, data in enumerate(_split_mailbox(file), 1):
+    for number, data in enumerate(split_mailbox(file), 1):
         try:
             if len(data) > limits.FILE_BYTES:
                 raise AppError(_("The file is over the limit of 100 MB."))
@@ -50,25 +47,12 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
             yield Skip(_("mail %(number)s") % {"number": number}, str(error))
 
 
-def _split_mailbox(file: InputFile) -> Iterator[bytes]:
-    """Yield its mails as it is read. `mailbox.mbox` needs a file on the disk, and splits at any "From "."""
-    mail = bytearray()
-    with file.open() as stream:
-        while line := stream.readline(limits.SOURCE):
-            if line.startswith(b"From ") and ENVELOPE.fullmatch(line.rstrip()):
-                yield from [ESCAPED.sub(b"", mail)] if mail.strip() else []
-                mail = bytearray()
-            elif len(mail) <= limits.FILE_BYTES:
-                mail += line
-    yield ESCAPED.sub(b"", mail)
-
-
 def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) -> Iterator[ImportItem]:
     with library_errors():
-        mail = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=policy.default)
-        headers = {name: value for name in HEADERS if (value := _read_header(mail, name))}
+        mail = message_from_bytes(trim_start(data), policy=policy.default)
+        headers = {name: value for name in HEADERS if (value := read_header(mail, name))}
         # Some senders give all their mails one id.
-        identity = f"{own_id}{headers}".encode() if (own_id := _read_header(mail, "Message-ID")) else data.strip()
+        identity = f"{own_id}{headers}".encode() if (own_id := read_header(mail, "Message-ID")) else data.strip()
         key = hashlib.sha256(identity).hexdigest()[:16]
         if not headers:
             raise AppError(_("This is not a mail: it has no sender, date or subject."))
@@ -78,8 +62,9 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
         texts, attached = _read_parts(file, mail)
     subject = headers.get("Subject", "")
     text = "\n\n".join(texts)
+    # What a reply quotes may be the only copy, so it stays unless the mail that it answers is imported too.
     is_reply = (REPLY.match(subject) or "In-Reply-To" in mail) and not FORWARD.match(subject)
-    own = strip_history(text) if is_reply else text
+    own = strip_history(text) if is_reply and name_parent(mail) in file.mails else text
     gaps = [Gap(GapKind.QUOTED)] * (own != text) + [Gap(GapKind.BYTES)] * ("\ufffd" in own)
     lines = [*map(": ".join, headers.items()), *(f"Attachment: {name}" for name, _data in attached)]
     sender = headers.get("From", "").lstrip("<").partition("<")[0].strip('"> ')
@@ -91,16 +76,6 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
         path = f"{file.path}/{number}-{name}"
         held = InputFile(path, len(content), partial(io.BytesIO, content), modified=at, is_attached=True)
         yield replace(held, title=_join_title(PureWindowsPath(name).stem, sender))
-
-
-def _read_header(mail: EmailMessage, name: str) -> str:
-    """Some programs write a header in their own encoding, with no word of it. The text's encoding is the best guess."""
-    raw = next((value for key, value in mail.raw_items() if key.lower() == name.lower()), "")
-    if not raw.isascii():
-        raw = decode_declared(raw.encode(errors="surrogateescape"), next(filter(None, mail.get_charsets()), ""))
-    # As plain text, since the parsers of addresses and dates fail on many that people have.
-    plain = re.sub(r"=\?(?:gb2312|gbk)\?", "=?gb18030?", " ".join(raw.split()), flags=re.IGNORECASE)
-    return limits.make_storable(str(policy.default.header_factory("Subject", plain)))
 
 
 def _read_date(mail: EmailMessage) -> datetime | None:

@@ -8,7 +8,7 @@ import os
 import re
 import time
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -74,6 +74,7 @@ class InputFile:
     title: str = ""  # that the owner or its mail gives it
     encoding: str = ""  # that the owner named
     on_guess: Callable[[str], None] = lambda _encoding: None
+    mails: Container[str] = ()  # that are imported with it, by the names that a reply knows them by
 
     @cached_property
     def name(self) -> PurePosixPath:
