@@ -17,6 +17,7 @@ from xingxi.importing import history, uploads
 from xingxi.importing.report import Options
 from xingxi.importing.run import Import
 
+CZECH = "Ask Dvořák whether the north gate stays open."
 MOSTLY_ENGLISH = "Before the long weekend, ask 王芳 whether the north gate stays open."
 
 
@@ -25,13 +26,30 @@ def bodies(space):
 
 
 def test_a_guessed_encoding_is_named_and_naming_the_right_one_mends_the_text(space):
-    files = {"old.md": MOSTLY_ENGLISH.encode("gb18030"), "new.md": "北门".encode(), "wide.md": "é".encode("utf-16")}
+    files = {"old.md": CZECH.encode("cp1250"), "new.md": "北门".encode(), "wide.md": "é".encode("utf-16")}
     assert import_files(space, files).guessed == [{"path": "old.md", "encoding": "Windows-1252"}]
 
-    report = import_files(space, files, encoding="gbk")
+    report = import_files(space, files, encoding="cp1250")
 
     assert (report.guessed, report.replacing) == ([], ["old.md"])
-    assert bodies(space) == [MOSTLY_ENGLISH, "é", "北门"]
+    assert bodies(space) == [CZECH, "é", "北门"]
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("王芳", "gbk"),
+        ("请核对发票", "gbk"),
+        ("請核對發票", "big5"),
+        ("Zoë", "cp1252"),
+        ("it’s", "cp1252"),
+        ("王芳", "utf-16"),
+    ],
+)
+def test_a_few_other_words_in_a_long_english_note_are_read_rightly(space, words, encoding):
+    text = "We agreed to ship on Friday.\n" * 40 + f"Ask {words} about it."
+    import_files(space, {"a.md": text.encode(encoding)})
+    assert bodies(space) == [text]
 
 
 @pytest.mark.parametrize("encoding", ["shift_jis", "iso2022_jp", "utf-16-le", "euc_kr"])
@@ -114,7 +132,7 @@ def test_the_command_groups_skips_names_guesses_and_reads_what_is_named(installa
     printed = installation.attempt("import", vault, named).stdout
 
     assert printed.count("\n") == 9
-    assert all(words in printed for words in ("Skipped 30: ", "and 27 more", "Read as Windows-1252", "Sources: 2"))
+    assert all(words in printed for words in ("Skipped 30: ", "and 27 more", "Read as GB18030", "Sources: 2"))
     assert "no encoding “rot13”" in installation.refusal("import", vault, "--encoding", "rot13")
 
 

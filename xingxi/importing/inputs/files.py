@@ -28,6 +28,7 @@ from spaces.lib.errors import AppError
 from xingxi.importing.inputs.zip_names import read_names
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
+ASCII_WORD = re.compile(rb"(?<!\S)(?:[!-~]++(?!\S)\s*+)++")
 SPACE_FILE_SUFFIX = ".xingxi"
 WEB_PAGE = "web page"  # in the place of a suffix
 # Logseq's own copies of a graph's pages.
@@ -102,9 +103,11 @@ def get_suffix(path: PurePath) -> str:
 def _decode(data: bytes, named: str = "", on_guess: Callable[[str], None] = lambda _encoding: None) -> str:
     """Turn bytes into text. A named encoding takes the place of a guess, so that a folder may also hold UTF-8.
 
-    It uses chardet, because charset-normalizer misreads some valid UTF-8 and short Chinese.
+    It uses chardet, because charset-normalizer misreads some valid UTF-8 and short Chinese. Words in ASCII are
+    kept from it: they read the same in each encoding, and would outvote the few Chinese ones of an English note.
     """
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or ""
+    telling = ASCII_WORD.sub(b"", data)
+    found = chardet.detect(telling, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or ""
     is_unicode = found.lower().startswith("utf")
     encoding = named if named and (data.isascii() or not is_unicode) else found or "utf-8"
     try:
