@@ -44,6 +44,12 @@ PATH = re.compile(
     r"(?:bin|boot|etc|home|lib|media|mnt|opt|proc|root|sbin|srv|sys|tmp|usr|var|Applications|Library|Users|Volumes)[.:]?"
     r"|.*\.(?:html?|php|[jt]sx?|css|json|xml|ya?ml|toml|txt|md|ico|png|py|sh|log)[.:]?"
 )
+# What follows a route that a sentence is about, as in "/health returns 500". In doubt, nothing is cut.
+PREDICATE = re.compile(
+    r"\s++(?:(?:is|was|has|does|did|should)(?:n['’]t)?|must|will|won['’]t|can['’]t|cannot|still|endpoint|route|page"
+    r"|(?:return|give|throw|fail|show|take|need|keep|hang|redirect|break|work|time)s|returned|failed|crashe[sd])\b"
+    r"|\s++(?:这个)?(?:接口|页面|路由|返回|报错|打不开)"
+)
 # Built-in commands whose arguments set up the host, and say nothing about the work.
 SETTINGS_COMMAND = re.compile(
     r"add-dir|agents|approvals|auth|cd|chat|color|config|context|copy|cost|dir|directory|editor|effort|exit|export"
@@ -86,6 +92,6 @@ def _split_blocks(text: str) -> tuple[str, dict[str, str]]:
 
 
 def _strip_command(typed: str) -> str:
-    if not (command := COMMAND.match(typed)) or PATH.fullmatch(command[1]):
+    if not (command := COMMAND.match(typed)) or PATH.fullmatch(command[1]) or PREDICATE.match(typed, command.end()):
         return typed
     return "" if SETTINGS_COMMAND.fullmatch(command[1]) else typed[command.end() :].strip()
