@@ -79,12 +79,12 @@ def test_the_commands_imports_are_listed_too(page, space, served):
 
 
 def test_the_preview_names_a_guessed_encoding_and_takes_the_right_one(page, space, tmp_path):
-    text = "Before the long weekend, ask 王芳 whether the north gate stays open."
-    (tmp_path / "todo.org").write_bytes(text.encode("gb18030"))
+    text = "Before the long weekend, ask Иван Петрович whether the north gate stays open."
+    (tmp_path / "todo.org").write_bytes(text.encode("cp1251"))
     visit(page, "workshop", space)
     choose(page, "Choose files", tmp_path / "todo.org")
     expect(page.locator(".notice.warn")).to_contain_text(re.compile(r"read as Windows-1252.*todo.org", re.DOTALL))
-    page.get_by_label("Encoding of files").select_option("gb18030")
+    page.get_by_label("Encoding of files").select_option("cp1251")
     page.get_by_role("button", name="Import").click()
     expect(page.get_by_role("heading", name="Import finished")).to_be_visible()
     assert space.sources.get().body == text
