@@ -18,12 +18,12 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def scan(kind, background="white"):
+def scan(kind, background="white", angle=0):
     from PIL import Image, ImageDraw, ImageFont
 
     picture = Image.new("RGBA" if kind == "png" else "RGB", (600, 400), background)
     ImageDraw.Draw(picture).text((20, 20), TEXT, "black", ImageFont.truetype(FONT, 28))
-    picture.save(file := io.BytesIO(), kind)
+    picture.rotate(angle, expand=True).save(file := io.BytesIO(), kind)
     return {f"a.{kind}": file.getvalue()}
 
 
@@ -46,3 +46,9 @@ def test_without_the_extra_the_report_says_how_to_install_it(space, monkeypatch,
 @pytest.mark.parametrize("length", [2, 200])
 def test_a_picture_that_is_cut_off_is_reported_as_damaged(space, length):
     assert "damaged" in import_files(space, {"a.PNG": scan("png")["a.png"][:length]}).skipped[0]["reason"]
+
+
+@pytest.mark.parametrize("angle", [90, 180, 270])
+def test_a_page_that_lay_the_wrong_way_is_read_from_its_first_line(space, angle):
+    import_files(space, scan("png", angle=angle))
+    assert space.sources.get().body.strip() == TEXT
