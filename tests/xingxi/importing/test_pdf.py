@@ -146,3 +146,9 @@ def test_a_page_that_unpacks_to_too_much_is_refused(space, monkeypatch):
 def test_a_tables_empty_cells_keep_their_places():
     data = drawn(in_rows(("Name", "Debit", "Credit"), ("Rent", "900", ""), ("Pay", "", "3000")))
     assert read_document("a.pdf", data)[0].body == "Name | Debit | Credit\nRent | 900 |\nPay |  | 3000\n\n"
+
+
+def test_too_many_pages_are_refused_before_any_is_read(space, monkeypatch):
+    monkeypatch.setattr(limits, "PDF_PAGES", 2)
+    monkeypatch.delattr("pdfminer.pdfinterp.PDFPageInterpreter.process_page")
+    assert "over the limit" in import_files(space, {"a.pdf": pdf("a", "b", "c")}).refused[0]

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -69,9 +69,10 @@ def read_pages(data: bytes) -> list[Page]:
             document = _Document(PDFParser(io.BytesIO(data)))
         except PDFEncryptionError as error:
             raise AppError(_("The PDF needs a password. Save a copy without one.")) from error
-        for page in PDFPage.create_pages(document):
-            if len(pages) == limits.PDF_PAGES:
-                raise RefusedError(_("The PDF is over the limit of 5,000 pages. Split the file."))
+        listed = list(islice(PDFPage.create_pages(document), limits.PDF_PAGES + 1))
+        if len(listed) > limits.PDF_PAGES:
+            raise RefusedError(_("The PDF is over the limit of 5,000 pages. Split the file."))
+        for page in listed:
             interpreter.process_page(page)
             pages.append(_build_page(device.get_result()))
             add_annotations(pages[-1].lines, page)
