@@ -21,6 +21,7 @@ from spaces.transactions import erasing_once
 from xingxi.importing import formats
 from xingxi.importing.conversations.batches import ConversationBatches
 from xingxi.importing.documents.batches import DocumentBatches
+from xingxi.importing.documents.dropped import Contents
 from xingxi.importing.documents.given import GivenFiles
 from xingxi.importing.documents.missing import find_missing, find_still_missing
 from xingxi.importing.documents.renames import Renames
@@ -52,6 +53,7 @@ class Import:
         self.conversations = ConversationBatches(space, options, self.report)
         self.exports = ChatExports()
         self.given = GivenFiles([*roots, *mirrored])
+        self.contents = Contents()
         self.has_new_entities = False
         self.files_done = 0
 
@@ -73,13 +75,15 @@ class Import:
         for done, file in enumerate(self.exports.arrange(changed), len(files) - len(changed)):
             self.files_done = done
             for path, item in self._parse_file(file, Unpacking(self.options.encoding), mails):
+                self._note_contents(file, item)
                 self._route(path, _with_location(item, file), batches)
                 on_progress()
         self.files_done = len(files)
         batches.finish()
         self.conversations.flush()
         if renames:
-            self._retire(renames.unmatched(), on_progress)
+            missing = find_still_missing(renames.unmatched(), self.mirrored)
+            self._retire(missing + self.contents.find_dropped(self.space, self.report), on_progress)
         return self.report
 
     def _parse_file(self, file: InputFile, unpacking: Unpacking, mails: MailIndex) -> Iterator[tuple[str, ImportItem]]:
@@ -115,6 +119,11 @@ class Import:
             self.report.skip(
                 file.path, _("Xingxi failed on this file, through a fault of its own. Its terminal has the details.")
             )
+
+    def _note_contents(self, file: InputFile, item: ImportItem) -> None:
+        document = item.document if isinstance(item, entities.Entity) else item
+        if isinstance(document, Document) and file.location and any(map(file.location.is_relative_to, self.mirrored)):
+            self.contents.add(file.path, document.path)
 
     def _route(self, path: str, item: ImportItem, batches: DocumentBatches) -> None:
         """Hand an item to whatever saves its kind."""
@@ -156,7 +165,7 @@ class Import:
             documents.mark_gone(entry)
 
     def _retire(self, missing: list[Imported], on_progress: Callable[[], None]) -> None:
-        for entry in find_still_missing(missing, self.mirrored):
+        for entry in missing:
             if not self.options.dry_run:
                 documents.mark_gone(entry)
             if entry.file not in self.report.retiring[-1:]:  # They come by file, and a file may have many sources.

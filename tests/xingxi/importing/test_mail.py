@@ -147,3 +147,18 @@ def test_a_reply_that_arrives_later_in_a_watched_folder_finds_its_parent_there(s
         (tmp_path / name).write_bytes(bytes(message))
         Import(space, Options(), roots=[tmp_path]).run([on_disk(tmp_path / name)])
     assert (space.sources.count(), count_sources_saying(space, EARLIER)) == (2, 1)
+
+
+def test_a_mail_that_leaves_a_synced_mailbox_leaves_search_until_it_is_back(space, tmp_path):
+    def sync(*mails):
+        (tmp_path / "Inbox").write_bytes(mbox(*mails))
+        report = Import(space, Options(), [tmp_path]).run([on_disk(tmp_path / "Inbox")])
+        return report.gone, report.returned, count_sources_saying(space, EARLIER)
+
+    kiln, glaze = mail(EARLIER), mail("Later", "Glaze")
+    assert [sync(kiln, glaze), sync(b"Cut off"), sync(glaze), sync(glaze, kiln)] == [
+        (0, 0, 1),
+        (0, 0, 1),
+        (1, 0, 0),
+        (0, 1, 1),
+    ]

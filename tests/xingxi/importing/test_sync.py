@@ -282,7 +282,7 @@ def test_a_dry_run_tells_what_a_sync_does_and_changes_nothing(space, vault):
 
 
 @pytest.mark.parametrize("from_before_syncing", [False, True])
-def test_what_came_from_a_zip_or_a_graph_goes_only_with_its_file(space, vault, from_before_syncing):
+def test_what_came_from_a_zip_or_a_graph_goes_with_its_file(space, vault, from_before_syncing):
     with zipfile.ZipFile(vault / "old.zip", "w") as archive:
         archive.writestr("notes/Ferry.md", "The ferry leaves at six.")
     (vault / "memory.json").write_bytes(lines({"type": "entity", "name": "Boat", "observations": ["Is blue"]}))

@@ -32,7 +32,7 @@ Singles = set[tuple[Path, str]]
 @dataclass(frozen=True)
 class Batch:
     files: list[InputFile]  # that are new or changed
-    names_changed: bool = True  # whether any file came or went
+    names_changed: bool = True  # whether any file came or went, or may have inside a mailbox or a zip
     trouble: str = ""  # what has just gone wrong with the watching itself
 
 
@@ -141,7 +141,7 @@ class Watcher:
         if folders := tuple(get_path_prefix(Path(name)) for name in named - known - found.keys()):
             known |= {name for name in self.stamps if name.startswith(folders)}
         changed = [file for name, file in sorted(found.items()) if self.stamps.get(name) != file.stamp]
-        names_changed = known != found.keys()
+        names_changed = known != found.keys() or any(file.suffix in (".mbox", ".zip") for file in changed)
         for name in known - found.keys():
             del self.stamps[name]
         self.stamps |= {file.path: file.stamp for file in changed}

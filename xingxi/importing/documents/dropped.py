@@ -1,0 +1,27 @@
+"""Tells what has left a file that holds many, as a mailbox, a zip or a memory server's graph does."""
+
+from knowledge.models import Source
+from spaces.db.lists import any_of
+from spaces.models import Imported, Space
+from xingxi.importing.report import Report
+
+
+class Contents:
+    """What such files were found to hold, in one import."""
+
+    def __init__(self) -> None:
+        self.holders: set[str] = set()
+        self.keys: set[str] = set()
+
+    def add(self, file: str, path: str) -> None:
+        if path != file:
+            self.holders.add(file)
+        self.keys.add(Imported.make_key(path))
+
+    def find_dropped(self, space: Space, report: Report) -> list[Imported]:
+        """Return what they held before, and no longer do. What could not be read is taken to be there."""
+        unread = {skip["path"] for skip in report.skipped}
+        present = self.keys | set(map(Imported.make_key, unread))
+        held = space.imported.filter(file__in=any_of(self.holders - unread), is_gone=False)
+        files = held.filter(record__source__channel=Source.Channel.FILE).order_by("file")
+        return [entry for entry in files if entry.key not in present]
