@@ -55,6 +55,11 @@ class Document:
         return self.copy_digest or services.hash_source(self.title, self.body)
 
 
+class DeletedError(AppError):
+    def __init__(self) -> None:
+        super().__init__(_("You deleted this, so it is not brought back unless you ask for that."))
+
+
 class Outcome(Enum):
     ADDED = auto()
     REPLACED = auto()
@@ -107,7 +112,7 @@ def preview(space: Space, document: Document, *, restore_deleted: bool) -> Outco
         roles.require(space, Role.CONTRIBUTOR)
     known = find_known_entry(space, document)
     if known and not known.record_id and not restore_deleted:
-        raise AppError(_("You deleted this, so it is not brought back unless you ask for that."))
+        raise DeletedError
     if space.sources.filter(digest=document.digest, record__is_live=True).exists():
         return Outcome.UNCHANGED
     if not known or not (old := find_source(space, known)):

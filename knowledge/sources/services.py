@@ -197,7 +197,8 @@ def delete_source(source: Source, *, actor: Actor = OWNER) -> None:
         _reopen_unsupported(source, actor)
         keys = list(list_texts(source).values_list("pk", flat=True))
         flags.withdraw_quotes(source.space, Version.objects.filter(record__in=keys))
-        Imported.objects.filter(record__in=keys).update(file="", stamp="")  # A file's name is often its title.
+        # A file's name is often its title, so it is forgotten. A hash tells the file again once it is renamed.
+        Imported.objects.filter(record__in=keys).update(file="", stamp=hash_source("", source.body))
         delete_records(Record.objects.filter(pk__in=keys))
 
 

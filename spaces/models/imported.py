@@ -8,7 +8,10 @@ from spaces.models.text import Record
 
 
 class Imported(Personal):
-    """A file or conversation that was imported. It outlives what was made of it, so that a deletion holds."""
+    """A file or conversation that was imported. It outlives what was made of it, so that a deletion holds.
+
+    Once its source is deleted, `stamp` holds a hash of the text.
+    """
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="imported", db_index=False)
     key = models.CharField(max_length=64, help_text="A hash of the file's path, or of the conversation's original id.")

@@ -308,6 +308,17 @@ def test_deleting_a_gone_note_leaves_neither_its_name_nor_its_quote(space, vault
     assert counts(sync(space, vault)) == {}
 
 
+@pytest.mark.parametrize("mirror", [True, False])
+def test_a_deleted_note_stays_deleted_when_its_file_is_renamed(space, vault, mirror):
+    sync(space, vault)
+    sources.delete_source(note(space, "Gate"))
+    (vault / "Gate.md").rename(vault / "North gate.md")
+    report = sync(space, vault, mirror=mirror)
+    assert (counts(report), "You deleted this" in report.skipped[0]["reason"]) == ({}, True)
+    assert counts(sync(space, vault, mirror=mirror, restore_deleted=True)) == {"sources": 1}
+    assert sync(space, vault, mirror=False).skipped == []
+
+
 def test_the_command_syncs_and_refuses_a_missing_folder(installation, vault):
     installation.run("space", "create", "Home")
     installation.run("import", vault)

@@ -1,12 +1,14 @@
 """Saves an import's documents: new and unchanged files a batch at a time, and the others one by one."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from django.db import IntegrityError
 
 from knowledge.sources import document_batches, documents
 from knowledge.sources.document_batches import NewDocument, State
 from knowledge.sources.documents import Document, Outcome
+from knowledge.sources.services import hash_source
 from spaces.accounts import roles
 from spaces.lib.batches import ROW, BatchMeter
 from spaces.lib.errors import ForbiddenError
@@ -104,9 +106,19 @@ class DocumentBatches:
         """Whether a document with a new path and digest may yet be a file that is stored, or was previewed."""
         return (
             document.digest in self.previewed
+            or self._has_deleted_text(document)
             or self.namesakes.has_candidates(document)
             or bool(self.renames and self.renames.has_same_text(document))
         )
+
+    def _has_deleted_text(self, document: Document) -> bool:
+        return bool(self._deleted_texts) and hash_source("", document.body) in self._deleted_texts
+
+    @cached_property
+    def _deleted_texts(self) -> set[str]:
+        """The hashes of the files whose sources were deleted, unless the owner has asked for those."""
+        deleted = self.space.imported.filter(record=None).exclude(stamp="")
+        return set() if self.options.restore_deleted else set(deleted.values_list("stamp", flat=True))
 
     def _save_new(self, batch: list[Document]) -> None:
         drafts = []
@@ -143,7 +155,10 @@ class DocumentBatches:
     def _save(self, document: Document, moved_from: Imported | None = None) -> None:
         if not moved_from:
             document = self.namesakes.identify(document)
-        document = self.copies.keep_apart(document, moved_from or documents.find_known_entry(self.space, document))
+        entry = moved_from or documents.find_known_entry(self.space, document)
+        if not entry and self._has_deleted_text(document):
+            raise documents.DeletedError
+        document = self.copies.keep_apart(document, entry)
         outcome = self.preview(document)
         if not self.options.dry_run:
             documents.save(self.space, document, moved_from)
