@@ -11,6 +11,7 @@ from importlib import import_module
 
 import pytest
 from django.urls import resolve
+from django.utils.text import slugify
 from filelock import FileLock
 
 from spaces.db import schema
@@ -135,6 +136,13 @@ def test_the_modules_that_the_manual_lists_declare_the_names_that_it_shows():
 
 def test_the_reference_page_is_current():
     assert (ROOT / "docs/reference.md").read_text("utf-8") == interface.reference_page(), "Run `make reference`."
+
+
+def test_each_link_in_the_manual_leads_to_a_heading():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for name, anchor in re.findall(r"]\(([\w./-]*)#([^)]+)\)", page.read_text("utf-8")):
+            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / name if name else page).read_text("utf-8"))
+            assert anchor in {slugify(each, allow_unicode=True) for each in headings}, page.name
 
 
 def test_every_variable_is_documented():
