@@ -16,6 +16,7 @@ from xingxi.settings import DATABASES, INSTALLED_APPS, TEAM_APPS  # noqa: E402
 
 INSTALLED_APPS = [*INSTALLED_APPS, *TEAM_APPS]  # A test can make this process a team server.
 TIME_ZONE = "Asia/Shanghai"
+WHITENOISE_AUTOREFRESH = True  # Otherwise each new test client lists all the static files.
 if os.environ.pop("XINGXI_DATABASE_URL"):  # Each Installation names a database of its own.
     DATABASES["default"]["NAME"] = f"xingxi_test_{uuid4().hex}"
 else:
