@@ -20,7 +20,7 @@ MACHINE_LINE = either(
 QUOTED = "(?m)" + either(
     r"(```|~~~|\"\"\")(?s:.*?)(?:\1|\Z)",  # fenced
     r"<([a-z][\w-]{0,40})(?: [^<>\n]{0,200})?>(?=\r?\n|[^<]*</)(?s:.*?)(?:</\2>|\Z)",  # between tags
-    r"^(?: {4}|\t| {0,3}(?:>|#|//|\$ )).*",  # indented, cited, or a comment
+    r"^(?:(?: {4}|\t)(?!\s*(?:[-*•] |\d{1,2}[.)、]\D))| {0,3}(?:>|#|//|\$ )).*",  # indented code, cited, or a comment
     rf"^{MACHINE_LINE}.*",
     r"(?<!\S)\"[^\"]{30,}\"|“[^“”]{16,}”|「[^「」]{16,}」",  # more than a name in quotation marks
     r"^.{60,}[a-z,]\r?\n[a-z].*",  # wrapped in mid-sentence by whatever it was copied from
@@ -31,17 +31,21 @@ A_TEXT = r"(?:[\w'-]+ ){0,3}" + either(
     r"story|poem|lyrics|r[eé]sum[eé]|speech|grammar|spelling|english",
 )
 ASKING = r"(?:^|(?<=[.!?] ))(?:(?:hi|hey|ok|now|please|can you|could you|help me|i need you to),? )*"
-# What follows one of these in a message is material, or is said in a part.
+# What follows one of these in a message is material.
 HANDS_OVER = "(?m)" + either(
     rf"{ASKING}(?:{REWORD}|(?:edit|correct|fix|improve|check|shorten|reply to|respond to|write|draft) {A_TEXT}s?\b)",
     rf"\b(?:here(?:'s| is| are)|below is|following) {A_TEXT}s?\b",
-    r"\b(?:wrote|writes|said|says|sent me|the following|as follows|examples?|this) ?:(?<!remember this:)",
+    r"\b(?:wrote|writes|said|says|sent me|examples?|this) ?:(?<!remember this:)",
     r"^(?:dear \w|subject:|from:|(?:user|assistant|human|speaker \w+|q|a):|尊敬的|亲爱的)",
-    r"\b(?:act(?:ing)? (?:as|like)|pretend|imagine|suppose|let's say|hypothetical|in character|role[ -]?play)",
-    r"\b(?:you(?:'re| are| will be) (?:now|an?|my|going to)|play the (?:role|part))\b",
+    r"\b(?:pretend|imagine|suppose|let's say|hypothetical|in character|role[ -]?play)",
     r"(?:翻译|润色|改写|校对|续写|仿写|总结)(?:一下|成|为|下面|以下|这|[:：])|译成|写一?[篇封首]",
-    r"[说写]道?[:：]|如下|(?:下面|以下)是|例如[:：]",
-    r"扮演|假装|假设|想象一下|你(?:现在|就)?是(?:一[个名位只]|我的)",
+    r"[说写]道?[:：]|例如[:：]|假装|假设|想象一下",
+)
+# So is what follows these, or it is said in a part. But a developer goes on with their own requirements.
+HANDS_OVER_IN_CHAT = either(
+    r"\b(?:the following|as follows) ?:|如下|(?:下面|以下)是",
+    r"\b(?:act(?:ing)? (?:as|like)|you(?:'re| are| will be) (?:now|an?|my|going to)|play the (?:role|part))\b",
+    r"扮演|你(?:现在|就)?是(?:一[个名位只]|我的)",
 )
 # The material comes before one of these.
 POINTS_BACK = either(
@@ -60,12 +64,13 @@ SETS_A_SCENE = either(
 )
 
 
-def find_own_sentences(text: str, typed: int = TYPED) -> list[Span]:
+def find_own_sentences(text: str, *, at_work: bool = False) -> list[Span]:
     """The sentences that are the user's own, in a lower-case text."""
     text = re.sub(QUOTED, lambda match: re.sub(".", BLANK, match[0]), text)
     if re.search(POINTS_BACK, text):
         return []
-    if len(text) - text.count(BLANK) > typed:
+    if len(text) - text.count(BLANK) > (TYPED_AT_WORK if at_work else TYPED):
         text = text[: gap.start()] if (gap := re.search(r"\n\s*\n", text[:OPENING])) else ""
-    limit = match.start() if (match := re.search(HANDS_OVER, text)) else len(text)
+    handed_over = re.search(HANDS_OVER if at_work else f"{HANDS_OVER}|{HANDS_OVER_IN_CHAT}", text)
+    limit = handed_over.start() if handed_over else len(text)
     return [(start, end) for start, end in split_sentences(text) if end <= limit and BLANK not in text[start:end]]

@@ -2,8 +2,9 @@
 
 from knowledge.suggestions.grammar import either
 from knowledge.suggestions.work.signs import DECISION, ENOUGH, FACT, HINT, RULE, TRACE, VETO, Score, Signs
+from knowledge.suggestions.work.subjects import PRACTICE, SCREEN, TOOL
 
-CLAUSE = r"(?:^|[,;:] |[—–] ?| - |\b(?:and|but|so|please|pls|just|ok|nah?) )"
+CLAUSE = r"(?:^|[,;:] |[—–] ?| --? |\b(?:and|but|so|please|pls|just|ok|nah?) )"
 DO_NOT = r"(?:do ?n[o']?t|never)"
 NAME = r"[\w./@#+-]+"
 PRACTISE = either(
@@ -26,6 +27,14 @@ NO_REMARK = r"(?!\w+ed\b|been\b|had\b|have\b|seen\b|got\b|mind\b|\w+[^su\W]s\b)"
 NO_KIND = r"(?!(?:the|an?|this|that|these|those|it|they|there|you|we|i|which|what|now|then)\b)"
 KINDS = rf"(?:{NAME} ){{0,2}}(?:{NAME}s|code|data|text|copy)|(?:all|every|each|any) (?:{NAME} ){{0,2}}{NAME}"
 A_KIND = rf"{CLAUSE}{NO_KIND}(?:{KINDS}) "
+TASK_VERB = either(
+    r"add|create|update|edit|review|check|explain|summari[sz]e|implement|restyle|remove|delete|rename|move|expand|start",
+    r"go|look|find|pull|put together|make (?:it|the|a(?! note))|walk|finish|work on",
+)
+STEP = r"(?:change|edit|commit|prompt|request|iteration|task|step|phase|session|response|reply|exchange|feature|pr)s?"
+PRODUCT = rf"(?:{PLACE}|monorepo|application|(?:web)?site|(?:web ?)?server|library|(?:back|front)-?end|stack|config)"
+LOCATION = r"[\"'(]?(?:https?://|localhost|[a-z]:\\|~/|\.{0,2}/\w|\.\w+/)"
+I_AM = r"(?:i|we)(?:'m|'re|m|'ll be| am| are| will be)"
 
 ENGLISH = Signs(
     marks={
@@ -37,13 +46,21 @@ ENGLISH = Signs(
             rf"(?:{DO_NOT}|stop|quit|avoid) us(?:e|ing) \S|\b(?:stop|quit) (?!it\b|the\b)\w+ing\b",
             r"\b(?:answer|reply|respond|talk|speak|comments?|commit messages?)\b.{0,20}\bin (?:english|chinese)\b",
             rf"^not? {NO_THING}{NAME}(?: {NAME}){{0,3}}[,.;] ?(?:use|we|it's)\b",
-            rf"\b(?:i|we) {DO_NOT} (?:ever )?(?:want|like) (?!to\b|me\b)|\bi (?:hate|prefer) (?!to\b)",
+            rf"\b(?:i|we) {DO_NOT} (?:ever )?(?:want|like) (?!to\b|me\b)|\bi(?:'d| would)? prefer\b|\bi hate (?!to\b)",
             rf"\bi'?d rather \w|\bwe {DO_NOT} do (?!anything)|\bwe'?re (?:on|using|staying on) (?!the\b|it\b|track)\w",
             r"\b(?:ask|ping|check with|consult) me (?:first|before|with|if|when)\b|^to avoid \w+.{0,40} \w+ \S",
             r"^(?:whenever|every time|any ?time) (?:you|i)\b|^when i \w+ [^,]*,? (?:i want|please|you should|just)\b",
             rf"\b(?:this|it) is an? {NAME} (?:repo|project|codebase|shop)\b|\boff[ -]limits\b",
             rf"{A_KIND}(?:should|must|has to|have to|need)(?:n't)? (?!have\b|work\b|be (?:fine|able))",
             r"\bi (?:already |just )?(?:told you|said)\b|\bhow many times\b|\byou keep \w+ing|\b(?:third|3rd) time\b",
+            r"\b(?:make a note|take note|save (?:\w+ )?(?:in|to) (?:\w+ )?memory|these rules|in (?:the )?future)\b",
+            rf"{CLAUSE}(?:remember|keep in mind|do ?n[o']?t forget) (?:to|that|we|i|this is)\b",
+            rf"\b(?:after|before|with|end of) (?:each|every) (?:\w+ ){{0,2}}{STEP}\b",
+            r"\b(?:when|where)(?:ever)? possible\b",
+            r"\bas (?:you|we) (?:make|go|work|complete|finish|progress|implement|build)\b|\bone \w+ at a time\b",
+            r"\bkeep (?:\S+ ){1,6}(?:up[ -]to[ -]date|updated|in sync|brief|concise|terse|short|minimal|dry)\b",
+            r"\b(?:be|more) (?:concise|brief|terse)\b|\b(?:plain (?:english|language)|layman)|\bcall me \w",
+            r"\b(?:needs?|has|have|must|should) (?:to )?be in (?:english|chinese|spanish|french|german|japanese)\b",
         ],
         Score(HINT, RULE): [
             rf"{CLAUSE}(?:only )?(?:use|prefer|stick (?:to|with)) (?!it\b|th(?:at|is|e same)\b)\S",
@@ -52,7 +69,9 @@ ENGLISH = Signs(
             rf"^(?:no[,.] )?not? {NO_THING}{NAME}(?: {NO_THING}[\w-]+)?(?:\W*$|,| in | on | for | please)",
             rf"\b(?:i|we) {DO_NOT} (?:want|do|need)\b|\byou {DO_NOT} need to\b|\bnot allowed\b",
             rf"{A_KIND}(?:go(?:es)?|belongs?|lives?) (?:in|into|under|through|next to|beside) \S",
-            r"\bremember to\b|\bmake sure\b",
+            r"\bmake sure\b|\bfollow (?:the |our |my )?\S|\bno (?:\w+ ){1,2}(?:is |are )?(?:needed|necessary|required)",
+            rf"\b(?:{DO_NOT}|want to|like to) (?:use|avoid|keep)\b|\b(?:is|are) only for\b",
+            r"\bi(?:'ll| will) \w+ .{0,60}\bmyself\b",
             rf"^{NO_THING}(?!i\b|it|that|this|do|is|why|if){NAME},? not {NO_THING}{NAME}\W*$",
         ],
         Score(ENOUGH, DECISION): [
@@ -70,10 +89,20 @@ ENGLISH = Signs(
         Score(ENOUGH, FACT): [
             r"^our [\w -]{2,40} (?:(?:lives?|runs?|listens?) (?:in|on|at)|uses?|is (?:at|on|in|called)) \S",
             rf"\b(?:this|our) {PLACE} (?:is on|is an?|uses|has no|doesn'?t (?:use|have)|targets|supports)\b",
+            rf"{NOT_ASKED}\b{I_AM} (?:\w+ ){{0,3}}(?:(?:us|runn|deploy|host|work|build)ing|on) .{{0,40}}{TOOL}",
+            rf"{NOT_ASKED}\bi (?:only |always |mostly )?(?:use|have)\b.{{0,30}}{TOOL}",
+            rf"\bwe(?:'ll| will) be using\b|^i(?:'m| am) (?:using|running) {NAME}\W*$",
+            rf"\bthis (?:is|will be) (?:an?|my|our) (?:{NAME} ){{0,3}}{PRODUCT}\b(?! (?:error|issue|bug|problem))",
+            rf"\b(?:{PRODUCT}|this|it) (?:\w+ )?(?:runs?|running|built|written|hosted|deployed) "
+            rf"(?:on|in|with|using|to) .{{0,20}}{TOOL}",
+            rf"\b(?:repo|url|path|folder|directory|docs|{PRODUCT}) (?:is|are|lives?)(?: \w+){{0,2}}:? {LOCATION}",
+            r"\bi(?:'m|m| am) (?:\w+ ){0,2}(?:new to|beginner|novice|not a (?:dev|programmer|coder))",
         ],
         Score(HINT, FACT): [
             rf"\b(?:is|are) (?:always |all )?{PRACTISED}\b|\b(?:lives?|listens?) (?:in|on|at) \S|\b(?:is|are) now \S",
             r"\b(?:you|we) (?:already )?have an? (?:local|shared|helper)\b",
+            r"\b(?:is|are) (?:already )?installed\b|\bhave (?:\S+ ){1,2}installed\b",
+            rf"\b{I_AM} (?:using|going to use) ",
         ],
         # A limit or a duty of any kind.
         Score(TRACE, RULE): [
@@ -91,14 +120,21 @@ ENGLISH = Signs(
             rf"\bin (?:our|my) {PLACE}\b|\b(?:unless|without) (?:i |ask)|\b(?:separate|independent|consistent)",
             r"\binstead\b|\brather than\b|, not \w|\bhere\W*$|\bdirectly\b|!!",
             r"^(?:when|if) (?:i|you|\w+ing)\b|\bbefore (?:you )?(?:commit|push|merg|releas|deploy)",
-            r"^use (?:\S+ ){0,2}\S+$",
+            rf"^(?:please |let'?s )?(?:use|avoid|{DO_NOT}) ",
+            TOOL,
+            PRACTICE,
         ],
         -1: [
-            r"^(?:\S+ ){0,3}(?:it|that|this|these|those|them)\b(?! (?:repo|project|codebase))",
+            SCREEN,
+            r"\b(?:we|i) (?:also |do |will )?need to\b|\b(?:was|were|did)\b|^.{160}",
+            r"^(?:\S+ ){0,3}(?:it|that|this|these|those|them)\b(?! (?:repo|project|codebase|is (?:an?|my|our) ))",
             r"\b(?:still|but it|currently|line \d+|like (?:this|that)|the (?:above|other|same|last|first|second))\b",
         ],
         -2: [
+            rf"^(?:(?:please|now|then|also|first|next|ok|so|and|let'?s),? )*{TASK_VERB}\b",
+            r"\b(?:errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|do(?:es)?n'?t work|can'?t see|fix)\b",
             r"\b(?:maybe|perhaps|probably|presumably|might|i think|i guess|i bet|seems?|not sure|suppose|wonder)\b",
+            r"\blooks like\b|n'?t know\b",
             r"\bin this (?:function|method|file|test|case|line|loop)\b|\b(?:this|that) one\b",
         ],
         VETO: [

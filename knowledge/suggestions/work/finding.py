@@ -8,7 +8,7 @@ from knowledge.suggestions import prose
 from knowledge.suggestions.grammar import HAN, either
 from knowledge.suggestions.work.chinese import CHINESE
 from knowledge.suggestions.work.english import ENGLISH
-from knowledge.suggestions.work.signs import HINT, TRACE, Score
+from knowledge.suggestions.work.signs import HINT, Score
 from spaces.lib.sentences import find_spans_outside
 from spaces.lib.spans import Span
 
@@ -25,7 +25,7 @@ LEAD_IN = re.compile(
 # A clause that sets a task or asks something is no part of a statement.
 TASK = re.compile(
     either(
-        r"(?:^|[,;] )(?:(?:so|and|but|now|then) )?(?:can|could|would|will|do|did) (?:you|we|i)\b.*",
+        r"(?:^|[,;] )(?:(?:so|and|but|now|then) )?(?:can|could|would|will|do|did) (?:you|we|i)\b(?:.*\?|[^,]*)",
         r"(?:^|[，,；;]) ?[^，,；;]{0,8}(?:帮我|帮忙|你可以看看|请你看|看一下|告诉我)[^，,；;]*",
         r"[，,；;](?=\W*(?:请?注意|需要注意|对了|另外))",  # Nor is what comes before an aside.
         r"(?:^|[，,；;])[^，,；;]*(?:[吗呢]|[?？])\W*$",
@@ -35,7 +35,7 @@ SHORT = 45
 COMMA = re.compile(r"[，,；;]")
 LEANS_BACK = re.compile(r"都|要|必须|一律|统一|别忘|记|而不是|每次|这是|以后|改用|换成|别|不")
 GOES_ON = re.compile(r"而不?是|你?只|需?要|用|改|因为|否则|不然|如果|都|\S+的时候")
-NOT_A_SENTENCE = re.compile(r"[:：{]$|[{}|]|=>|\[\[")
+NOT_A_SENTENCE = re.compile(r"(?:[:：{…]|\.\.\.)$|^\[\w+] |[{}|]|=>|\[\[")
 
 
 class Found(NamedTuple):
@@ -70,13 +70,11 @@ def _weigh(sentence: str) -> Score:
         return Score(0, "")
     best = max(marks, key=lambda mark: mark.points)
     is_seconded = sum(mark.points >= HINT for mark in marks) > 1
-    shade = signs.sum_shades(sentence)
-    points = HINT if best.points == TRACE and shade > 0 else best.points
-    return Score(points + is_seconded + shade, best.kind)
+    return Score(best.points + is_seconded + signs.sum_shades(sentence), best.kind)
 
 
 def _list_clauses(text: str) -> Iterator[Span]:
-    for offset, stop in prose.find_own_sentences(text, typed=prose.TYPED_AT_WORK):
+    for offset, stop in prose.find_own_sentences(text, at_work=True):
         sentence = text[offset:stop]
         tasks = [match.span() for match in TASK.finditer(sentence)]
         parts = find_spans_outside(sentence, tasks) if tasks else [(0, len(sentence.rstrip()))]
