@@ -56,11 +56,13 @@ def list_unread(space: Space) -> QuerySet[Topic]:
     return unread.filter(is_visible("version__record", chat_recall=space.chat_recall))
 
 
-def mark_read(session: Session) -> None:
+def mark_read(session: Session) -> bool:
+    """Mark a conversation's check-ins as read, and return whether any was not."""
     unread = Topic.objects.filter(check_in__session=session, is_unread=True)
-    if session.space.is_companion and unread.exists():
-        with write_transaction(session):
-            unread.update(is_unread=False)
+    if not (session.space.is_companion and unread.exists()):
+        return False
+    with write_transaction(session):
+        return bool(unread.update(is_unread=False))
 
 
 def send_due() -> None:

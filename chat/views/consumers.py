@@ -14,6 +14,7 @@ from django.template.loader import render_to_string
 from django.utils import translation
 
 from chat import sessions
+from chat.topics import check_ins
 from chat.views import display
 from spaces.accounts import visitors
 from spaces.lib import auth
@@ -28,6 +29,7 @@ IDLE_SECONDS = 0.4
 
 class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
     following: "asyncio.Task[None] | None" = None
+    is_watched = False
 
     async def connect(self) -> None:
         if not await database_sync_to_async(self.is_welcome)():
@@ -37,14 +39,14 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         self.after = int(after) if (after := query.get("after", "")[:18]).isdecimal() else 0
         self.language = query["language"] if query.get("language") in dict(settings.LANGUAGES) else "en"
         self.nudged = asyncio.Event()
-        self.found_html = lru_cache(maxsize=1)(
-            display.render_matches
-        )  # One recall for a message, not one for each look.
+        # One recall for a message, not one for each look.
+        self.found_html = lru_cache(maxsize=1)(display.render_matches)
         await self.accept()
         self.following = asyncio.create_task(self.follow())
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        """Look for news at once. The page sends a frame when it has just written."""
+        """Look for news at once. The page sends a frame when it has just written, or gains or loses the focus."""
+        self.is_watched = text_data != "away"
         self.nudged.set()
 
     async def disconnect(self, code: int) -> None:
@@ -56,7 +58,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
         try:
             while True:
                 update = await database_sync_to_async(self.look)()
-                if update["messages"] or update["live"] != last_live:
+                if update["messages"] or update["read"] or update["live"] != last_live:
                     await self.send_json(update)
                 last_live = update["live"]
                 with suppress(TimeoutError):
@@ -98,6 +100,7 @@ class SessionConsumer(AsyncJsonWebsocketConsumer):  # type: ignore[misc]
             return {
                 "messages": render_to_string("chat/parts/messages.html", context) if new else "",
                 "after": self.after,
+                "read": self.is_watched and check_ins.mark_read(session),
                 "live": render_to_string("chat/parts/live.html", context) + self.found_html(live["unanswered"]),
                 "busy": bool(live["reply"] and live["reply"].job.is_active),
                 "title": str(session),

@@ -13,11 +13,18 @@ class ChatSession extends HTMLElement {
     this.addEventListener("htmx:afterRequest", ({ target }) => {
       if (target.matches("[data-switch], [data-make-topic]")) return;
       this.scrollToEnd();
-      if (this.socket.readyState === WebSocket.OPEN) this.socket.send("look");
+      this.nudge();
     });
+    for (const name of ["focus", "blur"]) window.addEventListener(name, this.nudge);
   }
 
+  // A check-in that arrives while the page has the focus is read.
+  nudge = () => {
+    if (this.socket.readyState === WebSocket.OPEN) this.socket.send(document.hasFocus() ? "look" : "away");
+  };
+
   disconnectedCallback() {
+    for (const name of ["focus", "blur"]) window.removeEventListener(name, this.nudge);
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.close();
   }
 
@@ -28,7 +35,8 @@ class ChatSession extends HTMLElement {
     const notice = this.querySelector("[data-offline]");
     this.socket.onopen = () => {
       notice.hidden = true;
-      if (!this.isConnected) this.socket.close();
+      if (this.isConnected) this.nudge();
+      else this.socket.close();
     };
     this.socket.onmessage = ({ data }) => this.show(JSON.parse(data));
     // An error is a connection that could not be made. One that merely closed is first tried again.
@@ -36,15 +44,13 @@ class ChatSession extends HTMLElement {
     this.socket.onclose = () => setTimeout(() => this.connect(), 1500);
   }
 
-  show({ gone, messages, after, live, busy, title }) {
+  show({ gone, messages, after, read, live, busy, title }) {
     if (gone) return location.assign(this.dataset.home);
     const wasAtEnd = this.end - this.log.scrollTop < 80;
     const list = this.querySelector("[data-messages]");
     list.insertAdjacentHTML("beforeend", messages);
-    if (messages) {
-      htmx.process(list);
-      htmx.trigger(document.body, "chat-news");
-    }
+    if (messages) htmx.process(list);
+    if (messages || read) htmx.trigger(document.body, "chat-news");
     this.dataset.after = after;
     this.querySelector("[data-title]").textContent = title;
     this.showLive(live, busy);

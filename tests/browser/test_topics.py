@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import time, timedelta
 
 import pytest
 from django.utils import timezone
@@ -69,3 +69,18 @@ def test_a_check_in_is_turned_on_announced_read_and_answered(open_page, companio
     expect(page.locator("#unread")).to_be_hidden()
     type_into(page.get_by_label("Message", exact=True), "Passed!\n")
     expect(page.locator("[data-topic-count]")).to_have_text("0")
+
+
+@pytest.mark.parametrize("is_away", [False, True])
+def test_a_check_in_that_arrives_in_the_open_conversation_is_read_once_that_has_the_focus(page, companion, is_away):
+    said = make.said(companion, "My driving test is tomorrow.", at=timezone.now() - timedelta(2))
+    page.add_init_script(f"window.isAway = {int(is_away)}; document.hasFocus = () => !isAway;")
+    visit(page, "session", companion, said.session)
+    check_ins.save_settings(companion, {"is_on": True, "quiet_from": time(9), "quiet_until": time(9)})
+    check_ins.send_due()
+    expect(page.get_by_text("How did it go?")).to_be_visible()
+    if is_away:
+        expect(page.locator("#unread")).to_have_text("1")
+        page.evaluate("isAway = false; window.dispatchEvent(new Event('focus'))")
+    make.eventually(lambda: not check_ins.list_unread(companion))
+    expect(page.locator("#unread")).to_be_hidden()
