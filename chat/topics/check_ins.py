@@ -27,7 +27,6 @@ from spaces.models import Job, Space
 from spaces.models import Role as MemberRole
 from spaces.models.actor import OWNER, Actor
 from spaces.search.index import analysis
-from spaces.text.outgoing import mask_passage
 from spaces.transactions import SpaceDeletedError, write_transaction, writes
 from spaces.visibility import is_visible
 
@@ -122,7 +121,7 @@ def run(attempt: jobs.Run) -> None:
         return
     zone = services.get_settings(topic.space).zone
     said = {
-        "said": _mask_sentence(topic),
+        "said": services.mask_sentence(topic),
         "saidOn": timezone.localdate(topic.version.record.at, zone),
         "day": topic.day,
     }
@@ -145,15 +144,11 @@ def _find_still_wanted(job: Job) -> Topic | None:
     return next((each for each in topics if str(each.uuid) == job.options["topic"]), None)
 
 
-def _mask_sentence(topic: Topic) -> str:
-    return mask_passage(topic.version, topic.start, topic.text)
-
-
 def _write(topic: Topic, question: str) -> None:
     """The message, the topic's mark and the count commit together, so that a kill can neither lose nor repeat one."""
     settings = services.get_settings(topic.space)
     said_on = date_format(timezone.localdate(topic.version.record.at, settings.zone), pgettext("date format", "F j"))
-    quote = _("On %(day)s you said: “%(words)s”") % {"day": said_on, "words": _mask_sentence(topic)}
+    quote = _("On %(day)s you said: “%(words)s”") % {"day": said_on, "words": services.mask_sentence(topic)}
     session = topic.version.record.message.session
     body = f"{quote}\n\n{question}"
     topic.check_in = sessions.append(session, Role.ASSISTANT, body, f"{CHECK_IN}{topic.uuid}", is_searchable=False)

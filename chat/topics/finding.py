@@ -7,9 +7,9 @@ from datetime import date
 
 from knowledge.suggestions.grammar import either
 from knowledge.suggestions.prose import find_own_sentences
+from knowledge.suggestions.statements import normalise
 from spaces.lib.masking import find_secrets
 from spaces.lib.spans import Span
-from spaces.search.index.analysis import SIMPLIFIED
 from spaces.search.query.terms import is_telling, weigh_terms
 from spaces.search.query.time.ahead import Coming, find_coming
 
@@ -103,7 +103,7 @@ def read_sentences(message: str, today: date) -> Iterator[Mention]:
             sentence = lowered[start:end]
             coming = find_coming(sentence, today)
             is_stated = end - start <= LONGEST and not re.search(either(SUPPOSES, ASKS), sentence)
-            subject = extract_subject(sentence, today)
+            subject = _extract_subject(sentence, coming)
             is_topic = is_stated and bool(subject) and _is_topic(sentence, coming)
             is_ending = is_stated and not is_topic and bool(re.search(ENDS, sentence))
             is_cancelling, is_moving = (bool(re.search(pattern, sentence)) for pattern in (CANCELS, MOVES))
@@ -112,13 +112,12 @@ def read_sentences(message: str, today: date) -> Iterator[Mention]:
             )
 
 
-def normalise(text: str) -> str:
-    """Return a text as the patterns take it, with each character in its place."""
-    return text.replace("İ", "i").replace("’", "'").lower().translate(SIMPLIFIED)
+def read_subject(sentence: str, today: date) -> frozenset[str]:
+    lowered = normalise(sentence)
+    return _extract_subject(lowered, find_coming(lowered, today))
 
 
-def extract_subject(sentence: str, today: date) -> frozenset[str]:
-    coming = find_coming(sentence, today)
+def _extract_subject(sentence: str, coming: Coming | None) -> frozenset[str]:
     return frozenset(filter(is_telling, weigh_terms(CUES.sub(" ", coming.rest if coming else sentence))))
 
 

@@ -26,10 +26,11 @@ def notice(space: Space, messages: Sequence[Message], *, is_imported: bool) -> N
     since = timezone.now() - (Topic.LIFE if is_imported else OLDEST)
     for message in messages:
         if message.role == Role.USER and message.record.is_live and message.record.at > since:
-            mentions = _read(space, message)
+            today = _find_day_said(space, message)
+            mentions = list(finding.read_sentences(message.body, today))
             if not is_imported:
                 _take_as_answer(space, message, mentions)
-            _take_in(space, message, mentions, is_imported=is_imported)
+            _take_in(space, message, mentions, today, is_imported=is_imported)
 
 
 @writes
@@ -40,7 +41,8 @@ def make_topic(space: Space, message: Message) -> Topic:
     if visibility.is_hidden(space, message.record):
         raise AppError(_("Recall is off for this conversation, so it shows no topics."))
     opening = Mention(next(split(message.body, finding.LONGEST)), frozenset())
-    mentions = [each for each in _read(space, message) if each.is_topic or each.day]
+    sentences = finding.read_sentences(message.body, _find_day_said(space, message))
+    mentions = [each for each in sentences if each.is_topic or each.day]
     mention = max(mentions, key=lambda each: each.is_topic, default=opening)
     topic = message.record.current.topics.filter(start=mention.span[0]).first() or Topic(space=space)
     topic.is_dismissed = False
@@ -48,10 +50,6 @@ def make_topic(space: Space, message: Message) -> Topic:
     topic.closes_at = max(topic.closes_at, timezone.now() + Topic.LIFE)
     topic.save()
     return topic
-
-
-def _read(space: Space, message: Message) -> list[Mention]:
-    return list(finding.read_sentences(message.body, _find_day_said(space, message)))
 
 
 def _find_day_said(space: Space, message: Message) -> date:
@@ -70,9 +68,8 @@ def _take_as_answer(space: Space, message: Message, mentions: list[Mention]) -> 
         topic.save()
 
 
-def _take_in(space: Space, message: Message, mentions: list[Mention], *, is_imported: bool) -> None:
-    today = _find_day_said(space, message)
-    known = _list_known(space, message)
+def _take_in(space: Space, message: Message, mentions: list[Mention], today: date, *, is_imported: bool) -> None:
+    known = _list_known(space, message) if mentions else []
     room = OF_ONE_MESSAGE
     for mention in mentions:
         topic = next((each for each, subject in known if _is_about(mention, each, subject)), None)
@@ -94,9 +91,7 @@ def _list_known(space: Space, message: Message) -> list[tuple[Topic, frozenset[s
     else:
         standing = services.list_standing(space, among=recent)
         topics = sorted(standing, key=lambda each: -each.pk)
-    return [
-        (each, finding.extract_subject(finding.normalise(each.text), each.version.record.at.date())) for each in topics
-    ]
+    return [(each, finding.read_subject(each.text, each.version.record.at.date())) for each in topics]
 
 
 def _is_about(mention: Mention, topic: Topic, subject: frozenset[str]) -> bool:

@@ -15,6 +15,7 @@ from spaces.lib.lookup import find
 from spaces.lib.times import YEARS
 from spaces.models import Space
 from spaces.models.actor import OWNER, Actor
+from spaces.text.outgoing import mask_passage
 from spaces.transactions import writes
 from spaces.visibility import is_visible
 
@@ -50,6 +51,10 @@ def list_foremost(space: Space, *, except_record: int = 0) -> list[Topic]:
     now = timezone.now()
     topics = [each for each in list_standing(space) if each.version.record_id != except_record]
     return sorted(topics, key=lambda each: abs(each.due_at - now) if each.due_at else timedelta(7))[:GIVEN]
+
+
+def mask_sentence(topic: Topic) -> str:
+    return mask_passage(topic.version, topic.start, topic.text)
 
 
 def get_settings(space: Space) -> CheckInSettings:

@@ -10,6 +10,7 @@ from changes.models import Change
 from changes.recall import Recalled
 from changes.state.states import ChangeState
 from chat.models import Topic
+from chat.topics.services import mask_sentence
 from knowledge.memories.scope import name_other_repository
 from knowledge.models import Memory, Source
 from knowledge.recall.rejections import Rejections
@@ -219,10 +220,9 @@ def _format_target(version: Version) -> Result:
 
 def format_topic(topic: Topic) -> Result:
     due_at = topic.due_at and timezone.localtime(topic.due_at).isoformat(timespec="seconds")
-    text = mask_passage(topic.version, topic.start, topic.text)
     return {
         "id": str(topic.uuid),
-        "text": text,
+        "text": mask_sentence(topic),
         "dueAt": due_at,
         "state": topic.state.value,
         "at": iso(topic.version.record.at),

@@ -114,9 +114,8 @@ def find_coming(sentence: str, today: date) -> Coming | None:
     for pattern, read, is_sure in FORMS:
         if match := re.search(pattern, text, re.ASCII):
             with suppress(ValueError, IndexError):  # Such as 31 February.
-                last = read({name: value for name, value in match.groupdict().items() if value}, today)[1] - timedelta(
-                    1
-                )
+                _first, stop = read({name: value for name, value in match.groupdict().items() if value}, today)
+                last = stop - timedelta(1)
                 rest = f"{sentence[: match.start()]} {sentence[match.end() :]}"
                 return Coming(last, rest, is_sure) if last >= today else None
     return None
