@@ -13,6 +13,7 @@ from spaces.jobs import runner
 from spaces.models import Job
 from spaces.services import create_space
 from tests.support import make
+from tests.support.team import acting, make_team
 from tests.support.traces import tables_holding
 
 # 10:00 in Shanghai, where a topic falls due at 10:00 UTC, and quiet hours run from 13:00 to 01:00 UTC.
@@ -138,3 +139,20 @@ def test_an_answer_that_moves_the_day_keeps_the_topic_and_brings_no_second_check
         make.said(companion, words, session=said.session)
     assert (companion.topics.get().state, companion.topics.get().day.isoformat()) == ("open", "2030-03-12")
     assert len(work(clock, DUE + timedelta(5))) == 1
+
+
+def test_on_a_team_each_member_who_asked_gets_their_own_and_sees_no_others(transactional_db, clock):
+    team = make_team()
+    team.space.kind = "companion"
+    team.space.save()
+    wishes = {team.reader: True, team.reviewer: True, team.owner: False}
+    for user, is_on in wishes.items():
+        with acting(user):
+            check_ins.save_settings(team.space, {"is_on": is_on, "time_zone": "Asia/Shanghai"})
+            make.said(team.space, f"My {user.username} exam is tomorrow.")
+    work(clock, DUE)
+    for user, is_on in wishes.items():
+        with acting(user):
+            seen = [each.body for each in Message.objects.all() if each.is_check_in]
+            assert [user.username in body for body in seen] == [True] * is_on
+            assert check_ins.list_unread(team.space).count() == is_on
