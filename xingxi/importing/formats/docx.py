@@ -1,6 +1,5 @@
 """Word documents: the headers, the body, its notes and comments, and the footers."""
 
-import io
 import re
 from collections.abc import Iterator
 
@@ -8,7 +7,7 @@ from knowledge.models.gaps import Gap
 from xingxi.importing.formats.items import ImportItem, document, with_skips
 from xingxi.importing.formats.word.package import Package
 from xingxi.importing.formats.word.text import NOTE_PREFIXES, TextReader
-from xingxi.importing.inputs.files import InputFile, open_zip
+from xingxi.importing.inputs.files import InputFile
 
 PAGE_NUMBER = re.compile(r"(?>(?:[\W\d第页頁共]|page|of)*)", re.IGNORECASE)
 # What tells a date or a telephone number from a page's number.
@@ -16,7 +15,7 @@ LONG_NUMBER = re.compile(r"\d{4}|(?:\d+\D+){2}\d")
 
 
 def parse(file: InputFile) -> Iterator[ImportItem]:
-    reader = TextReader(Package(open_zip(io.BytesIO(file.read()))))
+    reader = TextReader(Package(file))
     reader.read("styles")
     for path in reader.package.parts("numbering"):
         reader.package.parse(path, reader.numbering)

@@ -8,7 +8,7 @@ from lxml.etree import QName, _Element
 from knowledge.models.gaps import GapKind
 from xingxi.importing.formats import inline
 from xingxi.importing.formats.items import ImportItem, Piece, join_pieces
-from xingxi.importing.formats.zipped import Parts, resolve
+from xingxi.importing.formats.zipped import Parts, locate_relations, resolve
 from xingxi.importing.inputs.files import InputFile, library_errors
 
 TITLES = ("title", "ctrTitle")
@@ -31,8 +31,7 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
 
 def _read_relations(parts: Parts, part: str) -> dict[str, tuple[str, str]]:
     """Return the kind and the path of each part that one refers to, by id."""
-    folder, name = posixpath.split(part)
-    path = posixpath.join(folder, "_rels", f"{name}.rels")
+    path = locate_relations(part)
     return {
         each.get("Id", ""): (posixpath.basename(each.get("Type", "")), resolve(part, each.get("Target", "")))
         for each in (parts.parse(path) if path in parts else ())

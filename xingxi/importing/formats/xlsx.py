@@ -23,7 +23,7 @@ from xingxi.importing.inputs.files import InputFile, RefusedError, library_error
 warnings.filterwarnings("ignore", module="openpyxl")
 
 # The digits of a number's format, and what it writes out beside them.
-DIGITS = re.compile(r"(?P<whole>[#0,]*0)(?:\.(?P<decimals>0+)(?![#E])|(?![.#?E /]*[#?E]))")
+DIGITS = re.compile(r"[#0,]*0(?:\.(?P<decimals>0+)(?![#E])|(?![.#?E /]*[#?E]))")
 UNIT = re.compile(r'\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].|"([^"]*)"|([$€£¥￥%])')
 # A formula whose result is text may rightly have an empty one.
 NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
@@ -37,12 +37,12 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
     size = sum(member.file_size for name, member in parts.members.items() if name.endswith(".xml"))
     if size > limits.WORKBOOK_XML_BYTES:
         raise RefusedError(_("Its sheets unpack to over the limit of 300 MB. Split the file."))
-    yield from join_pieces(file, _read_sheets(file, parts))
+    yield from join_pieces(file, _read_sheets(parts))
 
 
-def _read_sheets(file: InputFile, parts: Parts) -> Iterator[Piece]:
+def _read_sheets(parts: Parts) -> Iterator[Piece]:
     with library_errors():
-        book = openpyxl.load_workbook(io.BytesIO(file.read()), read_only=True, data_only=True, keep_links=False)
+        book = openpyxl.load_workbook(io.BytesIO(parts.content), read_only=True, data_only=True, keep_links=False)
         for sheet in book.worksheets:
             yield from _read_sheet(sheet) if sheet.sheet_state == "visible" else [Piece("", gaps=[GapKind.HIDDEN])]
     for name in filter(COMMENTS.fullmatch, parts.members):

@@ -1,16 +1,12 @@
 """The XML parts in a Word file's zip. Pictures and other media are never unpacked."""
 
 import posixpath
-import zipfile
 from collections.abc import Iterator
 from typing import Protocol
-from urllib.parse import unquote
 from xml.etree.ElementTree import ParseError, XMLParser
 
-from django.utils.translation import gettext as _
-
-from spaces.lib import limits
-from xingxi.importing.inputs.files import DamagedFileError, RefusedError, library_errors, open_member
+from xingxi.importing.formats.zipped import Parts, locate_relations, resolve
+from xingxi.importing.inputs.files import DamagedFileError, InputFile, library_errors
 
 CHUNK_BYTES = 1024**2
 DEEPEST = 256
@@ -52,25 +48,22 @@ def _local(name: str) -> str:
 class Relationships:
     """The parts that one part refers to: the kind of each, by its path."""
 
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+    def __init__(self, part: str) -> None:
+        self.part = part
         self.kinds: dict[str, str] = {}
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
         kind = posixpath.basename(attributes.get("Type", ""))
         if kind in READ_KINDS:
-            path = posixpath.join("/", self.folder, unquote(attributes.get("Target", "")))
-            self.kinds[posixpath.normpath(path).lstrip("/").lower()] = kind
+            self.kinds[resolve(self.part, attributes.get("Target", "")).lower()] = kind
 
     def data(self, text: str) -> None: ...
     def end(self) -> None: ...
 
 
 class Package:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self.archive = archive
-        self.room = limits.XML_BYTES
-        self.members = {member.filename.replace("\\", "/").lower(): member for member in archive.infolist()}
+    def __init__(self, file: InputFile) -> None:
+        self.members = Parts(file)
         self.kinds = self.related_to("")
         with library_errors():
             [main] = self.parts("officeDocument")
@@ -80,17 +73,13 @@ class Package:
         return [path for path, its_kind in self.kinds.items() if its_kind == kind and path in self.members]
 
     def related_to(self, part: str) -> dict[str, str]:
-        folder, name = posixpath.split(part)
-        path = posixpath.join(folder, "_rels", f"{name}.rels")
-        relationships = Relationships(folder)
+        path = locate_relations(part)
+        relationships = Relationships(part)
         if path in self.members:
             self.parse(path, relationships)
         return relationships.kinds
 
     def parse(self, path: str, handler: Handler) -> None:
-        self.room -= self.members[path].file_size
-        if self.room < 0:
-            raise RefusedError(_("Its text and formatting unpack to over the limit of 100 MB. Split the file."))
         parser = XMLParser(target=Events(handler))
         try:
             for chunk in self.chunks(path):
@@ -100,6 +89,6 @@ class Package:
             raise DamagedFileError(error) from error
 
     def chunks(self, path: str) -> Iterator[bytes]:
-        with library_errors(), open_member(self.archive, self.members[path]) as stream:
+        with library_errors(), self.members.open(path) as stream:
             while chunk := stream.read(CHUNK_BYTES):
                 yield chunk
