@@ -25,7 +25,7 @@ MOST = 3
 READ_BYTES = 700
 # A match adds the weight of its shared words, where a rare one weighs 1, to its nearness in meaning.
 # docs/performance.md says how these were fitted.
-ENOUGH_WORDS = 0.5
+ENOUGH_WORDS = 0.55  # More than COMMON_SHARE, so that one common word is never enough.
 ENOUGH_WITH_MEANING = 2.1
 MEANING_WEIGHT = 6.7
 LEAST_SIMILARITY = 0.25

@@ -20,6 +20,11 @@ def test_one_telling_word_brings_a_memory_and_a_common_one_does_not(space):
     assert prompt(space, "what changed on main?", "another") == ""
 
 
+def test_one_common_word_is_not_enough_even_where_nothing_else_has_it(space):
+    make.rule(space, "Applied migrations are frozen once they are on main.")
+    assert prompt(space, "show the diff against main") == ""
+
+
 def test_an_old_order_is_given_only_when_the_past_is_asked_about(space):
     converse(space, ORDER)
     assert prompt(space, "The ledger export has refunded invoices twice, fix my export") == ""
