@@ -52,3 +52,16 @@ def test_a_picture_that_is_cut_off_is_reported_as_damaged(space, length):
 def test_a_page_that_lay_the_wrong_way_is_read_from_its_first_line(space, angle):
     import_files(space, scan("png", angle=angle))
     assert space.sources.get().body.strip() == TEXT
+
+
+def test_widely_spaced_words_on_a_page_that_lay_askew_stay_in_their_lines(space):
+    from PIL import Image, ImageDraw, ImageFont
+
+    lines = ["Wash the lentils and soak them", "for a day in cold water then", "add the onions and the cloves"]
+    picture = Image.new("RGB", (900, 400), "white")
+    ImageDraw.Draw(picture).text(
+        (40, 100), "\n".join(lines).replace(" ", "    "), "black", ImageFont.truetype(FONT, 32)
+    )
+    picture.rotate(3, fillcolor="white").save(file := io.BytesIO(), "png")
+    import_files(space, {"a.png": file.getvalue()})
+    assert [line.split() for line in space.sources.get().body.strip().splitlines()] == list(map(str.split, lines))

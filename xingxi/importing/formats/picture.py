@@ -1,6 +1,7 @@
 """Pictures of text. Each frame of a TIFF is a page."""
 
 import io
+import warnings
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
@@ -8,9 +9,12 @@ from django.utils.translation import gettext as _
 from knowledge.models.gaps import GapKind
 from spaces.lib import limits
 from spaces.lib.errors import AppError
-from xingxi.importing.formats import ocr
+from xingxi.importing.formats import ocr, recognition
 from xingxi.importing.formats.items import ImportItem, Piece, join_pieces
 from xingxi.importing.inputs.files import DamagedFileError, InputFile, RefusedError, library_errors
+
+# Pillow warns of a picture that is past our own limit too, and is refused.
+warnings.filterwarnings("ignore", "Image size .* decompression bomb")
 
 
 def parse(file: InputFile) -> Iterator[ImportItem]:
@@ -37,4 +41,4 @@ def _read_frames(data: bytes) -> Iterator[str]:
                 raise RefusedError(_("The picture is over the limit of 80 megapixels."))
             upright = ImageOps.exif_transpose(frame).convert("RGBA")
             on_white = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-            yield ocr.recognise(on_white.convert("RGB"))
+            yield recognition.recognise(on_white.convert("RGB"))

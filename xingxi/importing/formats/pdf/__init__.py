@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from knowledge.models.gaps import GapKind
 from spaces.lib.errors import AppError
-from xingxi.importing.formats import ocr
+from xingxi.importing.formats import ocr, recognition
 from xingxi.importing.formats.items import ImportItem, Piece, join_pieces
 from xingxi.importing.formats.layout import join_lines
 from xingxi.importing.formats.pdf.fonts import MARK, merge_marks
@@ -55,6 +55,6 @@ def _recognise(data: bytes, number: int) -> str:
 
     with library_errors(), closing(pypdfium2.PdfDocument(data)) as pdf:
         page = pdf[number - 1]
-        picture = page.render(scale=min(ocr.LONGEST_SIDE / max(page.get_size()), 3)).to_pil().convert("RGB")
+        picture = page.render(scale=min(recognition.LONGEST_SIDE / max(page.get_size()), 3)).to_pil().convert("RGB")
     lightest, darkest = picture.convert("L").getextrema()
-    return ocr.recognise(picture) if lightest != darkest else ""
+    return recognition.recognise(picture) if lightest != darkest else ""
