@@ -82,8 +82,12 @@ class Import:
         batches.finish()
         self.conversations.flush()
         if renames:
-            missing = find_still_missing(renames.unmatched(), self.mirrored)
-            self._retire(missing + self.contents.find_dropped(self.space, self.report), on_progress)
+            for entry in find_still_missing(renames.unmatched(), self.mirrored):
+                self._retire(entry, entry.file)
+                on_progress()
+            for entry, origin in self.contents.find_dropped(self.space, self.report):
+                self._retire(entry, origin)
+                on_progress()
         return self.report
 
     def _parse_file(self, file: InputFile, unpacking: Unpacking, mails: MailIndex) -> Iterator[tuple[str, ImportItem]]:
@@ -164,14 +168,12 @@ class Import:
                 return
             documents.mark_gone(entry)
 
-    def _retire(self, missing: list[Imported], on_progress: Callable[[], None]) -> None:
-        for entry in missing:
-            if not self.options.dry_run:
-                documents.mark_gone(entry)
-            if entry.file not in self.report.retiring[-1:]:  # They come by file, and a file may have many sources.
-                self.report.gone += 1
-                self.report.retiring.append(entry.file)
-            on_progress()
+    def _retire(self, entry: Imported, path: str) -> None:
+        if not self.options.dry_run:
+            documents.mark_gone(entry)
+        if path not in self.report.retiring[-1:]:  # They come by file, and a file may have many sources.
+            self.report.gone += 1
+            self.report.retiring.append(path)
 
 
 def _with_location(item: ImportItem, file: InputFile) -> ImportItem:

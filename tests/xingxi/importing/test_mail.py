@@ -113,6 +113,9 @@ def test_attachments_are_sources_under_the_senders_name_and_never_the_users_chat
     [
         ("Bo wrote:\n> Friday?\nNo.\n> > Old\n> Monday?\nYes.\n> Regards", "> Friday?\nNo.\n> Monday?\nYes."),
         (f"I like:\n> Hope\nUse it.\n\nBo wrote:\n> {EARLIER}", "I like:\n> Hope\nUse it."),
+        ("From: Bo\nDate: Monday\n\n> Roof?\n\nSlate.",) * 2,
+        ("Hi.\n\nFrom: Bo\nDate: Monday\n\n> Roof?\n\nSlate.",) * 2,
+        ("From: Bo\nSent: Monday\n\nRoof?\n\nSlate.",) * 2,
         ("See below.\n\nFrom: Bo\nSent: Monday\n\nRoof? [Wei] Slate.",) * 2,
     ],
 )

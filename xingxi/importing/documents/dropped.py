@@ -1,5 +1,7 @@
 """Tells what has left a file that holds many, as a mailbox, a zip or a memory server's graph does."""
 
+from django.db.models import F
+
 from knowledge.models import Source
 from spaces.db.lists import any_of
 from spaces.models import Imported, Space
@@ -18,10 +20,14 @@ class Contents:
             self.holders.add(file)
         self.keys.add(Imported.make_key(path))
 
-    def find_dropped(self, space: Space, report: Report) -> list[Imported]:
-        """Return what they held before, and no longer do. What could not be read is taken to be there."""
+    def find_dropped(self, space: Space, report: Report) -> list[tuple[Imported, str]]:
+        """Return what they held before, and no longer do, with its path. What could not be read is taken to be there."""
         unread = {skip["path"] for skip in report.skipped}
         present = self.keys | set(map(Imported.make_key, unread))
         held = space.imported.filter(file__in=any_of(self.holders - unread), is_gone=False)
         files = held.filter(record__source__channel=Source.Channel.FILE).order_by("file")
-        return [entry for entry in files if entry.key not in present]
+        return [
+            (entry, entry.origin)
+            for entry in files.annotate(origin=F("record__source__origin"))
+            if entry.key not in present
+        ]

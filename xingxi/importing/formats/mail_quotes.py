@@ -18,6 +18,7 @@ FORWARDED = re.compile(
     r"^[ -]*+(?:Forwarded message|Begin forwarded message|转发的?邮件)", re.MULTILINE | re.IGNORECASE
 )
 ANSWERS_BELOW = re.compile(r"(?i)\b(?:in-?line|below|in (?:red|blue|green))\b|[见在]下[面方文]|[红蓝][色字]")
+MARKED_AFTER_HEADERS = re.compile(r"(?:[^>\n].*+\n)++\s*+>")
 LINES_ANSWERED = 4
 
 
@@ -25,11 +26,17 @@ def strip_history(text: str) -> str:
     """What may be found nowhere else stays: a mail that the reply forwards, and a history that it writes into."""
     cut = forwarded.start() if (forwarded := FORWARDED.search(text)) else len(text)
     history = HISTORY.search(text, 0, cut)
-    if history and not ANSWERS_BELOW.search(text, 0, history.start()):
+    if history and _stands_apart(text, history.start()):
         own = _strip_quotations(text[: history.start()])
     else:
         own = _strip_quotations(text[:cut]) + text[cut:]
     return text if own == text else re.sub(r"\n{3,}", "\n\n", own).strip()
+
+
+def _stands_apart(text: str, start: int) -> bool:
+    """Whether all that follows an earlier mail's headers is that mail. Where its lines are marked, the rest is new."""
+    is_marked = MARKED_AFTER_HEADERS.match(text, start)
+    return bool(text[:start].strip()) and not (is_marked or ANSWERS_BELOW.search(text, 0, start))
 
 
 def _strip_quotations(text: str) -> str:
