@@ -51,5 +51,17 @@ def test_each_canvas_takes_its_own_edits(space):
         ("update", "b", {"updates": [{"pattern": ".*", "multiple": True, "replacement": r"C:\new"}]}),
         ("update", "b", {"updates": [{"pattern": "(", "replacement": "never"}]}),
     )
-    import_files(space, export)
+    assert [skip["path"] for skip in import_files(space, export).skipped] == ["conversations.json (Paths)"]
     assert list_current(space) == {"Rules": "Off at nine.\nOn at nine.", "Paths": r"C:\new"}
+
+
+def test_a_canvas_that_the_user_began_is_stored_and_takes_its_edits(space):
+    export = canvas(("update", "real", {"updates": [{"pattern": "Monday", "replacement": "Friday"}]}))
+    mapping = export["conversations.json"][0]["mapping"]
+    begun = {"user_created_temp_textdoc_id": "draft", "title": "Rota", "content": "Bins on Monday."}
+    mapping["0"]["message"]["metadata"] = {"canvas": {"user_created_textdocs": [begun]}}
+    link = {"canvas": {"user_created_temp_textdoc_id": "draft", "textdoc_id": "real"}}
+    mapping["link"] = gpt_node("0", "system", "", metadata=link)
+    mapping["1"]["parent"] = "link"
+    import_files(space, export)
+    assert list_current(space) == {"Rota": "Bins on Friday."}

@@ -21,7 +21,7 @@ class Contents:
         self.keys.add(Imported.make_key(path))
 
     def find_dropped(self, space: Space, report: Report) -> list[tuple[Imported, str]]:
-        """Return what they held before, and no longer do, with its path. What could not be read is taken to be there."""
+        """Return what they no longer hold, with its path. What could not be read is taken to be there."""
         unread = {skip["path"] for skip in report.skipped}
         present = self.keys | set(map(Imported.make_key, unread))
         held = space.imported.filter(file__in=any_of(self.holders - unread), is_gone=False)

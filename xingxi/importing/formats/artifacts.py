@@ -19,6 +19,7 @@ PATTERN_SECONDS = 1
 class Artifact:
     title: str
     text: str
+    lacks_an_edit: bool = False
 
 
 def replay_claude(messages: Iterable[Json]) -> dict[str, Artifact]:
@@ -50,16 +51,39 @@ def replay_canvas(messages: Iterable[Json]) -> dict[str, Artifact]:
     artifacts: dict[str, Artifact] = {}
     key = ""
     for message, result in pairwise([*messages, {}]):
-        with suppress(*MALFORMED, regex.error, TimeoutError):
-            named = ((result.get("metadata") or {}).get("canvas") or {}).get("textdoc_id")
+        with suppress(*MALFORMED):
+            artifacts |= _read_users_own(message)
+            if (draft := _get_canvas(message).get("user_created_temp_textdoc_id")) in artifacts:
+                key = _get_canvas(message)["textdoc_id"]
+                artifacts[key] = artifacts.pop(draft)
+            named = _get_canvas(result).get("textdoc_id")
             if message.get("recipient") == "canmore.create_textdoc":
                 call = _read_call(message)
                 key = named or str(len(artifacts))
                 artifacts[key] = Artifact(call.get("name") or "", str(call["content"]))
             elif message.get("recipient") == "canmore.update_textdoc":
                 key = named or key
-                artifacts[key].text = _apply_updates(artifacts[key].text, _read_call(message)["updates"])
+                _update(artifacts[key], message, has_worked=bool(named))
     return artifacts
+
+
+def _get_canvas(message: Json) -> Json:
+    return (message.get("metadata") or {}).get("canvas") or {}
+
+
+def _read_users_own(message: Json) -> dict[str, Artifact]:
+    """Return the documents that the user began. Each has a temporary id, until a later message gives its real one."""
+    return {
+        each["user_created_temp_textdoc_id"]: Artifact(each.get("title") or "", str(each["content"]))
+        for each in _get_canvas(message).get("user_created_textdocs") or ()
+    }
+
+
+def _update(artifact: Artifact, message: Json, *, has_worked: bool) -> None:
+    try:
+        artifact.text = _apply_updates(artifact.text, _read_call(message)["updates"])
+    except (*MALFORMED, regex.error, TimeoutError):
+        artifact.lacks_an_edit |= has_worked  # ChatGPT mends some calls that are not valid JSON.
 
 
 def _read_call(message: Json) -> Json:

@@ -2,9 +2,11 @@ import re
 from dataclasses import replace
 from pathlib import PureWindowsPath
 
-from chat.turns import Conversation
+from django.utils.translation import gettext as _
+
 from spaces.lib import limits
 from xingxi.importing.formats.artifacts import replay_canvas
+from xingxi.importing.formats.items import ImportItem, Skip
 from xingxi.importing.formats.turns import Json, attachments, conversation, visible_nodes
 
 # The markers of an entity and of a link hold words of the sentence. The others are citations.
@@ -13,7 +15,7 @@ ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue201]*\ue201')
 CITATION = re.compile("【[\\d:]+†[^】]*】|\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]")
 
 
-def parse(entry: Json) -> Conversation:
+def parse(entry: Json) -> list[ImportItem]:
     nodes = visible_nodes(entry["mapping"], entry.get("current_node"), "create_time")
     turns = [
         (key, message["author"]["role"], _read_text(message), message.get("create_time"))
@@ -24,7 +26,9 @@ def parse(entry: Json) -> Conversation:
     chat = conversation("ChatGPT", original_id, entry.get("title"), entry.get("create_time"), turns)
     canvas = replay_canvas(message for _key, message in nodes)
     written = [(f"canvas/{key}", each.title, each.text) for key, each in canvas.items()]
-    return replace(chat, attachments=attachments(chat.identity, written), uploads=_list_uploads(entry["mapping"]))
+    whole = replace(chat, attachments=attachments(chat.identity, written), uploads=_list_uploads(entry["mapping"]))
+    reason = _("An edit of this canvas could not be read, so it is stored without that edit.")
+    return [whole, *(Skip(each.title, reason) for each in canvas.values() if each.lacks_an_edit)]
 
 
 def _list_uploads(mapping: Json) -> dict[str, str]:

@@ -163,13 +163,13 @@ def _read_items(file: InputFile, entry: Json) -> Iterable[ImportItem]:
         raise AppError(_("This is Gemini CLI's list of prompts. The conversations are in the chats folder beside it."))
     if "email_address" in entry:
         raise AppError(_("It holds only the account's details, which are not imported."))
-    return claude_extras.parse(entry) if claude_extras.is_extra(entry) else [_read_conversation(entry)]
+    return claude_extras.parse(entry) if claude_extras.is_extra(entry) else _read_conversation(entry)
 
 
-def _read_conversation(entry: Json) -> ImportItem:
+def _read_conversation(entry: Json) -> list[ImportItem]:
     if "chat_messages" in entry:
-        return claude.parse(entry)
+        return [claude.parse(entry)]
     if deepseek.is_session(entry):
-        return deepseek.parse(entry)
+        return [deepseek.parse(entry)]
     has_fragments = any("fragments" in (node.get("message") or ()) for node in entry["mapping"].values())
-    return deepseek.parse(entry) if has_fragments else chatgpt.parse(entry)
+    return [deepseek.parse(entry)] if has_fragments else chatgpt.parse(entry)
