@@ -56,6 +56,7 @@ class Reference(Guarded):
     old_end = models.PositiveIntegerField(default=limits.CHANGE_TEXT)
     retired = models.JSONField(default=list, blank=True, help_text="The spans of a recent turn marked as changed.")
     change_labels = models.JSONField(default=list, blank=True, help_text="The changes that came with a passage.")
+    day = models.DateField(null=True, blank=True, help_text="The day that a topic had.")
 
     class Meta:
         ordering = ["pk"]

@@ -66,9 +66,6 @@ def gather_context(reply: Reply) -> list[Reference]:
         section: [(hit.record.current, hit.start, min(hit.end, hit.start + MEMORY_CHARACTERS)) for hit in hits]
         for section, hits in found.items()
     }
-    spans[Section.TOPIC] = [
-        (each.version, each.start, each.end) for each in list_foremost(space, except_record=reply.question.pk)
-    ]
     memories = [hit.record for hit in found[Section.MEMORY]]
     passages = choose_passages(recall, PASSAGES, memories) if space.chat_sources else []
     foremost = deduplicate_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]
@@ -79,6 +76,9 @@ def gather_context(reply: Reply) -> list[Reference]:
         for section, members in spans.items()
         for number, (version, start, end) in enumerate(members, 1)
     ]
+    for number, topic in enumerate(list_foremost(space, except_record=reply.question.pk), 1):
+        place = {"version": topic.version, "start": topic.start, "end": topic.end}
+        recalled.append(Reference(reply=reply, section=Section.TOPIC, number=number, day=topic.day, **place))
     return [
         *changes.values(),
         *recalled,

@@ -89,8 +89,8 @@ def describe(reference: Reference) -> dict[str, Any]:
         return item | {"title": title, "old": reference.old_text, "meaning": meaning, "since": since}
     if reference.section == Section.SUMMARY:
         item["speaker"] = reference.speaker
-    if reference.section == Section.TOPIC and (topic := version.topics.filter(start=reference.start).first()):
-        item["day"] = topic.day and topic.day.isoformat()
+    if reference.section == Section.TOPIC:
+        item["day"] = reference.day and reference.day.isoformat()
     return item | {"date": timezone.localdate(record.at).isoformat()}
 
 

@@ -18,9 +18,9 @@ LONGEST = 300
 EVENTS = """
 dentist doctor exam test finals interview audition presentation defen[cs]e deadline appointment check-?up surgery
 operation scan biopsy hearing trial wedding funeral birthday anniversary graduation party reunion (?<!shopping.)trip
-flight vacation holiday move race marathon triathlon \\d+k match tournament competition contest concert gig show
-recital festival performance exhibition launch(?:ing)? opening conference workshop meeting lesson (?<!to.)visit date
-new.job baby game(?!.night) hike
+flight vacation holiday move moving.house race marathon triathlon \\d+k match tournament competition contest concert
+gig show recital festival performance exhibition launch(?:ing)? opening conference workshop meeting lesson
+(?<!to.)visit date new.job baby game(?!.night) hike
 """
 CHINESE_EVENTS = """
 考试 考[研公驾试] [高中路补]考 科目[一二三四] 面试 答辩 汇报 演讲 截止 复[查诊] 体检 手术 看[病牙医] 住院 出院 开庭

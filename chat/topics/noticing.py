@@ -28,8 +28,8 @@ def notice(space: Space, messages: Sequence[Message], *, is_imported: bool) -> N
         if message.role == Role.USER and message.record.is_live and message.record.at > since:
             today = _find_day_said(space, message)
             mentions = list(finding.read_sentences(message.body, today))
-            if not is_imported:
-                _take_as_answer(space, message, mentions)
+            if not is_imported and (moving := _take_as_answer(space, message, mentions)):
+                mentions.remove(moving)
             _take_in(space, message, mentions, today, is_imported=is_imported)
 
 
@@ -56,16 +56,18 @@ def _find_day_said(space: Space, message: Message) -> date:
     return timezone.localdate(message.record.at, services.get_settings(space).zone)
 
 
-def _take_as_answer(space: Space, message: Message, mentions: list[Mention]) -> None:
-    """The first message after a check-in answers it. That closes its topic, unless it says that the day has moved."""
+def _take_as_answer(space: Space, message: Message, mentions: list[Mention]) -> Mention | None:
+    """The first message after a check-in answers it, and closes its topic. Return any sentence that moves it."""
     before = list_messages(message.session).filter(role=Role.USER, record__position__lt=message.position).last()
     asked = services.list_topics(space).filter(check_in__session=message.session, closes_at__gt=timezone.now())
-    new_day = next((each.day for each in mentions if each.is_moving and each.day), None)
-    for topic in asked.filter(check_in__record__position__gt=before.position) if before else ():
-        services.schedule(topic, new_day or topic.day, message.record.at)
-        topic.closes_at = topic.closes_at if new_day else timezone.now()
+    answered = list(asked.filter(check_in__record__position__gt=before.position)) if before else []
+    moving = next((each for each in mentions if each.is_moving and each.day), None) if answered else None
+    for topic in answered:
+        services.schedule(topic, moving.day if moving else topic.day, message.record.at)
+        topic.closes_at = topic.closes_at if moving else timezone.now()
         topic.is_unread = False
         topic.save()
+    return moving
 
 
 def _take_in(space: Space, message: Message, mentions: list[Mention], today: date, *, is_imported: bool) -> None:
@@ -100,6 +102,8 @@ def _is_about(mention: Mention, topic: Topic, subject: frozenset[str]) -> bool:
     fewest, most = sorted([len(mention.subject), len(subject)])
     if not shared:
         return False
+    if topic.is_dismissed and shared > fewest * 2 / 3:
+        return True
     if mention.is_cancelling or (mention.day and mention.day == topic.day):
         return shared >= fewest / (2 if mention.is_cancelling else 3)
     if mention.is_moving or not mention.is_topic:

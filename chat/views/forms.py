@@ -30,11 +30,17 @@ class TopicDayForm(Form):
 class CheckInForm(Form):
     is_on = forms.BooleanField(label=_("Check in on my topics"), required=False)
     quiet_from = forms.TimeField(label=_("Quiet from"), widget=forms.TimeInput({"type": "time"}, "%H:%M"))
-    quiet_until = forms.TimeField(label=_("Quiet until"), widget=forms.TimeInput({"type": "time"}, "%H:%M"))
+    quiet_until = forms.TimeField(
+        label=_("Quiet until"),
+        widget=forms.TimeInput({"type": "time"}, "%H:%M"),
+        help_text=_("For no quiet hours, give the same time twice."),
+    )
     time_zone = forms.ChoiceField(
         label=_("My time zone"), choices=lambda: [(name, name) for name in sorted(available_timezones())]
     )
-    daily_limit = forms.IntegerField(label=_("Most check-ins in a day"), min_value=1, max_value=5)
+    daily_limit = forms.IntegerField(
+        label=_("Most check-ins in a day"), min_value=1, max_value=5, help_text=_("They come at least two hours apart.")
+    )
     may_use_model = forms.BooleanField(
         label=_("Let the model word them"),
         required=False,

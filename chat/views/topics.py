@@ -40,10 +40,7 @@ def close(request: HttpRequest, space: Space, topic_id: UUID) -> HttpResponse:
 
 @space_view("POST")
 def set_day(request: HttpRequest, space: Space, topic_id: UUID) -> HttpResponse:
-    """The page leaves out a day that is still being typed."""
-    topic = services.get_topic(space, topic_id)
-    if "day" in request.POST:
-        services.set_day(topic, TopicDayForm(request.POST).values()["day"])
+    services.set_day(services.get_topic(space, topic_id), TopicDayForm(request.POST).values()["day"])
     return _render_list(request, space)
 
 

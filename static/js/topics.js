@@ -34,3 +34,30 @@ document.addEventListener("htmx:load", ({ target }) => {
     allow.onclick = async () => (allow.hidden = (await Notification.requestPermission()) !== "default");
   }
 });
+
+function saveDay({ target }) {
+  const isNew = target.form?.matches("[data-topic-day]") && target.validity.valid && target.value !== target.defaultValue;
+  if (isNew) target.form.requestSubmit();
+  return isNew;
+}
+
+// A day that is typed passes through other days, so it waits for Enter or for leaving. One from the picker does not.
+let isTyping = false;
+document.addEventListener("keydown", (event) => {
+  isTyping = true;
+  if (event.key === "Enter" && saveDay(event)) event.preventDefault();
+});
+for (const name of ["keyup", "pointerdown"]) document.addEventListener(name, () => (isTyping = false));
+document.addEventListener("change", (event) => isTyping || saveDay(event));
+document.addEventListener("focusout", saveDay);
+
+document.addEventListener("htmx:beforeRequest", (event) => {
+  if (event.target.matches("[data-topic-day]")) event.target.day.defaultValue = event.target.day.value;
+  // News must not replace a field that is being typed in.
+  if (event.target.matches("#topic-list:has(input:focus)")) event.preventDefault();
+});
+
+// The next topic moves under the pointer, and a double click would close that too.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.matches("#topic-list button")) event.preventDefault();
+});

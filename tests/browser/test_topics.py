@@ -35,11 +35,20 @@ def test_topics_appear_as_one_speaks_and_are_dated_closed_and_dismissed(page, co
     page.locator(".message").first.hover()
     page.get_by_role("button", name="Make a topic").first.click()
     expect(topics).to_have_count(2)
-    topics.last.get_by_label("Its day").press_sequentially(f"{timezone.localdate() - timedelta(1):%m%d%Y}")
+    day = topics.last.get_by_label("Its day")
+    day.press_sequentially(f"{timezone.localdate() - timedelta(1):%m%d%Y}\n")
     expect(topics.last.get_by_text("Due", exact=True)).to_be_visible()
+    day.click(position={"x": 15, "y": 10})
+    for key in ["Backspace", "Tab", "Backspace", "Tab", "Backspace"]:
+        page.keyboard.press(key)
+    assert companion.topics.latest("pk").day
+    page.get_by_label("Message", exact=True).click()
+    expect(topics.last.get_by_text("Due", exact=True)).to_be_hidden()
+    assert companion.topics.latest("pk").day is None
 
     topics.last.get_by_role("button", name="Close").click()
     expect(topics).to_have_count(1)
+    topics.get_by_role("button", name="Close").dispatch_event("click", {"detail": 2})
     topics.get_by_role("button", name="Not a topic").click()
     expect(page.get_by_text("Nothing is open.")).to_be_visible()
     assert list(companion.topics.order_by("pk").values_list("is_dismissed", flat=True)) == [True, False]

@@ -156,3 +156,10 @@ def test_on_a_team_each_member_who_asked_gets_their_own_and_sees_no_others(trans
             seen = [each.body for each in Message.objects.all() if each.is_check_in]
             assert [user.username in body for body in seen] == [True] * is_on
             assert check_ins.list_unread(team.space).count() == is_on
+
+
+def test_an_answer_that_moves_the_day_is_no_topic_itself(companion, clock):
+    said = make.said(companion, "我明天要考驾照")
+    work(clock, DUE)
+    make.said(companion, "没考成，改到下周五了", session=said.session)
+    assert [(each.text, f"{each.day:%m-%d}") for each in services.list_standing(companion)] == [(said.body, "03-15")]

@@ -6,6 +6,7 @@ import pytest
 import time_machine
 from django.core.management import call_command
 from django.utils import timezone
+from django.utils.formats import date_format
 
 from chat import deletion, sessions
 from chat.topics import finding, noticing, services
@@ -54,6 +55,8 @@ def list_open(space):
         ("I'm training for a marathon.", None),
         ("明天考驾照，好紧张。", "03-07"),
         ("我下周三要去面试", "03-13"),
+        ("下周一下午看牙医", "03-11"),
+        ("We're moving house this weekend.", "03-10"),
         ("周五約了牙醫", "03-08"),
         ("妈妈后天做手术。", "03-08"),
         ("5月20号姐姐结婚。", "05-20"),
@@ -199,7 +202,9 @@ def test_a_reply_is_given_the_three_nearest_and_its_record_shows_them(transactio
     given = model.last_recalled["topics"]
     assert [each["text"].split()[1] for each in given] == ["exam", "interview", "flight"]
     assert given[0]["day"] == str(timezone.localdate() + timedelta(2))
-    assert "[T3]" in owner.get(make.url("reference_record", companion, answer)).text
+    services.set_day(companion.topics.earliest("day"), None)
+    page = owner.get(make.url("reference_record", companion, answer)).text
+    assert "[T3]" in page and f"Its day: {date_format(timezone.localdate() + timedelta(2))}" in page
 
 
 @pytest.mark.parametrize(
@@ -215,3 +220,17 @@ def test_a_like_event_does_not_take_anothers_place(companion, sentences):
     for sentence in sentences:
         make.said(companion, sentence)
     assert {text for text, _day, _state in list_open(companion)} == set(sentences)
+
+
+@pytest.mark.parametrize(
+    ("first", "again"),
+    [
+        ("Dentist appointment tomorrow at 3pm", "My dentist appointment is on Monday."),
+        ("明天下午三点看牙医", "下周一下午看牙医"),
+    ],
+)
+def test_a_dismissed_subject_makes_none_in_other_words(companion, first, again):
+    make.said(companion, first)
+    services.close(companion.topics.get(), dismiss=True)
+    make.said(companion, again)
+    assert list_open(companion) == []

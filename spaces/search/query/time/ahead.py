@@ -33,7 +33,8 @@ FURTHEST = timedelta(300)
 NOT_AHEAD = re.compile(
     rf"\b(?:last|past|previous|since|every|each|the (?:next|following)) \w+|\bin the last\b.*"
     r"|\b(?<!in )(?<!\d )(?<!of )may (?=[a-z])"
-    rf"|(?:每|隔|上+)个?(?:{CHINESE_WEEK}.?|月.{{0,3}})|去年.{{0,7}}|[一以看查]下|[以之然最随往今]后(?=天)|[说证聪发表]明"
+    rf"|(?:每|隔|上+)个?(?:{CHINESE_WEEK}.?|月.{{0,3}})|去年.{{0,7}}"
+    r"|(?<![周期拜])一下|[以看查]下|[以之然最随往今]后(?=天)|[说证聪发表]明"
 )
 
 
