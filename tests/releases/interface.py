@@ -1,12 +1,16 @@
 """The public interface, read from the code."""
 
 import argparse
+from collections import Counter, namedtuple
 
 from mcpbridge.tools import TOOLS
 from tests.support.world import every_url
 from xingxi import dispatch
 
 NO_LIMIT = 1_000_000  # A bound from here up only keeps a number storable.
+COMMON = 4  # uses of an argument, from which it is explained once
+
+Argument = namedtuple("Argument", "indent name text")
 
 
 def tool_schemas():
@@ -45,40 +49,59 @@ def routes():
 
 
 def reference_page():
-    lines = [
-        "# Reference",
-        "",
-        "Generated from the code by `make reference`. [Agents and MCP](agents.md) has the rules that all tools share.",
+    introduction = "Generated from the code by `make reference`. [Tools](tools.md) has the rules that all tools share."
+    return "\n".join(["# Reference", "", introduction, "", *command_lines(), "", *tool_lines()]) + "\n"
+
+
+def find_common(described):
+    """The (name, description) pairs that stand in many places, and so are explained once."""
+    return [pair for pair, count in Counter(described).items() if count >= COMMON and pair[1]]
+
+
+def command_lines():
+    commands = [
+        (name, summary, [(word, action.help or "") for word, action in arguments_of(parser).items()])
+        for name, summary, parser in parsers()
     ]
-    lines += ["", "## Commands", "", "| Command | Arguments | What it does |", "|---|---|---|"]
-    for name, summary, parser in parsers():
-        arguments = "<br>".join(
-            f"`{word}` {action.help or ''}".strip() for word, action in arguments_of(parser).items()
-        )
-        lines.append(f"| `{name}` | {arguments} | {summary} |")
-    lines += ["", "## Tools", "", "`?` marks an optional argument. Every tool but `space_list` also takes `spaceId?`."]
+    common = find_common(pair for _name, _summary, arguments in commands for pair in arguments)
+    yield from ["## Commands", "", *(f"- `{word}`: {text}" for word, text in common), ""]
+    yield from ["| Command | Does | Arguments |", "|---|---|---|"]
+    for name, summary, arguments in commands:
+        own = [f"`{word}` {text}".strip() for word, text in arguments if (word, text) not in common]
+        shared = ", ".join(f"`{word}`" for word, text in arguments if (word, text) in common)
+        if arguments:
+            yield f"| `{name}` | {summary} | {'<br>'.join(filter(None, [*own, shared]))} |"
+
+
+def tool_lines():
+    arguments = {name: list(describe_arguments(tool.input_schema)) for name, tool in TOOLS.items()}
+    common = find_common((each.name.rstrip("?"), each.text) for own in arguments.values() for each in own)
+    yield from ["## Tools", "", "`?` marks an optional argument. Every tool but `space_list` also takes `spaceId?`."]
+    yield from ["An argument is a string, unless it says otherwise here or below.", ""]
+    yield from (f"- `{name}`: {text}" for name, text in common)
     for name, tool in TOOLS.items():
-        lines += [
+        yield from [
             "",
             f"### `{name}`",
             "",
             f"Group `{tool.group}`{', read-only' * tool.read_only}. {tool.description}",
-            "",
         ]
-        lines += argument_lines(tool.input_schema)
-    return "\n".join(lines) + "\n"
+        yield from [""] * bool(arguments[name])
+        for each in arguments[name]:
+            is_explained = not each.text or (each.name.rstrip("?"), each.text) in common
+            yield f"{each.indent}- `{each.name}`" + ("" if is_explained else f": {each.text}")
 
 
-def argument_lines(schema, indent=""):
+def describe_arguments(schema, indent=""):
     for name, part in schema.get("properties", {}).items():
         if name == "spaceId":
             continue
         inner = part.get("items", part)
-        kind = " or ".join(f"`{value}`" for value in inner["enum"]) if "enum" in inner else inner["type"]
-        notes = [("list of " if "items" in part else "") + kind]
+        kind = ", ".join(f"`{value}`" for value in inner["enum"]) if "enum" in inner else inner["type"]
+        notes = [f"list of {kind}"] if "items" in part else [kind] * (kind != "string")
         notes += [f"at most {part['maximum']:,}"] if part.get("maximum", NO_LIMIT) < NO_LIMIT else []
         notes += [f"at most {part['maxItems']} of them"] if "maxItems" in part else []
         notes += [f"default `{str(part['default']).lower()}`"] if "default" in part else []
         mark = "" if name in schema.get("required", ()) else "?"
-        yield f"{indent}- `{name}{mark}`: {', '.join(notes)}. {part.get('description', '')}".rstrip(" .")
-        yield from argument_lines(inner, indent + "  ")
+        yield Argument(indent, name + mark, ". ".join(filter(None, ["; ".join(notes), part.get("description")])))
+        yield from describe_arguments(inner, indent + "  ")
