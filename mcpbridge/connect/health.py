@@ -71,8 +71,7 @@ def _find_problems(connection: Connection, space: Space | None, entries: list[An
     if skill and skill != set(contents.read_skill_files().values()):
         yield Problem(_("Its skill is out of date."), again, is_fault=False)
     hooked = {entry.keys[-1] for entry in entries if isinstance(entry, Hook)}
-    wanted = {each.name for each in HOSTS[connection.host].list_hooked_events(captures=connection.capture)}
-    if hooked and wanted - hooked:
+    if HOSTS[connection.host].lacks_hooks(hooked, captures=connection.capture):
         yield Problem(_("It lacks the newer hooks, for subagents, files and failures."), again, is_fault=False)
     for entry in entries:
         if entry.label:

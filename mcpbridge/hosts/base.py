@@ -85,6 +85,10 @@ class Host:
     def list_hooked_events(self, *, captures: bool) -> list[EventType]:
         return [each for each in self.events if each.is_connected and (each.takes_context or captures)]
 
+    def lacks_hooks(self, hooked: set[str], *, captures: bool) -> bool:
+        """Whether a connection with hooks for these events was made before some of today's."""
+        return bool(hooked) and any(each.name not in hooked for each in self.list_hooked_events(captures=captures))
+
     def read_custom_home(self) -> Path | None:
         folder = os.environ.get(self.home_variable)
         return Path(folder).expanduser().absolute() if folder else None

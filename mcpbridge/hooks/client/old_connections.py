@@ -32,9 +32,7 @@ def _lacks_hooks(host: Host, connection: dict[str, Any], entries: list[dict[str,
     hooked = {
         each["keys"][-1] for each in entries if each["kind"] == "hook" and connection["hooks_file"] in each["owners"]
     }
-    return bool(hooked) and any(
-        each.name not in hooked for each in host.list_hooked_events(captures=connection["capture"])
-    )
+    return host.lacks_hooks(hooked, captures=connection["capture"])
 
 
 def _build_command(connection: dict[str, Any]) -> str:
