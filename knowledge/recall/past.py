@@ -44,6 +44,8 @@ ABOUT_THE_PAST = re.compile(
     r"|记[得不].*[吗么得]|(?:上次|上回|之前|以前|当时|那天|[昨前]天|上周|上个月).*(?:什么|怎么|为什么|哪|多少|谁|来着)"
     r"|[像和跟同]上[次回]"
 )
+# These only put a question about the past. What was said then seldom has them.
+RECALLING = re.compile(r"(?i)\b(?:decided?|agreed?|discuss(?:ed)?|say|said|again)\b|决定|讨论|说过|来着")
 ABOUT_ONESELF = re.compile(
     r"\b(?:what|which|when|where|who|how (?:many|much|long|often|old))\b(?!.*\b(?:should|can|could) (?:i|we)\b)"
     r".*\b(?:i|my|me)\b|(?<![帮给])我(?!们).*(?:什么|哪|多少|几|谁|多[大久])"
@@ -52,11 +54,13 @@ ABOUT_ONESELF = re.compile(
 
 def choose_earlier_words(recipient: Recipient, prompt: str) -> list[tuple[Reason, RecallItem]]:
     """Return lasting statements that bear on a prompt or, if it asks about the past, whatever answers it."""
-    # Words alone: in one repository, every old order is near in meaning.
-    recall = Recall(recipient.space, Query(cut_middle(prompt, limits.QUERY), by_meaning=False, is_literal=True))
-    sentences = [recall.query.text[start:end].lower() for start, end in split_sentences(recall.query.text)]
+    text = cut_middle(prompt, limits.QUERY)
+    sentences = [text[start:end].lower() for start, end in split_sentences(text)]
     is_about_past = any(map(ABOUT_THE_PAST.search, sentences))
     is_personal = any(map(ABOUT_ONESELF.search, sentences))
+    # Words alone: in one repository, every old order is near in meaning.
+    query = Query(RECALLING.sub(" ", text) if is_about_past else text, by_meaning=False, is_literal=True)
+    recall = Recall(recipient.space, query)
     others = Scope(except_threads=frozenset([recipient.thread.pk] if recipient.thread else []), except_scripted=True)
     kinds = [Kind.MEMORY, *(MOST if is_about_past or is_personal else [Kind.MESSAGE, Kind.SOURCE])]
     found: list[tuple[Reason, RecallItem]] = []
@@ -104,4 +108,7 @@ def _is_strong(recall: Recall, reason: Reason, item: RecallItem) -> bool:
     strength = recall.strength.measure(item.hit.held)
     scale = STRICTNESS if item.is_elsewhere or reason != Reason.MATCH else 1
     scale *= STRICTNESS if item.record.kind == Kind.SOURCE else 1
-    return strength.words >= 2 and strength.weight >= WEIGHT * scale and strength.focus >= FOCUS * scale
+    is_all_asked = reason == Reason.MATCH and strength.share == 1
+    return (
+        (strength.words >= 2 or is_all_asked) and strength.weight >= WEIGHT * scale and strength.focus >= FOCUS * scale
+    )

@@ -31,6 +31,12 @@ def test_an_old_order_is_given_only_when_the_past_is_asked_about(space):
     assert ORDER in prompt(space, "What did I ask about refunded invoices in the ledger export?", "another")
 
 
+def test_a_question_about_the_past_may_name_only_one_thing(space):
+    converse(space, "Try huey for the nightly ledger job")
+    assert "Try huey" in prompt(space, "what did we decide about huey again")
+    assert prompt(space, "huey", "another") == ""
+
+
 def test_a_lasting_statement_is_given_without_the_order_around_it(space):
     converse(space, "Tidy the README. Never round ledger totals before the export.")
     added = prompt(space, "round the ledger totals in the export")
