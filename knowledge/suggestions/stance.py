@@ -7,11 +7,14 @@ from functools import lru_cache
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 
-TURN = r"\b(?:but|and use|use|because|with|to|in favou?r)\b|改用|换成|改成|而是|要用"
-OBJECT = rf"(?P<object>(?:(?!{TURN})(?:[^,;.!—，；。！]|\.(?=\w)))*)"
+TURN = r"\b(?:but|and use|use|because|with|to|in favou?r)\b|改用|换成|改成|换回|而是|要用|[了啊吧呀]"
+# People who type Chinese with no punctuation part their clauses by a space.
+PAUSE = r"(?<=[一-鿿]) (?=[一-鿿])"
+OBJECT = rf"(?P<object>(?:(?!{TURN}|{PAUSE})(?:[^,;.!—，；。！]|\.(?=\w)))*)"
 # What follows one of these is given up, so a memory that is for it is reversed.
 GIVES_UP = (
-    r"\b(?:scrap|ditch|drop|forget(?: about)?|no more|(?:stop|quit|no longer|do ?n[o']?t|never|not) us(?:e|ing)"
+    r"\b(?:(?:scrap|drop)(?:ping|ped)?|ditch(?:ing|ed)?|rid of|forget(?: about)?|no more"
+    r"|(?:stop|quit|no longer|do ?n[o']?t|never|not) us(?:e|ing)"
     r"|not|instead of|rather than|(?:away )?from(?=.* to )|away from|off|replac(?:e|ing))\b"
     r"|(?:不要?|别|不再|不许|禁止)再?使?用|放弃|弃用|而不是|(?:从|把)(?=.*(?:换成|改成|迁))"
 )
@@ -19,13 +22,20 @@ FORBIDS = (
     r"\b(?:no|never|avoid|stop|quit|without|cannot|over)\b|n't\b|\bdont\b"
     r"|不要|不需要|不想要|不能|不许|禁止|别|不[上写做加走]"
 )
-# Chinese often names the thing first: "X 不用了".
-THING_FIRST = re.compile(r"(?P<object>[^,，。；;]{1,40}?) ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃)了(?=\W|$)")
+# The thing may be named first: "X 不用了", "X was a mistake".
+THING = r"(?P<object>[^,，。；;]{1,40}?)"
+THING_FIRST = re.compile(
+    rf"{THING}(?: ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃)了| (?:is|are|was|were) (?:out|dead|gone|a mistake))"
+    r"(?=\W*$|[^\w ]| [一-鿿])"
+)
+# Beside news of something else, a complaint gives the thing up too.
+COMPLAINT = re.compile(rf"把?{THING}(?: ?(?:太.了|不行|不好用|去掉)| (?:is|are|was) too \w+)")
 RULED_OUT = re.compile(rf"(?:{GIVES_UP}|{FORBIDS}){OBJECT}")
 PREPOSITION = re.compile(r"\b(?:for|on|in|at|into|when)\b")
 GIVEN_UP = re.compile(rf"(?:{GIVES_UP}){OBJECT}")
 NEWS = re.compile(
-    r"\b(?:now|after all|switch\w*|moved|changed|from now on|going with|back to)\b|现在|改[用成为到]|换成|迁"
+    r"\b(?:now|after all|switch\w*|mov(?:e|ed|ing) to|moved|changed|going with|back to)\b"
+    r"|现在|改[用成为到]|换[成回]|还是用|迁"
 )
 MOST = 0.5
 SOME = 0.25
@@ -85,6 +95,7 @@ class Stance:
 @lru_cache(maxsize=1_024)
 def read_stance(statement: str) -> Stance:
     text = THING_FIRST.sub(r"不用\g<object>", normalise(statement))
+    text = COMPLAINT.sub(r"不用\g<object>", text) if NEWS.search(text) else text
     phrases = [match["object"] for match in RULED_OUT.finditer(text)]
     ruled_out = extract_terms(" ".join(phrases))
     objects = extract_terms(" ".join(PREPOSITION.split(each)[0] for each in phrases))

@@ -88,8 +88,11 @@ def find_statements(message: str, *, at_work: bool = False) -> list[Statement]:
     message = message[:READ]
     text = normalise(message)
     announced = list(_find_announced(message, text))
-    found = [each for each in announced if each.cue.weight >= Weight.FACT]
-    found += _keep_apart(_find_at_work(message, text), found)[:MOST_AT_WORK] if at_work else []
+    unannounced = list(_find_at_work(message, text)) if at_work else []
+    # "We're dropping X. Y from now on" is one statement.
+    continuing = [each for each in announced if any(other.start < each.start < other.end for other in unannounced)]
+    found = [each for each in announced if each.cue.weight >= Weight.FACT and each not in continuing]
+    found += _keep_apart(unannounced, found)[:MOST_AT_WORK]
     found += _keep_apart(announced, found)
     secrets = find_secrets(message) if found else []
     return [

@@ -16,7 +16,7 @@ PRACTISED = either(
     r"stored|kept|named|written|handled|managed|deployed|(?:auto-?)?generated|hosted|defined|pinned|prefixed|tracked",
     r"owned|vendored|configured|served|squashed|versioned|formatted",
 )
-GIVE_UP = r"(?:scrap|ditch|drop|forget(?: about)?|no more|away from|no longer use)"
+GIVE_UP = r"(?:scrap|ditch|drop(?! the| all| an?\b)|forget(?: about)?|no more|away from|no longer use)"
 NOT_ASKED = r"(?<!if )(?<!when )(?<!what )(?<!do )(?<!can )(?<!should )"
 PLACE = r"(?:repo|repository|project|codebase|team|app|code)"
 NO_THING = (
@@ -29,7 +29,7 @@ KINDS = rf"(?:{NAME} ){{0,2}}(?:{NAME}s|code|data|text|copy)|(?:all|every|each|a
 A_KIND = rf"{CLAUSE}{NO_KIND}(?:{KINDS}) "
 TASK_VERB = either(
     r"add|create|update|edit|review|check|explain|summari[sz]e|implement|restyle|remove|delete|rename|move|expand|start",
-    r"go|look|find|pull|put together|make (?:it|the|a(?! note))|walk|finish|work on",
+    r"generate|go|look|find|pull|put together|make (?:it|the|a(?! note))|walk|finish|work on",
 )
 STEP = r"(?:change|edit|commit|prompt|request|iteration|task|step|phase|session|response|reply|exchange|feature|pr)s?"
 PRODUCT = rf"(?:{PLACE}|monorepo|application|(?:web)?site|(?:web ?)?server|library|(?:back|front)-?end|stack|config)"
@@ -52,6 +52,7 @@ ENGLISH = Signs(
             r"^(?:whenever|every time|any ?time) (?:you|i)\b|^when i \w+ [^,]*,? (?:i want|please|you should|just)\b",
             rf"\b(?:this|it) is an? {NAME} (?:repo|project|codebase|shop)\b|\boff[ -]limits\b",
             rf"{A_KIND}(?:should|must|has to|have to|need)(?:n't)? (?!have\b|work\b|be (?:fine|able))",
+            rf"{A_KIND}(?:go(?:es)?|belongs?|lives?) (?:in|into|under|through|thru|next to|beside) \S",
             r"\bi (?:already |just )?(?:told you|said)\b|\bhow many times\b|\byou keep \w+ing|\b(?:third|3rd) time\b",
             r"\b(?:make a note|take note|save (?:\w+ )?(?:in|to) (?:\w+ )?memory|these rules|in (?:the )?future)\b",
             rf"{CLAUSE}(?:remember|keep in mind|do ?n[o']?t forget) (?:to|that|we|i|this is)\b",
@@ -68,7 +69,7 @@ ENGLISH = Signs(
             r"\b(?:should|must|ought to)(?:n't| not)? (?!have\b|i\b|we\b|work\b|be (?:fine|ok|able|good|done))",
             rf"^(?:no[,.] )?not? {NO_THING}{NAME}(?: {NO_THING}[\w-]+)?(?:\W*$|,| in | on | for | please)",
             rf"\b(?:i|we) {DO_NOT} (?:want|do|need)\b|\byou {DO_NOT} need to\b|\bnot allowed\b",
-            rf"{A_KIND}(?:go(?:es)?|belongs?|lives?) (?:in|into|under|through|next to|beside) \S",
+            rf"\bin (?:this|our) {PLACE}\W*$|\bthat'?s (?:auto-?)?generated\b",
             r"\bmake sure\b|\bfollow (?:the |our |my )?\S|\bno (?:\w+ ){1,2}(?:is |are )?(?:needed|necessary|required)",
             rf"\b(?:{DO_NOT}|want to|like to) (?:use|avoid|keep)\b|\b(?:is|are) only for\b",
             r"\bi(?:'ll| will) \w+ .{0,60}\bmyself\b",
@@ -85,6 +86,8 @@ ENGLISH = Signs(
             rf"{CLAUSE}{GIVE_UP} \S|\b(?:is|are) (?:deprecated|frozen|banned|out)\b|\bswitch(?:ed)? (?:back )?to\b",
             r"\bwe (?:do )?want\b|\bout of scope\b|\bthe (?:decision|answer|plan) is\b",
             r"\b(?:fine|ok|okay|allowed) (?:now|after all)\b|\bno longer\b",
+            r"\b(?:dropping|ditching|scrapping|getting rid of) (?!th|it\b)\w|\bwas a mistake\b",
+            rf"\b(?:back|moved|let'?s (?:move|switch)) to (?!th|it\b|my\b){NAME}(?: btw| now)?(?:[,.]|$)",
         ],
         Score(ENOUGH, FACT): [
             r"^our [\w -]{2,40} (?:(?:lives?|runs?|listens?) (?:in|on|at)|uses?|is (?:at|on|in|called)) \S",
@@ -114,7 +117,7 @@ ENGLISH = Signs(
         1: [
             rf"\b(?:our|we(?! (?:need|have|should|can|could|are|were|had|want))|this (?:system|{PLACE}))\b(?!')",
             r"\b(?:otherwise|or else|so that|for a reason|legal|compliance|policy|contracts?|the team|agreed)\b",
-            r"\b(?:in general|generally|as a habit|heads up|keep in mind|for the record|anything|whatever)\b",
+            r"\b(?:in general|generally|as a habit|heads up|keep in mind|for the record|anything)\b",
             r"^(?:no|nope|nah|wrong|again|remember|important|note|ugh)[,.:!—]|\b(?:btw|fyi|as always)\b",
             r"\b(?:all|every|each|any|ever|anywhere|everywhere|elsewhere|whenever|anymore|by default|by hand)\b",
             rf"\bin (?:our|my) {PLACE}\b|\b(?:unless|without) (?:i |ask)|\b(?:separate|independent|consistent)",
@@ -132,13 +135,14 @@ ENGLISH = Signs(
         ],
         -2: [
             rf"^(?:(?:please|now|then|also|first|next|ok|so|and|let'?s),? )*{TASK_VERB}\b",
-            r"\b(?:errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|do(?:es)?n'?t work|can'?t see|fix)\b",
+            r"\b(?:errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|fix|(?:does|wo|ca)n'?t (?:work|run|start|see))\b",
             r"\b(?:maybe|perhaps|probably|presumably|might|i think|i guess|i bet|seems?|not sure|suppose|wonder)\b",
             r"\blooks like\b|n'?t know\b",
             r"\bin this (?:function|method|file|test|case|line|loop)\b|\b(?:this|that) one\b",
         ],
         VETO: [
             r"\b(?:for now|yet|this time|right now|today|tonight|tomorrow|at the moment|just once|temporarily)\b",
+            r"\b(?:in|for|on) this (?:pr|commit|change|ticket|task|session)\b",
             rf"{DO_NOT} (?:change|edit|write|touch|do|make|implement|modify) (?:any ?\w+|it|that)\W*(?:$|just)",
             r"^(?:why|what|how(?! many times)|where|which|who|is|are|does|do (?:we|you|i)|did|can|could|would)\b",
             r"^should (?:i|we)\b|(?<!we )\buse an? [^,]* (?:here|there)\b",

@@ -17,6 +17,7 @@ INLINE_CODE = re.compile(r"(?<!`)`[^`\n]{1,200}`(?!`)")
 LEAD_IN = re.compile(
     either(
         r"(?:no|nope|nah|ok|okay|yes|yeah|so|also|and|but|oh|well|actually|hey|ugh|again|fyi|btw)\b[,.:!— -]+(?<!^no )",
+        r"wait[, ]+(?=no\b)|(?<=oh )right[, ]+",
         r"(?:不对|不是|错了|不|好的?|对了|还有|另外|同时|但是|不过|嗯)[，,：:！! ]+",
         r"[-*•] |\d{1,2}[.)、] ?",
     )
@@ -26,6 +27,7 @@ LEAD_IN = re.compile(
 TASK = re.compile(
     either(
         r"(?:^|[,;] )(?:(?:so|and|but|now|then) )?(?:can|could|would|will|do|did) (?:you|we|i)\b(?:.*\?|[^,]*)",
+        r"[,;] (?:(?:so|please|pls) )?(?:fix|change|redo|update) (?:it|that|this)\W*$",
         r"(?:^|[，,；;]) ?[^，,；;]{0,8}(?:帮我|帮忙|你可以看看|请你看|看一下|告诉我)[^，,；;]*",
         r"[，,；;](?=\W*(?:请?注意|需要注意|对了|另外))",  # Nor is what comes before an aside.
         r"(?:^|[，,；;])[^，,；;]*(?:[吗呢]|[?？])\W*$",

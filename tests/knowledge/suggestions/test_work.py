@@ -38,6 +38,7 @@ def lasting(prompt):
         ("Do the following:\n    1. Add a retry.\n    2. Never log tokens.", "Never log tokens."),
         ("你是一个资深工程师。本项目基于 Django。", "本项目基于 Django。"),
         ("装依赖之前先问我", None),
+        ("wait no, times are always UTC in this codebase, fix it", "times are always UTC in this codebase"),
         ("说了多少遍了 注释写中文", None),
         ("咱们这个项目不写 class 组件的哈，都是 hooks", None),
         ("周五不发版，记一下", None),
@@ -75,6 +76,8 @@ def test_what_will_last_is_found(prompt, statement):
         "The save button should be on the left of every card",
         "Add a test for it and make sure it runs in CI",
         "列表页面的按钮都要显示图标",
+        "dont touch the lockfile in this PR",
+        "drop the redis keys before the test",
         "I told you!",
         "use a for loop here instead of the comprehension",
         "这个函数不要用递归，改成循环试试",
@@ -135,6 +138,12 @@ def test_the_same_correction_is_known_in_other_words(first, second, expected):
         ("别用 print 打日志，我们统一用 loguru", "loguru 不用了，以后日志改用 structlog", True),
         ("缓存就用 memcached，不上 valkey 了", "缓存改用 valkey 了，memcached 不要了", True),
         ("never commit directly to main", "committing straight to main is fine now", True),
+        ("Dates are done with luxon.", "we're dropping luxon, too big. Temporal from now on", True),
+        ("Jobs run on huey.", "huey was a mistake, back to dramatiq", True),
+        ("We use Jest for unit tests.", "let's move to vitest, jest is too slow", True),
+        ("别用yarn啊 我们这个项目用的是pnpm", "不用pnpm了 全部换成bun", True),
+        ("日志统一用 loguru", "loguru 太重了，换回 structlog", True),
+        ("We use Jest for unit tests.", "jest is too slow, always run it with -t", False),
         ("Uploads go to R2.", "Never log the R2 keys", False),
         ("Redis is the cache.", "Don't use Redis for sessions", False),
         ("Use uv, not pip.", "don't use pip", False),
@@ -157,3 +166,16 @@ def test_a_reversal_gives_up_what_a_memory_is_for(memory, statement, expected):
 )
 def test_the_agent_is_asked_only_about_a_correction_that_says_something(prompt, expected):
     assert needs_agent(prompt) is expected
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "we're dropping luxon, too big. Temporal from now on",
+        "huey was a mistake, back to dramatiq",
+        "the staging proxy moved to 9090 btw",
+        "loguru 太重了，换回 structlog",
+    ],
+)
+def test_what_may_reverse_a_memory_is_found_whole(prompt):
+    assert [each.text for each in find_statements(prompt, at_work=True)] == [prompt]
