@@ -83,12 +83,14 @@ def _store_waiting(turns: list[SpooledTurn], seconds: float) -> bool:
     """Store turns in order, and return whether none of them is left."""
     deadline = time.monotonic() + seconds
     for turn in turns:
+        if time.monotonic() > deadline:
+            return False
         if found := turn.read():
             report, address = found
             is_recent = time.time_ns() - turn.number < SETTLED_NANOSECONDS // 4  # Another session's, under way.
             with connections.limiting_wait(LOCK_SECONDS if is_recent else LOCK_SECONDS_AGAIN):
                 _store_late(address, report, turn)
-        if turn.is_waiting() or time.monotonic() > deadline:
+        if turn.is_waiting():
             return False
     return True
 

@@ -1,11 +1,21 @@
 import json
 import re
 import subprocess
+import time
+from itertools import chain, repeat
+from types import SimpleNamespace
+
+from django.utils import timezone
 
 from changes.copies.offers import find_copies
 from changes.coverage.covers import RecordSpan
 from chat import sessions
 from chat.capture import withheld
+from mcpbridge.hooks import local
+from mcpbridge.hooks.client.reports import build_report
+from mcpbridge.hooks.client.spool import Spool
+from mcpbridge.hosts import HOSTS
+from spaces.lib.folder import data_folder
 from tests.support import make
 from tests.support.installation import COMMAND, execute
 from tests.support.traces import tables_holding
@@ -219,3 +229,18 @@ def test_the_answer_to_a_private_prompt_that_met_a_busy_database_is_not_stored(i
     turn("Stop", "It hides text.")
     stored = execute(installation.folder / "xingxi.sqlite", "SELECT body FROM spaces_version ORDER BY id")
     assert stored == [("What does `<private>` do? Explain it.",), ("It hides text.",)]
+
+
+def test_a_turn_follows_at_once_on_a_waiting_one_that_was_slow_to_store(space, monkeypatch):
+    spool, address = Spool(data_folder().path), {"space": str(space.uuid)}
+    reports = []
+    for text in ("First.", "Second."):
+        event = HOSTS["codex"].parse_event(
+            {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": text}, {}
+        )
+        reports.append(build_report(event, data_folder().path, text, timezone.now(), captures=True))
+    turns = [spool.add(each, address) for each in reports]
+    clock = chain([0, 0], repeat(60))  # Storing the first takes a minute.
+    monkeypatch.setattr(local, "time", SimpleNamespace(monotonic=clock.__next__, time_ns=time.time_ns))
+    local.deliver(address, reports[1], turns[1])
+    assert (make.transcripts(space), spool.list_waiting()) == ([["First.", "Second."]], [])
