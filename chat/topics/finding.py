@@ -118,7 +118,14 @@ def read_subject(sentence: str, today: date) -> frozenset[str]:
 
 
 def _extract_subject(sentence: str, coming: Coming | None) -> frozenset[str]:
-    return frozenset(filter(is_telling, weigh_terms(CUES.sub(" ", coming.rest if coming else sentence))))
+    """Of a sentence that moves something, only that clause says what: "Sorry, the test was moved"."""
+    text = coming.rest if coming else sentence
+    moving = (_list_terms(clause) for clause in re.split("[,，]", text) if re.search(MOVES, clause))
+    return next(filter(None, moving), None) or _list_terms(text)
+
+
+def _list_terms(text: str) -> frozenset[str]:
+    return frozenset(filter(is_telling, weigh_terms(CUES.sub(" ", text))))
 
 
 def _is_topic(sentence: str, coming: Coming | None) -> bool:

@@ -57,16 +57,17 @@ def _find_day_said(space: Space, message: Message) -> date:
 
 
 def _take_as_answer(space: Space, message: Message, mentions: list[Mention]) -> Mention | None:
-    """The first message after a check-in answers it, and closes its topic. Return any sentence that moves it."""
+    """The first message after check-ins answers the last, and closes its topic. Return any sentence that moves it."""
     before = list_messages(message.session).filter(role=Role.USER, record__position__lt=message.position).last()
     asked = services.list_topics(space).filter(check_in__session=message.session, closes_at__gt=timezone.now())
-    answered = list(asked.filter(check_in__record__position__gt=before.position)) if before else []
-    moving = next((each for each in mentions if each.is_moving and each.day), None) if answered else None
-    for topic in answered:
-        services.schedule(topic, moving.day if moving else topic.day, message.record.at)
-        topic.closes_at = topic.closes_at if moving else timezone.now()
-        topic.is_unread = False
-        topic.save()
+    unanswered = asked.filter(check_in__record__position__gt=before.position) if before else asked.none()
+    if not (topic := unanswered.order_by("check_in__record__position").last()):
+        return None
+    moving = next((each for each in mentions if each.is_moving and each.day), None)
+    services.schedule(topic, moving.day if moving else topic.day, message.record.at)
+    topic.closes_at = topic.closes_at if moving else timezone.now()
+    topic.save()
+    unanswered.update(is_unread=False)
     return moving
 
 

@@ -163,3 +163,12 @@ def test_an_answer_that_moves_the_day_is_no_topic_itself(companion, clock):
     work(clock, DUE)
     make.said(companion, "没考成，改到下周五了", session=said.session)
     assert [(each.text, f"{each.day:%m-%d}") for each in services.list_standing(companion)] == [(said.body, "03-15")]
+
+
+def test_an_answer_closes_only_the_last_of_two_check_ins(companion, said, clock):
+    make.said(companion, "My flight is in 3 days.", session=said.session)
+    work(clock, DUE)
+    assert len(work(clock, DUE + timedelta(2))) == 2
+    make.said(companion, "It landed on time.", session=said.session)
+    assert [each.text for each in services.list_standing(companion)] == [said.body]
+    assert not check_ins.list_unread(companion)

@@ -234,3 +234,10 @@ def test_a_dismissed_subject_makes_none_in_other_words(companion, first, again):
     services.close(companion.topics.get(), dismiss=True)
     make.said(companion, again)
     assert list_open(companion) == []
+
+
+@pytest.mark.parametrize("opening", ["Sorry,", "Terrible traffic, and"])
+def test_a_topic_is_moved_whatever_else_the_sentence_says(companion, opening):
+    make.said(companion, "My visa interview is on Saturday.")
+    make.said(companion, f"{opening} the interview was moved to Monday.")
+    assert [day for _text, day, _state in list_open(companion)] == ["03-11"]
