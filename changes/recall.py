@@ -38,6 +38,8 @@ class Recall(Search):
 
     def find_changes(self, limit: int = CHANGES, as_of: datetime | None = None) -> list[ChangeState]:
         """Return the changes in force, found by the old wording or the new, and any that held at a time it names."""
+        if self.query.filters and not self.query.text:  # The newest changes have nothing to do with a filter.
+            return []
         wanted = limit
         while True:
             keys = self._find_change_keys(wanted, as_of)

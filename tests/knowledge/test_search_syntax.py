@@ -118,3 +118,8 @@ def test_the_commands_json_is_masked_as_a_tools_is(space):
     make.source(space, "The NAS password is Quartz8Lane")
     call_command("search", "NAS", "--space", str(space.uuid), "--json", stdout=(output := StringIO()))
     assert ("NAS password" in output.getvalue(), "Quartz8Lane" in output.getvalue()) == (True, False)
+
+
+def test_a_filter_alone_brings_no_unrelated_change(space):
+    make.change(make.memory(space, "I live in Leeds."), "I live in York.")
+    assert not make.call(space, "recall", query="date:2019").get("changes")
