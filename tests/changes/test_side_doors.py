@@ -22,6 +22,7 @@ from tests.support import make
 from tests.xingxi.importing.exports import gpt_chat
 from tests.xingxi.importing.helpers import import_files
 from xingxi.review import decisions
+from xingxi.transfer.wiki.pages import render_conversation
 
 TWO_THINGS = "I live in Beijing. My daughter is allergic to peanuts."
 
@@ -269,3 +270,10 @@ def test_a_given_title_that_says_the_retired_sentence_goes(space):
         make.said(space, f"I have a cat. {TWO_THINGS}", session=session), "Chengdu", passage="I live in Beijing."
     )
     assert space.threads.get().title == "I have a cat."
+
+
+def test_an_export_names_the_part_of_a_message_that_no_longer_stands(space):
+    message = make.said(space, TWO_THINGS)
+    make.change(message, "Chengdu", passage="I live in Beijing.")
+    notice = render_conversation(message.session).partition("[!warning] ")[2]
+    assert notice.splitlines()[1:] == ["> ~~I live in Beijing.~~", "> Chengdu"]

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from django.utils.translation import gettext as _
 
-from changes.state.states import ChangeState, find_covered_passages, find_current_changes, select_changes_touching
+from changes.state.states import ChangeState, find_covered_passages, find_current_changes
 from chat.models import Session
 from chat.sessions import list_messages
 from knowledge import relations
@@ -54,10 +54,13 @@ def format_link(names: FileNames, record_id: int, text: str) -> str:
     return f"[[{name}]]" if name == text else f"[[{name}|{text}]]"
 
 
-def _format_change_notice(change_state: ChangeState) -> str:
+def _format_change_notice(change_state: ChangeState, passage: str = "") -> str:
+    """`passage` is the part that was retired, if that is not all."""
     change = change_state.change
     heading = f"{_('No longer stands')}: {change.get_kind_display()}, {iso(change.effective_at)[:10]}"
-    return "\n> ".join([f"> [!warning] {heading}", *(change_state.body or change_state.heading).splitlines()]) + "\n"
+    old = [f"~~{' '.join(passage.split())}~~"] if passage else []
+    new = (change_state.body or change_state.heading).splitlines()
+    return "\n> ".join([f"> [!warning] {heading}", *old, *new]) + "\n"
 
 
 def _format_footnote(number: int, citation: Citation, names: FileNames) -> str:
@@ -113,5 +116,8 @@ def render_conversation(session: Session) -> str:
     parts = [_format_front_matter(title=str(session), id=str(session.uuid), started=iso(session.created_at))]
     for message in messages:
         parts.append(f"## {message.get_role_display()}, {iso(message.record.at)}\n\n{message.body}\n")
-        parts += map(_format_change_notice, select_changes_touching(covered, message.pk))
+        parts += dict.fromkeys(
+            _format_change_notice(change, message.body[cover.start : cover.end] if cover.end else "")
+            for cover, change in covered.get(message.pk, ())
+        )
     return "\n".join(parts)
