@@ -1,7 +1,5 @@
 """Tells a data folder whose database was emptied or moved away from one that is new."""
 
-from django.conf import settings
-
 from spaces.db import is_postgres
 from spaces.lib.errors import AppError
 from spaces.lib.folder import DataFolder, has_content
@@ -18,17 +16,17 @@ class LostDataError(AppError):
 
 
 def has_held_data(folder: DataFolder) -> bool:
-    """Whether the folder has been used with this database. The token is written once a first start is whole."""
+    """Whether the folder has been used with this kind of database. The token is written once a first start is whole."""
     has_started = folder.token_file.exists() or bool(folder.find_backups())
     if is_postgres():
-        return has_started and folder.read_database_url() == settings.DATABASE_URL
+        return has_started and bool(folder.read_database_url())
     is_log_orphaned = folder.has_write_ahead_log() and not has_content(folder.database)
     return has_started or is_log_orphaned
 
 
 def describe_loss(folder: DataFolder) -> str:
     if is_postgres():
-        return "Your data is not there: the PostgreSQL database that this folder was used with is empty."
+        return "Your data is not there: this folder has been used with PostgreSQL, and the database is empty."
     return f"Your data is not there: {folder.database} is {'empty' if folder.database.exists() else 'missing'}."
 
 

@@ -43,6 +43,14 @@ def test_a_data_folder_remembers_its_database_in_private(installation):
     assert not (installation.folder / "xingxi.sqlite").exists()
 
 
+def test_a_used_folder_does_not_start_afresh_on_another_database(installation):
+    installation.run("space", "create", "Work")
+    installation.env["XINGXI_DATABASE_URL"] = url = databases.create()
+    assert "Your data is not there" in installation.refusal("backup", "create")
+    assert not tables_of(url)
+    databases.drop(url)
+
+
 def browser_of(server):
     headers = {"Authorization": f"Bearer {server.sign_in_link.partition('=')[2]}"}
     return httpx.Client(base_url=server.url, headers=headers, trust_env=False, timeout=60)
