@@ -52,6 +52,16 @@ def _find_abandoned_remote(old: Connection | None, new: Connection | None) -> Re
     return old.remote
 
 
+def check_nothing_waits(old: Connection | None, new: Connection) -> None:
+    """Refuse to replace a connection whose turns would be lost with it, as by a key that was pasted by mistake."""
+    if old and (remote := _find_abandoned_remote(old, new)) and (waiting := Spool(remote.folder).list_waiting()):
+        message = _(
+            "Turns still wait for %(url)s: %(count)s. They can go only to the same person and space. "
+            "Send a prompt once that server answers, or drop them with `%(command)s`."
+        )
+        raise AppError(message % {"url": remote.url, "count": len(waiting), "command": old.remove_command()})
+
+
 def plan_key_deletion(old: Connection | None, new: Connection | None) -> list[FileChange]:
     """What `delete_abandoned_folder` is about to delete, to be reported beside the hosts' files."""
     if not (remote := _find_abandoned_remote(old, new)) or not remote.key_file.is_file():

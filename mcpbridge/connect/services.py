@@ -115,6 +115,7 @@ def _install(
 ) -> Outcome:
     with _open_plan(connection, dry_run=dry_run) as plan:
         if earlier := plan.record.find(connection.hooks_file):
+            key_files.check_nothing_waits(earlier, connection)
             plan.drop(earlier)
         plan.add(connection, entries)
         changes = [*plan.settle(), *other_changes]
@@ -122,9 +123,9 @@ def _install(
             plan.carry_out(changes)
             key_files.make_private(connection)
         changes += key_files.plan_key_deletion(earlier, connection)
-        lost = key_files.delete_abandoned_folder(earlier, connection, dry_run=dry_run)
+        key_files.delete_abandoned_folder(earlier, connection, dry_run=dry_run)
     replaced = _describe_replacement(earlier, connection)
-    warnings = [*replaced, *plan.warnings, *lost, *_describe_overlaps(connection, plan.record.connections)]
+    warnings = [*replaced, *plan.warnings, *_describe_overlaps(connection, plan.record.connections)]
     return Outcome(connection, changes, warnings, advice=connection.notes)
 
 

@@ -12,6 +12,7 @@ from mcpbridge.connect.services import connect_remote, disconnect
 from mcpbridge.hooks.client import failures, spool, standalone, team
 from mcpbridge.hooks.client.spool import Spool
 from spaces.lib import limits
+from spaces.lib.errors import AppError
 from tests.mcpbridge.connect.disk import tree
 from tests.support.installation import COMMAND
 
@@ -151,10 +152,12 @@ def test_a_new_key_takes_over_the_turns_but_another_space_does_not(server, remot
     server.status = 200
     assert connect_remote("codex", server.url, "Team_2").connection.remote == remote
     assert "are dropped: 1." in disconnect("codex", dry_run=True).warnings[0]
+    with pytest.raises(AppError, match="Turns still wait"):
+        connect_remote("codex", server.url, "Other_1")
     assert waiting(remote) == ["a"]
-    other = connect_remote("codex", server.url, "Other_1")
-    hook(other.connection.remote, "b")
-    assert (server.texts, remote.folder.exists(), "are dropped: 1." in other.warnings[-1]) == (["b"], False, True)
+    disconnect("codex")
+    hook(connect_remote("codex", server.url, "Other_1").connection.remote, "b")
+    assert (server.texts, remote.folder.exists()) == (["b"], False)
 
 
 def test_nothing_is_recorded_from_a_refusal_until_the_person_connects_again(server, remote):
