@@ -54,6 +54,9 @@ def withdraw(memory: Memory) -> None:
 def _check_nothing_rests_on(memory: Memory) -> None:
     if memory.merged_from.exists():
         raise AppError(_("This cannot be withdrawn while another memory is merged into it."))
+    edits = Event.objects.filter(version__record=memory.record, action=Event.Action.EDITED)
+    if edits.exclude(user_name=acting.person_name()).exists():
+        raise AppError(_("This cannot be withdrawn, since someone else has edited it. A reviewer can delete it."))
     if Change.objects.filter(target__record=memory.record).exists():
         raise AppError(_("This cannot be withdrawn, since a change to it has been written. A reviewer can delete it."))
 

@@ -185,3 +185,13 @@ def test_a_tick_box_is_shown_only_with_something_to_press(team):
         2,
     ]
     assert count_boxes(team.reader, "session", team.space, session) == 0
+
+
+def test_what_someone_else_has_edited_cannot_be_taken_from_them(team):
+    item, _message = shared(team, team.contributor)
+    fields = {"title": "Packages", "body": "Use uv.", "kind": "preference", "revision": 1}
+    with acting(team.reviewer):
+        memory = memories.get_memory(team.space, item)
+    signed_in(team.reviewer).post(make.url("memory_edit", team.space, memory), fields)
+    assert "someone else has edited" in post_withdrawal(team, team.contributor, item).text
+    assert waiting(team, team.reviewer) == [(item, False)]
