@@ -35,6 +35,8 @@ def format_offer(record: Record, code: str) -> str:
         )
         if code:
             ask = _("Reply “keep %(code)s” to confirm it, or “drop %(code)s”.") % {"code": code}
+        elif record.private_to_id:
+            ask = _("Only you see it, until you share it on its card.")
         else:
             ask = _("Read it and confirm it on its card.")
         lines = [

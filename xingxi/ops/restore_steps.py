@@ -37,7 +37,7 @@ def _describe_database(folder: Path) -> str:
 def _warn_of_restored_accounts(contents: Contents) -> str:
     also = ", with the password and keys that they had then" if contents.has_credentials else ""
     return (
-        f"Warning: anyone who was removed or disabled after the backup is back{also}. "
+        f"Warning: anyone who was removed, disabled or erased after the backup is back{also}. "
         f"These accounts are enabled: {', '.join(contents.accounts)}."
     )
 
@@ -66,11 +66,13 @@ def _list_team_steps(contents: Contents, folder: Path) -> Iterator[str]:
     else:
         yield (
             f"Before you start the server, shut out again whoever has left: {quoted('user', 'disable', 'NAME')}, "
-            f"and {quoted('member', 'remove', 'NAME', '--space', 'SPACE')}."
+            f"and {quoted('member', 'remove', 'NAME', '--space', 'SPACE')}. "
+            f"Erase again whoever was erased: {quoted('user', 'erase', 'NAME')}."
         )
     yield "Start the server."
     if contents.accounts and contents.has_credentials:
-        yield "Members sign in as before, and their agents need no change. Have them revoke any key that is back."
+        yield "Members sign in as they did then, and the keys that they had then need no change."
+        yield "Have them replace any key that they have made since, and revoke any that is back."
         yield "A backup holds no connector, such as claude.ai's. Whoever had one removes it there, and adds it again."
     elif contents.accounts:
         yield f"Send each person who is staying a link to set a password: {quoted('user', 'link', 'NAME')}."
