@@ -44,7 +44,7 @@ ABOUT_THE_PAST = re.compile(
     r"|记[得不].*[吗么得]|(?:上次|上回|之前|以前|当时|那天|[昨前]天|上周|上个月).*(?:什么|怎么|为什么|哪|多少|谁|来着)"
     r"|[像和跟同]上[次回]"
 )
-# These only put a question about the past. What was said then seldom has them.
+# The verbs by which one asks about the past. The earlier message seldom has them, so they are not searched for.
 RECALLING = re.compile(r"(?i)\b(?:decided?|agreed?|discuss(?:ed)?|say|said|again)\b|决定|讨论|说过|来着")
 ABOUT_ONESELF = re.compile(
     r"\b(?:what|which|when|where|who|how (?:many|much|long|often|old))\b(?!.*\b(?:should|can|could) (?:i|we)\b)"

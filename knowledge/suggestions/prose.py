@@ -41,7 +41,7 @@ HANDS_OVER = "(?m)" + either(
     r"(?:翻译|润色|改写|校对|续写|仿写|总结)(?:一下|成|为|下面|以下|这|[:：])|译成|写一?[篇封首]",
     r"[说写]道?[:：]|例如[:：]|假装|假设|想象一下",
 )
-# So is what follows these, or it is said in a part. But a developer goes on with their own requirements.
+# In chat, these too hand over material or begin a role. To a coding agent, the person's own requirements follow.
 HANDS_OVER_IN_CHAT = either(
     r"\b(?:the following|as follows) ?:|如下|(?:下面|以下)是",
     r"\b(?:act(?:ing)? (?:as|like)|you(?:'re| are| will be) (?:now|an?|my|going to)|play the (?:role|part))\b",

@@ -21,7 +21,7 @@ from spaces.transactions import erasing_once
 from xingxi.importing import formats
 from xingxi.importing.conversations.batches import ConversationBatches
 from xingxi.importing.documents.batches import DocumentBatches
-from xingxi.importing.documents.dropped import Contents
+from xingxi.importing.documents.dropped import HeldFiles
 from xingxi.importing.documents.given import GivenFiles
 from xingxi.importing.documents.missing import find_missing, find_still_missing
 from xingxi.importing.documents.renames import Renames
@@ -53,7 +53,7 @@ class Import:
         self.conversations = ConversationBatches(space, options, self.report)
         self.exports = ChatExports()
         self.given = GivenFiles([*roots, *mirrored])
-        self.contents = Contents()
+        self.held_files = HeldFiles()
         self.has_new_entities = False
         self.files_done = 0
 
@@ -75,7 +75,7 @@ class Import:
         for done, file in enumerate(self.exports.arrange(changed), len(files) - len(changed)):
             self.files_done = done
             for path, item in self._parse_file(file, Unpacking(self.options.encoding), mails):
-                self._note_contents(file, item)
+                self._note_held_file(file, item)
                 self._route(path, _with_location(item, file), batches)
                 on_progress()
         self.files_done = len(files)
@@ -85,7 +85,7 @@ class Import:
             for entry in find_still_missing(renames.unmatched(), self.mirrored):
                 self._retire(entry, entry.file)
                 on_progress()
-            for entry, origin in self.contents.find_dropped(self.space, self.report):
+            for entry, origin in self.held_files.find_dropped(self.space, self.report):
                 self._retire(entry, origin)
                 on_progress()
         return self.report
@@ -105,7 +105,8 @@ class Import:
                         yield from self._parse_file(member, unpacking, mails)
                 return
             on_guess = partial(self.report.guess, file.path)
-            for item in formats.parse(replace(file, encoding=self.options.encoding, on_guess=on_guess, mails=mails)):
+            file = replace(file, encoding=self.options.encoding, on_guess=on_guess, mail_index=mails)
+            for item in formats.parse(file):
                 if isinstance(item, InputFile):
                     yield from self._parse_file(item, unpacking, mails)
                 else:
@@ -124,10 +125,10 @@ class Import:
                 file.path, _("Xingxi failed on this file, through a fault of its own. Its terminal has the details.")
             )
 
-    def _note_contents(self, file: InputFile, item: ImportItem) -> None:
+    def _note_held_file(self, file: InputFile, item: ImportItem) -> None:
         document = item.document if isinstance(item, entities.Entity) else item
         if isinstance(document, Document) and file.location and any(map(file.location.is_relative_to, self.mirrored)):
-            self.contents.add(file.path, document.path)
+            self.held_files.add(file.path, document.path)
 
     def _route(self, path: str, item: ImportItem, batches: DocumentBatches) -> None:
         """Hand an item to whatever saves its kind."""

@@ -31,7 +31,7 @@ def mbox(*mails):
 
 
 def read_beside_its_thread(message):
-    [document] = formats.parse(replace(input_file("a.eml", bytes(message)), mails={"Kiln"}))
+    [document] = formats.parse(replace(input_file("a.eml", bytes(message)), mail_index={"Kiln"}))
     return document
 
 

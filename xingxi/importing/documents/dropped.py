@@ -8,7 +8,7 @@ from spaces.models import Imported, Space
 from xingxi.importing.report import Report
 
 
-class Contents:
+class HeldFiles:
     """What such files were found to hold, in one import."""
 
     def __init__(self) -> None:

@@ -64,7 +64,7 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
     text = "\n\n".join(texts)
     # What a reply quotes may be the only copy, so it stays unless the mail that it answers is imported too.
     is_reply = (REPLY.match(subject) or "In-Reply-To" in mail) and not FORWARD.match(subject)
-    own = strip_history(text) if is_reply and name_parent(mail) in file.mails else text
+    own = strip_history(text) if is_reply and name_parent(mail) in file.mail_index else text
     gaps = [Gap(GapKind.QUOTED)] * (own != text) + [Gap(GapKind.BYTES)] * ("\ufffd" in own)
     lines = [*map(": ".join, headers.items()), *(f"Attachment: {name}" for name, _data in attached)]
     sender = headers.get("From", "").lstrip("<").partition("<")[0].strip('"> ')

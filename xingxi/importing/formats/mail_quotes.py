@@ -26,14 +26,14 @@ def strip_history(text: str) -> str:
     """What may be found nowhere else stays: a mail that the reply forwards, and a history that it writes into."""
     cut = forwarded.start() if (forwarded := FORWARDED.search(text)) else len(text)
     history = HISTORY.search(text, 0, cut)
-    if history and _stands_apart(text, history.start()):
+    if history and _is_unmarked_history(text, history.start()):
         own = _strip_quotations(text[: history.start()])
     else:
         own = _strip_quotations(text[:cut]) + text[cut:]
     return text if own == text else re.sub(r"\n{3,}", "\n\n", own).strip()
 
 
-def _stands_apart(text: str, start: int) -> bool:
+def _is_unmarked_history(text: str, start: int) -> bool:
     """Whether all that follows an earlier mail's headers is that mail. Where its lines are marked, the rest is new."""
     is_marked = MARKED_AFTER_HEADERS.match(text, start)
     return bool(text[:start].strip()) and not (is_marked or ANSWERS_BELOW.search(text, 0, start))

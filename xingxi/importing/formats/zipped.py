@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from lxml import etree
 
 from spaces.lib import limits
-from xingxi.importing.inputs.files import InputFile, RefusedError, library_errors, open_zip
+from xingxi.importing.inputs.files import InputFile, RefusedError, library_errors, open_member, open_zip
 
 
 class Parts:
@@ -22,13 +22,12 @@ class Parts:
     def __contains__(self, path: str) -> bool:
         return path.lower() in self.members
 
-    @library_errors()
     def open(self, path: str) -> IO[bytes]:
         member = self.members[path.lower()]
         self.room -= member.file_size
         if self.room < 0:
             raise RefusedError(_("Its text and formatting unpack to over the limit of 100 MB. Split the file."))
-        return self.archive.open(member)
+        return open_member(self.archive, member)
 
     def read(self, path: str) -> bytes:
         with library_errors(), self.open(path) as stream:

@@ -75,7 +75,7 @@ class InputFile:
     title: str = ""  # that the owner or its mail gives it
     encoding: str = ""  # that the owner named
     on_guess: Callable[[str], None] = lambda _encoding: None
-    mails: Container[str] = ()  # that are imported with it, by the names that a reply knows them by
+    mail_index: Container[str] = ()  # the ids and subjects of the mails that are imported with it
 
     @cached_property
     def name(self) -> PurePosixPath:
@@ -106,8 +106,8 @@ def _decode(data: bytes, named: str = "", on_guess: Callable[[str], None] = lamb
     It uses chardet, because charset-normalizer misreads some valid UTF-8 and short Chinese. Words in ASCII are
     kept from it: they read the same in each encoding, and would outvote the few Chinese ones of an English note.
     """
-    telling = ASCII_WORD.sub(b"", data)
-    found = chardet.detect(telling, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or ""
+    other_words = ASCII_WORD.sub(b"", data)
+    found = chardet.detect(other_words, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or ""
     is_unicode = found.lower().startswith("utf")
     encoding = named if named and (data.isascii() or not is_unicode) else found or "utf-8"
     try:
