@@ -7,7 +7,7 @@ from functools import lru_cache
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 
-TURN = r"\b(?:but|and use|use|because|with|to|in favou?r)\b|改用|换成|改成|换回|而是|要用|[了啊吧呀]"
+TURN = r"\b(?:but|and use|use|because|with|to|in favou?r)\b|改用|换成|改成|换回|而是|要用|[了啊吧呀](?!\w)"
 # People who type Chinese with no punctuation part their clauses by a space.
 PAUSE = r"(?<=[一-鿿]) (?=[一-鿿])"
 OBJECT = rf"(?P<object>(?:(?!{TURN}|{PAUSE})(?:[^,;.!—，；。！]|\.(?=\w)))*)"
@@ -25,11 +25,14 @@ FORBIDS = (
 # The thing may be named first: "X 不用了", "X was a mistake".
 THING = r"(?P<object>[^,，。；;]{1,40}?)"
 THING_FIRST = re.compile(
-    rf"{THING}(?: ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃)了| (?:is|are|was|were) (?:out|dead|gone|a mistake))"
+    rf"{THING}(?: ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃)了|(?<!\d) (?:is|are|was|were) (?:out|dead|gone|a mistake))"
     r"(?=\W*$|[^\w ]| [一-鿿])"
 )
 # Beside news of something else, a complaint gives the thing up too.
-COMPLAINT = re.compile(rf"把?{THING}(?: ?(?:太.了|不行|不好用|去掉)| (?:is|are|was) too \w+)")
+COMPLAINT = re.compile(
+    r"把? ?(?P<object>[a-z][a-z\d.+-]*+)"
+    r"(?: ?(?:太[慢重大贵卡老旧]了|不行|不好用|去掉)| (?:is|are|was) too (?:slow|heavy|big|old|flaky|complex))"
+)
 RULED_OUT = re.compile(rf"(?:{GIVES_UP}|{FORBIDS}){OBJECT}")
 PREPOSITION = re.compile(r"\b(?:for|on|in|at|into|when)\b")
 GIVEN_UP = re.compile(rf"(?:{GIVES_UP}){OBJECT}")
@@ -95,7 +98,7 @@ class Stance:
 @lru_cache(maxsize=1_024)
 def read_stance(statement: str) -> Stance:
     text = THING_FIRST.sub(r"不用\g<object>", normalise(statement))
-    text = COMPLAINT.sub(r"不用\g<object>", text) if NEWS.search(text) else text
+    text = COMPLAINT.sub(r" 不用\g<object>", text) if NEWS.search(text) else text
     phrases = [match["object"] for match in RULED_OUT.finditer(text)]
     ruled_out = extract_terms(" ".join(phrases))
     objects = extract_terms(" ".join(PREPOSITION.split(each)[0] for each in phrases))
