@@ -46,7 +46,8 @@ PATH = re.compile(
 )
 # What follows a route that a sentence is about, as in "/health returns 500". In doubt, nothing is cut.
 PREDICATE = re.compile(
-    r"\s++(?:(?:is|was|has|does|did|should)(?:n['’]t)?|must|will|won['’]t|can['’]t|cannot|still|endpoint|route|page"
+    r"\s++(?:(?:endpoint|route|page) )?"
+    r"(?:(?:is|was|has|does|did|should)(?:n['’]t)?|must|will|won['’]t|can['’]t|cannot|still"
     r"|(?:return|give|throw|fail|show|take|need|keep|hang|redirect|break|work|time)s|returned|failed|crashe[sd])\b"
     r"|\s++(?:这个)?(?:接口|页面|路由|返回|报错|打不开)"
 )

@@ -17,6 +17,7 @@ def logged(name, arguments):
         ("kit:spec.plan", "先做对账", "先做对账"),
         ("计划", "先做对账", "先做对账"),
         ("loop", "/review often", "/review often"),
+        ("fix", "page titles on mobile", "page titles on mobile"),
         ("review", "", ""),
         ("model", "opus", ""),
         ("add-dir", "../other", ""),
