@@ -165,3 +165,17 @@ def test_a_mail_that_leaves_a_synced_mailbox_leaves_search_until_it_is_back(spac
         (1, 0, 0),
         (0, 1, 1),
     ]
+
+
+def test_a_reply_keeps_what_it_quotes_of_an_encrypted_mail(space):
+    sealed = mail("x")
+    sealed.set_type("application/pkcs7-mime")
+    import_files(space, {"Inbox": mbox(sealed, answer(2, EARLIER))})
+    assert count_sources_saying(space, EARLIER) == 1
+
+
+def test_the_mails_of_a_zipped_mailbox_that_can_no_longer_be_read_stay(space, tmp_path):
+    for mailbox in (mbox(mail(EARLIER)), b""):
+        (tmp_path / "a.zip").write_bytes(zipped({"note.md": b"A note.", "box.mbox": mailbox}))
+        Import(space, Options(), [tmp_path]).run([on_disk(tmp_path / "a.zip")])
+    assert count_sources_saying(space, EARLIER) == 1

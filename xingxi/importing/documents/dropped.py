@@ -22,12 +22,7 @@ class HeldFiles:
 
     def find_dropped(self, space: Space, report: Report) -> list[tuple[Imported, str]]:
         """Return what they no longer hold, with its path. What could not be read is taken to be there."""
-        unread = {skip["path"] for skip in report.skipped}
-        present = self.keys | set(map(Imported.make_key, unread))
-        held = space.imported.filter(file__in=any_of(self.holders - unread), is_gone=False)
-        files = held.filter(record__source__channel=Source.Channel.FILE).order_by("file")
-        return [
-            (entry, entry.origin)
-            for entry in files.annotate(origin=F("record__source__origin"))
-            if entry.key not in present
-        ]
+        unread = tuple(skip["path"] for skip in report.skipped)
+        held = space.imported.filter(file__in=any_of(self.holders), is_gone=False).order_by("file")
+        files = held.filter(record__source__channel=Source.Channel.FILE).annotate(origin=F("record__source__origin"))
+        return [(each, each.origin) for each in files if not (each.key in self.keys or each.origin.startswith(unread))]

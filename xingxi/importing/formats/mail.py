@@ -23,13 +23,12 @@ from xingxi.importing.formats import html
 from xingxi.importing.formats.items import ImportItem, Skip, document, with_skips
 from xingxi.importing.formats.mail_quotes import strip_history
 from xingxi.importing.inputs.files import InputFile, RefusedError, decode_declared, library_errors
-from xingxi.importing.inputs.mailboxes import REPLY, name_parent, read_header, split_mailbox, trim_start
+from xingxi.importing.inputs.mailboxes import ENCRYPTED, REPLY, name_parent, read_header, split_mailbox, trim_start
 
 # In English, as in the mail itself, since a source is known by its text.
 HEADERS = ("From", "To", "Cc", "Date", "Subject")
 FORWARD = re.compile(r"\s*(?:fwd?|wg|tr|转发|轉寄)\s*[:：]", re.IGNORECASE)
 SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
-ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
 def parse(file: InputFile) -> Iterator[ImportItem]:

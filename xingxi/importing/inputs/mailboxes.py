@@ -17,6 +17,7 @@ ENVELOPE = re.compile(rb"From \S+ .*\d\d:\d\d.*|From -?\s*")
 ESCAPED = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 REPLY = re.compile(r"\s*(?:re|aw|sv|回复|答复|回覆)\s*[:：]", re.IGNORECASE)
 MAIL_ID = re.compile(r"<[^<>\s]+>")
+ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 HEAD_BYTES = 100_000
 
 
@@ -51,7 +52,9 @@ def _read_heads(file: InputFile) -> Iterator[Message]:
     else:
         mails = split_mailbox(file) if file.suffix == ".mbox" and file.size <= limits.MAILBOX_BYTES else []
     for data in mails:
-        yield BytesHeaderParser().parsebytes(trim_start(data[:HEAD_BYTES]))
+        head = BytesHeaderParser().parsebytes(trim_start(data[:HEAD_BYTES]))
+        if head.get_content_type() not in ENCRYPTED:  # Its text is not imported.
+            yield head
 
 
 def trim_start(data: bytes) -> bytes:
