@@ -63,7 +63,9 @@ def _take_as_answer(space: Space, message: Message, mentions: list[Mention]) -> 
     unanswered = asked.filter(check_in__record__position__gt=before.position) if before else asked.none()
     if not (topic := unanswered.order_by("check_in__record__position").last()):
         return None
-    moving = next((each for each in mentions if each.is_moving and each.day), None)
+    others = [(each, subject) for each, subject in _list_known(space, message) if each != topic]
+    moves = (each for each in mentions if each.is_moving and each.day)
+    moving = next((each for each in moves if not any(_is_about(each, *other) for other in others)), None)
     services.schedule(topic, moving.day if moving else topic.day, message.record.at)
     topic.closes_at = topic.closes_at if moving else timezone.now()
     topic.save()

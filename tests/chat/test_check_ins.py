@@ -172,3 +172,12 @@ def test_an_answer_closes_only_the_last_of_two_check_ins(companion, said, clock)
     make.said(companion, "It landed on time.", session=said.session)
     assert [each.text for each in services.list_standing(companion)] == [said.body]
     assert not check_ins.list_unread(companion)
+
+
+def test_an_answer_that_moves_another_topic_moves_that_one(companion, said, clock):
+    make.said(companion, "My flight is in 9 days.", session=said.session)
+    work(clock, DUE)
+    make.said(companion, "The flight was moved to Monday.", session=said.session)
+    assert [(each.text.split()[1], f"{each.day:%m-%d}") for each in services.list_standing(companion)] == [
+        ("flight", "03-11")
+    ]
