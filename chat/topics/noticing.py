@@ -66,10 +66,11 @@ def _take_as_answer(space: Space, message: Message, mentions: list[Mention]) -> 
     others = [(each, subject) for each, subject in _list_known(space, message) if each != topic]
     moves = (each for each in mentions if each.is_moving and each.day)
     moving = next((each for each in moves if not any(_is_about(each, *other) for other in others)), None)
+    unanswered.update(is_unread=False)
+    topic.is_unread = False
     services.schedule(topic, moving.day if moving else topic.day, message.record.at)
     topic.closes_at = topic.closes_at if moving else timezone.now()
     topic.save()
-    unanswered.update(is_unread=False)
     return moving
 
 
