@@ -1,5 +1,6 @@
 """Recognises the text in a picture, in Chinese and English, on this computer. It needs the `ocr` extra."""
 
+import math
 import os
 from collections.abc import Iterator
 from functools import cache
@@ -31,7 +32,7 @@ class Box(NamedTuple):
 
     @property
     def size(self) -> NDArray[np.float32]:
-        return np.ptp(self.corners, axis=0)
+        return np.asarray(np.ptp(self.corners, axis=0))
 
 
 def recognise(picture: "Image") -> str:
@@ -74,7 +75,7 @@ def _straighten(boxes: list[Box]) -> list[Line]:
     edges = (box.corners[1] - box.corners[0] for box in _select_longest(boxes))
     skew = median(np.arctan2(down, across) for across, down in edges)
     turn = np.array([[np.cos(skew), -np.sin(skew)], [np.sin(skew), np.cos(skew)]])
-    scale = LINE_POINTS / median(np.linalg.norm(box.corners[3] - box.corners[0]) for box in boxes)
+    scale = LINE_POINTS / median(math.dist(box.corners[0], box.corners[3]) for box in boxes)
     lines = []
     for box in boxes:
         corners = box.corners @ turn * scale
