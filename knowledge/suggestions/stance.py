@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from knowledge.suggestions.spelling import spell_out
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 
@@ -19,7 +20,7 @@ GIVES_UP = (
     r"|(?:不要?|别|不再|不许|禁止)再?使?用|放弃|弃用|而不是|(?:从|把)(?=.*(?:换成|改成|迁))"
 )
 FORBIDS = (
-    r"\b(?:no|never|avoid|stop|quit|without|cannot|over)\b|n't\b|\bdont\b"
+    r"\b(?:no|never|avoid|stop|quit|without|cannot|over)\b|n't\b"
     r"|不要|不需要|不想要|不能|不许|禁止|别|不[上写做加走]"
 )
 # The thing may be named first: "X 不用了", "X was a mistake".
@@ -31,7 +32,8 @@ THING_FIRST = re.compile(
 # Beside news of something else, a complaint gives the thing up too.
 COMPLAINT = re.compile(
     r"把? ?(?P<object>[a-z][a-z\d.+-]*+)"
-    r"(?: ?(?:太[慢重大贵卡老旧]了|不行|不好用|去掉)| (?:is|are|was) too (?:slow|heavy|big|old|flaky|complex))"
+    r"(?: ?(?:实在|真的?)?(?:太(?![香好棒爽快强]|方便)[一-鿿]{1,3}|[很好]?难用|不行|不好用|不稳定|(?:老|总)是|去掉)"
+    r"| (?:(?:is|are|was) (?:\w+ )?(?:too \w+|a pain|awful|terrible|unmaintained)|sucks|keeps \w+ing))"
 )
 RULED_OUT = re.compile(rf"(?:{GIVES_UP}|{FORBIDS}){OBJECT}")
 PREPOSITION = re.compile(r"\b(?:for|on|in|at|into|when)\b")
@@ -97,7 +99,7 @@ class Stance:
 
 @lru_cache(maxsize=1_024)
 def read_stance(statement: str) -> Stance:
-    text = THING_FIRST.sub(r"不用\g<object>", normalise(statement))
+    text = THING_FIRST.sub(r"不用\g<object>", spell_out(normalise(statement)))
     text = COMPLAINT.sub(r" 不用\g<object>", text) if NEWS.search(text) else text
     phrases = [match["object"] for match in RULED_OUT.finditer(text)]
     ruled_out = extract_terms(" ".join(phrases))

@@ -4,7 +4,7 @@ from knowledge.suggestions.grammar import either
 from knowledge.suggestions.work.signs import DECISION, ENOUGH, FACT, HINT, RULE, TRACE, VETO, Score, Signs
 from knowledge.suggestions.work.subjects import PRACTICE, SCREEN, TOOL
 
-CLAUSE = r"(?:^|[,;:] |[—–] ?| --? |\b(?:and|but|so|please|pls|just|ok|nah?) )"
+CLAUSE = r"(?:^|[,;:] |[—–] ?| --? |\b(?:and|but|so|please|just|ok|nah?) )"
 DO_NOT = r"(?:do ?n[o']?t|never)"
 NAME = r"[\w./@#+-]+"
 PRACTISE = either(
@@ -34,7 +34,7 @@ TASK_VERB = either(
 STEP = r"(?:change|edit|commit|prompt|request|iteration|task|step|phase|session|response|reply|exchange|feature|pr)s?"
 PRODUCT = rf"(?:{PLACE}|monorepo|application|(?:web)?site|(?:web ?)?server|library|(?:back|front)-?end|stack|config)"
 LOCATION = r"[\"'(]?(?:https?://|localhost|[a-z]:\\|~/|\.{0,2}/\w|\.\w+/)"
-I_AM = r"(?:i|we)(?:'m|'re|m|'ll be| am| are| will be)"
+I_AM = r"(?:i|we)(?:'m|'re|'ll be| am| are| will be)"
 
 ENGLISH = Signs(
     marks={
@@ -47,12 +47,14 @@ ENGLISH = Signs(
             r"\b(?:answer|reply|respond|talk|speak|comments?|commit messages?)\b.{0,20}\bin (?:english|chinese)\b",
             rf"^not? {NO_THING}{NAME}(?: {NAME}){{0,3}}[,.;] ?(?:use|we|it's)\b",
             rf"\b(?:i|we) {DO_NOT} (?:ever )?(?:want|like) (?!to\b|me\b)|\bi(?:'d| would)? prefer\b|\bi hate (?!to\b)",
-            rf"\bi'?d rather \w|\bwe {DO_NOT} do (?!anything)|\bwe'?re (?:on|using|staying on) (?!the\b|it\b|track)\w",
+            rf"\bi'd rather \w|\bwe {DO_NOT} do (?!anything)|\bwe're (?:on|using|staying on) (?!the\b|it\b|track)\w",
             r"\b(?:ask|ping|check with|consult) me (?:first|before|with|if|when)\b|^to avoid \w+.{0,40} \w+ \S",
             r"^(?:whenever|every time|any ?time) (?:you|i)\b|^when i \w+ [^,]*,? (?:i want|please|you should|just)\b",
             rf"\b(?:this|it) is an? {NAME} (?:repo|project|codebase|shop)\b|\boff[ -]limits\b",
             rf"{A_KIND}(?:should|must|has to|have to|need)(?:n't)? (?!have\b|work\b|be (?:fine|able))",
-            rf"{A_KIND}(?:go(?:es)?|belongs?|lives?) (?:in|into|under|through|thru|next to|beside) \S",
+            rf"{A_KIND}(?:is|are) (?:all )?(?:done|made|run|built|{PRACTISED}) (?:with|by|via|through|using) \S",
+            r"[,.] (?:always|never|no exceptions|period|every time)\W*$",
+            rf"{A_KIND}(?:go(?:es)?|belongs?|lives?) (?:in|into|under|through|next to|beside) \S",
             r"\bi (?:already |just )?(?:told you|said)\b|\bhow many times\b|\byou keep \w+ing|\b(?:third|3rd) time\b",
             r"\b(?:make a note|take note|save (?:\w+ )?(?:in|to) (?:\w+ )?memory|these rules|in (?:the )?future)\b",
             rf"{CLAUSE}(?:remember|keep in mind|do ?n[o']?t forget) (?:to|that|we|i|this is)\b",
@@ -67,9 +69,11 @@ ENGLISH = Signs(
             rf"{CLAUSE}(?:only )?(?:use|prefer|stick (?:to|with)) (?!it\b|th(?:at|is|e same)\b)\S",
             rf"{CLAUSE}(?:{DO_NOT}|avoid|no need to) (?!know|think|see|understand|worry|get|have|care|mind|remember)\w",
             r"\b(?:should|must|ought to)(?:n't| not)? (?!have\b|i\b|we\b|work\b|be (?:fine|ok|able|good|done))",
-            rf"^(?:no[,.] )?not? {NO_THING}{NAME}(?: {NO_THING}[\w-]+)?(?:\W*$|,| in | on | for | please)",
+            rf"^(?:(?:no|ugh|again)[,.]? )?not? {NO_THING}{NAME}(?: {NO_THING}[\w-]+)?"
+            r"(?:\W*$|,| (?:in|on|for|please)\b)",
             rf"\b(?:i|we) {DO_NOT} (?:want|do|need)\b|\byou {DO_NOT} need to\b|\bnot allowed\b",
-            rf"\bin (?:this|our) {PLACE}\W*$|\bthat'?s (?:auto-?)?generated\b",
+            rf"\bin (?:this|our) {PLACE}\W*$|\bthat's (?:auto-?)?generated\b",
+            r"(?<!i )(?<!we )(?<!you )\b(?:has|have) to (?:be|stay|go|come) \w",
             r"\bmake sure\b|\bfollow (?:the |our |my )?\S|\bno (?:\w+ ){1,2}(?:is |are )?(?:needed|necessary|required)",
             rf"\b(?:{DO_NOT}|want to|like to) (?:use|avoid|keep)\b|\b(?:is|are) only for\b",
             r"\bi(?:'ll| will) \w+ .{0,60}\bmyself\b",
@@ -77,21 +81,21 @@ ENGLISH = Signs(
         ],
         Score(ENOUGH, DECISION): [
             r"\b(?:we|i)(?:'ve| have)? (?:decided|agreed|settled)\b|\b(?:decided|decision|agreed|settled):",
-            rf"(?:{CLAUSE}|\b(?:we'?re|we are|i'?m) )(?:going|sticking|staying) with \S",
+            rf"(?:{CLAUSE}|\b(?:we're|we are|i'm) )(?:going|sticking|staying) with \S",
             r"\bwe(?:'ve| have|'re| are)? (?:switch|mov|migrat)(?:ed|ing) (?:\w+ ){0,3}(?:to|from|off)\b",
-            r"\bwe(?: won'?t| will not| aren'?t|(?: are|'re) not)(?: going to| ever)? (?!be able|sure|there|done)\w",
+            r"\bwe(?: won't| will not| aren't|(?: are|'re) not)(?: going to| ever)? (?!be able|sure|there|done)\w",
         ],
         Score(HINT, DECISION): [
-            r"\blet'?s (?:just )?(?:go with|stick|use|keep|limit|cap|call|name|default|treat|not)\b|\bwe'll use\b",
+            r"\blet's (?:just )?(?:go with|stick|use|keep|limit|cap|call|name|default|treat|not)\b|\bwe'll use\b",
             rf"{CLAUSE}{GIVE_UP} \S|\b(?:is|are) (?:deprecated|frozen|banned|out)\b|\bswitch(?:ed)? (?:back )?to\b",
             r"\bwe (?:do )?want\b|\bout of scope\b|\bthe (?:decision|answer|plan) is\b",
-            r"\b(?:fine|ok|okay|allowed) (?:now|after all)\b|\bno longer\b",
+            r"\b(?:fine|ok|okay|allowed) (?:now|after all)\b|\bno longer\b|\bnow,? not \w",
             r"\b(?:dropping|ditching|scrapping|getting rid of) (?!th|it\b)\w|\bwas a mistake\b",
-            rf"\b(?:back|moved|let'?s (?:move|switch)) to (?!th|it\b|my\b){NAME}(?: btw| now)?(?:[,.]|$)",
+            rf"\b(?:back|moved|let's (?:move|switch)) to (?!th|it\b|my\b){NAME}(?: btw| now)?(?:[,.]|$)",
         ],
         Score(ENOUGH, FACT): [
             r"^our [\w -]{2,40} (?:(?:lives?|runs?|listens?) (?:in|on|at)|uses?|is (?:at|on|in|called)) \S",
-            rf"\b(?:this|our) {PLACE} (?:is on|is an?|uses|has no|doesn'?t (?:use|have)|targets|supports)\b",
+            rf"\b(?:this|our) {PLACE} (?:is on|is an?|uses|has no|doesn't (?:use|have)|targets|supports)\b",
             rf"{NOT_ASKED}\b{I_AM} (?:\w+ ){{0,3}}(?:(?:us|runn|deploy|host|work|build)ing|on) .{{0,40}}{TOOL}",
             rf"{NOT_ASKED}\bi (?:only |always |mostly )?(?:use|have)\b.{{0,30}}{TOOL}",
             rf"\bwe(?:'ll| will) be using\b|^i(?:'m| am) (?:using|running) {NAME}\W*$",
@@ -99,7 +103,7 @@ ENGLISH = Signs(
             rf"\b(?:{PRODUCT}|this|it) (?:\w+ )?(?:runs?|running|built|written|hosted|deployed) "
             rf"(?:on|in|with|using|to) .{{0,20}}{TOOL}",
             rf"\b(?:repo|url|path|folder|directory|docs|{PRODUCT}) (?:is|are|lives?)(?: \w+){{0,2}}:? {LOCATION}",
-            r"\bi(?:'m|m| am) (?:\w+ ){0,2}(?:new to|beginner|novice|not a (?:dev|programmer|coder))",
+            r"\bi(?:'m| am) (?:\w+ ){0,2}(?:new to|beginner|novice|not a (?:dev|programmer|coder))",
         ],
         Score(HINT, FACT): [
             rf"\b(?:is|are) (?:always |all )?{PRACTISED}\b|\b(?:lives?|listens?) (?:in|on|at) \S|\b(?:is|are) now \S",
@@ -109,8 +113,8 @@ ENGLISH = Signs(
         ],
         # A limit or a duty of any kind.
         Score(TRACE, RULE): [
-            r"\b(?:has to|have to|needs?|can'?t|cannot|won'?t|do(?:es)?n'?t|no|not|only|never|always|stays?|leave)\b",
-            r"\b(?:comes? from|go(?:es)? (?:in|through|thru)|means|check with|ask|is an?)\b",
+            r"\b(?:has to|have to|needs?|can't|cannot|won't|do(?:es)?n't|no|not|only|never|always|stays?|leave)\b",
+            r"\b(?:comes? from|go(?:es)? (?:in|through)|means|check with|ask|is an?)\b",
         ],
     },
     shades={
@@ -123,7 +127,7 @@ ENGLISH = Signs(
             rf"\bin (?:our|my) {PLACE}\b|\b(?:unless|without) (?:i |ask)|\b(?:separate|independent|consistent)",
             r"\binstead\b|\brather than\b|, not \w|\bhere\W*$|\bdirectly\b|!!",
             r"^(?:when|if) (?:i|you|\w+ing)\b|\bbefore (?:you )?(?:commit|push|merg|releas|deploy)",
-            rf"^(?:please |let'?s )?(?:use|avoid|{DO_NOT}) ",
+            rf"^(?:please |let's )?(?:use|avoid|{DO_NOT}) ",
             TOOL,
             PRACTICE,
         ],
@@ -134,10 +138,10 @@ ENGLISH = Signs(
             r"\b(?:still|but it|currently|line \d+|like (?:this|that)|the (?:above|other|same|last|first|second))\b",
         ],
         -2: [
-            rf"^(?:(?:please|now|then|also|first|next|ok|so|and|let'?s),? )*{TASK_VERB}\b",
-            r"\b(?:errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|fix|(?:does|wo|ca)n'?t (?:work|run|start|see))\b",
+            rf"^(?:(?:please|now|then|also|first|next|ok|so|and|let's),? )*{TASK_VERB}\b",
+            r"\b(?:errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|fix|(?:does|wo|ca)n't (?:work|run|start|see))\b",
             r"\b(?:maybe|perhaps|probably|presumably|might|i think|i guess|i bet|seems?|not sure|suppose|wonder)\b",
-            r"\blooks like\b|n'?t know\b",
+            r"\blooks like\b|n't know\b",
             r"\bin this (?:function|method|file|test|case|line|loop)\b|\b(?:this|that) one\b",
         ],
         VETO: [

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from knowledge.suggestions import prose
 from knowledge.suggestions.grammar import HAN, either
+from knowledge.suggestions.spelling import spell_out
 from knowledge.suggestions.work.chinese import CHINESE
 from knowledge.suggestions.work.english import ENGLISH
 from knowledge.suggestions.work.signs import HINT, Score
@@ -16,9 +17,11 @@ LONGEST = 300
 INLINE_CODE = re.compile(r"(?<!`)`[^`\n]{1,200}`(?!`)")
 LEAD_IN = re.compile(
     either(
-        r"(?:no|nope|nah|ok|okay|yes|yeah|so|also|and|but|oh|well|actually|hey|ugh|again|fyi|btw)\b[,.:!— -]+(?<!^no )",
+        r"(?:nope|nah|ok|okay|yes|yeah|so|also|and|but|oh|well|actually|hey|ugh|again|fyi|btw)\b[,.:!— -]+",
+        # With no punctuation after it, a negation belongs to the statement: "no axios", "不是 npm".
+        r"(?:no|不是?) ?(?:[,.:!—，：！]|- )[,.:!—，：！ ]*",
         r"wait[, ]+(?=no\b)|(?<=oh )right[, ]+",
-        r"(?:不对|不是|错了|不|好的?|对了|还有|另外|同时|但是|不过|嗯)[，,：:！! ]+",
+        r"(?:不对|错了|好的?|对了|还有|另外|同时|但是|不过|嗯)[，,：:！! ]+",
         r"[-*•] |\d{1,2}[.)、] ?",
     )
     + "*"
@@ -52,7 +55,7 @@ def find_lasting(text: str) -> list[Found]:
     found: list[Found] = []
     for start, end in _list_clauses(text):
         part = text[start:end]
-        score = _weigh(part)
+        score = _weigh(spell_out(part))
         if score.points < HINT or end - start > LONGEST or NOT_A_SENTENCE.search(part):
             continue
         if found and not text[found[-1].end : start].strip(" !") and end - found[-1].start <= LONGEST:

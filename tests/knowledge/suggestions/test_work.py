@@ -37,6 +37,13 @@ def lasting(prompt):
         ("You are a senior engineer. We use uv here.", "We use uv here."),
         ("Do the following:\n    1. Add a retry.\n    2. Never log tokens.", "Never log tokens."),
         ("你是一个资深工程师。本项目基于 Django。", "本项目基于 Django。"),
+        ("Prices are in euros, always.", None),
+        ("releases are made with goreleaser", None),
+        ("ugh no axios plz. all requests go thru the client", "no axios plz. all requests go thru the client"),
+        ("不是 npm，是用 pnpm", None),
+        ("no-op migrations must be squashed", None),
+        ("vendor 目录千万别改", None),
+        ("我们这边活跃用户的定义是七天内登录过", None),
         ("装依赖之前先问我", None),
         ("wait no, times are always UTC in this codebase, fix it", "times are always UTC in this codebase"),
         ("说了多少遍了 注释写中文", None),
@@ -88,6 +95,15 @@ def test_what_will_last_is_found(prompt, statement):
 )
 def test_the_rest_is_left_out(prompt):
     assert lasting(prompt) == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["we're switching to pnpm", "I'm on Fedora", "we don't mock the database", "I'd rather have tabs in all files"],
+)
+def test_a_missing_apostrophe_changes_nothing(prompt):
+    hasty = prompt.replace("'", "")
+    assert (lasting(prompt), lasting(hasty)) == ([prompt], [hasty])
 
 
 def test_everywhere_in_this_repository_is_not_everywhere():
@@ -143,6 +159,9 @@ def test_the_same_correction_is_known_in_other_words(first, second, expected):
         ("We use Jest for unit tests.", "let's move to vitest, jest is too slow", True),
         ("别用yarn啊 我们这个项目用的是pnpm", "不用pnpm了 全部换成bun", True),
         ("日志统一用 loguru", "loguru 太重了，换回 structlog", True),
+        ("文档用 sphinx", "sphinx 太难配了，以后改用 mkdocs 吧", True),
+        ("Queues run on huey.", "huey keeps crashing, were moving to dramatiq", True),
+        ("A trial lasts 30 days.", "a trial lasts 14 days now, not 30", True),
         ("We use Jest for unit tests.", "jest is too slow, always run it with -t", False),
         ("数据库用 postgres", "现在用 postgres 太香了", False),
         ("装依赖用 uv", "我们现在用 uv 因为 pip 太慢了", False),
@@ -178,6 +197,8 @@ def test_the_agent_is_asked_only_about_a_correction_that_says_something(prompt, 
         "huey was a mistake, back to dramatiq",
         "the staging proxy moved to 9090 btw",
         "loguru 太重了，换回 structlog",
+        "huey is too slow for us, were switching to dramatiq",
+        "a trial lasts 14 days now, not 30",
     ],
 )
 def test_what_may_reverse_a_memory_is_found_whole(prompt):
