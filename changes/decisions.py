@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from changes.copies.offers import find_ticked
 from changes.coverage.covers import (
     cover,
+    cover_restated,
     find_retired_memories,
     find_superseded,
     find_unseen_quotes,
@@ -109,6 +110,7 @@ def _cover_what_follows(change: Change) -> None:
 
     Those are the passages of others' conversations that its memories quote. A private change reaches only its author's.
     """
+    cover_restated(change)
     target = get_target(change)
     if change.is_private:
         cover(change, [each for each in find_superseded(target) if each.record.private_to_id])

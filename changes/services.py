@@ -13,6 +13,7 @@ from changes.coverage.covers import (
     COPY_KINDS,
     RecordSpan,
     cover,
+    cover_restated,
     find_following_quotes,
     index_old_wording,
 )
@@ -164,6 +165,8 @@ def add_copies(change: Change, copies: Iterable[Record | RecordSpan]) -> None:
                 roles.require(change, Role.REVIEWER)
         with find_following_quotes(change):
             cover(change, copies)
+            if change.status == Status.ACCEPTED:
+                cover_restated(change)
 
 
 def reload_change(change: Change) -> Change:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import F, Q, QuerySet
 
-from changes.coverage.claims import find_clauses_about, find_retired_claims
+from changes.coverage.claims import find_clauses_about, find_retired_claims, has_same_words
 from changes.coverage.titles import retitle
 from changes.models import Change, Cover
 from changes.state.lines import CoverRow, pick_latest
@@ -112,6 +112,17 @@ def find_superseded(target: RecordSpan) -> list[RecordSpan]:
         related |= Q(pk__in=target.record.current.cited_by.filter(touching).values("owner"))
     earlier = Change.objects.filter(related, status=Status.ACCEPTED).select_related("target__record")
     return [get_target(change) for change in earlier]
+
+
+def cover_restated(change: Change) -> None:
+    """Supersede the changes whose own statement a confirmed one retires, in their evidence or in a quote of that."""
+    copies = [RecordSpan(each.record, each.start, each.end) for each in copy_covers(change)]
+    for retired in [get_target(change), *copies]:
+        rests_on_it = Q(evidence=retired.record) | Q(evidence__in=retired.record.citations.values("version__record"))
+        earlier = Change.objects.filter(rests_on_it, status=Status.ACCEPTED).exclude(pk=change.pk)
+        for each in earlier.select_related("target__record", "record__current"):
+            if has_same_words(each.record.current.body, retired.text) and (each.is_private or not change.is_private):
+                cover(change, [get_target(each)])
 
 
 def find_quoted_passages(owner: Record, claims: Iterable[str]) -> list[RecordSpan]:

@@ -237,3 +237,19 @@ def test_a_typed_statement_is_not_shown_again_as_its_own_evidence(owner, space):
     quoting = make.change(make.memory(space, "Rent is 900"), "Rent is 950", evidence=make.said(space, "Rent is 950"))
     assert "<mark>Rent is 950</mark>" in owner.get(make.url("change", space, quoting)).text
     assert "<s>I live in Leeds</s>" in owner.get(make.url("search", space), {"q": "Leeds"}).text
+
+
+@pytest.mark.parametrize("holder", ["message", "memory"])
+def test_changing_a_changes_statement_where_it_is_said_again_supersedes_it(space, holder):
+    first = make.change(make.said(space, "My laptop is a ThinkPad."), statement := "My laptop is a MacBook.", "change")
+    if holder == "message":
+        target = make.said(space, statement)
+    else:
+        quote = make.quote(first.evidence.source)
+        target, _is_new = memories.write(space, Wording("Laptop", statement, "concept"), quote, confirm=True)
+    second = make.change(target, "My laptop is a Framework.", "change")
+    assert [each["body"] for each in make.call(space, "recall", query="ThinkPad")["changes"]] == [
+        "My laptop is a Framework."
+    ]
+    services.archive(second)
+    assert make.state(first) == "active"
