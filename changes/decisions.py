@@ -1,5 +1,9 @@
 """What confirming, archiving and undoing mean for a change."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -20,7 +24,7 @@ from changes.coverage.titles import retitle
 from changes.models import Change
 from changes.state import states
 from spaces import quotes
-from spaces.accounts import roles
+from spaces.accounts import audit, roles
 from spaces.lib import acting
 from spaces.lib.errors import AppError, StaleError
 from spaces.models import Event, Record, Role, Space, Status
@@ -40,7 +44,7 @@ class ChangeRules(ReviewRules[Change]):
         return Event(kind=Event.Kind.CHANGE, version=item.record.current)
 
     def is_private(self, item: Change) -> bool:
-        return item.awaits_sharing or (item.is_private and not _retires_memories(item))
+        return item.awaits_sharing or (item.is_private and not _list_shared_memories(item).exists())
 
     def awaits_sharing(self, item: Change) -> bool:
         return item.awaits_sharing
@@ -78,8 +82,23 @@ class ChangeRules(ReviewRules[Change]):
 CHANGE_RULES = ChangeRules()
 
 
-def _retires_memories(change: Change) -> bool:
-    return change.covers.filter(record__kind=Record.Kind.MEMORY, record__private_to=None).exists()
+def _list_shared_memories(change: Change) -> QuerySet[Record]:
+    return Record.objects.filter(covers__change=change, kind=Record.Kind.MEMORY, private_to=None)
+
+
+@contextmanager
+def audit_retired_memories(change: Change) -> Iterator[None]:
+    """Audit the shared memories that the block retires or brings back by a private change, which has no entry."""
+
+    def list_retired() -> set[UUID]:
+        is_in_force = change.is_private and change.status == Status.ACCEPTED
+        return set(_list_shared_memories(change).values_list("uuid", flat=True) if is_in_force else ())
+
+    before = list_retired()
+    yield
+    for memory in before ^ list_retired():
+        action = Event.Action.ARCHIVED if memory in before else Event.Action.CONFIRMED
+        audit.note(change.space, action, kind=Event.Kind.CHANGE, item=memory)
 
 
 def check_may_decide(change: Change, actor: Actor) -> None:
@@ -146,7 +165,8 @@ def _undo_last_decision(change: Change) -> bool:
 
 
 def _save_status(change: Change, status: Status, *, needs_decision: bool) -> None:
-    change.status = status
+    with audit_retired_memories(change):
+        change.status = status
     change.needs_decision = needs_decision
     change.save()
     records.set_live(change.record, status == Status.ACCEPTED)

@@ -17,7 +17,7 @@ from changes.coverage.covers import (
     find_following_quotes,
     index_old_wording,
 )
-from changes.decisions import CHANGE_RULES, check_may_decide
+from changes.decisions import CHANGE_RULES, audit_retired_memories, check_may_decide
 from changes.models import Change
 from changes.state import states
 from spaces import visibility
@@ -163,7 +163,7 @@ def add_copies(change: Change, copies: Iterable[Record | RecordSpan]) -> None:
             is_withheld_from_all = not record.private_to_id and record.kind != Record.Kind.SOURCE
             if change.is_private and is_withheld_from_all:  # No other reviewer will see it.
                 roles.require(change, Role.REVIEWER)
-        with find_following_quotes(change):
+        with find_following_quotes(change), audit_retired_memories(change):
             cover(change, copies)
             if change.status == Status.ACCEPTED:
                 cover_restated(change)

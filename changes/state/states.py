@@ -14,6 +14,7 @@ from changes.models import Change
 from changes.state.lines import CoverRow, Position, find_covers_in_force, locate_in_line, pick_latest
 from changes.state.loading import load_changes
 from spaces import visibility
+from spaces.lib import acting
 from spaces.lib.lookup import find
 from spaces.lib.spans import Span
 from spaces.models import Record, Space, Status
@@ -39,6 +40,11 @@ class ChangeState:
     @property
     def uuid(self) -> UUID:
         return self.change.record.uuid
+
+    @property
+    def is_anothers(self) -> bool:
+        """Whether it is someone else's private change, which has no page for the acting person."""
+        return self.change.record.private_to_id not in (None, acting.person_id())
 
     @property
     def title(self) -> str:

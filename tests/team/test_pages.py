@@ -109,7 +109,7 @@ def test_the_audit_shows_items_as_they_now_are(team):
     page = make.url("audit", team.space)
     shown = signed_in(team.owner).get(page).text
     assert f'href="{make.url("memory", team.space, kept)}">Deploy on Friday.<' in shown
-    assert ("The tide is high." in shown, shown.count("A deleted item")) == (True, 2)
+    assert ("The tide is high." in shown, shown.count("A deleted or private item")) == (True, 2)
     assert "Regretted" not in shown
     assert SECRET not in shown
     assert signed_in(team.reviewer).get(page).status_code == 403

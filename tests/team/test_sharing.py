@@ -181,6 +181,19 @@ def test_only_a_reviewers_private_change_retires_a_memory_and_others_see_none_of
         assert "no longer stands" in read["currentChange"]["meaning"] and SECRET not in json.dumps(read)
 
 
+def test_the_audit_says_who_retired_a_memory_by_a_private_change_and_who_lifted_it(team_server, team):
+    with acting(team.owner):
+        memory = make.memory(team.space, "The office is in Oslo.")
+    with acting(team.reviewer):
+        change = make.change(make.said(team.space, "We sit in Oslo."), f"We sit in {SECRET}.", copies=[memory])
+    page = signed_in(team.owner).get(make.url("memory", team.space, memory)).text
+    assert "no longer stands" in page and make.id_of(change) not in page
+    with acting(team.reviewer):
+        changes.archive(change)
+    entries = team.space.audit.filter(kind="change", item=memory.record.uuid).order_by("pk")
+    assert list(entries.values_list("user_name", "action")) == [("reviewer", "confirmed"), ("reviewer", "archived")]
+
+
 def test_a_shared_change_takes_no_word_from_a_private_copy(team):
     with acting(team.reviewer):
         copy = make.said(team.space, f"The office is in Oslo, says {SECRET}.")
