@@ -22,6 +22,7 @@ from tests.support import make
 from tests.support.team import acting, signed_in
 from tests.support.traces import tables_holding
 from xingxi.ops.workers import handle_job
+from xingxi.review import decisions
 
 
 def test_a_space_keeps_an_owner(team):
@@ -63,6 +64,19 @@ def test_the_audit_lists_the_keys_that_a_removal_revokes(team):
         keys.create_key(team.space, "desktop")
         members.remove(team.space, team.reader)
     assert list(team.space.audit.filter(action="key_revoked").values_list("user_name", "name")) == [("owner", "laptop")]
+
+
+def test_an_undo_leaves_what_another_reviewer_has_decided_since(team):
+    with acting(team.owner):
+        memory = make.pending(team.space, "Use uv.")
+        receipts = make.decision(team.space, [make.id_of(memory)], "accepted").receipts
+    with acting(team.reviewer):
+        memories.archive(memory)
+        memories.accept(memory)
+    with acting(team.owner):
+        with pytest.raises(StaleError, match="reviewer decided"):
+            decisions.undo(team.space, receipts)
+        assert make.recalled(team.space, "uv") == ["Use uv."]
 
 
 def test_the_second_of_two_reviewers_is_told_who_decided(team):

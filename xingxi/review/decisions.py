@@ -107,6 +107,8 @@ def undo(space: Space, receipts: Iterable[str], *, made: str = "", actor: Actor 
     """
     for item_id, kind, was, shared, *_rest in (f"{each}@@@".split("@") for each in receipts):
         queue, item = find_item(space, item_id, pending=False, kind=kind)
+        if was:
+            gate.refuse_if_decided_by_another(queue.rules, item)
         gate.decide(queue.rules, item, Status.PENDING, actor=actor, was=was)
         if shared:
             _withdraw(queue, item, actor)
