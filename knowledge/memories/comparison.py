@@ -1,5 +1,6 @@
 """How two wordings of a memory differ, and how two edits of one wording combine."""
 
+import re
 from dataclasses import replace
 
 from django.utils.safestring import SafeString
@@ -10,6 +11,8 @@ from knowledge.models import Memory
 from knowledge.models.lesson import Fact, Lesson, Scope
 from spaces.lib.markup import diff
 from spaces.lib.three_way import combine_lists, pick
+
+SENTENCE_END = re.compile(r"(?=\n)|(?<=[.!?])(?= )|(?<=[。！？])")
 
 
 def list_differences(old: Wording, new: Wording) -> list[tuple[str, SafeString]]:
@@ -34,7 +37,7 @@ def _split_wording(wording: Wording) -> dict[str, str]:
 
 
 def combine(base: Wording, mine: Wording, theirs: Wording) -> Wording:
-    """Combine two edits of `base`. Mine is taken only where both changed the same line or field."""
+    """Combine two edits of `base`. Mine is taken only where both changed the same sentence or field."""
     sides = (base, mine, theirs)
     lessons = [side.lesson for side in sides]
     scopes = [lesson.scope for lesson in lessons]
@@ -59,5 +62,10 @@ def _combine_text(sides: tuple[Wording, Wording, Wording]) -> tuple[str, list[Fa
         lesson = Lesson(combine_lists(*facts))
         return lesson.body, lesson.facts
     if not any(facts):
-        return "\n".join(combine_lists(*(side.body.split("\n") for side in sides))), []
+        return "".join(combine_lists(*(_cut_into_sentences(side.body) for side in sides))).removeprefix("\n"), []
     return pick(*((side.body, side.lesson.facts) for side in sides))
+
+
+def _cut_into_sentences(body: str) -> list[str]:
+    """Each piece begins with the space or line break before it, so that any order of them reads rightly."""
+    return [piece for piece in SENTENCE_END.split(f"\n{body}") if piece]

@@ -4,6 +4,7 @@ import pytest
 
 from knowledge import memories
 from knowledge.experience.submissions import submit
+from knowledge.memories.comparison import combine
 from knowledge.memories.wording import Wording
 from knowledge.models.lesson import Fact, Lesson, Scope
 from tests.knowledge.test_editing import fields_of
@@ -59,3 +60,16 @@ def test_a_typed_body_is_kept_though_the_other_edit_gave_the_memory_facts(owner,
     typed = fields_of(owner.get(url)) | {"body": "Pool them all"}
     memories.edit(memory, Wording("T", "Pool it", "rule", Lesson([Fact("rule", "Pool it")]).extras), 1)
     assert fields_of(owner.post(url, typed))["body"] == "Pool them all"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Use ruff. Sort imports.", "Use ruff 1. Sort imports.", "Use ruff. Sort all.", "Use ruff 1. Sort all."),
+        ("Use ruff. Sort all.", "Be brief. Use ruff. Sort all.", "Use ruff. Sort.", "Be brief. Use ruff. Sort."),
+        ("用 ruff。排序导入。", "只用 ruff。排序导入。", "用 ruff。排序所有导入。", "只用 ruff。排序所有导入。"),
+    ],
+)
+def test_edits_of_different_sentences_of_one_line_are_combined(texts):
+    *sides, both = (Wording("Style", text, "rule") for text in texts)
+    assert combine(*sides).body == both.body
