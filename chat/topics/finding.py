@@ -62,7 +62,11 @@ SUPPOSES = either(
     r"如果|假如|要是|假设|万一|可能|也许|或许|说不定|考虑|要不要|想[去要]|就好了|的话",
 )
 CANCELS = r"\b(?:cancel+ed|called off)\b|取消|不[去考跑办飞]了"
-DENIES = either(CANCELS, r"\b(?:not going|won't|no longer|don't have|have no|can't (?!wait))|不[去用会能再]|没有")
+DENIES = either(
+    CANCELS,
+    r"(?:n't|\bnot) (?:been )?(?:moved|postponed)|[没未]有?[改推]",
+    r"\b(?:not going|won't|no longer|don't have|have no|can't (?!wait))|不[去用会能再]|没有",
+)
 ASKS = either(
     r"^\W*(?:(?:so|and|but|hey|also),? )?"
     r"(?:what|how|when|where|which|who|why|is|are|do|does|did|can|will|should|any|have(?= you))\b",
@@ -78,6 +82,12 @@ ENDS = either(
     r"(?:出来|[考做看办]完|结束|通过|[考没]过|收到|下来)[了啦]",
 )
 MOVES = r"\b(?:moved|postponed|rescheduled|pushed|put off|brought forward|is now)\b|(?:改|推迟?|提前|挪)[到在]"
+NEGATED = re.compile(
+    r"(?:n't|\bnot|\bnever) (?:been |yet |get |being )?\w+|(?:没有?|不会?|未)被?(?:取消|改|推|提前|挪)"
+)
+# These name the day that no longer holds.
+MOVED_FROM = re.compile(r"\bfrom (?:\S+ ){1,4}?(?=to )|从[^，,]{1,12}?(?=改|推|提前|挪)")
+RULED_OUT = re.compile(r"(?:n't|\bnot|\binstead of|不是|不在) ?(?P<day>[^，,;；]{1,24}?)(?=[，,;；]| but\b|而?是|\W*$)")
 CUES = re.compile(either(UPCOMING, ENDS, MOVES, r"\b(?:still|waiting)\b|[还正]?在等"))
 
 
@@ -100,21 +110,31 @@ def read_sentences(message: str, today: date) -> Iterator[Mention]:
     secrets = find_secrets(message)
     for start, end in find_own_sentences(lowered):
         if not any(secret.start < end and start < secret.end for secret in secrets):
-            sentence = lowered[start:end]
+            said = lowered[start:end]
+            sentence = _drop_former_day(said, today)
+            affirmed = NEGATED.sub(" ", sentence)
             coming = find_coming(sentence, today)
             is_stated = end - start <= LONGEST and not re.search(either(SUPPOSES, ASKS), sentence)
             subject = _extract_subject(sentence, coming)
             is_topic = is_stated and bool(subject) and _is_topic(sentence, coming)
-            is_ending = is_stated and not is_topic and bool(re.search(ENDS, sentence))
-            is_cancelling, is_moving = (bool(re.search(pattern, sentence)) for pattern in (CANCELS, MOVES))
+            is_ending = is_stated and not is_topic and bool(re.search(ENDS, affirmed))
+            is_cancelling = bool(re.search(CANCELS, affirmed))
+            is_moving = sentence != said or bool(re.search(MOVES, affirmed))
             yield Mention(
                 (start, end), subject, coming.day if coming else None, is_topic, is_ending, is_cancelling, is_moving
             )
 
 
 def read_subject(sentence: str, today: date) -> frozenset[str]:
-    lowered = normalise(sentence)
+    lowered = _drop_former_day(normalise(sentence), today)
     return _extract_subject(lowered, find_coming(lowered, today))
+
+
+def _drop_former_day(sentence: str, today: date) -> str:
+    """Return a sentence without the day that it gives up: "moved from Monday to Friday", "not on Monday"."""
+    if re.search(MOVES, sentence):
+        sentence = MOVED_FROM.sub("", sentence)
+    return RULED_OUT.sub(lambda match: "" if find_coming(f"on {match['day']}", today) else match[0], sentence)
 
 
 def _extract_subject(sentence: str, coming: Coming | None) -> frozenset[str]:

@@ -241,3 +241,22 @@ def test_a_topic_is_moved_whatever_else_the_sentence_says(companion, opening):
     make.said(companion, "My visa interview is on Saturday.")
     make.said(companion, f"{opening} the interview was moved to Monday.")
     assert [day for _text, day, _state in list_open(companion)] == ["03-11"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "day"),
+    [
+        ("My thesis defence is on March 12.", "The defence was moved from March 12 to March 20.", "03-20"),
+        ("My exam is on Saturday.", "The exam is not on Saturday, it is on Tuesday.", "03-12"),
+        ("My exam is on Saturday.", "The exam is on Tuesday instead of Saturday.", "03-12"),
+        ("我的考试在3月15日", "考试从3月15日改到3月22日", "03-22"),
+        ("我周六要面试", "面试不是周六，是下周二", "03-12"),
+        ("My flight is on March 9.", "The flight wasn't cancelled.", "03-09"),
+        ("My flight is on March 9.", "The flight has not been moved to Friday.", "03-09"),
+        ("我下周四要体检", "体检没有取消", "03-14"),
+    ],
+)
+def test_what_a_sentence_denies_neither_dates_nor_closes_a_topic(companion, first, second, day):
+    make.said(companion, first)
+    make.said(companion, second)
+    assert [each[1] for each in list_open(companion)] == [day]
