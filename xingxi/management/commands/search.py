@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from changes.recall import Recall
-from changes.state.states import deduplicate_changes
+from changes.state.states import ChangeState, deduplicate_changes
 from knowledge.recall.items import RecallItem, mask_items
 from knowledge.recall.ranking import recall_items
 from mcpbridge.calls import call_tool
@@ -67,10 +67,13 @@ class Command(ProductCommand):
             )
             return
         changes = deduplicate_changes([*(each for item in found.items for each in item.changes), *found.changes])
-        lines = [f"[change] {each.meaning}\n    {shorten(each.body, EXCERPT)}" for each in changes]
-        self.report(
-            options, None, [*lines, *(_describe_item(item, query) for item in found.items)] or ["Nothing found."]
-        )
+        lines = [*map(_describe_change, changes), *(_describe_item(item, query) for item in found.items)]
+        self.report(options, None, lines or ["Nothing found."])
+
+
+def _describe_change(state: ChangeState) -> str:
+    head = f"[change, effective {iso(state.change.effective_at)[:10]}]"
+    return f"{head} {state.meaning}\n    {shorten(state.body, EXCERPT)}"
 
 
 def _describe_item(item: RecallItem, query: str) -> str:
