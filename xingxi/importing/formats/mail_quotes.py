@@ -18,7 +18,7 @@ FORWARDED = re.compile(
     r"^[ -]*+(?:Forwarded message|Begin forwarded message|转发的?邮件)", re.MULTILINE | re.IGNORECASE
 )
 ANSWERS_BELOW = re.compile(r"(?i)\b(?:in-?line|below|in (?:red|blue|green))\b|[见在]下[面方文]|[红蓝][色字]")
-MARKED_AFTER_HEADERS = re.compile(r"(?:[^>\n].*+\n)++\s*+>")
+MARKED_AFTER_HEADERS = re.compile(r"(?>(?:[^>\n].*+\n)+)\s*+>")
 LINES_ANSWERED = 4
 
 

@@ -28,7 +28,7 @@ from spaces.lib.errors import AppError
 from xingxi.importing.inputs.zip_names import read_names
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
-ASCII_WORD = re.compile(rb"(?<!\S)(?:[!-~]++(?!\S)\s*+)++")
+ASCII_WORD = re.compile(rb"(?<!\S)(?>(?:[!-~]++(?!\S)\s*+)+)")
 SPACE_FILE_SUFFIX = ".xingxi"
 WEB_PAGE = "web page"  # in the place of a suffix
 # Logseq's own copies of a graph's pages.
