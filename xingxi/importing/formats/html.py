@@ -22,6 +22,7 @@ warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 UNSEEN = "title, script, style, template, noscript, nav, svg"
 # XHTML closes these so, and a parser of HTML would take all that follows for their content.
 EMPTY_ELEMENT = re.compile(r"<(?:title|script|style)\b[^<>]*/>")
+XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")  # Beautiful Soup would print a warning at it.
 NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 # The converter does not know these for blocks, and would run their words together.
 BLOCKS = "address, aside, center, details, fieldset, figure, footer, header, legend, main, option, summary"
@@ -80,8 +81,9 @@ def decode(file: InputFile) -> tuple[str, list[Gap]]:
 
 
 def convert(markup: str) -> Page:
+    markup = EMPTY_ELEMENT.sub("", XML_DECLARATION.sub("", markup))
     with library_errors():
-        page = BeautifulSoup(_escape_private_tags(inline.without_base64(EMPTY_ELEMENT.sub("", markup))), "lxml")
+        page = BeautifulSoup(_escape_private_tags(inline.without_base64(markup)), "lxml")
     title = page.title.get_text() if page.title else None
     _turn_styles_into_tags(page)
     for unseen in page.select(UNSEEN):
