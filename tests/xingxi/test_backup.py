@@ -117,7 +117,7 @@ def test_restoring_a_teams_backup_warns_of_who_is_back(tmp_path, options):
         server.run("user", *words)
     execute(server.folder / "xingxi.sqlite", "UPDATE auth_user SET password = 'a-hash'")
     steps = steps_after_restoring(server.run("backup", "create", *options)["path"], tmp_path / "copy")
-    assert "removed or disabled after the backup is back" in steps
+    assert "removed, disabled or erased after the backup is back" in steps
     assert "These accounts are enabled: ann, bo." in steps
     assert steps.index("user disable NAME") < steps.index("Start the server")
     assert ("need no change" in steps, "user link NAME" in steps) == (bool(options), not options)
