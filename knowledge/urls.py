@@ -5,6 +5,7 @@ from knowledge.views import compilation, editor, links, memories, sources, starm
 urlpatterns = [
     path("map/", starmap.page, name="star_map"),
     path("map/data/", starmap.data, name="star_data"),
+    path("map/outline/", starmap.outline, name="star_outline"),
     path("map/matches/", starmap.matches, name="star_matches"),
     path("map/list/", starmap.as_list, name="star_list"),
     path("map/stars/<uuid:memory_id>/", starmap.star, name="star"),

@@ -16,6 +16,7 @@ from spaces.models import Space, Status
 from spaces.transactions import writes
 
 PLACE = ("constellation", "x", "y", "z")
+OUTLINE = 1_000  # stars of memories, and as many of notes
 # The heading of a group of stars that share only their kind.
 LOOSE_NAMES = {
     Memory.Kind.CONCEPT: _("Assorted facts"),
@@ -71,6 +72,16 @@ def build_chart(space: Space) -> dict[str, Any]:
     edges = [[*pair, False] for pair in ends(contents.relations)] + [[*pair, True] for pair in ends(contents.suggested)]
     names = name_constellations(space)
     return {"stars": list(stars.values()), "edges": edges, "links": ends(contents.links), "names": names}
+
+
+def build_outline(space: Space) -> list[dict[str, Any]]:
+    """Return some stars of a large sky, with no names, to draw while the chart is built. A small sky needs none."""
+    shared = space.stars.filter(memory__private_to=None)
+    memories = list(shared.values_list("memory__kind", *PLACE)[:OUTLINE])
+    notes = list(space.note_stars.values_list(Value(NOTE), *PLACE)[:OUTLINE])
+    if max(len(memories), len(notes)) < OUTLINE:
+        return []
+    return [{"title": "", "kind": kind} | _build_drawing(0, *place) for kind, *place in memories + notes]
 
 
 def _list_memory_stars(space: Space, contents: Contents) -> dict[int, dict[str, Any]]:

@@ -49,10 +49,18 @@ def page(request: HttpRequest, space: Space) -> HttpResponse:
 
 @space_view("GET")
 def data(request: HttpRequest, space: Space) -> HttpResponse:
-    """The chart, with each star as a row of values, which halves its size."""
     if background.is_placing(space):
         return JsonResponse({"isPlacing": True})
-    found = chart.build_chart(space)
+    return _send_chart(chart.build_chart(space))
+
+
+@space_view("GET")
+def outline(request: HttpRequest, space: Space) -> HttpResponse:
+    return _send_chart({"stars": chart.build_outline(space), "edges": [], "links": [], "names": {}})
+
+
+def _send_chart(found: dict[str, Any]) -> HttpResponse:
+    """Each star goes as a row of values, which halves the size."""
     rows = [[star.get(name) for name in STAR_FIELDS] for star in found["stars"]]
     return JsonResponse(found | {"stars": rows}, json_dumps_params={"ensure_ascii": False, "separators": (",", ":")})
 

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from knowledge.models import Star
+from knowledge.starmap import chart
 from tests.benchmarks import filler
 from tests.browser.samples import add_sample
 from tests.browser.sky import (
@@ -125,6 +126,19 @@ def test_a_hovered_star_is_named_however_crowded_the_sky(open_page, space):
     for title in sorted(titles - {label["name"] for label in labels(page)})[:8]:
         page.locator("canvas").hover(position=place(page, title))
         assert title in [label["name"] for label in labels(page)]
+
+
+def test_a_large_sky_is_drawn_in_outline_before_its_chart_comes(open_page, space):
+    filler.add_memories(space, count := chart.OUTLINE + 10)
+    chart.ensure_placed(space)
+    page = open_sky(open_page(reduced_motion="reduce"), space)
+    held = []
+    page.route("**/map/data/", lambda route: held.append(route))
+    with page.expect_request("**/map/data/"):
+        page.reload()
+    assert (at_rest(page, f"{SKY}.scene.shown.length"), labels(page)) == (chart.OUTLINE, [])
+    held[0].continue_()
+    expect(page.get_by_text(f"{count} of {count} stars")).to_be_visible()
 
 
 def test_the_panel_leaves_its_star_in_view(sky, panel):

@@ -47,7 +47,8 @@ ROUTES = {
     "admin": Route(ADMINISTRATORS, ADMINISTRATORS),
     **pages(OWNER, "audit export space_download"),
     **pages(READER, "space search timeline activity review review_count imports memory_export changes change"),
-    **pages(READER, "copy_list star_data star_matches star_list star note_star library memory memory_history workshop"),
+    **pages(READER, "star_data star_outline star_matches star_list star note_star"),
+    **pages(READER, "copy_list library memory memory_history workshop"),
     **pages(READER, "jobs source chat session message answer reference_record summary_item agents brief rules"),
     "review_card": Route(READER, fields={"item": "{pending_id}"}),
     # Accounts

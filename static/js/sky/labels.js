@@ -15,7 +15,7 @@ export class Labels {
     Object.assign(this, { pen, palette, area: camera.clearArea(), boxes: [] });
     Object.assign(pen, { textBaseline: "middle", lineJoin: "round", lineWidth: 3, strokeStyle: palette.ground });
     const ranked = stars.toSorted((a, b) => scene.lit.has(b) - scene.lit.has(a) || a.isNote - b.isNote || b.weight - a.weight);
-    const groups = scene.constellations.filter((group) => group.count && camera.sees(group, 200)).sort((a, b) => b.count - a.count);
+    const groups = scene.constellations.filter((group) => group.name && group.count && camera.sees(group, 200)).sort((a, b) => b.count - a.count);
     this.obstacles = ranked.slice(0, 150).map(({ x, y }) => ({ left: x - 5, top: y - 5, right: x + 5, bottom: y + 5 }));
 
     const pointed = new Set([scene.hovered, scene.selected].filter((body) => stars.includes(body) || groups.includes(body)));

@@ -22,6 +22,7 @@ class StarMap extends HTMLElement {
     });
     if (matchMedia("(max-width: 600px)").matches) this.querySelector(".sky-steps")?.removeAttribute("open");
 
+    await this.drawOutline();
     const [chart] = await Promise.all([this.fetchChart(), this.filter.search()]);
     if (signal.aborted) return;
     if (!chart) return this.filter.count.replaceChildren();
@@ -38,6 +39,16 @@ class StarMap extends HTMLElement {
 
   disconnectedCallback() {
     this.lifetime.abort();
+  }
+
+  // The chart of a large sky takes a second or more, so some of its stars are drawn first.
+  async drawOutline() {
+    const outline = await fetchJson(this.dataset.outlineUrl);
+    if (!outline?.stars.length || this.lifetime.signal.aborted) return;
+    this.load(outline);
+    this.scene.filter({ kinds: this.filter.kinds });
+    this.sky.frame(this.scene.shown);
+    this.sky.land();
   }
 
   // Many new stars are placed in the background, so the chart is asked for until it is there.
