@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from changes.coverage.covers import RecordSpan, copy_covers, cover, find_following_quotes, get_target, index_old_wording
+from changes.coverage.covers import RecordSpan, carry_along_quotes, copy_covers, cover, get_target, index_old_wording
 from changes.coverage.titles import retitle
 from changes.decisions import audit_retired_memories, check_may_decide
 from changes.models import Change
@@ -58,7 +58,7 @@ def set_copies(change: Change, copies: Iterable[RecordSpan], *, actor: Actor = O
     offered = {RecordSpan(each.record, each.start, each.end): each for each in seen}
     copies = set(copies)
     lifted = [extent for extent in offered if extent not in copies and not extent.overlaps(get_target(change))]
-    with find_following_quotes(change), audit_retired_memories(change):
+    with carry_along_quotes(change), audit_retired_memories(change):
         change.covers.filter(pk__in=[offered[extent].pk for extent in lifted]).delete()
     add_copies(change, copies)
     _mark_chosen(change)

@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from changes.coverage.covers import (
     COPY_KINDS,
     RecordSpan,
+    carry_along_quotes,
     cover,
     cover_restated,
-    find_following_quotes,
     index_old_wording,
 )
 from changes.decisions import CHANGE_RULES, audit_retired_memories, check_may_decide
@@ -163,7 +163,7 @@ def add_copies(change: Change, copies: Iterable[Record | RecordSpan]) -> None:
             is_withheld_from_all = not record.private_to_id and record.kind != Record.Kind.SOURCE
             if change.is_private and is_withheld_from_all:  # No other reviewer will see it.
                 roles.require(change, Role.REVIEWER)
-        with find_following_quotes(change), audit_retired_memories(change):
+        with carry_along_quotes(change), audit_retired_memories(change):
             cover(change, copies)
             if change.status == Status.ACCEPTED:
                 cover_restated(change)

@@ -155,7 +155,7 @@ def find_retired_memories(change: Change) -> set[int]:
 
 
 @contextmanager
-def find_following_quotes(change: Change) -> Iterator[None]:
+def carry_along_quotes(change: Change) -> Iterator[None]:
     """As the block adds memories to a confirmed change or lifts them, do the same to their `find_unseen_quotes`.
 
     A private change reaches no other's conversation.

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from changes.coverage.covers import cover, find_following_quotes
+from changes.coverage.covers import carry_along_quotes, cover
 from changes.coverage.repeats import sides_with_new
 from changes.models import Cover
 from changes.state.states import list_changes
@@ -61,7 +61,7 @@ def _copy_covers(duplicate: Memory, kept: Memory) -> list[Cover]:
     covers = Cover.objects.filter(change__in=changes)
     earlier = list(covers.values_list("pk", flat=True))
     for change in changes:
-        with find_following_quotes(change):
+        with carry_along_quotes(change):
             cover(change, [kept.record])
     return list(covers.exclude(pk__in=any_of(earlier)))
 
