@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, time
 
 from django import forms
 from django.utils import timezone
@@ -17,7 +17,7 @@ class ChangeForm(Form):
     effective_time = forms.TimeField(
         label=_("At this time of day"),
         required=False,
-        help_text=_("Empty means from the start of the day."),
+        help_text=_("Empty means from the start of the day or, for today, right away."),
         widget=forms.TimeInput({"type": "time"}),
     )
     revision = forms.IntegerField(widget=forms.HiddenInput)
@@ -29,4 +29,6 @@ class ChangeForm(Form):
             effective_at = timezone.make_aware(
                 datetime.combine(timezone.localdate(effective_at), values["effective_time"])
             )
+        elif effective_at == timezone.make_aware(datetime.combine(timezone.localdate(), time())):
+            effective_at = None  # From midnight, it would lose to a change that was made earlier today.
         return Statement(values["kind"], values["title"], values["body"], effective_at)

@@ -8,6 +8,7 @@ from django.utils import timezone
 from changes import recall, services
 from changes.copies.offers import find_copies
 from changes.coverage.covers import RecordSpan
+from changes.forms import ChangeForm
 from chat import sessions
 from chat.transcripts import save_as_source
 from knowledge import memories, sources
@@ -253,3 +254,11 @@ def test_changing_a_changes_statement_where_it_is_said_again_supersedes_it(space
     ]
     services.archive(second)
     assert make.state(first) == "active"
+
+
+def test_a_change_dated_today_follows_one_made_earlier_today(space):
+    memory = make.memory(space, "My desk is in building Alder.")
+    make.change(memory, "My desk is in building Birch.", "change")
+    fields = {"kind": "change", "body": "Cedar", "revision": 1, "effective_at": str(timezone.localdate())}
+    statement = ChangeForm(fields).statement()
+    assert make.state(make.change(memory, statement.body, "change", at=statement.effective_at)) == "active"
