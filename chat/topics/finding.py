@@ -34,6 +34,7 @@ SETTLED_ON = either(
     r"\b(?<!can )(?:i|we)(?:'ve got| have got| have| start| leave| fly| move| get) ",
     r"\b(?:is|are) (?:due|coming|arriving|visiting)\b",
     r"\b(?:i|we)(?:'ll| will) be \w+ing\b|\b(?:booked|scheduled|signed up)\b",
+    r"\b(?:i|we)(?:'ll| will) (?:re(?:take|sit|do)|\w+ (?:it )?again)\b|[再重][考试]",
     r"(?<![不想需主只重])要(?![是不求])|得去|[去回飞到来][^了过]|参加|约了|订了|定在|开始",
 )
 # A plan for these that is no event is seldom worth asking after.

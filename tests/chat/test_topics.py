@@ -48,6 +48,8 @@ def list_open(space):
         ("I’ve got an interview on Friday, any tips?", "03-08"),
         ("Mum's operation is next Tuesday.", "03-12"),
         ("We fly to Lisbon in two weeks.", "03-20"),
+        ("I will retake it next Thursday.", "03-14"),
+        ("没考过，下周四再考一次", "03-14"),
         ("I booked the removal van for 2 April.", "04-02"),
         ("My thesis is due on the 4th.", "04-04"),
         ("I'm moving next month.", "04-30"),
