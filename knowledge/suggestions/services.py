@@ -9,6 +9,7 @@ from knowledge.suggestions import proposing, vetting
 from knowledge.suggestions.candidates import Candidate, list_readable_messages, rank_candidates
 from knowledge.suggestions.precedents import Precedents
 from knowledge.suggestions.proposing import Choice
+from knowledge.suggestions.statements import find_named_repository
 from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.models import Record, Role, Space, Status, Version
@@ -76,7 +77,8 @@ def vet_candidates(space: Space, candidates: Iterable[Candidate], rules: str = "
         if not (version := Version.objects.select_related("record__thread").filter(pk=rank.version_id).first()):
             continue  # Its conversation was deleted meanwhile.
         quote = Quote(version, statement.start, statement.end)
-        choice = None if vetting.is_cited(quote) else _choose(Precedents(space, statement, quote, repository), rules)
+        holds_in = repository and (find_named_repository(space, statement.text) or repository)
+        choice = None if vetting.is_cited(quote) else _choose(Precedents(space, statement, quote, holds_in), rules)
         if choice and not vetting.is_in_a_scene(version.record):
             yield choice
 

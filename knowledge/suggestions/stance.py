@@ -42,6 +42,11 @@ NEWS = re.compile(
     r"\b(?:now|after all|switch\w*|mov(?:e|ed|ing) to|moved|changed|going with|back to)\b"
     r"|现在|改[用成为到]|换[成回]|还是用|迁"
 )
+# What is to be done another way: "日志改用 X", "we're switching logging to X".
+SWITCHED = re.compile(
+    r"(?P<subject>[^,，。；;]+?)(?:改用|换成|换回|改成)|\b(?:switch|mov|migrat)(?:e|ed|ing)? (?P<object>[^,;]+?) to\b"
+)
+NAMES_A_WAY = re.compile(r"[用走]|\b(?:use|uses|using|with|through|via)\b")
 MOST = 0.5
 SOME = 0.25
 
@@ -53,6 +58,8 @@ class Stance:
     objects: frozenset[str]  # of that, the things themselves: "floats" in "no floats for money"
     given_up: tuple[frozenset[str], ...]  # each thing that it says to stop using
     is_news: bool
+    switched: frozenset[str]  # the subject for which it takes up another way
+    names_a_way: bool
 
     @property
     def terms(self) -> frozenset[str]:
@@ -87,7 +94,13 @@ class Stance:
         takes_up = any(select_names(thing) and thing <= self.wanted for thing in other.given_up)
         allowed = self.wanted & other.ruled_out
         takes_up |= len(allowed) >= max(len(other.ruled_out) * MOST, 1) and len(self.terms & other.terms) > 1
-        return self.is_news and (takes_up or self._swaps(other))
+        return self.is_news and (takes_up or self._swaps(other) or self._switches(other))
+
+    def _switches(self, other: "Stance") -> bool:
+        """Whether it gives a new tool for a subject for which the other names one."""
+        tools = (select_names(each) for each in (self.wanted - other.terms, other.wanted - self.terms))
+        has_two_tools = all(any(map(str.isascii, each)) for each in tools)
+        return other.names_a_way and has_two_tools and bool(self.switched) and self.switched <= other.wanted
 
     def _swaps(self, other: "Stance") -> bool:
         """Whether both say much the same of one subject, but for one name or number."""
@@ -106,4 +119,7 @@ def read_stance(statement: str) -> Stance:
     objects = extract_terms(" ".join(PREPOSITION.split(each)[0] for each in phrases))
     wanted = extract_terms(RULED_OUT.sub(" ", text))
     given_up = tuple(extract_terms(match["object"]) - wanted for match in GIVEN_UP.finditer(text))
-    return Stance(wanted, ruled_out - wanted, objects - wanted, given_up, bool(NEWS.search(text)))
+    switched = extract_terms(" ".join(match["subject"] or match["object"] for match in SWITCHED.finditer(text)))
+    is_news = bool(NEWS.search(text))
+    names_a_way = bool(NAMES_A_WAY.search(RULED_OUT.sub(" ", text)))
+    return Stance(wanted, ruled_out - wanted, objects - wanted, given_up, is_news, switched, names_a_way)

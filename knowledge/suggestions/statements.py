@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from knowledge.memories.scope import list_repositories
 from knowledge.models import Memory
 from knowledge.models.lesson import BINDING_KINDS
 from knowledge.suggestions import prose
@@ -16,6 +17,7 @@ from knowledge.suggestions.terms import extract_terms
 from knowledge.suggestions.work import finding, signs
 from spaces.lib.masking import MARKS, find_secrets
 from spaces.lib.sentences import split_sentences
+from spaces.models import Space
 from spaces.quotes import Quote
 from spaces.search.index.analysis import SIMPLIFIED
 
@@ -30,6 +32,11 @@ POINTS_AT_CONTEXT = re.compile(
     r"^(?:\S+ ){0,4}(?:it|that|this|these|those|them|there)\b(?! (?:repo|project|codebase))"
     r"|\bthe (?:other|same|last|above)\b|\blike (?:this|that)\b"
     r"|^.{0,8}(?:这个(?!项目|仓库)|那个|它)|这样|那样|上面|刚才|上次"
+)
+NAMES_A_PROJECT = re.compile(
+    r"(?:^|\bover )in ([\w.-]+),? (?:we|i|always|never|use)\b|\bthe ([\w.-]+) (?:repo|project)\b"
+    r"|([\w.-]+) ?(?:那个|这个)?(?:项目|仓库)",
+    re.ASCII,
 )
 
 
@@ -137,7 +144,16 @@ def find_repository(quote: Quote, kind: str) -> str:
     grammars = _choose_grammars(text)
     is_about_work = kind in WORK_KINDS or any(re.search(each.local, text) for each in grammars)
     is_personal = not is_about_work and any(re.search(each.speaker, text) for each in grammars)
-    return thread.repository if thread and not (is_personal or _says_everywhere(text)) else ""
+    if not thread or is_personal or _says_everywhere(text):
+        return ""
+    return find_named_repository(thread.space, text) or thread.repository
+
+
+def find_named_repository(space: Space, statement: str) -> str:
+    """Return the repository that a statement says it is about, if it names just one that the space knows."""
+    names = {match[match.lastindex or 0] for match in NAMES_A_PROJECT.finditer(normalise(statement))}
+    named = [each for each in list_repositories(space) if each.rpartition("/")[2] in names] if names else []
+    return named[0] if len(named) == 1 else ""
 
 
 def _says_everywhere(text: str) -> bool:

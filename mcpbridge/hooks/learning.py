@@ -12,9 +12,13 @@ from spaces.transactions import writes
 
 ASK = (
     "From Xingxi: this prompt may correct you. If the correction will hold in later sessions too, call `remember` "
-    "with the rule worded to stand alone, and the user's exact words as `quote`. If it is for this task, do nothing."
+    "with the rule worded to stand alone, and the user's exact words as `quote`. If it overturns a memory, give that "
+    "ref as `replaces`. If it is for this task, do nothing."
 )
 PROPOSED = "From Xingxi: the user is being asked whether to keep what this prompt states, so do not propose it again."
+# Words cannot tell every reversal, as one in another language, but the agent can.
+AS_NEW = "But if it overturns a memory that you were given, call `remember` with that ref as `replaces`."
+AS_CHANGE = "It would retire a whole memory. If a part of that still holds, `remember` that part."
 # The agent is asked for at most two prompts of any ten.
 MOST_ASKED = 2
 WINDOW = 10
@@ -27,9 +31,13 @@ def learn(event: HookEvent, prompt: Record, report: Report, context: Context) ->
     if report.is_late or not report.takes_context:
         return
     if noticed.is_settled:
-        context.add([PROPOSED] if noticed.proposed else [])
+        context.add([f"{PROPOSED} {_advise(noticed.proposed)}"] if noticed.proposed else [])
     elif suggestions.needs_agent(report.text) and _may_ask(event, report) and context.add([ASK]):
         _note_asking(event)
+
+
+def _advise(proposed: list[Record]) -> str:
+    return AS_CHANGE if any(each.kind == Record.Kind.CHANGE for each in proposed) else AS_NEW
 
 
 @writes

@@ -179,3 +179,26 @@ def test_a_full_inbox_stops_no_live_suggestion(space):
     make.said(space, " ".join(f"Never use port {8000 + n}." for n in range(25)))
     assert len(suggestions.suggest(space)) == suggestions.LIMIT
     assert offer(space)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "repository"),
+    [
+        ("over in blog we always use ruff", "blog"),
+        ("blog 那个项目以后统一用 ruff", "blog"),
+        ("we always use ruff for the blog pages", "shop"),
+        ("in staging we always use ruff", "shop"),
+    ],
+)
+def test_a_rule_is_for_the_repository_that_it_names(space, prompt, repository):
+    say(space, "Add a feed", session="earlier", folder="/work/blog")
+    say(space, prompt)
+    assert space.memories.get().repository == repository
+
+
+def test_the_agent_may_turn_a_new_proposal_into_a_change(space):
+    old = make.rule(space, "Install with pnpm.")
+    said = "以后装包改用 bun 吧"
+    assert "`replaces`" in make.hook(space, "UserPromptSubmit", said)
+    remember(space, said, replaces=make.id_of(old))
+    assert [entry.queue.name for entry in inbox.list_entries(space)] == ["change"]

@@ -149,6 +149,7 @@ ENGLISH = Signs(
             r"\b(?:in|for|on) this (?:pr|commit|change|ticket|task|session)\b",
             rf"{DO_NOT} (?:change|edit|write|touch|do|make|implement|modify) (?:any ?\w+|it|that)\W*(?:$|just)",
             r"^(?:why|what|how(?! many times)|where|which|who|is|are|does|do (?:we|you|i)|did|can|could|would)\b",
+            r"\balways (?:fail|crash|hang|break|time)e?s\b|\b(?:is|are) (?:fine|ok|okay) (?:in|for) this\b",
             r"^should (?:i|we)\b|(?<!we )\buse an? [^,]* (?:here|there)\b",
         ],
     },

@@ -91,6 +91,10 @@ def test_what_will_last_is_found(prompt, statement):
         "先不要改代码，告诉我原因",
         "为什么不用 pnpm",
         "帮我把按钮改成蓝色",
+        "the build always fails in docker but never on my laptop",
+        "这个接口每次都超时，从来没好过",
+        "以前我们一直用 svn，所以留了些脚本",
+        "这个迁移脚本用 requests 就行，不用 httpx",
     ],
 )
 def test_the_rest_is_left_out(prompt):
@@ -162,6 +166,10 @@ def test_the_same_correction_is_known_in_other_words(first, second, expected):
         ("文档用 sphinx", "sphinx 太难配了，以后改用 mkdocs 吧", True),
         ("Queues run on huey.", "huey keeps crashing, were moving to dramatiq", True),
         ("A trial lasts 30 days.", "a trial lasts 14 days now, not 30", True),
+        ("别用 pickle，这个项目缓存一律走 valkey", "缓存改用 memcached", True),
+        ("We use loguru for logging.", "we're switching logging to structlog", True),
+        ("日志不要打印 token", "日志改用 structlog", False),
+        ("缓存用 valkey", "日志改用 structlog", False),
         ("We use Jest for unit tests.", "jest is too slow, always run it with -t", False),
         ("数据库用 postgres", "现在用 postgres 太香了", False),
         ("装依赖用 uv", "我们现在用 uv 因为 pip 太慢了", False),
