@@ -63,7 +63,7 @@ class RecallItem:
         """Why an agent should doubt it."""
         flag = self.record.kind == Record.Kind.MEMORY and self.record.memory.open_flag
         outdated = "Partly out of date: read its changes." if self.changes else ""
-        overruled = "The user then said otherwise." if self.later else ""
+        overruled = "What the user said next may overrule this." if self.later else ""
         return " ".join(filter(None, [flag.warning if flag else "", outdated, overruled, self.rejection]))
 
 

@@ -18,7 +18,7 @@ Kind = Record.Kind
 FOLLOWING = 4
 
 _FOLLOWING = f"""
-    SELECT item.id, later.id, substr(version.body, 1, {corrections.READ})
+    SELECT item.id, item.kind, later.id, substr(version.body, 1, {corrections.READ})
     FROM spaces_record item
     JOIN spaces_record later ON later.thread_id = item.thread_id AND later.kind = 'message'
         AND later.position > item.position AND later.position <= (
@@ -30,11 +30,13 @@ _FOLLOWING = f"""
         )
     JOIN spaces_version version ON version.id = later.current_id
     WHERE {among("item.id", "keys")} ORDER BY later.position"""
+# A shared change quotes an excerpt, and that quotes the message.
 _OBJECTIONS = f"""
-    SELECT target.record_id, change.evidence_id, citation.start, citation."end"
+    SELECT target.record_id, said.record_id, citation.start, citation."end"
     FROM changes_change change
     JOIN spaces_version target ON target.id = change.target_id
-    JOIN spaces_citation citation ON citation.owner_id = change.record_id
+    JOIN spaces_citation citation ON citation.owner_id IN (change.record_id, change.evidence_id)
+    JOIN spaces_version said ON said.id = citation.version_id
     WHERE change.space_id = %(space)s AND change.needs_decision AND change.status = 'pending'
         AND change.evidence_id IS NOT NULL AND {among("target.record_id", "keys")}
     ORDER BY change.created_at"""
@@ -64,9 +66,12 @@ def _find_corrections(texts: dict[int, str]) -> dict[int, int]:
     """Return the key of the message that overrules each of some turns, if one does."""
     found: dict[int, int] = {}
     followed = set()
-    for key, message, opening in fetch(_FOLLOWING, keys=list(texts)) if texts else ():
-        if corrections.is_correction(opening) and (key not in followed or _share_subject(texts[key], opening)):
-            found.setdefault(key, message)
+    for key, kind, message, opening in fetch(_FOLLOWING, keys=list(texts)) if texts else ():
+        if corrections.is_correction(opening):
+            is_next = key not in followed
+            points_back = is_next and (kind == Kind.ANSWER or corrections.may_take_back(opening, texts[key]))
+            if points_back or _share_subject(texts[key], opening):
+                found.setdefault(key, message)
         followed.add(key)
     return found
 

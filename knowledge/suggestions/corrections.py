@@ -20,6 +20,10 @@ OBJECTS = either(
     r"\b(?:you (?:should(?:n't| not) have|weren't supposed)|why did you|go back to|the other way)\b",
     r"你?(?:搞|弄|理解|改|写|说)[错反]了|(?:还是|这样?|这个)不[对行]|我(?:的意思是|说过|说的是|没让你)|谁让你|改主意",
 )
+LOOKS_BACK = re.compile(
+    r"\b(?:wait|actually|sorry|i meant|my (?:mind|bad)|never ?mind|second thoughts?|it|them|those)\b"
+    r"|\b(?:scratch|scrap|forget|ignore) that\b|它|等等|算了|说错|抱歉|不好意思|改主意|我的意思是|还是"
+)
 # These say only that something failed, and teach nothing.
 BARE = re.compile(
     r"\b(?:no+|nope|nah|not|wrong|stop|wait|try|again|undo|revert|still|work\w*|fail\w*|broken?|error|same|right|please"
@@ -28,6 +32,7 @@ BARE = re.compile(
 )
 # Bytes. A few words such as "use redis" are mostly an answer to the agent's own question.
 LEAST_SAID = 6
+LEAST_SUBJECT = 12
 LEAST_HINT = 25
 
 
@@ -44,3 +49,14 @@ def needs_agent(prompt: str) -> bool:
 def is_correction(message: str) -> bool:
     text = normalise(message[:READ]).strip()
     return bool(re.match(OPENS, text) or re.search(OBJECTS, text))
+
+
+def may_take_back(correction: str, prompt: str) -> bool:
+    """Whether a correction may be of the prompt before it, with no word in common.
+
+    After a lasting statement, one that has a subject of its own corrects the agent, unless it looks back.
+    """
+    text = normalise(correction)
+    if LOOKS_BACK.search(text) or len(BARE.sub("", text).encode()) < LEAST_SUBJECT:
+        return True
+    return all(each.is_hint for each in find_statements(prompt, at_work=True))

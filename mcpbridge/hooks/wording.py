@@ -38,7 +38,7 @@ def format_item(item: RecallItem, query: str = "", size: int = TEXT) -> str:
 
 def format_later_words(item: RecallItem, later: Hit) -> str:
     what = (
-        "the user has since said, of the above" if item.record.kind == Kind.MEMORY else "the user then overruled that"
+        "the user has since said, of the above" if item.record.kind == Kind.MEMORY else "said next, and may overrule it"
     )
     return f"{_format_label([what], later.record.at, '', later.record.uuid)} {_cut_text(later, '', LATER_WORDS)}"
 

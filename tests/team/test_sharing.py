@@ -194,6 +194,19 @@ def test_the_audit_says_who_retired_a_memory_by_a_private_change_and_who_lifted_
     assert list(entries.values_list("user_name", "action")) == [("reviewer", "confirmed"), ("reviewer", "archived")]
 
 
+def test_a_memory_still_comes_with_its_authors_objection_once_that_is_shared(team):
+    with acting(team.owner):
+        memory = make.memory(team.space, "Images go to R2.")
+    with acting(team.contributor):
+        said = make.said(team.space, "scrap R2, we're going with MinIO")
+        change = make.change(memory, "Images go to MinIO.", evidence=said, confirm=False)
+        assert decisions.share(team.space, {make.id_of(change): None}).decided
+        (item,) = make.call(team.space, "recall", query="images")["items"]
+        assert item["thenSaid"]["text"] == said.body
+    with acting(team.reader):
+        assert "thenSaid" not in make.call(team.space, "recall", query="images")["items"][0]
+
+
 def test_a_shared_change_takes_no_word_from_a_private_copy(team):
     with acting(team.reviewer):
         copy = make.said(team.space, f"The office is in Oslo, says {SECRET}.")

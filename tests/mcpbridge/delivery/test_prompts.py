@@ -84,3 +84,19 @@ def test_a_long_session_goes_on_with_its_own_work(space):
     converse(space, ORDER, "Done.")
     converse(space, "One", "1", "Two", "2", "Three", "3", session="now")
     assert prompt(space, "go on from where you left off") == ""
+
+
+@pytest.mark.parametrize(
+    ("later", "is_overruled"),
+    [
+        ("no, we use uv here, not pip", False),
+        ("revert that last change, we don't need the spinner", False),
+        ("no, MinIO", True),
+        ("wait, we moved to MinIO last month", True),
+        ("no, images go to MinIO or Ceph", True),
+    ],
+)
+def test_a_correction_of_something_else_leaves_a_statement_standing(space, later, is_overruled):
+    make.talk(space, "From now on, always store images in R2.", "Noted.", later, repository="shop")
+    items = make.call(space, "recall", query="R2")["items"]
+    assert ["thenSaid" in each for each in items if "R2" in each["text"]] == [is_overruled]
