@@ -3,7 +3,7 @@
 import os
 import sys
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 # The folder that holds the packages.
 ROOT = os.path.dirname(os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 _SCRIPT = os.path.join(ROOT, "manage.py")
