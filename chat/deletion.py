@@ -28,9 +28,10 @@ def find_answers(message: Message) -> QuerySet[Message]:
     later = list_messages(message.session).filter(record__position__gt=message.position)
     if message.role != Role.USER:
         return later.none()
+    is_answer = Q(checked_topic=None)
     if following := later.filter(role=Role.USER).first():
-        later = later.filter(Q(record__position__lt=following.position) | Q(checked_topic__version__record=message.pk))
-    return later.filter(is_deleted=False)
+        is_answer &= Q(record__position__lt=following.position)
+    return later.filter(is_answer | Q(checked_topic__version__record=message.pk), is_deleted=False)
 
 
 @writes

@@ -125,8 +125,9 @@ def test_what_no_longer_stands_is_not_asked_after(companion, said, clock, how):
 
 
 def test_a_check_in_is_deleted_with_the_message_that_it_quotes(companion, said, clock):
-    make.said(companion, "Something else.", session=said.session)
+    other = make.said(companion, "Something else.", session=said.session)
     work(clock, DUE)
+    assert list(deletion.find_answers(other)) == []
     assert [each.is_check_in for each in deletion.find_answers(said)] == [True]
     deletion.delete_messages(said.session, [said])
     assert tables_holding("quokka") == []
