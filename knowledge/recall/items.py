@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from changes.coverage.claims import has_same_words
 from changes.state.states import ChangeState
 from knowledge.memories.scope import get_repository
 from knowledge.recall.rejections import Rejections
@@ -62,7 +63,9 @@ class RecallItem:
     def warning(self) -> str:
         """Why an agent should doubt it."""
         flag = self.record.kind == Record.Kind.MEMORY and self.record.memory.open_flag
-        outdated = "Partly out of date: read its changes." if self.changes else ""
+        # A fact may have returned to what this says.
+        is_outdated = any(not has_same_words(each.body, self.hit.text) for each in self.changes)
+        outdated = "Partly out of date: read its changes." if is_outdated else ""
         overruled = "What the user said next may overrule this." if self.later else ""
         return " ".join(filter(None, [flag.warning if flag else "", outdated, overruled, self.rejection]))
 

@@ -262,3 +262,11 @@ def test_a_change_dated_today_follows_one_made_earlier_today(space):
     fields = {"kind": "change", "body": "Cedar", "revision": 1, "effective_at": str(timezone.localdate())}
     statement = ChangeForm(fields).statement()
     assert make.state(make.change(memory, statement.body, "change", at=statement.effective_at)) == "active"
+
+
+def test_an_explanation_is_current_again_when_its_fact_returns(space):
+    memory = make.memory(space, "The budget is 30.")
+    for amount in (40, 50, 40):
+        make.change(memory, f"The budget is {amount}.", "change")
+    warned = {each["text"]: "warning" in each for each in make.call(space, "recall", query="budget")["items"]}
+    assert warned["The budget is 40."] is False
