@@ -8,7 +8,7 @@ from knowledge.suggestions.spelling import spell_out
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 
-TURN = r"\b(?:but|and use|use|because|with|to|in favou?r)\b|改用|换成|改成|换回|而是|要用|[了啊吧呀](?!\w)"
+TURN = r"\b(?:but|so|and use|use|because|with|to|in favou?r)\b|改用|换成|改成|换回|而是|要用|[了啊吧呀](?!\w)"
 # People who type Chinese with no punctuation part their clauses by a space.
 PAUSE = r"(?<=[一-鿿]) (?=[一-鿿])"
 OBJECT = rf"(?P<object>(?:(?!{TURN}|{PAUSE})(?:[^,;.!—，；。！]|\.(?=\w)))*)"
@@ -26,20 +26,21 @@ FORBIDS = (
 # The thing may be named first: "X 不用了", "X was a mistake".
 THING = r"(?P<object>[^,，。；;]{1,40}?)"
 THING_FIRST = re.compile(
-    rf"{THING}(?: ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃)了|(?<!\d) (?:is|are|was|were) (?:out|dead|gone|a mistake))"
+    rf"{THING}(?: ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃|下线|停用)了"
+    r"|(?<!\d) (?:is|are|was|were) (?:out|dead|gone|a mistake))"
     r"(?=\W*$|[^\w ]| [一-鿿])"
 )
 # Beside news of something else, a complaint gives the thing up too.
 COMPLAINT = re.compile(
     r"把? ?(?P<object>[a-z][a-z\d.+-]*+)"
     r"(?: ?(?:实在|真的?)?(?:太(?![香好棒爽快强]|方便)[一-鿿]{1,3}|[很好]?难用|不行|不好用|不稳定|(?:老|总)是|去掉)"
-    r"| (?:(?:is|are|was) (?:\w+ )?(?:too \w+|a pain|awful|terrible|unmaintained)|sucks|keeps \w+ing))"
+    r"| (?:(?:is|are|was|got) (?:\w+ )?(?:too \w+|a pain|awful|terrible|unmaintained)|sucks|keeps \w+ing))"
 )
 RULED_OUT = re.compile(rf"(?:{GIVES_UP}|{FORBIDS}){OBJECT}")
 PREPOSITION = re.compile(r"\b(?:for|on|in|at|into|when)\b")
 GIVEN_UP = re.compile(rf"(?:{GIVES_UP}){OBJECT}")
 NEWS = re.compile(
-    r"\b(?:now|after all|switch\w*|mov(?:e|ed|ing) to|moved|changed|going with|back to)\b"
+    r"\b(?:now|after all|switch\w*|mov(?:e|ed|ing) to|moved|changed|going with|back (?:to|on))\b"
     r"|现在|改[用成为到]|换[成回]|还是用|迁"
 )
 # What is to be done another way: "日志改用 X", "we're switching logging to X".

@@ -22,7 +22,7 @@ PLACE = r"(?:repo|repository|project|codebase|team|app|code)"
 NO_THING = (
     r"(?!(?:no|problem|idea|thanks|change|error|luck|way|true|really|quite|sure|good|work\w*|found|such|\w+ed)\b)"
 )
-NO_REMARK = r"(?!\w+ed\b|been\b|had\b|have\b|seen\b|got\b|mind\b|\w+[^su\W]s\b)"
+NO_REMARK = r"(?!\w+ed\b|been\b|had\b|have\b|seen\b|got\b|mind\b|an?\b|\w+[^su\W]s\b)"
 # A subject with no article is a whole kind of thing: "dates", and not "the date".
 NO_KIND = r"(?!(?:the|an?|this|that|these|those|it|they|there|you|we|i|which|what|now|then)\b)"
 KINDS = rf"(?:{NAME} ){{0,2}}(?:{NAME}s|code|data|text|copy)|(?:all|every|each|any) (?:{NAME} ){{0,2}}{NAME}"
@@ -90,6 +90,7 @@ ENGLISH = Signs(
             rf"{CLAUSE}{GIVE_UP} \S|\b(?:is|are) (?:deprecated|frozen|banned|out)\b|\bswitch(?:ed)? (?:back )?to\b",
             r"\bwe (?:do )?want\b|\bout of scope\b|\bthe (?:decision|answer|plan) is\b",
             r"\b(?:fine|ok|okay|allowed) (?:now|after all)\b|\bno longer\b|\bnow,? not \w",
+            r"\b(?:is|are) back (?:on|to|in) \S|\b(?:go(?:es)?|runs?|lives?) (?:to|through|on|in)(?: \S+){1,3} now\W*$",
             r"\b(?:dropping|ditching|scrapping|getting rid of) (?!th|it\b)\w|\bwas a mistake\b",
             rf"\b(?:back|moved|let's (?:move|switch)) to (?!th|it\b|my\b){NAME}(?: btw| now)?(?:[,.]|$)",
         ],
