@@ -4,13 +4,14 @@ from django.db.models import Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from changes.deletion import delete_records, list_unconfirmed_changes
 from changes.models import Change
 from knowledge.memories import wikilinks
 from knowledge.models import DeletedNumber, Feedback, Memory, MemoryFile, Relation, ServedMemory, Star, Usage, WikiLink
 from spaces import quotes
 from spaces.lib import acting
 from spaces.lib.errors import AppError
-from spaces.models import Event, Space
+from spaces.models import Event, Record, Space
 from spaces.text import records
 
 
@@ -42,13 +43,21 @@ def share(memory: Memory) -> None:
 
 def withdraw(memory: Memory) -> None:
     """Make a pending memory the acting person's again. It keeps its number, which others have seen."""
+    memory.private_to_id = acting.person_id()
     with acting.unrestricted():
+        _delete_others_private_changes(memory)
         _check_nothing_rests_on(memory)
         _detach(memory)
-    memory.private_to_id = acting.person_id()
     memory.save(update_fields=["private_to"])
     records.set_private_to(memory.record, memory.private_to_id)
     wikilinks.resolve_links_to(memory)
+
+
+def _delete_others_private_changes(memory: Memory) -> None:
+    """They would show its text, and a refusal because of them would tell of them. Their evidence stays."""
+    changes = list_unconfirmed_changes([memory.pk]).filter(record__private_to__isnull=False)
+    keys = changes.exclude(record__private_to=memory.private_to_id).values_list("pk", flat=True)
+    delete_records(Record.objects.filter(pk__in=list(keys)))
 
 
 def _check_nothing_rests_on(memory: Memory) -> None:

@@ -195,3 +195,17 @@ def test_what_someone_else_has_edited_cannot_be_taken_from_them(team):
     signed_in(team.reviewer).post(make.url("memory_edit", team.space, memory), fields)
     assert "someone else has edited" in post_withdrawal(team, team.contributor, item).text
     assert waiting(team, team.reviewer) == [(item, False)]
+
+
+def test_anothers_private_change_neither_stops_a_withdrawal_nor_outlives_it(team):
+    item, _message = shared(team, team.reviewer)
+    with acting(team.reviewer):
+        memory = memories.get_memory(team.space, item)
+        memories.accept(memory)
+    with acting(team.contributor):
+        said = make.said(team.space, "Scrap uv.")
+        make.change(memory, "Use pip.", evidence=said, confirm=False)
+    with acting(team.reviewer):
+        assert decisions.withdraw(team.space, [item]).decided == [item]
+    with acting(team.contributor):
+        assert (team.space.changes.count(), make.quotes(team.space, "scrap")) == (0, ["Scrap uv."])
