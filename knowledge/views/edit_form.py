@@ -20,7 +20,7 @@ from spaces.models import Status
 SCOPE_NAMES = {"repository": _("Repository"), "project": _("Project"), "module": _("Module")}
 SCOPE_FIELDS = (*SCOPE_NAMES, "files", "tags")
 SETTLES = [
-    ("yes", _("Yes: archive the change. This memory returns to recall, as do any copies that it covered.")),
+    ("yes", _("Yes: it returns to recall. A change written for this memory is archived, and its copies return too.")),
     ("no", _("No: carry the change to the new version, which stays out of recall.")),
 ]
 
