@@ -155,6 +155,8 @@ def doom(soak):
         source = call("wiki_ingest", title="Doomed", body=f"Keep this. {f'{noted} 潮汐. ' * 3_000}")["id"]
         evidence = [{"sourceId": source, "quote": "Keep this."}]
         memory = call("memory_propose", title=claimed, body=claimed, kind="concept", evidence=evidence)["id"]
+    # Left waiting, it would rightly stop `review accept --all` once a kill had taken its source but not it.
+    soak.installation.run("review", "reject", memory)
     soak.doomed += [(f"chat/{session}", said), (f"sources/{source}", noted), (f"memories/{memory}", claimed)]
 
 
