@@ -58,9 +58,11 @@ class Stance:
     ruled_out: frozenset[str]
     objects: frozenset[str]  # of that, the things themselves: "floats" in "no floats for money"
     given_up: tuple[frozenset[str], ...]  # each thing that it says to stop using
-    is_news: bool
-    switched: frozenset[str]  # the subject for which it takes up another way
-    names_a_way: bool
+    text: str  # as it was read
+
+    @property
+    def is_news(self) -> bool:
+        return bool(NEWS.search(self.text))
 
     @property
     def terms(self) -> frozenset[str]:
@@ -99,13 +101,18 @@ class Stance:
 
     def _switches(self, other: "Stance") -> bool:
         """Whether it gives a new tool for a subject for which the other names one."""
-        tools = (select_names(each) for each in (self.wanted - other.terms, other.wanted - self.terms))
-        has_two_tools = all(any(map(str.isascii, each)) for each in tools)
-        return other.names_a_way and has_two_tools and bool(self.switched) and self.switched <= other.wanted
+        subject = extract_terms(" ".join(match["subject"] or match["object"] for match in SWITCHED.finditer(self.text)))
+        has_two_tools = all(any(map(str.isascii, each)) for each in self._split_names(other))
+        is_same_subject = bool(subject) and subject <= other.wanted
+        return is_same_subject and has_two_tools and bool(NAMES_A_WAY.search(RULED_OUT.sub(" ", other.text)))
+
+    def _split_names(self, other: "Stance") -> tuple[frozenset[str], frozenset[str]]:
+        """Return the names that only this one is for, and those that only the other is."""
+        return select_names(self.wanted - other.terms), select_names(other.wanted - self.terms)
 
     def _swaps(self, other: "Stance") -> bool:
         """Whether both say much the same of one subject, but for one name or number."""
-        own, theirs = (select_names(each) for each in (self.wanted - other.terms, other.wanted - self.terms))
+        own, theirs = self._split_names(other)
         are_numbers = any(map(str.isdigit, own)) and any(map(str.isdigit, theirs))
         is_one_name = len(own) == 1 and len(theirs) == 1
         return len(self.wanted & other.wanted) >= 2 and (are_numbers or is_one_name)
@@ -120,7 +127,4 @@ def read_stance(statement: str) -> Stance:
     objects = extract_terms(" ".join(PREPOSITION.split(each)[0] for each in phrases))
     wanted = extract_terms(RULED_OUT.sub(" ", text))
     given_up = tuple(extract_terms(match["object"]) - wanted for match in GIVEN_UP.finditer(text))
-    switched = extract_terms(" ".join(match["subject"] or match["object"] for match in SWITCHED.finditer(text)))
-    is_news = bool(NEWS.search(text))
-    names_a_way = bool(NAMES_A_WAY.search(RULED_OUT.sub(" ", text)))
-    return Stance(wanted, ruled_out - wanted, objects - wanted, given_up, is_news, switched, names_a_way)
+    return Stance(wanted, ruled_out - wanted, objects - wanted, given_up, text)
