@@ -22,7 +22,7 @@ def reload_memory(memory: Memory) -> Memory:
 
 
 def get_wording(memory: Memory, revision: int) -> Wording:
-    version = memory.record.versions.filter(number=revision).first()
+    version = memory.drafts.filter(number=revision).first() or memory.record.versions.filter(number=revision).first()
     if not version:
         raise NotFoundError(_("This memory has no such version."))
     details = dict(version.details or {})

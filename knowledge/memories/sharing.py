@@ -7,7 +7,18 @@ from django.utils.translation import gettext as _
 from changes.deletion import delete_records, list_unconfirmed_changes
 from changes.models import Change
 from knowledge.memories import wikilinks
-from knowledge.models import DeletedNumber, Feedback, Memory, MemoryFile, Relation, ServedMemory, Star, Usage, WikiLink
+from knowledge.models import (
+    DeletedNumber,
+    Draft,
+    Feedback,
+    Memory,
+    MemoryFile,
+    Relation,
+    ServedMemory,
+    Star,
+    Usage,
+    WikiLink,
+)
 from spaces import quotes
 from spaces.lib import acting
 from spaces.lib.errors import AppError
@@ -29,9 +40,8 @@ def sync_links(memory: Memory) -> None:
 
 
 def share(memory: Memory) -> None:
-    """Make a private proposal the space's, as it reads now. Its author may have edited something out first."""
-    version = memory.record.current
-    memory.record.versions.update(title=version.title, body=version.body, details=version.details)
+    """Make a private proposal the space's, as it reads now."""
+    _set_drafts_aside(memory)
     records.set_private_to(memory.record, None)
     quotes.replace_with_excerpts(memory.record)
     memory.private_to = None
@@ -39,6 +49,16 @@ def share(memory: Memory) -> None:
     memory.number = memory.number or find_next_number(memory.space)
     memory.save()
     sync_links(memory)
+
+
+def _set_drafts_aside(memory: Memory) -> None:
+    """Keep the earlier versions for their author alone, who may have edited something out before sharing."""
+    current = memory.record.current
+    earlier = memory.record.versions.exclude(pk=current.pk)
+    wordings = earlier.values("number", "title", "body", "details")
+    drafts = [Draft(space=memory.space, memory=memory, **each) for each in wordings]
+    Draft.objects.bulk_create(drafts, ignore_conflicts=True)  # It may have been shared and withdrawn before.
+    earlier.update(title=current.title, body=current.body, details=current.details)
 
 
 def withdraw(memory: Memory) -> None:

@@ -9,7 +9,7 @@ from knowledge.models.experience import (
     Usage,
 )
 from knowledge.models.ledger import Assignment, CompiledRange
-from knowledge.models.memory import DeletedNumber, Memory, Merge, Relation, WikiLink
+from knowledge.models.memory import DeletedNumber, Draft, Memory, Merge, Relation, WikiLink
 from knowledge.models.note import NoteLink, SourceName
 from knowledge.models.source import Source
 from knowledge.models.star import NoteStar, Star
@@ -20,6 +20,7 @@ __all__ = [
     "Assignment",
     "CompiledRange",
     "DeletedNumber",
+    "Draft",
     "Feedback",
     "Flag",
     "FlagReport",

@@ -10,7 +10,7 @@ from knowledge.models.lesson import Lesson
 from spaces.lib import limits, repositories
 from spaces.lib.errors import AppError
 from spaces.models import Citation, Record, Space, Status
-from spaces.models.privacy import GuardedManager, Shareable
+from spaces.models.privacy import GuardedManager, Personal, Shareable
 
 if TYPE_CHECKING:
     from knowledge.models.experience import Flag
@@ -121,6 +121,23 @@ class Memory(Shareable):
         while memory.merged_into:
             memory = memory.merged_into
         return memory
+
+
+class Draft(Personal):
+    """A version of a proposal from before it was shared. Others see the shared text in its place."""
+
+    space = models.ForeignKey(Space, models.CASCADE, related_name="+")
+    memory = models.ForeignKey(Memory, models.CASCADE, related_name="drafts", db_index=False)
+    number = models.PositiveIntegerField()
+    title = models.CharField(max_length=limits.TITLE)
+    body = models.TextField()
+    details = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["memory", "number"], name="one_draft_per_number")]
+
+    def __str__(self) -> str:
+        return self.title
 
 
 class Relation(models.Model):

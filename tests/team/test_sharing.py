@@ -14,6 +14,7 @@ from chat import sessions
 from chat.transcripts import save_as_source
 from knowledge import memories, suggestions
 from knowledge.memories import deletion
+from knowledge.memories.decisions import MEMORY_RULES
 from knowledge.memories.wording import Wording
 from knowledge.models import Source
 from knowledge.sources import add_source
@@ -22,6 +23,7 @@ from mcpbridge.pending import count_pending
 from spaces import quotes
 from spaces.lib.errors import AppError, ForbiddenError
 from spaces.models.actor import AGENT, OWNER
+from spaces.review import withdrawal
 from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import SECRET, acting, signed_in
@@ -98,13 +100,30 @@ def test_a_proposal_waits_for_its_author_and_then_shows_only_its_quote(team):
     assert repair.agrees_with_text(team.space)
 
 
-def test_what_was_edited_out_before_sharing_is_in_no_version(team):
+def test_only_its_author_sees_what_was_edited_out_before_sharing(team, tmp_path):
     with acting(team.contributor):
         item, _message = propose(team.space, body=f"{RULE} Ask {SECRET}.")
         memories.edit(memories.get_memory(team.space, item), Wording("Packages", RULE, "preference"), 1)
         decisions.share(team.space, {item: None})
     with acting(team.reviewer):
         assert memories.get_wording(memories.get_memory(team.space, item), 1).body == RULE
+    with acting(team.owner):
+        assert "Ask" not in json.dumps(rows_in(export(team.space, tmp_path)))
+    with acting(team.contributor):
+        assert SECRET in memories.get_wording(memories.get_memory(team.space, item), 1).body
+
+
+def test_drafts_outlast_a_second_sharing_and_go_with_their_memory(team):
+    with acting(team.contributor):
+        item, _message = propose(team.space, body="Ask Imogen first.")
+        for revision, body in enumerate(["Ask Tancred first.", RULE], start=1):
+            memory = memories.edit(memories.get_memory(team.space, item), Wording("Packages", body, "rule"), revision)
+            decisions.share(team.space, {item: None})
+            withdrawal.withdraw(MEMORY_RULES, memory, actor=OWNER)
+        bodies = [memories.get_wording(memory, revision).body for revision in (1, 2, 3)]
+        assert bodies == ["Ask Imogen first.", "Ask Tancred first.", RULE]
+        deletion.delete_memory(memory)
+    assert not tables_holding("Imogen")
 
 
 def test_a_reviewer_shares_their_own_by_confirming_it_but_not_in_bulk(team):

@@ -46,6 +46,7 @@ def remember(space):
     # Edited back, it ties with its twin, and only the order of the index decides between them.
     for revision, body in enumerate(["The ferry is green.", "The ferry is red."], 1):
         memories.edit(first, Wording("One", body, "concept"), revision)
+    first.drafts.create(space=space, number=1, title="One", body="The ferry is maroon.", details={"kind": "concept"})
     duplicate, kept = make.memory(space, "Ferry tickets cost 5 €, see [[One]]."), make.memory(space, "船票五欧元")
     relations.draw(duplicate, make.standing_rule(space, "Always book the ferry.", "shop"), "depends_on")
     make.change(duplicate, "Ferry tickets cost 6 €.", "change", at=timezone.now() + timedelta(days=9))

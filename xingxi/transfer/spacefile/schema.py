@@ -66,6 +66,7 @@ class Details(BaseModel):
 # Every JSON field that travels must be here, and must hold no key of a row, since those change on the way.
 SHAPES: dict[str, Any] = {
     "version.details": Details,
+    "draft.details": Details,
     "source.gaps": list[Annotated[Gap, AfterValidator(_check_gap)]],
     "agentrecall.scope": dict[str, str | list[str]],
     "job.result": dict[str, int],

@@ -81,6 +81,7 @@ TABLES = (
     Table(knowledge.NoteStar),
     Table(knowledge.CompiledRange),
     Table(knowledge.Memory),
+    Table(knowledge.Draft),
     Table(knowledge.MemoryFile),
     Table(knowledge.WikiLink),
     Table(knowledge.Relation),
