@@ -55,11 +55,13 @@ def _list_confirmed(recipient: Recipient, prompt: str) -> list[tuple[Reason, Hol
 
 def _match_confirmed(recipient: Recipient, text: str) -> list[tuple[Reason, Holding]]:
     """Return the changes and memories that bear on a text. Words answer alone until the model has loaded."""
-    query = Query(text, by_meaning=queries.is_loaded(), is_literal=True, least_similarity=LEAST_SIMILARITY)
+    query = Query(
+        text, by_meaning=queries.is_loaded(), is_literal=True, is_about_work=True, least_similarity=LEAST_SIMILARITY
+    )
     recall = Recall(recipient.space, query)
     items = mask_items(ranking.rank_items(recall, [Kind.MEMORY], CANDIDATES, EVERYTHING, recipient.repository))
     changes = select_changes_in_scope(recall.find_changes(MOST), recipient.repository)
-    scorer = StrengthScorer(recall.index, Query(strip_work_words(text), is_literal=True), {})
+    scorer = StrengthScorer(recall.index, Query(strip_work_words(text), is_literal=True), recall.expansions)
     weighed = sorted(((_weigh_memory(item, scorer), item) for item in items), key=lambda pair: -pair[0])
     share = SHARE_OF_BEST_WITH_MEANING if any(item.hit.similarity for item in items) else SHARE_OF_BEST
     least = max(_find_bar(recall), share * weighed[0][0]) if weighed else 0

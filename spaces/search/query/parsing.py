@@ -12,7 +12,7 @@ from spaces.lib.sentences import split_sentences
 from spaces.search.embeddings import state
 from spaces.search.index import analysis, vocabulary
 from spaces.search.index.partitions import SpaceIndex
-from spaces.search.query import related, spelling, syntax
+from spaces.search.query import related, spelling, syntax, work_subjects
 from spaces.search.query.related import Expansion
 from spaces.search.query.terms import (
     EVERYDAY_TERMS,
@@ -39,15 +39,23 @@ class Query:
     """A checked question, with what every search for it shares, worked out once.
 
     A literal one finds only its own words. That suits a text that nobody typed as a search.
+    One about work also finds the other words and tools of the subjects that it names.
     """
 
     def __init__(
-        self, text: str, *, by_meaning: bool = True, is_literal: bool = False, least_similarity: float = state.SIMILAR
+        self,
+        text: str,
+        *,
+        by_meaning: bool = True,
+        is_literal: bool = False,
+        is_about_work: bool = False,
+        least_similarity: float = state.SIMILAR,
     ) -> None:
         self.least_similarity = least_similarity  # of a passage that matches by meaning alone
         self.text = check_query(text)
         self.by_meaning = by_meaning
         self.is_literal = is_literal
+        self.is_about_work = is_about_work
         self.filters = syntax.Filters()
 
     @classmethod
@@ -166,11 +174,12 @@ class Query:
 
     def expand(self, index: SpaceIndex) -> dict[str, Expansion]:
         """Return the other terms by which a text can hold one of this query's, having looked all up in the index."""
-        synonyms = related.find_expansions(self.terms) if self.is_sentence and not self.is_literal else {}
-        index.look_up([*self.terms, *synonyms])
-        if self.is_literal:
-            return {}
-        found = spelling.guess_terms(index, self.wording, is_sentence=self.is_sentence) | synonyms
+        found = related.find_expansions(self.terms, work_subjects.get_related()) if self.is_about_work else {}
+        if self.is_sentence and not self.is_literal:
+            found |= related.find_expansions(self.terms, related.RELATED)
+        index.look_up([*self.terms, *found])
+        if not self.is_literal:
+            found = spelling.guess_terms(index, self.wording, is_sentence=self.is_sentence) | found
         expansions = {term: each for term, each in found.items() if term not in self.terms and each.term in self.terms}
         index.look_up(expansions)
         return expansions

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple
 
 from spaces.search.index import analysis, vocabulary
@@ -32,8 +32,8 @@ STATE_BY_SORT = {sort: state for state, sorts in vocabulary.SORTS_OF_STATE.items
 ASKED_SORT = re.compile(rf"(?:\b(?:what|which) |哪一?[个座家]?|什么)({'|'.join(STATE_BY_SORT)})(?![a-z])")
 
 
-def find_expansions(terms: Iterable[str]) -> dict[str, Expansion]:
-    return {other: Expansion(term, RELATED_SHARE) for term in terms for other in RELATED.get(term, ())}
+def find_expansions(terms: Iterable[str], table: Mapping[str, Set[str]]) -> dict[str, Expansion]:
+    return {other: Expansion(term, RELATED_SHARE) for term in terms for other in table.get(term, ())}
 
 
 def has_state(text: str) -> bool:

@@ -100,3 +100,12 @@ def test_a_correction_of_something_else_leaves_a_statement_standing(space, later
     make.talk(space, "From now on, always store images in R2.", "Noted.", later, repository="shop")
     items = make.call(space, "recall", query="R2")["items"]
     assert ["thenSaid" in each for each in items if "R2" in each["text"]] == [is_overruled]
+
+
+@pytest.mark.parametrize(
+    ("memory", "task"),
+    [("Every 告警 names its runbook.", "write an alert for disk space"), ("Install with pnpm.", "npm is acting up")],
+)
+def test_a_memory_is_found_by_another_word_or_tool_of_its_subject(space, memory, task):
+    make.rule(space, memory)
+    assert memory in prompt(space, task)
