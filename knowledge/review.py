@@ -1,5 +1,6 @@
 """Knowledge's items in the review inbox."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -18,6 +19,7 @@ from spaces.accounts import roles
 from spaces.lib.credentials import holds_credential
 from spaces.models import Citation, Record, Role, Space, Status
 from spaces.review.queues import Description, Queue
+from spaces.search.hits import Hit
 from spaces.text import records
 
 REPORTS_SHOWN = 20
@@ -36,6 +38,15 @@ def _build_memory_card(memory: Memory) -> dict[str, Any]:
         "evidence": quotes.get_context(memory.record),
         "links": wikilinks.build_page_links(memory),
     }
+
+
+def _list_similar(proposal: Memory) -> list[Hit]:
+    """The memory that it may replace comes first, though it may share no word with it."""
+    similar = duplicates.find_duplicates(proposal)
+    if not (rival := suggestions.find_rival(proposal)):
+        return similar
+    others = [hit for hit in similar if hit.record != rival.record]
+    return [replace(Hit.opening(rival.record, duplicates.SHOWN), text=rival.text), *others]
 
 
 def _has_credential(memory: Memory) -> bool:
@@ -67,7 +78,7 @@ class MemoryQueue(Queue[Memory]):
             "said_at": Memory.objects.filter(pk=item.pk).values_list(SAID_AT, flat=True).first(),
             "times": suggestions.count_sessions(item.record),
             "against": find_contradicting_changes(item.space, item.record),
-            "similar": (similar := duplicates.find_duplicates(item)),
+            "similar": (similar := _list_similar(item)),
             "nearest_confirmed": next((hit for hit in similar if hit.record.is_live), None),
             "rules": duplicates.search_confirmed(item, duplicates.build_query(item), 3, rules) if submission else [],
             "has_credential": _has_credential(item),

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from spaces.lib import limits
 from spaces.lib.acting import Person
-from spaces.models import Record, Space
+from spaces.models import Record, Space, Version
 from spaces.models.actor import Actor
 from spaces.models.privacy import Personal
 from spaces.people import to_person
@@ -47,6 +47,14 @@ class Offer(Personal):
     session_key = models.CharField(max_length=64)
     record = models.ForeignKey(Record, models.SET_NULL, null=True, blank=True, related_name="offers")
     revision = models.PositiveIntegerField()
+    replaces = models.ForeignKey(
+        Version,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The memory, as shown, in whose place this code puts the proposal.",
+    )
     code = models.CharField(max_length=8, blank=True, help_text="Empty if it was shown with its link alone.")
     is_used = models.BooleanField(default=False)
     at = models.DateTimeField(default=timezone.now)

@@ -36,11 +36,12 @@ def find_change_evidence(memory: Record) -> Quote:
 
 
 @writes
-def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision: int | None) -> Change:
+def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision: int | None, body: str = "") -> Change:
+    """Propose a pending memory's words, or `body`, as a change of another, and archive it."""
     if memories.reload_memory(pending).status != Status.PENDING:
         raise AppError(_("That item is not waiting for review. It may have been decided already."))
     quote = find_change_evidence(pending.record)
-    statement = Statement(Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), pending.body)
+    statement = Statement(Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), body or pending.body)
     change = changes.propose(
         pending.space, statement, target.record.current, quote, actor=actor, private_to=pending.private_to_id
     )

@@ -1,8 +1,10 @@
 """Memories with no model: the user's own statements, proposed in their words."""
 
 from knowledge.suggestions.corrections import is_correction, needs_agent
+from knowledge.suggestions.neighbours import Neighbour, find_rival
 from knowledge.suggestions.precedents import is_confirmed
 from knowledge.suggestions.proposing import count_sessions, list_in_order, list_repeated
+from knowledge.suggestions.remainder import add_remainder
 from knowledge.suggestions.replacement import Withdrawn, hand_on, withdraw_repeated, withdraw_reversal
 from knowledge.suggestions.services import LIMIT, Noticed, count_waiting, set_enabled, suggest, suggest_from_prompt
 from knowledge.suggestions.statements import find_repository, find_statements, make_key
@@ -10,11 +12,14 @@ from knowledge.suggestions.vetting import was_deleted
 
 __all__ = [
     "LIMIT",
+    "Neighbour",
     "Noticed",
     "Withdrawn",
+    "add_remainder",
     "count_sessions",
     "count_waiting",
     "find_repository",
+    "find_rival",
     "find_statements",
     "hand_on",
     "is_confirmed",

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from changes.recall import Recall
-from changes.state.states import ChangeState
-from knowledge.memories.scope import list_same_repositories, name_other_repository
+from knowledge.memories.scope import list_same_repositories
 from knowledge.models import Memory
 from knowledge.suggestions import vetting
 from knowledge.suggestions.likeness import says_already
+from knowledge.suggestions.neighbours import MEMORIES, Neighbour, Neighbours
 from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import Statement, find_statements
 from spaces.lib import limits
@@ -19,7 +19,6 @@ from spaces.quotes import Quote
 from spaces.search.query import Query
 from spaces.search.scope import Scope
 
-MEMORIES = 8
 MESSAGES = 20
 
 
@@ -35,28 +34,18 @@ class Precedents:
         return read_stance(self.statement.text)
 
     @cached_property
-    def recall(self) -> Recall:
-        return Recall(self.space, Query(self.statement.text, by_meaning=False, is_literal=True))
-
-    @cached_property
-    def memories(self) -> list[Memory]:
-        """The likest that hold here: confirmed, waiting or rejected, but not retired by a change."""
-        keys = self.recall.find_keys(Record.Kind.MEMORY, MEMORIES, Scope(with_unconfirmed=True))
-        found = Memory.objects.of(self.space).in_bulk(keys)
-        return [found[key] for key in keys if key in found and not vetting.holds_elsewhere(found[key], self.repository)]
-
-    @cached_property
-    def changes(self) -> list[ChangeState]:
-        return [each for each in self.recall.find_changes() if not name_other_repository(each, self.repository)]
+    def near(self) -> Neighbours:
+        return Neighbours(self.space, self.statement.text, self.repository)
 
     def find_same(self) -> Memory | None:
         """Return the memory that says it already. Only its own words keep a rejected one from coming again."""
-        for memory in self.memories:
+        for memory in self.near.memories:
             if says_already(f"{memory.title}\n{memory.body}", self.statement.text):
                 return memory.survivor
             if self.statement.is_local and memory.status != Status.ARCHIVED and self._is_made_by(memory):
                 return memory
-        return None
+        nearest = self.near.nearest
+        return nearest.record.memory if nearest and self.stance.recalls(nearest.stance) else None
 
     def is_said_in(self, text: str) -> bool:
         """Whether a change or a rules file says it already. Only sentences that share a word with it are read."""
@@ -67,15 +56,17 @@ class Precedents:
             says_already(each, self.statement.text) or self.stance.is_said_by(read_stance(each)) for each in near
         )
 
-    def find_reversed(self) -> Record | None:
+    def find_reversed(self) -> Neighbour | None:
         """Return the confirmed memory that it reverses. What is said of one repository leaves a general rule alone."""
-        holding = [(each.change.target.record, each.body) for each in self.changes]
-        holding += [(each.record, each.body) for each in self.memories if each.status == Status.ACCEPTED]
-        for record, text in holding:
-            if record.kind == Record.Kind.MEMORY and record.is_live and self.stance.reverses(read_stance(text)):
-                is_exception = self.statement.says_here and not record.memory.repository
-                return None if is_exception else record
+        for each in self.near.confirmed:
+            is_superseded = each == self.near.nearest and each.is_sure and self.stance.supersedes(each.stance)
+            if is_superseded or self.stance.reverses(each.stance):
+                return None if self.statement.says_here and not each.record.memory.repository else each
         return None
+
+    def may_replace(self) -> bool:
+        """Whether it is news on the subject of a confirmed memory, which only the person can say that it ends."""
+        return bool(self.near.nearest) and self.stance.tells_of_change
 
     def list_repeats(self) -> list[Quote]:
         """Return the same correction as it was made in other sessions here, once for each."""
@@ -84,7 +75,8 @@ class Precedents:
             return []
         here = list_same_repositories(self.space, thread.repository)
         scope = Scope(repositories=here, except_threads=frozenset([thread.pk]), except_scripted=True)
-        records = [hit.record for hit in self.recall.find(Record.Kind.MESSAGE, MESSAGES, scope)]
+        recall = self.near.recall
+        records = [hit.record for hit in recall.find(Record.Kind.MESSAGE, MESSAGES, scope)]
         quotes = {record.thread_id: quote for record in records for quote in self._find_repeats_in(record)}
         return list(quotes.values())[: limits.QUOTES_PER_MEMORY - 1]
 

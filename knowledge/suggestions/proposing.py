@@ -14,6 +14,8 @@ from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Suggestion
 from knowledge.models.lesson import Lesson, Scope
 from knowledge.suggestions import vetting
+from knowledge.suggestions.neighbours import Neighbour
+from knowledge.suggestions.remainder import add_remainder
 from knowledge.suggestions.statements import Statement
 from spaces.lib import limits
 from spaces.models import Record, Space, Status
@@ -30,7 +32,7 @@ class Choice(NamedTuple):
     quote: Quote
     repository: str
     repeats: tuple[Quote, ...] = ()  # from other sessions
-    reverses: Record | None = None
+    reverses: Neighbour | None = None
     same: Memory | None = None
     is_known: bool = False  # from a change or a rules file
 
@@ -50,14 +52,16 @@ def may_reverse(choice: Choice, target: Record) -> bool:
     quoted = target.citations.filter(version__record__kind=Record.Kind.MESSAGE)
     held_since = quoted.order_by("version__record__at").values_list("version__record__at", flat=True).last()
     is_outrun = rivals.filter(Q(status=Status.PENDING) | Q(status=Status.ACCEPTED, effective_at__gt=said_at)).exists()
-    is_rejected = rivals.filter(status=Status.ARCHIVED, record__current__body=choice.statement.claim).exists()
+    rejected = rivals.filter(status=Status.ARCHIVED)
+    is_rejected = rejected.filter(record__current__body__startswith=choice.statement.claim).exists()
     return said_at > (held_since or target.at) and not (is_outrun or is_rejected)
 
 
 def save(space: Space, choice: Choice) -> Record | None:
     if choice.reverses:
-        statement = changes.Statement(Change.Kind.CHANGE, "", choice.statement.claim, choice.quote.version.record.at)
-        return changes.propose(space, statement, choice.reverses.current, choice.quote, actor=XINGXI).record
+        body = add_remainder(choice.statement.claim, choice.reverses.text)
+        statement = changes.Statement(Change.Kind.CHANGE, "", body, choice.quote.version.record.at)
+        return changes.propose(space, statement, choice.reverses.record.current, choice.quote, actor=XINGXI).record
     memory = _add_repeat(space, choice, choice.same) if choice.same else _propose(space, choice)
     return memory.record if memory else None
 

@@ -95,17 +95,18 @@ def _choose(precedents: Precedents, rules: str) -> Choice | None:
     statement = precedents.statement
     choice = Choice(statement, precedents.quote, precedents.repository)
     if target := precedents.find_reversed():
-        return choice._replace(reverses=target) if proposing.may_reverse(choice, target) else None
+        return choice._replace(reverses=target) if proposing.may_reverse(choice, target.record) else None
     if vetting.is_retired(space, choice.quote):
         return None
     if same := precedents.find_same():
         return choice._replace(same=same)
-    if any(map(precedents.is_said_in, [rules, *(each.body for each in precedents.changes)])):
+    if any(map(precedents.is_said_in, [rules, *(each.body for each in precedents.near.changes)])):
         return choice._replace(is_known=True)
     if vetting.was_suggested(space, statement, choice.repository):
         return None
     repeats = precedents.list_repeats()
-    return choice._replace(repeats=tuple(repeats)) if repeats or not statement.is_hint else None
+    is_worth_a_card = repeats or not statement.is_hint or precedents.may_replace()
+    return choice._replace(repeats=tuple(repeats)) if is_worth_a_card else None
 
 
 def _save(space: Space, choice: Choice) -> Record | None:

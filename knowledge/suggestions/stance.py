@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from knowledge.suggestions.spelling import spell_out
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
+from knowledge.suggestions.work import presuming
+from spaces.search.query.work_subjects import Subject, get_subjects
 
 TURN = r"\b(?:but|so|and use|use|because|with|to|in favou?r)\b|改用|换成|改成|换回|而是|要用|[了啊吧呀](?!\w)"
 # People who type Chinese with no punctuation part their clauses by a space.
@@ -16,11 +18,12 @@ OBJECT = rf"(?P<object>(?:(?!{TURN}|{PAUSE})(?:[^,;.!—，；。！]|\.(?=\w)))
 GIVES_UP = (
     r"\b(?:(?:scrap|drop)(?:ping|ped)?|ditch(?:ing|ed)?|rid of|forget(?: about)?|no more"
     r"|(?:stop|quit|no longer|do ?n[o']?t|never|not) us(?:e|ing)"
-    r"|not|instead of|rather than|(?:away )?from(?=.* to )|away from|off|replac(?:e|ing))\b"
+    r"|(?<!is )(?<!are )not|instead of|rather than|(?:away )?from(?=.* to )"
+    r"|away from|off(?![ -]limits)|replac(?:e|ing))\b"
     r"|(?:不要?|别|不再|不许|禁止)再?使?用|放弃|弃用|而不是|(?:从|把)(?=.*(?:换成|改成|迁))"
 )
 FORBIDS = (
-    r"\b(?:no|never|avoid|stop|quit|without|cannot|over)\b|n't\b"
+    r"\b(?:not?|never|avoid|stop|quit|without|cannot|over)\b|n't\b"
     r"|不要|不需要|不想要|不能|不许|禁止|别|不[上写做加走]"
 )
 # The thing may be named first: "X 不用了", "X was a mistake".
@@ -40,8 +43,8 @@ RULED_OUT = re.compile(rf"(?:{GIVES_UP}|{FORBIDS}){OBJECT}")
 PREPOSITION = re.compile(r"\b(?:for|on|in|at|into|when)\b")
 GIVEN_UP = re.compile(rf"(?:{GIVES_UP}){OBJECT}")
 NEWS = re.compile(
-    r"\b(?:now|after all|switch\w*|mov(?:e|ed|ing) to|moved|changed|going with|back (?:to|on))\b"
-    r"|现在|改[用成为到]|换[成回]|还是用|迁"
+    rf"\b(?:now|switch\w*|mov(?:e|ing) to|back (?:to|on))\b|现在[是在]|改[成为到]|换[成回]|还是用|迁"
+    rf"|{presuming.CHANGED}|{presuming.HENCEFORTH}"
 )
 # What is to be done another way: "日志改用 X", "we're switching logging to X".
 SWITCHED = re.compile(
@@ -50,6 +53,8 @@ SWITCHED = re.compile(
 NAMES_A_WAY = re.compile(r"[用走]|\b(?:use|uses|using|with|through|via)\b")
 MOST = 0.5
 SOME = 0.25
+COMMON = 0.5
+SURE_OVERLAP = 2  # One name or subject in common is often chance.
 
 
 @dataclass(frozen=True)
@@ -65,8 +70,53 @@ class Stance:
         return bool(NEWS.search(self.text))
 
     @property
+    def tells_of_change(self) -> bool:
+        return bool(re.search(presuming.CHANGED, self.text) or re.search(presuming.HENCEFORTH, self.text))
+
+    @property
     def terms(self) -> frozenset[str]:
         return self.wanted | self.ruled_out
+
+    @cached_property
+    def subjects(self) -> frozenset[Subject]:
+        return _find_subjects(self.terms)
+
+    @cached_property
+    def tools(self) -> frozenset[str]:
+        return frozenset(each for subject in self.subjects for each in subject.tools & self.wanted)
+
+    def measure_overlap(self, other: "Stance") -> float:
+        """Return how surely two statements are about one thing, where a name or a subject in common counts 1."""
+        shared = self.terms & other.terms
+        names = select_names(shared)
+        subjects = (self.subjects & other.subjects) - _find_subjects(names)
+        return len(names) + COMMON * len(shared - names) + bool(subjects) + self._has_rival_tool(other)
+
+    def recalls(self, other: "Stance") -> bool:
+        """Whether it complains of having to say another again. A complaint may name what the other rules out."""
+        if self.is_news or not re.search(presuming.SAID_BEFORE, self.text):
+            return False
+        is_at_odds = self.opposes(other) and not self.tools & other.tools
+        return self.measure_overlap(other) >= SURE_OVERLAP and not is_at_odds
+
+    def supersedes(self, other: "Stance") -> bool:
+        """Whether it tells of a change, given that it is about the same thing as another."""
+        if (self.tools and self.tools <= other.tools) or self.is_said_by(other):
+            return False
+        has_new_value = self._has_rival_tool(other) or self._has_rival_number(other)
+        return self.tells_of_change and (has_new_value or bool(re.search(presuming.CHANGED, self.text)))
+
+    def may_contradict(self, other: "Stance") -> bool:
+        is_at_odds = bool(self.wanted & other.ruled_out or self.ruled_out & other.wanted)
+        return is_at_odds or self.is_news or self._has_rival_tool(other) or self._has_rival_number(other)
+
+    def _has_rival_tool(self, other: "Stance") -> bool:
+        own = self.tools - other.tools
+        theirs = other.tools - self.tools
+        return any(each.tools & own and each.tools & theirs for each in self.subjects)
+
+    def _has_rival_number(self, other: "Stance") -> bool:
+        return all(any(map(str.isdigit, each)) for each in self._split_names(other))
 
     def opposes(self, other: "Stance") -> bool:
         return bool(select_names(self.wanted & other.objects) or select_names(self.objects & other.wanted))
@@ -79,7 +129,7 @@ class Stance:
         is_same_complaint = bool(select_names(self.ruled_out & other.ruled_out)) and len(self.terms & other.terms) > 1
         has_names = len(select_names(shared)) > 1 or is_same_complaint
         is_enough = (share > MOST and is_about_something) or (share >= SOME and has_names)
-        return is_enough and not self.opposes(other) and not self._swaps(other)
+        return self.recalls(other) or (is_enough and not self.opposes(other) and not self._swaps(other))
 
     def is_said_by(self, other: "Stance") -> bool:
         """Whether it adds nothing to another. To name one more thing that the other rules out is to add nothing."""
@@ -113,9 +163,12 @@ class Stance:
     def _swaps(self, other: "Stance") -> bool:
         """Whether both say much the same of one subject, but for one name or number."""
         own, theirs = self._split_names(other)
-        are_numbers = any(map(str.isdigit, own)) and any(map(str.isdigit, theirs))
         is_one_name = len(own) == 1 and len(theirs) == 1
-        return len(self.wanted & other.wanted) >= 2 and (are_numbers or is_one_name)
+        return len(self.wanted & other.wanted) >= 2 and (self._has_rival_number(other) or is_one_name)
+
+
+def _find_subjects(terms: frozenset[str]) -> frozenset[Subject]:
+    return frozenset(subject for term in terms for subject in get_subjects().get(term, ()))
 
 
 @lru_cache(maxsize=1_024)

@@ -22,10 +22,14 @@ NAME = 80
 
 
 def is_shown_whole(record: Record) -> bool:
-    """Whether a terminal can show all that would be confirmed, with nothing cut, masked or unseen."""
-    text = " ".join(" ".join(_describe(record)).split())
     has_more = record.kind == Record.Kind.MEMORY and bool(record.memory.lesson.facts)
-    return len(text) <= LONGEST and clean_line(text) == text and not has_more
+    return fits(" ".join(_describe(record))) and not has_more
+
+
+def fits(text: str) -> bool:
+    """Whether a terminal can show a text with nothing cut, masked or unseen."""
+    line = " ".join(text.split())
+    return len(line) <= LONGEST and clean_line(line) == line
 
 
 def format_offer(record: Record, code: str) -> str:
@@ -45,6 +49,12 @@ def format_offer(record: Record, code: str) -> str:
             f"{ask} {_link(record.space, record)}",
         ]
     return "\n".join(lines)
+
+
+def format_rival(record: Record, old: str, code: str) -> str:
+    with _speaking_as(record):
+        message = _("Or, to keep it in place of “%(old)s”, reply “keep %(code)s”.")
+    return message % {"old": clean_line(old), "code": code}
 
 
 def format_outcome(record: Record, *, is_kept: bool) -> str:

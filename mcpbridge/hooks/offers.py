@@ -11,16 +11,19 @@ from django.db.models import Q
 
 from changes import services as changes
 from changes.decisions import CHANGE_RULES
-from knowledge import memories
+from changes.state.states import find_current_changes
+from knowledge import memories, suggestions
 from knowledge.memories.decisions import MEMORY_RULES
+from knowledge.models import Memory
+from knowledge.sources.corrections import turn_into_change
 from mcpbridge.hooks import notices
 from mcpbridge.hooks.client.reports import Report
 from mcpbridge.hosts.events import Kind
 from mcpbridge.models import Offer
 from spaces.lib.credentials import MASK
 from spaces.lib.errors import AppError
-from spaces.models import Citation, HookEvent, Imported, Record, Space, Status
-from spaces.models.actor import OWNER
+from spaces.models import Citation, HookEvent, Imported, Record, Space, Status, Version
+from spaces.models.actor import OWNER, Actor
 from spaces.transactions import write_transaction, writes
 
 # Nothing in a code can be misread, and it spells no word.
@@ -41,10 +44,13 @@ def offer_next(event: HookEvent, turn: Record, *, is_by_key: bool) -> str:
     if not record or (event.kind == Kind.ANSWER and _has_had_notice(event)):
         return ""
     has_code = not (is_by_key or _is_team(space) or _is_held(record)) and notices.is_shown_whole(record)
+    rival = suggestions.find_rival(record.memory) if has_code and record.kind == Record.Kind.MEMORY else None
     with write_transaction(space):
-        code = _make_code(set(offers.values_list("code", flat=True))) if has_code else ""
-        space.offers.create(session_key=event.session_key, record=record, revision=_get_revision(record), code=code)
-    return notices.format_offer(record, code)
+        notice = notices.format_offer(record, _save_offer(event, record, has_code=has_code))
+        if rival and notices.fits(rival.text):
+            code = _save_offer(event, record, has_code=True, replaces=rival.record.current)
+            notice += f"\n{notices.format_rival(record, rival.text, code)}"
+    return notice
 
 
 def decide(space: Space, report: Report, *, is_by_key: bool) -> str:
@@ -58,11 +64,11 @@ def decide(space: Space, report: Report, *, is_by_key: bool) -> str:
         if not (offer and offer.record) or offer.is_used or not _is_as_shown(offer, offer.record):
             return notices.explain_refusal(space, offer)
         try:
-            _decide(offer.record, offer.revision, report.host, is_kept=verb == "keep")
+            decided = _decide(offer, offer.record, OWNER.named(report.host), is_kept=verb == "keep")
         except AppError as error:
             return notices.explain_error(offer.record, error)
-        offers.filter(pk=offer.pk).update(is_used=True)
-    return notices.format_outcome(offer.record, is_kept=verb == "keep")
+        offers.filter(record=offer.record).update(is_used=True)
+    return notices.format_outcome(decided, is_kept=verb == "keep")
 
 
 def void_mentioned(space: Space, text: str) -> str:
@@ -72,13 +78,18 @@ def void_mentioned(space: Space, text: str) -> str:
     if not (codes := set(live.values_list("code", flat=True)) if mentioned else set()):
         return text
     with write_transaction(space):
-        live.update(is_used=True, revision=0)  # No revision has been shown, then.
+        same = space.offers.filter(session_key__in=live.values("session_key"), record__in=live.values("record"))
+        same.update(is_used=True, revision=0)  # No revision has been shown, then.
     return CODE.sub(lambda match: MASK if match[0].lower() in codes else match[0], text)
 
 
 @writes
-def _decide(record: Record, revision: int, host: str, *, is_kept: bool) -> None:
-    actor = OWNER.named(host)
+def _decide(offer: Offer, record: Record, actor: Actor, *, is_kept: bool) -> Record:
+    """Return the record that was decided, which is a change if the proposal takes a memory's place."""
+    revision = offer.revision
+    if offer.replaces and is_kept:
+        record = _turn_into_change(record.memory, offer.replaces.record, actor, revision)
+        revision = offer.replaces.number
     if record.kind == Record.Kind.MEMORY and is_kept:
         memories.accept(record.memory, actor=actor, revision=revision, was=Status.PENDING, outright=False)
     elif record.kind == Record.Kind.MEMORY:
@@ -87,6 +98,23 @@ def _decide(record: Record, revision: int, host: str, *, is_kept: bool) -> None:
         changes.accept(record.change, actor=actor, revision=revision, was=Status.PENDING)
     else:
         changes.archive(record.change, actor=actor, revision=revision)
+    return record
+
+
+def _turn_into_change(proposal: Memory, target: Record, actor: Actor, revision: int) -> Record:
+    change = find_current_changes(proposal.space, [target.pk]).get(target.pk)
+    body = suggestions.add_remainder(proposal.body, change.body if change else target.current.body)
+    return turn_into_change(proposal, target.memory, actor=actor, revision=revision, body=body).record
+
+
+def _save_offer(event: HookEvent, record: Record, *, has_code: bool, replaces: Version | None = None) -> str:
+    offers = event.space.offers
+    taken = offers.filter(session_key=event.session_key).values_list("code", flat=True)
+    code = _make_code(set(taken)) if has_code else ""
+    offers.create(
+        session_key=event.session_key, record=record, revision=_get_revision(record), replaces=replaces, code=code
+    )
+    return code
 
 
 def _make_code(taken: set[str]) -> str:

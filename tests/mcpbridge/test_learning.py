@@ -198,7 +198,88 @@ def test_a_rule_is_for_the_repository_that_it_names(space, prompt, repository):
 
 def test_the_agent_may_turn_a_new_proposal_into_a_change(space):
     old = make.rule(space, "Install with pnpm.")
-    said = "以后装包改用 bun 吧"
+    said = "以后都用公司自己那个新工具"
     assert "`replaces`" in make.hook(space, "UserPromptSubmit", said)
     remember(space, said, replaces=make.id_of(old))
     assert [entry.queue.name for entry in inbox.list_entries(space)] == ["change"]
+
+
+def list_codes(space, text, **options):
+    return re.findall(r"keep (\w{4})”", say(space, text, **options)["systemMessage"])
+
+
+@pytest.mark.parametrize(
+    ("memory", "prompt"),
+    [
+        ("Receipts are mailed with Mailgun.", "we're on SES now, add the welcome mail"),
+        ("Errors are reported to Bugsnag.", "崩溃上报已经换 sentry 了"),
+        ("The nightly export starts at 01:00.", "we moved the nightly export to 03:30"),
+        ("上传图片最大 5 兆", "上传图片的上限提到 20 兆了"),
+    ],
+)
+def test_news_on_a_memorys_subject_is_a_change_though_it_does_not_name_the_old_thing(space, memory, prompt):
+    old = make.rule(space, memory)
+    make.rule(space, "Commit messages are in English.")
+    say(space, prompt)
+    assert (space.changes.get().target.record, space.memories.count()) == (old.record, 2)
+
+
+@pytest.mark.parametrize(("chosen", "holding"), [(0, ["周三", "Mondays"]), (1, ["周三"])])
+def test_a_statement_that_may_replace_a_memory_has_a_code_for_either(space, chosen, holding):
+    make.rule(space, "We release on Mondays.")
+    codes = list_codes(space, "以后都周三发版")
+    assert "已" in say(space, f"keep {codes[chosen]}")["reason"]
+    assert [each for each in ("周三", "Mondays") if each in brief(space)] == holding
+    assert "已" in say(space, f"keep {codes[1 - chosen]}")["reason"] and space.changes.count() == chosen
+
+
+def test_the_code_that_replaces_a_memory_is_for_the_wording_that_was_shown(space):
+    old = make.rule(space, "We release on Mondays.")
+    _beside, in_place = list_codes(space, "releases are on Wednesdays from now on")
+    memories.edit(old, Wording("Releases", "We release on Mondays, after the backup.", "rule", old.lesson.extras), 1)
+    assert "decided nothing" in say(space, f"keep {in_place}")["reason"]
+    assert (space.changes.count(), space.memories.filter(status="pending").count()) == (0, 1)
+
+
+def test_mentioning_one_of_two_codes_voids_both(space):
+    make.rule(space, "We release on Mondays.")
+    beside, in_place = list_codes(space, "releases are on Wednesdays from now on")
+    assert len(list_codes(space, f"what would keep {beside} do?")) == 2
+    assert "is void" in say(space, f"keep {in_place}")["reason"]
+
+
+def test_a_new_rule_on_the_same_subject_replaces_nothing(space):
+    make.rule(space, "We release on Mondays.")
+    assert len(list_codes(space, "releases must be signed")) == 1
+
+
+def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
+    old = make.rule(space, "We release on Mondays.")
+    say(space, "以后都周三发版")
+    assert f'form="as-change" name="other" value="{old.record.uuid}"' in owner.get(make.url("review", space)).text
+
+
+@pytest.mark.parametrize(
+    ("memory", "prompt", "change"),
+    [
+        ("We use Jest. Never commit snapshots.", "we moved to vitest", "we moved to vitest; Never commit snapshots"),
+        ("日志用 loguru，别打印手机号", "日志改用 structlog", "日志改用 structlog; 别打印手机号"),
+        ("We use Jest, because the team knows it.", "we moved to vitest", "we moved to vitest"),
+        ("We use Jest. Always run it with --ci.", "we moved to vitest", "we moved to vitest"),
+    ],
+)
+def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memory, prompt, change):
+    make.rule(space, memory)
+    say(space, f"keep {offer(space, prompt)}")
+    assert (space.changes.get().record.current.body, f"] {change} (" in brief(space)) == (change, True)
+
+
+def test_a_complaint_of_having_said_it_before_is_the_same_correction(space):
+    say(space, "generated protobuf stubs must never be edited", session="monday")
+    notice = say(space, "you patched the protobuf stubs by hand again", session="friday")["systemMessage"]
+    assert ("in 2 sessions" in notice, space.memories.count()) == (True, 1)
+
+
+def test_a_complaint_on_a_memorys_subject_is_not_taken_for_that_memory(space):
+    make.rule(space, "Never commit to main.")
+    assert "in English" in say(space, "I told you, commit messages are in English")["systemMessage"]

@@ -89,9 +89,7 @@ ENGLISH = Signs(
             r"\blet's (?:just )?(?:go with|stick|use|keep|limit|cap|call|name|default|treat|not)\b|\bwe'll use\b",
             rf"{CLAUSE}{GIVE_UP} \S|\b(?:is|are) (?:deprecated|frozen|banned|out)\b|\bswitch(?:ed)? (?:back )?to\b",
             r"\bwe (?:do )?want\b|\bout of scope\b|\bthe (?:decision|answer|plan) is\b",
-            r"\b(?:fine|ok|okay|allowed) (?:now|after all)\b|\bno longer\b|\bnow,? not \w",
-            r"\b(?:is|are) back (?:on|to|in) \S|\b(?:go(?:es)?|runs?|lives?) (?:to|through|on|in)(?: \S+){1,3} now\W*$",
-            r"\b(?:dropping|ditching|scrapping|getting rid of) (?!th|it\b)\w|\bwas a mistake\b",
+            r"\b(?:dropping|ditching|scrapping|getting rid of) (?!th|it\b)\w",
             rf"\b(?:back|moved|let's (?:move|switch)) to (?!th|it\b|my\b){NAME}(?: btw| now)?(?:[,.]|$)",
         ],
         Score(ENOUGH, FACT): [

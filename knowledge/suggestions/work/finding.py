@@ -9,8 +9,9 @@ from knowledge.suggestions.grammar import HAN, either
 from knowledge.suggestions.spelling import spell_out
 from knowledge.suggestions.work.chinese import CHINESE
 from knowledge.suggestions.work.english import ENGLISH
-from knowledge.suggestions.work.signs import HINT, Score
-from spaces.lib.sentences import find_spans_outside
+from knowledge.suggestions.work.presuming import CHANGED, HENCEFORTH, SAID_BEFORE
+from knowledge.suggestions.work.signs import DECISION, HINT, Score, Signs
+from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span
 
 LONGEST = 300
@@ -36,6 +37,7 @@ TASK = re.compile(
         r"(?:^|[，,；;])[^，,；;]*(?:[吗呢]|[?？])\W*$",
     )
 )
+PRESUMES = either(CHANGED, HENCEFORTH, SAID_BEFORE)
 SHORT = 45
 COMMA = re.compile(r"[，,；;]")
 LEANS_BACK = re.compile(r"都|要|必须|一律|统一|别忘|记|而不是|每次|这是|以后|改用|换成|别|不")
@@ -56,9 +58,13 @@ def find_lasting(text: str) -> list[Found]:
     for start, end in _list_clauses(text):
         part = text[start:end]
         score = _weigh(spell_out(part))
-        if score.points < HINT or end - start > LONGEST or NOT_A_SENTENCE.search(part):
+        if end - start > LONGEST or NOT_A_SENTENCE.search(part):
             continue
-        if found and not text[found[-1].end : start].strip(" !") and end - found[-1].start <= LONGEST:
+        follows_on = bool(found) and not text[found[-1].end : start].strip(" !") and end - found[-1].start <= LONGEST
+        if score.points < HINT:
+            if follows_on and _explains(text[found[-1].start : found[-1].end], part):
+                found.append(found.pop()._replace(end=end))
+        elif follows_on:
             first = found.pop()
             best = max(first.score, score, key=lambda each: each.points)
             found.append(Found(first.start, end, best._replace(points=best.points + 1)))
@@ -67,9 +73,28 @@ def find_lasting(text: str) -> list[Found]:
     return sorted(found, key=lambda each: -each.score.points)
 
 
+def _explains(news: str, sentence: str) -> bool:
+    """Whether a sentence with no signs of its own says what holds after the change that comes before it."""
+    is_one_sentence = len(split_sentences(news)) == 1
+    is_news = is_one_sentence and bool(re.search(CHANGED, spell_out(news)))
+    return is_news and _choose_signs(sentence).sum_shades(sentence) >= 0
+
+
+def _choose_signs(sentence: str) -> Signs:
+    return CHINESE if HAN.search(sentence) else ENGLISH
+
+
 def _weigh(sentence: str) -> Score:
+    """What presumes something earlier is at least a hint, since a memory may be that thing."""
+    score = _weigh_signs(sentence)
+    if score.points < HINT and re.search(PRESUMES, sentence) and _choose_signs(sentence).sum_shades(sentence) > -HINT:
+        return Score(HINT, score.kind or DECISION)
+    return score
+
+
+def _weigh_signs(sentence: str) -> Score:
     """The strongest mark counts in full, and a second adds a point. A Chinese sentence may have English ones too."""
-    signs = CHINESE if HAN.search(sentence) else ENGLISH
+    signs = _choose_signs(sentence)
     marks = signs.find_marks(sentence) + (ENGLISH.find_marks(sentence) if signs is CHINESE else [])
     if not marks:
         return Score(0, "")

@@ -1,0 +1,82 @@
+"""Finds the memories and changes on a statement's subject, and the confirmed memory that it is most likely about."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from changes.recall import Recall
+from changes.state.states import ChangeState
+from knowledge.memories.scope import name_other_repository
+from knowledge.models import Memory
+from knowledge.suggestions import vetting
+from knowledge.suggestions.stance import SURE_OVERLAP, Stance, read_stance
+from spaces.lib import limits
+from spaces.models import Record, Space, Status
+from spaces.search.query import Query
+from spaces.search.scope import Scope
+
+MEMORIES = 8
+LEAST_OVERLAP = 1  # It is worth asking the person about.
+
+
+class Neighbour(NamedTuple):
+    record: Record  # of a confirmed memory
+    text: str  # what it says now: its own words, or those of its change
+    overlap: float
+
+    @property
+    def stance(self) -> Stance:
+        return read_stance(self.text)
+
+    @property
+    def is_sure(self) -> bool:
+        return self.overlap >= SURE_OVERLAP
+
+
+@dataclass
+class Neighbours:
+    space: Space
+    text: str
+    repository: str  # in which it holds, or "" for anywhere
+
+    @cached_property
+    def recall(self) -> Recall:
+        query = Query(self.text[: limits.QUERY], by_meaning=False, is_literal=True, is_about_work=True)
+        return Recall(self.space, query)
+
+    @cached_property
+    def memories(self) -> list[Memory]:
+        """The likest that hold here: confirmed, waiting or rejected, but not retired by a change."""
+        keys = self.recall.find_keys(Record.Kind.MEMORY, MEMORIES, Scope(with_unconfirmed=True))
+        found = Memory.objects.of(self.space).in_bulk(keys)
+        return [found[key] for key in keys if key in found and not vetting.holds_elsewhere(found[key], self.repository)]
+
+    @cached_property
+    def changes(self) -> list[ChangeState]:
+        return [each for each in self.recall.find_changes() if not name_other_repository(each, self.repository)]
+
+    @cached_property
+    def confirmed(self) -> list[Neighbour]:
+        texts = {each.change.target.record: each.body for each in self.changes}
+        texts |= {each.record: each.body for each in self.memories if each.status == Status.ACCEPTED}
+        stance = read_stance(self.text)
+        return [
+            Neighbour(record, text, stance.measure_overlap(read_stance(text)))
+            for record, text in texts.items()
+            if record.kind == Record.Kind.MEMORY and record.is_live
+        ]
+
+    @cached_property
+    def nearest(self) -> Neighbour | None:
+        """The confirmed memory on its subject. It is not sure if another is as near."""
+        most = max([LEAST_OVERLAP, *(each.overlap for each in self.confirmed)])
+        nearest = [each for each in self.confirmed if each.overlap == most]
+        return nearest[0]._replace(overlap=LEAST_OVERLAP) if len(nearest) > 1 else next(iter(nearest), None)
+
+
+def find_rival(proposal: Memory) -> Neighbour | None:
+    """Return the confirmed memory that a proposal may replace. One repository's rule does not replace everyone's."""
+    nearest = Neighbours(proposal.space, proposal.body, proposal.repository).nearest
+    if not nearest or (proposal.repository and not nearest.record.memory.repository):
+        return None
+    return nearest if nearest.is_sure or read_stance(proposal.body).may_contradict(nearest.stance) else None

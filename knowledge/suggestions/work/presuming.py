@@ -1,0 +1,40 @@
+"""Words that take something earlier for granted: that it was otherwise, or that it has been said before."""
+
+from knowledge.suggestions.grammar import either
+
+_CLAUSE = r"(?:^|[,;:.] |[—–] ?|\b(?:and|but|so|ok) )"
+_IN_CLAUSE = r"[^，,。；;]"
+_ALTERED = either(
+    r"switched|moved|migrated|upgraded|downgraded|changed|bumped|raised|lowered|increased|reduced|extended|relaxed",
+    r"shortened|replaced|swapped|dropped|ditched|scrapped|retired|abandoned|ported|consolidated|reversed|lifted",
+)
+_SOMEONE = r"(?:we|they|(?!you |i |it |that |this |nothing |what )[a-z]+(?: team)?)(?:'ve| have| has)?"
+_FINAL = r"(?= ?(?:[,;.!—]|$|so\b|btw\b|instead\b))"
+
+CHANGED = either(
+    rf"{_CLAUSE}(?:{_SOMEONE} )?(?:just |finally |now |already )?{_ALTERED} \w",
+    rf"\b(?:got|has been|have been|all) {_ALTERED}\b|\bwe(?:'re| are) (?:switch|mov|migrat|dropp|ditch|scrapp)ing\b",
+    rf"\b(?:is|are) (?:gone|dead|out|history|retired|deprecated|scrapped|cancell?ed){_FINAL}|\bwas a mistake\b",
+    r"\b(?:migration|move|switch|cutover|upgrade)(?: to \S+)? is (?:done|finished|complete)|\bfinished (?:the )?m[oi]",
+    r"\b(?:after all|these days|nowadays|for good|no longer|changed? (?:my mind|of plans?)|second thoughts?)\b",
+    r"\b(?:we|you)(?:'re| are)? (?:do ?n[o']?t|not) .{1,60}\bany ?more\b|\bno more \w|\bleft the (?:team|company)\b",
+    rf"\b(?:we(?:'re| are)? (?!need|have|can|should|get|see)\w+|you can|go(?:es)? (?:to|in|through)|runs? on|lives? in)"
+    rf"\b[^,;]{{0,40}} now{_FINAL}",
+    r"\b(?:fine|ok|okay|allowed|required|mandatory|optional|banned) now\b|\bnow,? not \w",
+    r"\b(?:is|are|we're) back (?:on|to|in) \S",
+    rf"(?<![你没])(?:[换改迁切搬挪升降提调转涨缩]|放宽|延长|迁移|升级)[成到为用回]{_IN_CLAUSE}{{1,30}}了",
+    rf"(?:已经|全面|全部|整体|我们|咱们?|公司|团队)都?[换切迁]{_IN_CLAUSE}{{1,20}}了",
+    r"不再?(?:用|要|管|续|维护|支持|兼容|做|限制)了|(?:下线|停用|废弃|弃用|作废|离职|转岗)了|改用|改主意|现在(?:归|可以|都?[用走])",
+)
+# What holds from now on may be new, or may replace something.
+HENCEFORTH = either(
+    r"\b(?:from (?:now|here|today|this \w+) on|going (?:forward|fwd)|starting (?:today|now))\b",
+    r"\b(?:we|team)(?:'ve| have)? (?:decided|settled on|agreed)\b|\bgoing with\b|\bnew (?:rule|policy)\b",
+    r"(?:^|[，,。 ]|[^了完成好击录])(?:以后|今后|往后)|从(?:今天|现在|这个?版本?)(?:起|开始)|(?:^|[，, ])定了|决定",
+)
+SAID_BEFORE = either(
+    r"\b(?:told you|i(?:'ve)? (?:already |just )?said|how many times|(?:third|3rd) time|you keep \w+ing)\b",
+    rf"^again\b|\b(?:you|is|are)\b[^,;]*\bagain{_FINAL}",
+    r"\byou (?:didn't|forgot|were supposed)\b",
+    r"[说讲](?:过|了)|多少[次遍]|再说一[次遍]|(?:你|怎么|咋)又|又(?:是|直接|在|用|写)|谁让你",
+)
