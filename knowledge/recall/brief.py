@@ -10,11 +10,12 @@ from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
 from changes.recall import Recall
+from knowledge import suggestions
 from knowledge.memories.scope import list_same_repositories
 from knowledge.models import Memory
 from knowledge.recall.holding import Holding, load_holding
 from knowledge.recall.items import RecallItem, drop_rejected, mask_items
-from knowledge.recall.overruled import hide_overruled_titles
+from knowledge.recall.overruled import add_later_words, hide_overruled_titles
 from knowledge.recall.rejections import Rejections
 from spaces.lib import repositories
 from spaces.models import Record, Space, Thread
@@ -23,6 +24,7 @@ from spaces.search.scope import Scope
 Kind = Memory.Kind
 
 CONVERSATIONS = 3
+PROMPTS_READ = 20
 LOADED = 250  # More could not fit, even by title.
 # Of two that have served equally well, the one that binds more goes first.
 KINDS = (Kind.RULE, Kind.AGREEMENT, Kind.PREFERENCE, Kind.DECISION, Kind.WORKFLOW, Kind.EXPERIENCE, Kind.CONCEPT)
@@ -58,7 +60,7 @@ def build_brief(space: Space, repository: str, as_of: datetime | None = None, *,
         load_holding(space, standing, as_of),
         load_holding(space, others, as_of),
         len(line[LOADED:]),
-        find_last_prompts(space, repository, CONVERSATIONS, as_of, thread),
+        find_last_prompts(space, repository, as_of, thread, only_tasks=True),
     )
 
 
@@ -84,7 +86,12 @@ def line_up(space: Space, repository: str, as_of: datetime | None) -> list[Place
 
 
 def find_last_prompts(
-    space: Space, repository: str, limit: int, as_of: datetime | None = None, thread: Thread | None = None
+    space: Space,
+    repository: str,
+    as_of: datetime | None = None,
+    thread: Thread | None = None,
+    *,
+    only_tasks: bool = False,
 ) -> list[RecallItem]:
     """Return the last words that still stand of each of the person's latest conversations, except `thread`."""
     scope = Scope(
@@ -96,13 +103,29 @@ def find_last_prompts(
     recall = Recall(space, "")
     rejections = Rejections(space)
     items: list[RecallItem] = []
-    while len(items) < limit and (found := recall.find(Record.Kind.MESSAGE, 1, scope)):
+    for _attempt in range(PROMPTS_READ):
+        if len(items) == CONVERSATIONS or not (found := recall.find(Record.Kind.MESSAGE, 1, scope)):
+            break
         record = found[0].record
         kept = list(drop_rejected(rejections, map(RecallItem, found)))
+        add_later_words(space, kept, as_of)
+        kept = [item for item in kept if not item.later]
+        if only_tasks:
+            kept = [item for item in kept if not _states_a_rule(space, item, item.hit.text)]
         if kept and record.thread_id:
             scope = replace(scope, except_threads=scope.except_threads | {record.thread_id})
         else:
             scope = replace(scope, except_records=scope.except_records | {record.pk})
         items += kept
     hide_overruled_titles(items)
+    for item in items:
+        item.hides_title |= _states_a_rule(space, item, item.title)
     return mask_items(items)
+
+
+def _states_a_rule(space: Space, item: RecallItem, text: str) -> bool:
+    """Whether a prompt says what only a memory should, since another conversation may have overturned it."""
+    statements = suggestions.find_statements(text, at_work=True) if item.repository else []
+    return any(
+        not each.is_hint or suggestions.Neighbours(space, each.text, item.repository).nearest for each in statements
+    )

@@ -1,7 +1,7 @@
 """Memories with no model: the user's own statements, proposed in their words."""
 
 from knowledge.suggestions.corrections import is_correction, needs_agent
-from knowledge.suggestions.neighbours import Neighbour, find_rival
+from knowledge.suggestions.neighbours import Neighbours, find_rival
 from knowledge.suggestions.precedents import is_confirmed
 from knowledge.suggestions.proposing import count_sessions, list_in_order, list_repeated
 from knowledge.suggestions.remainder import add_remainder
@@ -12,7 +12,7 @@ from knowledge.suggestions.vetting import was_deleted
 
 __all__ = [
     "LIMIT",
-    "Neighbour",
+    "Neighbours",
     "Noticed",
     "Withdrawn",
     "add_remainder",

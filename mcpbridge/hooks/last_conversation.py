@@ -50,9 +50,7 @@ def is_asked_for(recipient: Recipient, prompt: str) -> bool:
 
 def add_to(context: Context, recipient: Recipient) -> None:
     """Add its branch, its changed files, its last prompt and its closing answer."""
-    latest = brief.find_last_prompts(
-        recipient.space, recipient.repository, brief.CONVERSATIONS, thread=recipient.thread
-    )
+    latest = brief.find_last_prompts(recipient.space, recipient.repository, thread=recipient.thread)
     prompt = next(filter(_has_done_work, latest), None)
     if not prompt or not (thread := prompt.record.thread):
         return

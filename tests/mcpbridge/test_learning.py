@@ -24,7 +24,7 @@ def offer(space, text=RULE, **options):
 
 
 def brief(space, **options):
-    return make.hook(space, "SessionStart", session="new", **options).partition("Recent conversations")[0]
+    return make.hook(space, "SessionStart", session="new", **options)
 
 
 def remember(space, quote, kind="rule", **more):

@@ -33,7 +33,6 @@ def history(space):
 def test_no_hook_gives_a_rejected_sentence(space, history, rule, asking, word):
     prompt(space, rule)
     make.hook(space, "Stop", "Understood.")
-    assert word in make.hook(space, "SessionStart", session="before")
     assert word in make.hook(space, "UserPromptSubmit", asking, session="asks", captures=False)
     reject(space)
     prompt(space, rule.lower(), "again")

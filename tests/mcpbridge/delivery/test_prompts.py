@@ -67,6 +67,20 @@ def test_an_overruled_order_is_not_the_name_of_a_recent_conversation(space):
     assert "skip refunded" not in make.hook(space, "SessionStart")
 
 
+@pytest.mark.parametrize("rule", ["we use yarn here", "use yarn"])
+def test_a_recent_conversation_is_not_named_by_a_rule_that_another_may_have_overturned(space, rule):
+    converse(space, rule, "Noted.", ORDER, "Done.", rule, session="monday")
+    make.rule(space, "Install with pnpm.")
+    added = make.hook(space, "SessionStart")
+    assert (ORDER in added, "yarn" in added) == (True, False)
+
+
+def test_an_order_does_not_stand_in_for_the_rule_that_overruled_it(space):
+    converse(space, "Add a lockfile", "Done.", ORDER, "Done.", "No, we never skip refunded invoices.")
+    added = make.hook(space, "SessionStart")
+    assert ("Add a lockfile" in added, "refunded" in added) == (True, False)
+
+
 @pytest.mark.parametrize("asking", ["Let's pick up where we left off", "接着上次的做", "continue yesterday's work"])
 def test_work_is_taken_up_from_any_host(space, clone, asking):
     there = {"folder": clone, "host": "codex", "session": "earlier"}
