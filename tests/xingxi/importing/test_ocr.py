@@ -65,3 +65,16 @@ def test_widely_spaced_words_on_a_page_that_lay_askew_stay_in_their_lines(space)
     picture.rotate(3, fillcolor="white").save(file := io.BytesIO(), "png")
     import_files(space, {"a.png": file.getvalue()})
     assert [line.split() for line in space.sources.get().body.strip().splitlines()] == list(map(str.split, lines))
+
+
+def test_a_line_that_curves_with_its_page_is_read(space):
+    from PIL import Image, ImageDraw, ImageFont
+
+    line = "锅炉保养定在五月，届时请把地下室的钥匙交给物业管理处的师傅"
+    picture = Image.new("RGB", (1000, 400), "white")
+    for position, character in enumerate(line):
+        drop = 22 * (1 - (position / 14 - 1) ** 2)
+        ImageDraw.Draw(picture).text((30 + 32 * position, 150 + drop), character, "black", ImageFont.truetype(FONT, 30))
+    picture.save(file := io.BytesIO(), "png")
+    import_files(space, {"a.png": file.getvalue()})
+    assert space.sources.get().body.strip() == line

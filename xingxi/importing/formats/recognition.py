@@ -20,6 +20,7 @@ LONGEST_SIDE = 2_400  # pixels, of a page
 STRIP_HEIGHT = 1.5  # widths
 STRIP_OVERLAP = 100  # pixels
 LEAST_CONFIDENCE = 0.5
+LEAST_FILLED = 0.25  # of a line's box. A curved line, as near a book's spine, leaves most of its box empty.
 BOXES_POLLED = 5
 LINE_POINTS = 8
 WORD_GAP = 0.7  # of a line's height
@@ -110,4 +111,5 @@ def _load_engine() -> Any:
     from rapidocr import RapidOCR
 
     options = {"log_level": "critical", "max_side_len": 2 * LONGEST_SIDE, "use_cls": False, "text_score": 0}
-    return RapidOCR(params={f"Global.{name}": value for name, value in options.items()})
+    params = {f"Global.{name}": value for name, value in options.items()}
+    return RapidOCR(params=params | {"Det.box_thresh": LEAST_FILLED})
