@@ -1,3 +1,4 @@
+from dataclasses import replace
 from io import StringIO
 
 import pytest
@@ -7,7 +8,9 @@ from django.urls import reverse
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from tests.support.site import ARTICLE, serve_site
+from xingxi.importing.formats import article, html
 from xingxi.importing.inputs import web
+from xingxi.importing.inputs.files import on_disk
 
 
 @pytest.fixture
@@ -52,3 +55,50 @@ def test_only_a_web_address_is_fetched(address):
 def test_a_page_that_only_scripts_fill_is_not_stored(space, owner, site):
     refusal = owner.post(reverse("import_web_page", args=[space.uuid]), {"address": f"{site}/app"})
     assert ("until its scripts run" in refusal.text, space.sources.count()) == (True, 0)
+
+
+STORY = "<p>" + "The orchard closes in spring, while the trees are sprayed and the paths are cleared. " * 3 + "</p>"
+OTHERS = '<ul><li><h1><a href="/a">Pears are in</a></h1><time datetime="2026-01-02">then</time></li></ul>'
+
+
+def read_page(tmp_path, head, body):
+    (path := tmp_path / "page").write_text(f"<html><head>{head}</head><body>{body}</body></html>")
+    return next(article.parse(replace(on_disk(path), modified=None)))
+
+
+@pytest.mark.parametrize(
+    ("head", "headline", "title"),
+    [
+        ("<title>Orchard news | The Gazette</title>", "<h2>Orchard news</h2>", "Orchard news"),
+        ("<title>果园春季关闭_新闻网</title>", "<div>果园春季关闭<br></div>", "果园春季关闭"),
+        (
+            '<title>市政府</title><meta name="ArticleTitle" content="果园春季关闭">',
+            "<b>果园春季关闭</b>",
+            "果园春季关闭",
+        ),
+    ],
+)
+def test_a_page_has_its_own_headline_and_the_date_under_that(tmp_path, head, headline, title):
+    page = read_page(tmp_path, head, f"{OTHERS}<div>{headline}<span>时间：2026年3月4日 23:00</span>{STORY}</div>")
+    assert (page.title, page.at.date().isoformat()) == (title, "2026-03-04")
+
+
+def test_a_date_in_a_story_or_a_footnote_is_not_the_pages(tmp_path):
+    body = f'<h1>Orchard</h1>{STORY}<p>It opened on 2001-05-06.</p><span class="date">Retrieved 2010-01-25</span>'
+    assert read_page(tmp_path, "<title>Orchard</title>", body).at is None
+
+
+def test_headings_that_the_extractor_would_drop_are_kept(tmp_path):
+    section = '<div class="sect1"><div class="titlepage"><div><h2 class="title">{0}</h2></div></div>'
+    section += f"<p>{{0}}. {STORY[3:]}</div>"
+    body = f"<div>{''.join(map(section.format, ['Pruning', 'Spraying']))}</div>"
+    assert "## Spraying" in read_page(tmp_path, "<title>Guide</title>", body).body
+
+
+def test_a_table_that_only_lays_out_the_page_does_not_run_its_paragraphs_together():
+    inner = "<table><tr><td><p>First law.</p><p>Second law.</p></td></tr></table>"
+    assert html.convert(f"<table><tr><td>Menu</td><td>{inner}</td></tr></table>").text.split("\n\n") == [
+        "Menu",
+        "First law.",
+        "Second law.",
+    ]

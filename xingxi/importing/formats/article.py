@@ -8,7 +8,8 @@ from bs4 import BeautifulSoup
 from django.utils.translation import gettext as _
 
 from spaces.lib.errors import AppError
-from xingxi.importing.formats import dates, html
+from xingxi.importing.formats import byline, dates, html
+from xingxi.importing.formats.byline import keep_letters
 from xingxi.importing.formats.items import ImportItem, document, with_skips
 from xingxi.importing.inputs.files import InputFile, library_errors
 
@@ -16,25 +17,42 @@ with warnings.catch_warnings(action="ignore"):  # Its downloader, which is not u
     import trafilatura
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
 
-# An element that the page itself marks is taken whole, if its length is within these shares of what was extracted.
-ALIKE = (0.8, 1.6)
+MOSTLY = 0.8
+# Times the length of what was extracted. An element that the page itself marks as its content may be longer.
+WIDER = 1.25
+WIDEST = 1.6
+MARKED = ("article", "main")
 
 
 def parse(file: InputFile) -> Iterator[ImportItem]:
     markup, gaps = html.decode(file)
     with library_errors():
         page = BeautifulSoup(markup, "lxml")
-        # An extensive search takes any year on the page, such as a copyright's, for its date.
-        details = trafilatura.extract_metadata(str(page), extensive=False)
-        for element in page.select("noscript"):
+        names = byline.list_names(page)
+        declared = trafilatura.extract_metadata(byline.select_declarations(page), extensive=False)
+        for element in page.select("noscript, script, title"):
             element.extract()
-        found = trafilatura.extract(str(page), output_format="html", include_comments=False, favor_recall=True)
-    text = html.convert(found or str(page)).text
-    for element in [*page.select("article")[:1], *page.select("main")[:1]]:
-        if ALIKE[0] * len(text) <= len(marked := html.convert(str(element)).text) <= ALIKE[1] * len(text):
-            text = marked
-            break
+        text = html.convert(_find_article(page)).text
     if not text:
         raise AppError(_("The page has no text until its scripts run. Save it from your browser, and import that."))
-    at = dates.find_date(details.date or "")
-    yield from with_skips(document(file, text, details.title or file.path, gaps=gaps, at=at))
+    headlines = byline.find_headlines(page, names)
+    title = headlines[0].get_text() if headlines else next(iter(names), file.path)
+    at = dates.find_date(declared.date or "") or byline.find_date(headlines)
+    yield from with_skips(document(file, text, title, gaps=gaps, at=at))
+
+
+def _find_article(page: BeautifulSoup) -> str:
+    """Return the markup around all that the extractor finds, since that drops headings, code and cells on its way."""
+    found = trafilatura.extract(str(page), output_format="html", include_comments=False, favor_recall=True) or ""
+    lines = list(filter(None, map(keep_letters, BeautifulSoup(found, "lxml").strings)))
+    links = {keep_letters(each.get_text()) for each in page.select("a")}
+    length = sum(map(len, lines))
+    if sum(len(line) for line in lines if line in links) >= MOSTLY * length:  # It has taken a menu for the article.
+        return str(page)
+    longest = max(lines, key=len)
+    parts = (each for each in page.strings if keep_letters(each) in longest)
+    inside = max(parts, key=lambda each: len(keep_letters(each)), default=None)
+    around = [(each, keep_letters(each.get_text())) for each in inside.parents] if inside else []
+    marked = [each for each, text in around if each.name in MARKED and MOSTLY * length <= len(text) <= WIDEST * length]
+    holding = [each for each, text in around if len(text) <= WIDER * length and all(line in text for line in lines)]
+    return str(next(iter(marked[-1:] + holding), found))

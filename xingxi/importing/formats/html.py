@@ -91,6 +91,8 @@ def convert(markup: str) -> Page:
     hidden = [element.extract() for element in (*page.select("[hidden]"), *page.find_all(style=NOT_DISPLAYED))]
     for box in page.select("input[type=checkbox i], input[type=radio i]"):
         box.replace_with("☒ " if box.has_attr("checked") else "☐ ")
+    for table in filter(_is_layout, page.select("table")):
+        _turn_into_blocks(table)
     for rows in page.select("table, thead, tbody, tfoot"):
         _keep_columns(page, rows)
     for block in page.select(BLOCKS):
@@ -114,6 +116,19 @@ def _turn_styles_into_tags(page: BeautifulSoup) -> None:
             if is_styled and element.name != name:
                 for string in [string for string in element.strings if string.strip()]:
                     string.wrap(page.new_tag(name))
+
+
+def _is_layout(table: Tag) -> bool:
+    """Whether a table only places things on the page. As a row, a whole article would run together in one line."""
+    inner = max((len(each.get_text(strip=True)) for each in table.select("table")), default=0)
+    return len(table.select("td, th")) == 1 or 2 * inner > len(table.get_text(strip=True))
+
+
+def _turn_into_blocks(table: Tag) -> None:
+    for part in table.select("thead, tbody, tfoot, tr, td, th"):
+        if part.find_parent("table") is table:
+            part.name = "div"
+    table.name = "div"
 
 
 def _keep_columns(page: BeautifulSoup, rows: Tag) -> None:
