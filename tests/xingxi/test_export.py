@@ -89,3 +89,14 @@ def test_notes_keep_their_file_names_and_their_links(space, tmp_path):
     assert (bodies["Tides"], bodies["Log 2"], bodies["_index"]) == ("High", "B", "I")
     assert bodies["Links"].splitlines() == list(links.values())
     assert (tmp_path / "memories" / "Tides 3.md").exists()
+
+
+def test_a_source_has_its_own_date_and_says_which_of_its_words_no_longer_stand(space, tmp_path):
+    import_files(space, {"2020-03-04.md": b"Notes of the day."})
+    memory = make.memory(space, "The office is in Leeds.")
+    for town in ("York", "Hull"):
+        make.change(memory, f"The office is in {town}.", "change")
+    write_folder(space, tmp_path, conversations=False)
+    sources = [frontmatter.load(path) for path in (tmp_path / "sources").iterdir()]
+    retired = {town for each in sources for town in re.findall(r"~~The office is in (\w+)", each.content)}
+    assert (retired, min(each["date"] for each in sources)) == ({"Leeds", "York"}, "2020-03-04")

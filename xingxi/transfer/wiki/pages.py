@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from django.utils.translation import gettext as _
 
+from changes.coverage.marks import find_marks
 from changes.state.states import ChangeState, find_covered_passages, find_current_changes
 from chat.models import Session
 from chat.sessions import list_messages
@@ -106,8 +107,20 @@ def render_memory(memory: Memory, names: FileNames) -> str:
 
 
 def render_source(source: Source, body: str) -> str:
-    fields = {"id": str(source.record.uuid), "added": iso(source.created_at), "origin": source.origin}
-    return _with_front_matter(f"{body}\n", title=source.title, **fields, replaced=bool(source.record.replaced_by_id))
+    notices = [
+        _format_change_notice(change, mark.passage.text)
+        for mark in find_marks(source.space, source.record.current, 0, None)
+        for change in mark.changes
+    ]
+    return _with_front_matter(
+        "\n".join([f"{body}\n", *notices]),
+        title=source.title,
+        id=str(source.record.uuid),
+        date=iso(source.record.at)[:10],
+        added=iso(source.created_at),
+        origin=source.origin,
+        replaced=bool(source.record.replaced_by_id),
+    )
 
 
 def render_conversation(session: Session) -> str:
