@@ -88,7 +88,10 @@ NEGATED = re.compile(
 )
 # These name the day that no longer holds.
 MOVED_FROM = re.compile(r"\bfrom (?:\S+ ){1,4}?(?=to )|从[^，,]{1,12}?(?=改|推|提前|挪)")
-RULED_OUT = re.compile(r"(?:n't|\bnot|\binstead of|不是|不在) ?(?P<day>[^，,;；]{1,24}?)(?=[，,;；]| but\b|而?是|\W*$)")
+RULED_OUT = re.compile(
+    r"(?:n't|\bnot|\binstead of|不是|不在)(?![^,;]*\b(?:until|till|before)\b) ?"
+    r"(?P<day>[^，,;；]{1,24}?)(?=[，,;；]| but\b|而?是|\W*$)"
+)
 CUES = re.compile(either(UPCOMING, ENDS, MOVES, r"\b(?:still|waiting)\b|[还正]?在等"))
 
 

@@ -262,3 +262,9 @@ def test_what_a_sentence_denies_neither_dates_nor_closes_a_topic(companion, firs
     make.said(companion, first)
     make.said(companion, second)
     assert [each[1] for each in list_open(companion)] == [day]
+
+
+@pytest.mark.parametrize("said", ["My exam isn't until Saturday.", "My exam is not till Saturday."])
+def test_not_until_a_day_is_on_that_day(companion, said):
+    make.said(companion, said)
+    assert [day for _text, day, _state in list_open(companion)] == ["03-09"]
