@@ -44,9 +44,9 @@ def _find_candidates(memory: Memory, query: str) -> list[Hit]:
     Pending ones are offered only to a pending memory, since a confirmed one merged into them would leave recall.
     """
     pending = duplicates.search_pending(memory, query, CHOICES) if memory.status == Status.PENDING else []
-    return sorted([*duplicates.search_confirmed(memory, query, CHOICES), *pending], key=lambda hit: -hit.score)[
-        :CHOICES
-    ]
+    shared = [hit for hit in pending if not hit.record.private_to_id]
+    found = [*duplicates.search_confirmed(memory, query, CHOICES), *shared]
+    return sorted(found, key=lambda hit: -hit.score)[:CHOICES]
 
 
 @space_view("GET", "POST", needs=Role.REVIEWER)

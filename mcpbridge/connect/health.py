@@ -15,8 +15,9 @@ from mcpbridge.connect.files import blame_file
 from mcpbridge.connect.record import Connection, Remote
 from mcpbridge.hosts import HOSTS
 from mcpbridge.remote import access
-from mcpbridge.remote.client import Client
+from mcpbridge.remote.client import Client, UnreachableError, UntrustedError
 from spaces.lib.errors import AppError
+from spaces.lib.shell import command
 from spaces.models import Space
 
 
@@ -95,7 +96,9 @@ def _find_remote_problems(connection: Connection, remote: Remote, ask_server: bo
         try:
             Client(given).membership()
         except AppError as error:
-            if error.status == 401:
+            if isinstance(error, UnreachableError) and not isinstance(error, UntrustedError):
+                yield Problem(f"{error} {_('Once it is back, nothing needs doing here.')}", command("doctor"))
+            elif error.status == 401:
                 yield Problem(f"{error} {connection.how_to_leave()}", with_new_key)
             else:
                 yield Problem(str(error), again)

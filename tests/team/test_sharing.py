@@ -150,6 +150,13 @@ def test_a_private_proposal_is_not_merged_into_a_shared_memory(team):
             memories.merge(memories.get_memory(team.space, propose(team.space)[0]), kept)
 
 
+def test_a_private_proposal_is_not_offered_to_merge_into(team_server, team):
+    with acting(team.reviewer):
+        private, _message = propose(team.space)
+        shared = make.pending(team.space, "Use uv for all packages.")
+    assert private not in signed_in(team.reviewer).get(make.url("memory_merge", team.space, shared)).text
+
+
 def test_suggestions_come_from_ones_own_words_and_stay_private(team):
     with acting(team.contributor):
         make.said(team.space, "From now on, always answer in French.")

@@ -89,6 +89,7 @@ def test_tools_and_hooks_with_the_server_up_then_down_then_up(hub, laptop, tmp_p
     assert run_hook(laptop, hook, "Stop", last_assistant_message="Two") == ""
     report, back_at = laptop.attempt("doctor").stdout, datetime.now(UTC)
     assert ("cannot be reached" in report, f"wait for {hub.url}: 2." in report) == (True, True)
+    assert " connect " not in report
 
     with hub.serve(), ThreadPoolExecutor(3) as threads:
         laptop.env["XINGXI_KEY"] = hub.key
