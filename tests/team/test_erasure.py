@@ -21,8 +21,8 @@ from spaces.services import create_space
 from tests.support import make
 from tests.support.team import SECRET, account, acting, grant, live_privately, signed_in
 from tests.support.traces import tables_holding
+from tests.team.proposals import correct
 from tests.team.test_accounts import run
-from tests.team.test_sharing import correct
 from tests.xingxi.moving.lived_in import bring, export
 from xingxi.accounts import erasure, private_data, services
 from xingxi.importing import uploads

@@ -24,7 +24,7 @@ from spaces.search.index import repair
 from spaces.services import create_space
 from tests.support import make
 from tests.support.team import SECRET, acting, grant, live_privately, signed_in
-from tests.team.test_sharing import correct, propose, propose_from_both
+from tests.team.proposals import correct, propose, propose_from_both
 from tests.xingxi.moving.lived_in import bring, export, rows_in
 from tests.xingxi.moving.original_file import OriginalFile
 

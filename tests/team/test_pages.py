@@ -13,7 +13,7 @@ from spaces.models import AuditEntry, Role
 from tests.support import make
 from tests.support.team import SECRET, account, acting, live_privately, signed_in, visitor
 from tests.support.world import every_url, furnish
-from tests.team.test_sharing import RULE, propose
+from tests.team.proposals import RULE, propose
 from xingxi.accounts import audit_log
 
 pytestmark = pytest.mark.usefixtures("team_server")

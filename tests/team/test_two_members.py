@@ -19,7 +19,7 @@ from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import acting, make_team
 from tests.support.trials import run_histories, short_and_long
-from tests.team.test_sharing import correct
+from tests.team.proposals import correct
 from xingxi.review import decisions, inbox
 
 WORD = re.compile(r"zq\d+")

@@ -15,7 +15,7 @@ from spaces.models.actor import AGENT
 from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import SECRET, acting, signed_in
-from tests.team.test_sharing import RULE, propose
+from tests.team.proposals import RULE, propose
 from tests.xingxi.test_review_command import review
 from xingxi.review import decisions, inbox
 
