@@ -88,10 +88,8 @@ NEGATED = re.compile(
 )
 # These name the day that no longer holds.
 MOVED_FROM = re.compile(r"\bfrom (?:\S+ ){1,4}?(?=to )|从[^，,]{1,12}?(?=改|推|提前|挪)")
-RULED_OUT = re.compile(
-    r"(?:n't|\bnot|\binstead of|不是|不在)(?![^,;]*\b(?:until|till|before)\b) ?"
-    r"(?P<day>[^，,;；]{1,24}?)(?=[，,;；]| but\b|而?是|\W*$)"
-)
+RULED_OUT = re.compile(r"(?:n't|\bnot|\binstead of|不是|不在) ?(?P<day>[^，,;；]{1,24}?)(?=[，,;；]| but\b|而?是|\W*$)")
+NOT_UNTIL = re.compile(r"(?:n't| not) (?:until|till)\b")
 CUES = re.compile(either(UPCOMING, ENDS, MOVES, r"\b(?:still|waiting)\b|[还正]?在等"))
 
 
@@ -114,7 +112,7 @@ def read_sentences(message: str, today: date) -> Iterator[Mention]:
     secrets = find_secrets(message)
     for start, end in find_own_sentences(lowered):
         if not any(secret.start < end and start < secret.end for secret in secrets):
-            said = lowered[start:end]
+            said = NOT_UNTIL.sub(" on", lowered[start:end])
             sentence = _drop_former_day(said, today)
             affirmed = NEGATED.sub(" ", sentence)
             coming = find_coming(sentence, today)
@@ -130,7 +128,7 @@ def read_sentences(message: str, today: date) -> Iterator[Mention]:
 
 
 def read_subject(sentence: str, today: date) -> frozenset[str]:
-    lowered = _drop_former_day(normalise(sentence), today)
+    lowered = _drop_former_day(NOT_UNTIL.sub(" on", normalise(sentence)), today)
     return _extract_subject(lowered, find_coming(lowered, today))
 
 
