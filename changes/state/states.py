@@ -1,7 +1,7 @@
 """The states of changes. A state is derived on each reading, since time and switches move it."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from uuid import UUID
@@ -19,6 +19,7 @@ from spaces.lib.lookup import find
 from spaces.lib.spans import Span
 from spaces.models import Record, Space, Status
 from spaces.quotes import Quote
+from spaces.search.hits import Hit
 
 State = Change.State
 RELATED = ("record__current", "target__record__thread", "evidence__thread")
@@ -32,6 +33,7 @@ class ChangeState:
     state: State
     is_hidden: bool
     position: Position
+    later: Hit | None = field(default=None, compare=False)  # the user's words against it, if they were looked for
 
     @property
     def successor(self) -> int | None:

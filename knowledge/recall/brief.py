@@ -124,8 +124,8 @@ def find_last_prompts(
 
 
 def _states_a_rule(space: Space, item: RecallItem, text: str) -> bool:
-    """Whether a prompt says what only a memory should, since another conversation may have overturned it."""
-    statements = suggestions.find_statements(text, at_work=True) if item.repository else []
-    return any(
-        not each.is_hint or suggestions.Neighbours(space, each.text, item.repository).nearest for each in statements
-    )
+    """Whether a prompt states a rule, which may have been overturned since, or goes against a confirmed one."""
+    if not item.repository:
+        return False
+    is_lasting = any(not each.is_hint for each in suggestions.find_statements(text, at_work=True))
+    return is_lasting or bool(suggestions.Neighbours(space, text, item.repository).rival)

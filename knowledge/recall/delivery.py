@@ -32,7 +32,7 @@ class Recipient:
 
     def knows(self, holding: Holding) -> bool:
         """Whether it has been told something. A memory that the user has since spoken against is news again."""
-        later = holding.later if isinstance(holding, RecallItem) else None
+        later = holding.later
         is_told = get_version_id(holding) in self._known or self.has_in_own_rules(holding)
         return is_told and (not later or later.record.current_id in self._known)
 

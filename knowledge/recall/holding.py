@@ -5,7 +5,7 @@ from datetime import datetime
 from changes.state.states import ChangeState, find_current_changes
 from knowledge.models import Memory
 from knowledge.recall.items import RecallItem, mask_items
-from knowledge.recall.overruled import add_later_words
+from knowledge.recall.overruled import add_later_words, with_later_words
 from knowledge.recall.ranking import add_changes
 from spaces.db.lists import any_of
 from spaces.lib import limits
@@ -26,7 +26,8 @@ def load_holding(space: Space, keys: list[int], as_of: datetime | None = None) -
     add_changes(space, items, as_of)
     add_later_words(space, items, as_of)
     found: dict[int, Holding] = {item.record.pk: item for item in mask_items(items)}
-    found |= {key: each for key, each in changed.items() if not each.is_hidden}
+    shown = {key: each for key, each in changed.items() if not each.is_hidden}
+    found |= dict(zip(shown, with_later_words(space, list(shown.values()), as_of), strict=True))
     return list({get_version_id(found[key]): found[key] for key in keys if key in found}.values())
 
 

@@ -1,9 +1,11 @@
 """Finds what the user said next of something that they overruled, so that a mistake never travels alone."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from changes.recall import Recall
+from changes.state.states import ChangeState
 from knowledge.recall.items import RecallItem
 from knowledge.suggestions import corrections
 from spaces.db.sql import among, fetch
@@ -11,6 +13,7 @@ from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.query.terms import extract_required_terms, is_telling
 from spaces.search.scope import Scope
+from spaces.text.outgoing import mask_hit
 
 Kind = Record.Kind
 
@@ -47,12 +50,24 @@ def add_later_words(space: Space, items: list[RecallItem], as_of: datetime | Non
     turns = {item.record.pk: item.hit.text for item in items if item.record.kind in (Kind.MESSAGE, Kind.ANSWER)}
     memories = [item.record.pk for item in items if item.record.kind == Kind.MEMORY]
     corrected = _find_corrections(turns)
-    objections = fetch(_OBJECTIONS, space=space.pk, keys=memories) if memories else []
-    said = _load_messages(space, {*corrected.values(), *(row[1] for row in objections)}, as_of)
-    later = {key: said.get(message) for key, message in corrected.items()}
-    later |= {key: _cut_quote(said[message], start, end) for key, message, start, end in objections if message in said}
+    said = _load_messages(space, set(corrected.values()), as_of)
+    later = {key: said.get(message) for key, message in corrected.items()} | _find_objections(space, memories, as_of)
     for item in items:
         item.later = later.get(item.record.pk)
+
+
+def with_later_words(space: Space, changes: list[ChangeState], as_of: datetime | None = None) -> list[ChangeState]:
+    """Return changes in force, each with the masked words of a further one that waits for review."""
+    objections = _find_objections(space, [each.change.target.record_id for each in changes], as_of)
+    later = {key: mask_hit(hit) for key, hit in objections.items()}
+    return [replace(each, later=later.get(each.change.target.record_id)) for each in changes]
+
+
+def _find_objections(space: Space, keys: list[int], as_of: datetime | None) -> dict[int, Hit]:
+    """Return the words that a pending change of each of some records quotes."""
+    rows = fetch(_OBJECTIONS, space=space.pk, keys=keys) if keys else []
+    said = _load_messages(space, {row[1] for row in rows}, as_of)
+    return {key: _cut_quote(said[message], start, end) for key, message, start, end in rows if message in said}
 
 
 def hide_overruled_titles(items: Iterable[RecallItem]) -> None:

@@ -9,7 +9,7 @@ from knowledge.recall import past, ranking
 from knowledge.recall.delivery import Delivery, Reason, Recipient
 from knowledge.recall.holding import Holding
 from knowledge.recall.items import RecallItem, mask_items
-from knowledge.recall.overruled import add_later_words
+from knowledge.recall.overruled import add_later_words, with_later_words
 from spaces.models import Record
 from spaces.search.embeddings import queries
 from spaces.search.query import Query
@@ -68,8 +68,9 @@ def _match_confirmed(recipient: Recipient, text: str) -> list[tuple[Reason, Hold
     chosen = [item for weight, item in weighed if weight >= least][:MOST]
     ranking.add_changes(recipient.space, chosen, None)
     add_later_words(recipient.space, chosen)
+    changes = [each for each in changes if _weigh_change(each, scorer, recipient.repository) >= 1]
     return [
-        *((Reason.CHANGE, each) for each in changes if _weigh_change(each, scorer, recipient.repository) >= 1),
+        *((Reason.CHANGE, each) for each in with_later_words(recipient.space, changes)),
         *((Reason.MATCH, item) for item in mask_items(chosen)),
     ]
 

@@ -4,6 +4,7 @@ import re
 
 from changes.coverage.repeats import share
 from knowledge.suggestions.statements import normalise
+from knowledge.suggestions.values import differ, read_values
 from spaces.lib.sentences import split_sentences
 from spaces.search.query.terms import extract_required_terms
 
@@ -20,6 +21,8 @@ def says_already(text: str, statement: str) -> bool:
 
 def _agrees(sentence: str, statement: str) -> bool:
     """Whether a sentence has a statement's words with none swapped for another, and rules out the same things."""
+    if differ(read_values(sentence), read_values(statement)):
+        return False
     held = extract_required_terms(sentence)
     wanted = extract_required_terms(statement)
     if not (share(wanted, held) == 1 or (held <= wanted and share(wanted, held) >= NEARLY_ALL)):

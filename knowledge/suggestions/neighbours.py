@@ -73,10 +73,15 @@ class Neighbours:
         nearest = [each for each in self.confirmed if each.overlap == most]
         return nearest[0]._replace(overlap=LEAST_OVERLAP) if len(nearest) > 1 else next(iter(nearest), None)
 
+    @cached_property
+    def rival(self) -> Neighbour | None:
+        """The confirmed memory on its subject, if both may not hold at once."""
+        stance = read_stance(self.text)
+        return self.nearest if self.nearest and (stance.is_news or stance.is_at_odds(self.nearest.stance)) else None
+
 
 def find_rival(proposal: Memory) -> Neighbour | None:
     """Return the confirmed memory that a proposal may replace. One repository's rule does not replace everyone's."""
-    nearest = Neighbours(proposal.space, proposal.body, proposal.repository).nearest
-    if not nearest or (proposal.repository and not nearest.record.memory.repository):
-        return None
-    return nearest if nearest.is_sure or read_stance(proposal.body).may_contradict(nearest.stance) else None
+    near = Neighbours(proposal.space, proposal.body, proposal.repository)
+    found = near.nearest if near.nearest and near.nearest.is_sure else near.rival
+    return found if found and (found.record.memory.repository or not proposal.repository) else None

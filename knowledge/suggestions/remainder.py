@@ -1,27 +1,37 @@
-"""A change retires a whole memory, so one that is suggested repeats the rules of it that it does not touch."""
+"""A change retires a whole memory, so one that is suggested repeats the parts of it that it does not touch."""
+
+import re
 
 from knowledge.suggestions.stance import read_stance
-from knowledge.suggestions.statements import find_statements
 from spaces.lib import limits
-from spaces.lib.clauses import split_clauses
 
-FINAL_MARKS = ".!;,。！；，"
+JOINT = re.compile(
+    r"[,;.!](?: +|$)(?:and )?|[，；。！\n]| and (?=(?:always|never|do ?n[o']?t|\w+ (?:it|them))\b)", re.I
+)
+# A reason, a condition or a contrast says nothing once its rule has gone.
+DEPENDS = re.compile(
+    r"(?:because|since|so|as|or|otherwise|not|no more|but|which|that|it|they|if|when|unless|except|instead|rather)\b"
+    r"|因为|所以|否则|不然|而?不是|如果|除非|除了|但",
+    re.IGNORECASE,
+)
+FEWEST_TERMS = 2
 
 
 def add_remainder(new: str, old: str) -> str:
-    """Return a new statement, followed by each rule in an old one that is about something else."""
-    clauses = [old[start:end] for start, end in split_clauses(old)]
-    touched = [each for each in clauses if _share_subject(new, each)]
-    subject = "\n".join([new, *touched])
-    kept = [each for each in clauses if touched and _is_rule(each) and not _share_subject(subject, each)]
-    joined = "; ".join(each.rstrip(FINAL_MARKS) for each in [new, *kept])
+    """Return a new statement, followed by each part of an old one that is about something else."""
+    parts = [part.strip() for part in JOINT.split(old) if part.strip()]
+    touched = _select_touched(new, parts)
+    kept = [part for part in parts if touched and part not in touched and _stands_alone(part)]
+    joined = "; ".join([new.rstrip(".!。！"), *kept])
     return joined if kept and len(joined) <= limits.CHANGE_TEXT else new
 
 
-def _share_subject(one: str, other: str) -> bool:
-    return read_stance(one).measure_overlap(read_stance(other)) > 0
+def _select_touched(new: str, parts: list[str]) -> list[str]:
+    """Return the parts that name what has changed or, if none does, all that share a subject with the change."""
+    stance = read_stance(new)
+    near = [part for part in parts if stance.measure_overlap(read_stance(part)) or stance.differs(read_stance(part))]
+    return [part for part in near if stance.is_at_odds(read_stance(part))] or near
 
 
-def _is_rule(clause: str) -> bool:
-    """A reason, or what points at its neighbour, goes with the rule that it belongs to."""
-    return any(not each.needs_context for each in find_statements(clause, at_work=True))
+def _stands_alone(part: str) -> bool:
+    return not DEPENDS.match(part) and len(read_stance(part).terms) >= FEWEST_TERMS

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from knowledge.suggestions.spelling import spell_out
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
+from knowledge.suggestions.values import Values, differ, read_values
 from knowledge.suggestions.work import presuming
 from spaces.search.query.work_subjects import Subject, get_subjects
 
@@ -63,6 +64,7 @@ class Stance:
     ruled_out: frozenset[str]
     objects: frozenset[str]  # of that, the things themselves: "floats" in "no floats for money"
     given_up: tuple[frozenset[str], ...]  # each thing that it says to stop using
+    values: Values  # that it is for
     text: str  # as it was read
 
     @property
@@ -96,27 +98,26 @@ class Stance:
         """Whether it complains of having to say another again. A complaint may name what the other rules out."""
         if self.is_news or not re.search(presuming.SAID_BEFORE, self.text):
             return False
-        is_at_odds = self.opposes(other) and not self.tools & other.tools
-        return self.measure_overlap(other) >= SURE_OVERLAP and not is_at_odds
+        is_opposed = self.opposes(other) and not self.tools & other.tools
+        return self.measure_overlap(other) >= SURE_OVERLAP and not is_opposed
 
     def supersedes(self, other: "Stance") -> bool:
         """Whether it tells of a change, given that it is about the same thing as another."""
         if (self.tools and self.tools <= other.tools) or self.is_said_by(other):
             return False
-        has_new_value = self._has_rival_tool(other) or self._has_rival_number(other)
-        return self.tells_of_change and (has_new_value or bool(re.search(presuming.CHANGED, self.text)))
+        return self.tells_of_change and (self.differs(other) or bool(re.search(presuming.CHANGED, self.text)))
 
-    def may_contradict(self, other: "Stance") -> bool:
-        is_at_odds = bool(self.wanted & other.ruled_out or self.ruled_out & other.wanted)
-        return is_at_odds or self.is_news or self._has_rival_tool(other) or self._has_rival_number(other)
+    def differs(self, other: "Stance") -> bool:
+        """Whether each names its own tool for one job, or its own value of one sort."""
+        return self._has_rival_tool(other) or differ(self.values, other.values)
+
+    def is_at_odds(self, other: "Stance") -> bool:
+        return self.differs(other) or bool(self.wanted & other.ruled_out or self.ruled_out & other.wanted)
 
     def _has_rival_tool(self, other: "Stance") -> bool:
         own = self.tools - other.tools
         theirs = other.tools - self.tools
         return any(each.tools & own and each.tools & theirs for each in self.subjects)
-
-    def _has_rival_number(self, other: "Stance") -> bool:
-        return all(any(map(str.isdigit, each)) for each in self._split_names(other))
 
     def opposes(self, other: "Stance") -> bool:
         return bool(select_names(self.wanted & other.objects) or select_names(self.objects & other.wanted))
@@ -129,7 +130,8 @@ class Stance:
         is_same_complaint = bool(select_names(self.ruled_out & other.ruled_out)) and len(self.terms & other.terms) > 1
         has_names = len(select_names(shared)) > 1 or is_same_complaint
         is_enough = (share > MOST and is_about_something) or (share >= SOME and has_names)
-        return self.recalls(other) or (is_enough and not self.opposes(other) and not self._swaps(other))
+        is_opposed = self.opposes(other) or self._swaps(other) or self.differs(other)
+        return self.recalls(other) or (is_enough and not is_opposed)
 
     def is_said_by(self, other: "Stance") -> bool:
         """Whether it adds nothing to another. To name one more thing that the other rules out is to add nothing."""
@@ -161,10 +163,10 @@ class Stance:
         return select_names(self.wanted - other.terms), select_names(other.wanted - self.terms)
 
     def _swaps(self, other: "Stance") -> bool:
-        """Whether both say much the same of one subject, but for one name or number."""
+        """Whether both say much the same of one subject, but for one name or value."""
         own, theirs = self._split_names(other)
         is_one_name = len(own) == 1 and len(theirs) == 1
-        return len(self.wanted & other.wanted) >= 2 and (self._has_rival_number(other) or is_one_name)
+        return len(self.wanted & other.wanted) >= 2 and (differ(self.values, other.values) or is_one_name)
 
 
 def _find_subjects(terms: frozenset[str]) -> frozenset[Subject]:
@@ -180,4 +182,4 @@ def read_stance(statement: str) -> Stance:
     objects = extract_terms(" ".join(PREPOSITION.split(each)[0] for each in phrases))
     wanted = extract_terms(RULED_OUT.sub(" ", text))
     given_up = tuple(extract_terms(match["object"]) - wanted for match in GIVEN_UP.finditer(text))
-    return Stance(wanted, ruled_out - wanted, objects - wanted, given_up, text)
+    return Stance(wanted, ruled_out - wanted, objects - wanted, given_up, read_values(RULED_OUT.sub(" ", text)), text)

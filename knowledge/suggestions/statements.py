@@ -64,7 +64,9 @@ class Statement:
         text = normalise(self.text)
         if _says_everywhere(text):
             return False
-        is_local_fact = self.cue.kind == Memory.Kind.CONCEPT and self.says_here
+        is_to_keep = self.cue.weight == Weight.URGED and not self.cue.stands
+        is_personal = any(re.search(each.speaker, text) for each in _choose_grammars(text))
+        is_local_fact = self.cue.kind == Memory.Kind.CONCEPT and (self.says_here or (is_to_keep and not is_personal))
         return self.is_about_work or self.cue.kind in BINDING_KINDS or is_local_fact
 
     @property

@@ -78,14 +78,18 @@ class Context:
         if isinstance(holding, ChangeState):
             record = holding.change.record
             addition = Addition(version=record.current, end=len(holding.body), reason=Reason.CHANGE)
-            return [wording.format_change(holding, self.repository)], [addition]
-        is_named = reason == Reason.NAMED
-        lines = [wording.format_pointer(holding, query) if is_named else wording.format_item(holding, query, size)]
-        additions = [record_addition(holding.hit, reason, query)]
+            line = wording.format_change(holding, self.repository)
+        else:
+            addition = record_addition(holding.hit, reason, query)
+            is_named = reason == Reason.NAMED
+            line = wording.format_pointer(holding, query) if is_named else wording.format_item(holding, query, size)
+        lines = [line]
+        additions = [addition]
         if holding.later and not self.has(RecallItem(holding.later)):
             lines.append(wording.format_later_words(holding, holding.later))
             additions.append(record_addition(holding.later, Reason.CORRECTION))
-        for change in (each for each in holding.changes if not self.has(each)):
+        beside = holding.changes if isinstance(holding, RecallItem) else []
+        for change in (each for each in beside if not self.has(each)):
             change_lines, change_additions = self.format_holding(change, Reason.CHANGE, "", size)
             lines += change_lines
             additions += change_additions

@@ -60,11 +60,14 @@ def format_rival(record: Record, old: str, code: str) -> str:
 def format_outcome(record: Record, *, is_kept: bool) -> str:
     with _speaking_as(record):
         title = shorten(clean_line(record.current.title), NAME)
-        if is_kept:
+        old = shorten(clean_line(get_state(record.change).old_text), NAME) if record.kind == Record.Kind.CHANGE else ""
+        if is_kept and old:
+            message = _("Xingxi: kept “%(title)s”, in place of “%(old)s”. To undo: %(link)s")
+        elif is_kept:
             message = _("Xingxi: kept “%(title)s”. Your agents have it from now on. To undo: %(link)s")
         else:
             message = _("Xingxi: dropped “%(title)s”. It will not be proposed again. To undo: %(link)s")
-    return message % {"title": title, "link": _link(record.space, record)}
+    return message % {"title": title, "old": old, "link": _link(record.space, record)}
 
 
 def explain_refusal(space: Space, offer: Offer | None) -> str:
@@ -75,7 +78,7 @@ def explain_refusal(space: Space, offer: Offer | None) -> str:
         elif not record:
             reason = _("That proposal was deleted, or your agent has made its own in its place.")
         elif offer.is_used:
-            reason = _("That code has been used, or is void because the agent saw it.")
+            reason = _("That proposal has been decided, or its code is void because the agent saw it.")
         else:
             reason = _("That proposal was edited or decided after you were shown it.")
         return _format_refusal(reason, _link(space, record))

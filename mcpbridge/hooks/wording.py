@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from changes.state.states import ChangeState
 from knowledge.memories.scope import name_other_repository
+from knowledge.recall.holding import Holding, get_record
 from knowledge.recall.items import RecallItem
 from spaces.lib.limits import shorten
 from spaces.lib.lookup import make_ref
@@ -36,9 +37,9 @@ def format_item(item: RecallItem, query: str = "", size: int = TEXT) -> str:
     return f"{_format_item_label(item, speaker)} {_cut_text(item.hit, query, size)}"
 
 
-def format_later_words(item: RecallItem, later: Hit) -> str:
+def format_later_words(holding: Holding, later: Hit) -> str:
     what = (
-        "the user has since said, of the above" if item.record.kind == Kind.MEMORY else "said next, and may overrule it"
+        "said next, and may overrule it" if get_record(holding).thread_id else "the user has since said, of the above"
     )
     return f"{_format_label([what], later.record.at, '', later.record.uuid)} {_cut_text(later, '', LATER_WORDS)}"
 

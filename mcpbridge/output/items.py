@@ -13,6 +13,7 @@ from spaces.lib.masking import mask
 from spaces.lib.times import iso
 from spaces.models import Record
 from spaces.search.highlight import cut_excerpt
+from spaces.search.hits import Hit
 
 # An item's text is at most a sixth of the budget, within these bounds. `read` gives the rest.
 SHORTEST_TEXT = 80
@@ -51,9 +52,12 @@ def _build_labels(item: RecallItem, query: str) -> Result:
     elif record.kind == Record.Kind.SOURCE:
         place = shapes.place(record.current, hit.start, hit.end)
         labels |= {"speaker": place.get("speaker"), "page": place.get("page")} | shapes.format_author(record.source)
-    if later := item.later:
-        labels["thenSaid"] = {"ref": make_ref(later.record.uuid), "text": shorten(later.text, CHANGE_TEXT)}
+    labels |= _format_later_words(item.later)
     return labels | {"offset": hit.start, "changes": [make_ref(each.uuid) for each in item.changes]}
+
+
+def _format_later_words(later: Hit | None) -> Result:
+    return {"thenSaid": {"ref": make_ref(later.record.uuid), "text": shorten(later.text, CHANGE_TEXT)}} if later else {}
 
 
 def _format_change(change_state: ChangeState, repository: str) -> Result:
@@ -63,7 +67,8 @@ def _format_change(change_state: ChangeState, repository: str) -> Result:
         name: shorten(whole[name], CHANGE_TEXT) for name in ("title", "body", "otherSide") if name in whole
     }
     place = shapes.format_other_repository(change_state, repository)
-    return {"id": whole["id"], "ref": make_ref(change_state.uuid), **texts, **kept, **place}
+    later = _format_later_words(change_state.later)
+    return {"id": whole["id"], "ref": make_ref(change_state.uuid), **texts, **kept, **place, **later}
 
 
 class Budget:

@@ -13,7 +13,7 @@ from knowledge.memories.wording import Wording
 from knowledge.models.lesson import Lesson, Scope
 from knowledge.recall import brief, ranking
 from knowledge.recall.items import KIND_NAMES, RecallItem, mask_items, warn_of_rejected
-from knowledge.recall.overruled import add_later_words
+from knowledge.recall.overruled import add_later_words, with_later_words
 from mcpbridge.output import reading, shapes
 from mcpbridge.output.items import Budget
 from mcpbridge.output.results import Result
@@ -65,7 +65,7 @@ def recall(
         )
         add_later_words(space, found.items, as_of)
         items = mask_items(warn_of_rejected(space, found.items))
-        changes = found.changes
+        changes = with_later_words(space, found.changes, as_of)
     else:
         start = brief.build_brief(space, repository, as_of)
         line = [*start.standing, *start.others, *start.last_prompts]

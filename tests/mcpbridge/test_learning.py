@@ -63,7 +63,7 @@ def test_a_wrong_used_or_old_code_decides_nothing(space):
     assert space.memories.get().status == "pending"
     code = offer(space, "go on")
     say(space, f"keep {code}")
-    assert "has been used" in say(space, f"drop {code}")["reason"]
+    assert "has been decided" in say(space, f"drop {code}")["reason"]
     assert space.memories.get().status == "accepted"
 
 
@@ -214,6 +214,8 @@ def list_codes(space, text, **options):
         ("Receipts are mailed with Mailgun.", "we're on SES now, add the welcome mail"),
         ("Errors are reported to Bugsnag.", "崩溃上报已经换 sentry 了"),
         ("The nightly export starts at 01:00.", "we moved the nightly export to 03:30"),
+        ("PRs always need two approvals", "From now on PRs need one approval"),
+        ("我们每周二发版", "周二发版不行，还是改回周四发版"),
         ("上传图片最大 5 兆", "上传图片的上限提到 20 兆了"),
     ],
 )
@@ -260,15 +262,26 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
 
 
 @pytest.mark.parametrize(
-    ("memory", "prompt", "change"),
+    ("memory", "prompt", "rest"),
     [
-        ("We use Jest. Never commit snapshots.", "we moved to vitest", "we moved to vitest; Never commit snapshots"),
-        ("日志用 loguru，别打印手机号", "日志改用 structlog", "日志改用 structlog; 别打印手机号"),
-        ("We use Jest, because the team knows it.", "we moved to vitest", "we moved to vitest"),
-        ("We use Jest. Always run it with --ci.", "we moved to vitest", "we moved to vitest"),
+        ("We use Jest. Never commit snapshots.", "we moved to vitest", "; Never commit snapshots"),
+        ("日志用 loguru，别打印手机号", "日志改用 structlog", "; 别打印手机号"),
+        ("We use Jest, because the team knows it.", "we moved to vitest", ""),
+        (
+            "Write tests with jest and put them in spec folders",
+            "we moved tests to vitest",
+            "; put them in spec folders",
+        ),
+        (
+            "we deploy to Fly, staging goes out on merge",
+            "scrap Fly, we're on Railway now",
+            "; staging goes out on merge",
+        ),
+        ("we use yarn, no more npm; never edit the lockfile", "we moved to pnpm", "; never edit the lockfile"),
     ],
 )
-def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memory, prompt, change):
+def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memory, prompt, rest):
+    change = prompt + rest
     make.rule(space, memory)
     say(space, f"keep {offer(space, prompt)}")
     assert (space.changes.get().record.current.body, f"] {change} (" in brief(space)) == (change, True)
@@ -283,3 +296,36 @@ def test_a_complaint_of_having_said_it_before_is_the_same_correction(space):
 def test_a_complaint_on_a_memorys_subject_is_not_taken_for_that_memory(space):
     make.rule(space, "Never commit to main.")
     assert "in English" in say(space, "I told you, commit messages are in English")["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    ("memory", "prompt"),
+    [
+        ("Always indent with tabs", "Always indent with two spaces"),
+        ("we use luxon for dates", "we use dayjs for dates"),
+    ],
+)
+def test_a_rule_that_only_names_another_way_can_replace_the_old_one(space, memory, prompt):
+    make.rule(space, memory)
+    assert f"in place of “{memory}”" in say(space, f"keep {list_codes(space, prompt)[1]}")["reason"]
+
+
+def test_a_change_comes_with_the_words_of_a_further_one_that_waits(space):
+    make.change(make.rule(space, "We use Kafka for events"), "We use NATS for events", "change")
+    say(space, "scrap NATS, we're going back to Kafka for events")
+    (change,) = make.call(space, "recall", query="NATS events")["changes"]
+    asked = make.hook(space, "UserPromptSubmit", "publish the events on NATS", session="asks", captures=False)
+    assert all("scrap NATS" in each for each in (brief(space), asked, change["thenSaid"]["text"]))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "repository"),
+    [
+        ("记住，我们的测试库是 MySQL 8", "shop"),
+        ("Remember, our test database is MariaDB", "shop"),
+        ("Remember that I am colour-blind", ""),
+    ],
+)
+def test_what_is_to_be_remembered_holds_where_it_was_said_unless_it_is_about_the_person(space, prompt, repository):
+    say(space, prompt)
+    assert space.memories.get().repository == repository

@@ -44,7 +44,7 @@ map 地图: mapbox maplibre leaflet amap 高德; icon 图标; font 字体; image
 api endpoint 接口: grpc graphql trpc; http 请求: axios httpx aiohttp okhttp retrofit alamofire dio;
 payload serialization 序列: protobuf cbor msgpack avro; config configuration 配置: yaml toml;
 validation 校验: zod yup joi;
-timezone utc 时区; date 日期: dayjs luxon momentjs; timeout deadline 超时 时限; retry 重试; ratelimit throttle 限流;
+timezone utc 时区; date 日期: dayjs luxon moment; timeout deadline 超时 时限; retry 重试; ratelimit throttle 限流;
 pagination paginate 分页; async 异步 协程; thread 线程; exception 异常; port 端口; shell 脚本: bash zsh powershell;
 translate translation i18n locale 翻译; english 英文 英语; chinese 中文; summary 总结; confirm 确认;
 ads 广告; order 订单; merchant 商户; inventory stock 库存; invoice 发票; training 训练: pytorch tensorflow jax keras

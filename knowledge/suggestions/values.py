@@ -1,0 +1,42 @@
+"""The values that a statement sets, such as a number or a weekday, however each is written."""
+
+import re
+from collections import defaultdict
+
+# For each sort of value, the spellings of each of its values.
+SORTS = {
+    "number": [
+        r"one (?!of\b)(?=[a-z])|一(?=个|天|次|小时|分钟)",
+        r"two|[两二](?=个|天|次|周|小时|分钟|空格)",
+        r"three|三(?=个|天|次|周|小时|分钟)",
+        r"four|四(?=个|天|次|周|小时|分钟|空格)",
+        r"five|五(?=个|天|次|周|小时|分钟)",
+    ],
+    "weekday": [
+        rf"{english}days?|(?:周|星期|礼拜){chinese}"
+        for english, chinese in zip(
+            ["mon", "tues", "wednes", "thurs", "fri", "satur", "sun"], [*"一二三四五六", "[日天]"], strict=True
+        )
+    ],
+    "period": [r"hourly|每小时", r"daily|nightly|每天", r"weekly|每周(?![一二三四五六日])", r"monthly|每个?月"],
+    "language": [r"english|英[文语]", r"chinese|中文"],
+    "indent": [r"tabs?", r"spaces|空格"],
+}
+NUMBER = re.compile(r"(?<![\d.])\d+(?:\.\d+)*")
+
+Values = dict[str, set[str]]
+
+
+def read_values(text: str) -> Values:
+    """Return the values in a normalised text, by their sort."""
+    found: Values = defaultdict(set, number=set(NUMBER.findall(text)))
+    for sort, values in SORTS.items():
+        for number, spellings in enumerate(values, 1):
+            if re.search(rf"\b(?:{spellings})\b|(?=[一-鿿])(?:{spellings})", text, re.ASCII):
+                found[sort].add(str(number))
+    return found
+
+
+def differ(one: Values, other: Values) -> bool:
+    """Whether each has a value of some sort that the other lacks."""
+    return any(one[sort] - other[sort] and other[sort] - one[sort] for sort in one.keys() & other.keys())
