@@ -1,6 +1,7 @@
 """The quotes that a memory rests on. It has one to twelve, all from its own space."""
 
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 
 from django.utils.translation import gettext as _
 
@@ -10,9 +11,9 @@ from knowledge.models import Memory, Source
 from spaces.accounts import roles
 from spaces.lib import limits
 from spaces.lib.errors import AppError, NotFoundError
-from spaces.models import Record, Space, Status
+from spaces.models import Citation, Record, Space, Status
 from spaces.models.actor import OWNER, Actor
-from spaces.quotes import Quote, cite
+from spaces.quotes import Quote, QuoteFinder, cite
 from spaces.transactions import writes
 
 CITABLE_KINDS = (Record.Kind.SOURCE, Record.Kind.MESSAGE)
@@ -57,6 +58,30 @@ def remove_quote(memory: Memory, citation_id: int, *, actor: Actor = OWNER) -> N
     unneeded = list(Source.objects.of(memory.space).stored_only_for(removed).values_list("pk", flat=True))
     removed.delete()
     delete_records(Record.objects.filter(pk__in=unneeded))
+
+
+def list_private_quotes(memory: Memory) -> list[Citation]:
+    """Return the quotes that sharing a proposal would take out of its author's conversations."""
+    private = memory.record.citations.exclude(version__record__private_to=None)
+    return list(private.select_related("version")) if memory.private_to_id else []
+
+
+@writes
+def shorten_quote(memory: Memory, citation_id: int, text: str) -> None:
+    """Cut a private quote down to a part of itself, so that no more is shared than its author chose."""
+    for citation in list_private_quotes(reload_memory(memory)):
+        if citation.pk == citation_id and citation.quote != text:
+            quote = QuoteFinder(citation.version, citation.start, citation.end).find(text)
+            citation.delete()
+            cite(memory.record, [quote])
+
+
+def follow_edit(memory: Memory, body: str) -> None:
+    """Where a private proposal is its quote's own words, what is edited out of it must not be shared in the quote."""
+    for citation in list_private_quotes(memory):
+        kept = SequenceMatcher(None, citation.quote, body, autojunk=False).find_longest_match()
+        if memory.body in citation.quote and memory.body not in body and 2 * kept.size >= len(body):
+            shorten_quote(memory, citation.pk, citation.quote[kept.a : kept.a + kept.size])
 
 
 def keep_as_own(memory: Memory, quotes: Iterable[Quote]) -> None:

@@ -22,7 +22,7 @@ from knowledge.models import (
 from spaces import quotes
 from spaces.lib import acting
 from spaces.lib.errors import AppError
-from spaces.models import Event, Record, Space
+from spaces.models import Event, Record, Space, Version
 from spaces.text import records
 
 
@@ -59,6 +59,13 @@ def _set_drafts_aside(memory: Memory) -> None:
     drafts = [Draft(space=memory.space, memory=memory, **each) for each in wordings]
     Draft.objects.bulk_create(drafts, ignore_conflicts=True)  # It may have been shared and withdrawn before.
     earlier.update(title=current.title, body=current.body, details=current.details)
+
+
+def list_versions(memory: Memory) -> list[Version]:
+    """Return the versions that the acting person can read, the newest first."""
+    sharing = Event.objects.filter(version__record=memory.record, action=Event.Action.SHARED).last()
+    readable = Q(number__gte=sharing.version.number if sharing else 0) | Q(number__in=memory.drafts.values("number"))
+    return list(memory.record.versions.filter(readable).defer("body").order_by("-number"))
 
 
 def withdraw(memory: Memory) -> None:

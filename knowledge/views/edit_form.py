@@ -9,6 +9,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from knowledge import memories
+from knowledge.memories.evidence import list_private_quotes
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from knowledge.models.lesson import KINDS, Fact, FactType, Scope
@@ -50,6 +51,7 @@ class EditForm(WordingForm):
             self.add_fact_fields(facts)
         if self.has_scope:
             self.add_scope_fields()
+        self.add_quote_fields(memory)
         if memory.record.covers.filter(change__status=Status.ACCEPTED).exists():
             label = _("This memory has a confirmed change. Does your edit settle it?")
             # A form that was opened before the change was confirmed did not ask, and must be shown again.
@@ -59,6 +61,15 @@ class EditForm(WordingForm):
             )
         else:
             self.fields["unasked"] = forms.BooleanField(widget=forms.HiddenInput, required=False, initial=True)
+
+    def add_quote_fields(self, memory: Memory) -> None:
+        self.quote_fields = {f"quote{each.pk}": each for each in list_private_quotes(memory)}
+        for name, citation in self.quote_fields.items():
+            label = _("The quote that others will see. You can cut its start or its end")
+            self.fields[name] = TextField(label=label, rows=2, required=False, initial=citation.quote)
+        if memory.private_to_id:
+            self.fields["is_private"] = forms.BooleanField(widget=forms.HiddenInput, required=False, initial=True)
+        self.was_shared_meanwhile = "is_private" in self.data and not memory.private_to_id
 
     def add_fact_fields(self, facts: list[Fact]) -> None:
         del self.fields["body"]  # The body is the facts.
@@ -79,8 +90,9 @@ class EditForm(WordingForm):
             self.fields[name] = TextField(label=label, rows=2, required=False, initial="\n".join(lines))
 
     def get_context(self) -> dict[str, Any]:
+        names = ("title", "kind", "body", *self.quote_fields, "settles")
         return super().get_context() | {
-            "main": [self[name] for name in ("title", "kind", "body", "settles") if name in self.fields],
+            "main": [self[name] for name in names if name in self.fields],
             "facts": [(self[f"type{row}"], self[f"text{row}"]) for row in self.fact_rows],
             "scope": [self[name] for name in SCOPE_FIELDS] if self.has_scope else [],
         }
@@ -94,6 +106,13 @@ class EditForm(WordingForm):
             lesson = replace(lesson, scope=scope, tags=values["tags"].splitlines())
         lesson = lesson.checked()
         return Wording(values["title"], values.get("body", lesson.body), values["kind"], lesson.extras)
+
+    def shortened_quotes(self) -> dict[int, str]:
+        """What was typed for each private quote, by its key."""
+        if self.was_shared_meanwhile:
+            raise StaleError(_("This has been shared since you opened it. If you save now, others see your edit."))
+        values = self.values()
+        return {citation.pk: values[name] for name, citation in self.quote_fields.items() if values[name]}
 
     def settles_changes(self) -> bool | None:
         """Whether the owner says that the edit settles the memory's changes, or None if it has none."""

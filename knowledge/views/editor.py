@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy
 
 from changes.state.states import list_line
 from knowledge import memories, relations, sources
-from knowledge.memories import deletion, standing
+from knowledge.memories import deletion, evidence, standing
 from knowledge.memories.comparison import combine, list_differences
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
@@ -77,6 +77,8 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     revision = form.values()["revision"]
     always = read_standing_tick(request.POST)
     try:
+        for citation_id, text in form.shortened_quotes().items():
+            evidence.shorten_quote(memory, citation_id, text)
         saved = save(memory, wording, revision, settles=form.settles_changes(), actor=OWNER)
         if button == "confirm" and always is not None:
             standing.apply_tick(saved, is_ticked=always, actor=OWNER)

@@ -12,7 +12,7 @@ from changes.coverage.repeats import find_contradicting_changes
 from changes.recall import Recall, recall
 from changes.state import states
 from knowledge import memories, relations, sources
-from knowledge.memories import queries, standing, wikilinks
+from knowledge.memories import queries, sharing, standing, wikilinks
 from knowledge.memories.comparison import list_differences
 from knowledge.memories.decisions import MEMORY_RULES
 from knowledge.models import Memory
@@ -98,11 +98,15 @@ def history(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse
     chosen = CompareForm(request.GET).values()
     shown = chosen["new"] or memory.revision
     # The first version has none before it, so it is compared with the one that replaced it.
-    other = chosen["old"] or shown - 1 or min(2, memory.revision)
+    versions = sharing.list_versions(memory)
+    numbers = [each.number for each in versions]
+    before = max((number for number in numbers if number < shown), default=0)
+    other = chosen["old"] or before or min((number for number in numbers if number > shown), default=shown)
     earlier, later = sorted([shown, other])
     context = {
         "memory": memory,
-        "versions": memory.record.versions.defer("body").order_by("-number"),
+        "versions": versions,
+        "is_draft": memory.drafts.filter(number=shown).exists() and not memory.private_to_id,
         "numbers": {"shown": shown, "other": other, "earlier": earlier, "later": later},
         "shown": memories.get_wording(memory, shown),
         "differences": list_differences(memories.get_wording(memory, earlier), memories.get_wording(memory, later)),

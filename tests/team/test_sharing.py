@@ -1,6 +1,7 @@
 """Words leave a conversation only when its author shares a quote of them, and then nothing else does."""
 
 import json
+import re
 
 import pytest
 
@@ -233,3 +234,44 @@ def test_words_from_chat_that_cannot_be_cited_wait_for_their_author_too(team, ro
     with acting(team.reviewer):
         (citation,) = quotes.get_context(memories.get_memory(team.space, made["id"]).record)
         assert citation.version.record.source.is_by_agent and citation.version.body == RULE
+
+
+SAID = "Always run migrations before deploys because Zorblat broke staging."
+
+
+def suggest_privately(team, author):
+    with acting(author):
+        make.hook(team.space, "UserPromptSubmit", SAID)
+        return team.space.memories.get()
+
+
+@pytest.mark.parametrize(
+    ("body", "typed", "shared"),
+    [
+        ("Always run migrations before deploys.", SAID, "Always run migrations before deploys"),
+        ("Migrate first.", "run migrations before deploys", "run migrations before deploys"),
+    ],
+)
+def test_a_name_that_is_edited_out_is_not_shared_in_the_quote(team_server, team, body, typed, shared):
+    memory = suggest_privately(team, team.contributor)
+    browser = signed_in(team.contributor)
+    editor = make.url("memory_edit", team.space, memory)
+    field = re.search(r'name="(quote\d+)"', browser.get(editor).text)[1]
+    browser.post(editor, {"title": "Migrations", "body": body, "kind": "rule", "revision": 1, field: typed, "share": 1})
+    with acting(team.reviewer):
+        assert [each.quote for each in team.space.memories.get().record.citations.all()] == [shared]
+    history = make.url("memory_history", team.space, memory)
+    assert ["?new=1" in signed_in(each).get(history).text for each in (team.contributor, team.reviewer)] == [
+        True,
+        False,
+    ]
+    assert "Only you see this version" in browser.get(history, {"new": 1}).text
+
+
+def test_an_edit_that_was_begun_in_private_is_not_saved_unasked_once_that_is_shared(team_server, team):
+    memory = suggest_privately(team, team.reviewer)
+    with acting(team.reviewer):
+        decisions.share(team.space, {make.id_of(memory): None})
+    typed = {"title": "Migrations", "body": "Stalerev forgot.", "kind": "rule", "revision": 1, "is_private": "True"}
+    answer = signed_in(team.reviewer).post(make.url("memory_edit", team.space, memory), typed)
+    assert (answer.status_code, "Stalerev" in answer.text, tables_holding("Stalerev")) == (409, True, [])
