@@ -7,7 +7,8 @@ from changes.coverage.covers import RecordSpan, carry_along_quotes, copy_covers,
 from changes.coverage.titles import retitle
 from changes.decisions import audit_retired_memories, check_may_decide
 from changes.models import Change
-from changes.services import Statement, accept, add_copies, propose, reload_change
+from changes.services import Statement, accept, add_copies, continue_line, propose, reload_change
+from changes.state.states import find_holding
 from spaces import visibility
 from spaces.models import Space, Status
 from spaces.models.actor import OWNER, Actor
@@ -35,6 +36,8 @@ def write(
     space = target.record.space
     passage = (target.start, target.end) if target.end else None
     with write_transaction(space):
+        holding = find_holding(space, target.record, passage)
+        statement = continue_line(statement, holding.change if holding else None)
         author = target.record.private_to_id
         quote = evidence if isinstance(evidence, Quote) else evidence(space, statement, actor=actor, private_to=author)
         quote = quote if author else shareable(quote)  # To quote by hand is to share.

@@ -1,7 +1,7 @@
 """Proposing and deciding changes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -58,6 +58,13 @@ class Statement:
     title: str
     body: str
     effective_at: datetime | None = None
+
+
+def continue_line(statement: Statement, earlier: Change | None) -> Statement:
+    """To correct a change of fact says nothing against what was true before it, so it takes that one's place."""
+    if statement.kind == Change.Kind.CORRECTION and earlier and earlier.kind == Change.Kind.CHANGE:
+        return replace(statement, kind=Change.Kind.CHANGE, effective_at=earlier.effective_at)
+    return statement
 
 
 def get_record(space: Space, record_id: str | UUID) -> Record:

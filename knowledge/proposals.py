@@ -96,6 +96,7 @@ def propose_change(
         raise AppError("Raw material cannot be replaced. Leave out `replaces`, or give a memory or the user's words.")
     if target.kind == Record.Kind.CHANGE:  # The next in its line.
         earlier = target.change
+        statement = changes.continue_line(statement, earlier)
         target = earlier.target.record
         passage = (earlier.start, earlier.end) if earlier.end else None
     else:

@@ -83,8 +83,9 @@ def locate_in_line(change: Change, rows: list[CoverRow]) -> Position:
     before = pick_latest(row for row in earlier if row.end or not own.end)
     latest = pick_latest(line)
     after = min(later, key=lambda row: row.effective_at, default=None)
+    was_true = after and after.kind == Change.Kind.CHANGE and after.effective_at != own.effective_at
     return Position(
         before.change_id if before else None,
         latest.change_id if latest and latest.change_id != change.pk else None,
-        after.effective_at if after and after.kind == Change.Kind.CHANGE else None,
+        after.effective_at if after and was_true else None,
     )

@@ -270,3 +270,21 @@ def test_an_explanation_is_current_again_when_its_fact_returns(space):
         make.change(memory, f"The budget is {amount}.", "change")
     warned = {each["text"]: "warning" in each for each in make.call(space, "recall", query="budget")["items"]}
     assert warned["The budget is 40."] is False
+
+
+@pytest.mark.parametrize("door", ["page", "tool"])
+def test_correcting_a_change_of_fact_leaves_what_was_true_before_it(owner, space, door):
+    with time_machine.travel(timezone.now() - timedelta(days=60)):
+        memory = make.memory(space, "I live in Hangzhou.")
+    moved = make.change(memory, "I live in Xiamen.", "change", at=timezone.now() - timedelta(days=9))
+    said = {"title": "Home", "body": "I live in Quanzhou."}
+    if door == "page":
+        owner.post(make.url("change_write", space, memory), said | {"kind": "correction", "confirm": 1, "revision": 1})
+    else:
+        how = {"replaces": make.id_of(moved), "how": "correction"}
+        made = make.call(space, "remember", **said, kind="concept", quote=said["body"], **how)
+        services.accept(space.changes.get(record__uuid=made["id"]))
+    earlier = (timezone.now() - timedelta(days=30)).isoformat()
+    assert make.recalled(space, "live", asOf=earlier) == ["I live in Hangzhou."]
+    assert (make.in_force(space, "live"), make.in_force(space, "live", asOf=earlier)) == ([said["body"]], [])
+    assert "does not stand" in make.call(space, "memory_change_read", changeId=make.id_of(moved))["meaning"]
