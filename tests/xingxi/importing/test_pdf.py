@@ -152,3 +152,14 @@ def test_too_many_pages_are_refused_before_any_is_read(space, monkeypatch):
     monkeypatch.setattr(limits, "PDF_PAGES", 2)
     monkeypatch.delattr("pdfminer.pdfinterp.PDFPageInterpreter.process_page")
     assert "over the limit" in import_files(space, {"a.pdf": pdf("a", "b", "c")}).refused[0]
+
+
+def test_a_raised_or_lowered_figure_is_not_run_into_its_number():
+    shifted = "10) Tj /F 8 Tf 5 4 Td 9 0 Td (3) Tj /F 12 Tf 5 -4 Td ( kg CO) Tj /F 8 Tf 38 -3 Td (2"
+    assert read_document("a.pdf", pdf(shifted))[0].body == "10³ kg CO₂\n\n"
+
+
+def test_cells_that_stand_as_close_as_words_are_parted_by_their_rules():
+    rows = "Site) Tj 25 0 Td (Ash) Tj 25 0 Td (Salt) Tj -50 -15 Td (Tay) Tj 50 0 Td (31"
+    data = pdf(f"{rows}) Tj ET 33 -9 m 33 30 l S 58 -9 m 58 30 l S BT (")
+    assert read_document("a.pdf", data)[0].body == "Site | Ash | Salt\nTay |  | 31\n\n"

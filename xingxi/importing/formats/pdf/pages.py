@@ -24,6 +24,7 @@ from spaces.lib.errors import AppError
 from xingxi.importing.formats.layout import Line
 from xingxi.importing.formats.pdf.annotations import add_annotations
 from xingxi.importing.formats.pdf.fonts import MARK, mark_undecoded
+from xingxi.importing.formats.pdf.lines import list_rules, read_line
 from xingxi.importing.inputs.files import RefusedError, library_errors
 
 # It logs the flaws that it reads past, and raises for the others.
@@ -83,11 +84,8 @@ def _build_page(drawn: LTPage) -> Page:
     items = list(_flatten(drawn))
     characters = [item for item in items if isinstance(item, LTChar)]
     mark_undecoded(characters)
-    lines = [
-        Line(text, line.x0, line.x1, drawn.height - line.y1, drawn.height - line.y0)
-        for line in _group_lines(drawn, characters)
-        if (text := line.get_text().strip())
-    ]
+    rules = list_rules(items)
+    lines = [each for line in _group_lines(drawn, characters) for each in read_line(line, rules, drawn.height)]
     pictured = sum(item.width * item.height for item in items if isinstance(item, LTImage))
     return Page(lines, drawn.height, pictured > PICTURE_SHARE * drawn.width * drawn.height)
 
