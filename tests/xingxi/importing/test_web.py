@@ -102,3 +102,21 @@ def test_a_table_that_only_lays_out_the_page_does_not_run_its_paragraphs_togethe
         "First law.",
         "Second law.",
     ]
+
+
+@pytest.mark.parametrize("opening", ["<p>发布时间：2026-03-04</p>", "<p>March 4, 2026 -- The gates will be shut.</p>"])
+def test_a_page_with_no_headline_has_the_date_that_opens_its_article(tmp_path, opening):
+    page = read_page(tmp_path, "<title>The Gazette</title>", f"<article>{opening}{STORY}</article>")
+    assert page.at.date().isoformat() == "2026-03-04"
+
+
+def test_a_table_of_data_inside_a_newsletters_stays_a_table():
+    fees = "<table><tr><th>City</th><th>Fee</th></tr><tr><td>Xiamen</td><td>$120</td></tr></table>"
+    text = html.convert(f"<table><tr><td><h2>Cranes</h2>{STORY}</td><td>{fees}</td></tr></table>").text
+    assert text.startswith("## Cranes\n") and "\n| Xiamen | $120 |" in text
+
+
+def test_a_lead_that_stands_apart_from_its_article_is_kept(tmp_path):
+    lead = "Visitors are asked to stay away until the blossom has set."
+    body = f'<div class="promo"><h1>Orchard</h1><h2>{lead}</h2></div><article>{STORY}</article>'
+    assert read_page(tmp_path, "<title>Orchard</title>", body).body.count(lead) == 1

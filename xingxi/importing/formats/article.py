@@ -37,8 +37,9 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
         raise AppError(_("The page has no text until its scripts run. Save it from your browser, and import that."))
     headlines = byline.find_headlines(page, names)
     title = headlines[0].get_text() if headlines else next(iter(names), file.path)
-    at = dates.find_date(declared.date or "") or byline.find_date(headlines)
-    yield from with_skips(document(file, text, title, gaps=gaps, at=at))
+    at = dates.find_date(declared.date or "") or byline.find_date(headlines) or byline.find_dateline(text)
+    body = "\n\n".join([*byline.find_lead(headlines, text), text])
+    yield from with_skips(document(file, body, title, gaps=gaps, at=at))
 
 
 def _find_article(page: BeautifulSoup) -> str:

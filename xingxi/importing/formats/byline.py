@@ -1,5 +1,6 @@
 """A web page's own headline and date. It has many others: its site's, its footnotes' and other stories'."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain, islice
@@ -11,6 +12,13 @@ from xingxi.importing.formats import dates
 
 NAMES = "meta[name=ArticleTitle i], meta[property='og:title']"
 DECLARATIONS = "meta, script[type='application/ld+json']"
+DATELINE = re.compile(
+    r"(?:(?:发[布表](?:时间|日期|于)|\b(?:published|posted)(?: on)?)[:： ]*"
+    r"|^(?=.{8,20} (?:--|[–—]) ))(?P<date>.{8,20})",
+    re.IGNORECASE | re.MULTILINE,
+)
+OPENING = 1_000  # characters
+SHORTEST_LEAD = 40  # characters
 LEAST_OF_NAME = 1 / 3
 PLACES = 3  # A page may show its headline in a bar or a trail before its own place.
 TEXTS_UNDER = 25
@@ -48,6 +56,20 @@ def find_date(headlines: list[PageElement]) -> datetime | None:
     under = (text for headline in first for text in _read_short(headline, headline.next_elements, TEXTS_UNDER))
     above = (text for headline in first for text in _read_short(headline, headline.previous_elements, 1))
     return next(filter(None, map(dates.find_date, chain(under, above))), None)
+
+
+def find_lead(headlines: list[PageElement], text: str) -> list[str]:
+    """Return the paragraphs under a headline that its article's text lacks, as the extractor often misses them."""
+    stored = keep_letters(text)
+    under = headlines[0].find_all_next(["p", "h2"], limit=PLACES) if headlines else []
+    prose = [" ".join(each.get_text().split()) for each in under if not each.find("a")]
+    return [each for each in prose if len(each) >= SHORTEST_LEAD and keep_letters(each) not in stored]
+
+
+def find_dateline(text: str) -> datetime | None:
+    """Return a date that the opening of an article labels as its own, or begins a paragraph with."""
+    found = (dates.find_date(match["date"]) for match in DATELINE.finditer(text, 0, OPENING))
+    return next(filter(None, found), None)
 
 
 def _read_short(headline: PageElement, elements: Iterator[PageElement], limit: int) -> Iterator[str]:

@@ -121,7 +121,11 @@ def _turn_styles_into_tags(page: BeautifulSoup) -> None:
 def _is_layout(table: Tag) -> bool:
     """Whether a table only places things on the page. As a row, a whole article would run together in one line."""
     inner = max((len(each.get_text(strip=True)) for each in table.select("table")), default=0)
-    return len(table.select("td, th")) == 1 or 2 * inner > len(table.get_text(strip=True))
+    if table.get("role") == "presentation" or 2 * inner > len(table.get_text(strip=True)):
+        return True
+    cells = [cell for cell in table.select("td, th") if cell.find_parent("table") is table]
+    has_headings = any(cell.name == "th" for cell in cells)
+    return len(cells) == 1 or (not has_headings and bool(table.select_one("table, h1, h2, h3, p + p + p")))
 
 
 def _turn_into_blocks(table: Tag) -> None:
