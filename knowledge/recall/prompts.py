@@ -26,12 +26,14 @@ READ_BYTES = 700
 # A match adds the weight of its shared words, where a rare one weighs 1, to its nearness in meaning.
 # docs/performance.md says how these were fitted.
 ENOUGH_WORDS = 0.55  # More than COMMON_SHARE, so that one common word is never enough.
-ENOUGH_WITH_MEANING = 2.1
-MEANING_WEIGHT = 6.7
+ENOUGH_WITH_MEANING = 3.1
+MEANING_WEIGHT = 10
+# A text of a few words is somewhat near to anything.
+SHORT_BYTES = 60
+SHORTNESS = 0.6
 LEAST_SIMILARITY = 0.25
 COMMON_SHARE = 0.5
 SHARE_OF_BEST = 0.6
-SHARE_OF_BEST_WITH_MEANING = 0.85  # Any two texts are somewhat alike, which draws the weights together.
 ELSEWHERE = 0.5
 # The more there are of either, the likelier a match is by chance: a prompt's words, and the space's memories.
 FEW_WORDS = 8
@@ -62,9 +64,8 @@ def _match_confirmed(recipient: Recipient, text: str) -> list[tuple[Reason, Hold
     items = mask_items(ranking.rank_items(recall, [Kind.MEMORY], CANDIDATES, EVERYTHING, recipient.repository))
     changes = select_changes_in_scope(recall.find_changes(MOST), recipient.repository)
     scorer = StrengthScorer(recall.index, Query(strip_work_words(text), is_literal=True), recall.expansions)
-    weighed = sorted(((_weigh_memory(item, scorer), item) for item in items), key=lambda pair: -pair[0])
-    share = SHARE_OF_BEST_WITH_MEANING if any(item.hit.similarity for item in items) else SHARE_OF_BEST
-    least = max(_find_bar(recall), share * weighed[0][0]) if weighed else 0
+    weighed = sorted(((_weigh_memory(item, scorer, text), item) for item in items), key=lambda pair: -pair[0])
+    least = max(_find_bar(recall), SHARE_OF_BEST * weighed[0][0]) if weighed else 0
     chosen = [item for weight, item in weighed if weight >= least][:MOST]
     ranking.add_changes(recipient.space, chosen, None)
     add_later_words(recipient.space, chosen)
@@ -80,11 +81,12 @@ def _find_bar(recall: Recall) -> float:
     return 1 + CROWDING * math.log(max(crowd, 1))
 
 
-def _weigh_memory(item: RecallItem, scorer: StrengthScorer) -> float:
+def _weigh_memory(item: RecallItem, scorer: StrengthScorer, prompt: str) -> float:
     """Return how well a memory matches, where 1 is just enough. A new one may have no embedding yet."""
     words = _weigh_words(item.hit.held, scorer)
-    meaning = MEANING_WEIGHT * item.hit.similarity
-    weight = (words + meaning) / ENOUGH_WITH_MEANING if meaning else words / ENOUGH_WORDS
+    shortness = math.log(max(SHORT_BYTES / max(len(prompt.encode()), 1), 1))
+    meaning = MEANING_WEIGHT * item.hit.similarity - SHORTNESS * shortness
+    weight = (words + meaning) / ENOUGH_WITH_MEANING if item.hit.similarity else words / ENOUGH_WORDS
     return weight * (ELSEWHERE if item.is_elsewhere else 1)
 
 
