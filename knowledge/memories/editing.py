@@ -6,7 +6,6 @@ from django.utils.translation import gettext as _
 from changes.services import after_edit
 from knowledge.memories import wikilinks
 from knowledge.memories.decisions import MEMORY_RULES, accept
-from knowledge.memories.evidence import follow_edit
 from knowledge.memories.lookup import reload_memory
 from knowledge.memories.sharing import sync_links
 from knowledge.memories.wording import Wording
@@ -36,7 +35,6 @@ def edit(
         if settles:
             after_edit(memory.record, settles, actor=actor)
         return memory
-    follow_edit(memory, wording.body)
     old_key = memory.title_key
     memory.record.aliases = wording.lesson.keywords
     records.revise(memory.record, wording.title, wording.body, wording.details)

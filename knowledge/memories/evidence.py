@@ -1,7 +1,6 @@
 """The quotes that a memory rests on. It has one to twelve, all from its own space."""
 
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
 from django.utils.translation import gettext as _
 
@@ -67,21 +66,15 @@ def list_private_quotes(memory: Memory) -> list[Citation]:
 
 
 @writes
-def shorten_quote(memory: Memory, citation_id: int, text: str) -> None:
-    """Cut a private quote down to a part of itself, so that no more is shared than its author chose."""
+def replace_quote(memory: Memory, citation_id: int, text: str) -> None:
+    """Put another passage of its text in place of a private quote, so that its author chooses what is shared."""
     for citation in list_private_quotes(reload_memory(memory)):
         if citation.pk == citation_id and citation.quote != text:
-            quote = QuoteFinder(citation.version, citation.start, citation.end).find(text)
-            citation.delete()
-            cite(memory.record, [quote])
-
-
-def follow_edit(memory: Memory, body: str) -> None:
-    """Where a private proposal is its quote's own words, what is edited out of it must not be shared in the quote."""
-    for citation in list_private_quotes(memory):
-        kept = SequenceMatcher(None, citation.quote, body, autojunk=False).find_longest_match()
-        if memory.body in citation.quote and memory.body not in body and 2 * kept.size >= len(body):
-            shorten_quote(memory, citation.pk, citation.quote[kept.a : kept.a + kept.size])
+            quote = QuoteFinder(citation.version).find(text, near=citation.start)
+            citation.start = quote.start
+            citation.end = quote.end
+            citation.quote = quote.text
+            citation.save()
 
 
 def keep_as_own(memory: Memory, quotes: Iterable[Quote]) -> None:

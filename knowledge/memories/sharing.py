@@ -1,5 +1,8 @@
 """A memory's number and links, which a private proposal gets only when it is shared."""
 
+import re
+from difflib import SequenceMatcher
+
 from django.db.models import Max, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -23,7 +26,11 @@ from spaces import quotes
 from spaces.lib import acting
 from spaces.lib.errors import AppError
 from spaces.models import Event, Record, Space, Version
+from spaces.search.query.terms import FUNCTION_WORDS
 from spaces.text import records
+
+CAPITALISED = re.compile(r"(?<![A-Za-z])[A-Z][a-z]+")
+HAN_RUN = re.compile(r"[一-鿿]{2,}")
 
 
 def find_next_number(space: Space) -> int:
@@ -59,6 +66,15 @@ def _set_drafts_aside(memory: Memory) -> None:
     drafts = [Draft(space=memory.space, memory=memory, **each) for each in wordings]
     Draft.objects.bulk_create(drafts, ignore_conflicts=True)  # It may have been shared and withdrawn before.
     earlier.update(title=current.title, body=current.body, details=current.details)
+
+
+def find_names_left(old: str, new: str, shown: str) -> list[str]:
+    """Return what may be names that an edit took out of a proposal's text, but that `shown` still has."""
+    changed = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    removed = " ".join(old[start:end] for how, start, end, *_new in changed if how != "equal")
+    names = [*CAPITALISED.findall(old), *HAN_RUN.findall(removed)]
+    gone = (name for name in dict.fromkeys(names) if name.lower() not in new.lower())
+    return [name for name in gone if name in shown and name.lower() not in FUNCTION_WORDS]
 
 
 def list_versions(memory: Memory) -> list[Version]:

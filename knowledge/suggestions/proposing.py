@@ -21,6 +21,7 @@ from spaces.lib import limits
 from spaces.models import Record, Space, Status
 from spaces.models.actor import Actor
 from spaces.quotes import Quote, cite
+from spaces.text import records
 from spaces.transactions import write_transaction
 
 TITLE = 80
@@ -109,5 +110,7 @@ def _add_repeat(space: Space, choice: Choice, memory: Memory) -> Memory | None:
     if not is_open or is_quoted or citations.count() >= limits.QUOTES_PER_MEMORY:
         return None
     cite(memory.record, [choice.quote])
+    if memory.private_to_id:  # So that a page which lacks this quote can no longer share it.
+        records.revise(memory.record, memory.title, memory.body, memory.details)
     Suggestion.objects.get_or_create(memory=memory, defaults={"space": space, "key": choice.statement.key})
     return memory

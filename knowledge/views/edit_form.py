@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from knowledge import memories
 from knowledge.memories.evidence import list_private_quotes
+from knowledge.memories.sharing import find_names_left
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from knowledge.models.lesson import KINDS, Fact, FactType, Scope
@@ -24,6 +25,10 @@ SETTLES = [
     ("yes", _("Yes: it returns to recall. A change written for this memory is archived, and its copies return too.")),
     ("no", _("No: carry the change to the new version, which stays out of recall.")),
 ]
+
+
+class NamesLeftError(StaleError):
+    pass
 
 
 class EditForm(WordingForm):
@@ -69,7 +74,6 @@ class EditForm(WordingForm):
             self.fields[name] = TextField(label=label, rows=2, required=False, initial=citation.quote)
         if memory.private_to_id:
             self.fields["is_private"] = forms.BooleanField(widget=forms.HiddenInput, required=False, initial=True)
-        self.was_shared_meanwhile = "is_private" in self.data and not memory.private_to_id
 
     def add_fact_fields(self, facts: list[Fact]) -> None:
         del self.fields["body"]  # The body is the facts.
@@ -107,12 +111,21 @@ class EditForm(WordingForm):
         lesson = lesson.checked()
         return Wording(values["title"], values.get("body", lesson.body), values["kind"], lesson.extras)
 
-    def shortened_quotes(self) -> dict[int, str]:
+    def typed_quotes(self) -> dict[int, str]:
         """What was typed for each private quote, by its key."""
-        if self.was_shared_meanwhile:
-            raise StaleError(_("This has been shared since you opened it. If you save now, others see your edit."))
         values = self.values()
-        return {citation.pk: values[name] for name, citation in self.quote_fields.items() if values[name]}
+        return {citation.pk: values[name] for name, citation in self.quote_fields.items() if name in self.data}
+
+    def check_privacy(self, memory: Memory) -> None:
+        """Ask once more before others can see what the author seems to have meant to keep from them."""
+        if "is_private" in self.data and not memory.private_to_id:
+            raise StaleError(_("This has been shared since you opened it. If you save now, others see your edit."))
+        wording = self.wording()
+        shown = "\n".join([wording.title, *(each.quote for each in list_private_quotes(memory))])
+        names = find_names_left(memory.body, wording.body, shown) if memory.private_to_id else []
+        if names and "was_asked" not in self.data:
+            message = _("The title or a quote still has “%(names)s”. Take that out too, or save again to leave it.")
+            raise NamesLeftError(message % {"names": ", ".join(names)})
 
     def settles_changes(self) -> bool | None:
         """Whether the owner says that the edit settles the memory's changes, or None if it has none."""

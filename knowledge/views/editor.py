@@ -15,15 +15,17 @@ from changes.state.states import list_line
 from knowledge import memories, relations, sources
 from knowledge.memories import deletion, evidence, standing
 from knowledge.memories.comparison import combine, list_differences
+from knowledge.memories.decisions import MEMORY_RULES
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
-from knowledge.views.edit_form import EditForm
+from knowledge.views.edit_form import EditForm, NamesLeftError
 from knowledge.views.forms import CompareForm, NewMemoryForm, read_standing_tick
 from spaces import quotes
 from spaces.accounts import roles
 from spaces.lib.errors import StaleError
 from spaces.models import Record, Space, Status
 from spaces.models.actor import OWNER
+from spaces.review import withdrawal
 from spaces.views.pages import next_url, page_url, passage_url, read_decider, space_view, wants_no_page
 
 # What became of a memory written by hand, by its status before and after.
@@ -66,6 +68,9 @@ def create_from(request: HttpRequest, space: Space, cited: Record) -> HttpRespon
 def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBase:
     """Edit a memory. `?old=N` starts from an earlier version."""
     memory = memories.get_memory(space, memory_id)
+    if request.method == "GET" and withdrawal.may_withdraw(MEMORY_RULES, memory) and not roles.may_decide(memory):
+        messages.info(request, _("You have shared this. To edit it, withdraw it first."))
+        return redirect("memory", space.uuid, memory_id)
     roles.check_may_decide(OWNER, memory)
     start = memories.get_wording(memory, CompareForm(request.GET).values()["old"] or memory.revision)
     if request.method == "GET":
@@ -77,8 +82,9 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
     revision = form.values()["revision"]
     always = read_standing_tick(request.POST)
     try:
-        for citation_id, text in form.shortened_quotes().items():
-            evidence.shorten_quote(memory, citation_id, text)
+        for citation_id, text in form.typed_quotes().items():
+            evidence.replace_quote(memory, citation_id, text)
+        form.check_privacy(memory)
         saved = save(memory, wording, revision, settles=form.settles_changes(), actor=OWNER)
         if button == "confirm" and always is not None:
             standing.apply_tick(saved, is_ticked=always, actor=OWNER)
@@ -101,7 +107,7 @@ def _render_conflict(
     theirs = memories.get_wording(memory, memory.revision)
     both = combine(base, mine, theirs)
     edits = {"their_edit": list_differences(base, theirs), "my_edit": list_differences(theirs, both)}
-    return _render_editor(request, memory, both, 409, stale=error, **edits)
+    return _render_editor(request, memory, both, 409, stale=error, was_asked=isinstance(error, NamesLeftError), **edits)
 
 
 def _render_editor(

@@ -10,15 +10,15 @@ from changes.state import states
 from chat import sessions
 from chat.transcripts import save_as_source
 from knowledge import memories, suggestions
-from knowledge.memories import deletion
+from knowledge.memories import deletion, sharing
 from knowledge.memories.decisions import MEMORY_RULES
 from knowledge.memories.wording import Wording
 from knowledge.models import Source
 from mcpbridge.pending import count_pending
 from spaces import quotes
-from spaces.lib.errors import AppError, ForbiddenError
+from spaces.lib.errors import AppError, ForbiddenError, StaleError
 from spaces.models.actor import AGENT, OWNER
-from spaces.review import withdrawal
+from spaces.review import gate, withdrawal
 from spaces.search.index import repair
 from tests.support import make
 from tests.support.team import SECRET, acting, signed_in
@@ -245,21 +245,18 @@ def suggest_privately(team, author):
         return team.space.memories.get()
 
 
-@pytest.mark.parametrize(
-    ("body", "typed", "shared"),
-    [
-        ("Always run migrations before deploys.", SAID, "Always run migrations before deploys"),
-        ("Migrate first.", "run migrations before deploys", "run migrations before deploys"),
-    ],
-)
-def test_a_name_that_is_edited_out_is_not_shared_in_the_quote(team_server, team, body, typed, shared):
+def test_the_editor_asks_about_a_name_that_is_left_in_the_quote_and_lets_it_be_cut(team_server, team):
     memory = suggest_privately(team, team.contributor)
     browser = signed_in(team.contributor)
     editor = make.url("memory_edit", team.space, memory)
     field = re.search(r'name="(quote\d+)"', browser.get(editor).text)[1]
-    browser.post(editor, {"title": "Migrations", "body": body, "kind": "rule", "revision": 1, field: typed, "share": 1})
+    typed = {"title": "Migrations", "body": "Always migrate first.", "kind": "rule", "revision": 1, "share": 1}
+    asked = browser.post(editor, typed | {field: SAID})
+    assert (asked.status_code, "still has “Zorblat”" in asked.text, "was_asked" in asked.text) == (409, True, True)
+    browser.post(editor, typed | {field: (shared := "Always run migrations before deploys")})
     with acting(team.reviewer):
         assert [each.quote for each in team.space.memories.get().record.citations.all()] == [shared]
+    assert "withdraw it first" in browser.get(editor, follow=True).text
     history = make.url("memory_history", team.space, memory)
     assert ["?new=1" in signed_in(each).get(history).text for each in (team.contributor, team.reviewer)] == [
         True,
@@ -275,3 +272,24 @@ def test_an_edit_that_was_begun_in_private_is_not_saved_unasked_once_that_is_sha
     typed = {"title": "Migrations", "body": "Stalerev forgot.", "kind": "rule", "revision": 1, "is_private": "True"}
     answer = signed_in(team.reviewer).post(make.url("memory_edit", team.space, memory), typed)
     assert (answer.status_code, "Stalerev" in answer.text, tables_holding("Stalerev")) == (409, True, [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "names"),
+    [
+        ("From now on, ask Priya first.", "Ask first.", ["Priya"]),
+        ("发版前必须让李大伟检查", "发版前必须让李工检查", ["大伟"]),
+        ("From now on, never force push.", "Don't force push.", []),
+    ],
+)
+def test_only_what_may_be_a_name_is_asked_about(old, new, names):
+    assert sharing.find_names_left(old, new, old) == names
+
+
+def test_a_page_does_not_share_a_quote_that_was_added_after_it_was_shown(team):
+    memory = suggest_privately(team, team.contributor)
+    with acting(team.contributor):
+        make.hook(team.space, "UserPromptSubmit", SAID, session="again")
+        with pytest.raises(StaleError):
+            gate.share(MEMORY_RULES, memory, actor=OWNER, revision=1)
+        assert (memory.record.citations.count(), team.space.memories.get().private_to) == (2, team.contributor)
