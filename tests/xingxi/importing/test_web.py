@@ -120,3 +120,13 @@ def test_a_lead_that_stands_apart_from_its_article_is_kept(tmp_path):
     lead = "Visitors are asked to stay away until the blossom has set."
     body = f'<div class="promo"><h1>Orchard</h1><h2>{lead}</h2></div><article>{STORY}</article>'
     assert read_page(tmp_path, "<title>Orchard</title>", body).body.count(lead) == 1
+
+
+def test_an_article_after_a_stray_end_of_the_page_is_read(tmp_path):
+    page = read_page(tmp_path, "<title>Orchard</title>", f"<div>Home | Sign in</div></body></html><div>{STORY}</div>")
+    assert "trees are sprayed" in page.body
+
+
+def test_neither_a_licence_number_nor_the_day_that_a_page_was_built_is_its_date(tmp_path):
+    head = '<title>Orchard</title><meta name="others" content="built 2023-10-23">'
+    assert read_page(tmp_path, head, f"<h1>Orchard</h1><p>ICP B2-20181004</p>{STORY}").at is None

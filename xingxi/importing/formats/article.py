@@ -1,6 +1,7 @@
 """A page that was fetched from the web: its article, without the menus and advertisements around it."""
 
 import logging
+import re
 import warnings
 from collections.abc import Iterator
 
@@ -8,7 +9,7 @@ from bs4 import BeautifulSoup
 from django.utils.translation import gettext as _
 
 from spaces.lib.errors import AppError
-from xingxi.importing.formats import byline, dates, html
+from xingxi.importing.formats import byline, html
 from xingxi.importing.formats.byline import keep_letters
 from xingxi.importing.formats.items import ImportItem, document, with_skips
 from xingxi.importing.inputs.files import InputFile, library_errors
@@ -17,6 +18,8 @@ with warnings.catch_warnings(action="ignore"):  # Its downloader, which is not u
     import trafilatura
 logging.getLogger("trafilatura").setLevel(logging.CRITICAL)
 
+# A browser reads on past these, and the extractor does not.
+EARLY_END = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 MOSTLY = 0.8
 # Times the length of what was extracted. An element that the page itself marks as its content may be longer.
 WIDER = 1.25
@@ -27,9 +30,9 @@ MARKED = ("article", "main")
 def parse(file: InputFile) -> Iterator[ImportItem]:
     markup, gaps = html.decode(file)
     with library_errors():
-        page = BeautifulSoup(markup, "lxml")
+        page = BeautifulSoup(EARLY_END.sub("", markup), "lxml")
         names = byline.list_names(page)
-        declared = trafilatura.extract_metadata(byline.select_declarations(page), extensive=False)
+        declared = byline.find_declared_date(page)
         for element in page.select("noscript, script, title"):
             element.extract()
         text = html.convert(_find_article(page)).text
@@ -37,7 +40,7 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
         raise AppError(_("The page has no text until its scripts run. Save it from your browser, and import that."))
     headlines = byline.find_headlines(page, names)
     title = headlines[0].get_text() if headlines else next(iter(names), file.path)
-    at = dates.find_date(declared.date or "") or byline.find_date(headlines) or byline.find_dateline(text)
+    at = declared or byline.find_date(headlines) or byline.find_dateline(text)
     body = "\n\n".join([*byline.find_lead(headlines, text), text])
     yield from with_skips(document(file, body, title, gaps=gaps, at=at))
 

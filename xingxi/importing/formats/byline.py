@@ -1,7 +1,7 @@
 """A web page's own headline and date. It has many others: its site's, its footnotes' and other stories'."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain, islice
 
@@ -11,7 +11,10 @@ from bs4.element import NavigableString, PageElement
 from xingxi.importing.formats import dates
 
 NAMES = "meta[name=ArticleTitle i], meta[property='og:title']"
-DECLARATIONS = "meta, script[type='application/ld+json']"
+KEYS = ("name", "property", "itemprop")
+PUBLISHED = re.compile(r"publish|pub_?date|release_date|created|issued|^date(?!modified)|\.date$", re.IGNORECASE)
+PUBLISHED_IN_DATA = re.compile(r'"(?:datePublished|pubDate)"\s*:\s*"([^"]+)"')
+LONG_NUMBER = re.compile(r"\d{8,}")  # On a page it is a licence or an id, and seldom a date.
 DATELINE = re.compile(
     r"(?:(?:发[布表](?:时间|日期|于)|\b(?:published|posted)(?: on)?)[:： ]*"
     r"|^(?=.{8,20} (?:--|[–—]) ))(?P<date>.{8,20})",
@@ -34,15 +37,19 @@ def list_names(page: BeautifulSoup) -> list[str]:
     return list(filter(keep_letters, [*names, page.title.get_text() if page.title else ""]))
 
 
-def select_declarations(page: BeautifulSoup) -> str:
-    """Return a page with only what this one declares of itself."""
-    return f"<html><head>{''.join(map(str, page.select(DECLARATIONS)))}</head></html>"
+def find_declared_date(page: BeautifulSoup) -> datetime | None:
+    """Return the day of publication that a page gives to programs."""
+    tags = [
+        each for each in page.select("meta[content]") if any(PUBLISHED.search(str(each.get(name))) for name in KEYS)
+    ]
+    data = " ".join(each.get_text() for each in page.select("script[type='application/ld+json']"))
+    return _find_first([*(str(each["content"]) for each in tags), *PUBLISHED_IN_DATA.findall(data)])
 
 
 def find_headlines(page: BeautifulSoup, names: list[str]) -> list[PageElement]:
     """Return the elements that show the most of the page's name, which often has the site's added to it."""
     wanted = list(map(keep_letters, names))
-    elements: list[PageElement] = [*page.select("h1, h2, h3"), *page.strings]
+    elements: list[PageElement] = [*page.select("h1, h2, h3, :has(> br:only-child)"), *page.strings]
     texts = [keep_letters(each.get_text()) for each in elements]
     named = (text for text in texts for name in wanted if len(text) >= LEAST_OF_NAME * len(name) and text in name)
     headline = max(named, key=len, default=None)
@@ -55,7 +62,7 @@ def find_date(headlines: list[PageElement]) -> datetime | None:
     first = headlines[:PLACES]
     under = (text for headline in first for text in _read_short(headline, headline.next_elements, TEXTS_UNDER))
     above = (text for headline in first for text in _read_short(headline, headline.previous_elements, 1))
-    return next(filter(None, map(dates.find_date, chain(under, above))), None)
+    return _find_first(LONG_NUMBER.sub("", text) for text in chain(under, above))
 
 
 def find_lead(headlines: list[PageElement], text: str) -> list[str]:
@@ -68,8 +75,11 @@ def find_lead(headlines: list[PageElement], text: str) -> list[str]:
 
 def find_dateline(text: str) -> datetime | None:
     """Return a date that the opening of an article labels as its own, or begins a paragraph with."""
-    found = (dates.find_date(match["date"]) for match in DATELINE.finditer(text, 0, OPENING))
-    return next(filter(None, found), None)
+    return _find_first(match["date"] for match in DATELINE.finditer(text, 0, OPENING))
+
+
+def _find_first(texts: Iterable[str]) -> datetime | None:
+    return next(filter(None, map(dates.find_date, texts)), None)
 
 
 def _read_short(headline: PageElement, elements: Iterator[PageElement], limit: int) -> Iterator[str]:
