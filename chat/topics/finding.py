@@ -143,7 +143,8 @@ def _extract_subject(sentence: str, coming: Coming | None) -> frozenset[str]:
     """Of a sentence that moves something, only that clause says what: "Sorry, the test was moved"."""
     text = coming.rest if coming else sentence
     moving = (_list_terms(clause) for clause in re.split("[,，]", text) if re.search(MOVES, clause))
-    return next(filter(None, moving), None) or _list_terms(text)
+    names_nothing = re.search(MOVES, text) and not re.search(EVENT, text)
+    return next(filter(None, moving), None) or (frozenset() if names_nothing else _list_terms(text))
 
 
 def _list_terms(text: str) -> frozenset[str]:

@@ -79,7 +79,9 @@ def _take_in(space: Space, message: Message, mentions: list[Mention], today: dat
     room = OF_ONE_MESSAGE
     for mention in mentions:
         topic = next((each for each, subject in known if _is_about(mention, each, subject)), None)
-        if topic and not _is_new_occasion(mention, topic):
+        if mention.is_moving and mention.day and not mention.subject:
+            _move_latest([each for each, _subject in known], message, mention.day)
+        elif topic and not _is_new_occasion(mention, topic):
             _update(topic, message, mention, today)
         elif mention.is_topic and room and not (is_imported and (mention.day or date.min) < timezone.localdate()):
             _point_at(topic := Topic(space=space), message, mention)
@@ -87,6 +89,17 @@ def _take_in(space: Space, message: Message, mentions: list[Mention], today: dat
                 topic.save()
                 known.insert(0, (topic, mention.subject))
                 room -= 1
+
+
+def _move_latest(topics: list[Topic], message: Message, day: date) -> None:
+    """A move that names nothing, as "it was moved to Friday", is of the topic last spoken of in its conversation."""
+    here = [each for each in topics if each.version.record.thread_id == message.record.thread_id]
+    earlier = [
+        each for each in here if each.state != Topic.State.CLOSED and each.version.record.at <= message.record.at
+    ]
+    if topic := max(earlier, key=lambda each: each.version.record.position, default=None):
+        services.schedule(topic, day, message.record.at)
+        topic.save()
 
 
 def _list_known(space: Space, message: Message) -> list[tuple[Topic, frozenset[str]]]:

@@ -268,3 +268,20 @@ def test_what_a_sentence_denies_neither_dates_nor_closes_a_topic(companion, firs
 def test_not_until_a_day_is_on_that_day(companion, said):
     make.said(companion, said)
     assert [day for _text, day, _state in list_open(companion)] == ["03-09"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("周六下午去医院复查。", "还没去，改到下周二了"),
+        ("My visa appointment is on Saturday.", "It was moved to Tuesday."),
+    ],
+)
+def test_a_move_that_names_nothing_is_of_its_conversations_last_topic(companion, first, second):
+    session = make.said(companion, first).session
+    make.said(companion, "My flight is on March 20.")
+    make.said(companion, second, session=session)
+    assert [(text, day) for text, day, _state in list_open(companion)] == [
+        (first, "03-12"),
+        ("My flight is on March 20.", "03-20"),
+    ]
