@@ -3,6 +3,7 @@ from typing import ClassVar, Self
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from changes.models import Change, in_force
 from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import limits
 from spaces.models import Citation, Record, Space, Thread
@@ -94,6 +95,12 @@ class Source(Shareable):
     @property
     def is_web_page(self) -> bool:
         return self.channel == self.Channel.FILE and self.origin.startswith(("http://", "https://"))
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether it was typed to explain a change that is not in force."""
+        is_explanation = self.channel == self.Channel.EXPLANATION
+        return is_explanation and not Change.objects.filter(in_force(), evidence=self.pk).exists()
 
     @property
     def is_gone(self) -> bool:

@@ -9,6 +9,7 @@ from spaces.lib.markdown_patterns import FENCE, INLINE_CODE, find_fenced_blocks
 # A rule across the page, or under a table's head.
 RULE = re.compile(r"^(?=.*--)[-|: \t\r]++$", re.MULTILINE)
 TABLE_ROW = re.compile(r"^[ \t]*+\|(?P<cells>.*)", re.MULTILINE)
+STRIKE = re.compile("~~")
 CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -19,7 +20,7 @@ def strip_front_matter(opening: str, *, is_whole: bool) -> str:
 
 
 def to_plain_text(text: str) -> str:
-    """The text without its Markdown. Code keeps its stars and underscores."""
+    """The text without its Markdown. Code keeps its stars and underscores, and struck-out text its marks."""
     parts = []
     position = 0
     for (start, end), _fence in find_fenced_blocks(text):
@@ -32,6 +33,8 @@ def _to_plain_prose(text: str) -> str:
     text = WIKILINK.sub(lambda link: split_wikilink(link["inside"])[1], RULE.sub("", text))
     text = TABLE_ROW.sub(lambda row: " · ".join(filter(None, map(str.strip, CELL_BORDER.split(row["cells"])))), text)
     characters = list(strip_markup(text))
+    for mark in STRIKE.finditer(text):
+        characters[mark.start() : mark.end()] = mark[0]
     for code in INLINE_CODE.finditer(text):
         characters[code.start() : code.end()] = code[0].replace("`", DROPPED)
     return "".join(characters).replace(DROPPED, "")

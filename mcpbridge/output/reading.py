@@ -87,6 +87,8 @@ def _read_source(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     details = {"origin": source.origin, **shapes.format_author(source)}
     if hit.record.replaced_by:
         details["warning"] = f"Its file has changed since. The latest text is {make_ref(hit.record.replaced_by.uuid)}."
+    elif source.is_withdrawn:
+        details["warning"] = "This explains a change that is not in force, so do not take it as fact."
     elif source.is_gone:
         details["warning"] = "Its file has been removed since, so it may be out of date."
     return details, find_changes_on(space, [[ShownPassage(version, hit.start, hit.end, hit.text)]])[0]

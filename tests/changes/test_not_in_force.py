@@ -10,6 +10,7 @@ from django.utils import timezone
 from changes import services
 from chat import sessions
 from tests.support import make
+from xingxi.transfer.wiki.export import write_folder
 
 NEW = "The zeppelin hangar rent is 950"
 
@@ -84,3 +85,20 @@ def test_a_scheduled_change_to_a_later_message_does_not_bring_a_renaming_forward
         assert title(space) == "Rent is 900"
     with time_machine.travel(in_days(4)):
         assert title(space) == "Untitled conversation"
+
+
+def test_the_explanation_of_a_lifted_change_says_so_wherever_it_is_opened(owner, space, tmp_path):
+    change = make.change(make.memory(space, "The rent is 900"), NEW)
+
+    def list_warnings(folder):
+        write_folder(space, folder, conversations=False)
+        texts = [
+            "".join(path.read_text() for path in folder.glob("sources/*")),
+            owner.get(make.url("source", space, change.evidence)).text,
+            json.dumps(make.call(space, "read", ref=make.id_of(change.evidence))),
+        ]
+        return {"a change that is not in force" in each for each in texts}
+
+    assert list_warnings(tmp_path / "before") == {False}
+    services.archive(change)
+    assert list_warnings(tmp_path / "after") == {True}

@@ -52,3 +52,7 @@ def test_a_backlink_shows_no_property_and_no_bars(space):
     note(space, "Outline.md", '---\ncast: ["[[Ann]]", "[[Bo]]"]\n---\nText')
     note(space, "Years.md", "| Year | Event |\n|---|---|\n| 1987 | [[Ann]] is born |")
     assert [link.context for link in find_backlinks(note(space, "Ann.md")).first] == ["", "1987 · Ann is born"]
+
+
+def test_struck_out_text_does_not_read_as_current():
+    assert to_plain_text("~~Dry at 105.~~ **Dry** at 60.") == "~~Dry at 105.~~ Dry at 60."

@@ -112,6 +112,8 @@ def render_source(source: Source, body: str) -> str:
         for mark in find_marks(source.space, source.record.current, 0, None)
         for change in mark.changes
     ]
+    if source.is_withdrawn:
+        notices.append(f"> [!warning] {_('This explains a change that is not in force.')}\n")
     return _with_front_matter(
         "\n".join([f"{body}\n", *notices]),
         title=source.title,
