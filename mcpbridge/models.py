@@ -47,13 +47,13 @@ class Offer(Personal):
     session_key = models.CharField(max_length=64)
     record = models.ForeignKey(Record, models.SET_NULL, null=True, blank=True, related_name="offers")
     revision = models.PositiveIntegerField()
-    replaces = models.ForeignKey(
+    rival = models.ForeignKey(
         Version,
         models.CASCADE,
         null=True,
         blank=True,
         related_name="+",
-        help_text="The memory, as shown, in whose place this code puts the proposal.",
+        help_text="Of a second code: the memory that it replaces by a proposal, or keeps beside a change's words.",
     )
     code = models.CharField(max_length=8, blank=True, help_text="Empty if it was shown with its link alone.")
     is_used = models.BooleanField(default=False)

@@ -6,6 +6,7 @@ from changes.copies.candidates import Copy, find_alike, find_dependent, find_quo
 from changes.copies.source_copies import says_same
 from changes.coverage.claims import find_retired_claims, has_same_words
 from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, copy_covers, get_target
+from changes.coverage.repeats import is_elsewhere
 from changes.models import Change
 from changes.state.lines import find_covers_in_force
 from changes.state.states import find_holding, get_state
@@ -71,6 +72,7 @@ def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str
         found += [copy for copy in find_alike(space, old) if copy.record.kind not in PARTIAL_KINDS]
     if previous:
         found += [replace(copy, is_ticked=False) for copy in find_alike(space, target.text)]
+    found = [replace(copy, is_ticked=False) if is_elsewhere(copy.record, target.record) else copy for copy in found]
     found = [copy for copy in _without_covered(found) if not has_same_words(copy.text, new)]
     terms = extract_required_terms(old)
 

@@ -20,7 +20,7 @@ from changes.state.states import (
     select_changes_touching,
 )
 from spaces import quotes
-from spaces.lib import limits
+from spaces.lib import limits, repositories
 from spaces.models import Record, Space
 from spaces.search.engine import Search
 from spaces.search.query import Query
@@ -37,7 +37,19 @@ def find_contradicting_changes(space: Space, record: Record) -> list[ChangeState
         return []
     covering = select_changes_touching(find_covered_passages(space, [record.pk]), record.pk)
     (cited,) = find_changes_on(space, [find_quoted(quotes.evidence().filter(owner=record))])
-    return deduplicate_changes([*covering, *find_repeated_changes(space, record.current.body), *cited])
+    repeated = find_repeated_changes(space, record.current.body)
+    repeated_here = [each for each in repeated if not is_elsewhere(record, each.change.target.record)]
+    return deduplicate_changes([*covering, *repeated_here, *cited])
+
+
+def is_elsewhere(copy: Record, target: Record) -> bool:
+    """Whether a copy belongs to another repository than a memory does. The same words may still be true there."""
+    home = target.memory.repository if target.kind == Record.Kind.MEMORY else ""
+    if not home or target.citations.filter(version__record=copy).exists():
+        return False
+    if copy.kind == Record.Kind.MEMORY:
+        return repositories.is_other(copy.memory.repository, home)
+    return bool(copy.thread and repositories.is_other(copy.thread.repository, home))
 
 
 def find_repeated_changes(space: Space, text: str, as_of: datetime | None = None) -> list[ChangeState]:

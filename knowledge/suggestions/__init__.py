@@ -5,7 +5,14 @@ from knowledge.suggestions.neighbours import Neighbours, find_rival
 from knowledge.suggestions.precedents import is_confirmed
 from knowledge.suggestions.proposing import count_sessions, list_in_order, list_repeated
 from knowledge.suggestions.remainder import add_remainder
-from knowledge.suggestions.replacement import Withdrawn, hand_on, withdraw_repeated, withdraw_reversal
+from knowledge.suggestions.replacement import (
+    Withdrawn,
+    hand_on,
+    is_suggested_change,
+    turn_into_memory,
+    withdraw_repeated,
+    withdraw_reversal,
+)
 from knowledge.suggestions.services import LIMIT, Noticed, count_waiting, set_enabled, suggest, suggest_from_prompt
 from knowledge.suggestions.statements import find_repository, find_statements, make_key
 from knowledge.suggestions.vetting import was_deleted
@@ -24,6 +31,7 @@ __all__ = [
     "hand_on",
     "is_confirmed",
     "is_correction",
+    "is_suggested_change",
     "list_in_order",
     "list_repeated",
     "make_key",
@@ -31,6 +39,7 @@ __all__ = [
     "set_enabled",
     "suggest",
     "suggest_from_prompt",
+    "turn_into_memory",
     "was_deleted",
     "withdraw_repeated",
     "withdraw_reversal",

@@ -60,7 +60,7 @@ class Precedents:
         """Return the confirmed memory that it reverses. What is said of one repository leaves a general rule alone."""
         for each in self.near.confirmed:
             is_superseded = each == self.near.nearest and each.is_sure and self.stance.supersedes(each.stance)
-            if is_superseded or self.stance.reverses(each.stance):
+            if is_superseded or self.stance.reverses(each.stance) or self._returns_to(each):
                 return None if self.statement.says_here and not each.record.memory.repository else each
         return None
 
@@ -80,6 +80,12 @@ class Precedents:
         quotes = {record.thread_id: quote for record in records for quote in self._find_repeats_in(record)}
         return list(quotes.values())[: limits.QUOTES_PER_MEMORY - 1]
 
+    def _returns_to(self, memory: Neighbour) -> bool:
+        """Whether it says again, against a change, what the memory said before that."""
+        original = memory.record.current.body
+        is_said_again = memory.text != original and says_already(original, self.statement.text)
+        return is_said_again and self.stance.is_at_odds(memory.stance)
+
     def _is_made_by(self, memory: Memory) -> bool:
         if memory.status == Status.ACCEPTED:
             return self.is_said_in(memory.body)
@@ -90,7 +96,7 @@ class Precedents:
         for each in find_statements(message.current.body, at_work=True):
             quote = Quote(message.current, each.start, each.end)
             is_same = each.key == self.statement.key or self.stance.repeats(read_stance(each.text))
-            if is_same and not (vetting.is_cited(quote) or vetting.is_retired(self.space, quote)):
+            if is_same and not (vetting.is_cited(quote) or vetting.is_retired(self.space, quote, self.repository)):
                 yield quote
 
 

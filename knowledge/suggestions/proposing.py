@@ -88,11 +88,14 @@ def count_sessions(record: Record) -> int:
     return record.citations.exclude(version__record__thread=None).values("version__record__thread").distinct().count()
 
 
+def build_wording(claim: str, kind: str, repository: str) -> Wording:
+    title = limits.shorten(claim.rstrip(".。!！"), TITLE)
+    return Wording(title, claim, kind, Lesson(scope=Scope(repository)).extras).checked()
+
+
 def _propose(space: Space, choice: Choice) -> Memory | None:
     statement = choice.statement
-    title = limits.shorten(statement.claim.rstrip(".。!！"), TITLE)
-    extras = Lesson(scope=Scope(choice.repository)).extras
-    wording = Wording(title, statement.claim, statement.cue.kind, extras).checked()
+    wording = build_wording(statement.claim, statement.cue.kind, choice.repository)
     if vetting.was_suggested(space, statement, choice.repository) or memories.find_same_memory(space, wording):
         return None
     memory = memories.propose(space, wording, [choice.quote, *choice.repeats], Memory.Author.XINGXI)

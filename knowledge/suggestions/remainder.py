@@ -2,12 +2,13 @@
 
 import re
 
+from knowledge.suggestions.grammar import HAN
 from knowledge.suggestions.stance import read_stance
 from spaces.lib import limits
 
-JOINT = re.compile(
-    r"[,;.!](?: +|$)(?:and )?|[，；。！\n]| and (?=(?:always|never|do ?n[o']?t|\w+ (?:it|them))\b)", re.I
-)
+PAUSE = re.compile(r"[,;.!](?: +|$)(?:and )?|[，；。！\n]", re.IGNORECASE)
+AND = re.compile(r" and (?=\S+ \S+ \S)|并且|同时", re.IGNORECASE)
+DENIAL = re.compile(r"\b(?:no|not|never|avoid|dont)\b|n't|[不别禁]", re.IGNORECASE)
 # A reason, a condition or a contrast says nothing once its rule has gone.
 DEPENDS = re.compile(
     r"(?:because|since|so|as|or|otherwise|not|no more|but|which|that|it|they|if|when|unless|except|instead|rather)\b"
@@ -19,11 +20,17 @@ FEWEST_TERMS = 2
 
 def add_remainder(new: str, old: str) -> str:
     """Return a new statement, followed by each part of an old one that is about something else."""
-    parts = [part.strip() for part in JOINT.split(old) if part.strip()]
+    parts = [part.strip() for clause in PAUSE.split(old) for part in _split_at_and(clause) if part.strip()]
     touched = _select_touched(new, parts)
     kept = [part for part in parts if touched and part not in touched and _stands_alone(part)]
-    joined = "; ".join([new.rstrip(".!。！"), *kept])
+    joined = ("；" if HAN.search(new) else "; ").join([new.rstrip(".!。！"), *kept])
     return joined if kept and len(joined) <= limits.CHANGE_TEXT else new
+
+
+def _split_at_and(clause: str) -> list[str]:
+    """What follows a denial may be denied too, and must not stand without it."""
+    first, *others = AND.split(clause)
+    return [clause] if DENIAL.search(first) and not all(map(DENIAL.match, others)) else [first, *others]
 
 
 def _select_touched(new: str, parts: list[str]) -> list[str]:

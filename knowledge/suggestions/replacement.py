@@ -1,4 +1,4 @@
-"""An agent's proposal takes the place of the suggestion made of the same sentence, so that the owner gets one card."""
+"""Replaces a suggestion by another proposal of the same sentence, so that the owner gets one card."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,10 @@ from django.db.models import Q
 from changes.coverage.repeats import share
 from changes.deletion import delete_records
 from changes.models import Change
+from knowledge.memories import propose
 from knowledge.memories.deletion import delete_memory
 from knowledge.models import Memory, Suggestion
-from knowledge.suggestions.proposing import count_sessions
+from knowledge.suggestions.proposing import build_wording, count_sessions
 from knowledge.suggestions.statements import Statement, find_statements
 from spaces.lib import limits
 from spaces.models import Event, Record, Space, Status
@@ -65,10 +66,27 @@ def withdraw_reversal(change: Change) -> None:
     """Delete the change that was suggested of the same memory as an agent's."""
     twins = Change.objects.filter(target=change.target, status=Status.PENDING)
     for twin in twins.exclude(pk=change.pk):
-        proposer = records.find_proposer(twin.record)
-        if proposer and proposer.kind == Actor.Kind.XINGXI:
+        if is_suggested_change(twin.record):
             with without_erasure():
                 delete_records(Record.objects.filter(pk=twin.pk))
+
+
+def is_suggested_change(record: Record) -> bool:
+    proposer = records.find_proposer(record) if record.kind == Record.Kind.CHANGE else None
+    return bool(proposer and proposer.kind == Actor.Kind.XINGXI)
+
+
+@writes
+def turn_into_memory(change: Change) -> Memory:
+    """Propose the words of a suggested change as a memory of their own, such as an exception to its target."""
+    citation = change.record.citations.get()
+    target = change.target.record.memory
+    wording = build_wording(citation.quote, target.kind, target.repository)
+    quote = Quote(citation.version, citation.start, citation.end)
+    memory = propose(change.space, wording, [quote], Memory.Author.XINGXI)
+    with without_erasure():
+        delete_records(Record.objects.filter(pk=change.pk))
+    return memory
 
 
 def _find_quoted_statement(quote: Quote, claim: str) -> Statement | None:

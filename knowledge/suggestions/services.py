@@ -96,7 +96,7 @@ def _choose(precedents: Precedents, rules: str) -> Choice | None:
     choice = Choice(statement, precedents.quote, precedents.repository)
     if target := precedents.find_reversed():
         return choice._replace(reverses=target) if proposing.may_reverse(choice, target.record) else None
-    if vetting.is_retired(space, choice.quote):
+    if vetting.is_retired(space, choice.quote, choice.repository):
         return None
     if same := precedents.find_same():
         return choice._replace(same=same)

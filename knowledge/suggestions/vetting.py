@@ -6,6 +6,7 @@ from changes.coverage.beside import untouched
 from changes.coverage.repeats import find_repeated_changes
 from changes.coverage.ties import ShownPassage
 from changes.state.loading import has_changes
+from knowledge.memories.scope import name_other_repository
 from knowledge.models import Memory
 from knowledge.suggestions.prose import TYPED
 from knowledge.suggestions.statements import Statement, sets_a_scene
@@ -37,12 +38,14 @@ def is_cited(quote: Quote) -> bool:
     return overlapping.exclude(owner__kind=Record.Kind.SUMMARY_ITEM).exists()
 
 
-def is_retired(space: Space, quote: Quote) -> bool:
-    """Whether a change covers a passage, or has retired what it says."""
+def is_retired(space: Space, quote: Quote, repository: str) -> bool:
+    """Whether a change covers a passage, or has since retired what it says there."""
     if not has_changes(space):
         return False
     (left,) = untouched(space, [ShownPassage(quote.version, quote.start, quote.end, quote.text)])
-    return left != [(quote.start, quote.end)] or bool(find_repeated_changes(space, quote.text))
+    here = [each for each in find_repeated_changes(space, quote.text) if not name_other_repository(each, repository)]
+    is_outdated = any(not repository or each.change.created_at > quote.version.record.at for each in here)
+    return left != [(quote.start, quote.end)] or is_outdated
 
 
 def is_in_a_scene(message: Record) -> bool:

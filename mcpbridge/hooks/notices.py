@@ -57,6 +57,11 @@ def format_rival(record: Record, old: str, code: str) -> str:
     return message % {"old": clean_line(old), "code": code}
 
 
+def format_both(record: Record, code: str) -> str:
+    with _speaking_as(record):
+        return _("Or, if both hold, reply “keep %(code)s”.") % {"code": code}
+
+
 def format_outcome(record: Record, *, is_kept: bool) -> str:
     with _speaking_as(record):
         title = shorten(clean_line(record.current.title), NAME)

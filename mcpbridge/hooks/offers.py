@@ -48,8 +48,11 @@ def offer_next(event: HookEvent, turn: Record, *, is_by_key: bool) -> str:
     with write_transaction(space):
         notice = notices.format_offer(record, _save_offer(event, record, has_code=has_code))
         if rival and notices.fits(rival.text):
-            code = _save_offer(event, record, has_code=True, replaces=rival.record.current)
+            code = _save_offer(event, record, has_code=True, rival=rival.record.current)
             notice += f"\n{notices.format_rival(record, rival.text, code)}"
+        elif has_code and suggestions.is_suggested_change(record):
+            code = _save_offer(event, record, has_code=True, rival=record.change.target)
+            notice += f"\n{notices.format_both(record, code)}"
     return notice
 
 
@@ -63,11 +66,12 @@ def decide(space: Space, report: Report, *, is_by_key: bool) -> str:
         offer = offers.filter(code=code).select_related("record__current").first()
         if not (offer and offer.record) or offer.is_used or not _is_as_shown(offer, offer.record):
             return notices.explain_refusal(space, offer)
+        twins = list(offers.filter(record=offer.record).values_list("pk", flat=True))
         try:
             decided = _decide(offer, offer.record, OWNER.named(report.host), is_kept=verb == "keep")
         except AppError as error:
             return notices.explain_error(offer.record, error)
-        offers.filter(record=offer.record).update(is_used=True)
+        offers.filter(pk__in=twins).update(is_used=True, record=decided)
     return notices.format_outcome(decided, is_kept=verb == "keep")
 
 
@@ -85,11 +89,14 @@ def void_mentioned(space: Space, text: str) -> str:
 
 @writes
 def _decide(offer: Offer, record: Record, actor: Actor, *, is_kept: bool) -> Record:
-    """Return the record that was decided, which is a change if the proposal takes a memory's place."""
+    """Return the record that was decided. A second code makes a change of a memory, or a memory of a change."""
     revision = offer.revision
-    if offer.replaces and is_kept:
-        record = _turn_into_change(record.memory, offer.replaces.record, actor, revision)
-        revision = offer.replaces.number
+    if offer.rival and is_kept and record.kind == Record.Kind.CHANGE:
+        record = suggestions.turn_into_memory(record.change).record
+        revision = record.current.number
+    elif offer.rival and is_kept:
+        record = _turn_into_change(record.memory, offer.rival.record, actor, revision)
+        revision = offer.rival.number
     if record.kind == Record.Kind.MEMORY and is_kept:
         memories.accept(record.memory, actor=actor, revision=revision, was=Status.PENDING, outright=False)
     elif record.kind == Record.Kind.MEMORY:
@@ -107,13 +114,11 @@ def _turn_into_change(proposal: Memory, target: Record, actor: Actor, revision: 
     return turn_into_change(proposal, target.memory, actor=actor, revision=revision, body=body).record
 
 
-def _save_offer(event: HookEvent, record: Record, *, has_code: bool, replaces: Version | None = None) -> str:
+def _save_offer(event: HookEvent, record: Record, *, has_code: bool, rival: Version | None = None) -> str:
     offers = event.space.offers
     taken = offers.filter(session_key=event.session_key).values_list("code", flat=True)
     code = _make_code(set(taken)) if has_code else ""
-    offers.create(
-        session_key=event.session_key, record=record, revision=_get_revision(record), replaces=replaces, code=code
-    )
+    offers.create(session_key=event.session_key, record=record, revision=_get_revision(record), rival=rival, code=code)
     return code
 
 

@@ -22,8 +22,8 @@ def judge(space, keys, repository, prompt):
     output = make.hook_output(space, "UserPromptSubmit", prompt["text"], **session)
     if change := space.changes.first():
         return f"a change of {name(change.target.record_id)}"
-    if offer := space.offers.exclude(replaces=None).first():
-        return f"a proposal that can replace {name(offer.replaces.record_id)}"
+    if offer := space.offers.exclude(rival=None).first():
+        return f"a proposal that can replace {name(offer.rival.record_id)}"
     if usage := space.usages.filter(not_followed__gt=0).first():
         return f"{name(usage.pk)} was not followed"
     if space.memories.filter(status="pending").exists():

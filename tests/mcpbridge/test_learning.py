@@ -265,7 +265,9 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
     ("memory", "prompt", "rest"),
     [
         ("We use Jest. Never commit snapshots.", "we moved to vitest", "; Never commit snapshots"),
-        ("日志用 loguru，别打印手机号", "日志改用 structlog", "; 别打印手机号"),
+        ("日志用 loguru，别打印手机号", "日志改用 structlog", "；别打印手机号"),
+        ("we use Jest for unit tests and Cypress for e2e", "we moved from Jest to Vitest", "; Cypress for e2e"),
+        ("never use lodash and moment in components", "lodash and moment are fine now", ""),
         ("We use Jest, because the team knows it.", "we moved to vitest", ""),
         (
             "Write tests with jest and put them in spec folders",
@@ -329,3 +331,27 @@ def test_a_change_comes_with_the_words_of_a_further_one_that_waits(space):
 def test_what_is_to_be_remembered_holds_where_it_was_said_unless_it_is_about_the_person(space, prompt, repository):
     say(space, prompt)
     assert space.memories.get().repository == repository
+
+
+def test_a_change_in_one_repository_leaves_the_same_rule_in_another(space):
+    for folder in ("/work/shop", "/work/blog"):
+        say(space, f"keep {offer(space, 'we use npm in this repo', folder=folder, session=folder)}", session=folder)
+    say(space, f"keep {offer(space, 'we switched from npm to pnpm')}")
+    blog = brief(space, folder="/work/blog")
+    assert ("we use npm" in brief(space), "we use npm" in blog, "pnpm" in blog) == (False, True, False)
+    assert offer(space, "we use npm in this repo", folder="/work/wiki", session="wiki")
+
+
+def test_an_exception_can_be_kept_beside_the_rule_that_it_seems_to_reverse(space):
+    make.rule(space, "we use Postgres for the main database")
+    in_place, both = list_codes(space, "for analytics we use ClickHouse, not Postgres")
+    assert "kept “for analytics" in say(space, f"keep {both}")["reason"]
+    assert "has been decided" in say(space, f"keep {in_place}")["reason"]
+    assert ("main database" in brief(space), "ClickHouse" in brief(space), space.changes.count()) == (True, True, 0)
+
+
+def test_an_overturned_rule_can_be_taken_up_again_in_its_own_words(space):
+    say(space, f"keep {offer(space, 'Always squash-merge PRs')}")
+    say(space, f"keep {offer(space, 'stop squashing, we rebase-merge PRs from now on')}")
+    say(space, f"keep {offer(space, 'Always squash-merge PRs', session='later')}", session="later")
+    assert ("Always squash" in brief(space), "rebase" in brief(space)) == (True, False)

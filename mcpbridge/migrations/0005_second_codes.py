@@ -11,10 +11,10 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="offer",
-            name="replaces",
+            name="rival",
             field=models.ForeignKey(
                 blank=True,
-                help_text="The memory, as shown, in whose place this code puts the proposal.",
+                help_text="Of a second code: the memory that it replaces by a proposal, or keeps beside a change's words.",
                 null=True,
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="+",
