@@ -1,30 +1,42 @@
 """A change retires a whole memory, so one that is suggested repeats the parts of it that it does not touch."""
 
 import re
+from collections.abc import Iterator
 
 from knowledge.suggestions.grammar import HAN
 from knowledge.suggestions.stance import read_stance
 from spaces.lib import limits
 
-PAUSE = re.compile(r"[,;.!](?: +|$)(?:and )?|[，；。！\n]", re.IGNORECASE)
-AND = re.compile(r" and (?=\S+ \S+ \S)|并且|同时", re.IGNORECASE)
-DENIAL = re.compile(r"\b(?:no|not|never|avoid|dont)\b|n't|[不别禁]", re.IGNORECASE)
-# A reason, a condition or a contrast says nothing once its rule has gone.
-DEPENDS = re.compile(
+SENTENCE_END = re.compile(r"[;.!](?: +|$)|[；。！\n]")
+# A reason, a condition or a contrast belongs to its rule, and says nothing once that has gone.
+DEPENDENT = (
     r"(?:because|since|so|as|or|otherwise|not|no more|but|which|that|it|they|if|when|unless|except|instead|rather)\b"
-    r"|因为|所以|否则|不然|而?不是|如果|除非|除了|但",
-    re.IGNORECASE,
+    r"|因为|所以|否则|不然|而?不是|如果|除非|除了|但"
 )
+COMMA = re.compile(rf"(?:, (?:and )?+|，)(?!{DEPENDENT})", re.IGNORECASE)
+AND = re.compile(r" and (?=\S+ \S+ \S)|并且|同时", re.IGNORECASE)
+CONDITION = re.compile(
+    r"(?:if|when|whenever|unless|before|after|in|for|on)\b|如果|只要|除非|[^，]*(?:时候|的话|[前后])，", re.IGNORECASE
+)
+DENIAL = re.compile(r"\b(?:no|not|never|avoid|dont)\b|n't|[不别禁]", re.IGNORECASE)
 FEWEST_TERMS = 2
 
 
 def add_remainder(new: str, old: str) -> str:
     """Return a new statement, followed by each part of an old one that is about something else."""
-    parts = [part.strip() for clause in PAUSE.split(old) for part in _split_at_and(clause) if part.strip()]
+    parts = [part.strip() for part in _split(old) if part.strip()]
     touched = _select_touched(new, parts)
     kept = [part for part in parts if touched and part not in touched and _stands_alone(part)]
     joined = ("；" if HAN.search(new) else "; ").join([new.rstrip(".!。！"), *kept])
     return joined if kept and len(joined) <= limits.CHANGE_TEXT else new
+
+
+def _split(text: str) -> Iterator[str]:
+    for sentence in SENTENCE_END.split(text):
+        if CONDITION.match(sentence):
+            yield sentence
+        else:
+            yield from (part for clause in COMMA.split(sentence) for part in _split_at_and(clause))
 
 
 def _split_at_and(clause: str) -> list[str]:
@@ -41,4 +53,5 @@ def _select_touched(new: str, parts: list[str]) -> list[str]:
 
 
 def _stands_alone(part: str) -> bool:
-    return not DEPENDS.match(part) and len(read_stance(part).terms) >= FEWEST_TERMS
+    is_dependent = re.match(DEPENDENT, part, re.IGNORECASE) and not CONDITION.match(part)
+    return not is_dependent and len(read_stance(part).terms) >= FEWEST_TERMS

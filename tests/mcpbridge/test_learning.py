@@ -268,6 +268,12 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
         ("日志用 loguru，别打印手机号", "日志改用 structlog", "；别打印手机号"),
         ("we use Jest for unit tests and Cypress for e2e", "we moved from Jest to Vitest", "; Cypress for e2e"),
         ("never use lodash and moment in components", "lodash and moment are fine now", ""),
+        ("We use Jest. If CI is red, never merge.", "we moved to vitest", "; If CI is red, never merge"),
+        (
+            "We use Jest, never merge PRs, unless CI is green",
+            "we moved to vitest",
+            "; never merge PRs, unless CI is green",
+        ),
         ("We use Jest, because the team knows it.", "we moved to vitest", ""),
         (
             "Write tests with jest and put them in spec folders",
