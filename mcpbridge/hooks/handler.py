@@ -9,7 +9,7 @@ from django.db import OperationalError
 
 from chat.capture import withheld
 from knowledge.memories import code_files
-from mcpbridge.hooks import learning, log, offers
+from mcpbridge.hooks import decisions, learning, log, offers
 from mcpbridge.hooks.choosing import choose_context
 from mcpbridge.hooks.client.reports import Reply, Report
 from mcpbridge.hooks.context import Context
@@ -24,7 +24,7 @@ def answer(space: Space, report: Report, *, may_write: bool = True, is_by_key: b
     """Return the context to add, which is mostly none. Reading never waits for writing, so a busy database gives it."""
     if report.kind == Kind.DECISION:
         with _unless_busy():
-            return Reply(notice=offers.decide(space, report, is_by_key=is_by_key))
+            return Reply(notice=decisions.decide(space, report, is_by_key=is_by_key))
         return Reply()
     logged = None
     is_stored = False
