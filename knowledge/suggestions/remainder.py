@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from knowledge.suggestions.grammar import HAN
-from knowledge.suggestions.stance import read_stance
+from knowledge.suggestions.stance import Stance, read_stance
+from knowledge.suggestions.values import differ
 from spaces.lib import limits
 
 SENTENCE_END = re.compile(r"[;.!](?: +|$)|[；。！\n]")
@@ -19,7 +20,7 @@ CONDITION = re.compile(
     r"(?:if|when|whenever|unless|before|after|in|for|on)\b|如果|只要|除非|[^，]*(?:时候|的话|[前后])，", re.IGNORECASE
 )
 DENIAL = re.compile(r"\b(?:no|not|never|avoid|dont)\b|n't|[不别禁]", re.IGNORECASE)
-FEWEST_TERMS = 2
+SHORTEST = 12  # bytes
 
 
 def add_remainder(new: str, old: str) -> str:
@@ -48,10 +49,20 @@ def _split_at_and(clause: str) -> list[str]:
 def _select_touched(new: str, parts: list[str]) -> list[str]:
     """Return the parts that name what has changed or, if none does, all that share a subject with the change."""
     stance = read_stance(new)
-    near = [part for part in parts if stance.measure_overlap(read_stance(part)) or stance.differs(read_stance(part))]
-    return [part for part in near if stance.is_at_odds(read_stance(part))] or near
+    near = [part for part in parts if stance.measure_overlap(read_stance(part))]
+    named = [part for part in parts if _is_overturned(part, stance, is_near=part in near)]
+    return named or near
+
+
+def _is_overturned(part: str, new: Stance, *, is_near: bool) -> bool:
+    """Another value overturns what a part is for, but not what it bans."""
+    old = read_stance(part)
+    if DENIAL.search(part) and differ(new.values, old.values):
+        return False
+    sets_same_sort = any(values and new.values.get(sort) for sort, values in old.values.items())
+    return sets_same_sort or (is_near and new.is_at_odds(old))
 
 
 def _stands_alone(part: str) -> bool:
     is_dependent = re.match(DEPENDENT, part, re.IGNORECASE) and not CONDITION.match(part)
-    return not is_dependent and len(read_stance(part).terms) >= FEWEST_TERMS
+    return not is_dependent and len(part.encode()) >= SHORTEST

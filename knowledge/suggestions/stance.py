@@ -112,7 +112,8 @@ class Stance:
         return self._has_rival_tool(other) or differ(self.values, other.values)
 
     def is_at_odds(self, other: "Stance") -> bool:
-        return self.differs(other) or bool(self.wanted & other.ruled_out or self.ruled_out & other.wanted)
+        is_denied = bool(self.wanted & other.ruled_out or self.ruled_out & other.wanted)
+        return is_denied or self.differs(other) or self._swaps_a_word(other)
 
     def _has_rival_tool(self, other: "Stance") -> bool:
         own = self.tools - other.tools
@@ -130,7 +131,7 @@ class Stance:
         is_same_complaint = bool(select_names(self.ruled_out & other.ruled_out)) and len(self.terms & other.terms) > 1
         has_names = len(select_names(shared)) > 1 or is_same_complaint
         is_enough = (share > MOST and is_about_something) or (share >= SOME and has_names)
-        is_opposed = self.opposes(other) or self._swaps(other) or self.differs(other)
+        is_opposed = self.opposes(other) or self._swaps(other) or self._swaps_a_word(other) or self.differs(other)
         return self.recalls(other) or (is_enough and not is_opposed)
 
     def is_said_by(self, other: "Stance") -> bool:
@@ -161,6 +162,11 @@ class Stance:
     def _split_names(self, other: "Stance") -> tuple[frozenset[str], frozenset[str]]:
         """Return the names that only this one is for, and those that only the other is."""
         return select_names(self.wanted - other.terms), select_names(other.wanted - self.terms)
+
+    def _swaps_a_word(self, other: "Stance") -> bool:
+        """Whether both are for the same but for one word, which may be a common one: "main", "staging"."""
+        is_one_each = len(self.wanted - other.terms) == len(other.wanted - self.terms) == 1
+        return is_one_each and len(self.wanted & other.wanted) >= 2
 
     def _swaps(self, other: "Stance") -> bool:
         """Whether both say much the same of one subject, but for one name or value."""

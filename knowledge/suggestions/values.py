@@ -20,6 +20,7 @@ SORTS = {
     ],
     "period": [r"hourly|每小时", r"daily|nightly|每天", r"weekly|每周(?![一二三四五六日])", r"monthly|每个?月"],
     "language": [r"english|英[文语]", r"chinese|中文"],
+    "branch": [r"main", r"master", r"develop", r"trunk"],
     "indent": [r"tabs?", r"spaces|空格"],
 }
 NUMBER = re.compile(r"(?<![\d.])\d+(?:\.\d+)*")

@@ -274,6 +274,8 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
             "we moved to vitest",
             "; never merge PRs, unless CI is green",
         ),
+        ("每周二发版，周五不要上线", "发版改到周四了，以后周二不发了", "；周五不要上线"),
+        ("we release on Mondays, never on Fridays", "we release on Wednesdays now, not Mondays", "; never on Fridays"),
         ("We use Jest, because the team knows it.", "we moved to vitest", ""),
         (
             "Write tests with jest and put them in spec folders",
@@ -310,6 +312,8 @@ def test_a_complaint_on_a_memorys_subject_is_not_taken_for_that_memory(space):
     ("memory", "prompt"),
     [
         ("Always indent with tabs", "Always indent with two spaces"),
+        ("PRs should always target develop", "no, PRs should always target main"),
+        ("Invoices must be sent as a file", "Invoices must be sent as a link"),
         ("we use luxon for dates", "we use dayjs for dates"),
     ],
 )
