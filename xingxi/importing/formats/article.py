@@ -58,5 +58,14 @@ def _find_article(page: BeautifulSoup) -> str:
     inside = max(parts, key=lambda each: len(keep_letters(each)), default=None)
     around = [(each, keep_letters(each.get_text())) for each in inside.parents] if inside else []
     marked = [each for each, text in around if each.name in MARKED and MOSTLY * length <= len(text) <= WIDEST * length]
-    holding = [each for each, text in around if len(text) <= WIDER * length and all(line in text for line in lines)]
+    holding = [each for each, text in around if len(text) <= WIDER * length and _has_in_order(text, lines)]
     return str(next(iter(marked[-1:] + holding), found))
+
+
+def _has_in_order(text: str, lines: list[str]) -> bool:
+    position = 0
+    for line in lines:
+        position = text.find(line, position)
+        if position < 0:
+            return False
+    return True
