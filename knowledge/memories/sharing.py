@@ -73,7 +73,7 @@ def find_names_left(old: str, new: str, shown: str) -> list[str]:
     changed = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     removed = " ".join(old[start:end] for how, start, end, *_new in changed if how != "equal")
     names = [*CAPITALISED.findall(old), *HAN_RUN.findall(removed)]
-    gone = (name for name in dict.fromkeys(names) if name.lower() not in new.lower())
+    gone = (name for name in dict.fromkeys(names) if not re.search(rf"(?i)(?<![a-z]){name}(?![a-z])", new))
     return [name for name in gone if name in shown and name.lower() not in FUNCTION_WORDS]
 
 

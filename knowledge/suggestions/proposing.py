@@ -18,7 +18,7 @@ from knowledge.suggestions.neighbours import Neighbour
 from knowledge.suggestions.remainder import add_remainder
 from knowledge.suggestions.statements import Statement
 from spaces.lib import limits
-from spaces.models import Record, Space, Status
+from spaces.models import Event, Record, Space, Status
 from spaces.models.actor import Actor
 from spaces.quotes import Quote, cite
 from spaces.text import records
@@ -110,7 +110,9 @@ def _add_repeat(space: Space, choice: Choice, memory: Memory) -> Memory | None:
     citations = memory.record.citations
     is_open = space.memories.filter(pk=memory.pk, status=Status.PENDING, private_to=choice.quote.private_to).exists()
     is_quoted = citations.filter(version__record__thread=choice.quote.version.record.thread_id).exists()
-    if not is_open or is_quoted or citations.count() >= limits.QUOTES_PER_MEMORY:
+    edits = Event.objects.filter(version__record=memory.pk, action=Event.Action.EDITED)
+    is_cleaned = bool(memory.private_to_id) and edits.exists()  # The words would bring back what was taken out.
+    if not is_open or is_quoted or is_cleaned or citations.count() >= limits.QUOTES_PER_MEMORY:
         return None
     cite(memory.record, [choice.quote])
     if memory.private_to_id:  # So that a page which lacks this quote can no longer share it.

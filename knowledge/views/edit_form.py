@@ -28,7 +28,10 @@ SETTLES = [
 
 
 class NamesLeftError(StaleError):
-    pass
+    def __init__(self, question: str) -> None:
+        message = _("Others would still see what you took out. %(places)s. Take it out there too, or save again.")
+        super().__init__(message % {"places": question})
+        self.question = question
 
 
 class EditForm(WordingForm):
@@ -71,7 +74,9 @@ class EditForm(WordingForm):
         self.quote_fields = {f"quote{each.pk}": each for each in list_private_quotes(memory)}
         for name, citation in self.quote_fields.items():
             label = _("The quote that others will see. You can cut its start or its end")
-            self.fields[name] = TextField(label=label, rows=2, required=False, initial=citation.quote)
+            self.fields[name] = TextField(
+                label=label, rows=2, required=False, initial=citation.quote, show_hidden_initial=True
+            )
         if memory.private_to_id:
             self.fields["is_private"] = forms.BooleanField(widget=forms.HiddenInput, required=False, initial=True)
 
@@ -112,20 +117,26 @@ class EditForm(WordingForm):
         return Wording(values["title"], values.get("body", lesson.body), values["kind"], lesson.extras)
 
     def typed_quotes(self) -> dict[int, str]:
-        """What was typed for each private quote, by its key."""
+        """The private quotes that were edited here, by key. Another tab may have cut the others meanwhile."""
         values = self.values()
-        return {citation.pk: values[name] for name, citation in self.quote_fields.items() if name in self.data}
+        edited = [name for name in self.quote_fields if name in self.data and name in self.changed_data]
+        return {self.quote_fields[name].pk: values[name] for name in edited}
 
     def check_privacy(self, memory: Memory) -> None:
-        """Ask once more before others can see what the author seems to have meant to keep from them."""
+        """Ask before others can see what the author seems to have meant to keep from them, once for each answer."""
         if "is_private" in self.data and not memory.private_to_id:
             raise StaleError(_("This has been shared since you opened it. If you save now, others see your edit."))
         wording = self.wording()
-        shown = "\n".join([wording.title, *(each.quote for each in list_private_quotes(memory))])
-        names = find_names_left(memory.body, wording.body, shown) if memory.private_to_id else []
-        if names and "was_asked" not in self.data:
-            message = _("The title or a quote still has “%(names)s”. Take that out too, or save again to leave it.")
-            raise NamesLeftError(message % {"names": ", ".join(names)})
+        places = [(_("The title"), wording.title)]
+        places += [(_("The quote"), each.quote) for each in list_private_quotes(memory)]
+        left = [
+            f"{place}: {', '.join(names)}"
+            for place, text in places
+            if (names := find_names_left(memory.body, wording.body, text))
+        ]
+        question = "; ".join(left)
+        if memory.private_to_id and question not in ("", self.data.get("asked")):
+            raise NamesLeftError(question)
 
     def settles_changes(self) -> bool | None:
         """Whether the owner says that the edit settles the memory's changes, or None if it has none."""

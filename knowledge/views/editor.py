@@ -107,7 +107,8 @@ def _render_conflict(
     theirs = memories.get_wording(memory, memory.revision)
     both = combine(base, mine, theirs)
     edits = {"their_edit": list_differences(base, theirs), "my_edit": list_differences(theirs, both)}
-    return _render_editor(request, memory, both, 409, stale=error, was_asked=isinstance(error, NamesLeftError), **edits)
+    asked = error.question if isinstance(error, NamesLeftError) else ""
+    return _render_editor(request, memory, both, 409, stale=error, asked=asked, **edits)
 
 
 def _render_editor(

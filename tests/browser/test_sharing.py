@@ -73,3 +73,18 @@ def test_a_contributor_is_led_to_their_draft_before_sharing_and_withdraws_from_t
     dana.locator("main summary", has_text="More").click()
     click(dana, "Withdraw")
     read_review(owner).to_contain_text("Nothing is waiting.")
+
+
+@pytest.mark.presses("memory_edit")
+def test_a_word_that_was_edited_out_is_asked_about_and_can_be_cut_from_the_quote(pair, propose):
+    (_name, owner), (name, dana) = pair
+    propose(dana, name, "preference")
+    press(dana, "e")
+    type_into(dana.get_by_label("Title"), "Deploys")
+    type_into(dana.get_by_label("What to remember"), "Never deploy before a weekend.")
+    click(dana, "Save and share")
+    expect(dana.locator("main [role=alert]")).to_contain_text("The quote: Friday")
+    type_into(dana.get_by_label("The quote that others will see"), "Never deploy")
+    click(dana, "Save and share")
+    read_review(owner).to_contain_text("before a weekend")
+    read_review(owner).not_to_contain_text("Friday")

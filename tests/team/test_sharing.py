@@ -251,8 +251,10 @@ def test_the_editor_asks_about_a_name_that_is_left_in_the_quote_and_lets_it_be_c
     editor = make.url("memory_edit", team.space, memory)
     field = re.search(r'name="(quote\d+)"', browser.get(editor).text)[1]
     typed = {"title": "Migrations", "body": "Always migrate first.", "kind": "rule", "revision": 1, "share": 1}
-    asked = browser.post(editor, typed | {field: SAID})
-    assert (asked.status_code, "still has “Zorblat”" in asked.text, "was_asked" in asked.text) == (409, True, True)
+    both = browser.post(editor, typed | {"title": SAID, field: SAID})
+    assert both.context["asked"] == "The title: Zorblat; The quote: Zorblat"
+    one = browser.post(editor, typed | {field: SAID, "asked": both.context["asked"]})
+    assert (one.status_code, 'name="asked" value="The quote: Zorblat"' in one.text) == (409, True)
     browser.post(editor, typed | {field: (shared := "Always run migrations before deploys")})
     with acting(team.reviewer):
         assert [each.quote for each in team.space.memories.get().record.citations.all()] == [shared]
@@ -279,6 +281,7 @@ def test_an_edit_that_was_begun_in_private_is_not_saved_unasked_once_that_is_sha
     [
         ("From now on, ask Priya first.", "Ask first.", ["Priya"]),
         ("发版前必须让李大伟检查", "发版前必须让李工检查", ["大伟"]),
+        ("Ask Li before resizing Linux.", "Ask before resizing Linux.", ["Li"]),
         ("From now on, never force push.", "Don't force push.", []),
     ],
 )
@@ -293,3 +296,17 @@ def test_a_page_does_not_share_a_quote_that_was_added_after_it_was_shown(team):
         with pytest.raises(StaleError):
             gate.share(MEMORY_RULES, memory, actor=OWNER, revision=1)
         assert (memory.record.citations.count(), team.space.memories.get().private_to) == (2, team.contributor)
+
+
+def test_neither_another_tab_nor_a_repeat_brings_back_what_was_cut_from_a_quote(team_server, team):
+    memory = suggest_privately(team, team.contributor)
+    browser = signed_in(team.contributor)
+    editor = make.url("memory_edit", team.space, memory)
+    field = re.search(r'name="(quote\d+)"', browser.get(editor).text)[1]
+    typed = {"title": "Migrations", "body": "Always run migrations", "kind": "rule", f"initial-{field}": SAID}
+    browser.post(editor, typed | {"revision": 1, field: "Always run migrations"})
+    browser.post(editor, typed | {"revision": 2, field: SAID, "kind": "decision"})
+    with acting(team.contributor):
+        make.hook(team.space, "UserPromptSubmit", SAID, session="again")
+        saved = team.space.memories.get()
+        assert (saved.kind, [each.quote for each in saved.record.citations.all()]) == ("decision", [typed["body"]])
