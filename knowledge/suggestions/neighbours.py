@@ -79,6 +79,10 @@ class Neighbours:
         stance = read_stance(self.text)
         return self.nearest if self.nearest and (stance.is_news or stance.is_at_odds(self.nearest.stance)) else None
 
+    @property
+    def sets_other_value(self) -> bool:
+        return bool(self.nearest and read_stance(self.text).differs(self.nearest.stance))
+
 
 def find_rival(proposal: Memory) -> Neighbour | None:
     """Return the confirmed memory that a proposal may replace. One repository's rule does not replace everyone's."""

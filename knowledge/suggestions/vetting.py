@@ -39,7 +39,7 @@ def is_cited(quote: Quote) -> bool:
 
 
 def is_retired(space: Space, quote: Quote, repository: str) -> bool:
-    """Whether a change covers a passage, or has since retired what it says there."""
+    """Whether a change covers a passage, or has retired what it says. A repository's rule can be made again later."""
     if not has_changes(space):
         return False
     (left,) = untouched(space, [ShownPassage(quote.version, quote.start, quote.end, quote.text)])

@@ -7,7 +7,8 @@ from mcpbridge.hooks.client.reports import Report
 from mcpbridge.hooks.context import Context
 from mcpbridge.hosts.events import Kind
 from spaces.accounts import roles
-from spaces.models import Addition, HookEvent, Record, Role
+from spaces.models import Addition, HookEvent, Record, Role, Space
+from spaces.search.query import ASKS
 from spaces.transactions import writes
 
 ASK = (
@@ -22,6 +23,7 @@ AS_CHANGE = "It would retire a whole memory. If it leaves out a part that still 
 # The agent is asked for at most two prompts of any ten.
 MOST_ASKED = 2
 WINDOW = 10
+LONGEST_REMARK = 200  # characters
 
 
 def learn(event: HookEvent, prompt: Record, report: Report, context: Context) -> None:
@@ -32,8 +34,16 @@ def learn(event: HookEvent, prompt: Record, report: Report, context: Context) ->
         return
     if noticed.is_settled:
         context.add([f"{PROPOSED} {_advise(noticed.proposed)}"] if noticed.proposed else [])
-    elif suggestions.needs_agent(report.text) and _may_ask(event, report) and context.add([ASK]):
+    elif _may_correct(event.space, report) and _may_ask(event, report) and context.add([ASK]):
         _note_asking(event)
+
+
+def _may_correct(space: Space, report: Report) -> bool:
+    """Another value for a memory's subject may be an order for this task, or the end of that memory."""
+    if suggestions.needs_agent(report.text):
+        return True
+    is_short_remark = len(report.text) <= LONGEST_REMARK and not ASKS.search(report.text)
+    return is_short_remark and suggestions.Neighbours(space, report.text, report.repository).sets_other_value
 
 
 def _advise(proposed: list[Record]) -> str:

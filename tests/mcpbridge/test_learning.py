@@ -365,3 +365,9 @@ def test_an_overturned_rule_can_be_taken_up_again_in_its_own_words(space):
     say(space, f"keep {offer(space, 'stop squashing, we rebase-merge PRs from now on')}")
     say(space, f"keep {offer(space, 'Always squash-merge PRs', session='later')}", session="later")
     assert ("Always squash" in brief(space), "rebase" in brief(space)) == (True, False)
+
+
+def test_the_agent_is_asked_about_an_order_that_goes_against_a_memory(space):
+    make.rule(space, "缓存过期时间统一用 10 分钟")
+    said = ["缓存过期时间改成 30 分钟吧", "缓存过期时间是 30 分钟吗？", "看下缓存的命中率"]
+    assert ["`replaces`" in make.hook(space, "UserPromptSubmit", each) for each in said] == [True, False, False]
