@@ -14,7 +14,7 @@ DEPENDENT = (
     r"(?:because|since|so|as|or|otherwise|not|no more|but|which|that|it|they|if|when|unless|except|instead|rather)\b"
     r"|因为|所以|否则|不然|而?不是|如果|除非|除了|但"
 )
-COMMA = re.compile(rf"(?:, (?:and )?+|，)(?!{DEPENDENT})", re.IGNORECASE)
+COMMA = re.compile(rf"(?>, (?:and )?|，)(?!{DEPENDENT})", re.IGNORECASE)
 AND = re.compile(r" and (?=\S+ \S+ \S)|并且|同时", re.IGNORECASE)
 CONDITION = re.compile(
     r"(?:if|when|whenever|unless|before|after|in|for|on)\b|如果|只要|除非|[^，]*(?:时候|的话|[前后])，", re.IGNORECASE
