@@ -204,6 +204,21 @@ def test_a_card_learns_of_the_memory_that_was_confirmed_just_before_it(page, spa
     expect(page.get_by_role("button", name="It changes this")).to_be_visible()
 
 
+def test_a_card_that_was_on_its_way_during_a_decision_is_fetched_again(page, space):
+    make.pending(space, "The gate opens at six")
+    make.pending(space, "The gate opens at six sharp")
+    line = Line(page, CARDS)
+    visit(page, "review", space)
+    request = line.next()
+    outdated = request.fetch()
+    page.keyboard.press("s")
+    page.keyboard.press("m")
+    expect(page.locator("[data-sending]")).to_have_count(0)
+    line.open()
+    request.fulfill(response=outdated)
+    expect(page.get_by_label("Make it standing")).to_be_checked()
+
+
 def test_an_agents_rules_are_confirmed_by_a_chord_or_edited_but_never_by_one_key(page, space):
     rules = claims(space, 0, 4, "rule")
     line = Line(page, DECISIONS)

@@ -8,6 +8,7 @@ const AT_ONCE = 4;
 export class Cards {
   #html = new Map();
   #fetching = new Set();
+  #outdated = new Set(); // Rows that were asked for again while their card was on its way.
   #wanted = [];
 
   // `onArrival` is told of each fetched card, and `onGone` of a row whose item no longer waits.
@@ -36,12 +37,12 @@ export class Cards {
   #fetchMore() {
     while (this.#fetching.size < AT_ONCE && this.#wanted.length) {
       const row = this.#wanted.shift();
-      if (!this.#html.has(row.dataset.item)) this.fetch(row);
+      if (!this.#html.has(row.dataset.item) && !this.#fetching.has(row)) this.fetch(row);
     }
   }
 
   async fetch(row) {
-    if (this.#fetching.has(row)) return;
+    if (this.#fetching.has(row)) return this.#outdated.add(row);
     this.#fetching.add(row);
     const query = new URLSearchParams(linkOf(row).search);
     query.set("after", this.rows.successor(row)?.dataset.item ?? "");
@@ -54,6 +55,7 @@ export class Cards {
     } else if (answer?.status === 404) this.onGone(row);
     else if (answer) toast(answer.text, "error");
     else toastOffline();
+    if (this.#outdated.delete(row)) this.fetch(row);
     this.#fetchMore();
   }
 }
