@@ -163,3 +163,26 @@ def test_cells_that_stand_as_close_as_words_are_parted_by_their_rules():
     rows = "Site) Tj 25 0 Td (Ash) Tj 25 0 Td (Salt) Tj -50 -15 Td (Tay) Tj 50 0 Td (31"
     data = pdf(f"{rows}) Tj ET 33 -9 m 33 30 l S 58 -9 m 58 30 l S BT (")
     assert read_document("a.pdf", data)[0].body == "Site | Ash | Salt\nTay |  | 31\n\n"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "stored"),
+    [
+        ("28 4 m 66 4 l S", "Rent ~~is $900~~ $950"),
+        ("28 3.5 38 0.7 re f", "Rent ~~is $900~~ $950"),
+        ("28 -1 m 68 -1 l S", "Rent is $900 $950"),
+        ("-50 4 m 300 4 l S", "Rent is $900 $950"),
+    ],
+    ids=["a stroke", "a thin box", "an underline", "a grid"],
+)
+def test_words_with_a_line_through_them_are_struck_out(drawn, stored):
+    data = pdf(f"Rent is $900 $950) Tj ET 1 0 0 1 10 10 cm {drawn} BT (")
+    assert read_document("a.pdf", data)[0].body == f"{stored}\n\n"
+
+
+def test_what_a_reader_has_struck_out_is_struck_out():
+    writer = PdfWriter(clone_from=io.BytesIO(pdf("Rent is $900 $950")))
+    mark = b"<</Subtype/StrikeOut/Rect[0 0 1 1]/QuadPoints[48 20 75 20 48 8 75 8]>>"
+    writer.add_annotation(0, DictionaryObject.read_from_stream(io.BytesIO(mark), None))
+    writer.write(file := io.BytesIO())
+    assert read_document("a.pdf", file.getvalue())[0].body == "Rent is ~~$900~~ $950\n\n"

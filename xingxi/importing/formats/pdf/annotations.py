@@ -1,5 +1,6 @@
 """What was filled into a PDF's form, or noted on its pages. It is not drawn with the rest of a page."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pdfminer.pdfpage import PDFPage
@@ -8,6 +9,7 @@ from pdfminer.psparser import PSLiteral
 from pdfminer.utils import decode_text
 
 from xingxi.importing.formats.layout import Line
+from xingxi.importing.formats.pdf.lines import Rule
 
 DEEPEST_FIELD = 10
 # Flags of a field, and of an annotation.
@@ -34,6 +36,17 @@ def add_annotations(lines: list[Line], page: PDFPage) -> None:
         else:
             name = _to_text(_inherit(annotation, "TU") or _inherit(annotation, "T"))
             lines.append(line._replace(text=f"{name}: {text}" if name else text))
+
+
+def list_strikes(page: PDFPage) -> Iterator[Rule]:
+    """Yield a line through each stretch of text that a reader has struck out. Four corners bound each stretch."""
+    left, bottom = page.mediabox[:2]
+    for annotation in map(dict_value, list_value(page.annots or [])):
+        if _to_text(annotation.get("Subtype")) == "StrikeOut":
+            corners = [float(resolve1(each)) for each in list_value(annotation.get("QuadPoints", []))]
+            for start in range(0, len(corners) - 7, 8):
+                xs, ys = corners[start : start + 8 : 2], corners[start + 1 : start + 8 : 2]
+                yield sum(ys) / 4 - bottom, min(xs) - left, max(xs) - left
 
 
 def _read_annotation(annotation: dict[str, Any]) -> str:

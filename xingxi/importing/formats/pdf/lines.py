@@ -1,7 +1,9 @@
-"""Turns a line of a PDF's characters into text, with its raised figures, and cut into the cells of a table."""
+"""Turns a line of a PDF's characters into text, with its raised figures and struck words, cut into a table's cells."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import NamedTuple
 
 from pdfminer.layout import LTAnno, LTChar, LTCurve, LTItem, LTTextLine, LTTextLineHorizontal
 
@@ -9,27 +11,39 @@ from xingxi.importing.formats import inline
 from xingxi.importing.formats.layout import Line
 
 THIN = 2  # points
+THICKEST_STRIKE = 4  # points, through a heading
 # Of the size of a line's own letters.
 SMALLER = 0.9
 SHIFT = 0.1
 MOST_SIZES = 3
+LOWEST_STRIKE = 0.15
+HIGHEST_STRIKE = 0.55
 
 Glyph = LTChar | LTAnno  # The second is a space that the library has put in a gap.
-Rule = tuple[float, float, float]  # its place across the page, its bottom and its top
+Rule = tuple[float, float, float]  # its place across its own length, and its two ends
 
 
-def list_rules(items: Iterable[LTItem]) -> list[Rule]:
-    """Return the upright lines that are drawn on a page, from the left."""
-    drawn = (item for item in items if isinstance(item, LTCurve))
-    return sorted((item.x0, item.y0, item.y1) for item in drawn if item.width <= THIN < item.height)
+class Rules(NamedTuple):
+    """The straight lines on a page, each list in the order of their places."""
+
+    upright: list[Rule]
+    level: list[Rule]
 
 
-def read_line(line: LTTextLine, rules: list[Rule], page_height: float) -> Iterator[Line]:
+def list_rules(items: Iterable[LTItem], strikes: Iterable[Rule]) -> Rules:
+    drawn = [item for item in items if isinstance(item, LTCurve)]
+    upright = [(item.x0, item.y0, item.y1) for item in drawn if item.width <= THIN < item.height]
+    flat = (item for item in drawn if item.height <= THICKEST_STRIKE < item.width)
+    level = [((item.y0 + item.y1) / 2, item.x0, item.x1) for item in flat]
+    return Rules(sorted(upright), sorted([*level, *strikes]))
+
+
+def read_line(line: LTTextLine, rules: Rules, page_height: float) -> Iterator[Line]:
     """Yield a line's text, cut at each rule that it crosses, since cells can stand as close as words."""
     is_across = isinstance(line, LTTextLineHorizontal)
-    for cell in _split_at_rules(line, rules) if is_across else [list(line)]:
+    for cell in _split_at_rules(line, rules.upright) if is_across else [list(line)]:
         characters = [each for each in cell if isinstance(each, LTChar)]
-        text = _write_shifts(cell, characters) if is_across else line.get_text()
+        text = _write(cell, characters, _list_strikes(line, rules.level)) if is_across else line.get_text()
         if text.strip():
             left = min(each.x0 for each in characters)
             right = max(each.x1 for each in characters)
@@ -37,7 +51,7 @@ def read_line(line: LTTextLine, rules: list[Rule], page_height: float) -> Iterat
 
 
 def _split_at_rules(line: LTTextLine, rules: list[Rule]) -> Iterator[list[Glyph]]:
-    near = rules[bisect_left(rules, (line.x0,)) : bisect_left(rules, (line.x1,))]
+    near = _select_between(rules, line.x0, line.x1)
     crossing = [place for place, bottom, top in near if bottom <= (line.y0 + line.y1) / 2 <= top]
     cell: list[Glyph] = []
     end = line.x0
@@ -51,7 +65,37 @@ def _split_at_rules(line: LTTextLine, rules: list[Rule]) -> Iterator[list[Glyph]
     yield cell
 
 
-def _write_shifts(cell: list[Glyph], characters: list[LTChar]) -> str:
+def _select_between(rules: list[Rule], low: float, high: float) -> list[Rule]:
+    return rules[bisect_left(rules, (low,)) : bisect_left(rules, (high,))]
+
+
+def _list_strikes(line: LTTextLine, rules: list[Rule]) -> list[Rule]:
+    """A line that runs on past the text, as a chart's grid does, strikes nothing out."""
+    near = _select_between(rules, line.y0, line.y1)
+    return [rule for rule in near if line.x0 - line.height < rule[1] and rule[2] < line.x1 + line.height]
+
+
+def _write(cell: list[Glyph], characters: list[LTChar], strikes: list[Rule]) -> str:
+    texts = _write_shifts(cell, characters)
+    if not strikes:
+        return "".join(texts)
+    runs = groupby(zip(_mark_struck(cell, strikes), texts, strict=True), key=lambda pair: pair[0])
+    joined = ((is_struck, "".join(text for _is_struck, text in run)) for is_struck, run in runs)
+    return "".join(inline.struck(text) if is_struck else text for is_struck, text in joined)
+
+
+def _mark_struck(cell: list[Glyph], strikes: list[Rule]) -> Iterator[bool]:
+    """Yield whether a line runs through each letter. A space goes with the letter before it."""
+    is_struck = False
+    for glyph in cell:
+        if isinstance(glyph, LTChar) and not glyph.get_text().isspace():
+            middle = (glyph.x0 + glyph.x1) / 2
+            rises = (place - glyph.matrix[5] for place, left, right in strikes if left <= middle <= right)
+            is_struck = any(LOWEST_STRIKE * glyph.size < rise < HIGHEST_STRIKE * glyph.size for rise in rises)
+        yield is_struck
+
+
+def _write_shifts(cell: list[Glyph], characters: list[LTChar]) -> list[str]:
     """Keep 10³ from being read as 103. In the text that a scanner lays over a page, every letter has its own size."""
     largest = max(characters, key=lambda each: each.size)
     is_typeset = len({round(each.size, 1) for each in characters}) <= MOST_SIZES
@@ -63,4 +107,4 @@ def _write_shifts(cell: list[Glyph], characters: list[LTChar]) -> str:
         rise = (glyph.matrix[5] - largest.matrix[5]) / largest.size
         return (inline.RAISED if rise > 0 else inline.LOWERED).get(text, text) if abs(rise) > SHIFT else text
 
-    return "".join(map(write, cell))
+    return [write(glyph) for glyph in cell]

@@ -22,7 +22,7 @@ from pdfminer.pdftypes import PDFStream
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from xingxi.importing.formats.layout import Line
-from xingxi.importing.formats.pdf.annotations import add_annotations
+from xingxi.importing.formats.pdf.annotations import add_annotations, list_strikes
 from xingxi.importing.formats.pdf.fonts import MARK, mark_undecoded
 from xingxi.importing.formats.pdf.lines import list_rules, read_line
 from xingxi.importing.inputs.files import RefusedError, library_errors
@@ -75,17 +75,17 @@ def read_pages(data: bytes) -> list[Page]:
             raise RefusedError(_("The PDF is over the limit of 5,000 pages. Split the file."))
         for page in listed:
             interpreter.process_page(page)
-            pages.append(_build_page(device.get_result()))
-            add_annotations(pages[-1].lines, page)
+            pages.append(_build_page(device.get_result(), page))
     return pages
 
 
-def _build_page(drawn: LTPage) -> Page:
+def _build_page(drawn: LTPage, page: PDFPage) -> Page:
     items = list(_flatten(drawn))
     characters = [item for item in items if isinstance(item, LTChar)]
     mark_undecoded(characters)
-    rules = list_rules(items)
+    rules = list_rules(items, list_strikes(page))
     lines = [each for line in _group_lines(drawn, characters) for each in read_line(line, rules, drawn.height)]
+    add_annotations(lines, page)
     pictured = sum(item.width * item.height for item in items if isinstance(item, LTImage))
     return Page(lines, drawn.height, pictured > PICTURE_SHARE * drawn.width * drawn.height)
 
