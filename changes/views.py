@@ -21,6 +21,7 @@ from changes.state import states
 from changes.state.states import directory
 from spaces.accounts import roles
 from spaces.lib.pagination import paginate
+from spaces.lib.spans import Span
 from spaces.models import Record, Role, Space, Status
 from spaces.models.actor import OWNER
 from spaces.quotes import Quote, QuoteFinder
@@ -104,7 +105,10 @@ def write(request: HttpRequest, space: Space, record_id: UUID, explain: editor.E
     copies = _read_copies(space, request.POST)
     confirm = "confirm" in request.POST
     only = "only" in request.POST
-    change = editor.write(target, statement, evidence, copies, confirm=confirm, only=only, **read_decider(request))
+    part = _read_part(target, request.POST)
+    change = editor.write(
+        target, statement, evidence, copies, confirm=confirm, only=only, part=part, **read_decider(request)
+    )
     return redirect("change", space.uuid, change.record.uuid)
 
 
@@ -139,7 +143,7 @@ def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpRespon
     target = _read_target(space, record_id, request.GET)
     find = request.GET.get("find", "").strip()
     change = states.get_change(space, request.GET["change"]) if request.GET.get("change") else None
-    span = None if target.record.kind in PARTIAL_KINDS else passages.read_passage(target.record, request.GET)
+    span = _read_part(target, request.GET)
     copies = find_copies(space, target, change, find, part=target.text[slice(*span)] if span else "")
     if "find" in request.GET:  # The owner's ticks stay as they are.
         ticked = {each: Copy(each, each.text, is_ticked=True) for each in _read_copies(space, request.GET)}
@@ -153,6 +157,11 @@ def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpRespon
 def _read_target(space: Space, record_id: UUID, fields: QueryDict) -> RecordSpan:
     services.check_target(space, record := services.get_record(space, record_id))
     return services.check_span(record, passages.read_passage(record, fields))
+
+
+def _read_part(target: RecordSpan, fields: QueryDict) -> Span | None:
+    """The passage that was chosen of a target which is retired whole."""
+    return None if target.record.kind in PARTIAL_KINDS else passages.read_passage(target.record, fields)
 
 
 def _read_copies(space: Space, fields: QueryDict) -> list[RecordSpan]:

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from itertools import chain
 
+from django.utils.translation import gettext as _
+
 from changes import services as changes
 from changes.models import Change
+from changes.state.states import find_current_changes
 from knowledge import memories, suggestions
 from knowledge.memories import standing
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
 from knowledge.sources import add_source
+from knowledge.sources.corrections import find_change_evidence
 from knowledge.suggestions import Withdrawn
 from spaces import visibility
 from spaces.accounts import roles
@@ -106,4 +110,20 @@ def propose_change(
     change = changes.propose(space, statement, target.current, quote, passage=passage, actor=actor)
     suggestions.withdraw_repeated(space, quote, f"{statement.title}\n{statement.body}")
     suggestions.withdraw_reversal(change)
+    return change
+
+
+@writes
+def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision: int | None) -> Change:
+    """Propose a pending memory's words, with what they leave of another, as a change of that, and archive it."""
+    if memories.reload_memory(pending).status != Status.PENDING:
+        raise AppError(_("That item is not waiting for review. It may have been decided already."))
+    quote = find_change_evidence(pending.record)
+    holding = find_current_changes(pending.space, [target.pk]).get(target.pk)
+    body = suggestions.add_remainder(pending.body, (holding or target).body)
+    statement = changes.Statement(Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), body)
+    change = changes.propose(
+        pending.space, statement, target.record.current, quote, actor=actor, private_to=pending.private_to_id
+    )
+    memories.archive(pending, actor=actor, revision=revision)
     return change

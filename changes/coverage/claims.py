@@ -1,5 +1,8 @@
 """Tells which clauses of a text a change is about, so that it takes no other fact with it."""
 
+import re
+
+from spaces.lib import limits
 from spaces.lib.clauses import split_clauses
 from spaces.lib.spans import Span
 from spaces.search.highlight import find_closest_clauses
@@ -7,6 +10,24 @@ from spaces.search.query.related import RELATED
 from spaces.search.query.terms import extract_required_terms
 
 _FINAL_MARKS = ".,;:!?…~。．，、；：！？～ \r\n"
+# The label says which holds if the two disagree. It has a line of its own, so that no clause begins with it.
+_AS_BEFORE = "Otherwise as before:\n"
+_AS_BEFORE_IN_CHINESE = "其余照旧：\n"
+_HAN = re.compile("[一-鿿]")
+
+
+def join_remainder(new: str, parts: list[str]) -> str:
+    """Return a new statement, followed by the parts of an old one that it leaves alone and does not say itself."""
+    said = _clause_texts(new)
+    parts = [part for part in parts if not any(has_same_words(part, clause) for clause in said)]
+    stop, label, joint = ("。", _AS_BEFORE_IN_CHINESE, "；") if _HAN.search(new) else (".", _AS_BEFORE, "; ")
+    ending = "" if new[-1:] in _FINAL_MARKS else stop
+    joined = f"{new}{ending}\n{label}{joint.join(parts)}"
+    return joined if parts and len(joined) <= limits.CHANGE_TEXT else new
+
+
+def strip_label(text: str) -> str:
+    return text.replace(_AS_BEFORE, "").replace(_AS_BEFORE_IN_CHINESE, "")
 
 
 def find_retired_claims(old: str, new: str) -> list[str]:

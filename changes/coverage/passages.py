@@ -5,7 +5,7 @@ from typing import Any
 
 from django.http import QueryDict
 
-from changes.coverage.covers import RecordSpan, find_quoted_passages
+from changes.coverage.covers import RecordSpan
 from changes.models import Change
 from spaces.lib.clauses import split_clauses
 from spaces.lib.spans import Span
@@ -22,12 +22,12 @@ OWN_WORDS = "words"  # In place of a span: the passage is the one that the field
 def describe_choices(target: RecordSpan, *, is_chosen: bool = False) -> dict[str, Any]:
     """Return the context of changes/parts/passage.html, or nothing if there is nothing to choose.
 
-    A memory or a summary item is retired whole, but its part says which clauses of the messages that it quotes go too.
+    A memory or a summary item is retired whole, but its part says what a change repeats, and which quoted clauses go.
     """
     record = target.record
     is_message = record.kind == Record.Kind.MESSAGE
     spans = split_clauses(record.current.body)
-    if not is_message and (is_chosen or len(spans) < 2 or not find_quoted_passages(record, [])):
+    if not is_message and (is_chosen or len(spans) < 2):
         return {}
     spans = sorted({*spans, target.span}) if target.end else spans
     first = max(bisect_left(spans, target.span) - CLAUSES_OFFERED // 2, 0)

@@ -1,19 +1,15 @@
-"""What changes need from knowledge: an explanation saved as a source, and a pending memory turned into one."""
+"""What changes need from knowledge: an explanation saved as a source, and a memory's quote as evidence."""
 
 from django.utils.translation import gettext as _
 
-from changes import services as changes
-from changes.models import Change
 from changes.services import Statement
-from knowledge import memories
-from knowledge.models import Memory, Source
+from knowledge.models import Source
 from knowledge.sources.services import add_source
 from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
-from spaces.models import Record, Space, Status
+from spaces.models import Record, Space
 from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote
-from spaces.transactions import writes
 
 
 def save_explanation(
@@ -33,17 +29,3 @@ def find_change_evidence(memory: Record) -> Quote:
         if citation.speaker != "assistant" and len(citation.quote) <= limits.CHANGE_TEXT:
             return Quote(citation.version, citation.start, citation.end)
     raise AppError(_("A change needs a quote of at most 1,000 characters that is not the assistant's."))
-
-
-@writes
-def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision: int | None, body: str = "") -> Change:
-    """Propose a pending memory's words, or `body`, as a change of another, and archive it."""
-    if memories.reload_memory(pending).status != Status.PENDING:
-        raise AppError(_("That item is not waiting for review. It may have been decided already."))
-    quote = find_change_evidence(pending.record)
-    statement = Statement(Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), body or pending.body)
-    change = changes.propose(
-        pending.space, statement, target.record.current, quote, actor=actor, private_to=pending.private_to_id
-    )
-    memories.archive(pending, actor=actor, revision=revision)
-    return change

@@ -92,7 +92,7 @@ class Stance:
         shared = self.terms & other.terms
         names = select_names(shared)
         subjects = (self.subjects & other.subjects) - _find_subjects(names)
-        return len(names) + COMMON * len(shared - names) + bool(subjects) + self._has_rival_tool(other)
+        return len(names) + COMMON * len(shared - names) + bool(subjects) + bool(self._find_rival_tools(other))
 
     def recalls(self, other: "Stance") -> bool:
         """Whether it complains of having to say another again. A complaint may name what the other rules out."""
@@ -109,16 +109,20 @@ class Stance:
 
     def differs(self, other: "Stance") -> bool:
         """Whether each names its own tool for one job, or its own value of one sort."""
-        return self._has_rival_tool(other) or differ(self.values, other.values)
+        return bool(self._find_rival_tools(other)) or differ(self.values, other.values)
 
     def is_at_odds(self, other: "Stance") -> bool:
         is_denied = bool(self.wanted & other.ruled_out or self.ruled_out & other.wanted)
         return is_denied or self.differs(other) or self._swaps_a_word(other)
 
-    def _has_rival_tool(self, other: "Stance") -> bool:
+    def find_overturned(self, other: "Stance") -> frozenset[str]:
+        """Return the names in another that this one gives up, or has its own tool for."""
+        return select_names(self.objects & other.wanted) | self._find_rival_tools(other)
+
+    def _find_rival_tools(self, other: "Stance") -> frozenset[str]:
         own = self.tools - other.tools
         theirs = other.tools - self.tools
-        return any(each.tools & own and each.tools & theirs for each in self.subjects)
+        return frozenset(tool for each in self.subjects if each.tools & own for tool in each.tools & theirs)
 
     def opposes(self, other: "Stance") -> bool:
         return bool(select_names(self.wanted & other.objects) or select_names(self.objects & other.wanted))

@@ -33,7 +33,7 @@ def read_values(text: str) -> Values:
     found: Values = defaultdict(set, number=set(NUMBER.findall(text)))
     for sort, values in SORTS.items():
         for number, spellings in enumerate(values, 1):
-            if re.search(rf"\b(?:{spellings})\b|(?=[一-鿿])(?:{spellings})", text, re.ASCII):
+            if _compile(spellings).search(text):
                 found[sort].add(str(number))
     return found
 
@@ -41,3 +41,15 @@ def read_values(text: str) -> Values:
 def differ(one: Values, other: Values) -> bool:
     """Whether each has a value of some sort that the other lacks."""
     return any(one[sort] - other[sort] and other[sort] - one[sort] for sort in one.keys() & other.keys())
+
+
+def hide_other_values(text: str, new: Values, gap: str) -> str:
+    """Return a text with a gap for each value that stands alone in it, and whose sort has a new value."""
+    for sort, values in read_values(text.lower()).items():
+        if len(values) == 1 and new.get(sort) and not values & new[sort]:
+            text = _compile("|".join(SORTS[sort])).sub(gap, NUMBER.sub(gap, text) if sort == "number" else text)
+    return text
+
+
+def _compile(spellings: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{spellings})\b|(?=[一-鿿])(?:{spellings})", re.ASCII | re.IGNORECASE)

@@ -10,10 +10,9 @@ from django.utils.translation import gettext as _
 
 from changes.recall import Recall
 from changes.state.states import find_current_changes
-from knowledge import memories, relations, sources
+from knowledge import memories, proposals, relations, sources
 from knowledge.memories import duplicates
 from knowledge.models import Memory
-from knowledge.sources import corrections
 from knowledge.views.forms import QuoteForm, RelationForm, read_standing_tick
 from spaces.accounts import roles
 from spaces.models import Record, Role, Space, Status
@@ -105,7 +104,7 @@ def remove_quote(request: HttpRequest, space: Space, memory_id: UUID, citation_i
 @space_view("POST")
 def turn_into_change(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse:
     target = memories.get_memory(space, request.POST.get("other", ""))
-    change = corrections.turn_into_change(memories.get_memory(space, memory_id), target, **read_decider(request))
+    change = proposals.turn_into_change(memories.get_memory(space, memory_id), target, **read_decider(request))
     messages.info(request, _("It is now a change. Check it, and confirm."))
     # The change is the newest item, and a list of memories alone would not hold it.
     place = read_place(request.POST) | {"kind": "", "before": ""}

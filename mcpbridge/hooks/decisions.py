@@ -1,10 +1,8 @@
 """Carries out the "keep" or "drop" with which a person answers a notice in their host."""
 
 from changes import services as changes
-from changes.state.states import find_current_changes
 from knowledge import memories, suggestions
-from knowledge.models import Memory
-from knowledge.sources.corrections import turn_into_change
+from knowledge.proposals import turn_into_change
 from mcpbridge.hooks import notices
 from mcpbridge.hooks.client.reports import Report
 from mcpbridge.hooks.offers import get_revision, is_team
@@ -42,7 +40,7 @@ def _decide(offer: Offer, record: Record, actor: Actor, *, is_kept: bool) -> Rec
         record = suggestions.turn_into_memory(record.change).record
         revision = record.current.number
     elif offer.rival and is_kept:
-        record = _turn_into_change(record.memory, offer.rival.record, actor, revision)
+        record = turn_into_change(record.memory, offer.rival.record.memory, actor=actor, revision=revision).record
         revision = offer.rival.number
     if record.kind == Record.Kind.MEMORY and is_kept:
         memories.accept(record.memory, actor=actor, revision=revision, was=Status.PENDING, outright=False)
@@ -53,12 +51,6 @@ def _decide(offer: Offer, record: Record, actor: Actor, *, is_kept: bool) -> Rec
     else:
         changes.archive(record.change, actor=actor, revision=revision)
     return record
-
-
-def _turn_into_change(proposal: Memory, target: Record, actor: Actor, revision: int) -> Record:
-    change = find_current_changes(proposal.space, [target.pk]).get(target.pk)
-    body = suggestions.add_remainder(proposal.body, change.body if change else target.current.body)
-    return turn_into_change(proposal, target.memory, actor=actor, revision=revision, body=body).record
 
 
 def _is_as_shown(offer: Offer, record: Record) -> bool:

@@ -13,8 +13,9 @@ from chat.transcripts import save_as_source
 from knowledge import memories
 from knowledge.experience import recall_log
 from knowledge.models import Memory, Source
+from knowledge.proposals import turn_into_change
 from knowledge.sources import add_source, delete_source
-from knowledge.sources.corrections import save_explanation, turn_into_change
+from knowledge.sources.corrections import save_explanation
 from mcpbridge.transport.keys import create_key
 from spaces.accounts import members
 from spaces.lib.errors import ForbiddenError

@@ -11,7 +11,8 @@ from changes.coverage.covers import RecordSpan, cover
 from changes.services import Statement
 from changes.state import states
 from knowledge import memories
-from knowledge.sources.corrections import save_explanation, turn_into_change
+from knowledge.proposals import turn_into_change
+from knowledge.sources.corrections import save_explanation
 from mcpbridge.pending import count_pending
 from spaces.lib.errors import ForbiddenError
 from spaces.models.actor import OWNER

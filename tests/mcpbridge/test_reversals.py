@@ -1,0 +1,202 @@
+"""What overturns a memory becomes a change of it, and takes nothing else with it."""
+
+import re
+
+import pytest
+
+from knowledge import memories
+from knowledge.memories.wording import Wording
+from tests.mcpbridge.prompts import brief, list_codes, offer, remember, say
+from tests.support import make
+from xingxi.review import inbox
+
+
+def test_a_reversal_is_a_change_whose_words_go_with_the_memory_until_it_is_kept(space):
+    make.rule(space, "Uploads go to R2.", kind="decision")
+    code = offer(space, "scrap R2, we're going with MinIO")
+    assert re.search(r"Uploads go to R2.*\n.*has since said.*going with MinIO", brief(space))
+    say(space, f"keep {code}")
+    assert ("Uploads go to R2" in brief(space), "MinIO" in brief(space), space.memories.count()) == (False, True, 1)
+    assert "systemMessage" not in say(space, "we use MinIO", session="later")
+    say(space, f"keep {offer(space, 'stop using MinIO, we moved to Garage', session='last')}", session="last")
+    assert "Garage" in brief(space) and "going with" not in brief(space)
+
+
+def test_the_agent_may_turn_a_new_proposal_into_a_change(space):
+    old = make.rule(space, "Install with pnpm.")
+    said = "以后都用公司自己那个新工具"
+    assert "`replaces`" in make.hook(space, "UserPromptSubmit", said)
+    remember(space, said, replaces=make.id_of(old))
+    assert [entry.queue.name for entry in inbox.list_entries(space)] == ["change"]
+
+
+@pytest.mark.parametrize(
+    ("memory", "prompt"),
+    [
+        ("Receipts are mailed with Mailgun.", "we're on SES now, add the welcome mail"),
+        ("Errors are reported to Bugsnag.", "崩溃上报已经换 sentry 了"),
+        ("The nightly export starts at 01:00.", "we moved the nightly export to 03:30"),
+        ("PRs always need two approvals", "From now on PRs need one approval"),
+        ("我们每周二发版", "周二发版不行，还是改回周四发版"),
+        ("上传图片最大 5 兆", "上传图片的上限提到 20 兆了"),
+    ],
+)
+def test_news_on_a_memorys_subject_is_a_change_though_it_does_not_name_the_old_thing(space, memory, prompt):
+    old = make.rule(space, memory)
+    make.rule(space, "Commit messages are in English.")
+    say(space, prompt)
+    assert (space.changes.get().target.record, space.memories.count()) == (old.record, 2)
+
+
+@pytest.mark.parametrize(("chosen", "holding"), [(0, ["周三", "Mondays"]), (1, ["周三"])])
+def test_a_statement_that_may_replace_a_memory_has_a_code_for_either(space, chosen, holding):
+    make.rule(space, "We release on Mondays.")
+    codes = list_codes(space, "以后都周三发版")
+    assert "已" in say(space, f"keep {codes[chosen]}")["reason"]
+    assert [each for each in ("周三", "Mondays") if each in brief(space)] == holding
+    assert "已" in say(space, f"keep {codes[1 - chosen]}")["reason"] and space.changes.count() == chosen
+
+
+def test_the_code_that_replaces_a_memory_is_for_the_wording_that_was_shown(space):
+    old = make.rule(space, "We release on Mondays.")
+    _beside, in_place = list_codes(space, "releases are on Wednesdays from now on")
+    memories.edit(old, Wording("Releases", "We release on Mondays, after the backup.", "rule", old.lesson.extras), 1)
+    assert "decided nothing" in say(space, f"keep {in_place}")["reason"]
+    assert (space.changes.count(), space.memories.filter(status="pending").count()) == (0, 1)
+
+
+def test_mentioning_one_of_two_codes_voids_both(space):
+    make.rule(space, "We release on Mondays.")
+    beside, in_place = list_codes(space, "releases are on Wednesdays from now on")
+    assert len(list_codes(space, f"what would keep {beside} do?")) == 2
+    assert "is void" in say(space, f"keep {in_place}")["reason"]
+
+
+def test_a_new_rule_on_the_same_subject_replaces_nothing(space):
+    make.rule(space, "We release on Mondays.")
+    assert len(list_codes(space, "releases must be signed")) == 1
+
+
+def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
+    old = make.rule(space, "We release on Mondays.")
+    say(space, "以后都周三发版")
+    assert f'form="as-change" name="other" value="{old.record.uuid}"' in owner.get(make.url("review", space)).text
+
+
+@pytest.mark.parametrize(
+    ("memory", "prompt", "rest"),
+    [
+        ("We use Jest. Never commit snapshots.", "we moved to vitest", "Never commit snapshots"),
+        ("日志用 loguru，别打印手机号", "日志改用 structlog", "别打印手机号"),
+        ("we use Jest for unit tests and Cypress for e2e", "we moved from Jest to Vitest", "Cypress for e2e"),
+        ("never use lodash and moment in components", "lodash and moment are fine now", ""),
+        ("We use Jest. If CI is red, never merge.", "we moved to vitest", "If CI is red, never merge"),
+        (
+            "We use Jest, never merge PRs, unless CI is green",
+            "we moved to vitest",
+            "never merge PRs, unless CI is green",
+        ),
+        ("每周二发版，周五不要上线", "发版改到周四了，以后周二不发了", "周五不要上线"),
+        ("we release on Mondays, never on Fridays", "we release on Wednesdays now, not Mondays", "never on Fridays"),
+        ("We use Jest, because the team knows it.", "we moved to vitest", ""),
+        (
+            "Write tests with jest and put them in spec folders",
+            "we moved tests to vitest",
+            "put them in spec folders",
+        ),
+        (
+            "we deploy to Fly, staging goes out on merge",
+            "scrap Fly, we're on Railway now",
+            "staging goes out on merge",
+        ),
+        (
+            "we use yarn, no more npm; never edit the lockfile",
+            "we moved to pnpm",
+            "we use …, no more npm; never edit the lockfile",
+        ),
+        (
+            "Run ruff and mypy before every commit",
+            "scrap mypy, we use pyright now",
+            "Run ruff and … before every commit",
+        ),
+        ("提交前跑 eslint、jest 和 tsc", "jest 不用了，改用 vitest", "提交前跑 eslint、… 和 tsc"),
+        ("Retry webhooks 5 times with backoff", "we retry webhooks 3 times now", "Retry webhooks … times with backoff"),
+        ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", ""),
+    ],
+)
+def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memory, prompt, rest):
+    make.rule(space, memory)
+    say(space, f"keep {offer(space, prompt)}")
+    new, *others = space.changes.get().record.current.body.split("\n")
+    assert (new.rstrip(".。"), others[1:]) == (prompt, [rest] if rest else [])
+    assert f"] {' '.join([new, *others])} (" in brief(space)
+
+
+def test_turning_a_proposal_into_a_change_keeps_the_rest_too(owner, space):
+    old = make.rule(space, "We use Jest. Never commit snapshots.")
+    owner.post(make.url("memory_as_change", space, make.pending(space, "We use Vitest")), {"other": make.id_of(old)})
+    assert space.changes.get().record.current.body == "We use Vitest.\nOtherwise as before:\nNever commit snapshots"
+
+
+def test_a_second_change_keeps_what_the_first_kept(space):
+    make.rule(space, "We use Jest. Never commit snapshots.")
+    for prompt in ("we moved to vitest", "scrap vitest, we use mocha now"):
+        say(space, f"keep {offer(space, prompt)}")
+    assert "] scrap vitest, we use mocha now. Otherwise as before: Never commit snapshots (" in brief(space)
+
+
+def test_a_complaint_on_a_memorys_subject_is_not_taken_for_that_memory(space):
+    make.rule(space, "Never commit to main.")
+    assert "in English" in say(space, "I told you, commit messages are in English")["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    ("memory", "prompt"),
+    [
+        ("Always indent with tabs", "Always indent with two spaces"),
+        ("PRs should always target develop", "no, PRs should always target main"),
+        ("Invoices must be sent as a file", "Invoices must be sent as a link"),
+        ("we use luxon for dates", "we use dayjs for dates"),
+    ],
+)
+def test_a_rule_that_only_names_another_way_can_replace_the_old_one(space, memory, prompt):
+    make.rule(space, memory)
+    assert f"in place of “{memory}”" in say(space, f"keep {list_codes(space, prompt)[1]}")["reason"]
+
+
+def test_a_change_comes_with_the_words_of_a_further_one_that_waits(space):
+    make.change(make.rule(space, "We use Kafka for events"), "We use NATS for events", "change")
+    say(space, "scrap NATS, we're going back to Kafka for events")
+    (change,) = make.call(space, "recall", query="NATS events")["changes"]
+    asked = make.hook(space, "UserPromptSubmit", "publish the events on NATS", session="asks", captures=False)
+    assert all("scrap NATS" in each for each in (brief(space), asked, change["thenSaid"]["text"]))
+
+
+def test_a_change_in_one_repository_leaves_the_same_rule_in_another(space):
+    for folder in ("/work/shop", "/work/blog"):
+        say(space, f"keep {offer(space, 'we use npm in this repo', folder=folder, session=folder)}", session=folder)
+    say(space, f"keep {offer(space, 'we switched from npm to pnpm')}")
+    blog = brief(space, folder="/work/blog")
+    assert ("we use npm" in brief(space), "we use npm" in blog, "pnpm" in blog) == (False, True, False)
+    assert offer(space, "we use npm in this repo", folder="/work/wiki", session="wiki")
+
+
+def test_an_exception_can_be_kept_beside_the_rule_that_it_seems_to_reverse(space):
+    make.rule(space, "we use Postgres for the main database")
+    in_place, both = list_codes(space, "for analytics we use ClickHouse, not Postgres")
+    assert "kept “for analytics" in say(space, f"keep {both}")["reason"]
+    assert "has been decided" in say(space, f"keep {in_place}")["reason"]
+    assert ("main database" in brief(space), "ClickHouse" in brief(space), space.changes.count()) == (True, True, 0)
+
+
+def test_an_overturned_rule_can_be_taken_up_again_in_its_own_words(space):
+    say(space, f"keep {offer(space, 'Always squash-merge PRs')}")
+    say(space, f"keep {offer(space, 'stop squashing, we rebase-merge PRs from now on')}")
+    say(space, f"keep {offer(space, 'Always squash-merge PRs', session='later')}", session="later")
+    assert ("Always squash" in brief(space), "rebase" in brief(space)) == (True, False)
+
+
+def test_the_agent_is_asked_about_an_order_that_goes_against_a_memory(space):
+    make.rule(space, "缓存过期时间统一用 10 分钟")
+    said = ["缓存过期时间改成 30 分钟吧", "缓存过期时间是 30 分钟吗？", "看下缓存的命中率"]
+    assert ["`replaces`" in make.hook(space, "UserPromptSubmit", each) for each in said] == [True, False, False]
