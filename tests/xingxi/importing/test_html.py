@@ -17,6 +17,17 @@ from tests.xingxi.importing.helpers import read_document
         ("<p>Row" * 2_000, "\n\n".join(["Row"] * 2_000)),
         ("<html><body><p>In</p></body></html><p>After", "In\n\nAfter"),
         ('<?xml version="1.0" encoding="utf-8"?><!DOCTYPE html><html><body><p>XHTML</p></body></html>', "XHTML"),
+        (
+            '<p>Of <span class="mwe-math-element"><span style="display: none"><math alttext="{\\displaystyle N}">'
+            "<mi>N</mi></math></span><img alt=N></span> points",
+            "Of $N$ points",
+        ),
+        (
+            '<span class=katex><math><annotation encoding="application/x-tex">x^2</annotation></math>x2</span>',
+            "$x^2$",
+        ),
+        ('<p>Is <script type="math/tex; mode=display">a < b</script>?', "Is $a < b$?"),
+        ("<h2>Notes<a href=#notes>¶</a></h2>", "## Notes"),
         ("<header>Top</header><main>Middle</main>", "Top\n\nMiddle"),
         ("5<sup>3</sup> CO<sub>2</sub> 2<sup>n+1</sup> v<sub>max</sub>", "5³ CO₂ 2^(n+1) v_(max)"),
         ("4<sup>th</sup> claim<sup><a>[2]</a></sup>", "4th claim[2]"),
@@ -71,3 +82,16 @@ def test_bytes_outside_the_declared_charset_are_reported():
 def test_private_tags_are_kept_even_across_paragraphs():
     document, _skips = read_document("a.html", b"<p>Keys: <private>in the</p><p>attic</private> today</p>")
     assert document.body == "Keys: <private>in the\n\nattic</private> today"
+
+
+@pytest.mark.parametrize(
+    "dated",
+    [
+        '<meta property="article:published_time" content="2016-12-23T10:00:00Z"><h1>Gulls</h1><p>Text',
+        "<p>23 December 2016<h1>Gulls</h1><p>Update 2017-04-18: more",
+        f"<h1>Gulls</h1><p>{'They nest here. ' * 9}<p><time class=published datetime=2016-12-23>Friday</time>",
+    ],
+    ids=["declared", "above", "below the text"],
+)
+def test_a_saved_page_has_its_own_date(dated):
+    assert read_document("a.html", f"<title>Gulls</title>{dated}".encode())[0].at.date().isoformat() == "2016-12-23"

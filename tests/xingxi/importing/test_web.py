@@ -130,3 +130,16 @@ def test_an_article_after_a_stray_end_of_the_page_is_read(tmp_path):
 def test_neither_a_licence_number_nor_the_day_that_a_page_was_built_is_its_date(tmp_path):
     head = '<title>Orchard</title><meta name="others" content="built 2023-10-23">'
     assert read_page(tmp_path, head, f"<h1>Orchard</h1><p>ICP B2-20181004</p>{STORY}").at is None
+
+
+def test_a_sites_banner_is_not_the_title_though_it_is_the_longer_name(tmp_path):
+    body = f"<h1>The orchard keeper's handbook</h1><article><h1>Pruning in winter</h1>{STORY}</article>"
+    page = read_page(tmp_path, "<title>Pruning in winter — The orchard keeper's handbook</title>", body)
+    assert page.title == "Pruning in winter"
+
+
+def test_a_readers_comment_is_not_taken_for_the_lead(tmp_path):
+    text = "<div>The trees are sprayed at dawn, when the bees are still in their hives.</div>" * 80
+    comment = '<div class="comments"><p>I have never found that the hour of the day matters at all.</p></div>'
+    page = read_page(tmp_path, "<title>Orchard</title>", f"<h1>Orchard</h1><article>{text}</article>{comment}")
+    assert "never found" not in page.body

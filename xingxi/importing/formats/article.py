@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from django.utils.translation import gettext as _
 
 from spaces.lib.errors import AppError
@@ -30,7 +30,7 @@ MARKED = ("article", "main")
 def parse(file: InputFile) -> Iterator[ImportItem]:
     markup, gaps = html.decode(file)
     with library_errors():
-        page = BeautifulSoup(EARLY_END.sub("", markup), "lxml")
+        page = html.load(EARLY_END.sub("", markup))
         names = byline.list_names(page)
         declared = byline.find_declared_date(page)
         for element in page.select("noscript, script, title"):
@@ -38,17 +38,18 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
         text = html.convert(_find_article(page)).text
     if not text:
         raise AppError(_("The page has no text until its scripts run. Save it from your browser, and import that."))
-    headlines = byline.find_headlines(page, names)
+    headlines = byline.find_headlines(page, names, text)
     title = headlines[0].get_text() if headlines else next(iter(names), file.path)
-    at = declared or byline.find_date(headlines) or byline.find_dateline(text)
+    at = declared or byline.find_date(page, headlines) or byline.find_dateline(text)
     body = "\n\n".join([*byline.find_lead(headlines, text), text])
     yield from with_skips(document(file, body, title, gaps=gaps, at=at))
 
 
 def _find_article(page: BeautifulSoup) -> str:
     """Return the markup around all that the extractor finds, since that drops headings, code and cells on its way."""
-    found = trafilatura.extract(str(page), output_format="html", include_comments=False, favor_recall=True) or ""
-    lines = list(filter(None, map(keep_letters, BeautifulSoup(found, "lxml").strings)))
+    extracted = trafilatura.extract(str(page), output_format="html", include_comments=False, favor_recall=True)
+    found = BeautifulSoup(extracted or "", "lxml")
+    lines = list(filter(None, map(keep_letters, found.strings)))
     links = {keep_letters(each.get_text()) for each in page.select("a")}
     length = sum(map(len, lines))
     if sum(len(line) for line in lines if line in links) >= MOSTLY * length:  # It has taken a menu for the article.
@@ -58,14 +59,21 @@ def _find_article(page: BeautifulSoup) -> str:
     inside = max(parts, key=lambda each: len(keep_letters(each)), default=None)
     around = [(each, keep_letters(each.get_text())) for each in inside.parents] if inside else []
     marked = [each for each, text in around if each.name in MARKED and MOSTLY * length <= len(text) <= WIDEST * length]
-    holding = [each for each, text in around if len(text) <= WIDER * length and _has_in_order(text, lines)]
-    return str(next(iter(marked[-1:] + holding), found))
+    whole = [each for each, text in around if len(text) <= WIDER * length and _measure_held(text, lines) == length]
+    if marked or whole:
+        return str(next(iter(marked[-1:] + whole)))
+    most = (each for each, text in around if len(text) <= WIDEST * length and _measure_held(text, lines) > length / 2)
+    core = next(most, None)
+    return _add_missing(core, found) if core else str(found)
 
 
-def _has_in_order(text: str, lines: list[str]) -> bool:
-    position = 0
-    for line in lines:
-        position = text.find(line, position)
-        if position < 0:
-            return False
-    return True
+def _measure_held(text: str, lines: list[str]) -> int:
+    return sum(len(line) for line in lines if line in text)
+
+
+def _add_missing(core: Tag, found: BeautifulSoup) -> str:
+    """Return an element's markup, followed by the extracted paragraphs that stand elsewhere on the page."""
+    text = keep_letters(core.get_text())
+    blocks = found.body.find_all(recursive=False) if found.body else []
+    missing = (each for each in blocks if any(keep_letters(line) not in text for line in each.strings))
+    return "".join(map(str, [core, *missing]))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain, islice
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
 
 from xingxi.importing.formats import dates
@@ -14,6 +14,8 @@ NAMES = "meta[name=ArticleTitle i], meta[property='og:title']"
 KEYS = ("name", "property", "itemprop")
 PUBLISHED = re.compile(r"publish|pub_?date|release_date|created|issued|^date(?!modified)|\.date$", re.IGNORECASE)
 PUBLISHED_IN_DATA = re.compile(r'"(?:datePublished|pubDate)"\s*:\s*"([^"]+)"')
+MARKED_DATE = "time.published, time[pubdate], [itemprop=datePublished], .dt-published"
+UPDATE = re.compile(r"\bupdate|更新", re.IGNORECASE)  # Its date serves only if there is no other.
 LONG_NUMBER = re.compile(r"\d{8,}")  # On a page it is a licence or an id, and seldom a date.
 DATELINE = re.compile(
     r"(?:(?:发[布表](?:时间|日期|于)|\b(?:published|posted)(?: on)?)[:： ]*"
@@ -21,6 +23,7 @@ DATELINE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 OPENING = 1_000  # characters
+LEAD_ELEMENTS = 150  # Further from the headline, a paragraph may be a reader's comment.
 SHORTEST_LEAD = 40  # characters
 LEAST_OF_NAME = 1 / 3
 PLACES = 3  # A page may show its headline in a bar or a trail before its own place.
@@ -46,29 +49,39 @@ def find_declared_date(page: BeautifulSoup) -> datetime | None:
     return _find_first([*(str(each["content"]) for each in tags), *PUBLISHED_IN_DATA.findall(data)])
 
 
-def find_headlines(page: BeautifulSoup, names: list[str]) -> list[PageElement]:
-    """Return the elements that show the most of the page's name, which often has the site's added to it."""
+def find_headlines(page: BeautifulSoup, names: list[str], article: str = "") -> list[PageElement]:
+    """Return the elements that show the page's name, which often has the site's added to it.
+
+    Of the name's parts, the one that the article begins with is its own. Failing that, the longest is.
+    """
     wanted = list(map(keep_letters, names))
-    elements: list[PageElement] = [*page.select("h1, h2, h3, :has(> br:only-child)"), *page.strings]
+    opening = keep_letters(article[:OPENING])
+    body = page.body or page
+    elements: list[PageElement] = [*body.select("h1, h2, h3, :has(> br:only-child)"), *body.strings]
     texts = [keep_letters(each.get_text()) for each in elements]
     named = (text for text in texts for name in wanted if len(text) >= LEAST_OF_NAME * len(name) and text in name)
-    headline = max(named, key=len, default=None)
+    headline = max(named, key=lambda text: (text in wanted, opening.startswith(text), len(text)), default=None)
     found = [element for element, text in zip(elements, texts, strict=True) if text == headline]
     return found or [*page.select("h1")[:1]]
 
 
-def find_date(headlines: list[PageElement]) -> datetime | None:
-    """Return the date under a headline, or just above it. Further down, the same words are only a mention."""
+def find_date(page: BeautifulSoup, headlines: list[PageElement]) -> datetime | None:
+    """Return the date beside a headline, or the only one that is marked as the page's. Others are only mentions."""
     first = headlines[:PLACES]
     under = (text for headline in first for text in _read_short(headline, headline.next_elements, TEXTS_UNDER))
     above = (text for headline in first for text in _read_short(headline, headline.previous_elements, 1))
-    return _find_first(LONG_NUMBER.sub("", text) for text in chain(under, above))
+    marked = {str(each.get("datetime") or each.get_text()) for each in page.select(MARKED_DATE)}
+    beside = sorted(
+        (LONG_NUMBER.sub("", text) for text in chain(under, above)), key=lambda text: bool(UPDATE.search(text))
+    )
+    return _find_first(chain(beside, marked if len(marked) == 1 else ()))
 
 
 def find_lead(headlines: list[PageElement], text: str) -> list[str]:
     """Return the paragraphs under a headline that its article's text lacks, as the extractor often misses them."""
     stored = keep_letters(text)
-    under = headlines[0].find_all_next(["p", "h2"], limit=PLACES) if headlines else []
+    near = islice(headlines[0].next_elements, LEAD_ELEMENTS) if headlines else ()
+    under = [each for each in near if isinstance(each, Tag) and each.name in ("p", "h2")][:PLACES]
     prose = [" ".join(each.get_text().split()) for each in under if not each.find("a")]
     return [each for each in prose if len(each) >= SHORTEST_LEAD and keep_letters(each) not in stored]
 

@@ -12,7 +12,8 @@ from markdownify import MarkdownConverter
 
 from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import private_text
-from xingxi.importing.formats import inline
+from xingxi.importing.formats import byline, inline
+from xingxi.importing.formats.formulas import write_formulas
 from xingxi.importing.formats.items import ImportItem, document, with_skips
 from xingxi.importing.inputs.files import InputFile, find_legacy_encoding, library_errors
 
@@ -20,6 +21,7 @@ from xingxi.importing.inputs.files import InputFile, find_legacy_encoding, libra
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 
 UNSEEN = "title, script, style, template, noscript, nav, svg"
+PERMALINKS = ("¶", "#")  # A heading shows these only under the pointer.
 # XHTML closes these so, and a parser of HTML would take all that follows for their content.
 EMPTY_ELEMENT = re.compile(r"<(?:title|script|style)\b[^<>]*/>")
 XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")  # Beautiful Soup would print a warning at it.
@@ -67,8 +69,10 @@ class Page(NamedTuple):
 
 def parse(file: InputFile) -> Iterator[ImportItem]:
     markup, gaps = decode(file)
-    page = convert(markup)
-    yield from with_skips(document(file, page.text, page.title, gaps=gaps + [Gap(GapKind.HIDDEN)] * page.hides_text))
+    page = load(markup)
+    at = byline.find_declared_date(page) or byline.find_date(page, byline.find_headlines(page, byline.list_names(page)))
+    text, title, hides_text = write(page)
+    yield from with_skips(document(file, text, title, gaps=gaps + [Gap(GapKind.HIDDEN)] * hides_text, at=at))
 
 
 def decode(file: InputFile) -> tuple[str, list[Gap]]:
@@ -81,9 +85,22 @@ def decode(file: InputFile) -> tuple[str, list[Gap]]:
 
 
 def convert(markup: str) -> Page:
+    return write(load(markup))
+
+
+def load(markup: str) -> BeautifulSoup:
     markup = EMPTY_ELEMENT.sub("", XML_DECLARATION.sub("", markup))
     with library_errors():
         page = BeautifulSoup(_escape_private_tags(inline.without_base64(markup)), "lxml")
+    write_formulas(page)
+    for link in page.select("a[href*='#']"):
+        if link.get_text().strip() in PERMALINKS:
+            link.extract()
+    return page
+
+
+def write(page: BeautifulSoup) -> Page:
+    """Return what a reader sees of a page, which is taken apart on the way."""
     title = page.title.get_text() if page.title else None
     _turn_styles_into_tags(page)
     for unseen in page.select(UNSEEN):
