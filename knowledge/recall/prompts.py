@@ -26,11 +26,11 @@ READ_BYTES = 700
 # A match adds the weight of its shared words, where a rare one weighs 1, to its nearness in meaning.
 # docs/performance.md says how these were fitted.
 ENOUGH_WORDS = 0.55  # More than COMMON_SHARE, so that one common word is never enough.
-ENOUGH_WITH_MEANING = 3.1
-MEANING_WEIGHT = 10
+ENOUGH_WITH_MEANING = 2.2
+MEANING_WEIGHT = 7
 # A text of a few words is somewhat near to anything.
 SHORT_BYTES = 60
-SHORTNESS = 0.6
+SHORTNESS = 0.9
 LEAST_SIMILARITY = 0.25
 COMMON_SHARE = 0.5
 SHARE_OF_BEST = 0.6
