@@ -20,6 +20,8 @@ from changes.review import build_comparison_context
 from changes.state import states
 from changes.state.states import directory
 from spaces.accounts import roles
+from spaces.lib import limits
+from spaces.lib.errors import StaleError
 from spaces.lib.pagination import paginate
 from spaces.lib.spans import Span
 from spaces.models import Record, Role, Space, Status
@@ -99,6 +101,7 @@ def write(request: HttpRequest, space: Space, record_id: UUID, explain: editor.E
         roles.require(space, Role.CONTRIBUTOR)
     if request.method == "GET":
         return _render_form(request, space, target)
+    _check_as_shown(target, request.POST)
     statement = ChangeForm(request.POST).statement()
     cited = request.POST.get("evidence")
     evidence = _read_quote(request, space, cited) if cited else explain
@@ -126,6 +129,7 @@ def _render_form(request: HttpRequest, space: Space, target: RecordSpan) -> Http
         "target": record,
         "extent": target,
         "holding": holding,
+        "seen": [each.uuid for each in states.list_line(space, record, None) if each.state == Change.State.ACTIVE],
         "back": page_url("changes", space) if record.kind == Record.Kind.DELETED else passage_url(space, record),
         "form": ChangeForm(initial=initial),
         "copies": copies,
@@ -152,6 +156,15 @@ def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpRespon
             *(replace(each, is_ticked=False) for each in copies if each.extent not in ticked),
         ]
     return TemplateResponse(request, "changes/parts/copy_list.html", {"copies": copies, "find": find})
+
+
+def _check_as_shown(target: RecordSpan, fields: QueryDict) -> None:
+    """Refuse a form that was written against another statement than the one that holds now."""
+    holding = states.find_holding(target.record.space, target.record, target.span if target.end else None)
+    is_unseen = holding and "seen" in fields and str(holding.uuid) not in fields["seen"]
+    if holding and is_unseen and not holding.body.startswith(fields.get("body", "").strip()):
+        message = _("This has been changed to “%(text)s” since you opened it. Reload the page: your words are kept.")
+        raise StaleError(message % {"text": limits.shorten(holding.body, limits.CHANGE_TITLE)})
 
 
 def _read_target(space: Space, record_id: UUID, fields: QueryDict) -> RecordSpan:

@@ -126,3 +126,17 @@ def test_ticks_that_come_back_with_the_page_still_take_the_keys(page, space):
     expect(page.get_by_role("checkbox", name="Birch")).to_be_checked()
     press(page, "a")
     assert [each.status for each in map(memories.reload_memory, items)] == ["pending", "accepted"]
+
+
+def test_a_tab_that_was_opened_before_a_change_does_not_correct_it_unasked(page, space):
+    memory = make.memory(space, "Rent is 900")
+    visit(page, "change_write", space, memory)
+    type_into(page.get_by_label("What is true instead"), "Rent is 920")
+    make.change(memory, "Rent is 1000", "change")
+    click(page, "Confirm")
+    expect(page.locator(".toast")).to_contain_text("changed to “Rent is 1000”")
+    assert make.in_force(space, "rent") == ["Rent is 1000"]
+    page.reload()
+    expect(page.get_by_label("What is true instead")).to_have_value("Rent is 920")
+    click(page, "Confirm")
+    assert make.in_force(space, "rent") == ["Rent is 920"]
