@@ -26,6 +26,7 @@ def test_the_wiki_is_linked_cited_and_marks_changes(space, outsider, tmp_path):
     assert (page["title"], page["kind"]) == ("a/b: port", "concept")
     assert "> It is 8080" in page.content and "[^1]: “Port 80” — [[Note]]" in page.content
     assert "See [[a b port|a/b: port]]" in files["A b port 2"]
+    assert "## No longer stands\n- [[a b port|a/b: port]]\n\n" in files["index"]
     memory_links = re.findall(r"\[\[([^|\]]+)", files["index"] + files["a b port"])
     assert set(memory_links) == set(files) - {"index"}
     assert "Theirs" not in str(files) and "Private" not in str(files)

@@ -37,9 +37,12 @@ def build_files(space: Space, *, conversations: bool) -> Files:
     names = {pk: taken.take(name) for pk, name in [*wishes, *memories.values_list("pk", "record__current__title")]}
     note_index.catch_up(space)
     resolver = Resolver(space)
+    in_effect = list_changes(space).filter(in_force())
+    retired = set(in_effect.values_list("covers__record", flat=True))
     # What another process adds meanwhile has no name, and is left for the next export.
     for memory in (memory for memory in memories.iterator(200) if memory.pk in names):
-        index[memory.get_kind_display()].append(pages.format_link(names, memory.pk, memory.title))
+        heading = _("No longer stands") if memory.pk in retired else memory.get_kind_display()
+        index[heading].append(pages.format_link(names, memory.pk, memory.title))
         yield f"memories/{names[memory.pk]}.md", pages.render_memory(memory, names)
     for source in (source for source in sources.iterator(20) if source.pk in names):
         index[_("Sources")].append(pages.format_link(names, source.pk, source.title))
@@ -51,7 +54,7 @@ def build_files(space: Space, *, conversations: bool) -> Files:
         name = taken.take(f"{iso(session.created_at)[:10]} {session}")
         index[_("Conversations")].append(f"[[{name}]]")
         yield f"conversations/{name}.md", pages.render_conversation(session)
-    for change_state in get_states(list_changes(space).filter(in_force()).order_by("effective_at")):
+    for change_state in get_states(in_effect.order_by("effective_at")):
         if not change_state.successor and change_state.body:
             target = change_state.change.target
             old = pages.format_link(names, target.record_id, target.title or target.record.get_kind_display())
