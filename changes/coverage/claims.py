@@ -26,6 +26,10 @@ def join_remainder(new: str, parts: list[str]) -> str:
     return joined if parts and len(joined) <= limits.CHANGE_TEXT else new
 
 
+def drop_remainder(body: str) -> str:
+    return body.partition(_AS_BEFORE)[0].partition(_AS_BEFORE_IN_CHINESE)[0]
+
+
 def strip_label(text: str) -> str:
     return text.replace(_AS_BEFORE, "").replace(_AS_BEFORE_IN_CHINESE, "")
 

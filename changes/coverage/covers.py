@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import F, Q, QuerySet
 
-from changes.coverage.claims import find_clauses_about, find_retired_claims, has_same_words
+from changes.coverage.claims import drop_remainder, find_clauses_about, find_retired_claims, has_same_words
 from changes.coverage.titles import retitle
 from changes.models import Change, Cover
 from changes.state.lines import CoverRow, pick_latest
@@ -121,7 +121,8 @@ def cover_restated(change: Change) -> None:
         rests_on_it = Q(evidence=retired.record) | Q(evidence__in=retired.record.citations.values("version__record"))
         earlier = Change.objects.filter(rests_on_it, status=Status.ACCEPTED).exclude(pk=change.pk)
         for each in earlier.select_related("target__record", "record__current"):
-            if has_same_words(each.record.current.body, retired.text) and (each.is_private or not change.is_private):
+            is_restated = has_same_words(drop_remainder(each.record.current.body), retired.text)
+            if is_restated and (each.is_private or not change.is_private):
                 cover(change, [get_target(each)])
 
 

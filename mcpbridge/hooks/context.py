@@ -78,7 +78,7 @@ class Context:
         if isinstance(holding, ChangeState):
             record = holding.change.record
             addition = Addition(version=record.current, end=len(holding.body), reason=Reason.CHANGE)
-            line = wording.format_change(holding, self.repository)
+            line = wording.format_change(holding, self.repository, size)
         else:
             addition = record_addition(holding.hit, reason, query)
             is_named = reason == Reason.NAMED

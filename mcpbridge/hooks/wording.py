@@ -67,11 +67,11 @@ def format_pointer(item: RecallItem, query: str) -> str:
     return f"{label} In “{shorten(mask(item.title), NAME)}”" if item.title else label
 
 
-def format_change(change_state: ChangeState, repository: str) -> str:
+def format_change(change_state: ChangeState, repository: str, size: int = TEXT) -> str:
     elsewhere = name_other_repository(change_state, repository)
     parts = ["change", "" if elsewhere else "overrules anything older"]
     head = _format_label(parts, change_state.change.effective_at, elsewhere, change_state.uuid)
-    return f"{head} {shorten(mask(change_state.body), TEXT)} ({change_state.meaning})"
+    return f"{head} {shorten(mask(change_state.body), max(size, TEXT))} ({change_state.meaning})"
 
 
 def _format_memory(item: RecallItem, query: str, size: int) -> str:
