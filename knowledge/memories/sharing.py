@@ -68,13 +68,13 @@ def _set_drafts_aside(memory: Memory) -> None:
     earlier.update(title=current.title, body=current.body, details=current.details)
 
 
-def find_names_left(old: str, new: str, shown: str) -> list[str]:
-    """Return what may be names that an edit took out of a proposal's text, but that `shown` still has."""
+def find_removed_names(old: str, new: str) -> list[str]:
+    """Return what may be names that an edit took out of a proposal's text."""
     changed = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     removed = " ".join(old[start:end] for how, start, end, *_new in changed if how != "equal")
     names = [*CAPITALISED.findall(old), *HAN_RUN.findall(removed)]
     gone = (name for name in dict.fromkeys(names) if not re.search(rf"(?i)(?<![a-z]){name}(?![a-z])", new))
-    return [name for name in gone if name in shown and name.lower() not in FUNCTION_WORDS]
+    return [name for name in gone if name.lower() not in FUNCTION_WORDS]
 
 
 def list_versions(memory: Memory) -> list[Version]:

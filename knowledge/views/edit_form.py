@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from knowledge import memories
 from knowledge.memories.evidence import list_private_quotes
-from knowledge.memories.sharing import find_names_left
+from knowledge.memories.sharing import find_removed_names
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from knowledge.models.lesson import KINDS, Fact, FactType, Scope
@@ -126,16 +126,19 @@ class EditForm(WordingForm):
         """Ask before others can see what the author seems to have meant to keep from them, once for each answer."""
         if "is_private" in self.data and not memory.private_to_id:
             raise StaleError(_("This has been shared since you opened it. If you save now, others see your edit."))
+        if not memory.private_to_id:
+            return
         wording = self.wording()
+        removed = find_removed_names(memory.body, wording.body)
         places = [(_("The title"), wording.title)]
         places += [(_("The quote"), each.quote) for each in list_private_quotes(memory)]
         left = [
             f"{place}: {', '.join(names)}"
             for place, text in places
-            if (names := find_names_left(memory.body, wording.body, text))
+            if (names := [name for name in removed if name in text])
         ]
         question = "; ".join(left)
-        if memory.private_to_id and question not in ("", self.data.get("asked")):
+        if question not in ("", self.data.get("asked")):
             raise NamesLeftError(question)
 
     def settles_changes(self) -> bool | None:

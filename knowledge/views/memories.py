@@ -97,10 +97,10 @@ def history(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse
     memory = memories.get_memory(space, memory_id)
     chosen = CompareForm(request.GET).values()
     shown = chosen["new"] or memory.revision
-    # The first version has none before it, so it is compared with the one that replaced it.
     versions = sharing.list_versions(memory)
     numbers = [each.number for each in versions]
     before = max((number for number in numbers if number < shown), default=0)
+    # The first version has none before it, so it is compared with the one that replaced it.
     other = chosen["old"] or before or min((number for number in numbers if number > shown), default=shown)
     earlier, later = sorted([shown, other])
     context = {

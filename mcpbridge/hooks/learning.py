@@ -34,7 +34,7 @@ def learn(event: HookEvent, prompt: Record, report: Report, context: Context) ->
         return
     if noticed.is_settled:
         context.add([f"{PROPOSED} {_advise(noticed.proposed)}"] if noticed.proposed else [])
-    elif _may_correct(event.space, report) and _may_ask(event, report) and context.add([ASK]):
+    elif _may_ask(event, report) and _may_correct(event.space, report) and context.add([ASK]):
         _note_asking(event)
 
 

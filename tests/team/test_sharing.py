@@ -286,7 +286,7 @@ def test_an_edit_that_was_begun_in_private_is_not_saved_unasked_once_that_is_sha
     ],
 )
 def test_only_what_may_be_a_name_is_asked_about(old, new, names):
-    assert sharing.find_names_left(old, new, old) == names
+    assert sharing.find_removed_names(old, new) == names
 
 
 def test_a_page_does_not_share_a_quote_that_was_added_after_it_was_shown(team):

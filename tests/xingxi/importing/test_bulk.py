@@ -80,10 +80,8 @@ def test_more_unchanged_notes_take_no_more_statements(db, tmp_path, change):
     assert measure(80) == measure(3)
 
 
+@pytest.mark.sqlite  # It counts the steps of SQLite's virtual machine.
 def test_an_edit_a_rename_and_a_copy_cost_no_more_among_more_notes(db, tmp_path):
-    if is_postgres():
-        pytest.skip("It counts the steps of SQLite's virtual machine.")
-
     def measure(count):
         space = create_space(f"Of {count}")
         vault = make_vault(tmp_path / str(count), count)
