@@ -58,7 +58,7 @@ class ChangeRules(ReviewRules[Change]):
 
     def bulk_hold_reason(self, item: Change) -> str:
         if item.status == Status.PENDING and needs_choice(item):
-            return _("It would retire all of a message that says several things. Choose the part on its card.")
+            return _("It would retire all of a statement that says several things. Choose the part on its card.")
         return ""
 
     def apply(self, item: Change, status: Status, actor: Actor) -> bool:

@@ -1,10 +1,8 @@
 """What the owner does to a change in its pages: writing one, and choosing its copies."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Protocol
 
-from changes.coverage.claims import join_remainder
 from changes.coverage.covers import RecordSpan, carry_along_quotes, copy_covers, cover, get_target, index_old_wording
 from changes.coverage.titles import retitle
 from changes.decisions import audit_retired_memories, check_may_decide
@@ -12,8 +10,6 @@ from changes.models import Change
 from changes.services import Statement, accept, add_copies, continue_line, propose, reload_change
 from changes.state.states import find_holding
 from spaces import visibility
-from spaces.lib.clauses import find_remainder
-from spaces.lib.spans import Span
 from spaces.models import Space, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote, shareable
@@ -35,12 +31,8 @@ def write(
     actor: Actor,
     revision: int | None,
     only: bool = True,
-    part: Span | None = None,
 ) -> Change:
-    """Save a change that the owner typed, with the copies that they ticked: `only` those, or the default ones too.
-
-    A memory or a summary item is retired whole, so a change of one `part` of it repeats the rest.
-    """
+    """Save a change that the owner typed, with the copies that they ticked: `only` those, or the default ones too."""
     space = target.record.space
     passage = (target.start, target.end) if target.end else None
     with write_transaction(space):
@@ -49,8 +41,6 @@ def write(
         author = target.record.private_to_id
         quote = evidence if isinstance(evidence, Quote) else evidence(space, statement, actor=actor, private_to=author)
         quote = quote if author else shareable(quote)  # To quote by hand is to share.
-        if part and not holding:
-            statement = _repeat_rest(statement, target.text, part)
         change = propose(
             space, statement, target.record.current, quote, passage=passage, actor=actor, revision=revision
         )
@@ -97,11 +87,6 @@ def accept_with_only(
         _set_passage(reload_change(change), target)
     set_copies(change, copies, actor=actor)
     accept(change, actor=actor, revision=revision, was=was)
-
-
-def _repeat_rest(statement: Statement, old: str, part: Span) -> Statement:
-    rest = [old[start:end] for start, end in find_remainder(old, [part])]
-    return replace(statement, body=join_remainder(statement.body.strip(), rest))
 
 
 def _set_passage(change: Change, target: RecordSpan) -> None:

@@ -10,6 +10,9 @@ from spaces.lib.spans import Span
 from spaces.models import Record, Space, Status, Version
 from spaces.models.privacy import Guarded, in_sight
 
+# A change to any part of one of these takes all of it out of recall, and gives the rest itself.
+RETIRED_WHOLE = (Record.Kind.MEMORY, Record.Kind.SUMMARY_ITEM)
+
 
 class Change(Guarded):
     """The owner's word that a statement no longer stands. Its record holds the new statement."""
@@ -106,5 +109,5 @@ def in_force(as_of: datetime | None = None, path: str = "") -> Q:
 
 
 def is_covered(record_path: str, as_of: datetime | None = None) -> Exists:
-    """The condition that a change in force covers the whole of a record."""
-    return Exists(Cover.objects.filter(in_force(as_of, "change__"), record=OuterRef(record_path), end=None))
+    """The condition that a change in force covers a memory, or any part of it."""
+    return Exists(Cover.objects.filter(in_force(as_of, "change__"), record=OuterRef(record_path)))

@@ -85,7 +85,7 @@ def _check_copy(space: Space, record: Record) -> None:
 
 
 def check_span(record: Record, passage: Span | None) -> RecordSpan:
-    """Check a passage of a target or a copy. Only a message or a source is covered in part."""
+    """Check a passage of a target or a copy."""
     if record.kind == Record.Kind.DELETED and passage:
         return RecordSpan(record, *passage)
     if passage and not 0 <= passage[0] < passage[1] <= len(record.current.body):
@@ -115,7 +115,7 @@ def propose(
 ) -> Change:
     """Save a pending change, or return the existing one that says the same.
 
-    `passage` is the part of a message that no longer stands, if not all. `revision` is the target's, as read.
+    `passage` is the part that no longer stands, if not all. `revision` is the target's, as read.
     A change to private text is private for good. One that only quotes some is so until its author shares it,
     as is one with `private_to`, which says whose private words the statement is.
     """
@@ -213,10 +213,23 @@ def carry(change: Change, *, actor: Actor = OWNER, revision: int | None = None) 
     change = reload_change(change)
     check_may_decide(change, actor)
     gate.check_revision(revision, change.target.record.current.number)
+    if change.end:
+        _follow_passage(change)
     change.target = change.target.record.current
     change.needs_decision = change.status == Status.PENDING or (change.needs_decision and not change.evidence_id)
     change.save()
     index_old_wording(change)
+
+
+def _follow_passage(change: Change) -> None:
+    """Find a change's passage in its target's current version. If those words have gone, it is about all of it."""
+    record = change.target.record
+    words = change.target.body[change.start : change.end]
+    change.covers.filter(record=record, start=change.start).delete()
+    start = record.current.body.find(words)
+    moved = RecordSpan.of(record, (start, start + len(words)) if start >= 0 else None)
+    change.start, change.end = moved.start, moved.end
+    cover(change, [moved])
 
 
 @acting.unrestricted()

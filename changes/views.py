@@ -11,7 +11,7 @@ from changes import editor, services
 from changes.copies.candidates import Copy
 from changes.copies.offers import find_copies
 from changes.coverage import passages
-from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, get_target
+from changes.coverage.covers import RecordSpan, get_target
 from changes.decisions import CHANGE_RULES
 from changes.forms import ChangeForm
 from changes.models import Change
@@ -23,7 +23,6 @@ from spaces.accounts import roles
 from spaces.lib import limits
 from spaces.lib.errors import StaleError
 from spaces.lib.pagination import paginate
-from spaces.lib.spans import Span
 from spaces.models import Record, Role, Space, Status
 from spaces.models.actor import OWNER
 from spaces.quotes import Quote, QuoteFinder
@@ -95,7 +94,7 @@ def carry(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponseBa
 
 @space_view("GET", "POST")
 def write(request: HttpRequest, space: Space, record_id: UUID, explain: editor.Explainer) -> HttpResponse:
-    """Write a change. `passage` names the part of a message that no longer stands."""
+    """Write a change. `passage` names the part that no longer stands."""
     target = _read_target(space, record_id, request.POST or request.GET)
     if not target.record.private_to_id:
         roles.require(space, Role.CONTRIBUTOR)
@@ -108,10 +107,7 @@ def write(request: HttpRequest, space: Space, record_id: UUID, explain: editor.E
     copies = _read_copies(space, request.POST)
     confirm = "confirm" in request.POST
     only = "only" in request.POST
-    part = _read_part(target, request.POST)
-    change = editor.write(
-        target, statement, evidence, copies, confirm=confirm, only=only, part=part, **read_decider(request)
-    )
+    change = editor.write(target, statement, evidence, copies, confirm=confirm, only=only, **read_decider(request))
     return redirect("change", space.uuid, change.record.uuid)
 
 
@@ -147,8 +143,7 @@ def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpRespon
     target = _read_target(space, record_id, request.GET)
     find = request.GET.get("find", "").strip()
     change = states.get_change(space, request.GET["change"]) if request.GET.get("change") else None
-    span = _read_part(target, request.GET)
-    copies = find_copies(space, target, change, find, part=target.text[slice(*span)] if span else "")
+    copies = find_copies(space, target, change, find)
     if "find" in request.GET:  # The owner's ticks stay as they are.
         ticked = {each: Copy(each, each.text, is_ticked=True) for each in _read_copies(space, request.GET)}
         copies = [
@@ -162,19 +157,14 @@ def _check_as_shown(target: RecordSpan, fields: QueryDict) -> None:
     """Refuse a form that was written against another statement than the one that holds now."""
     holding = states.find_holding(target.record.space, target.record, target.span if target.end else None)
     is_unseen = holding and "seen" in fields and str(holding.uuid) not in fields["seen"]
-    if holding and is_unseen and not holding.body.startswith(fields.get("body", "").strip()):
+    if holding and is_unseen and holding.statement != fields.get("body", "").strip():
         message = _("This has been changed to “%(text)s” since you opened it. Reload the page: your words are kept.")
-        raise StaleError(message % {"text": limits.shorten(holding.body, limits.CHANGE_TITLE)})
+        raise StaleError(message % {"text": limits.shorten(holding.statement, limits.CHANGE_TITLE)})
 
 
 def _read_target(space: Space, record_id: UUID, fields: QueryDict) -> RecordSpan:
     services.check_target(space, record := services.get_record(space, record_id))
     return services.check_span(record, passages.read_passage(record, fields))
-
-
-def _read_part(target: RecordSpan, fields: QueryDict) -> Span | None:
-    """The passage that was chosen of a target which is retired whole."""
-    return None if target.record.kind in PARTIAL_KINDS else passages.read_passage(target.record, fields)
 
 
 def _read_copies(space: Space, fields: QueryDict) -> list[RecordSpan]:

@@ -7,7 +7,6 @@ from django.utils.translation import gettext as _
 
 from changes import services as changes
 from changes.models import Change
-from changes.state.states import find_current_changes
 from knowledge import memories, suggestions
 from knowledge.memories import standing
 from knowledge.memories.wording import Wording
@@ -20,6 +19,7 @@ from spaces.accounts import roles
 from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.masking import mask
+from spaces.lib.spans import Span
 from spaces.models import Record, Role, Space, Status
 from spaces.models.actor import Actor
 from spaces.quotes import Quote, QuoteFinder
@@ -95,17 +95,18 @@ def propose_memory(space: Space, wording: Wording, evidence: Evidence, *, always
 def propose_change(
     space: Space, statement: changes.Statement, target: Record, evidence: Evidence, *, actor: Actor
 ) -> Change:
-    """Propose a change. Of a message, it covers the clause that shares most with the new statement, if any does."""
+    """Propose a change of the part of a statement that the new one is about."""
     if target.kind in (Record.Kind.SOURCE, Record.Kind.ANSWER):
         raise AppError("Raw material cannot be replaced. Leave out `replaces`, or give a memory or the user's words.")
     if target.kind == Record.Kind.CHANGE:  # The next in its line.
         earlier = target.change
         statement = changes.continue_line(statement, earlier)
         target = earlier.target.record
-        passage = (earlier.start, earlier.end) if earlier.end else None
+        passage = earlier.span if earlier.end else None
+        if passage and target.kind == Record.Kind.MEMORY:  # It was given with the rest, which may be what is meant.
+            passage = find_passage(statement, target) or passage
     else:
-        is_message = target.kind == Record.Kind.MESSAGE
-        passage = find_best_clause(target.current.body, f"{statement.title} {statement.body}") if is_message else None
+        passage = find_passage(statement, target)
     quote = evidence.saved(space, statement.title, actor)
     change = changes.propose(space, statement, target.current, quote, passage=passage, actor=actor)
     suggestions.withdraw_repeated(space, quote, f"{statement.title}\n{statement.body}")
@@ -115,15 +116,30 @@ def propose_change(
 
 @writes
 def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision: int | None) -> Change:
-    """Propose a pending memory's words, with what they leave of another, as a change of that, and archive it."""
+    """Propose a pending memory's words as a change of another, from when they were said, and archive it."""
     if memories.reload_memory(pending).status != Status.PENDING:
         raise AppError(_("That item is not waiting for review. It may have been decided already."))
     quote = find_change_evidence(pending.record)
-    holding = find_current_changes(pending.space, [target.pk]).get(target.pk)
-    body = suggestions.add_remainder(pending.body, (holding or target).body)
-    statement = changes.Statement(Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), body)
+    said = quote.version.record
+    since = said.at if said.kind == Record.Kind.MESSAGE and said.at > target.record.at else None
+    statement = changes.Statement(
+        Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), pending.body, since
+    )
     change = changes.propose(
-        pending.space, statement, target.record.current, quote, actor=actor, private_to=pending.private_to_id
+        pending.space,
+        statement,
+        target.record.current,
+        quote,
+        passage=find_passage(statement, target.record),
+        actor=actor,
+        private_to=pending.private_to_id,
     )
     memories.archive(pending, actor=actor, revision=revision)
     return change
+
+
+def find_passage(statement: changes.Statement, target: Record) -> Span | None:
+    """Return the part of a target that a statement replaces, or None for all of it."""
+    if target.kind == Record.Kind.MESSAGE:
+        return find_best_clause(target.current.body, f"{statement.title} {statement.body}")
+    return suggestions.find_replaced(statement.body, target).span if target.kind == Record.Kind.MEMORY else None

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from changes.copies.source_copies import find_in_sources, says_same
 from changes.coverage.answers import find_final_answers
-from changes.coverage.claims import has_same_words, is_restatement, is_taken_from
-from changes.coverage.covers import WITHHELD_KINDS, RecordSpan, find_quoted_passages, get_target
+from changes.coverage.claims import is_restatement, is_taken_from
+from changes.coverage.covers import PARTIAL_KINDS, WITHHELD_KINDS, RecordSpan, find_quoted_passages, get_target
 from changes.coverage.repeats import share
 from changes.models import in_force
 from changes.recall import Recall
 from changes.state.states import get_states, list_changes
 from spaces.lib import limits
-from spaces.lib.clauses import split_clauses
+from spaces.lib.clauses import has_same_words, split_clauses
 from spaces.lib.sentences import CLAUSE_END, split_sentences
 from spaces.models import Addition, Record, Space, Status
 from spaces.quotes import through_excerpts
@@ -55,7 +55,8 @@ def find_searched(space: Space, words: str) -> Iterator[Copy]:
     for hit in _search(space, words):
         extents = _find_passages(hit.record, hit.start, hit.text, words)
         if (start := hit.text.find(words)) >= 0 and len(extract_required_terms(words)) > 1:
-            extents.append(RecordSpan.of(hit.record, (hit.start + start, hit.start + start + len(words))))
+            span = (hit.start + start, hit.start + start + len(words))
+            extents.append(RecordSpan.of(hit.record, span if hit.record.kind in PARTIAL_KINDS else None))
         yield from (Copy(each, each.text) for each in extents)
     yield from (Copy(each, each.text) for each in find_in_sources(space, words))
 

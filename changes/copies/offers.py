@@ -4,31 +4,29 @@ from dataclasses import replace
 
 from changes.copies.candidates import Copy, find_alike, find_dependent, find_quoted, find_repeats, find_searched
 from changes.copies.source_copies import says_same
-from changes.coverage.claims import find_retired_claims, has_same_words
-from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, copy_covers, get_target
+from changes.coverage.claims import find_retired_claims
+from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, copy_covers, get_target, read_claim
 from changes.coverage.repeats import is_elsewhere
-from changes.models import Change
+from changes.models import RETIRED_WHOLE, Change
 from changes.state.lines import find_covers_in_force
 from changes.state.states import find_holding, get_state
 from spaces import visibility
 from spaces.accounts import roles
+from spaces.lib.clauses import has_same_words
 from spaces.models import Citation, Record, Role, Space, Status
 from spaces.search.query.terms import extract_required_terms
 
 OFFERED = 40  # besides the ticked ones
 
 
-def find_copies(
-    space: Space, target: RecordSpan, change: Change | None = None, find: str = "", part: str = ""
-) -> list[Copy]:
+def find_copies(space: Space, target: RecordSpan, change: Change | None = None, find: str = "") -> list[Copy]:
     """The statements to offer for covering: the change's own, any that the owner searched for, then the likely ones.
 
     Those in the same words, or that the target quotes, are ticked, unless the owner has already chosen for this change.
-    `part` is what no longer stands of a target that can only be retired whole.
     """
     chosen = [RecordSpan(each.record, each.start, each.end) for each in copy_covers(change)] if change else []
     previous = _find_previous(space, target, change)
-    suggested = _suggest(space, target, previous, change.record.current.body if change else "", part)
+    suggested = _suggest(space, target, previous, change.record.current.body if change else "")
     if change and (change.are_copies_chosen or change.status == Status.ACCEPTED):
         suggested = [replace(copy, is_ticked=False) for copy in suggested]
     searched = list(find_searched(space, find)) if find else []
@@ -60,16 +58,17 @@ def _find_previous(space: Space, target: RecordSpan, change: Change | None) -> C
     return space.changes.filter(pk=get_state(change).position.predecessor or 0).first()
 
 
-def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str, part: str) -> list[Copy]:
+def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str) -> list[Copy]:
     """Return the likely copies that no change has retired yet, the likeliest first."""
     owner = previous.record if previous else target.record
-    old = owner.current.body if previous else target.text
-    claims = [part] if part else find_retired_claims(old, new)
+    old = owner.current.body if previous else read_claim(owner.current, target.span)
+    claims = find_retired_claims(old, new)
+    whole = owner.current.body if owner.kind in RETIRED_WHOLE else old
     found = [*find_quoted(owner, claims), *find_dependent(space, target)]
     for claim in claims:
         found += [*find_repeats(target.record, claim), *find_alike(space, claim)]
-    if claims != [old]:  # A memory or a summary item that says it all goes whole, as the target does.
-        found += [copy for copy in find_alike(space, old) if copy.record.kind not in PARTIAL_KINDS]
+    if claims != [whole]:  # A memory or a summary item that says it all goes whole, as the target does.
+        found += [copy for copy in find_alike(space, whole) if copy.record.kind not in PARTIAL_KINDS]
     if previous:
         found += [replace(copy, is_ticked=False) for copy in find_alike(space, target.text)]
     found = [replace(copy, is_ticked=False) if is_elsewhere(copy.record, target.record) else copy for copy in found]

@@ -1,37 +1,10 @@
 """Tells which clauses of a text a change is about, so that it takes no other fact with it."""
 
-import re
-
-from spaces.lib import limits
-from spaces.lib.clauses import split_clauses
+from spaces.lib.clauses import has_same_words, list_words, split_clauses
 from spaces.lib.spans import Span
 from spaces.search.highlight import find_closest_clauses
 from spaces.search.query.related import RELATED
 from spaces.search.query.terms import extract_required_terms
-
-_FINAL_MARKS = ".,;:!?…~。．，、；：！？～ \r\n"
-# The label says which holds if the two disagree. It has a line of its own, so that no clause begins with it.
-_AS_BEFORE = "Otherwise as before:\n"
-_AS_BEFORE_IN_CHINESE = "其余照旧：\n"
-_HAN = re.compile("[一-鿿]")
-
-
-def join_remainder(new: str, parts: list[str]) -> str:
-    """Return a new statement, followed by the parts of an old one that it leaves alone and does not say itself."""
-    said = _clause_texts(new)
-    parts = [part for part in parts if not any(has_same_words(part, clause) for clause in said)]
-    stop, label, joint = ("。", _AS_BEFORE_IN_CHINESE, "；") if _HAN.search(new) else (".", _AS_BEFORE, "; ")
-    ending = "" if new[-1:] in _FINAL_MARKS else stop
-    joined = f"{new}{ending}\n{label}{joint.join(parts)}"
-    return joined if parts and len(joined) <= limits.CHANGE_TEXT else new
-
-
-def drop_remainder(body: str) -> str:
-    return body.partition(_AS_BEFORE)[0].partition(_AS_BEFORE_IN_CHINESE)[0]
-
-
-def strip_label(text: str) -> str:
-    return text.replace(_AS_BEFORE, "").replace(_AS_BEFORE_IN_CHINESE, "")
 
 
 def find_retired_claims(old: str, new: str) -> list[str]:
@@ -64,20 +37,12 @@ def is_restatement(one: str, other: str) -> bool:
 
 def is_taken_from(statement: str, text: str, claim: str) -> bool:
     """Whether a statement makes a claim, and says nothing that a text does not say in the same words."""
-    own, said = ([_words(clause) for clause in _clause_texts(each)] for each in (statement, text))
-    return _words(claim) in own and all(clause in said for clause in own)
-
-
-def has_same_words(one: str, other: str) -> bool:
-    return _words(one) == _words(other)
+    own, said = ([list_words(clause) for clause in _clause_texts(each)] for each in (statement, text))
+    return list_words(claim) in own and all(clause in said for clause in own)
 
 
 def _are_related(terms: set[str], others: set[str]) -> bool:
     return all(any(other in RELATED.get(term, ()) for other in others) for term in terms)
-
-
-def _words(text: str) -> list[str]:
-    return text.rstrip(_FINAL_MARKS).casefold().split()
 
 
 def _clause_texts(text: str) -> list[str]:

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from django.db.models import F, Q, QuerySet
 
-from changes.coverage.claims import drop_remainder, find_clauses_about, find_retired_claims, has_same_words
+from changes.coverage.claims import find_clauses_about, find_retired_claims
 from changes.coverage.titles import retitle
-from changes.models import Change, Cover
+from changes.models import RETIRED_WHOLE, Change, Cover
 from changes.state.lines import CoverRow, pick_latest
 from spaces.lib import acting, limits
-from spaces.lib.clauses import find_remainder, split_clauses
+from spaces.lib.clauses import find_remainder, has_same_words, split_clauses
 from spaces.lib.sentences import split_sentences
 from spaces.lib.spans import Span
-from spaces.models import Citation, Record, Status
+from spaces.models import Citation, Record, Status, Version
 from spaces.quotes import add_originals
 from spaces.search.index import writer
 
@@ -25,7 +25,7 @@ PARTIAL_KINDS = (Record.Kind.MESSAGE, Record.Kind.SOURCE)
 
 @dataclass(frozen=True)
 class RecordSpan:
-    """What to cover: a whole record, which has no end, or a passage of a message or a source."""
+    """What to cover: a whole record, which has no end, or a passage of one."""
 
     record: Record
     start: int = 0
@@ -33,10 +33,10 @@ class RecordSpan:
 
     @classmethod
     def of(cls, record: Record, span: Span | None) -> "RecordSpan":
-        """A passage of a source, or of a message unless nothing else would be left. Otherwise, the whole record."""
+        """A passage of a source, or of a statement unless nothing else would be left. Otherwise, the whole record."""
         if span and record.kind == Record.Kind.SOURCE:
             return cls(record, *span)
-        is_part = record.kind == Record.Kind.MESSAGE and span and find_remainder(record.current.body, [span])
+        is_part = record.kind != Record.Kind.ANSWER and span and find_remainder(record.current.body, [span])
         return cls(record, *span) if span and is_part else cls(record)
 
     @property
@@ -84,10 +84,19 @@ def list_old_wordings(*changes: Change) -> dict[int, list[tuple[str, str]]]:
 
     An answer says much else, and is left out. So is a source, whose covered words may be a deleted memory's.
     """
-    found = {each.pk: [(each.target.title, each.target.body[each.start : each.end])] for each in changes}
+    found = {each.pk: [(each.target.title, read_claim(each.target, each.span))] for each in changes}
     for copy in copy_covers(*changes).exclude(record__kind__in=[Record.Kind.ANSWER, Record.Kind.SOURCE]):
         found[copy.change_id].append((copy.record.current.title, copy.record.current.body[copy.start : copy.end]))
     return found
+
+
+def read_claim(version: Version, span: Span) -> str:
+    """Return a passage. A memory's may be one name, which says nothing without its clause."""
+    start, end = span
+    if version.record.kind in RETIRED_WHOLE:
+        around = [(low, high) for low, high in split_clauses(version.body) if low < end and start < high]
+        start, end = (around[0][0], around[-1][1]) if around else span
+    return version.body[start:end]
 
 
 def index_old_wording(change: Change) -> None:
@@ -95,6 +104,8 @@ def index_old_wording(change: Change) -> None:
     author = change.record.private_to_id
     with acting.acting_as(acting.Person(author, "") if author else None):
         olds = list_old_wordings(change)[change.pk]
+    if change.end and change.target.record.kind in RETIRED_WHOLE:
+        olds[0] = (change.target.title, change.target.body)  # It is the only way to the rest.
     change.record.aliases = "\n".join(f"{title}\n{text[: limits.MEMORY_BODY]}" for title, text in olds)
     change.record.save(update_fields=["aliases"])
     writer.refresh(change.record)
@@ -121,8 +132,7 @@ def cover_restated(change: Change) -> None:
         rests_on_it = Q(evidence=retired.record) | Q(evidence__in=retired.record.citations.values("version__record"))
         earlier = Change.objects.filter(rests_on_it, status=Status.ACCEPTED).exclude(pk=change.pk)
         for each in earlier.select_related("target__record", "record__current"):
-            is_restated = has_same_words(drop_remainder(each.record.current.body), retired.text)
-            if is_restated and (each.is_private or not change.is_private):
+            if has_same_words(each.record.current.body, retired.text) and (each.is_private or not change.is_private):
                 cover(change, [get_target(each)])
 
 
@@ -143,10 +153,16 @@ def find_quoted_passages(owner: Record, claims: Iterable[str]) -> list[RecordSpa
 @acting.unrestricted()
 def find_unseen_quotes(change: Change, memories: Iterable[int]) -> list[RecordSpan]:
     """What a change retires of others' conversations through some memories. A reviewer cannot see this to tick it."""
+
+    def list_claims(memory: Record) -> list[str]:
+        if change.end and memory == change.target.record:
+            return [read_claim(change.target, change.span)]
+        return find_retired_claims(memory.current.body, change.record.current.body)
+
     return [
         extent
         for memory in Record.objects.filter(pk__in=memories).select_related("current")
-        for extent in find_quoted_passages(memory, find_retired_claims(memory.current.body, change.record.current.body))
+        for extent in find_quoted_passages(memory, list_claims(memory))
         if extent.record.private_to_id not in (None, acting.person_id())
     ]
 

@@ -5,9 +5,10 @@ from typing import Any
 
 from django.http import QueryDict
 
+from changes.coverage.claims import find_clauses_about
 from changes.coverage.covers import RecordSpan
 from changes.models import Change
-from spaces.lib.clauses import split_clauses
+from spaces.lib.clauses import LIST, LIST_JOINT, split_clauses
 from spaces.lib.spans import Span
 from spaces.models import Record
 from spaces.models.actor import Actor
@@ -20,28 +21,33 @@ OWN_WORDS = "words"  # In place of a span: the passage is the one that the field
 
 
 def describe_choices(target: RecordSpan, *, is_chosen: bool = False) -> dict[str, Any]:
-    """Return the context of changes/parts/passage.html, or nothing if there is nothing to choose.
-
-    A memory or a summary item is retired whole, but its part says what a change repeats, and which quoted clauses go.
-    """
+    """Return the context of changes/parts/passage.html, or nothing if there is nothing to choose."""
     record = target.record
     is_message = record.kind == Record.Kind.MESSAGE
     spans = split_clauses(record.current.body)
-    if not is_message and (is_chosen or len(spans) < 2):
+    is_list = not is_message and LIST.search(record.current.body)
+    if not (is_message or is_list or target.end or len(spans) > 1 or LIST_JOINT.search(record.current.body)):
         return {}
     spans = sorted({*spans, target.span}) if target.end else spans
     first = max(bisect_left(spans, target.span) - CLAUSES_OFFERED // 2, 0)
     choices = [RecordSpan(record, *span) for span in spans[first : first + CLAUSES_OFFERED]] if len(spans) > 1 else []
-    is_whole = not target.end and (is_chosen or not choices)
+    is_whole = not target.end and (is_chosen or not (choices or is_list))
     return {"may_choose": True, "extent": target, "choices": choices, "is_whole": is_whole}
 
 
 def needs_choice(change: Change) -> bool:
-    """Whether an agent or a model proposed to retire all of a message that says several things."""
-    if change.are_copies_chosen or change.end or change.target.record.kind != Record.Kind.MESSAGE:
+    """Whether an agent or a model proposed to retire all of a statement that says several things.
+
+    A memory may be meant whole: Xingxi has weighed its parts, and an agent that names one may have reworded it.
+    """
+    old = change.target.body
+    if change.are_copies_chosen or change.end or len(split_clauses(old)) < 2:
         return False
     proposer = records.find_proposer(change.record)
-    return bool(proposer and proposer.kind != Actor.Kind.OWNER) and len(split_clauses(change.target.body)) > 1
+    if not proposer or proposer.kind == Actor.Kind.OWNER:
+        return False
+    is_meant_whole = proposer.kind == Actor.Kind.XINGXI or find_clauses_about(old, change.record.current.body)
+    return change.target.record.kind == Record.Kind.MESSAGE or not is_meant_whole
 
 
 def read_passage(record: Record, fields: QueryDict) -> Span | None:

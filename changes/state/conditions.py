@@ -25,5 +25,5 @@ IS_CURRENT = f"""CASE record.kind
             SELECT 1 FROM changes_change change
             WHERE change.evidence_id = record.id AND change.kind <> 'conflict' AND {IN_FORCE}
         )
-    ELSE NOT EXISTS (SELECT 1 FROM {COVERS_IN_FORCE} AND cover."end" IS NULL)
+    ELSE NOT EXISTS (SELECT 1 FROM {COVERS_IN_FORCE} AND (cover."end" IS NULL OR record.kind <> 'message'))
 END"""

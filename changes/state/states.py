@@ -10,9 +10,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes.models import Change
+from changes.models import RETIRED_WHOLE, Change
 from changes.state.lines import CoverRow, Position, find_covers_in_force, locate_in_line, pick_latest
 from changes.state.loading import load_changes
+from changes.state.remainder import find_rest, join_rest, write_rest
 from spaces import visibility
 from spaces.lib import acting
 from spaces.lib.lookup import find
@@ -33,6 +34,8 @@ class ChangeState:
     state: State
     is_hidden: bool
     position: Position
+    covers: list[CoverRow] = field(compare=False)  # those in force on its target
+    as_of: datetime | None = field(compare=False)
     later: Hit | None = field(default=None, compare=False)  # the user's words against it, if they were looked for
 
     @property
@@ -53,8 +56,34 @@ class ChangeState:
         return "" if self.is_hidden else self.change.record.current.title
 
     @property
-    def body(self) -> str:
+    def statement(self) -> str:
         return "" if self.is_hidden else self.change.record.current.body
+
+    @property
+    def body(self) -> str:
+        """Its statement, with what else holds of the memory that it changes a part of."""
+        others = [each.statement for each in self.siblings]
+        return join_rest(self.statement, [*others, write_rest(self.change.target.body, self.rest)])
+
+    @cached_property
+    def rest(self) -> list[Span]:
+        """The parts of its target that no change has replaced, if it is the one to give them."""
+        text = self.change.target.body
+        taken = [(row.start, row.end or len(text)) for row in self.covers]
+        return find_rest(text, taken, self.statement) if self._gives_rest else []
+
+    @cached_property
+    def siblings(self) -> list["ChangeState"]:
+        """The changes that have settled the other parts of its target, if it is the one to give them."""
+        keys = {row.change_id for row in self.covers if row.kind != Change.Kind.CONFLICT} - {self.change.pk}
+        others = get_states(load_changes(self.change.space, keys), self.as_of) if keys and self._gives_rest else []
+        return sorted((each for each in others if each.state == State.ACTIVE), key=lambda each: each.change.start)
+
+    @property
+    def _gives_rest(self) -> bool:
+        is_of_a_part = self.change.end and self.change.target.record.kind in RETIRED_WHOLE
+        latest = pick_latest(self.covers) if is_of_a_part and self.state == State.ACTIVE else None
+        return bool(latest and latest.change_id == self.change.pk)
 
     @cached_property
     def old(self) -> Quote | None:
@@ -125,10 +154,10 @@ def get_states(changes: Iterable[Change], as_of: datetime | None = None) -> list
     covers = find_covers_in_force({change.target.record_id for change in changes}, as_of)
     result = []
     for change in changes:
-        position = locate_in_line(change, covers.get(change.target.record_id, []))
-        result.append(
-            ChangeState(change, _derive_state(change, position.successor, as_of), is_hidden(change), position)
-        )
+        rows = covers.get(change.target.record_id, [])
+        position = locate_in_line(change, rows)
+        state = _derive_state(change, position.successor, as_of)
+        result.append(ChangeState(change, state, is_hidden(change), position, rows, as_of))
     return result
 
 

@@ -70,6 +70,13 @@ def gather_context(reply: Reply) -> list[Reference]:
     passages = choose_passages(recall, PASSAGES, memories) if space.chat_sources else []
     foremost = deduplicate_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]
     shown = deduplicate_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
+    spans[Section.MEMORY] += [
+        (each.change.target, *span)
+        for each in shown
+        if each.change.target.record.kind == Record.Kind.MEMORY
+        for span in each.rest
+    ]
+    shown = deduplicate_changes([*shown, *(other for each in shown for other in each.siblings)])
     changes = {each.change.pk: _make_change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
     recalled = [
         Reference(reply=reply, section=section, number=number, version=version, start=start, end=end)
@@ -111,7 +118,7 @@ def drop_vanished(reply: Reply, gathered: list[Reference]) -> list[Reference]:
 def _make_change_reference(reply: Reply, number: int, change_state: ChangeState) -> Reference:
     """A hidden change is given with no text, so that the model still learns that the old statement is gone."""
     version = change_state.change.record.current
-    end = len(change_state.body)
+    end = len(change_state.statement)
     reference = Reference(reply=reply, section=Section.CHANGE, number=number, version=version, start=0, end=end)
     if old := change_state.old:
         reference.old = old.version

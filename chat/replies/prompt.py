@@ -80,7 +80,9 @@ def describe(reference: Reference) -> dict[str, Any]:
         item["excerpt"] = True
     if reference.section == Section.MEMORY:
         warning = {"warning": flag.warning} if (flag := record.memory.open_flag) else {}
-        return item | {"title": version.title, "kind": (version.details or {})["kind"], **warning}
+        # A title that is the body's own opening may hold a part that a change has replaced.
+        title = "" if "excerpt" in item and version.title.rstrip("…") in version.body else version.title
+        return item | {"title": title, "kind": (version.details or {})["kind"], **warning}
     if reference.section == Section.CHANGE:
         change = record.change
         since = timezone.localdate(change.effective_at).isoformat()

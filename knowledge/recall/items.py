@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from changes.coverage.claims import has_same_words
 from changes.state.states import ChangeState
 from knowledge.memories.scope import get_repository
 from knowledge.recall.rejections import Rejections
+from spaces.lib.clauses import has_same_words
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.ranking.strength import MatchStrength
@@ -64,7 +64,7 @@ class RecallItem:
         """Why an agent should doubt it."""
         flag = self.record.kind == Record.Kind.MEMORY and self.record.memory.open_flag
         # A fact may have returned to what this says.
-        is_outdated = any(not has_same_words(each.body, self.hit.text) for each in self.changes)
+        is_outdated = any(not has_same_words(each.statement, self.hit.text) for each in self.changes)
         outdated = "Partly out of date: read its changes." if is_outdated else ""
         overruled = "What the user said next may overrule this." if self.later else ""
         return " ".join(filter(None, [flag.warning if flag else "", outdated, overruled, self.rejection]))

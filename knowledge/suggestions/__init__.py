@@ -2,9 +2,9 @@
 
 from knowledge.suggestions.corrections import is_correction, needs_agent
 from knowledge.suggestions.neighbours import Neighbours, find_rival
+from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.precedents import is_confirmed
 from knowledge.suggestions.proposing import count_sessions, list_in_order, list_repeated
-from knowledge.suggestions.remainder import add_remainder
 from knowledge.suggestions.replacement import (
     Withdrawn,
     hand_on,
@@ -22,9 +22,9 @@ __all__ = [
     "Neighbours",
     "Noticed",
     "Withdrawn",
-    "add_remainder",
     "count_sessions",
     "count_waiting",
+    "find_replaced",
     "find_repository",
     "find_rival",
     "find_statements",

@@ -57,7 +57,8 @@ class Neighbours:
 
     @cached_property
     def confirmed(self) -> list[Neighbour]:
-        texts = {each.change.target.record: each.body for each in self.changes}
+        # The longest has the others of its memory in it.
+        texts = {each.change.target.record: each.body for each in sorted(self.changes, key=lambda each: len(each.body))}
         texts |= {each.record: each.body for each in self.memories if each.status == Status.ACCEPTED}
         stance = read_stance(self.text)
         return [

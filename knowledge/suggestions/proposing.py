@@ -7,6 +7,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from changes import services as changes
+from changes.coverage.covers import RecordSpan
 from changes.models import Change
 from knowledge import memories
 from knowledge.memories import standing
@@ -15,7 +16,7 @@ from knowledge.models import Memory, Suggestion
 from knowledge.models.lesson import Lesson, Scope
 from knowledge.suggestions import vetting
 from knowledge.suggestions.neighbours import Neighbour
-from knowledge.suggestions.remainder import add_remainder
+from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.statements import Statement
 from spaces.lib import limits
 from spaces.models import Event, Record, Space, Status
@@ -47,22 +48,24 @@ class Choice(NamedTuple):
 
 
 def may_reverse(choice: Choice, target: Record) -> bool:
-    """Only later words reverse a memory, and only while no other change of it waits."""
+    """Only later words reverse a memory, and only while no other change of that part of it waits."""
     said_at = choice.quote.version.record.at
-    rivals = Change.objects.filter(target__record=target)
+    part = RecordSpan.of(target, find_replaced(choice.statement.claim, target).span)
+    rivals = Change.objects.filter(part.touching(), target__record=target)
     quoted = target.citations.filter(version__record__kind=Record.Kind.MESSAGE)
     held_since = quoted.order_by("version__record__at").values_list("version__record__at", flat=True).last()
     is_outrun = rivals.filter(Q(status=Status.PENDING) | Q(status=Status.ACCEPTED, effective_at__gt=said_at)).exists()
     rejected = rivals.filter(status=Status.ARCHIVED)
-    is_rejected = rejected.filter(record__current__body__startswith=choice.statement.claim).exists()
+    is_rejected = rejected.filter(record__current__body=choice.statement.claim).exists()
     return said_at > (held_since or target.at) and not (is_outrun or is_rejected)
 
 
 def save(space: Space, choice: Choice) -> Record | None:
     if choice.reverses:
-        body = add_remainder(choice.statement.claim, choice.reverses.text)
-        statement = changes.Statement(Change.Kind.CHANGE, "", body, choice.quote.version.record.at)
-        return changes.propose(space, statement, choice.reverses.record.current, choice.quote, actor=XINGXI).record
+        target = choice.reverses.record
+        statement = changes.Statement(Change.Kind.CHANGE, "", choice.statement.claim, choice.quote.version.record.at)
+        passage = find_replaced(statement.body, target).span
+        return changes.propose(space, statement, target.current, choice.quote, passage=passage, actor=XINGXI).record
     memory = _add_repeat(space, choice, choice.same) if choice.same else _propose(space, choice)
     return memory.record if memory else None
 

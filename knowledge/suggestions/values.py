@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 
+from spaces.lib.spans import Span
+
 # For each sort of value, the spellings of each of its values.
 SORTS = {
     "number": [
@@ -43,13 +45,23 @@ def differ(one: Values, other: Values) -> bool:
     return any(one[sort] - other[sort] and other[sort] - one[sort] for sort in one.keys() & other.keys())
 
 
-def hide_other_values(text: str, new: Values, gap: str) -> str:
-    """Return a text with a gap for each value that stands alone in it, and whose sort has a new value."""
-    for sort, values in read_values(text.lower()).items():
-        if len(values) == 1 and new.get(sort) and not values & new[sort]:
-            text = _compile("|".join(SORTS[sort])).sub(gap, NUMBER.sub(gap, text) if sort == "number" else text)
-    return text
+def find_other_values(text: str, own: Values, new: Values) -> list[Span]:
+    """Return where a normalised text has those of its own values whose sort has a new one."""
+    found = [
+        match
+        for pattern in (NUMBER, *(_compile("|".join(each)) for each in SORTS.values()))
+        for match in pattern.finditer(text)
+    ]
+    outdated = {sort: values - new[sort] for sort, values in own.items() if new.get(sort)}
+    return [
+        each.span()
+        for each in found
+        if any(
+            values & outdated.get(sort, set())
+            for sort, values in read_values(text[each.start() : each.end() + 2]).items()
+        )
+    ]
 
 
 def _compile(spellings: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{spellings})\b|(?=[一-鿿])(?:{spellings})", re.ASCII | re.IGNORECASE)
+    return re.compile(rf"\b(?:{spellings})\b|(?=[一-鿿])(?:{spellings})", re.ASCII)

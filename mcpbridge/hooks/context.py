@@ -77,7 +77,7 @@ class Context:
     ) -> tuple[list[str], list[Addition]]:
         if isinstance(holding, ChangeState):
             record = holding.change.record
-            addition = Addition(version=record.current, end=len(holding.body), reason=Reason.CHANGE)
+            addition = Addition(version=record.current, end=len(holding.statement), reason=Reason.CHANGE)
             line = wording.format_change(holding, self.repository, size)
         else:
             addition = record_addition(holding.hit, reason, query)

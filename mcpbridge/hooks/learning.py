@@ -19,7 +19,7 @@ ASK = (
 PROPOSED = "From Xingxi: the user is being asked whether to keep what this prompt states, so do not propose it again."
 # Words cannot tell every reversal, as one in another language, but the agent can.
 AS_NEW = "But if it overturns a memory that you were given, call `remember` with that ref as `replaces`."
-AS_CHANGE = "It would retire a whole memory. If it leaves out a part that still holds, `remember` that part."
+AS_CHANGE = "It would change a memory. If that loses a part which still holds, `remember` that part."
 # The agent is asked for at most two prompts of any ten.
 MOST_ASKED = 2
 WINDOW = 10

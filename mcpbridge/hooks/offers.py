@@ -37,11 +37,12 @@ def offer_next(event: HookEvent, turn: Record, *, is_by_key: bool) -> str:
         return ""
     has_code = not (is_by_key or is_team(space) or _is_held(record)) and notices.is_shown_whole(record)
     rival = suggestions.find_rival(record.memory) if has_code and record.kind == Record.Kind.MEMORY else None
+    old = suggestions.find_replaced(record.current.body, rival.record).text if rival else ""
     with write_transaction(space):
         notice = notices.format_offer(record, _save_offer(event, record, has_code=has_code))
-        if rival and notices.fits(rival.text):
+        if rival and notices.fits(old):
             code = _save_offer(event, record, has_code=True, rival=rival.record.current)
-            notice += f"\n{notices.format_rival(record, rival.text, code)}"
+            notice += f"\n{notices.format_rival(record, old, code)}"
         elif has_code and suggestions.is_suggested_change(record):
             code = _save_offer(event, record, has_code=True, rival=record.change.target)
             notice += f"\n{notices.format_both(record, code)}"

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from changes.models import Change
 from changes.state.states import ChangeState
 from knowledge.memories.scope import name_other_repository
 from knowledge.recall.holding import Holding, get_record
@@ -71,7 +72,11 @@ def format_change(change_state: ChangeState, repository: str, size: int = TEXT) 
     elsewhere = name_other_repository(change_state, repository)
     parts = ["change", "" if elsewhere else "overrules anything older"]
     head = _format_label(parts, change_state.change.effective_at, elsewhere, change_state.uuid)
-    return f"{head} {shorten(mask(change_state.body), max(size, TEXT))} ({change_state.meaning})"
+    is_plain = (
+        change_state.statement and change_state.change.kind != Change.Kind.CONFLICT and not change_state.successor
+    )
+    meaning = "" if is_plain else f" ({change_state.meaning})"
+    return f"{head} {shorten(mask(change_state.body), max(size, TEXT))}{meaning}"
 
 
 def _format_memory(item: RecallItem, query: str, size: int) -> str:

@@ -8,6 +8,7 @@ from changes.state import states
 from changes.state.states import directory
 from chat import summaries
 from knowledge.experience import recall_log
+from knowledge.proposals import find_passage
 from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result
 from mcpbridge.tools.arguments import Arguments
@@ -76,6 +77,8 @@ def memory_change_propose(
         raise AppError("Only a message is covered in part. Leave out target.quote.")
     old = quotes.QuoteFinder(record.current).find(target.quote) if target.quote else None
     passage = (old.start, old.end) if old else None
+    if record.kind == Record.Kind.MEMORY:
+        passage = find_passage(statement, record)
     change = services.propose(
         space, statement, record.current, evidence, passage=passage, actor=caller, revision=revision
     )

@@ -100,7 +100,7 @@ def remember(
     always: Annotated[bool, Field(description="Suggest that it lead every brief")] = False,
     repository: Annotated[str, Field(description="Where it holds; * for everywhere. Default: where it was said")] = "",
     paths: Annotated[list[str] | None, Field(description="Globs of its files")] = None,
-    replaces: Annotated[str, Field(description="The ref of a statement that it ends. Repeat what still holds")] = "",
+    replaces: Annotated[str, Field(description="The ref of a statement that no longer stands")] = "",
     how: Annotated[
         Literal["correction", "change", "conflict"], Field(description="It was wrong, has changed, or is disputed")
     ] = "change",

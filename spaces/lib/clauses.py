@@ -15,6 +15,8 @@ _JOINT = re.compile(
     r"|(?<=[一-鿿]) ++(?=[一-鿿])",
     re.IGNORECASE,
 )
+LIST_JOINT = re.compile(r"\b(?:and|or)\b|[和与或及、]| [+&] ", re.IGNORECASE)
+LIST = re.compile(rf"(?:, |、)[^,、]{{1,60}}(?:, |{LIST_JOINT.pattern})", re.IGNORECASE)  # of three or more
 _LEADING_JOINT = re.compile(rf"{_CONJUNCTION}(?:\s++|$)|{_CHINESE_CONJUNCTION}[,，]?", re.IGNORECASE)
 _TRAILING_JOINT = re.compile(rf"(?:[\s,;，；–—]|\b{_CONJUNCTION}|{_CHINESE_CONJUNCTION}){{1,4}}$", re.IGNORECASE)
 
@@ -54,6 +56,7 @@ _CHINESE_ASIDE = re.compile(
     r"|.*(?:的[时時]候|以[后後来來]|之[后後前]|[来來][说說]|而言|[开開]始|起|[时時])|[^我住是]*[年月]"
 )
 _HAN = re.compile(r"[一-鿿]")
+_FINAL_MARKS = ".,;:!?…~。．，、；：！？～ \r\n"
 _FEWEST_CHARACTERS = 3
 _FEWEST_WORDS = 3
 _LOOK_BACK = 300  # characters, so that an endless sentence takes no more than its share of time
@@ -79,6 +82,14 @@ def find_remainder(text: str, taken: Iterable[Span]) -> list[Span]:
         if WORDY.search(text, start, end):
             parts.append((start, end))
     return parts
+
+
+def has_same_words(one: str, other: str) -> bool:
+    return list_words(one) == list_words(other)
+
+
+def list_words(clause: str) -> list[str]:
+    return clause.rstrip(_FINAL_MARKS).casefold().split()
 
 
 def _split_sentence(text: str, start: int, end: int) -> Iterator[Span]:

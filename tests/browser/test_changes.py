@@ -98,7 +98,7 @@ def test_a_proposed_change_is_narrowed_to_a_clause_on_its_card(page, space):
     make.said(space, "I live in Leeds.")
     make.change(message, "York", confirm=False)
     visit(page, "review", space)
-    page.get_by_text("Choose another part of the message").click()
+    page.get_by_text("Choose another part of the old statement").click()
     page.locator("#old-passage").get_by_label("I live in Leeds", exact=True).click()
     expect(page.locator("#copy-list").get_by_label("I live in Leeds.")).to_be_checked()
     expect(page.locator("#old-text")).to_have_text("I live in Leeds")

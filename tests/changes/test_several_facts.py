@@ -172,7 +172,7 @@ def test_an_agents_change_that_resembles_no_clause_waits_for_the_owners_choice(o
     with pytest.raises(AppError, match="Choose the part"):
         call_command("review", "accept", "--all", "--space", str(space.uuid), stdout=StringIO(), stderr=StringIO())
     card = owner.get(make.url("review", space)).text
-    assert "This message says several things" in card
+    assert "says several things" in card
     assert not re.search(r'name="passage"[^>]* checked', card)
     owner.post(make.url("change_accept", space, change), {"only": 1, "passage": "14:37"})
     assert sorted(make.quotes(space, "Neovim desk ThinkPad")) == ["I use Neovim", "my desk is on the third floor."]
@@ -187,18 +187,3 @@ def test_a_line_of_three_leads_to_its_last_change_from_any_of_them(space):
     ]
     holding = resolve_superseded(space, [change.pk for change in line[:2]])
     assert [each.body for each in holding.values()] == ["Topic six", "Topic six"]
-
-
-@pytest.mark.parametrize(
-    ("typed", "saved"),
-    [
-        ("We use Vitest", "We use Vitest.\nOtherwise as before:\nNever commit snapshots."),
-        ("We use Vitest. Never commit snapshots.", "We use Vitest. Never commit snapshots."),
-    ],
-)
-def test_a_change_of_one_clause_of_a_memory_repeats_the_others(owner, space, typed, saved):
-    memory = make.rule(space, "We use Jest. Never commit snapshots.")
-    assert 'name="passage" value="0:12"' in owner.get(make.url("change_write", space, memory)).text
-    write(owner, memory, typed, passage="0:12")
-    assert space.changes.get().record.current.body == saved
-    assert "Never commit snapshots" in make.hook(space, "SessionStart")

@@ -4,11 +4,19 @@ import re
 
 import pytest
 
+from changes import services
 from knowledge import memories
 from knowledge.memories.wording import Wording
 from tests.mcpbridge.prompts import brief, list_codes, offer, remember, say
 from tests.support import make
 from xingxi.review import inbox
+
+LABELS = {True: "(Otherwise as before: {})", False: "（其余照旧：{}）"}
+THREE_TOOLS = "We use Jest for unit tests, Cypress for e2e and ESLint for linting."
+
+
+def list_rules(space):
+    return re.findall(r"^- \[(?:change|confirmed).*?] (.*)", brief(space), re.MULTILINE)
 
 
 def test_a_reversal_is_a_change_whose_words_go_with_the_memory_until_it_is_kept(space):
@@ -112,14 +120,14 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
         (
             "we use yarn, no more npm; never edit the lockfile",
             "we moved to pnpm",
-            "we use …, no more npm; never edit the lockfile",
+            "never edit the lockfile",
         ),
         (
             "Run ruff and mypy before every commit",
             "scrap mypy, we use pyright now",
-            "Run ruff and … before every commit",
+            "Run ruff … before every commit",
         ),
-        ("提交前跑 eslint、jest 和 tsc", "jest 不用了，改用 vitest", "提交前跑 eslint、… 和 tsc"),
+        ("提交前跑 eslint、jest 和 tsc", "jest 不用了，改用 vitest", "提交前跑 eslint、 … 和 tsc"),
         ("Retry webhooks 5 times with backoff", "we retry webhooks 3 times now", "Retry webhooks … times with backoff"),
         ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", ""),
     ],
@@ -127,22 +135,64 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
 def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memory, prompt, rest):
     make.rule(space, memory)
     say(space, f"keep {offer(space, prompt)}")
-    new, *others = space.changes.get().record.current.body.split("\n")
-    assert (new.rstrip(".。"), others[1:]) == (prompt, [rest] if rest else [])
-    assert f"] {' '.join([new, *others])} (" in brief(space)
+    assert list_rules(space) == [f"{prompt} {LABELS[prompt.isascii()].format(rest)}" if rest else prompt]
 
 
-def test_turning_a_proposal_into_a_change_keeps_the_rest_too(owner, space):
-    old = make.rule(space, "We use Jest. Never commit snapshots.")
-    owner.post(make.url("memory_as_change", space, make.pending(space, "We use Vitest")), {"other": make.id_of(old)})
-    assert space.changes.get().record.current.body == "We use Vitest.\nOtherwise as before:\nNever commit snapshots"
-
-
-def test_a_second_change_keeps_what_the_first_kept(space):
-    make.rule(space, "We use Jest. Never commit snapshots.")
-    for prompt in ("we moved to vitest", "scrap vitest, we use mocha now"):
+@pytest.mark.parametrize(
+    ("prompts", "holding"),
+    [
+        (["测试环境的端口是 8081，不是 8080", "测试环境端口现在是 9090"], "测试环境端口现在是 9090"),
+        (
+            ["消息队列不用 RabbitMQ 了，换成 Kafka", "Kafka 太重了，还是换回 RabbitMQ"],
+            "Kafka 太重了，还是换回 RabbitMQ",
+        ),
+        (
+            ["we use uv here, not pip", "we're switching from uv to poetry", "scrap poetry, we're going back to uv"],
+            "scrap poetry, we're going back to uv",
+        ),
+        (
+            [
+                THREE_TOOLS,
+                "we've switched from Cypress to Playwright for e2e",
+                "scrap Playwright, we're back on Cypress",
+            ],
+            "scrap Playwright, we're back on Cypress "
+            "(Otherwise as before: We use Jest for unit tests … ESLint for linting)",
+        ),
+        (
+            [THREE_TOOLS, "we moved from Jest to Vitest", "we moved from ESLint to Biome"],
+            "we moved from ESLint to Biome (Otherwise as before: we moved from Jest to Vitest; Cypress for e2e …)",
+        ),
+    ],
+)
+def test_a_line_of_changes_gives_only_what_holds_at_its_end(space, prompts, holding):
+    make.rule(space, prompts[0])
+    for prompt in prompts[1:]:
         say(space, f"keep {offer(space, prompt)}")
-    assert "] scrap vitest, we use mocha now. Otherwise as before: Never commit snapshots (" in brief(space)
+    assert list_rules(space) == [holding]
+
+
+def test_the_code_that_replaces_a_part_of_a_memory_names_that_part(space):
+    make.rule(space, "以后提交前必须跑 lint、单测和类型检查")
+    notice = say(space, "以后提交前不用跑单测了")["systemMessage"]
+    assert "“单测”" in notice
+    say(space, f"keep {re.findall('keep (....)”', notice)[-1]}")
+    assert list_rules(space) == ["以后提交前不用跑单测了 （其余照旧：以后提交前必须跑 lint、 … 和类型检查）"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rest"),
+    [
+        ("We use Jest. Never commit snapshots.", "We use Vitest", " (Otherwise as before: Never commit snapshots)"),
+        ("My dentist is in Pudong, and my gym is in Xuhui.", "My dentist and my gym are in Minhang", ""),
+        ("We release on Mondays.", "以后都周三发版", ""),
+    ],
+)
+def test_a_proposal_that_is_turned_into_a_change_replaces_what_it_is_about(owner, space, old, new, rest):
+    old = make.rule(space, old)
+    owner.post(make.url("memory_as_change", space, make.pending(space, new)), {"other": make.id_of(old)})
+    services.accept(space.changes.get())
+    assert list_rules(space) == [new + rest]
 
 
 def test_a_complaint_on_a_memorys_subject_is_not_taken_for_that_memory(space):

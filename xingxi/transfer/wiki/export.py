@@ -59,7 +59,7 @@ def build_files(space: Space, *, conversations: bool) -> Files:
             target = change_state.change.target
             old = pages.format_link(names, target.record_id, target.title or target.record.get_kind_display())
             index[_("Changes in force")].append(
-                f"{old} · {change_state.change.get_kind_display()}: {' '.join(change_state.body.split())}"
+                f"{old} · {change_state.change.get_kind_display()}: {' '.join(change_state.statement.split())}"
             )
     sections = ["\n- ".join([f"## {heading}", *links]) for heading, links in index.items()]
     yield "index.md", "\n\n".join(filter(None, [f"# {space.name}", space.description, *sections])) + "\n"

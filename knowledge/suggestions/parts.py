@@ -1,0 +1,132 @@
+"""Finds the part of a memory that a new statement replaces, so that a change takes none of its other rules."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from changes.models import Change
+from changes.state.states import list_line
+from knowledge.suggestions.grammar import HAN
+from knowledge.suggestions.stance import Stance, read_stance
+from knowledge.suggestions.statements import normalise
+from knowledge.suggestions.terms import extract_terms, select_names
+from knowledge.suggestions.values import differ, find_other_values
+from spaces.lib.clauses import LIST_JOINT, find_remainder
+from spaces.lib.sentences import find_spans_outside, split_sentences
+from spaces.lib.spans import Span
+from spaces.models import Record
+
+# A reason, a condition or a contrast belongs to its rule, and says nothing once that has gone.
+REASON = r"(?:because|since|so|otherwise)\b|因为|所以|否则|不然"
+DEPENDENT = (
+    rf"{REASON}|(?:as|or|not|no more|but|which|that|it|they|if|when|unless|except|instead|rather)\b"
+    r"|而?不是|如果|除非|除了|但|它"
+)
+ASIDE = re.compile(rf"(?:,? |，)(?:{REASON})|[(（]", re.IGNORECASE)
+# A joint parts two rules only if more than a listed name follows it.
+JOINT = re.compile(
+    rf"[;；] *|(?>, (?:and )?|，)(?!{DEPENDENT}|[\w.+-]+(?:,| and | or ))"
+    r"| and (?=\w+ (?:for|\w+ \S))(?!\w+ (?:before|after|on|in) )|并且|同时",
+    re.IGNORECASE,
+)
+CONDITION = re.compile(
+    r"(?:if|when|whenever|unless|before|after|in|for|on)\b|如果|只要|除非|[^，]*(?:时候|的话|[前后])，", re.IGNORECASE
+)
+DENIAL = re.compile(r"\b(?:no|not|never|avoid|dont)\b|n't|[不别禁]", re.IGNORECASE)
+LISTING = (" and ", " or ")
+WORD = re.compile(r"(?<=\S )[A-Z]\w* [A-Z]\w*|\w(?:[\w./+-]*[\w/])?", re.ASCII)
+
+
+class Part(NamedTuple):
+    span: Span | None  # in the memory, or None for all of it
+    text: str  # its own words, or those of the change that holds in its place
+    is_changed: bool = False
+
+
+def find_replaced(new: str, memory: Record) -> Part:
+    """Return the part that a statement replaces, which is all of the memory if that cannot be told."""
+    active = [each for each in list_line(memory.space, memory) if each.state == Change.State.ACTIVE]
+    if whole := [each for each in active if not each.change.end or each.change.target.record != memory]:
+        return Part(None, whole[-1].statement, is_changed=True)
+    return choose_part(new, memory.current.body, [Part(each.change.span, each.statement, True) for each in active])
+
+
+def choose_part(new: str, old: str, changed: list[Part]) -> Part:
+    stance = read_stance(new)
+    taken = [each.span for each in changed if each.span]
+    own = {span: [old[slice(*span)], *(each.text for each in changed if each.span == span)] for span in taken}
+    for start, end in _split(old):
+        if not any(low <= start and end <= high + 1 for low, high in taken):
+            own[start, end] = [old[start:end]]
+    touched = _select_touched(stance, {span: ". ".join(texts) for span, texts in own.items()})
+    if again := [each for each in changed if each.span in touched and _is_overturned(read_stance(each.text), stance)]:
+        return again[-1]
+    start, end = min(span[0] for span in touched), max(span[1] for span in touched)
+    if len(touched) == 1 and (start, end) not in taken and (words := _narrow(old[start:end], stance)):
+        start, end = start + words[0], start + words[1]
+    same = next((each for each in changed if each.span == (start, end)), None)
+    return same or Part((start, end) if find_remainder(old, [(start, end)]) else None, old[start:end])
+
+
+def _split(text: str) -> Iterator[Span]:
+    for offset, stop in split_sentences(text):
+        sentence = text[offset:stop]
+        joints = [] if CONDITION.match(sentence) else [each.span() for each in _find_joints(sentence)]
+        yield from ((offset + start, offset + end) for start, end in find_spans_outside(sentence, joints))
+
+
+def _find_joints(sentence: str) -> Iterator[re.Match[str]]:
+    """What follows a denial and "and" may be denied too, and must not stand without it."""
+    start = 0
+    for joint in JOINT.finditer(sentence):
+        is_denied = "and" in joint[0] and DENIAL.search(sentence, start, joint.start())
+        if not is_denied or DENIAL.match(sentence, joint.end()):
+            yield joint
+            start = joint.end()
+
+
+def _select_touched(new: Stance, texts: dict[Span, str]) -> list[Span]:
+    """Return the parts that a statement names, and the nearest of those that it goes against."""
+    parts = {span: read_stance(text) for span, text in texts.items()}
+    overlaps = {span: new.measure_overlap(part) for span, part in parts.items()}
+    opposed = [span for span, part in parts.items() if _is_overturned(part, new)]
+    near = [span for span in parts if overlaps[span]]
+    choice = [span for span in opposed if span in near] or near or opposed or list(parts)
+    most = max(overlaps[span] for span in choice)
+    names = Counter(name for part in parts.values() for name in select_names(part.terms & new.terms))
+    named = [span for span, part in parts.items() if any(names[term] == 1 and len(term) > 1 for term in part.terms)]
+    return list({*named, *(span for span in choice if overlaps[span] == most)})
+
+
+def _is_overturned(old: Stance, new: Stance) -> bool:
+    """Another value overturns what a part is for, but not what it bans."""
+    return new.is_at_odds(old) and not (DENIAL.search(old.text) and differ(new.values, old.values))
+
+
+def _narrow(part: str, new: Stance) -> Span | None:
+    """Return the one name or value in a part that has changed, if the part still says something without it."""
+    part = ASIDE.split(part)[0]
+    old = read_stance(part)
+    is_list = bool(LIST_JOINT.search(part))
+    gone = new.find_overturned(old) | (new.terms if is_list else frozenset())
+    names = {span: extract_terms(part[slice(*span)].lower()) for span in _find_names(part)}
+    found = [span for span, terms in names.items() if terms & gone and (terms <= gone or " " in part[slice(*span)])]
+    if is_list and not found:
+        chinese = filter(HAN.search, gone & new.objects)
+        found = [match.span() for term in chinese for match in re.finditer(re.escape(term), normalise(part))]
+    values = [] if found else find_other_values(normalise(part), old.values, new.values)
+    others = [span for span, terms in names.items() if span not in found + values and terms & old.wanted - new.terms]
+    if len(changed := found + values) != 1:
+        return None
+    after = select_names(extract_terms(normalise(part[changed[0][1] :])) & old.wanted - new.terms)
+    says_more = others or (is_list if found else any(map(str.isascii, after)))
+    return changed[0] if says_more else None
+
+
+def _find_names(text: str) -> Iterator[Span]:
+    for word in WORD.finditer(text):
+        is_capital = word.start() > 0 and not word[0].islower()
+        is_listed = text.endswith(LISTING, 0, word.start()) or text.startswith(LISTING, word.end())
+        if is_capital or is_listed or not word[0].isalpha() or HAN.search(text) or read_stance(word[0]).tools:
+            yield word.span()
