@@ -53,6 +53,7 @@ ENGLISH = Signs(
             rf"\b(?:this|it) is an? {NAME} (?:repo|project|codebase|shop)\b|\boff[ -]limits\b",
             rf"{A_KIND}(?:should|must|has to|have to|need)(?:n't)? (?!have\b|work\b|be (?:fine|able))",
             rf"{A_KIND}(?:is|are) (?:all )?(?:done|made|run|built|{PRACTISED}) (?:with|by|via|through|using) \S",
+            rf"{A_KIND}(?:is|are) always [^,]{{1,40}}, (?:never|not) \S",
             r"[,.] (?:always|never|no exceptions|period|every time)\W*$",
             rf"{A_KIND}(?:go(?:es)?|belongs?|lives?) (?:in|into|under|through|next to|beside) \S",
             r"\bi (?:already |just )?(?:told you|said)\b|\bhow many times\b|\byou keep \w+ing|\b(?:third|3rd) time\b",
@@ -102,6 +103,7 @@ ENGLISH = Signs(
             rf"\b(?:{PRODUCT}|this|it) (?:\w+ )?(?:runs?|running|built|written|hosted|deployed) "
             rf"(?:on|in|with|using|to) .{{0,20}}{TOOL}",
             rf"\b(?:repo|url|path|folder|directory|docs|{PRODUCT}) (?:is|are|lives?)(?: \w+){{0,2}}:? {LOCATION}",
+            r"\bport is \d+, not \d",
             r"\bi(?:'m| am) (?:\w+ ){0,2}(?:new to|beginner|novice|not a (?:dev|programmer|coder))",
         ],
         Score(HINT, FACT): [
@@ -123,6 +125,7 @@ ENGLISH = Signs(
             r"\b(?:in general|generally|as a habit|heads up|keep in mind|for the record|anything)\b",
             r"^(?:no|nope|nah|wrong|again|remember|important|note|ugh)[,.:!—]|\b(?:btw|fyi|as always)\b",
             r"\b(?:all|every|each|any|ever|anywhere|everywhere|elsewhere|whenever|anymore|by default|by hand)\b",
+            r"\bhand-?(?:edit|writ|roll)",
             rf"\bin (?:our|my) {PLACE}\b|\b(?:unless|without) (?:i |ask)|\b(?:separate|independent|consistent)",
             r"\binstead\b|\brather than\b|, not \w|\bhere\W*$|\bdirectly\b|!!",
             r"^(?:when|if) (?:i|you|\w+ing)\b|\bbefore (?:you )?(?:commit|push|merg|releas|deploy)",
@@ -138,13 +141,15 @@ ENGLISH = Signs(
         ],
         -2: [
             rf"^(?:(?:please|now|then|also|first|next|ok|so|and|let's),? )*{TASK_VERB}\b",
-            r"\b(?:errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|fix|(?:does|wo|ca)n't (?:work|run|start|see))\b",
+            r"\b(?:(?<!for )errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|fix)\b",
+            r"\b(?:does|wo|ca)n't (?:work|run|start|see)\b",
             r"\b(?:maybe|perhaps|probably|presumably|might|i think|i guess|i bet|seems?|not sure|suppose|wonder)\b",
             r"\blooks like\b|n't know\b",
             r"\bin this (?:function|method|file|test|case|line|loop)\b|\b(?:this|that) one\b",
         ],
         VETO: [
-            r"\b(?:for now|yet|this time|right now|today|tonight|tomorrow|at the moment|just once|temporarily)\b",
+            r"\b(?:for now|yet|this time|right now|today|tonight|tomorrow|at the moment|temporarily)\b",
+            r"\bjust (?:this )?once\b",
             r"\b(?:in|for|on) this (?:pr|commit|change|ticket|task|session)\b",
             rf"{DO_NOT} (?:change|edit|write|touch|do|make|implement|modify) (?:any ?\w+|it|that)\W*(?:$|just)",
             r"^(?:why|what|how(?! many times)|where|which|who|is|are|does|do (?:we|you|i)|did|can|could|would)\b",

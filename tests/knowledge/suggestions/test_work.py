@@ -14,6 +14,10 @@ def lasting(prompt):
     [
         ("no, we use uv here", "we use uv here"),
         ("Use time-machine, not freezegun.", None),
+        ("we use Sentry for errors", None),
+        ("weights are always whole grams, never ounces", None),
+        ("搜索用 Meilisearch，队列用 NATS", None),
+        ("重试次数统一设成 3", None),
         ("don't use moment, it's deprecated", None),
         ("Stop adding comments to every line", None),
         ("Nope. Migrations must never be edited once merged.", "Migrations must never be edited once merged."),
@@ -219,3 +223,7 @@ def test_the_agent_is_asked_only_about_a_correction_that_says_something(prompt, 
 )
 def test_what_may_reverse_a_memory_is_found_whole(prompt):
     assert [each.text for each in find_statements(prompt, at_work=True)] == [prompt]
+
+
+def test_an_exception_for_one_time_is_no_rule():
+    assert find_statements("use npm just this once to check the tarball", at_work=True) == []
