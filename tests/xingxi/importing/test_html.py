@@ -27,6 +27,15 @@ from tests.xingxi.importing.helpers import read_document
             "$x^2$",
         ),
         ('<p>Is <script type="math/tex; mode=display">a < b</script>?', "Is $a < b$?"),
+        (
+            "<math><mfrac><mn>1</mn><mn>2</mn></mfrac><msup><mi>h</mi><mn>2</mn></msup>"
+            "<mroot><mn>27</mn><mn>3</mn></mroot></math>",
+            r"$\frac{1}{2} h^{2} {27}^{1/{3}}$",
+        ),
+        (
+            "<math><mtable><mtr><mtd><mn>1</mn></mtd><mtd>2</mtd></mtr><mtr><mtd>3</mtd></mtr></mtable></math>",
+            r"$\begin{matrix} 1 & 2 \\ 3 \end{matrix}$",
+        ),
         ("<h2>Notes<a href=#notes>¶</a></h2>", "## Notes"),
         ("<header>Top</header><main>Middle</main>", "Top\n\nMiddle"),
         ("5<sup>3</sup> CO<sub>2</sub> 2<sup>n+1</sup> v<sub>max</sub>", "5³ CO₂ 2^(n+1) v_(max)"),

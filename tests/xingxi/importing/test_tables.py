@@ -111,3 +111,12 @@ def test_merged_cells_hold_for_all_that_they_span():
         "Shop: Oslo | Spring Units: 3 | Spring Sales: 4",
         "Spring Units: 5 | Spring Sales: 6",
     ]
+
+
+def test_a_struck_cell_is_struck_out():
+    book = openpyxl.Workbook()
+    for row in (["Item", "Price"], ["Tea", 900]):
+        book.active.append(row)
+    book.active["B2"].font = openpyxl.styles.Font(strike=True)
+    book.save(file := io.BytesIO())
+    assert "Item: Tea | Price: ~~900~~" in read_document("a.xlsx", file.getvalue())[0].body

@@ -14,7 +14,7 @@ from openpyxl.utils import column_index_from_string
 
 from knowledge.models.gaps import GapKind
 from spaces.lib import limits
-from xingxi.importing.formats import tables
+from xingxi.importing.formats import inline, tables
 from xingxi.importing.formats.items import ImportItem, Piece, join_pieces
 from xingxi.importing.formats.zipped import Parts
 from xingxi.importing.inputs.files import InputFile, RefusedError, library_errors
@@ -72,7 +72,7 @@ def _read_rows(sheet: Any, merged: dict[int, dict[int, int]]) -> Iterator[list[s
     """A cell that spans several rows belongs to each of them."""
     spanning: dict[int, tuple[int, str]] = {}
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        row = list(map(_format_cell, cells))
+        row = list(map(_read_cell, cells))
         for column, (last, text) in spanning.items() if any(row) else ():
             if number <= last and column < len(row):
                 row[column] = text
@@ -80,6 +80,11 @@ def _read_rows(sheet: Any, merged: dict[int, dict[int, int]]) -> Iterator[list[s
             column: (last, row[column]) for column, last in merged.get(number, {}).items() if column < len(row)
         }
         yield row
+
+
+def _read_cell(cell: Any) -> str:
+    text = _format_cell(cell)
+    return inline.struck(text) if text and cell.font.strike else text
 
 
 def _format_cell(cell: Any) -> str:
