@@ -8,7 +8,8 @@ from spaces.lib.spans import Span, merge_spans
 BREAKS = [re.compile(pattern) for pattern in (r"\n(?=#{1,6} )", r"\n\s*\n", r"\n", r"[。！？；]|[.!?;]\s", r"[\s，、]")]
 
 
-SENTENCE = re.compile(r"\S.*?(?:[。！？]+[”’」』]?|[.!?][\"”’]?(?=\s)|$)", re.MULTILINE)
+NO_TITLE = r"(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bProf\.)"
+SENTENCE = re.compile(rf"\S.*?(?:[。！？]+[”’」』]?|[.!?]{NO_TITLE}[\"”’]?(?=\s)|$)", re.MULTILINE)
 CLAUSE_END = re.compile(r"[,;:.!?](?:\s|$)|[，；：。！？\n]")
 WORDY = re.compile(r"[(\"“‘「『《（]*\w")
 

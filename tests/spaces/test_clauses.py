@@ -43,3 +43,7 @@ def test_a_text_is_cut_into_clauses_that_stand_alone(marked):
 def test_what_remains_has_no_dangling_conjunction(text, taken, rest):
     span = text.index(taken), text.index(taken) + len(taken)
     assert [text[start:end] for start, end in find_remainder(text, [span])] == rest
+
+
+def test_a_title_before_a_name_ends_no_clause():
+    assert split_clauses("My supervisor is Dr. Lee.") == [(0, 25)]
