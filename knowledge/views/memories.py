@@ -106,7 +106,7 @@ def history(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponse
     context = {
         "memory": memory,
         "versions": versions,
-        "is_draft": memory.drafts.filter(number=shown).exists() and not memory.private_to_id,
+        "drafts": [] if memory.private_to_id else memory.drafts.values_list("number", flat=True),
         "numbers": {"shown": shown, "other": other, "earlier": earlier, "later": later},
         "shown": memories.get_wording(memory, shown),
         "differences": list_differences(memories.get_wording(memory, earlier), memories.get_wording(memory, later)),

@@ -264,6 +264,7 @@ def test_the_editor_asks_about_a_name_that_is_left_in_the_quote_and_lets_it_be_c
         True,
         False,
     ]
+    assert "Only you see the version that this is compared with" in browser.get(history).text
     assert "Only you see this version" in browser.get(history, {"new": 1}).text
 
 
