@@ -70,12 +70,9 @@ def gather_context(reply: Reply) -> list[Reference]:
     passages = choose_passages(recall, PASSAGES, memories) if space.chat_sources else []
     foremost = deduplicate_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]
     shown = deduplicate_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
-    spans[Section.MEMORY] += [
-        (each.change.target, *span)
-        for each in shown
-        if each.change.target.record.kind == Record.Kind.MEMORY
-        for span in each.rest
-    ]
+    for each in shown:
+        section = Section.MEMORY if each.change.target.record.kind == Record.Kind.MEMORY else Section.SUMMARY
+        spans[section] += [(each.change.target, start, end) for start, end in each.rest]
     shown = deduplicate_changes([*shown, *(other for each in shown for other in each.siblings)])
     changes = {each.change.pk: _make_change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
     recalled = [

@@ -95,3 +95,17 @@ def test_a_cut_does_not_bare_a_password(owner, space):
     memory = make.rule(space, "Logs go to Loki. The admin password is Qv7mole42x")
     choose(owner, memory, "The admin password is", "Ask Ann")
     assert is_given(space, "Loki", "Qv7mole42x") == [True, False]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_reply_is_given_the_rest_and_each_change(owner, space, model):
+    memory = make.rule(space, FACTS, FACTS[:50])
+    choose(owner, memory, LOGS, "Logs go to Datadog.")
+    choose(owner, memory, ALERTS, "Alerts go to Opsgenie.")
+    make.reply(space, "How long are invoices kept?")
+    (kept,) = model.last_recalled["memories"]
+    assert (kept["text"], kept["title"]) == ("Invoices are kept for seven years.", "")
+    assert {each["text"] for each in model.last_recalled["changes"]} == {
+        "Logs go to Datadog.",
+        "Alerts go to Opsgenie.",
+    }
