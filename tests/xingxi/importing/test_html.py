@@ -36,6 +36,7 @@ from tests.xingxi.importing.helpers import read_document
             "<math><mtable><mtr><mtd><mn>1</mn></mtd><mtd>2</mtd></mtr><mtr><mtd>3</mtd></mtr></mtable></math>",
             r"$\begin{matrix} 1 & 2 \\ 3 \end{matrix}$",
         ),
+        ("<hr><p>One<hr><p>Two", "One\n\n---\n\nTwo"),
         ("<h2>Notes<a href=#notes>¶</a></h2>", "## Notes"),
         ("<header>Top</header><main>Middle</main>", "Top\n\nMiddle"),
         ("5<sup>3</sup> CO<sub>2</sub> 2<sup>n+1</sup> v<sub>max</sub>", "5³ CO₂ 2^(n+1) v_(max)"),

@@ -143,3 +143,21 @@ def test_a_readers_comment_is_not_taken_for_the_lead(tmp_path):
     comment = '<div class="comments"><p>I have never found that the hour of the day matters at all.</p></div>'
     page = read_page(tmp_path, "<title>Orchard</title>", f"<h1>Orchard</h1><article>{text}</article>{comment}")
     assert "never found" not in page.body
+
+
+def test_a_small_later_part_of_the_name_is_not_taken_for_the_headline(tmp_path):
+    body = f"<h1>The orchard handbook</h1><div>{STORY}</div>"
+    assert read_page(tmp_path, "<title>Pears - The orchard handbook</title>", body).title.startswith("Pears")
+
+
+def test_the_day_that_is_shown_goes_before_the_same_time_in_another_zone(tmp_path):
+    head = '<title>Orchard</title><meta property="article:published_time" content="2026-03-05T03:00:00Z">'
+    page = read_page(tmp_path, head, f"<h1>Orchard</h1><p>March 4, 2026</p>{STORY}")
+    assert page.at.date().isoformat() == "2026-03-04"
+
+
+def test_sentences_with_code_in_them_stay_whole_and_in_order(tmp_path):
+    opening = '<div class="para">Run <code>prune</code> with <code>--winter</code> once the leaves are down.</div>'
+    body = f'<div class="section">{opening}<div class="section"><h3>Spraying</h3>{STORY}</div></div>'
+    text = read_page(tmp_path, "<title>Guide</title>", body).body
+    assert text.startswith("Run `prune` with `--winter` once the leaves are down.\n\n### Spraying")

@@ -25,6 +25,9 @@ MOSTLY = 0.8
 WIDER = 1.25
 WIDEST = 1.6
 MARKED = ("article", "main")
+NOT_ARTICLE = "footer, [id*=comment i], [class*=comment i], [id*=footer i], [class*=footer i]"
+LINKED = 0.2  # of prose, at most
+FEW_LINKS = 0.1  # of the whole, as in a table of contents
 
 
 def parse(file: InputFile) -> Iterator[ImportItem]:
@@ -39,8 +42,8 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
     if not text:
         raise AppError(_("The page has no text until its scripts run. Save it from your browser, and import that."))
     headlines = byline.find_headlines(page, names, text)
-    title = headlines[0].get_text() if headlines else next(iter(names), file.path)
-    at = declared or byline.find_date(page, headlines) or byline.find_dateline(text)
+    title = byline.choose_title(headlines, names) or file.path
+    at = byline.choose_date(declared, byline.find_date(page, headlines)) or byline.find_dateline(text)
     body = "\n\n".join([*byline.find_lead(headlines, text), text])
     yield from with_skips(document(file, body, title, gaps=gaps, at=at))
 
@@ -60,11 +63,26 @@ def _find_article(page: BeautifulSoup) -> str:
     around = [(each, keep_letters(each.get_text())) for each in inside.parents] if inside else []
     marked = [each for each, text in around if each.name in MARKED and MOSTLY * length <= len(text) <= WIDEST * length]
     whole = [each for each, text in around if len(text) <= WIDER * length and _measure_held(text, lines) == length]
-    if marked or whole:
-        return str(next(iter(marked[-1:] + whole)))
-    most = (each for each, text in around if len(text) <= WIDEST * length and _measure_held(text, lines) > length / 2)
-    core = next(most, None)
-    return _add_missing(core, found) if core else str(found)
+    most = [each for each, text in around if _measure_held(text, lines) > length / 2]
+    core = next(iter(marked[-1:] + whole + most), page)
+    return _add_missing(_widen(core), found)
+
+
+def _widen(core: Tag) -> Tag:
+    """The extractor may find one section alone. What stands around that belongs to it, if it is prose and no menu."""
+    own, linked = _measure_text(core)
+    for parent in core.parents:
+        total, links = _measure_text(parent)
+        is_prose = links - linked <= max(LINKED * (total - own), FEW_LINKS * total)
+        if core.name in MARKED or not is_prose or len(parent.select(NOT_ARTICLE)) > len(core.select(NOT_ARTICLE)):
+            break
+        core, own, linked = parent, total, links
+    return core
+
+
+def _measure_text(element: Tag) -> tuple[int, int]:
+    """Return the length of an element's text, and of the part that is in links."""
+    return len(element.get_text(strip=True)), sum(len(each.get_text(strip=True)) for each in element.select("a"))
 
 
 def _measure_held(text: str, lines: list[str]) -> int:
@@ -75,5 +93,7 @@ def _add_missing(core: Tag, found: BeautifulSoup) -> str:
     """Return an element's markup, followed by the extracted paragraphs that stand elsewhere on the page."""
     text = keep_letters(core.get_text())
     blocks = found.body.find_all(recursive=False) if found.body else []
-    missing = (each for each in blocks if any(keep_letters(line) not in text for line in each.strings))
+    missing = (
+        each for each in blocks if not any(keep_letters(line) in text for line in each.strings if keep_letters(line))
+    )
     return "".join(map(str, [core, *missing]))

@@ -26,6 +26,7 @@ OPENING = 1_000  # characters
 LEAD_ELEMENTS = 150  # Further from the headline, a paragraph may be a reader's comment.
 SHORTEST_LEAD = 40  # characters
 LEAST_OF_NAME = 1 / 3
+MOST_OF_NAME = 0.9
 PLACES = 3  # A page may show its headline in a bar or a trail before its own place.
 TEXTS_UNDER = 25
 BYLINE_TEXT = 120  # characters. A longer text is the article's own, and its dates are those of its story.
@@ -63,6 +64,21 @@ def find_headlines(page: BeautifulSoup, names: list[str], article: str = "") -> 
     headline = max(named, key=lambda text: (text in wanted, opening.startswith(text), len(text)), default=None)
     found = [element for element, text in zip(elements, texts, strict=True) if text == headline]
     return found or [*page.select("h1")[:1]]
+
+
+def choose_title(headlines: list[PageElement], names: list[str]) -> str:
+    """A name begins with the page's own part. A headline that is only a small later part may be the site's."""
+    headline = headlines[0].get_text() if headlines else ""
+    own = keep_letters(headline)
+    holding = [name for name in map(keep_letters, names) if own in name]
+    is_own = not holding or any(name.startswith(own) or len(own) >= MOST_OF_NAME * len(name) for name in holding)
+    return headline if own and is_own else next(iter(names), "")
+
+
+def choose_date(declared: datetime | None, shown: datetime | None) -> datetime | None:
+    """A declared time may fall on another day than the page shows, in another zone."""
+    is_next_day = declared and shown and abs((declared.date() - shown.date()).days) == 1
+    return shown if is_next_day else declared or shown
 
 
 def find_date(page: BeautifulSoup, headlines: list[PageElement]) -> datetime | None:

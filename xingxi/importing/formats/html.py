@@ -25,6 +25,7 @@ PERMALINKS = ("¶", "#")  # A heading shows these only under the pointer.
 # XHTML closes these so, and a parser of HTML would take all that follows for their content.
 EMPTY_ELEMENT = re.compile(r"<(?:title|script|style)\b[^<>]*/>")
 XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")  # Beautiful Soup would print a warning at it.
+OPENING_RULES = re.compile(r"\A(?:---\s+)+")  # They would be taken for front matter.
 NOT_DISPLAYED = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 # The converter does not know these for blocks, and would run their words together.
 BLOCKS = "address, aside, center, details, fieldset, figure, footer, header, legend, main, option, summary"
@@ -70,7 +71,8 @@ class Page(NamedTuple):
 def parse(file: InputFile) -> Iterator[ImportItem]:
     markup, gaps = decode(file)
     page = load(markup)
-    at = byline.find_declared_date(page) or byline.find_date(page, byline.find_headlines(page, byline.list_names(page)))
+    shown = byline.find_date(page, byline.find_headlines(page, byline.list_names(page)))
+    at = byline.choose_date(byline.find_declared_date(page), shown)
     text, title, hides_text = write(page)
     yield from with_skips(document(file, text, title, gaps=gaps + [Gap(GapKind.HIDDEN)] * hides_text, at=at))
 
@@ -114,7 +116,8 @@ def write(page: BeautifulSoup) -> Page:
         _keep_columns(page, rows)
     for block in page.select(BLOCKS):
         block.name = "div"
-    return Page(CONVERTER.convert_soup(page).strip(), title, any(element.get_text().strip() for element in hidden))
+    text = OPENING_RULES.sub("", CONVERTER.convert_soup(page).strip())
+    return Page(text, title, any(element.get_text().strip() for element in hidden))
 
 
 def _escape_private_tags(text: str) -> str:
