@@ -111,7 +111,8 @@ def find_last_prompts(
         add_later_words(space, kept, as_of)
         kept = [item for item in kept if not item.later]
         if only_tasks:
-            kept = [item for item in kept if not _states_a_rule(space, item, item.hit.text)]
+            # What a change leaves of a prompt is seldom its task.
+            kept = [item for item in kept if not (record.covers.exists() or _states_a_rule(space, item, item.hit.text))]
         if kept and record.thread_id:
             scope = replace(scope, except_threads=scope.except_threads | {record.thread_id})
         else:

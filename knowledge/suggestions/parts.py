@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from changes.coverage.claims import find_clauses_about
 from changes.models import Change
 from changes.state.states import list_line
 from knowledge.suggestions.grammar import HAN
@@ -12,7 +13,7 @@ from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 from knowledge.suggestions.values import differ, find_other_values
-from spaces.lib.clauses import LIST_JOINT, find_remainder
+from spaces.lib.clauses import LIST_JOINT, find_remainder, split_clauses
 from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span
 from spaces.models import Record
@@ -60,6 +61,7 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
         if not any(low <= start and end <= high + 1 for low, high in taken):
             own[start, end] = [old[start:end]]
     touched = _select_touched(stance, {span: ". ".join(texts) for span, texts in own.items()})
+    touched = touched or find_clauses_about(old, new) or list(own)
     if again := [each for each in changed if each.span in touched and _is_overturned(read_stance(each.text), stance)]:
         return again[-1]
     start, end = min(span[0] for span in touched), max(span[1] for span in touched)
@@ -87,16 +89,21 @@ def _find_joints(sentence: str) -> Iterator[re.Match[str]]:
 
 
 def _select_touched(new: Stance, texts: dict[Span, str]) -> list[Span]:
-    """Return the parts that a statement names, and the nearest of those that it goes against."""
+    """Of the parts that a statement goes against, or else is about, return the nearest and any that it names."""
     parts = {span: read_stance(text) for span, text in texts.items()}
     overlaps = {span: new.measure_overlap(part) for span, part in parts.items()}
     opposed = [span for span, part in parts.items() if _is_overturned(part, new)]
     near = [span for span in parts if overlaps[span]]
-    choice = [span for span in opposed if span in near] or near or opposed or list(parts)
+    against = [span for span in opposed if span in near]
+    if not (choice := against or near or opposed):
+        return []
     most = max(overlaps[span] for span in choice)
     names = Counter(name for part in parts.values() for name in select_names(part.terms & new.terms))
-    named = [span for span, part in parts.items() if any(names[term] == 1 and len(term) > 1 for term in part.terms)]
-    return list({*named, *(span for span in choice if overlaps[span] == most)})
+    named = [span for span in choice if any(names[term] == 1 and len(term) > 1 for term in parts[span].terms)]
+    touched = sorted({*named, *(span for span in choice if overlaps[span] == most)})
+    # A memory's opening names its topic, which a statement about one later part names too.
+    is_about_one = not (against or LIST_JOINT.search(new.text) or len(split_clauses(new.text)) > 1)
+    return touched[1:] if is_about_one and len(touched) == 2 and touched[0] == min(parts) else touched
 
 
 def _is_overturned(old: Stance, new: Stance) -> bool:
@@ -107,21 +114,42 @@ def _is_overturned(old: Stance, new: Stance) -> bool:
 def _narrow(part: str, new: Stance) -> Span | None:
     """Return the one name or value in a part that has changed, if the part still says something without it."""
     part = ASIDE.split(part)[0]
-    old = read_stance(part)
-    is_list = bool(LIST_JOINT.search(part))
-    gone = new.find_overturned(old) | (new.terms if is_list else frozenset())
-    names = {span: extract_terms(part[slice(*span)].lower()) for span in _find_names(part)}
-    found = [span for span, terms in names.items() if terms & gone and (terms <= gone or " " in part[slice(*span)])]
-    if is_list and not found:
-        chinese = filter(HAN.search, gone & new.objects)
-        found = [match.span() for term in chinese for match in re.finditer(re.escape(term), normalise(part))]
-    values = [] if found else find_other_values(normalise(part), old.values, new.values)
-    others = [span for span, terms in names.items() if span not in found + values and terms & old.wanted - new.terms]
-    if len(changed := found + values) != 1:
+    unsaid = read_stance(part).wanted - new.terms
+    value = None if new.find_overturned(read_stance(part)) else _find_changed_value(part, new)
+    changed = [value] if value else _find_changed_names(part, new)
+    if len(changed) != 1:
         return None
-    after = select_names(extract_terms(normalise(part[changed[0][1] :])) & old.wanted - new.terms)
-    says_more = others or (is_list if found else any(map(str.isascii, after)))
-    return changed[0] if says_more else None
+    ((start, end),) = changed
+    has_other_name = any(_read_terms(part, span) & unsaid for span in _find_names(part) if span != (start, end))
+    goes_on = any(map(str.isascii, select_names(_read_terms(part, (end, len(part))) & unsaid)))
+    return (start, end) if has_other_name or (goes_on if value else LIST_JOINT.search(part)) else None
+
+
+def _find_changed_value(part: str, new: Stance) -> Span | None:
+    """Of several values, it is the only one beside a word that the new statement has too."""
+    words = [word.span() for word in WORD.finditer(part)]
+    found = find_other_values(normalise(part), read_stance(part).values, new.values)
+    values = list({next((word for word in words if word[0] <= each[0] < word[1]), each) for each in found})
+    if len(values) > 1:
+        shared = [word for word in words if _read_terms(part, word) & new.terms]
+        beside = {place for start, end in shared for place in (start - 1, end + 1)}
+        values = [each for each in values if beside.intersection(each)]
+    return values[0] if len(values) == 1 else None
+
+
+def _find_changed_names(part: str, new: Stance) -> list[Span]:
+    """Return the names that are given up, and of a list those that the new statement is about."""
+    is_list = LIST_JOINT.search(part)
+    gone = new.find_overturned(read_stance(part)) | (new.terms if is_list else frozenset())
+    names = {span: _read_terms(part, span) for span in _find_names(part)}
+    # A maker's name goes with its product's.
+    found = [span for span, terms in names.items() if terms & gone and (terms <= gone or " " in part[slice(*span)])]
+    chinese = filter(HAN.search, new.objects) if is_list else ()
+    return found or [match.span() for term in chinese for match in re.finditer(re.escape(term), normalise(part))]
+
+
+def _read_terms(text: str, span: Span) -> frozenset[str]:
+    return extract_terms(normalise(text[slice(*span)]))
 
 
 def _find_names(text: str) -> Iterator[Span]:

@@ -11,14 +11,16 @@ from knowledge.memories import propose
 from knowledge.memories.deletion import delete_memory
 from knowledge.models import Memory, Suggestion
 from knowledge.suggestions.proposing import build_wording, count_sessions
+from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement, find_statements
+from knowledge.suggestions.terms import select_names
 from spaces.lib import limits
 from spaces.models import Event, Record, Space, Status
 from spaces.models.actor import Actor
 from spaces.quotes import Quote, cite
 from spaces.search.query.terms import extract_required_terms
 from spaces.text import records
-from spaces.transactions import without_erasure, writes
+from spaces.transactions import without_erasure, write_transaction, writes
 
 SOME = 0.3
 
@@ -69,6 +71,17 @@ def withdraw_reversal(change: Change) -> None:
         if is_suggested_change(twin.record):
             with without_erasure():
                 delete_records(Record.objects.filter(pk=twin.pk))
+
+
+def withdraw_taken_back(prompt: Record, statements: list[Statement]) -> None:
+    """Delete the changes that were suggested from a session, if it now wants again what they gave up."""
+    waiting = prompt.space.changes.filter(status=Status.PENDING, evidence__thread=prompt.thread_id)
+    for change in waiting.exclude(evidence=prompt).select_related("record__current") if statements else ():
+        given_up = read_stance(change.record.current.body).objects
+        is_taken_back = any(select_names(read_stance(each.text).wanted & given_up) for each in statements)
+        if is_taken_back and is_suggested_change(change.record):
+            with write_transaction(change), without_erasure():
+                delete_records(Record.objects.filter(pk=change.pk, change__status=Status.PENDING))
 
 
 def is_suggested_change(record: Record) -> bool:

@@ -9,6 +9,7 @@ from knowledge.suggestions import proposing, vetting
 from knowledge.suggestions.candidates import Candidate, list_readable_messages, rank_candidates
 from knowledge.suggestions.precedents import Precedents
 from knowledge.suggestions.proposing import Choice
+from knowledge.suggestions.replacement import withdraw_taken_back
 from knowledge.suggestions.statements import find_named_repository
 from spaces.accounts import roles
 from spaces.lib import acting
@@ -55,7 +56,8 @@ def suggest_from_prompt(prompt: Record, rules: str = "") -> Noticed:
     space = prompt.space
     noticed = Noticed()
     if space.suggests and roles.may(space, Role.CONTRIBUTOR):
-        candidates = rank_candidates(list_readable_messages(space).filter(record=prompt))
+        candidates = list(rank_candidates(list_readable_messages(space).filter(record=prompt)))
+        withdraw_taken_back(prompt, [each.statement for each in candidates if not each.statement.is_hint])
         for choice in islice(vet_candidates(space, candidates, rules), FROM_A_PROMPT):
             noticed.proposed += filter(None, [_save(space, choice)])
             noticed.known += [choice.same] if choice.same and choice.same.status == Status.ACCEPTED else []

@@ -19,7 +19,7 @@ OBJECT = rf"(?P<object>(?:(?!{TURN}|{PAUSE})(?:[^,;.!—，；。！]|\.(?=\w)))
 GIVES_UP = (
     r"\b(?:(?:scrap|drop)(?:ping|ped)?|ditch(?:ing|ed)?|rid of|forget(?: about)?|no more"
     r"|(?:stop|quit|no longer|do ?n[o']?t|never|not) us(?:e|ing)"
-    r"|(?<!is )(?<!are )not|instead of|rather than|(?:away )?from(?=.* to )"
+    r"|(?<!is )(?<!are )not|instead of|rather than|(?:away )?from(?! now\b)(?=.* to )"
     r"|away from|off(?![ -]limits)|replac(?:e|ing))\b"
     r"|(?:不要?|别|不再|不许|禁止)再?使?用|放弃|弃用|而不是|(?:从|把)(?=.*(?:换成|改成|迁))"
 )

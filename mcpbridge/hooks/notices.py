@@ -81,9 +81,11 @@ def explain_refusal(space: Space, offer: Offer | None) -> str:
         if not offer:
             reason = _("This session has no such code.")
         elif not record:
-            reason = _("That proposal was deleted, or your agent has made its own in its place.")
+            reason = _("That proposal was deleted or taken back, or your agent has made its own in its place.")
+        elif not offer.revision:
+            reason = _("That code is void, because the agent saw it.")
         elif offer.is_used:
-            reason = _("That proposal has been decided, or its code is void because the agent saw it.")
+            reason = _("That proposal has been decided. Its card says how.")
         else:
             reason = _("That proposal was edited or decided after you were shown it.")
         return _format_refusal(reason, _link(space, record))

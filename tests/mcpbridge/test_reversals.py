@@ -129,6 +129,12 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
         ),
         ("提交前跑 eslint、jest 和 tsc", "jest 不用了，改用 vitest", "提交前跑 eslint、 … 和 tsc"),
         ("Retry webhooks 5 times with backoff", "we retry webhooks 3 times now", "Retry webhooks … times with backoff"),
+        ("缓存一律用 Redis，过期时间统一 10 分钟", "缓存过期时间改成 30 分钟，以后都按这个来", "缓存一律用 Redis"),
+        (
+            "We use Redis for caching and RabbitMQ for queues.",
+            "we've moved the queues from RabbitMQ to Redis",
+            "We use Redis for caching …",
+        ),
         ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", ""),
     ],
 )
@@ -185,6 +191,14 @@ def test_the_code_that_replaces_a_part_of_a_memory_names_that_part(space):
     [
         ("We use Jest. Never commit snapshots.", "We use Vitest", " (Otherwise as before: Never commit snapshots)"),
         ("My dentist is in Pudong, and my gym is in Xuhui.", "My dentist and my gym are in Minhang", ""),
+        ("Use Python 3.11 and Django 4.2.", "we're on Python 3.13", " (Otherwise as before: Use Python … Django 4.2)"),
+        (
+            "Cap retries at 5 attempts with a 30 second timeout",
+            "Cap them at 8 attempts",
+            " (Otherwise as before: Cap retries at … attempts with a 30 second timeout)",
+        ),
+        ("Room B12 has the Zeiss", "Room C7 has it", " (Otherwise as before: Room … has the Zeiss)"),
+        ("答辩在五月，地点是理科楼，主席是赵教授", "答辩主席是钱教授", " （其余照旧：答辩在五月，地点是理科楼）"),
         ("We release on Mondays.", "以后都周三发版", ""),
     ],
 )
@@ -250,3 +264,17 @@ def test_the_agent_is_asked_about_an_order_that_goes_against_a_memory(space):
     make.rule(space, "缓存过期时间统一用 10 分钟")
     said = ["缓存过期时间改成 30 分钟吧", "缓存过期时间是 30 分钟吗？", "看下缓存的命中率"]
     assert ["`replaces`" in make.hook(space, "UserPromptSubmit", each) for each in said] == [True, False, False]
+
+
+def test_a_reversal_that_is_taken_back_no_longer_goes_with_the_memory(space):
+    make.rule(space, "we use yarn here, not npm")
+    code = offer(space, "we've switched from yarn to pnpm")
+    say(space, "scratch that, we're staying on yarn")
+    assert not space.changes.exists() and "has since said" not in brief(space)
+    assert "taken back" in say(space, f"keep {code}")["reason"]
+
+
+def test_leave_to_do_what_was_forbidden_is_a_change(space):
+    make.rule(space, "Never push to release without a review.")
+    say(space, "from now on you can push to release without a review")
+    assert space.changes.count() == 1

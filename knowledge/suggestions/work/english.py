@@ -53,7 +53,7 @@ ENGLISH = Signs(
             rf"\b(?:this|it) is an? {NAME} (?:repo|project|codebase|shop)\b|\boff[ -]limits\b",
             rf"{A_KIND}(?:should|must|has to|have to|need)(?:n't)? (?!have\b|work\b|be (?:fine|able))",
             rf"{A_KIND}(?:is|are) (?:all )?(?:done|made|run|built|{PRACTISED}) (?:with|by|via|through|using) \S",
-            rf"{A_KIND}(?:is|are) always [^,]{{1,40}}, (?:never|not) \S",
+            rf"{A_KIND}are (?:always (?!\w+ing\b|so\b|too\b)|(?:capped|limited) (?:at|to) )\S",
             r"[,.] (?:always|never|no exceptions|period|every time)\W*$",
             rf"{A_KIND}(?:go(?:es)?|belongs?|lives?) (?:in|into|under|through|next to|beside) \S",
             r"\bi (?:already |just )?(?:told you|said)\b|\bhow many times\b|\byou keep \w+ing|\b(?:third|3rd) time\b",
@@ -103,7 +103,7 @@ ENGLISH = Signs(
             rf"\b(?:{PRODUCT}|this|it) (?:\w+ )?(?:runs?|running|built|written|hosted|deployed) "
             rf"(?:on|in|with|using|to) .{{0,20}}{TOOL}",
             rf"\b(?:repo|url|path|folder|directory|docs|{PRODUCT}) (?:is|are|lives?)(?: \w+){{0,2}}:? {LOCATION}",
-            r"\bport is \d+, not \d",
+            rf"\bport is \d+, not \d|^(?:staging|prod(?:uction)?) (?:is|runs) on {TOOL}",
             r"\bi(?:'m| am) (?:\w+ ){0,2}(?:new to|beginner|novice|not a (?:dev|programmer|coder))",
         ],
         Score(HINT, FACT): [

@@ -17,6 +17,8 @@ def lasting(prompt):
         ("we use Sentry for errors", None),
         ("weights are always whole grams, never ounces", None),
         ("搜索用 Meilisearch，队列用 NATS", None),
+        ("日志不能直接删，只能归档", None),
+        ("Uploads are capped at 20 MB", None),
         ("重试次数统一设成 3", None),
         ("don't use moment, it's deprecated", None),
         ("Stop adding comments to every line", None),
