@@ -56,7 +56,7 @@ class ChangeQueue(Queue[Change]):
         if state.state == Change.State.PENDING:
             context += [("Also retires", copy.text) for copy in find_ticked(item)]
         warnings = list(filter(None, [self.rules.bulk_hold_reason(item)]))
-        return Description(state.body, list(quotes.evidence().filter(owner=item.record)), context, warnings)
+        return Description(state.statement, list(quotes.evidence().filter(owner=item.record)), context, warnings)
 
 
 def build_comparison_context(change: Change) -> dict[str, Any]:

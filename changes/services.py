@@ -17,6 +17,7 @@ from changes.coverage.covers import (
     cover_restated,
     index_old_wording,
 )
+from changes.coverage.edits import follow_edit
 from changes.decisions import CHANGE_RULES, audit_retired_memories, check_may_decide
 from changes.models import Change
 from changes.state import states
@@ -213,37 +214,28 @@ def carry(change: Change, *, actor: Actor = OWNER, revision: int | None = None) 
     change = reload_change(change)
     check_may_decide(change, actor)
     gate.check_revision(revision, change.target.record.current.number)
-    if change.end:
-        _follow_passage(change)
+    if moved := change.covers.filter(record=change.target.record_id).exclude(end=None).first():
+        change.start, change.end = moved.start, moved.end
     change.target = change.target.record.current
     change.needs_decision = change.status == Status.PENDING or (change.needs_decision and not change.evidence_id)
     change.save()
     index_old_wording(change)
 
 
-def _follow_passage(change: Change) -> None:
-    """Find a change's passage in its target's current version. If those words have gone, it is about all of it."""
-    record = change.target.record
-    words = change.target.body[change.start : change.end]
-    change.covers.filter(record=record, start=change.start).delete()
-    start = record.current.body.find(words)
-    moved = RecordSpan.of(record, (start, start + len(words)) if start >= 0 else None)
-    change.start, change.end = moved.start, moved.end
-    cover(change, [moved])
-
-
 @acting.unrestricted()
-def after_edit(record: Record, settles: bool | None, *, actor: Actor = OWNER) -> None:
-    """Update the confirmed changes that cover an edited record.
+def after_edit(record: Record, settles: bool | None, *, before: str = "", actor: Actor = OWNER) -> None:
+    """Update the confirmed changes that cover a record, whose text was `before` an edit.
 
-    If `settles` is None, they stay in force and go stale.
+    If `settles` is None, they stay in force and go stale. An edit of some changed parts settles no other.
     """
-    for change in states.list_changes(record.space).filter(covers__record=record, status=Status.ACCEPTED):
+    edited = follow_edit(record, before) if before else set()
+    for change in states.list_changes(record.space).filter(covers__record=record, status=Status.ACCEPTED).distinct():
+        is_settled = settles and (not edited or change.pk in edited)
         if change.target.record_id != record.pk:
-            if settles:
+            if is_settled:
                 change.covers.filter(record=record).delete()
             index_old_wording(change)
         elif settles is None:
             Change.objects.filter(pk=change.pk).update(needs_decision=True)
         else:
-            (archive if settles else carry)(change, actor=actor)
+            (archive if is_settled else carry)(change, actor=actor)

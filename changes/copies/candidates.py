@@ -101,8 +101,8 @@ def find_dependent(space: Space, target: RecordSpan) -> Iterator[Copy]:
     yield from (Copy(each, each.text) for each in map(RecordSpan, _find_answers(target.record)))
     # A change that quotes the target may say the old thing too. Covering that change's own target supersedes it.
     for resting in get_states(list_changes(space).filter(in_force(), pk__in=citing.values("owner"))):
-        if resting.body and not resting.successor and resting.change.target.record.is_live:
-            yield Copy(get_target(resting.change), resting.body)
+        if resting.statement and not resting.successor and resting.change.target.record.is_live:
+            yield Copy(get_target(resting.change), resting.statement)
 
 
 def _search(space: Space, text: str) -> list[Hit]:

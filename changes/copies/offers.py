@@ -5,7 +5,7 @@ from dataclasses import replace
 from changes.copies.candidates import Copy, find_alike, find_dependent, find_quoted, find_repeats, find_searched
 from changes.copies.source_copies import says_same
 from changes.coverage.claims import find_retired_claims
-from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, copy_covers, get_target, read_claim
+from changes.coverage.covers import PARTIAL_KINDS, RecordSpan, copy_covers, get_target, narrow_to, read_claim
 from changes.coverage.repeats import is_elsewhere
 from changes.models import RETIRED_WHOLE, Change
 from changes.state.lines import find_covers_in_force
@@ -67,10 +67,11 @@ def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str
     found = [*find_quoted(owner, claims), *find_dependent(space, target)]
     for claim in claims:
         found += [*find_repeats(target.record, claim), *find_alike(space, claim)]
-    if claims != [whole]:  # A memory or a summary item that says it all goes whole, as the target does.
+    if claims != [whole]:  # A memory or a summary item that says it all is a copy too.
         found += [copy for copy in find_alike(space, whole) if copy.record.kind not in PARTIAL_KINDS]
     if previous:
         found += [replace(copy, is_ticked=False) for copy in find_alike(space, target.text)]
+    found = [_narrow(copy, claims, target) if copy.record.kind in RETIRED_WHOLE else copy for copy in found]
     found = [replace(copy, is_ticked=False) if is_elsewhere(copy.record, target.record) else copy for copy in found]
     found = [copy for copy in _without_covered(found) if not has_same_words(copy.text, new)]
     terms = extract_required_terms(old)
@@ -80,6 +81,15 @@ def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str
         return copy.record.kind == Record.Kind.ANSWER and terms.isdisjoint(extract_required_terms(copy.text))
 
     return sorted(found, key=lambda copy: (not copy.is_ticked, is_aside(copy)))
+
+
+def _narrow(copy: Copy, claims: list[str], target: RecordSpan) -> Copy:
+    """Offer only the part of a memory that says some claims. Others could not get the rest from a private change."""
+    if copy.text != copy.extent.text or copy.extent.end or not (part := narrow_to(copy.record, claims)).end:
+        return copy
+    if target.record.private_to_id and not copy.record.private_to_id:
+        return replace(copy, is_ticked=False)
+    return replace(copy, extent=part, text=part.text)
 
 
 def _without_covered(copies: list[Copy]) -> list[Copy]:

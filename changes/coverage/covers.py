@@ -86,7 +86,7 @@ def list_old_wordings(*changes: Change) -> dict[int, list[tuple[str, str]]]:
     """
     found = {each.pk: [(each.target.title, read_claim(each.target, each.span))] for each in changes}
     for copy in copy_covers(*changes).exclude(record__kind__in=[Record.Kind.ANSWER, Record.Kind.SOURCE]):
-        found[copy.change_id].append((copy.record.current.title, copy.record.current.body[copy.start : copy.end]))
+        found[copy.change_id].append((copy.record.current.title, RecordSpan(copy.record, copy.start, copy.end).text))
     return found
 
 
@@ -99,13 +99,20 @@ def read_claim(version: Version, span: Span) -> str:
     return version.body[start:end]
 
 
+def narrow_to(record: Record, claims: Iterable[str]) -> RecordSpan:
+    """Return the clauses of a memory that are about some claims, or all of it if that cannot be told."""
+    spans = find_clauses_about(record.current.body, "\n".join(claims))
+    return RecordSpan.of(record, (spans[0][0], spans[-1][1]) if spans else None)
+
+
 def index_old_wording(change: Change) -> None:
     """Let a change be found by what it retires. A shared one takes no word from a private copy."""
     author = change.record.private_to_id
     with acting.acting_as(acting.Person(author, "") if author else None):
         olds = list_old_wordings(change)[change.pk]
-    if change.end and change.target.record.kind in RETIRED_WHOLE:
-        olds[0] = (change.target.title, change.target.body)  # It is the only way to the rest.
+        # It is the only way to the rest of a memory.
+        partial = change.covers.filter(record__kind__in=RETIRED_WHOLE).exclude(end=None)
+        olds += partial.values_list("record__current__title", "record__current__body")
     change.record.aliases = "\n".join(f"{title}\n{text[: limits.MEMORY_BODY]}" for title, text in olds)
     change.record.save(update_fields=["aliases"])
     writer.refresh(change.record)

@@ -80,7 +80,7 @@ def sides_with_old(terms: Set[str], old: Set[str], new: Set[str]) -> bool:
 
 def build_warnings(space: Space, record: Record) -> list[str]:
     return [
-        f"It repeats or cites something that you have changed: {each.body or each.heading}"
+        f"It repeats or cites something that you have changed: {each.statement or each.heading}"
         for each in find_contradicting_changes(space, record)
     ]
 

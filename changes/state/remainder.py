@@ -5,33 +5,65 @@ each change that is confirmed or lifted, and goes when the memory is deleted.
 """
 
 import re
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
 
+from changes.state.lines import CoverRow
+from spaces.db.sql import among, fetch
 from spaces.lib.clauses import find_remainder, has_same_words, split_clauses
 from spaces.lib.masking import find_secrets
 from spaces.lib.spans import Span
+from spaces.models import Version
+from spaces.search.query.terms import extract_required_terms
 
 GAP = " … "
 HAN = re.compile("[一-鿿]")
 NEXT_WORD = re.compile(r" ?\w")
+_PARTLY_COVERED = f"""
+    SELECT DISTINCT cover.change_id, record.id
+    FROM changes_cover cover JOIN spaces_record record ON record.id = cover.record_id
+    WHERE {among("cover.change_id", "keys")} AND cover."end" IS NOT NULL
+        AND record.is_live AND record.kind IN ('memory', 'summary_item')"""
 
 
-def find_rest(text: str, taken: list[Span], statement: str) -> list[Span]:
-    """Return the parts of a text outside some spans that a statement does not repeat. A cut must not bare a secret."""
+class Remainder(NamedTuple):
+    version: Version
+    spans: list[Span]
+    title: str  # unless it says a part that was replaced
+
+    @property
+    def text(self) -> str:
+        """Its parts, with a gap between them, and after one that stops in the middle of a clause."""
+        body = self.version.body
+        rest = GAP.join(body[start:end] for start, end in self.spans)
+        is_unfinished = rest[-1:].isalnum() and NEXT_WORD.match(body, self.spans[-1][1])
+        rest = f"{rest}{GAP}".rstrip() if is_unfinished else rest
+        return f"{self.title}: {rest}" if self.title and rest else rest
+
+
+def find_partly_covered(change_ids: Collection[int]) -> dict[int, list[int]]:
+    """Return the memories and summary items of which each of some changes covers a part."""
+    found = defaultdict(list)
+    for change_id, record_id in fetch(_PARTLY_COVERED, keys=list(change_ids)) if change_ids else ():
+        found[change_id].append(record_id)
+    return found
+
+
+def find_remainder_of(version: Version, covers: list[CoverRow], statement: str) -> Remainder:
+    """Return what no cover takes of a text, and a statement does not repeat. A cut must not bare a secret."""
+    text = version.body
+    taken = [(row.start, row.end or len(text)) for row in covers]
     said = [statement[start:end] for start, end in split_clauses(statement)]
     repeated = [span for span in split_clauses(text) if any(has_same_words(text[slice(*span)], each) for each in said)]
     secrets = [(each.start, each.end) for each in find_secrets(text)]
-    return find_remainder(text, [*taken, *repeated, *secrets])
-
-
-def write_rest(text: str, spans: list[Span]) -> str:
-    """Return some parts of a text, with a gap between them, and after one that stops in the middle of a clause."""
-    rest = GAP.join(text[start:end] for start, end in spans)
-    is_unfinished = rest[-1:].isalnum() and NEXT_WORD.match(text, spans[-1][1])
-    return f"{rest}{GAP}".rstrip() if is_unfinished else rest
+    replaced = extract_required_terms(" ".join(text[start:end] for start, end in taken))
+    is_own_title = version.title.rstrip("…") not in text and replaced.isdisjoint(extract_required_terms(version.title))
+    return Remainder(version, find_remainder(text, [*taken, *repeated, *secrets]), version.title * is_own_title)
 
 
 def join_rest(statement: str, parts: list[str]) -> str:
     if not (rest := "; ".join(part.rstrip(".。;；") for part in parts if part)):
         return statement
     label = "（其余照旧：{}）" if HAN.search(statement) else "(Otherwise as before: {})"
-    return f"{statement}\n{label.format(rest)}"
+    return f"{statement}\n{label.format(rest)}".lstrip()

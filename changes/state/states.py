@@ -10,10 +10,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes.models import RETIRED_WHOLE, Change
+from changes.models import Change
 from changes.state.lines import CoverRow, Position, find_covers_in_force, locate_in_line, pick_latest
 from changes.state.loading import load_changes
-from changes.state.remainder import find_rest, join_rest, write_rest
+from changes.state.remainder import Remainder, find_partly_covered, find_remainder_of, join_rest
 from spaces import visibility
 from spaces.lib import acting
 from spaces.lib.lookup import find
@@ -34,7 +34,8 @@ class ChangeState:
     state: State
     is_hidden: bool
     position: Position
-    covers: list[CoverRow] = field(compare=False)  # those in force on its target
+    # The covers in force on each memory whose rest it gives, as the latest change to a part of it.
+    carried: dict[int, list[CoverRow]] = field(compare=False)
     as_of: datetime | None = field(compare=False)
     later: Hit | None = field(default=None, compare=False)  # the user's words against it, if they were looked for
 
@@ -61,29 +62,22 @@ class ChangeState:
 
     @property
     def body(self) -> str:
-        """Its statement, with what else holds of the memory that it changes a part of."""
+        """Its statement, with what else holds of the memories that it has changed a part of."""
         others = [each.statement for each in self.siblings]
-        return join_rest(self.statement, [*others, write_rest(self.change.target.body, self.rest)])
+        return join_rest(self.statement, [*others, *(each.text for each in self.remainders)])
 
     @cached_property
-    def rest(self) -> list[Span]:
-        """The parts of its target that no change has replaced, if it is the one to give them."""
-        text = self.change.target.body
-        taken = [(row.start, row.end or len(text)) for row in self.covers]
-        return find_rest(text, taken, self.statement) if self._gives_rest else []
+    def remainders(self) -> list[Remainder]:
+        records = Record.objects.filter(pk__in=self.carried).select_related("current") if self.carried else ()
+        return [find_remainder_of(each.current, self.carried[each.pk], self.statement) for each in records]
 
     @cached_property
     def siblings(self) -> list["ChangeState"]:
-        """The changes that have settled the other parts of its target, if it is the one to give them."""
-        keys = {row.change_id for row in self.covers if row.kind != Change.Kind.CONFLICT} - {self.change.pk}
-        others = get_states(load_changes(self.change.space, keys), self.as_of) if keys and self._gives_rest else []
-        return sorted((each for each in others if each.state == State.ACTIVE), key=lambda each: each.change.start)
-
-    @property
-    def _gives_rest(self) -> bool:
-        is_of_a_part = self.change.end and self.change.target.record.kind in RETIRED_WHOLE
-        latest = pick_latest(self.covers) if is_of_a_part and self.state == State.ACTIVE else None
-        return bool(latest and latest.change_id == self.change.pk)
+        """The changes that have settled the other parts of those memories."""
+        rows = sorted((row for each in self.carried.values() for row in each), key=lambda row: row.start)
+        keys = [row.change_id for row in rows if row.kind != Change.Kind.CONFLICT and row.change_id != self.change.pk]
+        others = get_states(load_changes(self.change.space, keys), self.as_of) if keys else []
+        return sorted((each for each in others if not each.successor), key=lambda each: keys.index(each.change.pk))
 
     @cached_property
     def old(self) -> Quote | None:
@@ -151,13 +145,18 @@ def get_state(change: Change) -> ChangeState:
 
 def get_states(changes: Iterable[Change], as_of: datetime | None = None) -> list[ChangeState]:
     changes = list(changes)
-    covers = find_covers_in_force({change.target.record_id for change in changes}, as_of)
+    partly = find_partly_covered(
+        [each.pk for each in changes if each.status == Status.ACCEPTED and not is_hidden(each)]
+    )
+    targets = {change.target.record_id for change in changes}
+    covers = find_covers_in_force(targets.union(*partly.values()), as_of)
+    latest = {pk: row.change_id for pk, rows in covers.items() if (row := pick_latest(rows))} if partly else {}
     result = []
     for change in changes:
-        rows = covers.get(change.target.record_id, [])
-        position = locate_in_line(change, rows)
+        position = locate_in_line(change, covers.get(change.target.record_id, []))
+        carried = {pk: covers[pk] for pk in partly.get(change.pk, ()) if latest.get(pk) == change.pk}
         state = _derive_state(change, position.successor, as_of)
-        result.append(ChangeState(change, state, is_hidden(change), position, rows, as_of))
+        result.append(ChangeState(change, state, is_hidden(change), position, carried, as_of))
     return result
 
 

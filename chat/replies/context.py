@@ -70,9 +70,9 @@ def gather_context(reply: Reply) -> list[Reference]:
     passages = choose_passages(recall, PASSAGES, memories) if space.chat_sources else []
     foremost = deduplicate_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]
     shown = deduplicate_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
-    for each in shown:
-        section = Section.MEMORY if each.change.target.record.kind == Record.Kind.MEMORY else Section.SUMMARY
-        spans[section] += [(each.change.target, start, end) for start, end in each.rest]
+    for rest in (rest for each in shown for rest in each.remainders):
+        section = Section.MEMORY if rest.version.record.kind == Record.Kind.MEMORY else Section.SUMMARY
+        spans[section] += [(rest.version, start, end) for start, end in rest.spans]
     shown = deduplicate_changes([*shown, *(other for each in shown for other in each.siblings)])
     changes = {each.change.pk: _make_change_reference(reply, number, each) for number, each in enumerate(shown, 1)}
     recalled = [

@@ -126,8 +126,9 @@ def edit(summary: Summary, bodies: Mapping[int, str], base_revision: int) -> Non
         if not (body := bodies.get(item.position, item.body).strip()):
             delete_records(Record.objects.filter(pk=item.pk))
         elif body != item.body:
+            before = item.body
             records.revise(item.record, "", check_body(body))
-            after_edit(item.record, settles=None)
+            after_edit(item.record, settles=None, before=before)
     if not summary.items.exists():
         raise AppError(_("That would leave no items. Reject the summary instead."))
     summary.revision += 1

@@ -36,6 +36,7 @@ def edit(
             after_edit(memory.record, settles, actor=actor)
         return memory
     old_key = memory.title_key
+    old_body = memory.body
     memory.record.aliases = wording.lesson.keywords
     records.revise(memory.record, wording.title, wording.body, wording.details)
     memory.kind = wording.kind
@@ -45,7 +46,7 @@ def edit(
     wikilinks.follow_rename(memory, old_key)
     sync_links(memory)
     records.log(memory.record, Event.Action.EDITED, actor)
-    after_edit(memory.record, settles, actor=actor)
+    after_edit(memory.record, settles, before=old_body, actor=actor)
     return memory
 
 

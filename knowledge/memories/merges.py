@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from changes.coverage.covers import carry_along_quotes, cover
+from changes.coverage.covers import carry_along_quotes, cover, narrow_to, read_claim
 from changes.coverage.repeats import sides_with_new
 from changes.models import Cover
 from changes.state.states import list_changes
@@ -62,7 +62,7 @@ def _copy_covers(duplicate: Memory, kept: Memory) -> list[Cover]:
     earlier = list(covers.values_list("pk", flat=True))
     for change in changes:
         with carry_along_quotes(change):
-            cover(change, [kept.record])
+            cover(change, [narrow_to(kept.record, [read_claim(change.target, change.span)])])
     return list(covers.exclude(pk__in=any_of(earlier)))
 
 

@@ -28,7 +28,18 @@ def load_holding(space: Space, keys: list[int], as_of: datetime | None = None) -
     found: dict[int, Holding] = {item.record.pk: item for item in mask_items(items)}
     shown = {key: each for key, each in changed.items() if not each.is_hidden}
     found |= dict(zip(shown, with_later_words(space, list(shown.values()), as_of), strict=True))
-    return list({get_version_id(found[key]): found[key] for key in keys if key in found}.values())
+    holding = [*(found[key] for key in keys if key in found), *_find_changes_beside_rests(space, shown, as_of)]
+    return list({get_version_id(each): each for each in holding}.values())
+
+
+def _find_changes_beside_rests(
+    space: Space, changes: dict[int, ChangeState], as_of: datetime | None
+) -> list[ChangeState]:
+    """The rest of a memory may quote words that another change has retired, as a whole one may."""
+    items = [RecallItem(Hit.opening(rest.version.record, 0)) for each in changes.values() for rest in each.remainders]
+    add_changes(space, items, as_of)
+    given = {other.change.pk for each in changes.values() for other in (each, *each.siblings)}
+    return [each for item in items for each in item.changes if not each.is_hidden and each.change.pk not in given]
 
 
 def get_record(holding: Holding) -> Record:

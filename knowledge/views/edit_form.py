@@ -22,8 +22,8 @@ from spaces.models import Status
 SCOPE_NAMES = {"repository": _("Repository"), "project": _("Project"), "module": _("Module")}
 SCOPE_FIELDS = (*SCOPE_NAMES, "files", "tags")
 SETTLES = [
-    ("yes", _("Yes: it returns to recall. A change written for this memory is archived, and its copies return too.")),
-    ("no", _("No: carry the change to the new version, which stays out of recall.")),
+    ("yes", _("Yes: what I edited holds. A change written for that is archived, and its copies return.")),
+    ("no", _("No: carry the change to the new version, where it still holds.")),
 ]
 
 

@@ -66,6 +66,10 @@ def _format_change(change_state: ChangeState, repository: str) -> Result:
     texts: Result = {
         name: shorten(whole[name], CHANGE_TEXT) for name in ("title", "body", "otherSide") if name in whole
     }
+    if change_state.carried:  # It stands for a memory.
+        texts["body"] = shorten(whole["body"], LONGEST_TEXT)
+    if len(texts["body"]) < len(" ".join(whole["body"].split())):
+        texts["truncated"] = True
     place = shapes.format_other_repository(change_state, repository)
     later = _format_later_words(change_state.later)
     return {"id": whole["id"], "ref": make_ref(change_state.uuid), **texts, **kept, **place, **later}

@@ -55,6 +55,7 @@ _CHINESE_ASIDE = re.compile(
     r"(?:其[实實]|[现現]在|目前|最近|[对對]了|另外|[顺順]便\w{0,3}|[说說][实實][话話]|老[实實][说說]|[请請]?[记記]住|以[后後]|平[时時])"
     r"|.*(?:的[时時]候|以[后後来來]|之[后後前]|[来來][说說]|而言|[开開]始|起|[时時])|[^我住是]*[年月]"
 )
+_LIST_NUMBER = re.compile(r"\d{1,2}\.")
 _HAN = re.compile(r"[一-鿿]")
 _FINAL_MARKS = ".,;:!?…~。．，、；：！？～ \r\n"
 _FEWEST_CHARACTERS = 3
@@ -67,7 +68,8 @@ def split_clauses(text: str) -> list[Span]:
 
     A phrase that only qualifies its neighbour stays with it, and the words that join two clauses belong to neither.
     """
-    return [span for sentence in split_sentences(text) for span in _split_sentence(text, *sentence)]
+    sentences = (span for span in split_sentences(text) if not _LIST_NUMBER.fullmatch(text, *span))
+    return [span for sentence in sentences for span in _split_sentence(text, *sentence)]
 
 
 def find_remainder(text: str, taken: Iterable[Span]) -> list[Span]:

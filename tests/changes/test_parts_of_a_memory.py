@@ -7,8 +7,10 @@ from django.utils import timezone
 
 from changes import services
 from knowledge import memories
+from knowledge.memories import standing
 from knowledge.memories.deletion import delete_memory
 from knowledge.memories.wording import Wording
+from knowledge.sources.services import delete_source
 from tests.changes.test_several_facts import remembered, replace, write
 from tests.support import make
 
@@ -19,7 +21,7 @@ BOTH = "Alerts go to Opsgenie.\n(Otherwise as before: Logs go to Datadog; Invoic
 
 def choose(owner, memory, words, body):
     write(owner, memory, body, passage="words", words=words)
-    return memory.space.changes.latest("pk")
+    return memory.record.space.changes.latest("pk")
 
 
 def is_given(space, *words):
@@ -76,12 +78,43 @@ def test_the_rest_is_as_it_was_at_the_time_asked_about(space):
     assert BOTH in make.in_force(space, "invoices", as_of=later + timedelta(days=1))
 
 
-@pytest.mark.parametrize(("edited", "rest"), [(f"Tea is at four. {LOGS}", True), ("Tea is at four. Logs rot.", False)])
-def test_a_change_follows_its_part_through_an_edit(owner, space, edited, rest):
+@pytest.mark.parametrize(
+    ("logs", "settles", "in_force"),
+    [(LOGS, False, 2), ("Logs all go to Loki!", False, 2), ("", False, 2), ("Logs go to Datadog.", True, 1)],
+)
+def test_each_change_follows_its_part_through_an_edit_that_settles_no_other(owner, space, logs, settles, in_force):
     memory = make.rule(space, FACTS)
     choose(owner, memory, LOGS, "Logs go to Datadog.")
-    memories.edit(memory, Wording("Notes", edited, "rule"), memory.revision, settles=False)
-    assert is_given(space, "Datadog", "Tea", "Loki", "seven years") == [True, rest, False, False]
+    choose(owner, memory, ALERTS, "Alerts go to Opsgenie.")
+    edited = Wording("Notes", f"Tea is at four. {FACTS.replace(LOGS, logs)}", "rule")
+    memories.edit(memory, edited, memory.revision, settles=settles)
+    assert [make.state(each) for each in space.changes.all()].count("active") == in_force
+    assert is_given(space, "Tea", "seven years", "Datadog", "Opsgenie", "Loki", "PagerDuty") == [True] * 4 + [False] * 2
+
+
+def test_a_change_to_a_message_leaves_the_rest_of_the_memory_that_quotes_it(owner, space):
+    memory = remembered(message := make.said(space, FACTS))
+    standing.make_standing(memory)
+    choose(owner, message, LOGS, "Logs go to Datadog.")
+    assert is_given(space, "seven years", "PagerDuty", "Datadog", "Loki") == [True] * 3 + [False]
+
+
+def test_a_merge_leaves_the_kept_memorys_own_facts(owner, space):
+    choose(owner, duplicate := make.rule(space, FACTS), LOGS, "Logs go to Datadog.")
+    memories.merge(duplicate, make.rule(space, "Our logs go to Loki. Tea is at four."))
+    assert is_given(space, "Tea", "Datadog", "Loki", "seven years") == [True, True, False, False]
+
+
+def test_the_rest_keeps_its_title_and_outlasts_the_changes_evidence(owner, space):
+    change = choose(owner, make.rule(space, FACTS, "North office"), LOGS, "Logs go to Datadog.")
+    delete_source(change.evidence.source)
+    assert is_given(space, "North office: Invoices", "Datadog", "Loki") == [True, False, False]
+
+
+def test_a_long_rest_is_recalled_to_its_end(owner, space):
+    shelves = "\n".join(f"{number}. Shelf {number} holds the samples that were taken at sea." for number in range(1, 9))
+    choose(owner, make.memory(space, f"{shelves}\nThe attic holds the otoliths."), "Shelf 2", "Shelf 20")
+    assert "otoliths" in make.call(space, "recall", query="otoliths", kinds=["memory"])["changes"][0]["body"]
 
 
 def test_the_rest_goes_with_its_memory(owner, space):
