@@ -101,3 +101,11 @@ def test_a_source_has_its_own_date_and_says_which_of_its_words_no_longer_stand(s
     sources = [frontmatter.load(path) for path in (tmp_path / "sources").iterdir()]
     retired = {town for each in sources for town in re.findall(r"~~The office is in (\w+)", each.content)}
     assert (retired, min(each["date"] for each in sources)) == ({"Leeds", "York"}, "2020-03-04")
+
+
+def test_a_memory_that_quotes_changed_words_comes_with_the_change(space, tmp_path):
+    message = make.said(space, "I fly to Oslo. I stay at the Hilton.")
+    memories.write(space, Wording("Trip", "Oslo, at the Hilton", "concept"), make.quote(message), confirm=True)
+    make.change(message, "I stay at the Radisson", passage="I stay at the Hilton.")
+    write_folder(space, tmp_path, conversations=False)
+    assert "> I stay at the Radisson" in (tmp_path / "memories/Trip.md").read_text("utf-8")

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from django.utils.translation import gettext as _
 
+from changes.coverage.beside import find_changes_on, find_quoted
 from changes.coverage.marks import find_marks
 from changes.state.states import ChangeState, find_covered_passages, find_current_changes
 from chat.models import Session
@@ -89,6 +90,7 @@ def render_memory(memory: Memory, names: FileNames) -> str:
         **asdict(lesson.scope),
     )
     change = find_current_changes(memory.space, [memory.pk]).get(memory.pk)
+    beside = [] if change else find_changes_on(memory.space, [find_quoted(citations)])[0]
     related = list(relations.list_memory_relations(memory).filter(status=Status.ACCEPTED, source=memory))
     body = "\n\n".join(f"**{fact.label}:** {fact.text}" for fact in lesson.facts) or memory.body
     targets = {key: target.pk for key, target in wikilinks.choose_targets(memory).items()}
@@ -99,6 +101,7 @@ def render_memory(memory: Memory, names: FileNames) -> str:
     parts = [
         f"{head}# {memory.title}\n",
         _format_change_notice(change) if change else "",
+        *(_format_change_notice(each, each.old_text) for each in beside),
         f"{body}\n\n{_('Evidence')}{marks}\n",
         "\n".join([f"## {_('Relations')}", *lines, ""]) if lines else "",
         "\n".join(_format_footnote(number, citation, names) for number, citation in enumerate(citations, 1)) + "\n",
