@@ -86,7 +86,7 @@ def list_old_wordings(*changes: Change) -> dict[int, list[tuple[str, str]]]:
     """
     found = {each.pk: [(each.target.title, read_claim(each.target, each.span))] for each in changes}
     for copy in copy_covers(*changes).exclude(record__kind__in=[Record.Kind.ANSWER, Record.Kind.SOURCE]):
-        found[copy.change_id].append((copy.record.current.title, RecordSpan(copy.record, copy.start, copy.end).text))
+        found[copy.change_id].append((copy.record.current.title, copy.record.current.body[copy.start : copy.end]))
     return found
 
 
@@ -110,7 +110,7 @@ def index_old_wording(change: Change) -> None:
     author = change.record.private_to_id
     with acting.acting_as(acting.Person(author, "") if author else None):
         olds = list_old_wordings(change)[change.pk]
-        # It is the only way to the rest of a memory.
+        # The rest of a memory comes with its change, and is found only by way of that.
         partial = change.covers.filter(record__kind__in=RETIRED_WHOLE).exclude(end=None)
         olds += partial.values_list("record__current__title", "record__current__body")
     change.record.aliases = "\n".join(f"{title}\n{text[: limits.MEMORY_BODY]}" for title, text in olds)

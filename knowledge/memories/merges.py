@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext as _
 
+from changes.coverage.claims import find_clauses_about
 from changes.coverage.covers import carry_along_quotes, cover, narrow_to, read_claim
 from changes.coverage.repeats import sides_with_new
 from changes.models import Cover
@@ -61,8 +62,11 @@ def _copy_covers(duplicate: Memory, kept: Memory) -> list[Cover]:
     covers = Cover.objects.filter(change__in=changes)
     earlier = list(covers.values_list("pk", flat=True))
     for change in changes:
-        with carry_along_quotes(change):
-            cover(change, [narrow_to(kept.record, [read_claim(change.target, change.span)])])
+        claim = read_claim(change.target, change.span)
+        is_of_all = change.covers.filter(record=duplicate.pk, end=None).exists()
+        if is_of_all or find_clauses_about(kept.body, claim):
+            with carry_along_quotes(change):
+                cover(change, [narrow_to(kept.record, [claim])])
     return list(covers.exclude(pk__in=any_of(earlier)))
 
 

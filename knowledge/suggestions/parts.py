@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from changes.coverage.claims import find_clauses_about
-from changes.models import Change
-from changes.state.states import list_line
+from changes.state.states import find_covered_passages
 from knowledge.suggestions.grammar import HAN
 from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import normalise
@@ -42,15 +41,14 @@ WORD = re.compile(r"(?<=\S )[A-Z]\w* [A-Z]\w*|\w(?:[\w./+-]*[\w/])?", re.ASCII)
 class Part(NamedTuple):
     span: Span | None  # in the memory, or None for all of it
     text: str  # its own words, or those of the change that holds in its place
-    is_changed: bool = False
 
 
 def find_replaced(new: str, memory: Record) -> Part:
     """Return the part that a statement replaces, which is all of the memory if that cannot be told."""
-    active = [each for each in list_line(memory.space, memory) if each.state == Change.State.ACTIVE]
-    if whole := [each for each in active if not each.change.end or each.change.target.record != memory]:
-        return Part(None, whole[-1].statement, is_changed=True)
-    return choose_part(new, memory.current.body, [Part(each.change.span, each.statement, True) for each in active])
+    covered = find_covered_passages(memory.space, [memory.pk]).get(memory.pk, [])
+    changed = [Part((row.start, row.end) if row.end else None, state.statement) for row, state in covered]
+    whole = next((each for each in changed if not each.span), None)
+    return whole or choose_part(new, memory.current.body, list(dict.fromkeys(changed)))
 
 
 def choose_part(new: str, old: str, changed: list[Part]) -> Part:
@@ -61,7 +59,7 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
         if not any(low <= start and end <= high + 1 for low, high in taken):
             own[start, end] = [old[start:end]]
     touched = _select_touched(stance, {span: ". ".join(texts) for span, texts in own.items()})
-    touched = touched or find_clauses_about(old, new) or list(own)
+    touched = touched or find_clauses_about(old, new) or [(0, len(old))]
     if again := [each for each in changed if each.span in touched and _is_overturned(read_stance(each.text), stance)]:
         return again[-1]
     start, end = min(span[0] for span in touched), max(span[1] for span in touched)
@@ -153,8 +151,9 @@ def _read_terms(text: str, span: Span) -> frozenset[str]:
 
 
 def _find_names(text: str) -> Iterator[Span]:
+    is_chinese = HAN.search(text)
     for word in WORD.finditer(text):
         is_capital = word.start() > 0 and not word[0].islower()
         is_listed = text.endswith(LISTING, 0, word.start()) or text.startswith(LISTING, word.end())
-        if is_capital or is_listed or not word[0].isalpha() or HAN.search(text) or read_stance(word[0]).tools:
+        if is_capital or is_listed or not word[0].isalpha() or is_chinese or read_stance(word[0]).tools:
             yield word.span()

@@ -47,20 +47,13 @@ def differ(one: Values, other: Values) -> bool:
 
 def find_other_values(text: str, own: Values, new: Values) -> list[Span]:
     """Return where a normalised text has those of its own values whose sort has a new one."""
-    found = [
-        match
-        for pattern in (NUMBER, *(_compile("|".join(each)) for each in SORTS.values()))
-        for match in pattern.finditer(text)
-    ]
     outdated = {sort: values - new[sort] for sort, values in own.items() if new.get(sort)}
-    return [
-        each.span()
-        for each in found
-        if any(
-            values & outdated.get(sort, set())
-            for sort, values in read_values(text[each.start() : each.end() + 2]).items()
-        )
-    ]
+    found = [match.span() for match in NUMBER.finditer(text) if match[0] in outdated.get("number", ())]
+    for sort, values in outdated.items():
+        for number, spellings in enumerate(SORTS[sort], 1):
+            if str(number) in values:
+                found += [match.span() for match in _compile(spellings).finditer(text)]
+    return found
 
 
 def _compile(spellings: str) -> re.Pattern[str]:

@@ -92,16 +92,27 @@ def test_each_change_follows_its_part_through_an_edit_that_settles_no_other(owne
     assert is_given(space, "Tea", "seven years", "Datadog", "Opsgenie", "Loki", "PagerDuty") == [True] * 4 + [False] * 2
 
 
+def test_what_an_edit_adds_beside_a_reworded_part_is_not_taken_for_it(owner, space):
+    memory = make.rule(space, "The car is blue, and it is insured by Axa.")
+    choose(owner, memory, "it is insured by Axa.", "It is insured by Zurich.")
+    edited = Wording("Car", "The car is blue. Axa insured it in 2020. The spare key is in the shed.", "rule")
+    memories.edit(memory, edited, memory.revision, settles=False)
+    assert is_given(space, "blue", "Zurich", "spare key", "Axa", "2020") == [True] * 3 + [False] * 2
+
+
 def test_a_change_to_a_message_leaves_the_rest_of_the_memory_that_quotes_it(owner, space):
     memory = remembered(message := make.said(space, FACTS))
     standing.make_standing(memory)
     choose(owner, message, LOGS, "Logs go to Datadog.")
     assert is_given(space, "seven years", "PagerDuty", "Datadog", "Loki") == [True] * 3 + [False]
+    services.accept(replace(space, memory, "Alerts go to Opsgenie."))
+    assert is_given(space, "seven years", "Opsgenie", "Datadog", "PagerDuty") == [True] * 3 + [False]
 
 
-def test_a_merge_leaves_the_kept_memorys_own_facts(owner, space):
+@pytest.mark.parametrize("kept", ["Our logs go to Loki. Tea is at four.", "Tea is at four."])
+def test_a_merge_leaves_the_kept_memorys_own_facts(owner, space, kept):
     choose(owner, duplicate := make.rule(space, FACTS), LOGS, "Logs go to Datadog.")
-    memories.merge(duplicate, make.rule(space, "Our logs go to Loki. Tea is at four."))
+    memories.merge(duplicate, make.rule(space, kept))
     assert is_given(space, "Tea", "Datadog", "Loki", "seven years") == [True, True, False, False]
 
 
@@ -142,3 +153,7 @@ def test_a_reply_is_given_the_rest_and_each_change(owner, space, model):
         "Logs go to Datadog.",
         "Alerts go to Opsgenie.",
     }
+
+
+def test_a_memory_with_no_words_is_replaced_whole(space):
+    assert replace(space, make.memory(space, "+++"), "Use a tick").end is None
