@@ -11,7 +11,15 @@ from changes.coverage.windows import find_uncovered_windows
 from changes.models import Change, in_force
 from changes.state.conditions import IS_CURRENT
 from changes.state.lines import find_covers_in_force
-from changes.state.states import ChangeState, deduplicate_changes, get_states, list_changes, resolve_superseded
+from changes.state.remainder import find_covered_unseen
+from changes.state.states import (
+    ChangeState,
+    deduplicate_changes,
+    find_current_changes,
+    get_states,
+    list_changes,
+    resolve_superseded,
+)
 from spaces.models import Passage, Record, Space
 from spaces.search.engine import Search
 from spaces.search.hits import Hit
@@ -46,16 +54,23 @@ class Recall(Search):
             holding = resolve_superseded(self.space, keys, as_of)
             period = self.query.period if keys and not as_of else None
             then = _find_held_during(self.space, keys, period) if period else []
-            found = deduplicate_changes(each for each in [*then, *holding.values()] if not each.is_hidden)
+            found = deduplicate_changes(each for each in [*then, *holding.values()] if not each.says_nothing)
             if len(found) >= limit or len(keys) < wanted:
                 return found[:limit]
             wanted *= 4
 
     def _find_change_keys(self, limit: int, as_of: datetime | None) -> list[int]:
         if self.query.text:
-            return self.find_keys(Record.Kind.CHANGE, limit, Scope(as_of=as_of))
+            return [*self.find_keys(Record.Kind.CHANGE, limit, Scope(as_of=as_of)), *self._find_unseen(limit, as_of)]
         newest = self.space.changes.filter(in_force(as_of)).order_by("-created_at", "-pk")
         return list(newest.values_list("pk", flat=True)[:limit])
+
+    def _find_unseen(self, limit: int, as_of: datetime | None) -> list[int]:
+        """Another person's private change cannot be searched, so it is found by the memory whose rest it gives."""
+        if not (covered := find_covered_unseen(self.space)):
+            return []
+        keys = Search(self.space, self.query).find_keys(Record.Kind.MEMORY, limit, Scope(as_of=as_of, records=covered))
+        return [each.change.pk for each in find_current_changes(self.space, keys, as_of).values()]
 
     def _cut_out_covers(self, hits: list[Hit], limit: int, scope: Scope) -> list[Hit]:
         """Cut the covered passages out of messages. One that matched only there gives up its place to another."""

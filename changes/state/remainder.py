@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 from changes.state.lines import CoverRow
 from spaces.db.sql import among, fetch
+from spaces.lib import acting
 from spaces.lib.clauses import find_remainder, has_same_words, split_clauses
 from spaces.lib.masking import find_secrets
 from spaces.lib.spans import Span
-from spaces.models import Version
+from spaces.models import Space, Version
+from spaces.models.privacy import fetch_in_sight, in_sight_sql
 from spaces.search.query.terms import extract_required_terms
 
 GAP = " … "
@@ -25,6 +27,14 @@ _PARTLY_COVERED = f"""
     FROM changes_cover cover JOIN spaces_record record ON record.id = cover.record_id
     WHERE {among("cover.change_id", "keys")} AND cover."end" IS NOT NULL
         AND record.is_live AND record.kind IN ('memory', 'summary_item')"""
+_COVERED_UNSEEN = f"""
+    SELECT DISTINCT record.id
+    FROM changes_change change
+    JOIN spaces_record statement ON statement.id = change.record_id
+    JOIN changes_cover cover ON cover.change_id = change.record_id
+    JOIN spaces_record record ON record.id = cover.record_id
+    WHERE change.space_id = %(space)s AND change.status = 'accepted' AND NOT {in_sight_sql("statement")}
+        AND cover."end" IS NOT NULL AND record.is_live AND record.kind = 'memory'"""
 
 
 class Remainder(NamedTuple):
@@ -48,6 +58,12 @@ def find_partly_covered(change_ids: Collection[int]) -> dict[int, list[int]]:
     for change_id, record_id in fetch(_PARTLY_COVERED, keys=list(change_ids)) if change_ids else ():
         found[change_id].append(record_id)
     return found
+
+
+def find_covered_unseen(space: Space) -> frozenset[int]:
+    """Return the memories of which another person's private change covers a part."""
+    rows = fetch_in_sight(_COVERED_UNSEEN, space=space.pk) if acting.person_id() else ()
+    return frozenset(key for (key,) in rows)
 
 
 def find_remainder_of(version: Version, covers: list[CoverRow], statement: str) -> Remainder:

@@ -60,16 +60,30 @@ class ChangeState:
     def statement(self) -> str:
         return "" if self.is_hidden else self.change.record.current.body
 
-    @property
+    @cached_property
     def body(self) -> str:
         """Its statement, with what else holds of the memories that it has changed a part of."""
-        others = [each.statement for each in self.siblings]
-        return join_rest(self.statement, [*others, *(each.text for each in self.remainders)])
+        return join_rest(self.statement, [*(each.statement for each in self.siblings), *self._rests])
+
+    @cached_property
+    def own_body(self) -> str:
+        """Its body, for a reader who is given its siblings apart."""
+        return join_rest(self.statement, self._rests)
+
+    @property
+    def _rests(self) -> list[str]:
+        return [each.text for each in self.remainders]
+
+    @property
+    def says_nothing(self) -> bool:
+        """Whether all of it is hidden. What it left of a memory is not its own text, and still holds."""
+        return self.is_hidden and not self.body
 
     @cached_property
     def remainders(self) -> list[Remainder]:
-        records = Record.objects.filter(pk__in=self.carried).select_related("current") if self.carried else ()
-        return [find_remainder_of(each.current, self.carried[each.pk], self.statement) for each in records]
+        records = Record.objects.filter(pk__in=self.carried).select_related("current", "thread") if self.carried else ()
+        shown = [each for each in records if not visibility.is_hidden(self.change.space, each)]
+        return [find_remainder_of(each.current, self.carried[each.pk], self.statement) for each in shown]
 
     @cached_property
     def siblings(self) -> list["ChangeState"]:
@@ -77,7 +91,8 @@ class ChangeState:
         rows = sorted((row for each in self.carried.values() for row in each), key=lambda row: row.start)
         keys = [row.change_id for row in rows if row.kind != Change.Kind.CONFLICT and row.change_id != self.change.pk]
         others = get_states(load_changes(self.change.space, keys), self.as_of) if keys else []
-        return sorted((each for each in others if not each.successor), key=lambda each: keys.index(each.change.pk))
+        holding = [each for each in others if each.statement and not each.successor]
+        return sorted(holding, key=lambda each: keys.index(each.change.pk))
 
     @cached_property
     def old(self) -> Quote | None:
@@ -145,9 +160,7 @@ def get_state(change: Change) -> ChangeState:
 
 def get_states(changes: Iterable[Change], as_of: datetime | None = None) -> list[ChangeState]:
     changes = list(changes)
-    partly = find_partly_covered(
-        [each.pk for each in changes if each.status == Status.ACCEPTED and not is_hidden(each)]
-    )
+    partly = find_partly_covered([each.pk for each in changes if each.status == Status.ACCEPTED])
     targets = {change.target.record_id for change in changes}
     covers = find_covers_in_force(targets.union(*partly.values()), as_of)
     latest = {pk: row.change_id for pk, rows in covers.items() if (row := pick_latest(rows))} if partly else {}
@@ -155,17 +168,18 @@ def get_states(changes: Iterable[Change], as_of: datetime | None = None) -> list
     for change in changes:
         position = locate_in_line(change, covers.get(change.target.record_id, []))
         carried = {pk: covers[pk] for pk in partly.get(change.pk, ()) if latest.get(pk) == change.pk}
-        state = _derive_state(change, position.successor, as_of)
-        result.append(ChangeState(change, state, is_hidden(change), position, carried, as_of))
+        hidden = is_hidden(change)
+        state = _derive_state(change, position.successor, as_of, is_hidden=hidden)
+        result.append(ChangeState(change, state, hidden, position, carried, as_of))
     return result
 
 
-def _derive_state(change: Change, successor: int | None, as_of: datetime | None) -> State:
+def _derive_state(change: Change, successor: int | None, as_of: datetime | None, *, is_hidden: bool) -> State:
     now = timezone.now()
     checks = [
         (change.status == Status.ARCHIVED, State.ARCHIVED),
         (change.evidence_id is None, State.UNAVAILABLE),
-        (is_hidden(change), State.DISABLED),
+        (is_hidden, State.DISABLED),
         (is_stale(change), State.STALE),
         (change.status == Status.PENDING, State.PENDING),
         (not change.has_started and change.effective_at > max(now, as_of or now), State.SCHEDULED),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from changes.state.states import ChangeState, find_covered_passages, select_changes_touching
-from knowledge.recall.holding import Holding, get_version_id
+from knowledge.recall.holding import Holding, get_version_id, with_siblings
 from knowledge.recall.items import RecallItem
 from spaces.models import Addition, Space, Thread
 
@@ -65,7 +65,8 @@ class Delivery:
     @classmethod
     def of_news(cls, recipient: Recipient, query: str, found: Iterable[tuple[Reason, Holding]]) -> "Delivery":
         """Keep what the recipient does not know yet, once each."""
-        distinct = {get_version_id(holding): (reason, holding) for reason, holding in found}
+        entries = [(reason, each) for reason, holding in found for each in with_siblings(holding)]
+        distinct = {get_version_id(holding): (reason, holding) for reason, holding in entries}
         return cls(query, [each for each in distinct.values() if not recipient.knows(each[1])])
 
 

@@ -26,7 +26,7 @@ def load_holding(space: Space, keys: list[int], as_of: datetime | None = None) -
     add_changes(space, items, as_of)
     add_later_words(space, items, as_of)
     found: dict[int, Holding] = {item.record.pk: item for item in mask_items(items)}
-    shown = {key: each for key, each in changed.items() if not each.is_hidden}
+    shown = {key: each for key, each in changed.items() if not each.says_nothing}
     found |= dict(zip(shown, with_later_words(space, list(shown.values()), as_of), strict=True))
     holding = [*(found[key] for key in keys if key in found), *_find_changes_beside_rests(space, shown, as_of)]
     return list({get_version_id(each): each for each in holding}.values())
@@ -40,6 +40,11 @@ def _find_changes_beside_rests(
     add_changes(space, items, as_of)
     given = {other.change.pk for each in changes.values() for other in (each, *each.siblings)}
     return [each for item in items for each in item.changes if not each.is_hidden and each.change.pk not in given]
+
+
+def with_siblings(holding: Holding) -> list[Holding]:
+    """Return a holding, and the changes to the other parts of the memories whose rest it gives."""
+    return [holding, *holding.siblings] if isinstance(holding, ChangeState) else [holding]
 
 
 def get_record(holding: Holding) -> Record:

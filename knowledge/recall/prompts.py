@@ -91,7 +91,7 @@ def _weigh_memory(item: RecallItem, scorer: StrengthScorer, prompt: str) -> floa
 
 
 def _weigh_change(change: ChangeState, scorer: StrengthScorer, repository: str) -> float:
-    held = scorer.held_by(f"{change.title}\n{change.body}\n{change.old_title}\n{change.old_text}")
+    held = scorer.held_by(f"{change.title}\n{change.own_body}\n{change.old_title}\n{change.old_text}")
     return _weigh_words(held, scorer) / ENOUGH_WORDS * (ELSEWHERE if name_other_repository(change, repository) else 1)
 
 

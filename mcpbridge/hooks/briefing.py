@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from knowledge.recall.brief import Brief
-from knowledge.recall.holding import Holding
+from knowledge.recall.holding import Holding, with_siblings
 from knowledge.recall.items import RecallItem
 from mcpbridge.hooks import wording
 from mcpbridge.hooks.context import Context, Reason, count_bytes, record_addition
@@ -41,8 +41,9 @@ def format_brief(brief: Brief, pending: int, keep_free: int = 0) -> Context:
     return context
 
 
-def _add_whole(context: Context, line: Sequence[Holding], reason: Reason, keep_free: int) -> list[Holding]:
+def _add_whole(context: Context, memories: Sequence[Holding], reason: Reason, keep_free: int) -> list[Holding]:
     """Add memories in order, and return those from the first that must make do with its title."""
+    line = [each for holding in memories for each in with_siblings(holding)]
     room = context.free - keep_free
     size = next((each for each in SIZES if _fits(context, line, each, room)), None)
     titles = [count_bytes([wording.format_title(each)]) if isinstance(each, RecallItem) else 0 for each in line]
@@ -51,7 +52,7 @@ def _add_whole(context: Context, line: Sequence[Holding], reason: Reason, keep_f
         if context.has(holding):
             continue
         if not context.add_holding(holding, reason, size=size or SIZES[-1], keep_free=keep_free + for_titles):
-            return list(line[position:])
+            return line[position:]
     return []
 
 

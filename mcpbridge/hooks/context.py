@@ -124,7 +124,7 @@ def record_addition(hit: Hit, reason: Reason, query: str = "") -> Addition:
 def _list_files(holding: Holding) -> list[str]:
     """Return the files that a memory or a change of this clone's may name."""
     if not isinstance(holding, RecallItem):
-        return find_file_names(holding.body)
+        return find_file_names(holding.own_body)
     if holding.record.kind != Record.Kind.MEMORY or holding.is_elsewhere:
         return []
     scoped = [path for path in holding.record.memory.lesson.scope.files if not is_glob(path)]

@@ -76,7 +76,7 @@ def format_change(change_state: ChangeState, repository: str, size: int = TEXT) 
         change_state.statement and change_state.change.kind != Change.Kind.CONFLICT and not change_state.successor
     )
     meaning = "" if is_plain else f" ({change_state.meaning})"
-    return f"{head} {shorten(mask(change_state.body), max(size, TEXT))}{meaning}"
+    return f"{head} {shorten(mask(change_state.own_body), max(size, TEXT))}{meaning}"
 
 
 def _format_memory(item: RecallItem, query: str, size: int) -> str:

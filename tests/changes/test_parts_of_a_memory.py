@@ -11,6 +11,7 @@ from knowledge.memories import standing
 from knowledge.memories.deletion import delete_memory
 from knowledge.memories.wording import Wording
 from knowledge.sources.services import delete_source
+from spaces.models import Thread
 from tests.changes.test_several_facts import remembered, replace, write
 from tests.support import make
 
@@ -120,6 +121,22 @@ def test_the_rest_keeps_its_title_and_outlasts_the_changes_evidence(owner, space
     change = choose(owner, make.rule(space, FACTS, "North office"), LOGS, "Logs go to Datadog.")
     delete_source(change.evidence.source)
     assert is_given(space, "North office: Invoices", "Datadog", "Loki") == [True, False, False]
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_the_rest_outlasts_a_change_whose_conversation_is_switched_off(owner, space, is_first):
+    memory = make.rule(space, FACTS)
+    said = make.said(space, "Alerts go to Opsgenie.")
+    steps = [
+        lambda: make.change(memory, "Alerts go to Opsgenie.", passage=ALERTS, evidence=said),
+        lambda: choose(owner, memory, LOGS, "Logs go to Datadog."),
+    ]
+    for step in steps if is_first else reversed(steps):
+        step()
+    Thread.objects.update(recall_enabled=False)
+    assert is_given(space, "seven years", "Datadog", "Opsgenie", "Loki", "PagerDuty") == [True] * 2 + [False] * 3
+    recalled = str(make.call(space, "recall", query="invoices"))
+    assert ("seven years" in recalled, "Opsgenie" in recalled) == (True, False)
 
 
 def test_a_long_rest_is_recalled_to_its_end(owner, space):

@@ -165,10 +165,6 @@ def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memo
             "scrap Playwright, we're back on Cypress "
             "(Otherwise as before: We use Jest for unit tests … ESLint for linting)",
         ),
-        (
-            [THREE_TOOLS, "we moved from Jest to Vitest", "we moved from ESLint to Biome"],
-            "we moved from ESLint to Biome (Otherwise as before: we moved from Jest to Vitest; Cypress for e2e …)",
-        ),
     ],
 )
 def test_a_line_of_changes_gives_only_what_holds_at_its_end(space, prompts, holding):
@@ -176,6 +172,20 @@ def test_a_line_of_changes_gives_only_what_holds_at_its_end(space, prompts, hold
     for prompt in prompts[1:]:
         say(space, f"keep {offer(space, prompt)}")
     assert list_rules(space) == [holding]
+
+
+def test_changes_to_two_parts_of_a_memory_are_each_given_once(space):
+    make.rule(space, THREE_TOOLS)
+    say(space, f"keep {offer(space, 'we moved from Jest to Vitest')}")
+    assert "Vitest" in make.hook(space, "SessionStart", session="open")
+    say(space, f"keep {offer(space, 'we moved from ESLint to Biome')}")
+    news = make.hook(space, "UserPromptSubmit", "set up biome for the parser", session="open")
+    assert ("Biome" in news, "Vitest" in news) == (True, False)
+    assert list_rules(space) == [
+        "we moved from ESLint to Biome (Otherwise as before: Cypress for e2e …)",
+        "we moved from Jest to Vitest",
+    ]
+    assert not make.hook(space, "UserPromptSubmit", "add a vitest case for the parser", session="new")
 
 
 def test_the_code_that_replaces_a_part_of_a_memory_names_that_part(space):

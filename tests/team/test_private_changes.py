@@ -61,6 +61,18 @@ def test_only_a_reviewers_private_change_retires_a_memory_and_others_see_none_of
         assert "no longer stands" in read["currentChange"]["meaning"] and SECRET not in json.dumps(read)
 
 
+def test_a_private_change_to_a_part_leaves_others_the_rest(team):
+    with acting(team.owner):
+        memory = make.rule(team.space, "The office is in Oslo. Invoices are kept for seven years.")
+    with acting(team.reviewer):
+        change = correct(make.said(team.space, "We sit in Oslo."), f"We sit in {SECRET}.")
+        cover(change, [RecordSpan.of(memory.record, (0, 22))])
+    with acting(team.reader):
+        brief = make.hook(team.space, "SessionStart")
+        for given in (brief, json.dumps(make.call(team.space, "recall", query="invoices", kinds=["memory"]))):
+            assert ("seven years" in given, "Oslo" in given, SECRET in given) == (True, False, False)
+
+
 def test_the_audit_says_who_retired_a_memory_by_a_private_change_and_who_lifted_it(team_server, team):
     with acting(team.owner):
         memory = make.memory(team.space, "The office is in Oslo.")
