@@ -46,6 +46,7 @@ class Statement:
     line: list = field(default_factory=list)  # its changes in force, oldest first, each as (row, word)
     copies: list = field(default_factory=list)  # other statements that say the same, or what one of its changes says
     original: object = None
+    is_part: bool = False  # of a memory that says several things
 
     @property
     def text(self):
@@ -74,6 +75,7 @@ class History:
             "say",
             "remember",
             "remember_message",
+            "remember_several",
             "import_chat",
             "import_file",
             "summarise",
@@ -152,11 +154,19 @@ class History:
         new.row = make.memory(self.space, new.text)
         self.statements.append(new)
 
+    def remember_several(self):
+        parts = [Statement(self.word(), None, is_part=True) for _ in range(3)]
+        memory = make.memory(self.space, ". ".join(each.text for each in parts) + ".", "Notes")
+        for each in parts:
+            each.row = memory
+        self.statements += parts
+
     def remember_message(self):
         """A memory says one fact of a message, and quotes all of it."""
         new = Statement(self.word(), None)
         quote = make.quote(self.repeat(new, new.word))
         new.row = memories.write(self.space, Wording(new.text, new.text, "concept"), quote, confirm=True)[0]
+        self.staying |= words_in(quote.text)
         self.statements.append(new)
 
     def repeat(self, original, word):
@@ -197,7 +207,7 @@ class History:
         if confirm and self.rng.random() < 0.6:
             self.repeat(target, target.line[-1][1] if target.line else target.word)
         word, kind = self.word(), self.rng.choice(["change", "correction"])
-        passage = target.text if is_message(target) else None
+        passage = target.text if is_message(target) or target.is_part else None
         row = make.change(target.row, f"Topic is {word}", kind, confirm=False, passage=passage)
         if confirm:
             self.confirm(row)
@@ -219,7 +229,7 @@ class History:
 
     def merge(self):
         """The target is merged into its twin while its change waits."""
-        if target := self.pick(lambda each: isinstance(each.row, Memory) and not each.line):
+        if target := self.pick(lambda each: isinstance(each.row, Memory) and not (each.line or each.is_part)):
             twin = make.memory(self.space, target.text, f"Twin {next(self.numbers)}")
             change = self.change(target, confirm=False)
             target.row = memories.merge(target.row, twin)
@@ -249,12 +259,13 @@ class History:
         if target := self.pick(lambda each: isinstance(each.row, Memory)):
             kept = list(deletion.preview(memories.reload_memory(target.row)).kept_sources)
             deletion.delete_memory(target.row)
+            parts = [each for each in self.statements if each.row is target.row]
             if self.rng.random() < 0.5:
-                self.staying.add(target.word)
+                self.staying |= {each.word for each in parts}
             else:
                 for source in kept:
                     sources.delete_source(Source.objects.of(self.space).get(pk=source.pk))
-            self.note_deleted([target])
+            self.note_deleted(parts)
 
     def delete_file(self):
         if source := documents.find_current_source(self.space, "note.md"):
@@ -280,8 +291,13 @@ class History:
             word: each.line[-1][1] for each in lines for word in [each.word, *(word for _row, word in each.line[:-1])]
         }
 
+    def rests(self):
+        """The words that still hold of memories with a changed part. They come with its change."""
+        changed = [each.row for each in self.statements if each.is_part and each.line and not each.is_deleted]
+        return {each.word for each in self.statements if each.row in changed and not each.line}
+
     def check(self):
-        retired, found = self.retired(), set()
+        retired, found = self.retired(), self.rests()
         for tool, key in RECALLS.items():
             result = make.call(self.space, tool, query="topic", limit=50)
             assert not words_in(result) & self.deleted
@@ -293,7 +309,7 @@ class History:
                 found |= words_in(item.get("body"), item.get("quote")) if tool != "source_search" else set()
         titles = make.call(self.space, "session_list")
         assert not words_in(titles) & (retired.keys() | self.deleted)
-        assert words_in(make.in_force(self.space, "topic", limit=50)) == set(retired.values())
+        assert words_in(make.in_force(self.space, "topic", limit=50)) == {*retired.values(), *self.rests()}
         for each in self.statements:
             if not each.is_deleted and not each.is_retired and each.word not in found:
                 assert each.word in words_in(make.quotes(self.space, each.word)), "A true statement was lost."
