@@ -141,10 +141,10 @@ ENGLISH = Signs(
         ],
         -2: [
             rf"^(?:(?:please|now|then|also|first|next|ok|so|and|let's),? )*{TASK_VERB}\b",
-            r"\b(?:(?<!for )errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|fix)\b",
-            r"\b(?:does|wo|ca)n't (?:work|run|start|see)\b",
-            r"\b(?:maybe|perhaps|probably|presumably|might|i think|i guess|i bet|seems?|not sure|suppose|wonder)\b",
-            r"\blooks like\b|n't know\b",
+            r"\b(?:(?<!for )errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|fix)\b"
+            r"|\b(?:does|wo|ca)n't (?:work|run|start|see)\b",
+            r"\b(?:maybe|perhaps|probably|presumably|might|i think|i guess|i bet|seems?|not sure|suppose|wonder)\b"
+            r"|\blooks like\b|n't know\b",
             r"\bin this (?:function|method|file|test|case|line|loop)\b|\b(?:this|that) one\b",
         ],
         VETO: [

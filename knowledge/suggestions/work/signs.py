@@ -28,7 +28,7 @@ class Score(NamedTuple):
 @dataclass(frozen=True)
 class Signs:
     marks: dict[Score, list[str]]  # that a sentence states something, with what each is worth
-    shades: dict[int, list[str]]  # that add to that, or take from it
+    shades: dict[int, list[str]]  # that add to that, or take from it, once for each pattern
 
     def find_marks(self, text: str) -> list[Score]:
         return [score for score, patterns in self.marks.items() for each in patterns if re.search(each, text)]
