@@ -12,7 +12,8 @@ from typing import NamedTuple
 from changes.state.lines import CoverRow
 from spaces.db.sql import among, fetch
 from spaces.lib import acting
-from spaces.lib.clauses import find_remainder, has_same_words, split_clauses
+from spaces.lib.clauses import HAN, find_remainder, has_same_words, split_clauses
+from spaces.lib.limits import is_taken_from
 from spaces.lib.masking import find_secrets
 from spaces.lib.spans import Span
 from spaces.models import Space, Version
@@ -20,7 +21,6 @@ from spaces.models.privacy import fetch_in_sight, in_sight_sql
 from spaces.search.query.terms import extract_required_terms
 
 GAP = " … "
-HAN = re.compile("[一-鿿]")
 NEXT_WORD = re.compile(r" ?\w")
 _PARTLY_COVERED = f"""
     SELECT DISTINCT cover.change_id, record.id
@@ -74,8 +74,8 @@ def find_remainder_of(version: Version, covers: list[CoverRow], statement: str) 
     repeated = [span for span in split_clauses(text) if any(has_same_words(text[slice(*span)], each) for each in said)]
     secrets = [(each.start, each.end) for each in find_secrets(text)]
     replaced = extract_required_terms(" ".join(text[start:end] for start, end in taken))
-    is_own_title = version.title.rstrip("…") not in text and replaced.isdisjoint(extract_required_terms(version.title))
-    return Remainder(version, find_remainder(text, [*taken, *repeated, *secrets]), version.title * is_own_title)
+    is_stale = is_taken_from(version.title, text) or replaced & extract_required_terms(version.title)
+    return Remainder(version, find_remainder(text, [*taken, *repeated, *secrets]), "" if is_stale else version.title)
 
 
 def join_rest(statement: str, parts: list[str]) -> str:

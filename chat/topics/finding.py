@@ -8,6 +8,7 @@ from datetime import date
 from knowledge.suggestions.grammar import either
 from knowledge.suggestions.prose import find_own_sentences
 from knowledge.suggestions.statements import normalise
+from spaces.lib.clauses import HAN
 from spaces.lib.masking import find_secrets
 from spaces.lib.spans import Span
 from spaces.search.query.terms import is_telling, weigh_terms
@@ -157,7 +158,7 @@ def _is_topic(sentence: str, coming: Coming | None) -> bool:
 
     if has(UNSETTLED):
         return not has(r"\b(?:was|were|had been|when|while)\b|^[^我]*你")
-    is_chinese = has(r"[一-鿿]")
+    is_chinese = bool(HAN.search(sentence))
     if has(DENIES) or (has(OF_OTHERS) and (is_chinese or not has(EVENT))):
         return False
     is_own = is_chinese or has(OF_ONESELF)

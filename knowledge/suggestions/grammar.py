@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-HAN = re.compile(r"[一-鿿]")
-
 
 def either(*patterns: str) -> str:
     return f"(?:{'|'.join(patterns)})"

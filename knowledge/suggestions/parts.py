@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from changes.coverage.claims import find_clauses_about
 from changes.state.states import find_covered_passages
-from knowledge.suggestions.grammar import HAN
 from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 from knowledge.suggestions.values import differ, find_other_values
-from spaces.lib.clauses import LIST_JOINT, find_remainder, split_clauses
+from spaces.lib.clauses import HAN, LIST_JOINT, find_remainder, split_clauses
 from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span
 from spaces.models import Record

@@ -12,9 +12,10 @@ from knowledge.models.lesson import BINDING_KINDS
 from knowledge.suggestions import prose
 from knowledge.suggestions.chinese import CHINESE
 from knowledge.suggestions.english import ENGLISH
-from knowledge.suggestions.grammar import HAN, Cue, Grammar, Weight
+from knowledge.suggestions.grammar import Cue, Grammar, Weight
 from knowledge.suggestions.terms import extract_terms
 from knowledge.suggestions.work import finding, signs
+from spaces.lib.clauses import HAN
 from spaces.lib.masking import MARKS, find_secrets
 from spaces.lib.sentences import split_sentences
 from spaces.models import Space

@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 from changes.state.states import get_state
 from knowledge import suggestions
 from knowledge.memories.scope import get_repository
-from knowledge.suggestions.grammar import HAN
 from mcpbridge.hooks.client.block import clean_line
 from mcpbridge.models import Offer
 from spaces.lib import web_address
+from spaces.lib.clauses import HAN
 from spaces.lib.errors import AppError
-from spaces.lib.limits import shorten
+from spaces.lib.limits import is_taken_from, shorten
 from spaces.models import Record, Space
 
 LONGEST = 600  # characters of a proposal
@@ -118,7 +118,7 @@ def _announce(record: Record) -> str:
 
 def _describe(record: Record) -> list[str]:
     version = record.current
-    is_titled_by_body = version.title.rstrip("…") in " ".join(version.body.split())
+    is_titled_by_body = is_taken_from(version.title, version.body)
     lines = [f"“{version.body}”"] if is_titled_by_body else [version.title, f"“{version.body}”"]
     if record.kind == Record.Kind.CHANGE:
         return [*lines, _("In place of: “%(old)s”") % {"old": get_state(record.change).old_text}]

@@ -54,7 +54,7 @@ def format_last_prompt(item: RecallItem) -> str:
     """A last prompt is often only "thanks", so the conversation's title says what it was about."""
     line = format_item(item, "", LAST_PROMPT)
     title = shorten(mask(item.title), NAME)
-    return line if item.hit.text.startswith(item.title.rstrip("…")) else f"{line} (in “{title}”)"
+    return line if item.is_title_in_text else f"{line} (in “{title}”)"
 
 
 def format_pointer(item: RecallItem, query: str) -> str:

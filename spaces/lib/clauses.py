@@ -56,7 +56,7 @@ _CHINESE_ASIDE = re.compile(
     r"|.*(?:的[时時]候|以[后後来來]|之[后後前]|[来來][说說]|而言|[开開]始|起|[时時])|[^我住是]*[年月]"
 )
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")
-_HAN = re.compile(r"[一-鿿]")
+HAN = re.compile(r"[一-鿿]")
 _FINAL_MARKS = ".,;:!?…~。．，、；：！？～ \r\n"
 _FEWEST_CHARACTERS = 3
 _FEWEST_WORDS = 3
@@ -111,12 +111,12 @@ def _are_independent(before: str, after: str) -> bool:
     if _DEPENDENT.match(after) or not (_is_statement(before) and _is_statement(after)):
         return False
     # In "I live and work in Leeds", the first verb waits for the second one's object.
-    shares_object = _VERB.match(after) and not _HAN.search(before) and len(before.split()) < _FEWEST_WORDS
+    shares_object = _VERB.match(after) and not HAN.search(before) and len(before.split()) < _FEWEST_WORDS
     return not shares_object
 
 
 def _is_statement(part: str) -> bool:
-    if _HAN.search(part):
+    if HAN.search(part):
         return sum(map(str.isalnum, part)) >= _FEWEST_CHARACTERS and not _CHINESE_ASIDE.fullmatch(part)
     if _PRONOUN_SUBJECT.match(part) or _NOUN_SUBJECT.match(part):
         return True

@@ -55,6 +55,11 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def is_taken_from(title: str, text: str) -> bool:
+    """Whether a title, which may have been shortened, only repeats words of a text."""
+    return title.rstrip("…") in " ".join(text.split())
+
+
 def derive_title(text: str) -> str:
     """Return a title for a text that was given none. It is masked, since the cut may fall inside a secret."""
     opening = mask(text.strip()[:TITLE_READ])

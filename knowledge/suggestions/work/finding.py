@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from knowledge.suggestions import prose
-from knowledge.suggestions.grammar import HAN, either
+from knowledge.suggestions.grammar import either
 from knowledge.suggestions.spelling import spell_out
 from knowledge.suggestions.work.chinese import CHINESE
 from knowledge.suggestions.work.english import ENGLISH
 from knowledge.suggestions.work.presuming import CHANGED, HENCEFORTH, SAID_BEFORE
 from knowledge.suggestions.work.signs import DECISION, HINT, Score, Signs
+from spaces.lib.clauses import HAN
 from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span
 
