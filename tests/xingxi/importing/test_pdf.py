@@ -159,6 +159,11 @@ def test_a_raised_or_lowered_figure_is_not_run_into_its_number():
     assert read_document("a.pdf", pdf(shifted))[0].body == "10³ kg CO₂\n\n"
 
 
+def test_a_scanners_guesses_at_sizes_raise_nothing():
+    layer = ") Tj 3 Tr (Clause) Tj /F 8 Tf 45 -3 Td (2"
+    assert read_document("a.pdf", pdf(layer))[0].body == "Clause 2\n\n"
+
+
 def test_cells_that_stand_as_close_as_words_are_parted_by_their_rules():
     rows = "Site) Tj 25 0 Td (Ash) Tj 25 0 Td (Salt) Tj -50 -15 Td (Tay) Tj 50 0 Td (31"
     data = pdf(f"{rows}) Tj ET 33 -9 m 33 30 l S 58 -9 m 58 30 l S BT (")

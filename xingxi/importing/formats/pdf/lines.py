@@ -38,12 +38,13 @@ def list_rules(items: Iterable[LTItem], strikes: Iterable[Rule]) -> Rules:
     return Rules(sorted(upright), sorted([*level, *strikes]))
 
 
-def read_line(line: LTTextLine, rules: Rules, page_height: float) -> Iterator[Line]:
+def read_line(line: LTTextLine, rules: Rules, page_height: float, *, is_typeset: bool) -> Iterator[Line]:
     """Yield a line's text, cut at each rule that it crosses, since cells can stand as close as words."""
     is_across = isinstance(line, LTTextLineHorizontal)
     for cell in _split_at_rules(line, rules.upright) if is_across else [list(line)]:
         characters = [each for each in cell if isinstance(each, LTChar)]
-        text = _write(cell, characters, _list_strikes(line, rules.level)) if is_across else line.get_text()
+        texts = _write_shifts(cell, characters) if is_across and is_typeset else [each.get_text() for each in cell]
+        text = _join(cell, texts, _list_strikes(line, rules.level) if is_across else [])
         if text.strip():
             left = min(each.x0 for each in characters)
             right = max(each.x1 for each in characters)
@@ -75,8 +76,7 @@ def _list_strikes(line: LTTextLine, rules: list[Rule]) -> list[Rule]:
     return [rule for rule in near if line.x0 - line.height < rule[1] and rule[2] < line.x1 + line.height]
 
 
-def _write(cell: list[Glyph], characters: list[LTChar], strikes: list[Rule]) -> str:
-    texts = _write_shifts(cell, characters)
+def _join(cell: list[Glyph], texts: list[str], strikes: list[Rule]) -> str:
     if not strikes:
         return "".join(texts)
     runs = groupby(zip(_mark_struck(cell, strikes), texts, strict=True), key=lambda pair: pair[0])
@@ -98,11 +98,11 @@ def _mark_struck(cell: list[Glyph], strikes: list[Rule]) -> Iterator[bool]:
 def _write_shifts(cell: list[Glyph], characters: list[LTChar]) -> list[str]:
     """Keep 10³ from being read as 103. In the text that a scanner lays over a page, every letter has its own size."""
     largest = max(characters, key=lambda each: each.size)
-    is_typeset = len({round(each.size, 1) for each in characters}) <= MOST_SIZES
+    has_few_sizes = len({round(each.size, 1) for each in characters}) <= MOST_SIZES
 
     def write(glyph: Glyph) -> str:
         text = glyph.get_text()
-        if not (is_typeset and isinstance(glyph, LTChar) and glyph.upright) or glyph.size > SMALLER * largest.size:
+        if not (has_few_sizes and isinstance(glyph, LTChar) and glyph.upright) or glyph.size > SMALLER * largest.size:
             return text
         rise = (glyph.matrix[5] - largest.matrix[5]) / largest.size
         return (inline.RAISED if rise > 0 else inline.LOWERED).get(text, text) if abs(rise) > SHIFT else text

@@ -14,10 +14,11 @@ from pdfminer.converter import PDFPageAggregator
 from pdfminer.layout import LAParams, LTChar, LTFigure, LTImage, LTItem, LTPage, LTTextLine
 from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
 from pdfminer.pdffont import PDFFont
-from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager, PDFTextState
 from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
 from pdfminer.pdftypes import PDFStream
+from pdfminer.utils import Matrix
 
 from spaces.lib import limits
 from spaces.lib.errors import AppError
@@ -32,6 +33,7 @@ logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
 
 ACROSS = LAParams(word_margin=0.15)
 ANY_WAY = LAParams(word_margin=0.15, detect_vertical=True)
+INVISIBLE = 3  # a mode of rendering text
 PICTURE_SHARE = 0.3  # of a page that is a scan
 
 
@@ -43,6 +45,16 @@ class Page:
 
 
 class _Device(PDFPageAggregator):
+    is_scanned = False  # Whether the page has invisible text, such as a scanner lays over its picture.
+
+    def begin_page(self, page: PDFPage, ctm: Matrix) -> None:
+        self.is_scanned = False
+        super().begin_page(page, ctm)
+
+    def render_string(self, textstate: PDFTextState, *args: Any, **kwargs: Any) -> None:
+        self.is_scanned |= textstate.render == INVISIBLE
+        super().render_string(textstate, *args, **kwargs)
+
     def handle_undefined_char(self, font: PDFFont, cid: int) -> str:
         return MARK
 
@@ -75,16 +87,17 @@ def read_pages(data: bytes) -> list[Page]:
             raise RefusedError(_("The PDF is over the limit of 5,000 pages. Split the file."))
         for page in listed:
             interpreter.process_page(page)
-            pages.append(_build_page(device.get_result(), page))
+            pages.append(_build_page(device.get_result(), page, is_typeset=not device.is_scanned))
     return pages
 
 
-def _build_page(drawn: LTPage, page: PDFPage) -> Page:
+def _build_page(drawn: LTPage, page: PDFPage, *, is_typeset: bool) -> Page:
     items = list(_flatten(drawn))
     characters = [item for item in items if isinstance(item, LTChar)]
     mark_undecoded(characters)
     rules = list_rules(items, list_strikes(page))
-    lines = [each for line in _group_lines(drawn, characters) for each in read_line(line, rules, drawn.height)]
+    grouped = _group_lines(drawn, characters)
+    lines = [each for line in grouped for each in read_line(line, rules, drawn.height, is_typeset=is_typeset)]
     add_annotations(lines, page)
     pictured = sum(item.width * item.height for item in items if isinstance(item, LTImage))
     return Page(lines, drawn.height, pictured > PICTURE_SHARE * drawn.width * drawn.height)
