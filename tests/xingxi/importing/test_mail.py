@@ -113,6 +113,8 @@ def test_attachments_are_sources_under_the_senders_name_and_never_the_users_chat
     [
         ("Bo wrote:\n> Friday?\nNo.\n> > Old\n> Monday?\nYes.\n> Regards", "> Friday?\nNo.\n> Monday?\nYes."),
         (f"I like:\n> Hope\nUse it.\n\nBo wrote:\n> {EARLIER}", "I like:\n> Hope\nUse it."),
+        ("The kiln's display says:\n\n> E4: door open",) * 2,
+        (f"Sì.\n\nIl 3 marzo 2026, Bo ha scritto:\n> {EARLIER}", "Sì.\n\nIl 3 marzo 2026, Bo ha scritto:"),
         ("From: Bo\nDate: Monday\n\n> Roof?\n\nSlate.",) * 2,
         ("Hi.\n\nFrom: Bo\nDate: Monday\n\n> Roof?\n\nSlate.",) * 2,
         ("From: Bo\nSent: Monday\n\nRoof?\n\nSlate.",) * 2,

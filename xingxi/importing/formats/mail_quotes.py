@@ -19,6 +19,9 @@ FORWARDED = re.compile(
 )
 ANSWERS_BELOW = re.compile(r"(?i)\b(?:in-?line|below|in (?:red|blue|green))\b|[见在]下[面方文]|[红蓝][色字]")
 MARKED_AFTER_HEADERS = re.compile(r"(?>(?:[^>\n].*+\n)+)\s*+>")
+# A line that leads to a quotation, and has neither the address nor the date of an earlier mail.
+OWN_LEAD = re.compile(r"^(?!>|.*(?:@|\d{4})).*[:：]\s*+\Z", re.MULTILINE)
+LEAD_READ = 300  # characters
 LINES_ANSWERED = 4
 
 
@@ -45,8 +48,10 @@ def _strip_quotations(text: str) -> str:
     answered = sum(quotation.end() < end for quotation in QUOTATION.finditer(text))
 
     def keep(quotation: re.Match[str]) -> str:
-        is_whole_mail = answered == 1 and not quotation[0].startswith(">")
-        if quotation.end() >= end or is_whole_mail:
+        is_introduced = not quotation[0].startswith(">")
+        if not is_introduced and OWN_LEAD.search(text, max(quotation.start() - LEAD_READ, 0), quotation.start()):
+            return quotation[0]
+        if quotation.end() >= end or (answered == 1 and is_introduced):
             return ""
         return "".join(re.findall(r"(?m)^> ?[^>\s].*\n", quotation[0])[-LINES_ANSWERED:])
 
