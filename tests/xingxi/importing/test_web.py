@@ -161,3 +161,11 @@ def test_sentences_with_code_in_them_stay_whole_and_in_order(tmp_path):
     body = f'<div class="section">{opening}<div class="section"><h3>Spraying</h3>{STORY}</div></div>'
     text = read_page(tmp_path, "<title>Guide</title>", body).body
     assert text.startswith("Run `prune` with `--winter` once the leaves are down.\n\n### Spraying")
+
+
+def test_what_stands_between_a_headline_and_its_article_is_kept(tmp_path):
+    head = "<div id=header><h1>prune(1) Manual Page</h1><h2>Name</h2><p>prune - cut back</p></div>"
+    body = f"{head}<div><pre>prune</pre>{STORY}{STORY.replace('spring', 'winter')}</div><div id=footer>Ours</div>"
+    page = read_page(tmp_path, '<title>prune(1)</title><meta name="DisplayDate" content="2026-03-04">', body)
+    assert (page.title, page.at.date().isoformat()) == ("prune(1) Manual Page", "2026-03-04")
+    assert page.body.startswith("# prune(1) Manual Page\n\n## Name\n\nprune - cut back\n")

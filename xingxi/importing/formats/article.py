@@ -27,6 +27,7 @@ WIDEST = 1.6
 MARKED = ("article", "main")
 NOT_ARTICLE = "footer, [id*=comment i], [class*=comment i], [id*=footer i], [class*=footer i]"
 LINKED = 0.2  # of prose, at most
+HEAD_ELEMENTS = 5  # such as a byline, a lead and a picture
 FEW_LINKS = 0.1  # of the whole, as in a table of contents
 
 
@@ -64,8 +65,8 @@ def _find_article(page: BeautifulSoup) -> str:
     marked = [each for each, text in around if each.name in MARKED and MOSTLY * length <= len(text) <= WIDEST * length]
     whole = [each for each, text in around if len(text) <= WIDER * length and _measure_held(text, lines) == length]
     most = [each for each, text in around if _measure_held(text, lines) > length / 2]
-    core = next(iter(marked[-1:] + whole + most), page)
-    return _add_missing(_widen(core), found)
+    core = _widen(next(iter(marked[-1:] + whole + most), page))
+    return _add_missing([*_find_head(core), core], found)
 
 
 def _widen(core: Tag) -> Tag:
@@ -80,6 +81,14 @@ def _widen(core: Tag) -> Tag:
     return core
 
 
+def _find_head(core: Tag) -> list[Tag]:
+    """Return the elements from a headline that stands just before an article down to it, but for menus."""
+    before = [] if core.h1 else core.find_previous_siblings(limit=HEAD_ELEMENTS)
+    place = next((number for number, each in enumerate(before) if each.name == "h1" or each.h1), -1)
+    sizes = ((each, *_measure_text(each)) for each in reversed(before[: place + 1]))
+    return [each for each, total, links in sizes if links <= LINKED * total]
+
+
 def _measure_text(element: Tag) -> tuple[int, int]:
     """Return the length of an element's text, and of the part that is in links."""
     return len(element.get_text(strip=True)), sum(len(each.get_text(strip=True)) for each in element.select("a"))
@@ -89,11 +98,11 @@ def _measure_held(text: str, lines: list[str]) -> int:
     return sum(len(line) for line in lines if line in text)
 
 
-def _add_missing(core: Tag, found: BeautifulSoup) -> str:
-    """Return an element's markup, followed by the extracted paragraphs that stand elsewhere on the page."""
-    text = keep_letters(core.get_text())
+def _add_missing(parts: list[Tag], found: BeautifulSoup) -> str:
+    """Return some elements' markup, followed by the extracted paragraphs that stand elsewhere on the page."""
+    text = keep_letters("".join(each.get_text() for each in parts))
     blocks = found.body.find_all(recursive=False) if found.body else []
     missing = (
         each for each in blocks if not any(keep_letters(line) in text for line in each.strings if keep_letters(line))
     )
-    return "".join(map(str, [core, *missing]))
+    return "".join(map(str, [*parts, *missing]))

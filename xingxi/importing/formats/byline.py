@@ -12,7 +12,7 @@ from xingxi.importing.formats import dates
 
 NAMES = "meta[name=ArticleTitle i], meta[property='og:title']"
 KEYS = ("name", "property", "itemprop")
-PUBLISHED = re.compile(r"publish|pub_?date|release_date|created|issued|^date(?!modified)|\.date$", re.IGNORECASE)
+PUBLISHED = re.compile(r"publish|(?:pub|release|display)_?date|created|issued|^date(?!modified)|\.date$", re.IGNORECASE)
 PUBLISHED_IN_DATA = re.compile(r'"(?:datePublished|pubDate)"\s*:\s*"([^"]+)"')
 MARKED_DATE = "time.published, time[pubdate], [itemprop=datePublished], .dt-published"
 UPDATE = re.compile(r"\bupdate|更新", re.IGNORECASE)  # Its date serves only if there is no other.
@@ -60,7 +60,9 @@ def find_headlines(page: BeautifulSoup, names: list[str], article: str = "") -> 
     body = page.body or page
     elements: list[PageElement] = [*body.select("h1, h2, h3, :has(> br:only-child)"), *body.strings]
     texts = [keep_letters(each.get_text()) for each in elements]
-    named = (text for text in texts for name in wanted if len(text) >= LEAST_OF_NAME * len(name) and text in name)
+    named = [text for text in texts for name in wanted if _is_much_of(text, name)]
+    first = [keep_letters(each.get_text()) for each in body.select("h1", limit=1)]
+    named += [text for text in first for name in wanted if _is_much_of(name, text)]
     headline = max(named, key=lambda text: (text in wanted, opening.startswith(text), len(text)), default=None)
     found = [element for element, text in zip(elements, texts, strict=True) if text == headline]
     return found or [*page.select("h1")[:1]]
@@ -105,6 +107,10 @@ def find_lead(headlines: list[PageElement], text: str) -> list[str]:
 def find_dateline(text: str) -> datetime | None:
     """Return a date that the opening of an article labels as its own, or begins a paragraph with."""
     return _find_first(match["date"] for match in DATELINE.finditer(text, 0, OPENING))
+
+
+def _is_much_of(part: str, whole: str) -> bool:
+    return len(part) >= LEAST_OF_NAME * len(whole) and part in whole
 
 
 def _find_first(texts: Iterable[str]) -> datetime | None:
