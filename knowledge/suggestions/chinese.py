@@ -89,7 +89,10 @@ CHINESE = Grammar(
     ),
     frame=rf"{REMEMBER}[：:，,] ?",
     local=rf"这里|(?:这个|本|我们的?){PROJECT}",
-    everywhere=r"(?:所有|任何|每一?个|全部|哪个)的?(?:项目|仓库)",
+    everywhere=either(
+        r"(?:所有|任何|每一?个|全部|哪个)的?(?:项目|仓库)",
+        r"(?:^|[，,]|以后|今后)[请你都]*(?:回[答复]我?.{0,3}(?:简[短洁]|[中英]文)|用[中英]文(?:[和跟]我)?(?:回[答复]|交流|说))",
+    ),
     speaker=r"我(?!们)",
     cues=[
         Cue(Memory.Kind.CONCEPT, Weight.URGED, HEALTH, stands=True),

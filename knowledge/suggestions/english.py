@@ -131,7 +131,11 @@ ENGLISH = Grammar(
     ),
     frame=rf"{REMEMBER}(?: this:| that|:|,) ",
     local=rf"\bhere\b|\b(?:this|our) {PROJECT}\b",
-    everywhere=r"\beverywhere\b|\b(?:all|any|each|every)(?: of)?(?: my| our)? (?:project|repo|repositor(?:y|ie))s?\b",
+    everywhere=either(
+        r"\beverywhere\b|\b(?:all|any|each|every)(?: of)?(?: my| our)? (?:project|repo|repositor(?:y|ie))s?\b",
+        r"(?:^|, |\b(?:always|please|on) )(?:(?:answer|reply|respond|talk|speak)(?: to)?(?: me)? in (?:english|chinese)"
+        r"|be (?:more )?(?:concise|brief|terse)\W*$|call me \w|keep (?:your )?(?:answers|replies) (?:short|brief))",
+    ),
     speaker=r"\b(?:i|me|my|mine)\b",
     cues=[
         Cue(Memory.Kind.CONCEPT, Weight.URGED, HEALTH, stands=True),
