@@ -16,6 +16,8 @@ def lasting(prompt):
         ("Use time-machine, not freezegun.", None),
         ("we use Sentry for errors", None),
         ("weights are always whole grams, never ounces", None),
+        ("别用 yarn，这个项目是 bun 的，你把锁文件删了", "别用 yarn，这个项目是 bun 的"),
+        ("we don't use yarn here, delete it", "we don't use yarn here"),
         ("搜索用 Meilisearch，队列用 NATS", None),
         ("日志不能直接删，只能归档", None),
         ("Uploads are capped at 20 MB", None),
