@@ -9,14 +9,15 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from changes.state.lines import CoverRow
+from changes.models import Change
+from changes.state.lines import CoverRow, find_covers_in_force
 from spaces.db.sql import among, fetch
 from spaces.lib import acting
 from spaces.lib.clauses import HAN, find_remainder, has_same_words, split_clauses
 from spaces.lib.limits import is_taken_from
 from spaces.lib.masking import find_secrets
 from spaces.lib.spans import Span
-from spaces.models import Space, Version
+from spaces.models import Record, Space, Version
 from spaces.models.privacy import fetch_in_sight, in_sight_sql
 from spaces.search.query.terms import extract_required_terms
 
@@ -76,6 +77,14 @@ def find_remainder_of(version: Version, covers: list[CoverRow], statement: str) 
     replaced = extract_required_terms(" ".join(text[start:end] for start, end in taken))
     is_stale = is_taken_from(version.title, text) or replaced & extract_required_terms(version.title)
     return Remainder(version, find_remainder(text, [*taken, *repeated, *secrets]), "" if is_stale else version.title)
+
+
+def preview_remainder(change: Change) -> str:
+    """Return what a change that waits would leave of its memory."""
+    record = change.target.record
+    covers = [*find_covers_in_force([record.pk]).get(record.pk, []), CoverRow.of_target(change)]
+    is_part = change.end and record.kind == Record.Kind.MEMORY
+    return find_remainder_of(change.target, covers, change.record.current.body).text if is_part else ""
 
 
 def join_rest(statement: str, parts: list[str]) -> str:

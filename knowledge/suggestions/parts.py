@@ -23,6 +23,7 @@ DEPENDENT = (
     r"|而?不是|如果|除非|除了|但|它"
 )
 ASIDE = re.compile(rf"(?:,? |，)(?:{REASON})|[(（]", re.IGNORECASE)
+CONTRAST = re.compile(r",? (?:and )?not \S+|[，,] ?而?不是[^，,。]+")
 # A joint parts two rules only if more than a listed name follows it.
 JOINT = re.compile(
     rf"[;；] *|(?>, (?:and )?|，)(?!{DEPENDENT}|[\w.+-]+(?:,| and | or ))"
@@ -119,6 +120,7 @@ def _narrow(part: str, new: Stance) -> Span | None:
     ((start, end),) = changed
     has_other_name = any(_read_terms(part, span) & unsaid for span in _find_names(part) if span != (start, end))
     goes_on = any(map(str.isascii, select_names(_read_terms(part, (end, len(part))) & unsaid)))
+    end = contrast.end() if (contrast := CONTRAST.match(part, end)) else end
     return (start, end) if has_other_name or (goes_on if value else LIST_JOINT.search(part)) else None
 
 

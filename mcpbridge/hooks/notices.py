@@ -6,6 +6,7 @@ from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from changes.state.remainder import preview_remainder
 from changes.state.states import get_state
 from knowledge import suggestions
 from knowledge.memories.scope import get_repository
@@ -37,6 +38,8 @@ def format_offer(record: Record, code: str) -> str:
         shown = (
             _describe(record) if is_shown_whole(record) else [f"“{shorten(clean_line(record.current.title), NAME)}”"]
         )
+        if code and record.kind == Record.Kind.CHANGE and (rest := preview_remainder(record.change)):
+            shown.append(_("Still holds: “%(rest)s”") % {"rest": shorten(rest, LONGEST)})
         if code:
             ask = _("Reply “keep %(code)s” to confirm it, or “drop %(code)s”.") % {"code": code}
         elif record.private_to_id:

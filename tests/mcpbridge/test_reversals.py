@@ -174,6 +174,12 @@ def test_a_line_of_changes_gives_only_what_holds_at_its_end(space, prompts, hold
     assert list_rules(space) == [holding]
 
 
+def test_the_notice_of_a_change_shows_what_it_would_leave(space):
+    make.rule(space, "Celery queues use Redis at 6379, not 6380. Never flush them.")
+    notice = say(space, "heads up, the queues' Redis is on 7000 now so use that")["systemMessage"]
+    assert "In place of: “6379, not 6380" in notice and "Still holds: “Celery queues use Redis at … Never" in notice
+
+
 def test_changes_to_two_parts_of_a_memory_are_each_given_once(space):
     make.rule(space, THREE_TOOLS)
     say(space, f"keep {offer(space, 'we moved from Jest to Vitest')}")
