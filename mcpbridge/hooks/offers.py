@@ -91,6 +91,7 @@ def is_team(space: Space) -> bool:
 
 
 def _has_had_notice(answer: HookEvent) -> bool:
+    """A notice no longer counts once the agent has replaced its proposal, since its code then decides nothing."""
     session = Q(session_key=answer.session_key)
     prompt = answer.space.hook_events.filter(session, kind=Kind.PROMPT).order_by("pk").last()
-    return bool(prompt and answer.space.offers.filter(session, at__gte=prompt.at).exists())
+    return bool(prompt and answer.space.offers.filter(session, at__gte=prompt.at).exclude(record=None).exists())
