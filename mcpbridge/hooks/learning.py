@@ -20,9 +20,10 @@ PROPOSED = "From Xingxi: the user is being asked whether to keep what this promp
 # Words cannot tell every reversal, as one in another language, but the agent can.
 AS_NEW = "But if it overturns a memory that you were given, call `remember` with that ref as `replaces`."
 AS_CHANGE = "It would change a memory. If that loses a part which still holds, `remember` that part."
-# The agent is asked for at most two prompts of any ten.
-MOST_ASKED = 2
-WINDOW = 10
+# The agent is asked for one prompt in five. Corrections come in runs, so quiet prompts save up for them.
+PROMPTS_PER_ASK = 5
+FIRST_ASKS = 2
+WINDOW = 50
 LONGEST_REMARK = 200  # characters
 
 
@@ -62,7 +63,8 @@ def _may_ask(event: HookEvent, report: Report) -> bool:
     space = event.space
     before = space.hook_events.filter(kind=Kind.PROMPT).exclude(pk=event.pk).order_by("-at")[: WINDOW - 1]
     is_wanted = space.suggests and not report.is_scripted and roles.may(space, Role.CONTRIBUTOR)
-    return is_wanted and sum(before.values_list("has_asked_agent", flat=True)) < MOST_ASKED
+    asked = list(before.values_list("has_asked_agent", flat=True)) if is_wanted else []
+    return is_wanted and sum(asked) < max((len(asked) + 1) // PROMPTS_PER_ASK, FIRST_ASKS)
 
 
 @writes

@@ -105,6 +105,20 @@ def test_the_agent_is_asked_for_one_prompt_in_five_at_most(space):
     assert sum(asked) == 4
 
 
+def test_quiet_prompts_save_up_for_a_run_of_corrections(space):
+    for number in range(20):
+        say(space, f"carry on with step {number}")
+    asked = ["`remember`" in make.hook(space, "UserPromptSubmit", f"no, the other way round {n}") for n in range(6)]
+    assert asked == [True] * 5 + [False]
+
+
+def test_the_agents_proposal_is_shown_as_the_turn_ends_if_it_has_replaced_ours(space):
+    offer(space)
+    remember(space, RULE, "preference")
+    code = offer(space, "Done.", event="Stop")
+    assert "kept “Order”" in say(space, f"keep {code}")["reason"]
+
+
 def test_the_code_of_a_replaced_suggestion_says_so(space):
     code = offer(space)
     remember(space, RULE)
@@ -180,6 +194,10 @@ def test_a_complaint_of_having_said_it_before_is_the_same_correction(space):
         ("记住，我们的测试库是 MySQL 8", "shop"),
         ("Remember, our test database is MariaDB", "shop"),
         ("Remember that I am colour-blind", ""),
+        ("From now on, keep your answers short", ""),
+        ("以后回答简短点，不用每次都总结一遍", ""),
+        ("Always reply in English in this repo", "shop"),
+        ("以后注释都用英文写", "shop"),
     ],
 )
 def test_what_is_to_be_remembered_holds_where_it_was_said_unless_it_is_about_the_person(space, prompt, repository):
