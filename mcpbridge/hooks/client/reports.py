@@ -14,6 +14,7 @@ from chat.capture.host_text import extract_user_words
 from mcpbridge.hooks.client.marks import SessionMark
 from mcpbridge.hosts.events import STARTS, HostEvent, Kind
 from spaces.lib import clones, limits
+from spaces.lib.credentials.echoes import Echoes
 from spaces.lib.masking import mask
 from spaces.lib.private_text import find_private, strip_private
 
@@ -88,12 +89,13 @@ def build_report(event: HostEvent, folder: Path, turn_id: str, at: datetime, *, 
         clones.pin_name(root)
     text = text or ""
     is_too_long = len(text) > limits.MESSAGE  # It will not be stored, and a recall reads only its start.
+    text = _mask_turn(text[: limits.MESSAGE], SessionMark(folder, "credentials", event.identity)) if text else ""
     return Report(
         host=event.host,
         kind=event.kind,
         identity=event.identity,
         repository=clones.identify_here(event.folder),
-        text=mask(text[: limits.MESSAGE])[: limits.QUERY if is_too_long else None],
+        text=text[: limits.QUERY if is_too_long else None],
         captures=captures,
         takes_context=event.type.takes_context,
         at=at,
@@ -129,6 +131,16 @@ def _make_relative(given: list[str], folder: str, root: Path | None) -> tuple[st
         with suppress(OSError, ValueError, RuntimeError):
             paths.append(Path(folder, each).resolve().relative_to((root or Path(folder)).resolve()).as_posix())
     return tuple(limits.make_storable(path) for path in dict.fromkeys(paths) if len(path) <= limits.REFERENCE)
+
+
+def _mask_turn(text: str, mark: SessionMark) -> str:
+    known = (mark.read() or "").split()
+    echoes = Echoes(known)
+    text = echoes.mask(text)
+    if echoes.fingerprints != known:
+        with suppress(OSError):  # An answer is then not stored at all. See `_strip_answer`.
+            mark.set(" ".join(echoes.fingerprints))
+    return mask(text)
 
 
 def _strip_prompt(prompt: str, mark: SessionMark) -> str:

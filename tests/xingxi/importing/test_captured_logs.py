@@ -121,3 +121,15 @@ def test_an_answer_does_not_repeat_the_private_part_of_its_prompt(space, is_capt
         heard(space, 1, "Stop", answer)
     import_files(space, log(f"user {prompt}", f"assistant {answer}"))
     assert make.transcripts(space)[0][1:] == [stored.format("[private text removed]")]
+
+
+@pytest.mark.parametrize(("is_captured", "is_imported"), [(True, False), (False, True), (True, True)])
+def test_a_password_is_masked_where_later_turns_repeat_it(space, is_captured, is_imported):
+    turns = ["测试库的密码是 Nn4@durian26，DB_PASS=postgres", "好", "再连一次", "已用Nn4@durian26连上 postgres。"]
+    for number, text in enumerate(turns if is_captured else ()):
+        heard(space, number, ["UserPromptSubmit", "Stop"][number % 2], text)
+    if is_imported:
+        import_files(
+            space, log(*(f"{role} {text}" for role, text in zip(["user", "assistant"] * 2, turns, strict=True)))
+        )
+    assert make.transcripts(space)[0][1:] == ["好", "再连一次", "已用[credential removed]连上 postgres。"]

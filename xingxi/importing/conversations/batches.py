@@ -1,5 +1,6 @@
 """Gathers conversations into batches: large enough to index quickly, small enough to let other writers in."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
@@ -10,6 +11,7 @@ from chat.turns import Conversation, Turn
 from knowledge.sources.documents import Document
 from spaces.lib import credentials, limits
 from spaces.lib.batches import ROW, BatchMeter
+from spaces.lib.credentials.echoes import Echoes
 from spaces.models import Space
 from xingxi.importing.conversations.attachments import Attachments
 from xingxi.importing.report import Options, Report
@@ -45,7 +47,7 @@ class ConversationBatches:
         first_words = next((turn.text for turn in turns if turn.role == "user"), "")
         title = self._mask(conversation.title).strip() or limits.derive_title(first_words)
         title = limits.shorten(title, limits.SESSION_TITLE)
-        turns = [self._mask_turn(turn) for turn in turns]
+        turns = list(_mask_turns(turns)) if self.options.mask_credentials else turns
         if conversation.identity in self.waiting:
             self.flush()
         self.waiting[conversation.identity] = (place, replace(conversation, title=title, turns=turns))
@@ -92,10 +94,6 @@ class ConversationBatches:
     def _mask(self, text: str) -> str:
         return credentials.mask(text)[0] if self.options.mask_credentials else text
 
-    def _mask_turn(self, turn: Turn) -> Turn:
-        text = self._mask(turn.text)
-        return turn if text == turn.text else replace(turn, text=text)
-
     def _report_skips(self, planned: imports.Plan, waiting: dict[str, tuple[str, Conversation]]) -> None:
         self.report.unchanged += planned.unchanged
         for identity in planned.deleted:
@@ -123,3 +121,10 @@ class ConversationBatches:
         for message_id in mend.held:
             reason = _("This turn now reads differently, but stays as it was, since something cites or covers it.")
             self.report.skip(f"{place} {message_id}", reason)
+
+
+def _mask_turns(turns: list[Turn]) -> Iterator[Turn]:
+    echoes = Echoes()
+    for turn in turns:
+        text = echoes.mask(turn.text)
+        yield turn if text == turn.text else replace(turn, text=text)
