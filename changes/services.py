@@ -226,11 +226,11 @@ def carry(change: Change, *, actor: Actor = OWNER, revision: int | None = None) 
 def after_edit(record: Record, settles: bool | None, *, before: str = "", actor: Actor = OWNER) -> None:
     """Update the confirmed changes that cover a record, whose text was `before` an edit.
 
-    If `settles` is None, they stay in force and go stale. An edit of some changed parts settles no other.
+    If `settles` is None, they stay in force and go stale. An edit settles no change to a part that it has left alone.
     """
     edited = follow_edit(record, before) if before else set()
     for change in states.list_changes(record.space).filter(covers__record=record, status=Status.ACCEPTED).distinct():
-        is_settled = settles and (not edited or change.pk in edited)
+        is_settled = settles and (not before or change.pk in edited)
         if change.target.record_id != record.pk:
             if is_settled:
                 change.covers.filter(record=record).delete()

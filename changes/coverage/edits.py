@@ -22,7 +22,8 @@ def follow_edit(record: Record, before: str) -> set[int]:
         words = before[cover.start : cover.end]
         if cover.end:
             cover.start, cover.end = _move((cover.start, cover.end), before, after)
-        if cover.change.status == Status.ACCEPTED and not has_same_words(after[cover.start : cover.end], words):
+        is_untouched = cover.end and has_same_words(after[cover.start : cover.end], words)
+        if cover.change.status == Status.ACCEPTED and not is_untouched:
             edited.add(cover.change_id)
     # Two of one change may have come to start at one place.
     kept = {(each.change_id, each.start): each for each in sorted(covers, key=lambda each: each.end or len(after))}

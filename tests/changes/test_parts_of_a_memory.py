@@ -81,7 +81,13 @@ def test_the_rest_is_as_it_was_at_the_time_asked_about(space):
 
 @pytest.mark.parametrize(
     ("logs", "settles", "in_force"),
-    [(LOGS, False, 2), ("Logs all go to Loki!", False, 2), ("", False, 2), ("Logs go to Datadog.", True, 1)],
+    [
+        (LOGS, False, 2),
+        (LOGS, True, 2),
+        ("Logs all go to Loki!", False, 2),
+        ("", False, 2),
+        ("Logs go to Datadog.", True, 1),
+    ],
 )
 def test_each_change_follows_its_part_through_an_edit_that_settles_no_other(owner, space, logs, settles, in_force):
     memory = make.rule(space, FACTS)
