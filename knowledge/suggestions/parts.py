@@ -23,7 +23,8 @@ DEPENDENT = (
     r"|而?不是|如果|除非|除了|但|它"
 )
 ASIDE = re.compile(rf"(?:,? |，)(?:{REASON})|[(（]", re.IGNORECASE)
-CONTRAST = re.compile(r",? (?:and )?not \S+|[，,] ?而?不是[^，,。]+")
+# A name's version, and what a name or a value is set against, go with it.
+TAIL = re.compile(r"(?: v?\d+(?:\.\d+)*\b(?! \w))?(?:,? (?:and )?not \S+|[，,] ?而?不是[^，,。]+)?")
 # A joint parts two rules only if more than a listed name follows it.
 JOINT = re.compile(
     rf"[;；] *|(?>, (?:and )?|，)(?!{DEPENDENT}|[\w.+-]+(?:,| and | or ))"
@@ -101,7 +102,15 @@ def _select_touched(new: Stance, texts: dict[Span, str]) -> list[Span]:
     touched = sorted({*named, *(span for span in choice if overlaps[span] == most)})
     # A memory's opening names its topic, which a statement about one later part names too.
     is_about_one = not (against or LIST_JOINT.search(new.text) or len(split_clauses(new.text)) > 1)
-    return touched[1:] if is_about_one and len(touched) == 2 and touched[0] == min(parts) else touched
+    if is_about_one and len(touched) == 2 and touched[0] == min(parts):
+        return touched[1:]
+    has_gap = any(touched[0] < span < touched[-1] and span not in touched for span in parts)
+    return [min(touched, key=lambda span: _find_mention(new, parts[span]))] if has_gap and not against else touched
+
+
+def _find_mention(new: Stance, part: Stance) -> int:
+    """Return how early a statement names something of a part. What it is about comes first."""
+    return min((place for term in new.terms & part.terms if (place := new.text.find(term)) >= 0), default=len(new.text))
 
 
 def _is_overturned(old: Stance, new: Stance) -> bool:
@@ -118,9 +127,10 @@ def _narrow(part: str, new: Stance) -> Span | None:
     if len(changed) != 1:
         return None
     ((start, end),) = changed
-    has_other_name = any(_read_terms(part, span) & unsaid for span in _find_names(part) if span != (start, end))
+    end = tail.end() if (tail := TAIL.match(part, end)) else end
+    others = (span for span in _find_names(part) if not start <= span[0] < end)
+    has_other_name = any(_read_terms(part, span) & unsaid for span in others)
     goes_on = any(map(str.isascii, select_names(_read_terms(part, (end, len(part))) & unsaid)))
-    end = contrast.end() if (contrast := CONTRAST.match(part, end)) else end
     return (start, end) if has_other_name or (goes_on if value else LIST_JOINT.search(part)) else None
 
 

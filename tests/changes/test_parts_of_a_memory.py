@@ -178,5 +178,25 @@ def test_a_reply_is_given_the_rest_and_each_change(owner, space, model):
     }
 
 
+@pytest.mark.parametrize(
+    ("text", "new", "old"),
+    [
+        (
+            "My daughter Ivy is 8 and goes to Hillcrest school, my son Max is 4, and my husband Joe is a plumber.",
+            "Joe is a caretaker now, at Hillcrest school.",
+            "my husband Joe is a plumber.",
+        ),
+        (
+            "The job queue is RabbitMQ 3.12, and retries stop after five.",
+            "The job queue is now SQS.",
+            "The job queue is RabbitMQ 3.12",
+        ),
+    ],
+)
+def test_a_change_takes_no_clause_between_two_that_it_names_and_leaves_no_version(space, text, new, old):
+    change = replace(space, make.rule(space, text), new)
+    assert text[slice(*change.span)] == old
+
+
 def test_a_memory_with_no_words_is_replaced_whole(space):
     assert replace(space, make.memory(space, "+++"), "Use a tick").end is None
