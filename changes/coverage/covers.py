@@ -146,13 +146,16 @@ def cover_restated(change: Change) -> None:
 def find_quoted_passages(owner: Record, claims: Iterable[str]) -> list[RecordSpan]:
     """The clauses of messages that a record quotes for some of its claims, also by way of an excerpt.
 
-    Of a quote that has none of their words, as in another language, every clause counts.
+    Of a quote that has none of their words, as in another language, every clause counts that says nothing else of it.
     """
     citations = add_originals(Citation.objects.filter(owner=owner))
     statement = "\n".join(claims)
     found = []
     for each in citations.filter(version__record__kind=Record.Kind.MESSAGE):
-        for start, end in find_clauses_about(each.quote, statement) or split_clauses(each.quote):
+        if not (spans := find_clauses_about(each.quote, statement)):
+            accounted_for = find_clauses_about(each.quote, owner.current.body)
+            spans = [span for span in split_clauses(each.quote) if span not in accounted_for]
+        for start, end in spans:
             found.append(RecordSpan.of(each.version.record, (each.start + start, each.start + end)))
     return found
 

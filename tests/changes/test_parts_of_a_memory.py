@@ -198,5 +198,12 @@ def test_a_change_takes_no_clause_between_two_that_it_names_and_leaves_no_versio
     assert text[slice(*change.span)] == old
 
 
+def test_a_change_to_a_clause_that_was_added_later_ticks_none_of_the_quote(space):
+    memory = remembered(make.said(space, "年会在一月举行，预算每人五百。"))
+    memories.edit(memory, Wording("年会", "年会在一月举行，主持人是小周，预算每人五百。", "concept"), memory.revision)
+    make.change(memories.reload_memory(memory), "主持人换成小吴", passage="主持人是小周")
+    assert make.quotes(space, "年会") == ["年会在一月举行，预算每人五百。"]
+
+
 def test_a_memory_with_no_words_is_replaced_whole(space):
     assert replace(space, make.memory(space, "+++"), "Use a tick").end is None
