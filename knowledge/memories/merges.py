@@ -3,9 +3,9 @@
 from django.utils.translation import gettext as _
 
 from changes.coverage.claims import find_clauses_about
-from changes.coverage.covers import carry_along_quotes, cover, narrow_to, read_claim
+from changes.coverage.covers import RecordSpan, carry_along_quotes, cover, find_quoted_passages, narrow_to, read_claim
 from changes.coverage.repeats import sides_with_new
-from changes.models import Cover
+from changes.models import Change, Cover
 from changes.state.states import list_changes
 from knowledge import relations
 from knowledge.memories import wikilinks
@@ -66,8 +66,14 @@ def _copy_covers(duplicate: Memory, kept: Memory) -> list[Cover]:
         is_of_all = change.covers.filter(record=duplicate.pk, end=None).exists()
         if is_of_all or find_clauses_about(kept.body, claim):
             with carry_along_quotes(change):
-                cover(change, [narrow_to(kept.record, [claim])])
+                cover(change, [narrow_to(kept.record, [claim]), *_find_own_words(kept, change, claim)])
     return list(covers.exclude(pk__in=any_of(earlier)))
+
+
+def _find_own_words(kept: Memory, change: Change, claim: str) -> list[RecordSpan]:
+    """Return where the kept memory's messages say a retired claim. A change that waits ticks those on its card."""
+    quoted = find_quoted_passages(kept.record, [claim]) if change.status == Status.ACCEPTED else []
+    return [each for each in quoted if not each.record.private_to_id and each.record.pk != change.evidence_id]
 
 
 @writes

@@ -205,5 +205,13 @@ def test_a_change_to_a_clause_that_was_added_later_ticks_none_of_the_quote(space
     assert make.quotes(space, "年会") == ["年会在一月举行，预算每人五百。"]
 
 
+def test_a_merge_retires_the_old_fact_in_the_kept_memorys_message_until_it_is_undone(owner, space):
+    choose(owner, duplicate := make.rule(space, FACTS), LOGS, "Logs go to Datadog.")
+    memories.merge(duplicate, remembered(make.said(space, "Our logs go to Loki. Tea is at four.")))
+    assert make.quotes(space, "tea") == ["Tea is at four."]
+    memories.restore(memories.reload_memory(duplicate))
+    assert make.quotes(space, "tea") == ["Our logs go to Loki. Tea is at four."]
+
+
 def test_a_memory_with_no_words_is_replaced_whole(space):
     assert replace(space, make.memory(space, "+++"), "Use a tick").end is None
