@@ -12,7 +12,7 @@ from knowledge.models.lesson import Fact, Lesson, Scope
 from spaces.lib.markup import diff
 from spaces.lib.three_way import combine_lists, pick
 
-SENTENCE_END = re.compile(r"(?=\n)|(?<=[.!?])(?= )|(?<=[。！？])")
+CLAUSE_END = re.compile(r"(?=[\n，；]|[,;] )|(?<=[.!?])(?= )|(?<=[。！？])")
 
 
 def list_differences(old: Wording, new: Wording) -> list[tuple[str, SafeString]]:
@@ -37,7 +37,7 @@ def _split_wording(wording: Wording) -> dict[str, str]:
 
 
 def combine(base: Wording, mine: Wording, theirs: Wording) -> Wording:
-    """Combine two edits of `base`. Mine is taken only where both changed the same sentence or field."""
+    """Combine two edits of `base`. Mine is taken only where both changed the same clause or field."""
     sides = (base, mine, theirs)
     lessons = [side.lesson for side in sides]
     scopes = [lesson.scope for lesson in lessons]
@@ -62,10 +62,10 @@ def _combine_text(sides: tuple[Wording, Wording, Wording]) -> tuple[str, list[Fa
         lesson = Lesson(combine_lists(*facts))
         return lesson.body, lesson.facts
     if not any(facts):
-        return "".join(combine_lists(*(_cut_into_sentences(side.body) for side in sides))).removeprefix("\n"), []
+        return "".join(combine_lists(*(_cut_into_clauses(side.body) for side in sides))).removeprefix("\n"), []
     return pick(*((side.body, side.lesson.facts) for side in sides))
 
 
-def _cut_into_sentences(body: str) -> list[str]:
-    """Each piece begins with the space or line break before it, so that any order of them reads rightly."""
-    return [piece for piece in SENTENCE_END.split(f"\n{body}") if piece]
+def _cut_into_clauses(body: str) -> list[str]:
+    """Each piece begins with the comma, space or line break before it, so that any order of them reads rightly."""
+    return [piece for piece in CLAUSE_END.split(f"\n{body}") if piece]

@@ -73,3 +73,8 @@ def test_a_typed_body_is_kept_though_the_other_edit_gave_the_memory_facts(owner,
 def test_edits_of_different_sentences_of_one_line_are_combined(texts):
     *sides, both = (Wording("Style", text, "rule") for text in texts)
     assert combine(*sides).body == both.body
+
+
+def test_edits_to_two_clauses_of_one_sentence_are_both_kept():
+    bodies = ("住汉庭，审批人是老陈。", "住汉庭，审批人是老刘。", "住全季，审批人是老陈。")
+    assert combine(*(Wording("出差", body, "rule") for body in bodies)).body == "住全季，审批人是老刘。"

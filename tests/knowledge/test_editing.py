@@ -46,9 +46,9 @@ def test_a_conflict_shows_and_keeps_the_other_tabs_kind_and_facts(owner, space):
 def test_two_tabs_edits_of_different_lines_both_survive(owner, space):
     memory = make.memory(space, "One\nTwo\nThree\nFour", "T")
     url = make.url("memory_edit", space, memory)
-    typed = fields_of(owner.get(url)) | {"body": "One\nTwo\nThree\nFour, mine"}
-    memories.edit(memory, Wording("T", "One, theirs\nTwo\nThree\nFour, theirs", "concept"), 1)
-    assert fields_of(owner.post(url, typed))["body"] == "One, theirs\nTwo\nThree\nFour, mine"
+    typed = fields_of(owner.get(url)) | {"body": "One\nTwo\nThree\nFour of mine"}
+    memories.edit(memory, Wording("T", "One, theirs\nTwo\nThree\nFour of theirs", "concept"), 1)
+    assert fields_of(owner.post(url, typed))["body"] == "One, theirs\nTwo\nThree\nFour of mine"
 
 
 def test_an_edit_is_not_saved_into_a_memory_that_was_merged_away(owner, space):
