@@ -53,7 +53,7 @@ _DETERMINER = re.compile(r"\b(?:an?|the|my|our|your|his|her|their|at|in|on|of|fo
 # Most Chinese parts between commas state something. These only introduce the next.
 _CHINESE_ASIDE = re.compile(
     r"(?:其[实實]|[现現]在|目前|最近|[对對]了|另外|[顺順]便\w{0,3}|[说說][实實][话話]|老[实實][说說]|[请請]?[记記]住|以[后後]|平[时時])"
-    r"|.*(?:的[时時]候|以[后後来來]|之[后後前]|[来來][说說]|而言|[开開]始|起|[时時])|[^我住是]*[年月]"
+    r"|.*(?:的[时時]候|以[后後来來]|之[后後前]|[来來][说說]|而言|[开開]始|起|[时時])|在?[^我住是在于]*[年月]"
 )
 _LIST_NUMBER = re.compile(r"\d{1,2}\.")
 HAN = re.compile(r"[一-鿿]")

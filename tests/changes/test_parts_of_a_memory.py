@@ -213,5 +213,10 @@ def test_a_merge_retires_the_old_fact_in_the_kept_memorys_message_until_it_is_un
     assert make.quotes(space, "tea") == ["Our logs go to Loki. Tea is at four."]
 
 
+def test_a_chinese_clause_that_ends_in_a_month_is_offered_by_itself(owner, space):
+    memory = make.rule(space, "团建在每年五月，地点是莫干山。")
+    assert 'value="0:7"' in owner.get(make.url("change_write", space, memory)).text
+
+
 def test_a_memory_with_no_words_is_replaced_whole(space):
     assert replace(space, make.memory(space, "+++"), "Use a tick").end is None
