@@ -88,7 +88,8 @@ def preview_remainder(change: Change) -> str:
 
 
 def join_rest(statement: str, parts: list[str]) -> str:
-    if not (rest := "; ".join(part.rstrip(".。;；") for part in parts if part)):
-        return statement
+    rest = "; ".join(part.rstrip(".。;；") for part in parts if part)
+    if not (statement and rest):
+        return statement or rest
     label = "（其余照旧：{}）" if HAN.search(statement) else "(Otherwise as before: {})"
-    return f"{statement}\n{label.format(rest)}".lstrip()
+    return f"{statement}\n{label.format(rest)}"

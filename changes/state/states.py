@@ -116,6 +116,8 @@ class ChangeState:
     @property
     def meaning(self) -> str:
         """One sentence that tells a model or an agent how to read the change."""
+        if not self.statement and self.body:
+            return "This still holds. Another part of its memory does not, and what replaced that is not available."
         if self.state != State.SUPERSEDED:
             return _explain_change(self.change)
         if until := self.position.held_until:

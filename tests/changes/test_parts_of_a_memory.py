@@ -126,7 +126,7 @@ def test_a_merge_leaves_the_kept_memorys_own_facts(owner, space, kept):
 def test_the_rest_keeps_its_title_and_outlasts_the_changes_evidence(owner, space):
     change = choose(owner, make.rule(space, FACTS, "North office"), LOGS, "Logs go to Datadog.")
     delete_source(change.evidence.source)
-    assert is_given(space, "North office: Invoices", "Datadog", "Loki") == [True, False, False]
+    assert is_given(space, "] North office: Invoices", "still holds", "Datadog", "Loki") == [True, True, False, False]
 
 
 @pytest.mark.parametrize("is_first", [True, False])
