@@ -8,6 +8,7 @@ from django.http import QueryDict
 from changes.coverage.claims import find_clauses_about
 from changes.coverage.covers import RecordSpan
 from changes.models import Change
+from changes.state.states import find_covered_passages, select_changes_touching
 from spaces.lib.clauses import LIST, LIST_JOINT, split_clauses
 from spaces.lib.spans import Span
 from spaces.models import Record
@@ -32,7 +33,9 @@ def describe_choices(target: RecordSpan, *, is_chosen: bool = False) -> dict[str
     first = max(bisect_left(spans, target.span) - CLAUSES_OFFERED // 2, 0)
     choices = [RecordSpan(record, *span) for span in spans[first : first + CLAUSES_OFFERED]] if len(spans) > 1 else []
     is_whole = not target.end and (is_chosen or not (choices or is_list))
-    return {"may_choose": True, "extent": target, "choices": choices, "is_whole": is_whole}
+    covered = find_covered_passages(record.space, [record.pk])
+    offered = [(each, select_changes_touching(covered, record.pk, each.span)) for each in choices]
+    return {"may_choose": True, "extent": target, "choices": offered, "is_whole": is_whole}
 
 
 def needs_choice(change: Change) -> bool:

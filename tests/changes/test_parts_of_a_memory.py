@@ -33,7 +33,8 @@ def is_given(space, *words):
 def test_two_parts_change_apart_and_either_can_be_lifted(owner, space):
     memory = make.rule(space, FACTS)
     first = choose(owner, memory, LOGS, "Logs go to Datadog.")
-    assert 'value="52:75"' in owner.get(make.url("change_write", space, memory)).text
+    form = owner.get(make.url("change_write", space, memory)).text
+    assert 'value="52:75"' in form and "→ Logs go to Datadog." in form
     choose(owner, memory, ALERTS, "Alerts go to Opsgenie.")
     assert BOTH in make.in_force(space, "invoices")
     assert is_given(space, "seven years", "Datadog", "Opsgenie", "Loki", "PagerDuty") == [True] * 3 + [False] * 2
