@@ -128,6 +128,17 @@ def test_ticks_that_come_back_with_the_page_still_take_the_keys(page, space):
     assert [each.status for each in map(memories.reload_memory, items)] == ["pending", "accepted"]
 
 
+def test_ticks_that_come_back_by_a_link_take_the_keys_too(page, space):
+    items = [make.pending(space, body) for body in ("Alder", "Birch")]
+    visit(page, "review", space)
+    page.get_by_role("checkbox", name="Alder").check()
+    go(page, "Library")
+    go(page, "Review")
+    expect(page.get_by_role("checkbox", name="Alder")).to_be_checked()
+    press(page, "a")
+    assert [each.status for each in map(memories.reload_memory, items)] == ["accepted", "pending"]
+
+
 def test_a_tab_that_was_opened_before_a_change_does_not_correct_it_unasked(page, space):
     memory = make.memory(space, "Rent is 900")
     visit(page, "change_write", space, memory)

@@ -45,8 +45,10 @@ function onClick(event) {
 
 document.addEventListener("click", onClick, { capture: true });
 
-document.addEventListener("htmx:load", () => {
+// A page arrives in parts, and the deck must wait for its own, whose ticks are restored just before this.
+document.addEventListener("htmx:load", ({ target }) => {
   const inbox = document.querySelector(".inbox");
+  if (inbox && !target.contains(inbox)) return;
   if (inbox !== (deck?.inbox ?? null)) deck = inbox && new Deck(inbox);
 });
 
