@@ -22,7 +22,9 @@ from tests.support.model_server import model_server
 
 expect.set_options(timeout=15_000)
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+# The first draws no window of its own around each page, and so takes far less time.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+CHROMIUM = next(filter(None, map(shutil.which, PROGRAMS)), None)
 DESKTOP = {"locale": "en-US", "viewport": {"width": 1440, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 # What the browser and htmx log of a refused request or a stopped server, both of which the page reports.
