@@ -38,7 +38,8 @@ ELSEWHERE = 0.5
 # The more there are of either, the likelier a match is by chance: a prompt's words, and the space's memories.
 FEW_WORDS = 8
 FEW_MEMORIES = 20
-CROWDING = 0.15
+CROWDING_OF_WORDS = 0.2
+CROWDING_WITH_MEANING = 0.11
 
 
 def choose_for_prompt(recipient: Recipient, prompt: str) -> Delivery:
@@ -78,7 +79,8 @@ def _match_confirmed(recipient: Recipient, text: str) -> list[tuple[Reason, Hold
 
 def _find_bar(recall: Recall) -> float:
     crowd = recall.index.kinds[Kind.MEMORY].passage_count / FEW_MEMORIES
-    return 1 + CROWDING * math.log(max(crowd, 1))
+    crowding = CROWDING_WITH_MEANING if recall.query.embeddings else CROWDING_OF_WORDS
+    return 1 + crowding * math.log(max(crowd, 1))
 
 
 def _weigh_memory(item: RecallItem, scorer: StrengthScorer, prompt: str) -> float:
