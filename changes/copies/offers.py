@@ -71,7 +71,7 @@ def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str
         found += [copy for copy in find_alike(space, whole) if copy.record.kind not in PARTIAL_KINDS]
     if previous:
         found += [replace(copy, is_ticked=False) for copy in find_alike(space, target.text)]
-    found = [_narrow(copy, claims, target) if copy.record.kind in RETIRED_WHOLE else copy for copy in found]
+    found = [_narrow(copy, claims) if copy.record.kind in RETIRED_WHOLE else copy for copy in found]
     found = [replace(copy, is_ticked=False) if is_elsewhere(copy.record, target.record) else copy for copy in found]
     found = [copy for copy in _without_covered(found) if not has_same_words(copy.text, new)]
     terms = extract_required_terms(old)
@@ -83,12 +83,10 @@ def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str
     return sorted(found, key=lambda copy: (not copy.is_ticked, is_aside(copy)))
 
 
-def _narrow(copy: Copy, claims: list[str], target: RecordSpan) -> Copy:
-    """Offer only the part of a memory that says some claims. Others could not get the rest from a private change."""
+def _narrow(copy: Copy, claims: list[str]) -> Copy:
+    """Offer only the part of a memory that says some claims."""
     if copy.text != copy.extent.text or copy.extent.end or not (part := narrow_to(copy.record, claims)).end:
         return copy
-    if target.record.private_to_id and not copy.record.private_to_id:
-        return replace(copy, is_ticked=False)
     return replace(copy, extent=part, text=part.text)
 
 
