@@ -30,6 +30,11 @@ class SourceQuerySet(models.QuerySet["Source"]):
     def live_notes(self) -> "SourceQuerySet":
         return self.filter(is_note=True, record__is_live=True)
 
+    def attached_to(self, mail: "Source") -> "SourceQuerySet":
+        """An attachment's origin is its mail's, as if that were a folder."""
+        is_file = mail.channel == Source.Channel.FILE and not mail.is_web_page
+        return self.filter(origin__startswith=f"{mail.origin}/", record__is_live=True) if is_file else self.none()
+
     def without_text(self) -> "SourceQuerySet":
         return self.defer("record__current__body", "record__current__details")
 

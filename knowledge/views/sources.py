@@ -18,6 +18,7 @@ from knowledge.notes.links import find_backlinks
 from knowledge.notes.syntax import section_span
 from knowledge.views.forms import NewMemoryForm, PasteForm, SourceViewForm
 from spaces.accounts import roles
+from spaces.lib import limits
 from spaces.lib.pagination import paginate
 from spaces.models import Record, Space
 from spaces.models.actor import OWNER
@@ -81,6 +82,7 @@ def delete(request: HttpRequest, space: Space, source_id: UUID) -> HttpResponse:
         context = {
             "source": source,
             "earlier": source.record.replaces.count(),
+            "attachments": Source.objects.of(space).attached_to(source).without_text()[: limits.LIST],
             "citing": citing,
             "change_states": changes,
         }

@@ -6,6 +6,7 @@ from email.message import EmailMessage
 import pytest
 
 from knowledge.models.gaps import GapKind
+from tests.support import make
 from tests.xingxi.importing.exports import gpt_chat, zipped
 from tests.xingxi.importing.helpers import import_files, input_file, read_document
 from xingxi.importing import formats
@@ -106,6 +107,14 @@ def test_attachments_are_sources_under_the_senders_name_and_never_the_users_chat
         "2026-03-04"
     }
     assert (report.messages, [skip["path"] for skip in report.skipped]) == (0, ["a.eml/3-bad.pdf"])
+
+
+def test_deleting_a_mail_names_the_attachments_that_stay(owner, space):
+    message = mail("See this.")
+    message.add_attachment(b"Item,Price\nTea,4", "text", "csv", filename="prices.csv")
+    import_files(space, {"a.eml": bytes(message), "a.eml.md": b"A neighbour"})
+    page = owner.get(make.url("source_delete", space, space.sources.get(origin="a.eml"))).text
+    assert ("prices — 张伟" in page, page.partition("<main")[2].count("<li>")) == (True, 1)
 
 
 @pytest.mark.parametrize(
