@@ -23,8 +23,10 @@ from xingxi.importing.inputs.files import InputFile, RefusedError, library_error
 warnings.filterwarnings("ignore", module="openpyxl")
 
 # The digits of a number's format, and what it writes out beside them.
-DIGITS = re.compile(r"[#0,]*0(?:\.(?P<decimals>0+)(?![#E])|(?![.#?E /]*[#?E]))")
+DIGITS = re.compile(r"[ \\]*(?P<digits>[#0,]*0(?:\.(?P<decimals>0+))?)[ \\]*")
 UNIT = re.compile(r'\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].|"([^"]*)"|([$€£¥￥%])')
+AS_TEXT = re.compile(r'"[^"]*"|\\.')
+CONDITION = re.compile(r"\[[<>=]")
 # A formula whose result is text may rightly have an empty one.
 NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"')
@@ -96,18 +98,26 @@ def _format_cell(cell: Any) -> str:
         case datetime() as moment:
             return moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ", "seconds")
         case int(number) | float(number):
-            return _format_number(number, cell.number_format.partition(";")[0])
+            return _format_number(number, cell.number_format)
     return str(cell.value)
 
 
-def _format_number(number: float, pattern: str) -> str:
-    """Obey a format's percent sign, unit, leading zeros and decimals. Thousands stay together, as people type them."""
-    bare = UNIT.sub(lambda unit: " " * len(unit[0]), pattern)
-    if not (digits := DIGITS.search(bare)):
+def _format_number(number: float, number_format: str) -> str:
+    """Obey a format's percent sign, unit, leading zeros and decimals. Thousands stay together, as people type them.
+
+    A format that does more, such as showing millions or an exponent, gives way to the number itself.
+    """
+    pattern, *others = number_format.split(";")
+    digits = DIGITS.fullmatch(UNIT.sub(lambda unit: " " * len(unit[0]), pattern))
+    has_other_unit = number < 0 and others and _read_units(others[0]) != _read_units(pattern)
+    if not digits or has_other_unit or CONDITION.search(number_format):
         return f"{number:.15g}"
-    before, after = (
-        "".join(map("".join, UNIT.findall(side))) for side in (pattern[: digits.start()], pattern[digits.end() :])
-    )
+    before = _read_units(pattern[: digits.start("digits")])
+    after = _read_units(pattern[digits.end("digits") :])
     decimals = len(digits["decimals"] or "")
-    shown = number * 100 if after.startswith("%") else number
-    return f"{before}{shown:0{bare.count('0') + bool(decimals)}.{decimals}f}{after}".strip()
+    shown = number * 100 if "%" in AS_TEXT.sub("", pattern) else number
+    return f"{before}{shown:0{digits['digits'].count('0') + bool(decimals)}.{decimals}f}{after}".strip()
+
+
+def _read_units(pattern: str) -> str:
+    return "".join(map("".join, UNIT.findall(pattern)))
