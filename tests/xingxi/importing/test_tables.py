@@ -45,8 +45,12 @@ def test_a_table_reads_the_same_however_it_was_saved(text, encoding):
         ("Tea,4\nRice,5", "Rice | 5"),
         ("Item,Count\nTea,4\n\nRice,none\nSalt,2", "Item: Salt | Count: 2"),
         ("Item,Count\nTea,4\n\nName,Town,Age\nBo,Oslo,40", "Name: Bo | Town: Oslo | Age: 40"),
+        ("Item,Count\nTea,4\n\nStaff,Phone\nBo,555", "Staff: Bo | Phone: 555"),
+        ("Item,Count\n\nTea,N/A\nSalt,2", "Item: Salt | Count: 2"),
+        ("Item,Count\nTea,Some\nRice,Much\nSalt,2", "Item: Salt | Count: 2"),
+        ("Account,Current\nOwner,Bo\n\nPayee,Sum\nKiln,12", "Payee: Kiln | Sum: 12"),
+        ("Account,Current\nOwner,Bo\nPayee,Sum,Left\nKiln,12,3", "Payee: Kiln | Sum: 12 | Left: 3"),
     ],
-    ids=["title", "preamble", "years", "no header", "words among figures", "second table"],
 )
 def test_a_row_has_its_own_headings(text, last):
     assert read_document("a.csv", text.encode())[0].body.strip().splitlines()[-1] == last

@@ -10,6 +10,7 @@ ROWS_SEEN = 30  # to find the header among
 PIECE_SIZE = 100_000
 # A number, an amount, a date or a time. A year or a month may head a column.
 FIGURE = re.compile(r"(?!(?:19|20)\d\d(?:[-/]\d\d)?\Z)[-+($€£¥]*\d[\d\s.,:/%)€-]*")
+NO_VALUE = re.compile(r"\W+|n/?a|none|nil|null|tb[acd]|unknown|pending|暂?无|待定|未知|不详", re.IGNORECASE)
 
 Row = dict[int, str]  # the cells that hold something, by column
 
@@ -32,7 +33,7 @@ def _write_rows(rows: Iterator[Row]) -> Iterator[str]:
     """What stands above the header, such as a title, is written as it is, and so is the header."""
     spaced = _note_gaps(rows)
     opening = list(islice(spaced, ROWS_SEEN))
-    first = _find_header([row for row, _follows_gap in opening])
+    first = _find_header(opening)
     header: Row = {}
     before: Row = {}
     for (row, follows_gap), (after, _follows_gap) in pairwise(chain(opening, spaced, [({}, False)])):
@@ -54,22 +55,39 @@ def _note_gaps(rows: Iterable[Row]) -> Iterator[tuple[Row, bool]]:
         follows_gap = len(row) < 2
 
 
-def _find_header(rows: list[Row]) -> Row | None:
+def _find_header(opening: list[tuple[Row, bool]]) -> Row | None:
     """Return the first row that is about as wide as the table, unless it holds figures as the others do."""
-    widest = max(map(len, rows), default=0)
-    for row in rows:
+    widest = max((len(row) for row, _follows_gap in opening), default=0)
+    for position, (row, _follows_gap) in enumerate(opening):
         if not _find_figures(row) and len(row) >= min(widest, max(2, widest / 2)):
-            return row
+            return _find_header_below(row, opening[position + 1 :]) or row
         if len(row) > widest / 2:
             break
     return None
 
 
+def _find_header_below(note: Row, rows: list[tuple[Row, bool]]) -> Row | None:
+    """Notes can fill a row too. The header then stands right over the figures, and is wider or set apart."""
+    for position, ((row, follows_gap), (after, _follows_gap)) in enumerate(pairwise(rows)):
+        if _find_figures(row):
+            break
+        if _find_figures(after) and row.keys() >= after.keys():
+            is_wider = position > 0 and len(row) > len(note)
+            return row if is_wider or (follows_gap and _names_figures(row, after)) else None
+    return None
+
+
 def _begins_table(before: Row, row: Row, after: Row) -> bool:
-    """Whether a row of words stands between rows of different shapes, and so heads a further table."""
+    """Whether a row of words between rows of figures heads a further table."""
     is_different = (before.keys(), _find_figures(before)) != (after.keys(), _find_figures(after))
     has_figures = bool(_find_figures(before) and _find_figures(after))
-    return is_different and has_figures and len(row) > 1 and row.keys() >= after.keys() and not _find_figures(row)
+    is_full = len(row) > 1 and row.keys() >= after.keys() and not _find_figures(row)
+    return has_figures and is_full and (is_different or _names_figures(row, after))
+
+
+def _names_figures(row: Row, after: Row) -> bool:
+    """Whether the words above some figures read as headings, and not as values that are missing."""
+    return not any(row[column].islower() or NO_VALUE.fullmatch(row[column]) for column in _find_figures(after))
 
 
 def _continues_header(header: Row, row: Row, after: Row) -> bool:
