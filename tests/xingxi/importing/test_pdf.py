@@ -43,6 +43,11 @@ def test_only_radicals_are_changed(written, stored):
     assert (document.body, reasons) == (f"Take {stored} daily\n\n", [])
 
 
+def test_a_script_that_runs_leftward_is_stored_in_the_order_of_reading():
+    words = "שלום עולם"
+    assert read_document("a.pdf", mapped(words[::-1]))[0].body == f"Take {words} daily\n\n"
+
+
 @pytest.mark.parametrize(
     "data",
     [

@@ -1,5 +1,6 @@
 """Turns a line of a PDF's characters into text, with its raised figures and struck words, cut into a table's cells."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -18,6 +19,8 @@ SHIFT = 0.1
 MOST_SIZES = 3
 LOWEST_STRIKE = 0.15
 HIGHEST_STRIKE = 0.55
+LEFTWARD_LETTER = "\u0590-\u065f\u066e-\u06ef\ufb1d-\ufdff\ufe70-\ufefc"  # Their digits run rightward.
+LEFTWARD = re.compile(f"[{LEFTWARD_LETTER}][{LEFTWARD_LETTER} .,:-]*[{LEFTWARD_LETTER}]")
 
 Glyph = LTChar | LTAnno  # The second is a space that the library has put in a gap.
 Rule = tuple[float, float, float]  # its place across its own length, and its two ends
@@ -41,7 +44,7 @@ def list_rules(items: Iterable[LTItem], strikes: Iterable[Rule]) -> Rules:
 def read_line(line: LTTextLine, rules: Rules, page_height: float, *, is_typeset: bool) -> Iterator[Line]:
     """Yield a line's text, cut at each rule that it crosses, since cells can stand as close as words."""
     is_across = isinstance(line, LTTextLineHorizontal)
-    for cell in _split_at_rules(line, rules.upright) if is_across else [list(line)]:
+    for cell in map(_turn_leftward_runs, _split_at_rules(line, rules.upright)) if is_across else [list(line)]:
         characters = [each for each in cell if isinstance(each, LTChar)]
         texts = _write_shifts(cell, characters) if is_across and is_typeset else [each.get_text() for each in cell]
         text = _join(cell, texts, _list_strikes(line, rules.level) if is_across else [])
@@ -64,6 +67,16 @@ def _split_at_rules(line: LTTextLine, rules: list[Rule]) -> Iterator[list[Glyph]
             end = glyph.x1
         cell.append(glyph)
     yield cell
+
+
+def _turn_leftward_runs(cell: list[Glyph]) -> list[Glyph]:
+    """Put Arabic and Hebrew in the order of reading, where it was drawn from the left as other text is."""
+    turned = list(cell)
+    for run in LEFTWARD.finditer("".join(glyph.get_text()[:1] or " " for glyph in cell)):
+        first, last = cell[run.start()], cell[run.end() - 1]
+        if isinstance(first, LTChar) and isinstance(last, LTChar) and first.x0 < last.x0:
+            turned[slice(*run.span())] = reversed(cell[slice(*run.span())])
+    return turned
 
 
 def _select_between(rules: list[Rule], low: float, high: float) -> list[Rule]:
