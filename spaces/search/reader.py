@@ -96,4 +96,5 @@ class PassageReader:
 def _narrow(scope: Scope, filters: Filters, space: Space) -> Scope:
     if (records := filters.find_records(space)) is not None:
         scope = replace(scope, records=records if scope.records is None else records & scope.records)
-    return replace(scope, since=filters.since, until=filters.until)
+    excepted = scope.except_records | filters.find_excepted(space)
+    return replace(scope, since=filters.since, until=filters.until, except_records=excepted)

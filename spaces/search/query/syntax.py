@@ -20,10 +20,12 @@ from spaces.search.query.time.periods import find_period
 
 __all__ = ["Filters", "parse"]
 
-FILTER = re.compile(r"""(?<!\S)(?P<name>[a-z]+):(?:["“](?P<quoted>[^"“”]+)["”]|(?P<bare>[^\s"“”]+))""")
+FILTER = re.compile(
+    r"""(?<!\S)(?P<minus>[-－])?(?P<name>[A-Za-z]+)[:：](?:["“](?P<quoted>[^"“”]+)["”]|(?P<bare>[^\s"“”]+))"""
+)
 OPERATOR = re.compile(
-    r"""(?<![!-~])(?P<minus>-)?["“「](?P<phrase>[^"“”「」]+)["”」](?![!-~])
-    | (?<!\S)-(?P<word>[^\W\d_][\w-]+|[^\W\0-~])(?!\S)""",
+    r"""(?<![!-~])(?P<minus>[-－])?["“「](?P<phrase>[^"“”「」]+)["”」](?![!-~])
+    | (?<!\S)[-－](?P<word>[^\W\d_][\w-]+|[^\W\0-~])(?!\S)""",
     re.VERBOSE,
 )
 ASKING = re.compile(r"[?？]|^\W*(?:what|why|how|when|where|which|who|is|are|do|does|did|can|should)\b", re.IGNORECASE)
@@ -43,21 +45,26 @@ class Filters:
     phrases: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
     kinds: set[str] = field(default_factory=set)
+    except_kinds: set[str] = field(default_factory=set)
     since: datetime | None = None
     until: datetime | None = None
     bad_date: str = ""
     named: list[tuple[str, str]] = field(default_factory=list)  # registered filters, with their values
+    except_named: list[tuple[str, str]] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return any(vars(self).values())
 
     def allows(self, kind: str) -> bool:
-        return not self.kinds or kind in self.kinds
+        return (not self.kinds or kind in self.kinds) and kind not in self.except_kinds
 
     def find_records(self, space: Space) -> frozenset[int] | None:
         """Return the keys that pass every registered filter, or None if there is none."""
         found = [frozenset(finders.find(space, name, value)) for name, value in self.named]
         return frozenset.intersection(*found) if found else None
+
+    def find_excepted(self, space: Space) -> frozenset[int]:
+        return frozenset(key for name, value in self.except_named for key in finders.find(space, name, value))
 
     def has_phrases(self, analysed: str) -> bool:
         return all(_holds(analysed, phrase) for phrase in self.phrases)
@@ -98,17 +105,19 @@ def _is_prose(text: str) -> bool:
 
 
 def _take_filter(filters: Filters, match: re.Match[str]) -> bool:
-    name = match["name"]
+    name = match["name"].lower()
     value = (match["quoted"] or match["bare"]).lower()
     if name == "kind" and value in KINDS:
-        filters.kinds.add(KINDS[value])
+        (filters.except_kinds if match["minus"] else filters.kinds).add(KINDS[value])
+    elif finders.takes(name, value):
+        (filters.except_named if match["minus"] else filters.named).append((name, value))
+    elif match["minus"]:
+        return False
     elif name in ("after", "before", "date") and (span := _read_span(value)):
         filters.since = filters.since if name == "before" else span[0]
         filters.until = {"after": filters.until, "before": span[0], "date": span[1]}[name]
     elif name in ("after", "before", "date") and DATE.fullmatch(value):
         filters.bad_date = match[0]
-    elif finders.takes(name, value):
-        filters.named.append((name, value))
     else:
         return False
     return True
