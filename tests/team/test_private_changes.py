@@ -65,8 +65,9 @@ def test_a_private_change_to_a_part_leaves_others_the_rest(team):
     with acting(team.owner):
         memory = make.rule(team.space, "The office is in Oslo. Invoices are kept for seven years.")
     with acting(team.reviewer):
-        change = correct(make.said(team.space, "We sit in Oslo."), f"We sit in {SECRET}.")
-        cover(change, [RecordSpan.of(memory.record, (0, 22))])
+        change = correct(said := make.said(team.space, "The office is in Oslo."), f"We sit in {SECRET}.")
+        offered = find_copies(team.space, RecordSpan(said.record), change)
+        editor.set_copies(change, [copy.extent for copy in offered if copy.record == memory.record])
     with acting(team.reader):
         brief = make.hook(team.space, "SessionStart")
         for given in (brief, json.dumps(make.call(team.space, "recall", query="invoices", kinds=["memory"]))):
