@@ -14,6 +14,7 @@ from chat.models import Message, Pause, Role, Session
 from chat.turns import Turn
 from spaces.accounts import roles
 from spaces.lib import limits, validation
+from spaces.lib.credentials.echoes import mask_echoes
 from spaces.lib.masking import PRIVATE_MARK
 from spaces.lib.private_text import strip_private
 from spaces.models import Space
@@ -43,17 +44,19 @@ def append_public(session: Session, role: str, body: str, client_id: str, at: da
     """
     validation.check_text(client_id, "clientId", limits.REFERENCE)
     public = strip_private(validation.check_text(body, _("The message"), limits.MESSAGE))
-    if public and not (role == Role.ASSISTANT and _follows_private_prompt(session, client_id)):
-        return sessions.append(session, role, public, client_id, at)
+    prompt = _read_prompt(session, client_id) if role == Role.ASSISTANT else ""
+    if public and prompt != PRIVATE_MARK:
+        return sessions.append(session, role, mask_echoes(public, of=prompt), client_id, at)
     return sessions.append(session, role, PRIVATE_MARK, client_id, at, is_searchable=False)
 
 
-def _follows_private_prompt(session: Session, client_id: str) -> bool:
+def _read_prompt(session: Session, client_id: str) -> str:
+    """Return the text of the prompt that an answer follows."""
     prompts = sessions.list_messages(session).filter(role=Role.USER)
     if retried := sessions.list_messages(session).filter(client_id=client_id).first():
         prompts = prompts.filter(record__position__lt=retried.position)
     prompt = prompts.last()
-    return prompt is not None and prompt.body == PRIVATE_MARK
+    return prompt.body if prompt else ""
 
 
 def select_storable_turns(turns: Sequence[Turn], pauses: Sequence[Pause]) -> list[Turn]:

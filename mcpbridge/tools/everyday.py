@@ -21,6 +21,7 @@ from mcpbridge.pending import count_pending
 from mcpbridge.tools.knowledge import MemoryKind
 from mcpbridge.tools.registry import Group, Offset, Time
 from spaces.lib import limits, repositories, validation
+from spaces.lib.credentials.echoes import mask_echoes
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import make_ref
 from spaces.lib.masking import mask
@@ -109,8 +110,7 @@ def remember(
     change. Only the owner confirms."""
     place = get_record(space, ref) if ref else None
     evidence = proposals.find_evidence(space, quote, place)
-    title = mask(title)
-    body = mask(body)
+    title, body = (mask_echoes(mask(text), of=f"{quote}\n{body}") for text in (title, body))
     if replaces:
         if place and place.kind == Record.Kind.ANSWER and not evidence.found:
             raise AppError("An assistant's answer is never evidence for a change. Quote the user or a source.")

@@ -205,3 +205,17 @@ def test_the_relayed_answer_to_a_wholly_private_prompt_is_not_stored(space):
         make.call(space, "session_append", sessionId=session, role=role, body=body, clientId=str(number))
     assert make.transcripts(space) == [["[private text removed]"] * 2 + ["Next", "Done"]]
     assert (tables_holding("zqx"), make.found(space, "private text")) == ([], [])
+
+
+@pytest.mark.parametrize("password", ["Otter-Fig-9912", "purple monkey dishwasher"])
+def test_a_password_that_an_agent_repeats_with_no_label_is_masked(space, password):
+    prompt, answer = f'The NAS password is "{password}"', f"Mounted it with {password}."
+    make.hook(space, "UserPromptSubmit", prompt)
+    make.hook(space, "Stop", answer)
+    session = make.call(space, "session_create")["id"]
+    for role, body in (("user", prompt), ("assistant", answer)):
+        make.call(space, "session_append", sessionId=session, role=role, body=body, clientId=role)
+    make.call(space, "remember", title=answer, body=answer, kind="concept", quote=prompt)
+    masked = "Mounted it with [credential removed]."
+    assert [each[1] for each in make.transcripts(space)] == [masked, masked]
+    assert (space.memories.latest("pk").title, space.memories.latest("pk").body) == (masked, masked)
