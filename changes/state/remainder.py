@@ -14,7 +14,7 @@ from changes.state.lines import CoverRow, find_covers_in_force
 from spaces.db.sql import among, fetch
 from spaces.lib import acting
 from spaces.lib.clauses import HAN, find_remainder, has_same_words, split_clauses
-from spaces.lib.limits import is_taken_from
+from spaces.lib.limits import is_repeated_in
 from spaces.lib.masking import find_secrets
 from spaces.lib.spans import Span
 from spaces.models import Record, Space, Version
@@ -75,7 +75,7 @@ def find_remainder_of(version: Version, covers: list[CoverRow], statement: str) 
     repeated = [span for span in split_clauses(text) if any(has_same_words(text[slice(*span)], each) for each in said)]
     secrets = [(each.start, each.end) for each in find_secrets(text)]
     replaced = extract_required_terms(" ".join(text[start:end] for start, end in taken))
-    is_stale = is_taken_from(version.title, text) or replaced & extract_required_terms(version.title)
+    is_stale = is_repeated_in(version.title, text) or replaced & extract_required_terms(version.title)
     return Remainder(version, find_remainder(text, [*taken, *repeated, *secrets]), "" if is_stale else version.title)
 
 

@@ -7,7 +7,7 @@ from changes.state.states import ChangeState
 from knowledge.memories.scope import get_repository
 from knowledge.recall.rejections import Rejections
 from spaces.lib.clauses import has_same_words
-from spaces.lib.limits import is_taken_from
+from spaces.lib.limits import is_repeated_in
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
 from spaces.search.ranking.strength import MatchStrength
@@ -54,7 +54,7 @@ class RecallItem:
 
     @property
     def is_title_in_text(self) -> bool:
-        return is_taken_from(self.title, self.hit.text)
+        return is_repeated_in(self.title, self.hit.text)
 
     @property
     def repository(self) -> str:

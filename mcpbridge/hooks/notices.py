@@ -15,7 +15,7 @@ from mcpbridge.models import Offer
 from spaces.lib import web_address
 from spaces.lib.clauses import HAN
 from spaces.lib.errors import AppError
-from spaces.lib.limits import is_taken_from, shorten
+from spaces.lib.limits import is_repeated_in, shorten
 from spaces.models import Record, Space
 
 LONGEST = 600  # characters of a proposal
@@ -121,7 +121,7 @@ def _announce(record: Record) -> str:
 
 def _describe(record: Record) -> list[str]:
     version = record.current
-    is_titled_by_body = is_taken_from(version.title, version.body)
+    is_titled_by_body = is_repeated_in(version.title, version.body)
     lines = [f"“{version.body}”"] if is_titled_by_body else [version.title, f"“{version.body}”"]
     if record.kind == Record.Kind.CHANGE:
         return [*lines, _("In place of: “%(old)s”") % {"old": get_state(record.change).old_text}]

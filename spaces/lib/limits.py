@@ -55,7 +55,7 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def is_taken_from(title: str, text: str) -> bool:
+def is_repeated_in(title: str, text: str) -> bool:
     """Whether a title, which may have been shortened, only repeats words of a text."""
     return title.rstrip("…") in " ".join(text.split())
 
