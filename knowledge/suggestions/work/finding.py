@@ -32,8 +32,8 @@ LEAD_IN = re.compile(
 TASK = re.compile(
     either(
         r"(?:^|[,;] )(?:(?:so|and|but|now|then) )?(?:can|could|would|will|do|did) (?:you|we|i)\b(?:.*\?|[^,]*)",
-        r"[,;] (?:(?:so|please|pls) )?(?:fix|change|redo|update|delete|remove|revert|undo) (?:it|that|this)\W*$",
-        r"[，,；;] ?[你请]?[先再]?把[^，,；;]{1,30}(?:删了|删掉|去掉|撤掉|改回去|改一下)吧?\W*$",
+        r"[,;] (?:(?:so|please|pls) )?(?:fix|change|redo|update) (?:it|that|this)\W*$",
+        r"(?<![前后时候话])[，,；;] ?你[先再]?把[^，,；;]{1,30}(?:删了|删掉|去掉|撤掉|改回去|改一下)吧?\W*$",
         r"(?:^|[，,；;]) ?[^，,；;]{0,8}(?:帮我|帮忙|你可以看看|请你看|看一下|告诉我)[^，,；;]*",
         r"[，,；;](?=\W*(?:请?注意|需要注意|对了|另外))",  # Nor is what comes before an aside.
         r"(?:^|[，,；;])[^，,；;]*(?:[吗呢]|[?？])\W*$",

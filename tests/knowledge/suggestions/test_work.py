@@ -17,7 +17,7 @@ def lasting(prompt):
         ("we use Sentry for errors", None),
         ("weights are always whole grams, never ounces", None),
         ("别用 yarn，这个项目是 bun 的，你把锁文件删了", "别用 yarn，这个项目是 bun 的"),
-        ("we don't use yarn here, delete it", "we don't use yarn here"),
+        ("以后每次提交前，你先把调试日志删掉", None),
         ("搜索用 Meilisearch，队列用 NATS", None),
         ("日志不能直接删，只能归档", None),
         ("Uploads are capped at 20 MB", None),
