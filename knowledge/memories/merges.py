@@ -73,7 +73,8 @@ def _copy_covers(duplicate: Memory, kept: Memory) -> list[Cover]:
 def _find_own_words(kept: Memory, change: Change, claim: str) -> list[RecordSpan]:
     """Return where the kept memory's messages say a retired claim. A change that waits ticks those on its card."""
     quoted = find_quoted_passages(kept.record, [claim]) if change.status == Status.ACCEPTED else []
-    return [each for each in quoted if not each.record.private_to_id and each.record.pk != change.evidence_id]
+    others = [each for each in quoted if not each.record.private_to_id and each.record.pk != change.evidence_id]
+    return [each for each in others if find_clauses_about(each.text, claim)]
 
 
 @writes

@@ -12,6 +12,7 @@ from knowledge.memories.deletion import delete_memory
 from knowledge.memories.wording import Wording
 from knowledge.sources.services import delete_source
 from spaces.models import Thread
+from spaces.quotes import cite
 from tests.changes.test_several_facts import remembered, replace, write
 from tests.support import make
 
@@ -208,7 +209,10 @@ def test_a_change_to_a_clause_that_was_added_later_ticks_none_of_the_quote(space
 
 def test_a_merge_retires_the_old_fact_in_the_kept_memorys_message_until_it_is_undone(owner, space):
     choose(owner, duplicate := make.rule(space, FACTS), LOGS, "Logs go to Datadog.")
-    memories.merge(duplicate, remembered(make.said(space, "Our logs go to Loki. Tea is at four.")))
+    kept = remembered(make.said(space, "Our logs go to Loki. Tea is at four."))
+    cite(kept.record, [make.quote(make.said(space, "The kiln is hot."))])
+    memories.merge(duplicate, kept)
+    assert make.quotes(space, "kiln") == ["The kiln is hot."]
     assert make.quotes(space, "tea") == ["Tea is at four."]
     memories.restore(memories.reload_memory(duplicate))
     assert make.quotes(space, "tea") == ["Our logs go to Loki. Tea is at four."]
