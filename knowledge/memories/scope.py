@@ -54,13 +54,19 @@ def binds_only_elsewhere(record: Record, repository: str) -> bool:
 
 
 def select_changes_in_scope(changes: Iterable[ChangeState], repository: str) -> list[ChangeState]:
-    return [each for each in changes if not binds_only_elsewhere(each.change.target.record, repository)]
+    return [each for each in changes if not binds_only_elsewhere(_get_subject(each), repository)]
 
 
 def name_other_repository(change_state: ChangeState, repository: str) -> str:
     """The repository of a change, if that is another than this one."""
-    own = get_repository(change_state.change.target.record) if repository and not change_state.is_hidden else ""
+    own = get_repository(_get_subject(change_state)) if repository and not change_state.says_nothing else ""
     return own if repositories.is_other(own, repository) else ""
+
+
+def _get_subject(change_state: ChangeState) -> Record:
+    """A hidden change gives only the rest of a memory, which holds where that memory does."""
+    rests = change_state.remainders if change_state.is_hidden else []
+    return rests[0].version.record if rests else change_state.change.target.record
 
 
 def find_keys_for_files(space: Space, paths: Sequence[str], matches: Callable[[str, str], bool] = matches) -> list[int]:

@@ -70,6 +70,9 @@ def test_a_private_change_to_a_part_leaves_others_the_rest(team):
         editor.set_copies(change, [copy.extent for copy in offered if copy.record == memory.record])
     with acting(team.reader):
         brief = make.hook(team.space, "SessionStart")
+        asked = "how many years are invoices kept"
+        assert "seven" in make.hook(team.space, "UserPromptSubmit", asked, session="here")
+        assert "seven" not in make.hook(team.space, "UserPromptSubmit", asked, session="there", folder="blog")
         for given in (brief, json.dumps(make.call(team.space, "recall", query="invoices", kinds=["memory"]))):
             assert ("seven years" in given, "Oslo" in given, SECRET in given) == (True, False, False)
 
