@@ -122,6 +122,7 @@ def test_deleting_a_mail_names_the_attachments_that_stay(owner, space):
     [
         ("Bo wrote:\n> Friday?\nNo.\n> > Old\n> Monday?\nYes.\n> Regards", "> Friday?\nNo.\n> Monday?\nYes."),
         (f"I like:\n> Hope\nUse it.\n\nBo wrote:\n> {EARLIER}", "I like:\n> Hope\nUse it."),
+        ("Answers in red.\n\nBo wrote:\n> By Friday? No, Monday.\n> Who signs?",) * 2,
         ("The kiln's display says:\n\n> E4: door open",) * 2,
         (f"Sì.\n\nIl 3 marzo 2026, Bo ha scritto:\n> {EARLIER}", "Sì.\n\nIl 3 marzo 2026, Bo ha scritto:"),
         ("From: Bo\nDate: Monday\n\n> Roof?\n\nSlate.",) * 2,

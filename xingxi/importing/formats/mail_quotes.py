@@ -17,7 +17,7 @@ HISTORY = re.compile(
 FORWARDED = re.compile(
     r"^[ -]*+(?:Forwarded message|Begin forwarded message|转发的?邮件)", re.MULTILINE | re.IGNORECASE
 )
-ANSWERS_BELOW = re.compile(r"(?i)\b(?:in-?line|below|in (?:red|blue|green))\b|[见在]下[面方文]|[红蓝][色字]")
+ANSWERS_BELOW = re.compile(r"(?i)\b(?:in-?line|below|(?:in|see) (?:red|blue|green))\b|[见在]下[面方文]|[红蓝][色字]")
 MARKED_AFTER_HEADERS = re.compile(r"(?>(?:[^>\n].*+\n)+)\s*+>")
 # A line that leads to a quotation, and has neither the address nor the date of an earlier mail.
 OWN_LEAD = re.compile(r"^(?!>|.*(?:@|\d{4})).*[:：]\s*+\Z", re.MULTILINE)
@@ -27,6 +27,8 @@ LINES_ANSWERED = 4
 
 def strip_history(text: str) -> str:
     """What may be found nowhere else stays: a mail that the reply forwards, and a history that it writes into."""
+    if (quotation := QUOTATION.search(text)) and ANSWERS_BELOW.search(text, 0, quotation.start()):
+        return text
     cut = forwarded.start() if (forwarded := FORWARDED.search(text)) else len(text)
     history = HISTORY.search(text, 0, cut)
     if history and _is_unmarked_history(text, history.start()):
