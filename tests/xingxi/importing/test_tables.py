@@ -76,6 +76,12 @@ def test_a_row_has_its_own_headings(text, last):
         (-0.5, "0%;[Red]-0%", "-50%"),
         (5, '[>=1000]0" t";0" kg"', "5"),
         (1234.5, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', "$1234.50"),
+        (1.125, "0.00", "1.13"),
+        (1.005, "0.00", "1.01"),
+        (0.125, "0%", "13%"),
+        (0.05, "+0.0%;-0.0%", "+5.0%"),
+        (-0.05, "+0.0%;-0.0%", "-0.05"),
+        (37.75 / 24, "[h]:mm", "37:45:00"),
         (13800138000, "General", "13800138000"),
         (date(2026, 3, 4), "dd/mm/yy", "2026-03-04"),
     ],
@@ -125,6 +131,15 @@ def test_merged_cells_hold_for_all_that_they_span():
         "Shop: Oslo | Spring Units: 3 | Spring Sales: 4",
         "Spring Units: 5 | Spring Sales: 6",
     ]
+
+
+def test_a_cell_that_spans_rows_holds_at_the_end_of_a_short_row():
+    def fill(sheet):
+        for row in (["Name", "Team"], ["Bo", "Kiln"], ["Wei"]):
+            sheet.append(row)
+        sheet.merge_cells("B2:B3")
+
+    assert read_document("a.xlsx", workbook(fill))[0].body.strip().endswith("Name: Wei | Team: Kiln")
 
 
 def test_a_struck_cell_is_struck_out():

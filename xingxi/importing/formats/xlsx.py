@@ -5,7 +5,8 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 import openpyxl
@@ -24,7 +25,7 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 # The digits of a number's format, and what it writes out beside them.
 DIGITS = re.compile(r"[ \\]*(?P<digits>[#0,]*0(?:\.(?P<decimals>0+))?)[ \\]*")
-UNIT = re.compile(r'\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].|"([^"]*)"|([$€£¥￥%])')
+UNIT = re.compile(r'\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].|"([^"]*)"|([$€£¥￥%+])')
 AS_TEXT = re.compile(r'"[^"]*"|\\.')
 CONDITION = re.compile(r"\[[<>=]")
 # A formula whose result is text may rightly have an empty one.
@@ -76,7 +77,8 @@ def _read_rows(sheet: Any, merged: dict[int, dict[int, int]]) -> Iterator[list[s
     for number, cells in enumerate(sheet.iter_rows(), 1):
         row = list(map(_read_cell, cells))
         for column, (last, text) in spanning.items() if any(row) else ():
-            if number <= last and column < len(row):
+            if number <= last:
+                row += [""] * (column + 1 - len(row))
                 row[column] = text
         spanning |= {
             column: (last, row[column]) for column, last in merged.get(number, {}).items() if column < len(row)
@@ -97,6 +99,9 @@ def _format_cell(cell: Any) -> str:
             return str(value).upper()
         case datetime() as moment:
             return moment.date().isoformat() if moment.time() == time() else moment.isoformat(" ", "seconds")
+        case timedelta() as span:
+            minutes, seconds = divmod(abs(round(span.total_seconds())), 60)
+            return f"{'-' * (span.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case int(number) | float(number):
             return _format_number(number, cell.number_format)
     return str(cell.value)
@@ -116,7 +121,9 @@ def _format_number(number: float, number_format: str) -> str:
     after = _read_units(pattern[digits.end("digits") :])
     decimals = len(digits["decimals"] or "")
     shown = number * 100 if "%" in AS_TEXT.sub("", pattern) else number
-    return f"{before}{shown:0{digits['digits'].count('0') + bool(decimals)}.{decimals}f}{after}".strip()
+    width = digits["digits"].count("0") + bool(decimals)
+    with localcontext(rounding=ROUND_HALF_UP):  # as a spreadsheet rounds its fifteen digits
+        return f"{before}{Decimal(f'{shown:.15g}'):0{width}.{decimals}f}{after}".strip()
 
 
 def _read_units(pattern: str) -> str:
