@@ -7,6 +7,7 @@ from itertools import chain, islice, pairwise
 from xingxi.importing.formats.items import Piece
 
 ROWS_SEEN = 30  # to find the header among
+MOST_PLACES = 100  # Nobody could count further, and a stray cell may be thousands of columns away.
 PIECE_SIZE = 100_000
 # A number, an amount, a date or a time. A year or a month may head a column.
 FIGURE = re.compile(r"(?!(?:19|20)\d\d(?:[-/]\d\d)?\Z)[-+($€£¥]*\d[\d\s.,:/%)€-]*")
@@ -37,13 +38,24 @@ def _write_rows(rows: Iterator[Row]) -> Iterator[str]:
     header: Row = {}
     before: Row = {}
     for (row, follows_gap), (after, _follows_gap) in pairwise(chain(opening, spaced, [({}, False)])):
-        if row is first or row == header or (header and follows_gap and _begins_table(before, row, after)):
+        is_apart = follows_gap or not row.items().isdisjoint(header.items())
+        if row is first or row == header or (header and is_apart and _begins_table(before, row, after)):
             header = before = row
         elif before is header and _continues_header(header, row, after):
             header = _join_headers(header, before := row)
         is_named = row is not before and (len(row) > 1 or 0 not in row or len(header) < 3)
-        yield " | ".join(f"{header[key]}: {cell}" if is_named and key in header else cell for key, cell in row.items())
+        yield _write_row(row, header if is_named else {}) if header else _write_in_place(row)
         before = row if len(row) > 1 else before
+
+
+def _write_row(row: Row, header: Row) -> str:
+    return " | ".join(f"{header[column]}: {cell}" if column in header else cell for column, cell in row.items())
+
+
+def _write_in_place(row: Row) -> str:
+    """With no headings, only its place tells a cell's column, so the empty cells before it stay."""
+    columns = range(max(row) + 1) if len(row) > 1 and max(row) < MOST_PLACES else row
+    return " | ".join(row.get(column, "") for column in columns)
 
 
 def _note_gaps(rows: Iterable[Row]) -> Iterator[tuple[Row, bool]]:
@@ -59,11 +71,19 @@ def _find_header(opening: list[tuple[Row, bool]]) -> Row | None:
     """Return the first row that is about as wide as the table, unless it holds figures as the others do."""
     widest = max((len(row) for row, _follows_gap in opening), default=0)
     for position, (row, _follows_gap) in enumerate(opening):
+        if _is_filled_in(row):
+            continue
         if not _find_figures(row) and len(row) >= min(widest, max(2, widest / 2)):
             return _find_header_below(row, opening[position + 1 :]) or row
         if len(row) > widest / 2:
             break
     return None
+
+
+def _is_filled_in(row: Row) -> bool:
+    """Whether a row holds labels with their values, as "Owner: | Bo" does."""
+    are_labels = [cell.endswith((":", "：")) for cell in row.values()]
+    return are_labels[0] and not all(are_labels)
 
 
 def _find_header_below(note: Row, rows: list[tuple[Row, bool]]) -> Row | None:
