@@ -48,6 +48,7 @@ def test_a_table_reads_the_same_however_it_was_saved(text, encoding):
         ("Item,Count\nTea,4\n\nStaff,Phone\nBo,555", "Staff: Bo | Phone: 555"),
         ("Item,2026-01-01,2026-02-01\nRent,,500", "Rent |  | 500"),
         ("Name,Q1,Q2\nBo,1,2\nName,Q3,Q4\nBo,5,6", "Name: Bo | Q3: 5 | Q4: 6"),
+        ('Name,Team,Pay\nBo,",200\nWei,",300', 'Name: Wei | Team: " | Pay: 300'),
         ("Owner:,Bo\nTask,Hours\nFire,4", "Task: Fire | Hours: 4"),
         ("Item,Count\n\nTea,N/A\nSalt,2", "Item: Salt | Count: 2"),
         ("Item,Count\nTea,Some\nRice,Much\nSalt,2", "Item: Salt | Count: 2"),

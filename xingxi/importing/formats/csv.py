@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from spaces.lib import limits
 from xingxi.importing.formats import tables
@@ -24,12 +25,22 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
     if declared := DECLARED.match(text):
         text = text[declared.end() :]
     separator = declared[1] if declared else max(SEPARATORS, key=lambda each: _count_regular(text[:SAMPLE], each))
-    yield from join_pieces(file, tables.build_pieces(_read_rows(text, separator)))
+    rows = _read_rows(text, separator, is_quoted=not _has_stray_quotes(text[:SAMPLE], separator))
+    yield from join_pieces(file, tables.build_pieces(rows))
 
 
-def _read_rows(text: str, separator: str) -> Iterator[list[str]]:
+def _read_rows(text: str, separator: str, *, is_quoted: bool = True) -> Iterator[list[str]]:
+    quoting: Any = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
     with library_errors():
-        yield from csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        yield from csv.reader(io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True)
+
+
+def _has_stray_quotes(text: str, separator: str) -> bool:
+    """Whether quotes would join lines that are each a whole row, as marks for inches and ditto do."""
+    text = text.rpartition("\n")[0] if len(text) == SAMPLE else text
+    widths = [len(row) for row in _read_rows(text, separator, is_quoted=False) if row]
+    is_regular = len(set(widths)) == 1 and widths[0] > 1
+    return is_regular and sum(map(bool, _read_rows(text, separator))) < len(widths)
 
 
 def _count_regular(text: str, separator: str) -> int:
