@@ -24,7 +24,9 @@ def test_a_notes_own_date_comes_before_its_name(form, spelling):
     assert read_day("2020-01-01.md", form.format(spelling)) == date(2026, 3, 4)
 
 
-@pytest.mark.parametrize("name", ["2026_03_04.md", "Call 2026-03-04.txt", "202603041530 Idea.org", "Mar 4th, 2026.md"])
+@pytest.mark.parametrize(
+    "name", ["20260304纪要.txt", "2026_03_04.md", "Call 2026-03-04.txt", "202603041530 Idea.org", "Mar 4th, 2026.md"]
+)
 def test_a_name_gives_a_date(name):
     assert read_day(name) == date(2026, 3, 4)
 

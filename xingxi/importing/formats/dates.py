@@ -28,7 +28,8 @@ YEAR = r"(?:19|20)\d\d"
 DAY = r"\d\d?(?:st|nd|rd|th)?"
 DATE = re.compile(
     rf"""(?<![\dA-Z])(?:
-    (?P<year>{YEAR})(?:[-_./年][ ]?(?P<month>\d\d?)[-_./月][ ]?(?P<day>\d\d?) | (?P<packed>\d{{4}})(?:\d\d){{0,3}}\b)
+    (?P<year>{YEAR})(?:[-_./年][ ]?(?P<month>\d\d?)[-_./月][ ]?(?P<day>\d\d?)
+        | (?P<packed>\d{{4}})(?:\d\d){{0,3}}(?![A-Z]))
     | {MONTH}[ ]{DAY},?[ ]{YEAR} | {DAY}[ -]{MONTH},?[ -]{YEAR} | \d\d?[-./]\d\d?[-./]{YEAR}
     )(?!\d)""",
     re.IGNORECASE | re.VERBOSE,
