@@ -75,6 +75,7 @@ READINGS = {
     "shifts": (p("10", run("-", RAISED), run("3", RAISED), " CO", run("2", LOWERED), " 1", run("st", RAISED)),
                "10⁻³ CO₂ 1st"),
     "symbol": (p("5 ", '<r><sym font="Symbol" char="F06D"/></r>', "g"), "5 μg"),
+    "symbol font": (p("5 ", run("m", '<rFonts ascii="Symbol"/>'), "g"), "5 μg"),
     "page break": (p('<r><br type="page"/><t>End</t><br type="page"/><t>Start</t></r>'), "End\nStart"),
     "equation": (p(f"<oMath><f><num>{run('1')}</num><den>{run('2')}</den></f></oMath>"), "(1)/(2)"),
     "merged cells": (

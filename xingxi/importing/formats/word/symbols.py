@@ -16,3 +16,9 @@ SYMBOLS = {
 def symbol(font: str, code: str) -> str | None:
     """Its code is in hexadecimal, with or without F000 added."""
     return SYMBOLS.get(font, {}).get(int(code or "0", 16) % 0xF000)
+
+
+def read_in_font(font: str, text: str) -> str:
+    """Return what a text shows in a font. In Symbol, an m is a μ."""
+    table = SYMBOLS.get(font)
+    return "".join(table.get(ord(each) % 0xF000, each) for each in text) if table else text

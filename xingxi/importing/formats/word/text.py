@@ -11,7 +11,7 @@ from xingxi.importing.formats.items import check_length
 from xingxi.importing.formats.word.elements import Element, Span, equation_text, is_on
 from xingxi.importing.formats.word.numbering import Numbering
 from xingxi.importing.formats.word.package import Package
-from xingxi.importing.formats.word.symbols import symbol
+from xingxi.importing.formats.word.symbols import read_in_font, symbol
 
 NOTE_PREFIXES = {"footnote": "", "endnote": "e", "comment": "c"}
 # Deleted text, and the formatting that a tracked change replaced.
@@ -22,7 +22,7 @@ UNREAD = dict.fromkeys(["chart", "relIds", "OLEObject", "altChunk", "subDoc"], G
 PROPERTY_LISTS = {"rPr", "pPr", "trPr", "tcPr", "dPr", "naryPr", "ffData"}
 PROPERTIES = {
     *("pStyle", "rStyle", "strike", "dstrike", "vanish", "vertAlign", "del", "moveFrom", "cellDel"),
-    *("numId", "ilvl", "outlineLvl"),
+    *("numId", "ilvl", "outlineLvl", "rFonts"),
     *("gridSpan", "gridBefore", "chr", "begChr", "endChr", "sepChr", "checkBox", "checked", "default", "result"),
 }
 EQUATION_PARTS = {"sup", "sub", "deg", "lim", "num", "den", "rad", "nary", "d", "mr"}
@@ -58,7 +58,7 @@ class TextReader:
         if self.skipped_depth:
             self.skipped_depth += 1
         elif self.property_depth or name in PROPERTY_LISTS:
-            self.start_property(name, attributes.get("val", "1"))
+            self.start_property(name, attributes.get("ascii", "") if name == "rFonts" else attributes.get("val", "1"))
         elif name in UNREAD:
             self.gaps.add(UNREAD[name])
             self.skipped_depth = 1
@@ -148,6 +148,7 @@ class TextReader:
         if is_on(look, "vanish"):
             self.gaps.update([GapKind.HIDDEN] if text.strip() or run.blocks else [])
             return
+        text = read_in_font(look.get("rFonts", ""), text)
         shift = look.get("vertAlign", "").replace("baseline", "")
         parent.spans += [Span(text, shift, is_on(look, "strike", "dstrike"))] if text else []
         parent.blocks += run.blocks
