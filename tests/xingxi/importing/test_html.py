@@ -8,6 +8,7 @@ from tests.xingxi.importing.helpers import read_document
     ("html", "text"),
     [
         ("<ul><li>One<li>Two</ul><p>Three<p>Four", "- One\n- Two\n\nThree\n\nFour"),
+        ("<ol type=a start=2><li>1 egg<li>Milk</ol>", "b. 1 egg\nc. Milk"),
         ("<table><tr><th>A<th>B<tr><td>1<td>2</table>", "| A | B |\n| --- | --- |\n| 1 | 2 |"),
         (
             "<table><tr><th>A<th>B<th>C<tr><td rowspan=3>1<td>2<td>3<tr><td rowspan=2>4<td>5<tr><td>6</table>",

@@ -2,6 +2,7 @@ import io
 
 import pptx
 import pytest
+from pptx.oxml.ns import qn
 
 from knowledge.models.gaps import GapKind
 from tests.xingxi.importing.exports import zipped
@@ -21,6 +22,18 @@ def test_slides_come_in_their_order_with_their_tables_and_notes():
     document, reasons = read_document("a.pptx", file.getvalue())
     assert (document.body, reasons) == ("# Costs\n\nRent\nPower\n\nNotes: Mention it.\n\n# 2\n\n茶 | 4\n\n", [])
     assert [section["page"] for section in document.sections] == [1, 2]
+
+
+def test_a_slides_automatic_numbers_are_written_out():
+    deck = pptx.Presentation()
+    frame = deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text_frame
+    frame.text = "Buy\nNew\nUsed\nLease\nShort"
+    for paragraph, level in zip(frame.paragraphs, [0, 1, 1, 0, 1], strict=True):
+        paragraph.level = level
+        style = "alphaLcParenR" if level else "arabicPeriod"
+        paragraph._pPr.append(paragraph._pPr.makeelement(qn("a:buAutoNum"), type=style))
+    deck.save(file := io.BytesIO())
+    assert read_document("a.pptx", file.getvalue())[0].body == "# 1\n\n1. Buy\na. New\nb. Used\n2. Lease\na. Short\n\n"
 
 
 def book(**more):

@@ -15,6 +15,7 @@ from spaces.lib import private_text
 from xingxi.importing.formats import byline, inline
 from xingxi.importing.formats.formulas import write_formulas
 from xingxi.importing.formats.items import ImportItem, document, with_skips
+from xingxi.importing.formats.ordinals import format_ordinal
 from xingxi.importing.inputs.files import InputFile, find_legacy_encoding, library_errors
 
 # It warns of XHTML, and of a page that is only an address. Both are read well.
@@ -35,6 +36,8 @@ STYLED_AS = {
     "sup": re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE),
     "sub": re.compile(r"vertical-align\s*:\s*sub", re.IGNORECASE),
 }
+LIST_STYLES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+ITEM_NUMBER = re.compile(r"\A\d+")
 CLASS_RULE = re.compile(r"(?:\A|(?<=[{}]))\s*+\w*+\.([\w-]++)\s*+\{([^{}]*+)\}")
 
 
@@ -43,6 +46,11 @@ class Converter(MarkdownConverter):
         return text if parent_tags & {"del", "s", "strike"} else inline.struck(text)
 
     convert_s = convert_strike = convert_del
+
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        item: str = super().convert_li(el, text, parent_tags)  # type: ignore[misc]
+        style = LIST_STYLES.get(str(el.parent.get("type"))) if el.parent else None
+        return ITEM_NUMBER.sub(lambda number: format_ordinal(int(number[0]), style), item) if style else item
 
     def convert_sup(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return inline.superscript(text)

@@ -8,6 +8,7 @@ from lxml.etree import QName, _Element
 from knowledge.models.gaps import GapKind
 from xingxi.importing.formats import inline
 from xingxi.importing.formats.items import ImportItem, Piece, join_pieces
+from xingxi.importing.formats.ordinals import format_ordinal
 from xingxi.importing.formats.zipped import Parts, locate_relations, resolve
 from xingxi.importing.inputs.files import InputFile, library_errors
 
@@ -16,6 +17,7 @@ TITLES = ("title", "ctrTitle")
 FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
 # The related parts whose text follows a slide's own, each with its label.
 WITH_TEXT = {"diagramData": "", "notesSlide": "Notes: ", "comments": "Comments: "}
+STYLES = {"alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman", "romanUc": "upperRoman"}
 UNREAD = {"chart", "oleObject"}
 
 
@@ -64,6 +66,8 @@ def _get_role(shape: _Element) -> str | None:
 
 def _read_lines(element: _Element) -> Iterator[str]:
     match QName(element).localname:
+        case "txBody":
+            yield from _read_paragraphs(element)
         case "p":
             yield "".join(map(_read_run, element.iter("{*}r", "{*}fld", "{*}br")))
         case "tr":
@@ -73,6 +77,23 @@ def _read_lines(element: _Element) -> Iterator[str]:
         case name if name != "Fallback" and _get_role(element) not in FURNITURE:
             for child in element.iterfind("{*}*"):
                 yield from _read_lines(child)
+
+
+def _read_paragraphs(body: _Element) -> Iterator[str]:
+    """Yield each with its automatic number, which the file does not hold."""
+    counts: dict[str, int] = {}  # by level
+    for paragraph in body.iterfind("{*}p"):
+        if not (text := "".join(_read_lines(paragraph))):
+            continue
+        level = next((each.get("lvl", "0") for each in paragraph.iterfind("{*}pPr")), "0")
+        count = counts.get(level)
+        counts = {outer: each for outer, each in counts.items() if outer < level}
+        for numbering in paragraph.iterfind("{*}pPr/{*}buAutoNum"):
+            start = numbering.get("startAt", "")
+            counts[level] = count + 1 if count else int(start) if start.isdecimal() else 1
+            style = next((each for name, each in STYLES.items() if numbering.get("type", "").startswith(name)), "")
+            text = f"{format_ordinal(counts[level], style)}. {text}"
+        yield text
 
 
 def _read_run(run: _Element) -> str:
