@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
 
 from xingxi.importing.formats.items import Piece
 
@@ -43,7 +43,7 @@ def _write_rows(rows: Iterator[Row]) -> Iterator[str]:
             header = before = row
         elif before is header and _continues_header(header, row, after):
             header = _join_headers(header, before := row)
-        is_named = row is not before and (len(row) > 1 or 0 not in row or len(header) < 3)
+        is_named = row is not before and not _is_filled_in(row) and (len(row) > 1 or 0 not in row or len(header) < 3)
         yield _write_row(row, header if is_named else {}) if header else _write_in_place(row)
         before = row if len(row) > 1 else before
 
@@ -74,7 +74,9 @@ def _find_header(opening: list[tuple[Row, bool]]) -> Row | None:
         if _is_filled_in(row):
             continue
         if not _find_figures(row) and len(row) >= min(widest, max(2, widest / 2)):
-            return _find_header_below(row, opening[position + 1 :]) or row
+            below = opening[position + 1 :]
+            block = [each for each, _follows_gap in takewhile(lambda pair: not pair[1], below)]
+            return _find_header_below(row, below) or (None if _is_form(block) else row)
         if len(row) > widest / 2:
             break
     return None
@@ -84,6 +86,16 @@ def _is_filled_in(row: Row) -> bool:
     """Whether a row holds labels with their values, as "Owner: | Bo" does."""
     are_labels = [cell.endswith((":", "：")) for cell in row.values()]
     return are_labels[0] and not all(are_labels)
+
+
+def _is_form(rows: list[Row]) -> bool:
+    """Whether labels and their values stand side by side. The figures are then among words, in every second column."""
+    columns = {column for row in rows for column in _find_figures(row)}
+    values = [row[column] for row in rows for column in columns & row.keys() if not _is_missing(row[column])]
+    words = [each for each in values if not FIGURE.fullmatch(each)]
+    first = min((min(row) for row in rows), default=0)
+    is_every_second = bool(columns) and all((column - first) % 2 for column in columns)
+    return is_every_second and 3 * len(words) >= len(values)
 
 
 def _find_header_below(note: Row, rows: list[tuple[Row, bool]]) -> Row | None:
@@ -107,7 +119,12 @@ def _begins_table(before: Row, row: Row, after: Row) -> bool:
 
 def _names_figures(row: Row, after: Row) -> bool:
     """Whether the words above some figures read as headings, and not as values that are missing."""
-    return not any(row[column].islower() or NO_VALUE.fullmatch(row[column]) for column in _find_figures(after))
+    return not any(_is_missing(row[column]) for column in _find_figures(after))
+
+
+def _is_missing(cell: str) -> bool:
+    """Whether a cell among figures only says why there is none, as "sold out" does."""
+    return cell.islower() or bool(NO_VALUE.fullmatch(cell))
 
 
 def _continues_header(header: Row, row: Row, after: Row) -> bool:
