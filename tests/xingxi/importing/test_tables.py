@@ -150,6 +150,17 @@ def test_a_cell_that_spans_rows_holds_at_the_end_of_a_short_row():
     assert read_document("a.xlsx", workbook(fill))[0].body.strip().endswith("Name: Wei | Team: Kiln")
 
 
+def test_a_name_that_spans_columns_holds_for_each_but_a_sum_is_not_doubled():
+    def fill(sheet):
+        for row in (["Shift", "Mon", "Tue"], ["Early", "Bo"], ["Late", "Al", "Wei"], ["Pay", 90]):
+            sheet.append(row)
+        for cells in ("B2:C2", "B4:C4"):
+            sheet.merge_cells(cells)
+
+    lines = read_document("a.xlsx", workbook(fill))[0].body.strip().splitlines()
+    assert (lines[-3], lines[-1]) == ("Shift: Early | Mon: Bo | Tue: Bo", "Shift: Pay | Mon: 90")
+
+
 def test_a_struck_cell_is_struck_out():
     book = openpyxl.Workbook()
     for row in (["Item", "Price"], ["Tea", 900]):

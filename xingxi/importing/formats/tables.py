@@ -95,7 +95,7 @@ def _is_form(rows: list[Row]) -> bool:
     words = [each for each in values if not FIGURE.fullmatch(each)]
     first = min((min(row) for row in rows), default=0)
     is_every_second = bool(columns) and all((column - first) % 2 for column in columns)
-    return is_every_second and 3 * len(words) >= len(values)
+    return is_every_second and max(map(len, rows)) % 2 == 0 and 3 * len(words) >= len(values)
 
 
 def _find_header_below(note: Row, rows: list[tuple[Row, bool]]) -> Row | None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import openpyxl
 from django.utils.translation import gettext as _
-from openpyxl.utils import column_index_from_string
+from openpyxl.worksheet.cell_range import CellRange
 
 from knowledge.models.gaps import GapKind
 from spaces.lib import limits
@@ -30,7 +30,7 @@ AS_TEXT = re.compile(r'"[^"]*"|\\.')
 CONDITION = re.compile(r"\[[<>=]")
 # A formula whose result is text may rightly have an empty one.
 NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
-MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"')
+MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
 COMMENTS = re.compile(r"xl/comments[\w/]*\.xml")
 CHUNK_BYTES = 1024**2
 
@@ -57,32 +57,36 @@ def _read_sheets(parts: Parts) -> Iterator[Piece]:
 
 def _read_sheet(sheet: Any) -> Iterator[Piece]:
     """Its XML is also scanned, for the two things that the library does not tell when it streams."""
-    merged: dict[int, dict[int, int]] = defaultdict(dict)  # the last row of each cell, by its first row and its column
+    merged: dict[int, list[CellRange]] = defaultdict(list)  # by their first rows
     lacks_results = False
     with sheet._get_source() as xml:
         chunk = b""
         while more := xml.read(CHUNK_BYTES):
             chunk = chunk[-100:] + more
             lacks_results |= bool(NO_RESULT.search(chunk))
-            for column, first, last in MERGED.findall(chunk):
-                merged[int(first)][column_index_from_string(column.decode()) - 1] = int(last)
+            for cells in (CellRange(each.decode()) for each in MERGED.findall(chunk)):
+                merged[cells.min_row].append(cells)
     sheet.reset_dimensions()  # Many programs state them wrongly.
     yield from tables.build_pieces(_read_rows(sheet, merged), sheet.title)
     yield Piece("", gaps=[GapKind.FORMULA] * lacks_results)
 
 
-def _read_rows(sheet: Any, merged: dict[int, dict[int, int]]) -> Iterator[list[str]]:
-    """A cell that spans several rows belongs to each of them."""
-    spanning: dict[int, tuple[int, str]] = {}
+def _read_rows(sheet: Any, merged: dict[int, list[CellRange]]) -> Iterator[list[str]]:
+    """A cell that spans several rows belongs to each of them, and so do words that span columns with headings."""
+    spanning: dict[int, tuple[int, str]] = {}  # the last row and the text of each such cell, by its column
+    headed: set[int] = set()
     for number, cells in enumerate(sheet.iter_rows(), 1):
         row = list(map(_read_cell, cells))
+        for span in (each for each in merged.get(number, ()) if each.min_col <= len(row)):
+            first = span.min_col - 1
+            is_shared = first and headed.issuperset(range(first, span.max_col)) and not tables.FIGURE.match(row[first])
+            columns = range(first, span.max_col) if is_shared else [first]
+            spanning |= dict.fromkeys(columns, (span.max_row, row[first]))
         for column, (last, text) in spanning.items() if any(row) else ():
             if number <= last:
                 row += [""] * (column + 1 - len(row))
                 row[column] = text
-        spanning |= {
-            column: (last, row[column]) for column, last in merged.get(number, {}).items() if column < len(row)
-        }
+        headed.update(column for column, text in enumerate(row) if text and merged)
         yield row
 
 
