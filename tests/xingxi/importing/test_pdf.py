@@ -82,13 +82,14 @@ def test_importing_the_same_text_again_brings_its_gaps_up_to_date(space):
         assert [gap.place for gap in space.sources.get().unread_parts] == places
 
 
-def drawn(*pages, annotations=()):
+def drawn(*pages, annotations=(), rules=""):
     """A PDF of A4 pages, each given as texts with their places from the left and the foot, in drawing order."""
     writer = PdfWriter(clone_from=io.BytesIO(pdf(*["x"] * len(pages))))
     for page, texts in zip(writer.pages, pages, strict=True):
         page.mediabox.upper_right = (595, 842)
         content = StreamObject()
-        content.set_data("".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET\n" for x, y, text in texts).encode())
+        shown = "".join(f"BT /F 10 Tf {x} {y} Td ({text}) Tj ET\n" for x, y, text in texts)
+        content.set_data((shown + rules).encode())
         page.replace_contents(content)
     for annotation in annotations:
         writer.add_annotation(0, DictionaryObject.read_from_stream(io.BytesIO(f"<<{annotation}>>".encode()), None))
@@ -151,6 +152,40 @@ def test_a_page_that_unpacks_to_too_much_is_refused(space, monkeypatch):
 def test_a_tables_empty_cells_keep_their_places():
     data = drawn(in_rows(("Name", "Debit", "Credit"), ("Rent", "900", ""), ("Pay", "", "3000")))
     assert read_document("a.pdf", data)[0].body == "Name | Debit | Credit\nRent | 900 |\nPay |  | 3000\n\n"
+
+
+def grid(xs, ys):
+    return "".join([*(f"{x} {ys[0]} m {x} {ys[-1]} l S " for x in xs), *(f"30 {y} m 570 {y} l S " for y in ys)])
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        grid((30, 210, 390, 570), (710, 697, 671, 658)),
+        grid((210, 390), (710, 697, 671, 658)),
+        "".join(f"{x} {y} 180 {tall} re S " for x in (30, 210, 390) for y, tall in ((697, 13), (671, 26), (658, 13))),
+    ],
+    ids=["lines", "open sides", "a frame for each cell"],
+)
+def test_a_ruled_tables_cells_are_whole_however_many_lines_they_take(rules):
+    wrapped = [(40, 687, "Northern"), (40, 674, "Timber"), (220, 687, "thirty days, non-"), (220, 674, "refundable")]
+    texts = [*in_rows(("Supplier", "Terms", "Price")), *wrapped, (400, 680, "900"), (40, 661, "Kite"), (400, 661, "80")]
+    assert read_document("a.pdf", drawn(texts, rules=rules))[0].body.strip().splitlines() == [
+        "Supplier | Terms | Price",
+        "Northern Timber | thirty days, non-refundable | 900",
+        "Kite |  | 80",
+    ]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [grid((30, 210, 390, 570), (710, 697, 671)), grid((30, 210, 570), (710, 697, 684, 671))],
+    ids=["between rows", "between columns"],
+)
+def test_cells_with_no_rule_between_them_stay_apart(rules):
+    rows = [("Name", "Debit", "Credit"), ("Rent", "900", "0"), ("Pay", "0", "3000")]
+    document, _reasons = read_document("a.pdf", drawn(in_rows(*rows), rules=rules))
+    assert document.body.strip().splitlines() == list(map(" | ".join, rows))
 
 
 def test_too_many_pages_are_refused_before_any_is_read(space, monkeypatch):

@@ -4,9 +4,11 @@ That is nearly always the order in which they are drawn, which also keeps a tabl
 that are drawn row by row are taken apart.
 """
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from functools import reduce
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
@@ -17,6 +19,14 @@ FEWEST_COLUMNS = 3
 SHORTEST_PROSE = 18
 FULL = 0.7  # of the widest
 MOST = 0.5
+BROKEN_WORD = re.compile(r"\w-")
+
+
+class Box(NamedTuple):
+    left: float
+    right: float
+    top: float
+    bottom: float
 
 
 class Line(NamedTuple):
@@ -25,6 +35,7 @@ class Line(NamedTuple):
     right: float
     top: float  # from the top of the page
     bottom: float
+    cell: Box | None = None  # of a ruled table
 
     @property
     def height(self) -> float:
@@ -39,6 +50,7 @@ class Line(NamedTuple):
 
 
 def join_lines(lines: list[Line]) -> str:
+    lines = list(_merge_cells(lines))
     for gutter in _find_gutters(lines):
         lines = list(_untangle(lines, gutter))
     rows: list[list[Line]] = []
@@ -52,12 +64,25 @@ def join_lines(lines: list[Line]) -> str:
     )
 
 
+def _merge_cells(lines: list[Line]) -> Iterator[Line]:
+    """Make one line of each cell's, as large as the cell, so that a row's cells are level."""
+    for cell, group in groupby(lines, lambda line: line.cell):
+        own = list(group)
+        yield from [Line(reduce(_unwrap, (line.text for line in own)), *cell, cell)] if cell else own
+
+
+def _unwrap(before: str, after: str) -> str:
+    is_broken = BROKEN_WORD.fullmatch(before[-2:]) or (_is_wide(before[-1]) and _is_wide(after[0]))
+    return before + after if is_broken else f"{before} {after}"
+
+
 def _write_rows(rows: list[list[Line]]) -> Iterator[str]:
     """In a table, each cell goes under the nearest of the fullest row's, so that an empty one keeps its place."""
     columns = max(rows, key=len)
+    is_table = columns[0].cell or (len(rows) > 1 and len(columns) >= FEWEST_COLUMNS)
     for row in rows:
         cells = {min(columns, key=cell.measure_distance): cell.text for cell in row}
-        if len(rows) > 1 and len(columns) >= FEWEST_COLUMNS and len(cells) == len(row):
+        if is_table and len(cells) == len(row):
             yield " | ".join(cells.get(column, "") for column in columns).strip()
         else:
             yield " ".join(cell.text for cell in row)
@@ -70,8 +95,8 @@ def _find_gutters(lines: list[Line]) -> list[float]:
 
 
 def _untangle(lines: list[Line], gutter: float) -> Iterator[Line]:
-    """A line across the gutter, such as a title, ends the columns above it."""
-    for _crosses, group in groupby(lines, lambda line: line.left < gutter < line.right):
+    """A line across the gutter, such as a title, ends the columns above it. So does a ruled table."""
+    for _is_apart, group in groupby(lines, lambda line: line.cell or line.left < gutter < line.right):
         band = list(group)
         left = [line for line in band if line.left < gutter]
         right = [line for line in band if line.left >= gutter]
@@ -90,4 +115,8 @@ def _is_prose(lines: list[Line]) -> bool:
 
 def _count_letters(text: str) -> int:
     """A Chinese character counts as two."""
-    return len(text) + sum(unicodedata.east_asian_width(character) == "W" for character in text)
+    return len(text) + sum(map(_is_wide, text))
+
+
+def _is_wide(character: str) -> bool:
+    return unicodedata.east_asian_width(character) in ("W", "F")

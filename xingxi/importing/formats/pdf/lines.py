@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from pdfminer.layout import LTAnno, LTChar, LTCurve, LTItem, LTTextLine, LTTextLineHorizontal
+from pdfminer.layout import LTAnno, LTChar, LTCurve, LTItem, LTRect, LTTextLine, LTTextLineHorizontal
 
 from xingxi.importing.formats import inline
 from xingxi.importing.formats.layout import Line
@@ -38,6 +38,10 @@ def list_rules(items: Iterable[LTItem], strikes: Iterable[Rule]) -> Rules:
     upright = [(item.x0, item.y0, item.y1) for item in drawn if item.width <= THIN < item.height]
     flat = (item for item in drawn if item.height <= THICKEST_STRIKE < item.width)
     level = [((item.y0 + item.y1) / 2, item.x0, item.x1) for item in flat]
+    for frame in drawn:
+        if isinstance(frame, LTRect) and frame.stroke and min(frame.width, frame.height) > THICKEST_STRIKE:
+            upright += [(x, frame.y0, frame.y1) for x in (frame.x0, frame.x1)]
+            level += [(y, frame.x0, frame.x1) for y in (frame.y0, frame.y1)]
     return Rules(sorted(upright), sorted([*level, *strikes]))
 
 

@@ -24,6 +24,7 @@ from spaces.lib import limits
 from spaces.lib.errors import AppError
 from xingxi.importing.formats.layout import Line
 from xingxi.importing.formats.pdf.annotations import add_annotations, list_strikes
+from xingxi.importing.formats.pdf.cells import mark_cells
 from xingxi.importing.formats.pdf.fonts import MARK, mark_undecoded
 from xingxi.importing.formats.pdf.lines import list_rules, read_line
 from xingxi.importing.inputs.files import RefusedError, library_errors
@@ -100,7 +101,8 @@ def _build_page(drawn: LTPage, page: PDFPage, *, is_typeset: bool) -> Page:
     lines = [each for line in grouped for each in read_line(line, rules, drawn.height, is_typeset=is_typeset)]
     add_annotations(lines, page)
     pictured = sum(item.width * item.height for item in items if isinstance(item, LTImage))
-    return Page(lines, drawn.height, pictured > PICTURE_SHARE * drawn.width * drawn.height)
+    is_picture = pictured > PICTURE_SHARE * drawn.width * drawn.height
+    return Page(mark_cells(lines, rules, drawn.height), drawn.height, is_picture)
 
 
 def _group_lines(drawn: LTPage, characters: list[LTChar]) -> Iterator[LTTextLine]:
