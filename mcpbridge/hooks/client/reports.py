@@ -11,12 +11,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from chat.capture.host_text import extract_user_words
-from mcpbridge.hooks.client.marks import SessionMark
+from mcpbridge.hooks.client.withholding import Secrets
 from mcpbridge.hosts.events import STARTS, HostEvent, Kind
 from spaces.lib import clones, limits
-from spaces.lib.credentials.echoes import Echoes
 from spaces.lib.masking import mask
-from spaces.lib.private_text import find_private, strip_private
 
 MOST_PATHS = 50
 # Of an error. Its cause is mostly at its start or at its end.
@@ -80,16 +78,16 @@ class Reply:
 
 def build_report(event: HostEvent, folder: Path, turn_id: str, at: datetime, *, captures: bool) -> Report | None:
     """Return an event's report, or None if there is nothing to store or to answer. `folder` keeps the marks."""
-    private = SessionMark(folder, "private", event.identity)
+    secrets = Secrets(folder, event.identity)
     root = clones.find_root(event.folder)
     paths = _make_relative([*event.tool.changed, *event.tool.read], event.folder, root)
-    if (text := _read_text(event, private, captures=captures)) is None and not paths:
+    if (text := _read_text(event, secrets, captures=captures)) is None and not paths:
         return None
     if root and event.kind != Kind.TOOL:
         clones.pin_name(root)
     text = text or ""
     is_too_long = len(text) > limits.MESSAGE  # It will not be stored, and a recall reads only its start.
-    text = _mask_turn(text[: limits.MESSAGE], SessionMark(folder, "credentials", event.identity)) if text else ""
+    text = secrets.mask_turn(text[: limits.MESSAGE]) if text else ""
     return Report(
         host=event.host,
         kind=event.kind,
@@ -106,19 +104,19 @@ def build_report(event: HostEvent, folder: Path, turn_id: str, at: datetime, *, 
         branch=clones.read_branch(root) if root else "",
         paths=paths,
         # What a private prompt had changed would give it away.
-        has_changed_files=bool(event.tool.changed and paths) and not private.is_set(),
+        has_changed_files=bool(event.tool.changed and paths) and not secrets.private.is_set(),
     )
 
 
-def _read_text(event: HostEvent, private: SessionMark, *, captures: bool) -> str | None:
+def _read_text(event: HostEvent, secrets: Secrets, *, captures: bool) -> str | None:
     if event.kind in STARTS:
         return ""
     if event.kind == Kind.DECISION:
         return event.text
     if event.kind == Kind.PROMPT and (words := extract_user_words(event.text)):
-        return _strip_prompt(words, private)
+        return secrets.strip_prompt(words)
     if event.kind == Kind.ANSWER and captures and (words := event.text.strip()):
-        return _strip_answer(words, private)
+        return secrets.strip_answer(words)
     if error := mask(limits.make_storable(event.tool.error[-limits.MESSAGE :])):
         return f"{error[:ERROR_START]}\n{error[ERROR_START:][-ERROR_END:]}"
     return None
@@ -131,43 +129,3 @@ def _make_relative(given: list[str], folder: str, root: Path | None) -> tuple[st
         with suppress(OSError, ValueError, RuntimeError):
             paths.append(Path(folder, each).resolve().relative_to((root or Path(folder)).resolve()).as_posix())
     return tuple(limits.make_storable(path) for path in dict.fromkeys(paths) if len(path) <= limits.REFERENCE)
-
-
-def _mask_turn(text: str, mark: SessionMark) -> str:
-    known = (mark.read() or "").split()
-    echoes = Echoes(known)
-    text = echoes.mask(text)
-    if echoes.fingerprints != known:
-        with suppress(OSError):  # An answer is then not stored at all. See `_strip_answer`.
-            mark.set(" ".join(echoes.fingerprints))
-    return mask(text)
-
-
-def _strip_prompt(prompt: str, mark: SessionMark) -> str:
-    """Return a prompt's public part. A private part leaves a mark, since the answer could give it away.
-
-    An empty mark withholds the whole answer, so one that a full disk has cut short errs on the safe side.
-    """
-    public = strip_private(prompt)
-    with suppress(OSError):  # See `_strip_answer`.
-        if not public:
-            mark.set()
-        elif find_private(prompt):
-            from chat.capture.private_words import fingerprint_private_words  # Its stemmer is seldom needed.
-
-            mark.set(" ".join(fingerprint_private_words(prompt)) or "-")
-        else:
-            mark.clear()
-    return public
-
-
-def _strip_answer(answer: str, mark: SessionMark) -> str:
-    """Return what may be stored of an answer. That is nothing where its prompt could not have left a mark."""
-    private_words = mark.read()
-    if private_words == "" or not mark.is_writable():
-        return ""
-    if private_words is None:
-        return strip_private(answer)
-    from chat.capture.private_words import remove_echoes
-
-    return remove_echoes(strip_private(answer), set(private_words.split()))
