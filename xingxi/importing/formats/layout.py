@@ -79,10 +79,10 @@ def _unwrap(before: str, after: str) -> str:
 def _write_rows(rows: list[list[Line]]) -> Iterator[str]:
     """In a table, each cell goes under the nearest of the fullest row's, so that an empty one keeps its place."""
     columns = max(rows, key=len)
-    is_table = columns[0].cell or (len(rows) > 1 and len(columns) >= FEWEST_COLUMNS)
+    is_table = len(rows) > 1 and len(columns) >= FEWEST_COLUMNS
     for row in rows:
         cells = {min(columns, key=cell.measure_distance): cell.text for cell in row}
-        if is_table and len(cells) == len(row):
+        if (is_table or row[0].cell) and len(cells) == len(row):
             yield " | ".join(cells.get(column, "") for column in columns).strip()
         else:
             yield " ".join(cell.text for cell in row)
