@@ -1,4 +1,4 @@
-"""Keeps an answer from repeating the private part of its prompt."""
+"""Keeps an answer from repeating the private part of its prompt, or of an earlier one."""
 
 import hashlib
 from collections.abc import Set
@@ -8,9 +8,10 @@ from spaces.lib.private_text import find_private, strip_private
 from spaces.lib.sentences import split_sentences
 from spaces.search.index import analysis, vocabulary
 
-__all__ = ["fingerprint_private_words", "remove_echoes"]
+__all__ = ["carry_private_words", "fingerprint_private_words", "remove_echoes"]
 
 _FUNCTION_STEMS = {".", "?", *analysis.analyse(vocabulary.FUNCTION_WORDS).split()}
+_EVERYDAY_WORDS = vocabulary.EVERYDAY_WORDS + vocabulary.CHINESE_EVERYDAY_WORDS
 _WITHOUT_FUNCTION_CHARACTERS = dict.fromkeys(map(ord, vocabulary.CHINESE_FUNCTION_CHARACTERS), " ")
 
 
@@ -20,6 +21,13 @@ def fingerprint_private_words(prompt: str) -> set[str]:
         return set()
     private = " ".join(prompt[start:end] for start, end in spans)
     return _fingerprint(private) - _fingerprint(f"{strip_private(prompt)} private")
+
+
+def carry_private_words(earlier: Set[str], prompt: str) -> set[str]:
+    """Return the hashes that hold for later answers too: of all but everyday words, until the user says them openly."""
+    if not (words := fingerprint_private_words(prompt) | earlier):
+        return set()
+    return words - _fingerprint(f"{strip_private(prompt)} {_EVERYDAY_WORDS}")
 
 
 def remove_echoes(answer: str, private_words: Set[str]) -> str:

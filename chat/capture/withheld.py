@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat import sessions
-from chat.capture.private_words import fingerprint_private_words, remove_echoes
+from chat.capture.private_words import carry_private_words, fingerprint_private_words, remove_echoes
 from chat.models import Message, Pause, Role, Session
 from chat.turns import Turn
 from spaces.accounts import roles
@@ -64,12 +64,14 @@ def select_storable_turns(turns: Sequence[Turn], pauses: Sequence[Pause]) -> lis
     kept: list[Turn] = []
     is_withheld = False
     private_words: set[str] = set()
+    carried: set[str] = set()
     for turn in turns:
         is_in_pause = any(pause.start <= turn.at and (not pause.end or turn.at < pause.end) for pause in pauses)
         text = "" if is_in_pause else strip_private(turn.text).strip()
         if turn.role == Role.USER:
             is_withheld = not text
-            private_words = fingerprint_private_words(turn.text)
+            carried = carry_private_words(carried, turn.text)
+            private_words = carried | fingerprint_private_words(turn.text)
         else:
             text = remove_echoes(text, private_words)
         if text and not is_withheld:

@@ -27,6 +27,9 @@ class SessionMark:
     def read(self) -> str | None:
         return self.file.read_text("utf-8") if self.is_set() else None
 
+    def read_words(self) -> list[str]:
+        return (self.read() or "").split()
+
     def set(self, value: str = "") -> None:
         self.file.parent.mkdir(mode=0o700, exist_ok=True)
         self.file.write_text(value, "utf-8")

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mcpbridge.hooks.client.marks import SessionMark
-from spaces.lib.credentials.echoes import Echoes
+from spaces.lib.credentials.echoes import MOST, Echoes
 from spaces.lib.masking import mask
 from spaces.lib.private_text import find_private, strip_private
 
@@ -12,19 +12,23 @@ from spaces.lib.private_text import find_private, strip_private
 class Secrets:
     def __init__(self, folder: Path, identity: str) -> None:
         self.private = SessionMark(folder, "private", identity)  # of the last prompt
-        self.credentials = SessionMark(folder, "credentials", identity)
+        self.carried = SessionMark(folder, "carried", identity)  # the private words of earlier ones
+        # A session keeps its own too, since others may crowd them out of those of all sessions.
+        self.credentials = [SessionMark(folder, "credentials", whose) for whose in ("", identity)]
 
     def mask_turn(self, text: str) -> str:
-        known = (self.credentials.read() or "").split()
-        echoes = Echoes(known)
-        text = echoes.mask(text)
-        if echoes.fingerprints != known:
-            with suppress(OSError):  # An answer is then not stored at all. See `strip_answer`.
-                self.credentials.set(" ".join(echoes.fingerprints))
+        own = Echoes()
+        text = own.mask(text)
+        for mark in self.credentials:
+            known = mark.read_words()
+            text = Echoes(known).hide(text)
+            if new := [each for each in own.fingerprints if each not in known]:
+                with suppress(OSError):  # An answer is then not stored at all. See `strip_answer`.
+                    mark.set(" ".join([*known, *new][-MOST:]))
         return mask(text)
 
     def strip_prompt(self, prompt: str) -> str:
-        """Return a prompt's public part. A private part leaves a mark, since the answer could give it away.
+        """Return a prompt's public part. A private part leaves a mark, since an answer could give it away.
 
         An empty mark withholds the whole answer, so one that a full disk has cut short errs on the safe side.
         """
@@ -38,15 +42,18 @@ class Secrets:
                 self.private.set(" ".join(fingerprint_private_words(prompt)) or "-")
             else:
                 self.private.clear()
+            if self.private.is_set() or self.carried.is_set():
+                from chat.capture.private_words import carry_private_words
+
+                self.carried.set(" ".join(carry_private_words(set(self.carried.read_words()), prompt)))
         return public
 
     def strip_answer(self, answer: str) -> str:
         """Return what may be stored of an answer. That is nothing where its prompt could not have left a mark."""
-        private_words = self.private.read()
-        if private_words == "" or not self.private.is_writable():
+        if self.private.read() == "" or not self.private.is_writable():
             return ""
-        if private_words is None:
+        if not (private_words := {*self.private.read_words(), *self.carried.read_words()}):
             return strip_private(answer)
         from chat.capture.private_words import remove_echoes
 
-        return remove_echoes(strip_private(answer), set(private_words.split()))
+        return remove_echoes(strip_private(answer), private_words)

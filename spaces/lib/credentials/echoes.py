@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from spaces.lib import credentials
 
-__all__ = ["Echoes", "mask_echoes"]
+__all__ = ["MOST", "Echoes", "mask_echoes"]
 
 # With less than this, a value may be an ordinary word, such as "postgres".
 TELLING = re.compile(r"(?=.*[^A-Za-z_-])[ -~]{6,200}")

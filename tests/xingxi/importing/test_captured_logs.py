@@ -124,6 +124,25 @@ def test_an_answer_does_not_repeat_the_private_part_of_its_prompt(space, is_capt
 
 
 @pytest.mark.parametrize(("is_captured", "is_imported"), [(True, False), (False, True), (True, True)])
+@pytest.mark.parametrize("opening", ["Book it ", ""])
+def test_no_later_answer_repeats_private_words_until_the_user_has(space, is_captured, is_imported, opening):
+    turns = [f"{opening}<private>at the good gecko clinic</private>", "Looking."]
+    turns += ["Go on", "The gecko clinic opens at 9. Good news.", "Which clinic?", "The clinic in Leeds."]
+    for number, text in enumerate(turns if is_captured else ()):
+        heard(space, number, ["UserPromptSubmit", "Stop"][number % 2], text)
+    if is_imported:
+        import_files(space, log(*map(" ".join, zip(["user", "assistant"] * 3, turns, strict=True))))
+    assert make.transcripts(space)[0][-4:] == ["Go on", "[private text removed] Good news.", *turns[-2:]]
+    assert tables_holding("gecko") == []
+
+
+def test_a_password_is_masked_where_another_session_repeats_it(space):
+    heard(space, 0, "UserPromptSubmit", "the staging password is Zq8vLm42xx")
+    heard(space, 1, "UserPromptSubmit", "try Zq8vLm42xx again", session="next")
+    assert make.transcripts(space)[1] == ["try [credential removed] again"]
+
+
+@pytest.mark.parametrize(("is_captured", "is_imported"), [(True, False), (False, True), (True, True)])
 def test_a_password_is_masked_where_later_turns_repeat_it(space, is_captured, is_imported):
     turns = ["测试库的密码是 Nn4@durian26，DB_PASS=postgres", "好", "再连一次", "已用Nn4@durian26连上 postgres。"]
     for number, text in enumerate(turns if is_captured else ()):
