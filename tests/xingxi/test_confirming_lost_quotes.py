@@ -5,6 +5,7 @@ import pytest
 from knowledge import memories
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
+from spaces.lib.errors import AppError
 from tests.support import make
 from tests.xingxi.importing.test_lost_quotes import write
 from tests.xingxi.importing.test_sync import GATE, flagged, note
@@ -52,3 +53,11 @@ def test_keeping_it_answers_the_flag_and_undoing_the_confirmation_removes_it(spa
     review(space, "accept", make.id_of(proposal))
     memories.restore(memories.archive(proposal))
     assert (space.flags.count(), flagged(space)) == (1, [])
+
+
+def test_accepting_all_leaves_a_flag_and_names_it(space, proposal):
+    memories.accept(proposal)
+    write(space, GATE.replace("Friday", "Monday"))
+    with pytest.raises(AppError, match=f"{make.id_of(proposal)}: This memory is in doubt"):
+        review(space, "accept", "--all")
+    assert flagged(space) == [("Friday", "quote_gone")]

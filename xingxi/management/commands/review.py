@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from knowledge.review import FlagQueue
 from spaces.lib.command import ProductCommand
 from spaces.lib.errors import AppError
 from spaces.lib.lookup import as_uuid
@@ -13,6 +14,7 @@ from xingxi.review.references import find_entries, find_entry
 DONE = {"accept": "accepted", "reject": "rejected", "share": "shared", "withdraw": "withdrawn"}
 ALL_HELP = {"accept": "every pending item but those that must be read one by one, which are named"}
 BY_ITSELF = "Read one with `review show ID`, and confirm it with `review accept ID`."
+FLAGGED = "This memory is in doubt, and accepting would keep it with no warning."
 ID_HELP = "a memory's number, or eight or more characters from the start of an id"
 
 
@@ -66,6 +68,9 @@ class Command(ProductCommand):
         )
         if action == "share" and options["all"]:
             entries = [entry for entry in entries if entry.awaits_sharing]
+        if action == "accept" and options["all"]:
+            left = {str(entry.uuid): FLAGGED for entry in entries if isinstance(entry.queue, FlagQueue)}
+            entries = [entry for entry in entries if str(entry.uuid) not in left]
         seen = {str(entry.uuid): entry.revision for entry in entries}
         if action == "share":
             outcome = decisions.share(space, seen)
