@@ -132,7 +132,8 @@ ENGLISH = Grammar(
     frame=rf"{REMEMBER}(?: this:| that|:|,) ",
     local=rf"\bhere\b|\b(?:this|our) {PROJECT}\b",
     everywhere=either(
-        r"\beverywhere\b|\b(?:all|any|each|every)(?: of)?(?: my| our)? (?:project|repo|repositor(?:y|ie))s?\b",
+        r"\beverywhere\b|\b(?:all|any|each|every)(?: of)?(?: my| our)? (?:project|repo|repositor(?:y|ie))s?\b"
+        r"(?! (?:file|source|member|folder|setting|dependenc|doc))",
         r"(?:^|, |\b(?:always|please|on) )(?:(?:answer|reply|respond|talk|speak)(?: to)?(?: me)? in (?:english|chinese)"
         r"|be (?:more )?(?:concise|brief|terse)\W*$|call me \w|keep (?:your )?(?:answers|replies) (?:short|brief))",
     ),

@@ -10,6 +10,7 @@ from changes.state.states import find_covered_passages
 from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
+from knowledge.suggestions.uses import find_use
 from knowledge.suggestions.values import differ, find_other_values
 from spaces.lib.clauses import HAN, LIST_JOINT, find_remainder, split_clauses
 from spaces.lib.sentences import find_spans_outside, split_sentences
@@ -28,7 +29,7 @@ TAIL = re.compile(r"(?: v?\d+(?:\.\d+)*\b(?! \w))?(?:,? (?:and )?not \S+|[，,] 
 # A joint parts two rules only if more than a listed name follows it.
 JOINT = re.compile(
     rf"[;；] *|(?>, (?:and )?|，)(?!{DEPENDENT}|[\w.+-]+(?:,| and | or ))"
-    r"| and (?=\w+ (?:for|\w+ \S))(?!\w+ (?:before|after|on|in) )|并且|同时",
+    r"| and (?=\w+ (?:for|\w+ \S))(?!\w+ (?:before|after|on|in) |(?:for|in) )|并且|同时",
     re.IGNORECASE,
 )
 CONDITION = re.compile(
@@ -64,7 +65,9 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
     if again := [each for each in changed if each.span in touched and _is_overturned(read_stance(each.text), stance)]:
         return again[-1]
     start, end = min(span[0] for span in touched), max(span[1] for span in touched)
-    if len(touched) == 1 and (start, end) not in taken and (words := _narrow(old[start:end], stance)):
+    if use := find_use(old, (start, end), stance.terms):
+        start, end = use
+    elif len(touched) == 1 and (start, end) not in taken and (words := _narrow(old[start:end], stance)):
         start, end = start + words[0], start + words[1]
     same = next((each for each in changed if each.span == (start, end)), None)
     return same or Part((start, end) if find_remainder(old, [(start, end)]) else None, old[start:end])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 
 from changes.recall import Recall
 from knowledge.memories.scope import list_same_repositories
@@ -39,7 +40,7 @@ class Precedents:
 
     def find_same(self) -> Memory | None:
         """Return the memory that says it already. Only its own words keep a rejected one from coming again."""
-        for memory in self.near.memories:
+        for memory in filterfalse(self._was_too_wide, self.near.memories):
             if says_already(f"{memory.title}\n{memory.body}", self.statement.text):
                 return memory.survivor
             if self.statement.is_local and memory.status != Status.ARCHIVED and self._is_made_by(memory):
@@ -56,13 +57,15 @@ class Precedents:
             says_already(each, self.statement.text) or self.stance.is_said_by(read_stance(each)) for each in near
         )
 
-    def find_reversed(self) -> Neighbour | None:
-        """Return the confirmed memory that it reverses. What is said of one repository leaves a general rule alone."""
-        for each in self.near.confirmed:
-            is_superseded = each == self.near.nearest and each.is_sure and self.stance.supersedes(each.stance)
-            if is_superseded or self.stance.reverses(each.stance) or self._returns_to(each):
-                return None if self.statement.says_here and not each.record.memory.repository else each
-        return None
+    def list_reversed(self) -> list[Record]:
+        """Return the confirmed memory that it reverses, and then any beside that one which need what it gives up.
+
+        What is said of one repository leaves a general rule alone.
+        """
+        first = next(filter(self._reverses, self.near.confirmed), None)
+        if not first or (self.statement.says_here and not first.record.memory.repository):
+            return []
+        return [first.record, *(each.record for each in self.near.confirmed if self._falls_with(first, each))]
 
     def may_replace(self) -> bool:
         """Whether it is news on the subject of a confirmed memory, which only the person can say that it ends."""
@@ -79,6 +82,20 @@ class Precedents:
         records = [hit.record for hit in recall.find(Record.Kind.MESSAGE, MESSAGES, scope)]
         quotes = {record.thread_id: quote for record in records for quote in self._find_repeats_in(record)}
         return list(quotes.values())[: limits.QUOTES_PER_MEMORY - 1]
+
+    def _reverses(self, memory: Neighbour) -> bool:
+        is_superseded = memory == self.near.nearest and memory.is_sure and self.stance.supersedes(memory.stance)
+        return is_superseded or self.stance.reverses(memory.stance) or self._returns_to(memory)
+
+    def _falls_with(self, first: Neighbour, other: Neighbour) -> bool:
+        """What is given up for one purpose may stay for another, so both memories must have that purpose."""
+        is_beside = other != first and other.record.memory.repository == first.record.memory.repository
+        has_purpose = self.stance.wanted & first.stance.wanted <= other.stance.wanted
+        return is_beside and has_purpose and self.stance.is_news and self.stance.gives_up(other.stance)
+
+    def _was_too_wide(self, memory: Memory) -> bool:
+        """Whether it was rejected for all repositories, which says nothing against it in one."""
+        return memory.survivor.status == Status.ARCHIVED and bool(self.repository) and not memory.repository
 
     def _returns_to(self, memory: Neighbour) -> bool:
         """Whether it says again, against a change, what the memory said before that."""

@@ -15,8 +15,6 @@ from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Suggestion
 from knowledge.models.lesson import Lesson, Scope
 from knowledge.suggestions import vetting
-from knowledge.suggestions.neighbours import Neighbour
-from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.statements import Statement
 from spaces.lib import limits
 from spaces.models import Event, Record, Space, Status
@@ -34,7 +32,7 @@ class Choice(NamedTuple):
     quote: Quote
     repository: str
     repeats: tuple[Quote, ...] = ()  # from other sessions
-    reverses: Neighbour | None = None
+    reverses: tuple[RecordSpan, ...] = ()  # The first is the likeliest.
     same: Memory | None = None
     is_known: bool = False  # from a change or a rules file
 
@@ -47,10 +45,10 @@ class Choice(NamedTuple):
         return self.is_new or bool(self.reverses) or bool(self.same and self.same.status == Status.PENDING)
 
 
-def may_reverse(choice: Choice, target: Record) -> bool:
+def may_reverse(choice: Choice, part: RecordSpan) -> bool:
     """Only later words reverse a memory, and only while no other change of that part of it waits."""
     said_at = choice.quote.version.record.at
-    part = RecordSpan.of(target, find_replaced(choice.statement.claim, target).span)
+    target = part.record
     rivals = Change.objects.filter(part.touching(), target__record=target)
     quoted = target.citations.filter(version__record__kind=Record.Kind.MESSAGE)
     held_since = quoted.order_by("version__record__at").values_list("version__record__at", flat=True).last()
@@ -60,14 +58,11 @@ def may_reverse(choice: Choice, target: Record) -> bool:
     return said_at > (held_since or target.at) and not (is_outrun or is_rejected)
 
 
-def save(space: Space, choice: Choice) -> Record | None:
-    if choice.reverses:
-        target = choice.reverses.record
-        statement = changes.Statement(Change.Kind.CHANGE, "", choice.statement.claim, choice.quote.version.record.at)
-        passage = find_replaced(statement.body, target).span
-        return changes.propose(space, statement, target.current, choice.quote, passage=passage, actor=XINGXI).record
+def save(space: Space, choice: Choice) -> list[Record]:
+    if choice.reverses:  # The newest proposal is shown first.
+        return [_propose_change(space, choice, part) for part in reversed(choice.reverses)]
     memory = _add_repeat(space, choice, choice.same) if choice.same else _propose(space, choice)
-    return memory.record if memory else None
+    return [memory.record] if memory else []
 
 
 def list_in_order(made: list[Memory]) -> None:
@@ -106,6 +101,12 @@ def _propose(space: Space, choice: Choice) -> Memory | None:
     if statement.cue.stands:
         standing.suggest(memory)
     return memories.reload_memory(memory)
+
+
+def _propose_change(space: Space, choice: Choice, part: RecordSpan) -> Record:
+    statement = changes.Statement(Change.Kind.CHANGE, "", choice.statement.claim, choice.quote.version.record.at)
+    passage = part.span if part.end else None
+    return changes.propose(space, statement, part.record.current, choice.quote, passage=passage, actor=XINGXI).record
 
 
 def _add_repeat(space: Space, choice: Choice, memory: Memory) -> Memory | None:

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 
+from changes.coverage.covers import RecordSpan
 from knowledge.models import Memory
 from knowledge.suggestions import proposing, vetting
 from knowledge.suggestions.candidates import Candidate, list_readable_messages, rank_candidates
+from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.precedents import Precedents
 from knowledge.suggestions.proposing import Choice
 from knowledge.suggestions.replacement import withdraw_taken_back
@@ -45,8 +47,8 @@ def suggest(space: Space) -> list[Memory]:
     for choice in vet_candidates(space, _limit_hints(rank_candidates(list_readable_messages(space)))):
         if choice.is_new and count_waiting(space) >= LIMIT:
             break
-        record = _save(space, choice)
-        made += [record.memory] if record and choice.is_new else []
+        saved = _save(space, choice)
+        made += [record.memory for record in saved if choice.is_new]
     proposing.list_in_order(made)
     return made
 
@@ -59,7 +61,7 @@ def suggest_from_prompt(prompt: Record, rules: str = "") -> Noticed:
         candidates = list(rank_candidates(list_readable_messages(space).filter(record=prompt)))
         withdraw_taken_back(prompt, [each.statement for each in candidates if not each.statement.is_hint])
         for choice in islice(vet_candidates(space, candidates, rules), FROM_A_PROMPT):
-            noticed.proposed += filter(None, [_save(space, choice)])
+            noticed.proposed += _save(space, choice)
             noticed.known += [choice.same] if choice.same and choice.same.status == Status.ACCEPTED else []
             noticed.is_settled |= not choice.statement.needs_context
     return noticed
@@ -96,8 +98,10 @@ def _choose(precedents: Precedents, rules: str) -> Choice | None:
     space = precedents.space
     statement = precedents.statement
     choice = Choice(statement, precedents.quote, precedents.repository)
-    if target := precedents.find_reversed():
-        return choice._replace(reverses=target) if proposing.may_reverse(choice, target.record) else None
+    if targets := precedents.list_reversed():
+        parts = (RecordSpan.of(each, find_replaced(statement.claim, each).span) for each in targets)
+        reverses = tuple(part for part in parts if proposing.may_reverse(choice, part))
+        return choice._replace(reverses=reverses) if reverses else None
     if vetting.is_retired(space, choice.quote, choice.repository):
         return None
     if same := precedents.find_same():
@@ -111,14 +115,14 @@ def _choose(precedents: Precedents, rules: str) -> Choice | None:
     return choice._replace(repeats=tuple(repeats)) if is_worth_a_card else None
 
 
-def _save(space: Space, choice: Choice) -> Record | None:
+def _save(space: Space, choice: Choice) -> list[Record]:
     if not choice.needs_saving:
-        return None
+        return []
     with write_transaction(space):
         # The reading took no lock, so another run, a deletion or a switch may have come between.
         space.refresh_from_db(fields=["chat_recall"])
         readable = list_readable_messages(space)
         if not readable.filter(pk=choice.quote.version.pk).exists() or vetting.is_cited(choice.quote):
-            return None
+            return []
         repeats = tuple(each for each in choice.repeats if readable.filter(pk=each.version.pk).exists())
         return proposing.save(space, choice._replace(repeats=repeats))

@@ -147,11 +147,14 @@ class Stance:
             and len(new) <= len(self.terms) * MOST
         )
 
+    def gives_up(self, other: "Stance") -> bool:
+        return any(select_names(thing) and thing <= other.wanted for thing in self.given_up)
+
     def reverses(self, other: "Stance") -> bool:
         """Whether it gives up what another is for, takes up what that ruled out, or gives it a new value."""
-        if any(select_names(thing) and thing <= other.wanted for thing in self.given_up):
+        if self.gives_up(other):
             return True
-        takes_up = any(select_names(thing) and thing <= self.wanted for thing in other.given_up)
+        takes_up = other.gives_up(self)
         allowed = self.wanted & other.ruled_out
         takes_up |= len(allowed) >= max(len(other.ruled_out) * MOST, 1) and len(self.terms & other.terms) > 1
         return self.is_news and (takes_up or self._swaps(other) or self._switches(other))

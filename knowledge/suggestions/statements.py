@@ -3,13 +3,13 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from knowledge.memories.scope import list_repositories
 from knowledge.models import Memory
 from knowledge.models.lesson import BINDING_KINDS
-from knowledge.suggestions import prose
+from knowledge.suggestions import prose, qualifiers
 from knowledge.suggestions.chinese import CHINESE
 from knowledge.suggestions.english import ENGLISH
 from knowledge.suggestions.grammar import Cue, Grammar, Weight
@@ -104,6 +104,7 @@ def find_statements(message: str, *, at_work: bool = False) -> list[Statement]:
     found = [each for each in announced if each.cue.weight >= Weight.FACT and each not in continuing]
     found += _keep_apart(unannounced, found)[:MOST_AT_WORK]
     found += _keep_apart(announced, found)
+    found = list(_qualify(message, text, found))
     secrets = find_secrets(message) if found else []
     return [
         each
@@ -129,6 +130,15 @@ def _find_at_work(message: str, text: str) -> Iterator[Statement]:
         weight = Weight.HINT if points < signs.ENOUGH else Weight.FACT if points == signs.ENOUGH else Weight.RULE
         if extract_terms(text[start:end]):  # "I told you" says nothing by itself.
             yield Statement(message[start:end], start, Cue(kind, weight, []), is_about_work=True)
+
+
+def _qualify(message: str, text: str, statements: list[Statement]) -> Iterator[Statement]:
+    """Yield each statement with its qualifiers, but not one that is part of another's."""
+    spans = [qualifiers.widen(text, (each.start, each.end)) for each in statements]
+    for position, (start, end) in enumerate(spans):
+        is_inside = any(low <= start and end <= high and high - low > end - start for low, high in spans)
+        if not is_inside and spans.index((start, end)) == position:
+            yield replace(statements[position], text=message[start:end], start=start)
 
 
 def _keep_apart(statements: Iterable[Statement], taken: list[Statement]) -> list[Statement]:

@@ -37,6 +37,13 @@ def test_drop_rejects_for_good(space):
     assert space.memories.get().status == "archived"
 
 
+def test_a_rule_that_was_dropped_for_all_repositories_can_be_kept_for_one(space):
+    say(space, f"drop {offer(space, 'never force push, in all my projects')}")
+    assert "systemMessage" not in say(space, "Never force push, in all my projects!", session="later")
+    say(space, f"keep {offer(space, 'never force push')}")
+    assert ("never force push" in brief(space), "force" in brief(space, folder="/work/web")) == (True, False)
+
+
 def test_a_wrong_used_or_old_code_decides_nothing(space):
     code = offer(space)
     assert "no such code" in say(space, "keep 9zza")["reason"]

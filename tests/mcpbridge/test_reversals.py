@@ -135,6 +135,22 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
             "we've moved the queues from RabbitMQ to Redis",
             "We use Redis for caching …",
         ),
+        (
+            "we use Redis for sessions and rate limiting",
+            "sessions are on Postgres now, not Redis",
+            "we use Redis for … rate limiting",
+        ),
+        (
+            "we use Redis for sessions and for rate limiting",
+            "rate limiting is on Envoy now, not Redis",
+            "we use Redis for sessions …",
+        ),
+        (
+            "we use Redis for sessions and for queues",
+            "we moved from Redis to Valkey",
+            "we use … for sessions and for queues",
+        ),
+        ("缓存和会话都用 Redis", "会话改用 Postgres，不用 Redis 了", "缓存和 … 都用 Redis"),
         ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", ""),
     ],
 )
@@ -294,3 +310,26 @@ def test_leave_to_do_what_was_forbidden_is_a_change(space):
     make.rule(space, "Never push to release without a review.")
     say(space, "from now on you can push to release without a review")
     assert space.changes.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("rules", "prompt"),
+    [
+        (["we use uv here, not pip", "always install deps with uv add"], "we've moved from uv to poetry"),
+        (["包管理器用 pnpm", "装依赖一律用 pnpm add"], "不用 pnpm 了，改用 bun"),
+    ],
+)
+def test_each_memory_that_needs_what_is_given_up_gets_its_change(space, rules, prompt):
+    for rule in [*rules, "Never push to main"]:
+        make.rule(space, rule)
+    say(space, f"keep {offer(space, prompt)}")
+    assert "has since said" in brief(space)
+    say(space, f"keep {offer(space, 'go on')}")
+    assert set(list_rules(space)) == {prompt, "Never push to main"}
+
+
+def test_what_is_given_up_for_one_purpose_stays_for_another(space):
+    for rule in ("Sessions are kept in Redis", "Rate limits are counted in Redis"):
+        make.rule(space, rule)
+    say(space, "sessions are on Postgres now, not Redis")
+    assert [each.target.body for each in space.changes.all()] == ["Sessions are kept in Redis"]

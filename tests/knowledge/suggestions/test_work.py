@@ -120,6 +120,25 @@ def test_a_missing_apostrophe_changes_nothing(prompt):
     assert (lasting(prompt), lasting(hasty)) == ([prompt], [hasty])
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "Never commit to main. Except for hotfixes, those go straight in.",
+        "Always use tabs.\nOnly in Makefiles though.",
+        "以后都不要写注释。公共 API 除外。",
+        "For migrations:\n- always use raw SQL\n- never import models",
+        "写测试的时候：\n1. 一律用 pytest\n2. 不要 mock 数据库",
+    ],
+)
+def test_a_rule_keeps_its_exception_and_its_lists_heading(statement):
+    assert lasting(f"{statement}\n\nNow fix the build.") == [statement]
+
+
+@pytest.mark.parametrize("prompt", ["所有项目文件都必须加 license 头", "always put a header in all project files"])
+def test_all_of_a_projects_files_are_not_all_projects(prompt):
+    assert [each.is_local for each in find_statements(prompt, at_work=True)] == [True]
+
+
 def test_everywhere_in_this_repository_is_not_everywhere():
     said = ["we use date-fns everywhere in this repo", "we use date-fns everywhere"]
     assert [each.is_local for text in said for each in find_statements(text, at_work=True)] == [True, False]
