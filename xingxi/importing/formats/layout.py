@@ -68,7 +68,9 @@ def _merge_cells(lines: list[Line]) -> Iterator[Line]:
     """Make one line of each cell's, as large as the cell, so that a row's cells are level."""
     for cell, group in groupby(lines, lambda line: line.cell):
         own = list(group)
-        yield from [Line(reduce(_unwrap, (line.text for line in own)), *cell, cell)] if cell else own
+        if cell:
+            own = [Line(reduce(_unwrap, (line.text for line in own)), **cell._asdict(), cell=cell)]
+        yield from own
 
 
 def _unwrap(before: str, after: str) -> str:

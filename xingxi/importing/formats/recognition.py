@@ -81,7 +81,7 @@ def _straighten(boxes: list[Box]) -> list[Line]:
     for box in boxes:
         corners = box.corners @ turn * scale
         (left, top), (right, bottom) = corners.min(axis=0), corners.max(axis=0)
-        lines.append(Line(box.text, *map(float, (left, right, top, bottom))))
+        lines.append(Line(box.text, float(left), float(right), float(top), float(bottom)))
     return lines
 
 
