@@ -29,6 +29,8 @@ CHINESE_EVENTS = """
 报到 约会 相亲 预产期 签证 上线
 """
 EVENT = either(rf"\b{either(*EVENTS.split())}s?\b", *CHINESE_EVENTS.split())
+# The word before an event, which says whose it is or which: "Tom's interview", "the physics exam".
+WHICH_EVENT = re.compile(rf"(?P<word>[a-z]+(?P<whose>'s)? |[一-鿿]{{2}}的?){EVENT}")
 SETTLED_ON = either(
     r"\b(?:i|we)(?:'m|'re| am| are) (?:\w+ly |also |off )?"
     r"(?:due|to|(?!looking|trying|wondering|hoping|feeling|planning to (?!attend)|going to try)\w+ing)\b",
@@ -131,6 +133,23 @@ def read_sentences(message: str, today: date) -> Iterator[Mention]:
 def read_subject(sentence: str, today: date) -> frozenset[str]:
     lowered = _drop_former_day(NOT_UNTIL.sub(" on", normalise(sentence)), today)
     return _extract_subject(lowered, find_coming(lowered, today))
+
+
+def are_other_events(one: str, other: str, today: date) -> bool:
+    """Whether two sentences name events of different people, or tell them apart by different words."""
+    return _is_set_apart(one, other, today) or _is_set_apart(other, one, today)
+
+
+def _is_set_apart(sentence: str, other: str, today: date) -> bool:
+    own, theirs = (WHICH_EVENT.search(normalise(each)) for each in (sentence, other))
+    if not own:
+        return False
+    which = _list_terms(own["word"]) & read_subject(sentence, today)
+    subject = read_subject(other, today)
+    if not which or which & subject:
+        return False
+    has_own_word = bool(theirs and _list_terms(theirs["word"]) & subject - read_subject(sentence, today))
+    return has_own_word or bool(own["whose"] and re.search(OF_ONESELF, normalise(other)))
 
 
 def _drop_former_day(sentence: str, today: date) -> str:

@@ -77,10 +77,14 @@ def _take_as_answer(space: Space, message: Message, mentions: list[Mention]) -> 
 def _take_in(space: Space, message: Message, mentions: list[Mention], today: date, *, is_imported: bool) -> None:
     known = _list_known(space, message) if mentions else []
     room = OF_ONE_MESSAGE
+    has_other_subject = False  # for an "it" to stand for
     for mention in mentions:
-        topic = next((each for each, subject in known if _is_about(mention, each, subject)), None)
+        sentence = message.body[slice(*mention.span)]
+        alike = (each for each, subject in known if _is_about(mention, each, subject))
+        topic = next((each for each in alike if not finding.are_other_events(sentence, each.text, today)), None)
+        has_other_subject = not (topic or mention.is_topic) if mention.subject else has_other_subject
         if mention.is_moving and mention.day and not mention.subject:
-            _move_latest([each for each, _subject in known], message, mention.day)
+            _move_latest([each for each, _subject in known if not has_other_subject], message, mention.day)
         elif topic and not _is_new_occasion(mention, topic):
             _update(topic, message, mention, today)
         elif mention.is_topic and room and not (is_imported and (mention.day or date.min) < timezone.localdate()):

@@ -285,3 +285,19 @@ def test_a_move_that_names_nothing_is_of_its_conversations_last_topic(companion,
         (first, "03-12"),
         ("My flight is on March 20.", "03-20"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("My surgery is on Friday.", "Mum's surgery was moved to Monday."),
+        ("My interview is on Friday.", "Tom's interview was cancelled."),
+        ("My maths exam is on Friday.", "My physics exam was cancelled."),
+        ("My exam is on Friday.", "The bin collection is weird here. It was moved to Tuesday."),
+        ("我周五考试。", "瑜伽课真烦。改到下周三了。"),
+        ("周五有数学考试。", "物理考试取消了。"),
+    ],
+)
+def test_news_of_another_event_leaves_a_topic_as_it_is(companion, first, second):
+    make.said(companion, second, session=make.said(companion, first).session)
+    assert (first, "03-08", "open") in list_open(companion)
