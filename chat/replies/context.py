@@ -1,5 +1,7 @@
 """Chooses what the model is given for a reply."""
 
+from itertools import chain
+
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
@@ -50,7 +52,7 @@ def gather_context(reply: Reply) -> list[Reference]:
     recall = Recall(space, query)
     not_recent = Scope(except_records=frozenset(message.pk for message, turn in turns.items() if not turn.is_opening))
     summarised = recall.find(Record.Kind.SUMMARY_ITEM, SUMMARY_ITEMS)
-    beside = [change for group in find_changes_beside(space, summarised, None).values() for change in group]
+    beside = {summarised[at].record.pk: own for at, own in find_changes_beside(space, summarised, None).items()}
     # A retired statement can still stand among the recent messages, so its change comes first.
     retired = find_retired(space, list(turns))
     for message, turn in turns.items():
@@ -68,7 +70,7 @@ def gather_context(reply: Reply) -> list[Reference]:
     }
     memories = [hit.record for hit in found[Section.MEMORY]]
     passages = choose_passages(recall, PASSAGES, memories) if space.chat_sources else []
-    foremost = deduplicate_changes([*retired.changes, *beside, *recall.find_changes()])[:CHANGES]
+    foremost = deduplicate_changes([*retired.changes, *chain(*beside.values()), *recall.find_changes()])[:CHANGES]
     shown = deduplicate_changes([*foremost, *always.changes, *(each for item in passages for each in item.changes)])
     for rest in (rest for each in shown for rest in each.remainders):
         section = Section.MEMORY if rest.version.record.kind == Record.Kind.MEMORY else Section.SUMMARY
@@ -80,6 +82,9 @@ def gather_context(reply: Reply) -> list[Reference]:
         for section, members in spans.items()
         for number, (version, start, end) in enumerate(members, 1)
     ]
+    for reference in recalled:
+        own = (each.change.pk for each in beside.get(reference.version.record_id, ()))
+        reference.change_labels = [str(changes[key]) for key in own if key in changes]
     for number, topic in enumerate(list_foremost(space, except_record=reply.question.pk), 1):
         place = {"version": topic.version, "start": topic.start, "end": topic.end}
         recalled.append(Reference(reply=reply, section=Section.TOPIC, number=number, day=topic.day, **place))

@@ -4,11 +4,13 @@ import time
 from contextlib import closing
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from chat import sessions
 from chat.models import Message, Reference, Reply, Role, Session
 from chat.replies import context, fitting, prompt
+from chat.topics import services as topics
 from spaces import jobs
 from spaces.accounts import roles
 from spaces.lib.errors import AppError, NotFoundError
@@ -70,7 +72,8 @@ def _start(question: Message) -> Reply:
     with write_transaction(session):
         _refuse_if_busy(session)
         _keep_interrupted(session)
-        instructions = prompt.build_instructions(session.space)
+        with _in_own_time_zone(session.space):
+            instructions = prompt.build_instructions(session.space)
         options = model_settings.require_options_for_prompt([{"content": instructions}, {"content": question.body}])
         job = jobs.create(session.space, Job.Kind.REPLY, thread=session.thread, options=options)
         reply = Reply.objects.create(job=job, question=question, instructions=instructions)
@@ -92,8 +95,9 @@ def run(attempt: jobs.Run) -> None:
 
     reply = attempt.job.reply
     endpoint = model_settings.get_endpoint(attempt.job.options)
-    gathered = context.gather_context(reply)
-    with attempt.commit():
+    with _in_own_time_zone(reply.job.space):
+        gathered = context.gather_context(reply)
+    with attempt.commit(), _in_own_time_zone(reply.job.space):
         gathered = context.drop_vanished(reply, gathered)
         reply.references.all().delete()  # Those of a prompt that the server found too long.
         references = Reference.objects.bulk_create(fitting.fit(gathered, reply.instructions, endpoint.window))
@@ -120,6 +124,11 @@ def run(attempt: jobs.Run) -> None:
         if not (text := strip_reasoning(content)).strip():
             raise protocol.build_empty_error(endpoint)
         _finish(attempt, text, status=Job.Status.DONE, done=1)
+
+
+def _in_own_time_zone(space: Space) -> timezone.override:
+    """The model must count days as the person's topics do, wherever the server is."""
+    return timezone.override(topics.get_settings(space).zone)
 
 
 def _finish(attempt: jobs.Run, text: str, **outcome: object) -> None:

@@ -1,4 +1,5 @@
 import threading
+from datetime import UTC, datetime
 
 import pytest
 from django.db import connection
@@ -6,10 +7,12 @@ from django.db import connection
 from chat import replies, sessions
 from chat.replies import context
 from chat.summaries import summariser
+from chat.topics import check_ins
 from knowledge import memories
 from knowledge.memories import Wording
 from spaces.jobs import runner
 from spaces.lib.errors import AppError
+from spaces.services import create_space
 from tests.support import make
 from tests.support.model_server import delta
 
@@ -174,3 +177,22 @@ def test_only_a_generated_reply_links_to_a_reference_record(owner, space, model)
     generated = make.reply(space, "And then?", appended.session)
     page = owner.get(make.url("session", space, appended.session)).text
     assert [make.url("reference_record", space, each) in page for each in (appended, generated)] == [False, True]
+
+
+def test_a_summary_item_names_the_change_to_its_message(space, model):
+    message = make.said(space, "My sister Anna lives in Leeds.")
+    make.summary(message, "Anna, the user's sister, has her home in the north.")
+    make.change(message, "Anna lives in York.", passage="Leeds")
+    make.reply(space, "Where does Anna live?")
+    assert [each["changes"] for each in model.last_recalled["summaries"]] == [["[C1]"]]
+
+
+def test_the_model_counts_days_in_the_persons_time_zone(model, settings, time_machine):
+    settings.TIME_ZONE = "UTC"
+    time_machine.move_to(datetime(2030, 3, 6, 17, tzinfo=UTC))
+    companion = create_space("Cottage", "companion")
+    check_ins.save_settings(companion, {"time_zone": "Asia/Shanghai"})
+    make.said(companion, "My driving test is tomorrow.")
+    make.reply(companion, "Hello")
+    assert "Today is Thursday, 2030-03-07." in model.requests[0]["messages"][0]["content"]
+    assert [(each["date"], each["day"]) for each in model.last_recalled["topics"]] == [("2030-03-07", "2030-03-08")]
