@@ -2,17 +2,29 @@
 
 import hashlib
 from collections.abc import Set
+from typing import NamedTuple
 
 from spaces.lib.masking import PRIVATE_MARK
 from spaces.lib.private_text import find_private, strip_private
 from spaces.lib.sentences import split_sentences
 from spaces.search.index import analysis, vocabulary
 
-__all__ = ["carry_private_words", "fingerprint_private_words", "remove_echoes"]
+__all__ = ["PrivateWords", "carry_private_words", "fingerprint_private_words", "remove_echoes"]
 
 _FUNCTION_STEMS = {".", "?", *analysis.analyse(vocabulary.FUNCTION_WORDS).split()}
 _EVERYDAY_WORDS = vocabulary.EVERYDAY_WORDS + vocabulary.CHINESE_EVERYDAY_WORDS
 _WITHOUT_FUNCTION_CHARACTERS = dict.fromkeys(map(ord, vocabulary.CHINESE_FUNCTION_CHARACTERS), " ")
+
+
+class PrivateWords(NamedTuple):
+    """The hashes of a conversation's private words so far."""
+
+    carried: Set[str] = frozenset()
+    current: Set[str] = frozenset()  # which an answer to the last prompt must not repeat
+
+    def after(self, prompt: str) -> "PrivateWords":
+        carried = carry_private_words(self.carried, prompt)
+        return PrivateWords(carried, carried | fingerprint_private_words(prompt))
 
 
 def fingerprint_private_words(prompt: str) -> set[str]:
@@ -30,15 +42,15 @@ def carry_private_words(earlier: Set[str], prompt: str) -> set[str]:
     return words - _fingerprint(f"{strip_private(prompt)} {_EVERYDAY_WORDS}")
 
 
-def remove_echoes(answer: str, private_words: Set[str]) -> str:
-    """Put a mark in place of each sentence that holds one of the fingerprinted words."""
+def remove_echoes(answer: str, private_words: Set[str], mark: str = PRIVATE_MARK) -> str:
+    """Put a mark in place of each sentence that holds one of the fingerprinted words. `{}` in it is the sentence."""
     if not private_words:
         return answer
     pieces = []
     position = 0
     for start, end in split_sentences(answer):
         if _fingerprint(answer[start:end]) & private_words:
-            pieces += [answer[position:start], PRIVATE_MARK]
+            pieces += [answer[position:start], mark.format(answer[start:end])]
             position = end
     return "".join(pieces) + answer[position:]
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from spaces.lib.spans import Span, merge_spans
 
-__all__ = ["TAG", "find_private", "strip_private"]
+__all__ = ["ENCLOSED", "TAG", "find_private", "strip_private"]
 
 TAG = re.compile(r"[<＜]\s*+(?P<closes>/?)\s*+private(?P<attributes>\s[^<>＜＞]{0,300}+)?[>＞]", re.IGNORECASE)
+ENCLOSED = "<private>{}</private>"
 # Where a tag may only be named: in code, or alone between quotation marks.
 QUOTED = re.compile(r"""```.*?```|`++[^`\n]++`++|["'“‘「]</?private>["'”’」]""", re.DOTALL | re.IGNORECASE)
 

@@ -16,6 +16,8 @@ from spaces.lib.errors import AppError
 from spaces.quotes import Quote
 from tests.support import make
 from tests.support.traces import tables_holding
+from tests.xingxi.importing.exports import gpt_chat
+from tests.xingxi.importing.helpers import import_files
 
 PASSWORD = "Qv7mole42x"
 SECRETS = f"ADMIN_PASS={PASSWORD}\n<private>kept in the attic</private>"
@@ -219,3 +221,34 @@ def test_a_password_that_an_agent_repeats_with_no_label_is_masked(space, passwor
     masked = "Mounted it with [credential removed]."
     assert [each[1] for each in make.transcripts(space)] == [masked, masked]
     assert (space.memories.latest("pk").title, space.memories.latest("pk").body) == (masked, masked)
+
+
+def test_a_relayed_answer_does_not_repeat_private_words(space):
+    session = make.id_of(sessions.create_session(space))
+    turns = ["An offer came. <private>It is 91000</private>", "Good. 91000 is fair.", "And?", "Take the 91000."]
+    for number, body in enumerate(turns):
+        role = ["user", "assistant"][number % 2]
+        make.call(space, "session_append", sessionId=session, role=role, body=body, clientId=str(number))
+    assert make.transcripts(space)[0][1::2] == ["Good. [private text removed]", "[private text removed]"]
+
+
+def test_an_exported_answer_keeps_private_words_for_its_owner_alone(space):
+    turns = ["I feel unwell. <private>It is zqx</private>", "See a doctor. With zqx, rest.", "<private>抑郁</private>"]
+    chat = gpt_chat(*turns, "一定很辛苦。")
+    for key in ("1", "3"):
+        chat["mapping"][key]["message"]["author"]["role"] = "assistant"
+    import_files(space, {"conversations.json": [chat]})
+    assert "With zqx, rest." in make.transcripts(space)[0][1]
+    read = make.call(space, "session_read", sessionId=make.id_of(space.sessions.get()))["messages"]
+    assert [each["body"] for each in read[1::2]] == ["See a doctor. [private text removed]", "[private text removed]"]
+
+
+@pytest.mark.parametrize(
+    ("body", "stored"),
+    [("Bertil is bankrupt.", "<private>Bertil is bankrupt.</private>"), ("Ask before camping.", "Ask before camping.")],
+)
+def test_words_that_are_selected_from_private_text_stay_private(space, body, stored):
+    note = make.source(space, "Field notes.\n\n<private>The landowner Bertil is bankrupt.</private>")
+    quote = make.quote(note, "Bertil is bankrupt.")
+    memory, _was = memories.write(space, Wording(body, body, "concept"), quote, confirm=True)
+    assert (memory.title, memory.body) == (stored, stored)

@@ -34,7 +34,7 @@ class ConversationBatches:
         place = f"{path} ({conversation.identity})"
         if conversation.is_host_log:
             conversation = self._without_withheld(place, conversation)
-        turns = [turn for turn in conversation.turns if len(turn.text) <= limits.MESSAGE]
+        turns = [turn for turn in withheld.enclose_echoes(conversation.turns) if len(turn.text) <= limits.MESSAGE]
         if len(turns) < len(conversation.turns):
             self.report.refuse(place, _("A message over the limit of 200,000 characters was left out."))
         if self.options.dry_run and turns:
