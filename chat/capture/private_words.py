@@ -23,6 +23,8 @@ class PrivateWords(NamedTuple):
     current: Set[str] = frozenset()  # which an answer to the last prompt must not repeat
 
     def after(self, prompt: str) -> "PrivateWords":
+        if not (self.current or find_private(prompt)):
+            return self
         carried = carry_private_words(self.carried, prompt)
         return PrivateWords(carried, carried | fingerprint_private_words(prompt))
 
