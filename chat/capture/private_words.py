@@ -1,17 +1,21 @@
 """Keeps an answer from repeating the private part of its prompt, or of an earlier one."""
 
 import hashlib
+import re
 from collections.abc import Set
 from typing import NamedTuple
 
-from spaces.lib.masking import PRIVATE_MARK
+from spaces.lib.masking import PRIVATE_MARK, Secret, mask
 from spaces.lib.private_text import find_private, strip_private
 from spaces.lib.sentences import split_sentences
+from spaces.lib.spans import merge_spans
 from spaces.search.index import analysis, vocabulary
 
-__all__ = ["PrivateWords", "carry_private_words", "fingerprint_private_words", "remove_echoes"]
+__all__ = ["PrivateWords", "blank_echoes", "carry_private_words", "fingerprint_private_words", "remove_echoes"]
 
 _FUNCTION_STEMS = {".", "?", *analysis.analyse(vocabulary.FUNCTION_WORDS).split()}
+# A word, or each pair of Chinese characters.
+_PIECE = re.compile(rf"(?=(?P<piece>[{analysis.UNSPACED}]{{2}}|(?<!{analysis.LETTER}){analysis.WORD}))")
 _EVERYDAY_WORDS = vocabulary.EVERYDAY_WORDS + vocabulary.CHINESE_EVERYDAY_WORDS
 _WITHOUT_FUNCTION_CHARACTERS = dict.fromkeys(map(ord, vocabulary.CHINESE_FUNCTION_CHARACTERS), " ")
 
@@ -55,6 +59,15 @@ def remove_echoes(answer: str, private_words: Set[str], mark: str = PRIVATE_MARK
             pieces += [answer[position:start], mark.format(answer[start:end])]
             position = end
     return "".join(pieces) + answer[position:]
+
+
+def blank_echoes(text: str, private_words: Set[str]) -> str:
+    """Put a mark in place of just the fingerprinted words, for a text that may have only one sentence."""
+    if not private_words:
+        return text
+    pieces = (match.span("piece") for match in _PIECE.finditer(text))
+    echoes = merge_spans(span for span in pieces if _fingerprint(text[slice(*span)]) & private_words)
+    return mask(text, [Secret(start, end, PRIVATE_MARK) for start, end in echoes])
 
 
 def _fingerprint(text: str) -> set[str]:

@@ -18,6 +18,7 @@ from mcpbridge.remote import access
 from mcpbridge.remote.client import Client, UnreachableError
 from mcpbridge.tools import TOOLS
 from mcpbridge.tools.arguments import strip_private_arguments, with_identity
+from mcpbridge.transport.echoes import without_echoes
 from mcpbridge.transport.server import assemble_server, build_refusal
 from mcpbridge.transport.streamable import CLIENT_HEADER
 from spaces.lib import limits
@@ -37,10 +38,8 @@ def forward(url: str, key_file: Path, name: str, arguments: dict[str, Any], agen
     agent = limits.make_storable(limits.shorten(agent, limits.LABEL))
     headers = {"MCP-Protocol-Version": PROTOCOL_VERSION, CLIENT_HEADER: quote(agent)}
     try:
-        params = {
-            "name": name,
-            "arguments": with_identity(strip_private_arguments(arguments, TOOLS[name].keeps_private)),
-        }
+        public = strip_private_arguments(arguments, TOOLS[name].keeps_private)
+        params = {"name": name, "arguments": with_identity(without_echoes(TOOLS[name], public, key_file.parent))}
         message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         client = Client(access.read_matching(url, key_file))  # Read for each call, so that a new key holds at once.
         answer = client.call("/mcp", message, MODEL_SECONDS if TOOLS[name].calls_model else CALL_SECONDS, headers)

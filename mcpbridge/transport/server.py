@@ -13,9 +13,10 @@ from mcp.server.stdio import stdio_server
 
 from mcpbridge.calls import call_tool
 from mcpbridge.output.results import as_json
-from mcpbridge.tools import GROUPS, select_tools
+from mcpbridge.tools import GROUPS, TOOLS, select_tools
 from mcpbridge.tools.arguments import with_identity
 from mcpbridge.tools.registry import Tool
+from mcpbridge.transport.echoes import without_echoes
 from mcpbridge.transport.instructions import build_instructions
 from mcpbridge.transport.prompts import select_prompts
 from spaces import people
@@ -23,6 +24,7 @@ from spaces.db import connections
 from spaces.lib import installation
 from spaces.lib.acting import Person, acting_as
 from spaces.lib.errors import AppError
+from spaces.lib.folder import data_folder
 from spaces.lib.shell import command
 from spaces.models import Space
 from spaces.models.actor import AGENT, Actor
@@ -105,6 +107,8 @@ def answer_call(
 ) -> types.CallToolResult:
     try:
         space = _wait_for_data(only)
+        if is_local:
+            arguments = without_echoes(TOOLS[name], arguments, data_folder().path)
         with connections.borrow(), acting_as(person := whose()):
             result = call_tool(name, with_identity(arguments) if is_local and person else arguments, space, actor=actor)
     except AppError as error:

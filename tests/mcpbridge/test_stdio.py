@@ -7,6 +7,7 @@ import pytest
 from filelock import FileLock
 
 from mcpbridge.connect import configuration
+from spaces.lib.masking import MARKS
 from tests.support.installation import result_of
 
 
@@ -64,3 +65,18 @@ def test_the_tools_are_listed_while_a_first_start_waits(installation):
         return await result_of(client, "space_list")
 
     assert installation.agent(play)["spaces"] == []
+
+
+def test_a_proposal_repeats_nothing_that_a_hook_took_out_of_its_prompt(installation):
+    installation.run("space", "create", "Work")
+    prompt = "Deploy through the bastion <private>falcon-nine, 壁虎诊所</private>. The password is Rk4#yy92tM"
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": prompt}
+    with installation.start("hook", "claude-code", stdin=subprocess.PIPE) as hook:
+        hook.communicate(json.dumps(event))
+    body = "Deploy 壁虎诊所 through Falcon-Nine with Rk4#yy92tM or Rk4%23yy92tM."
+    made = installation.call("remember", title="Bastion", body=body, kind="rule", quote="Deploy through the bastion")
+    private, credential = MARKS
+    assert made["evidence"] == "said"
+    assert installation.run("review", "show", made["ref"])["body"] == (
+        f"Deploy {private} through {private} with {credential} or {credential}."
+    )

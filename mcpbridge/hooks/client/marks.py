@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-__all__ = ["SessionMark", "hash_text", "prune"]
+__all__ = ["SessionMark", "hash_text", "prune", "read_recent_words"]
 
 FOLDER = "sessions"
 KEPT_SECONDS = 30 * 24 * 3600
@@ -40,6 +40,16 @@ class SessionMark:
 
 def hash_text(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def read_recent_words(folder: Path, name: str, seconds: float) -> set[str]:
+    """Return the words of each session's mark of one name, if that was set lately."""
+    words = set()
+    for file in (folder / FOLDER).glob(f"{name}-*"):
+        with suppress(OSError):
+            if time.time() - file.stat().st_mtime < seconds:
+                words.update(file.read_text("utf-8").split())
+    return words
 
 
 def prune(folder: Path) -> None:

@@ -3,10 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
-from mcpbridge.hooks.client.marks import SessionMark
+from mcpbridge.hooks.client.marks import SessionMark, read_recent_words
 from spaces.lib.credentials.echoes import MOST, Echoes
 from spaces.lib.masking import mask
 from spaces.lib.private_text import find_private, strip_private
+
+ALL_SESSIONS = ""
+TURN_SECONDS = 3_600  # for which an agent may still be at work on a prompt
 
 
 class Secrets:
@@ -14,7 +17,7 @@ class Secrets:
         self.private = SessionMark(folder, "private", identity)  # of the last prompt
         self.carried = SessionMark(folder, "carried", identity)  # the private words of earlier ones
         # A session keeps its own too, since others may crowd them out of those of all sessions.
-        self.credentials = [SessionMark(folder, "credentials", whose) for whose in ("", identity)]
+        self.credentials = [SessionMark(folder, "credentials", whose) for whose in (ALL_SESSIONS, identity)]
 
     def mask_turn(self, text: str) -> str:
         own = Echoes()
@@ -57,3 +60,9 @@ class Secrets:
         from chat.capture.private_words import remove_echoes
 
         return remove_echoes(strip_private(answer), private_words)
+
+
+def read_recent(folder: Path) -> tuple[Echoes, set[str]]:
+    """Return the last credentials, and the private words of the sessions that may be in mid-turn."""
+    credentials = SessionMark(folder, "credentials", ALL_SESSIONS).read_words()
+    return Echoes(credentials), read_recent_words(folder, "carried", TURN_SECONDS)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from spaces.lib import credentials
 
@@ -28,6 +29,7 @@ class Echoes:
         """Note a text's credentials, and return whether it has any."""
         spans = credentials.find_spans(text)
         values = [text[start:end] for start, end in spans if TELLING.fullmatch(text, start, end)]
+        values += [quote(value, safe="") for value in values]  # as in an address
         self.fingerprints = list(dict.fromkeys([*self.fingerprints, *map(_fingerprint, values)]))[-MOST:]
         return bool(spans)
 
