@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from knowledge import memories
+from knowledge.memories import flags
 from spaces.lib.errors import AppError
 from tests.support import make
 from tests.support.traces import tables_holding
@@ -102,6 +103,25 @@ def test_again_it_adds_only_what_is_new(space, shop):
     write(shop, {"CLAUDE.md": "## Release\n1. Tag it\n2. Push the tag"})
     outcome = importing.import_folder(space, shop)
     assert ([each.body for each in outcome.proposed], outcome.flagged) == (["Release:\n1. Tag it\n2. Push the tag"], 1)
+
+
+@pytest.mark.parametrize(
+    ("edited", "new"),
+    [
+        ("## Never\n- Squash commits", ["Never: Squash commits"]),
+        ("## Always\n- Squash commits only on main", ["Always: Squash commits only on main"]),
+        ("## Always\n<!-- - Squash commits -->", []),
+        ("## Always\n- ~~Squash commits~~", []),
+    ],
+)
+def test_a_rule_whose_words_stay_but_no_longer_say_it_is_flagged_once(space, shop, edited, new):
+    write(shop, {"CLAUDE.md": "## Always\n- Squash commits"})
+    memory = memories.accept(*importing.import_folder(space, shop).proposed)
+    write(shop, {"CLAUDE.md": edited})
+    outcome = importing.import_folder(space, shop)
+    assert ([each.body for each in outcome.proposed], outcome.flagged) == (new, 1)
+    flags.set_open(memory, False)
+    assert importing.import_folder(space, shop).flagged == 0
 
 
 def test_a_secret_and_a_link_out_of_the_clone_stay_out(space, shop, tmp_path):

@@ -20,7 +20,7 @@ Kind = Memory.Kind
 
 # Of what holds everywhere, only these are about the work. A rules file is mostly committed, so the rest stays out.
 SHARED_KINDS = (Kind.RULE, Kind.AGREEMENT, Kind.DECISION, Kind.WORKFLOW)
-HEADING = "## Confirmed rules\n\nXingxi writes this block. Change a rule there, and export again."
+HEADING = "## Confirmed rules\n\nXingxi overwrites this block. Change a rule in Xingxi, or add one outside the block."
 # Outside code, a host takes in the file that an @ names, and hides what a comment holds.
 CODE_OR_SYNTAX = re.compile(r"(?P<code>```.*?```|`[^`\n]*`)|(?<![\w\\])@(?=\S)", re.DOTALL)
 NEW_FILE_MODE = 0o644

@@ -8,8 +8,9 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from knowledge import memories, suggestions
+from knowledge.memories import flags
 from knowledge.memories.wording import Wording
-from knowledge.models import Memory, Source
+from knowledge.models import Flag, FlagReport, Memory, Source
 from knowledge.models.lesson import Lesson, Scope
 from knowledge.sources import documents
 from spaces.accounts import roles
@@ -17,7 +18,7 @@ from spaces.lib import clones, limits
 from spaces.lib.errors import AppError
 from spaces.lib.masking import MARKS, mask
 from spaces.lib.spans import Span
-from spaces.models import Role, Space, Status
+from spaces.models import Citation, Record, Role, Space, Status
 from spaces.models.actor import IMPORT
 from spaces.quotes import Quote
 from spaces.transactions import write_transaction
@@ -35,6 +36,7 @@ BINDS = re.compile(
     r"|conventions?|guidelines?)\b|不要|不得|不能|禁止|必须|应该|务必|一律|统一|使用|规范|约定|规则|[请要用]",
     re.IGNORECASE,
 )
+FORBIDS = re.compile(r"\b(?:never|not|don'?ts?|avoid|forbidden)\b|不要|不得|不能|禁止|避免", re.IGNORECASE)
 
 
 @dataclass
@@ -91,6 +93,24 @@ def _import_file(space: Space, rules_file: RulesFile, repository: str, outcome: 
             outcome.proposed.append(memory)
         else:
             outcome.known += 1
+    _flag_rewritten(version.record, {_read_claim(wording.body, text[slice(*span)]) for span, wording in drafts})
+
+
+def _flag_rewritten(file: Record, claims: set[str]) -> None:
+    """Flag the rules whose words are still there, but in a longer rule, in a comment or under the opposite heading."""
+    held = set(map(suggestions.make_key, claims))
+    earlier = Citation.objects.filter(version__record__replaced_by=file, owner__memory__author=Memory.Author.IMPORT)
+    for citation in earlier.filter(owner__is_live=True).select_related("owner__memory"):
+        memory = citation.owner.memory
+        claim = _read_claim(citation.owner.versions.earliest("number").body, citation.quote)
+        is_reported = FlagReport.objects.filter(flag=memory.pk, note=citation.quote).exists()
+        if suggestions.make_key(claim) not in held and not is_reported:
+            flags.raise_flag(memory, Flag.Reason.QUOTE_GONE, citation.quote, IMPORT)
+
+
+def _read_claim(body: str, said: str) -> str:
+    """Return a rule without its heading, but for whether that forbids it."""
+    return f"never {said}" if body.endswith(said) and FORBIDS.search(body.removesuffix(said)) else said
 
 
 def _draft(rules_file: RulesFile, text: str, repository: str) -> Iterator[tuple[Span, Wording]]:
@@ -116,8 +136,9 @@ def _draft(rules_file: RulesFile, text: str, repository: str) -> Iterator[tuple[
 def _propose(space: Space, wording: Wording, quote: Quote, author: Memory.Author) -> Memory | None:
     """Propose a rule, unless it has had its card or is known. Its hash outlasts a new heading, and a rejection."""
     scope = wording.lesson.scope
-    key = suggestions.make_key(" ".join([quote.text, scope.repository, *scope.files]))
-    if space.suggestions.filter(key=key).exists() or suggestions.is_confirmed(space, quote.text, scope.repository):
+    claim = _read_claim(wording.body, quote.text)
+    key = suggestions.make_key(" ".join([claim, scope.repository, *scope.files]))
+    if space.suggestions.filter(key=key).exists() or suggestions.is_confirmed(space, claim, scope.repository):
         return None
     with write_transaction(space):
         if memories.find_same_memory(space, wording.checked()):

@@ -22,9 +22,10 @@ LISTS = ("bullet_list", "ordered_list")
 # A numbered list with one of these is of rules, and not of steps.
 COMMANDS = re.compile(r"\b(?:never|always|must|should|do not|don't|prefer|avoid)\b|不要|不得|禁止|必须", re.IGNORECASE)
 MARK = re.compile(r"\s*(?:(?:[-*+]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?)?")
-# A comment, a line that takes in another file, a badge, or the opening that a host writes for every project.
+# A comment, struck words, a line that takes in another file, a badge, or the opening that a host writes for all.
 NO_RULE = re.compile(
-    r"(?:<!--.*?-->\s*)+|(?:@\S+\s*)+|(?:\[?!\[.*?\)\s*)+|[\W_]*|This file provides guidance to [^\n]*", re.DOTALL
+    r"(?:<!--.*?-->\s*)+|~~[^~]+~~|(?:@\S+\s*)+|(?:\[?!\[.*?\)\s*)+|[\W_]*|This file provides guidance to [^\n]*",
+    re.DOTALL,
 )
 # Not YAML: Cursor writes `globs: *.ts`, which no YAML parser reads.
 PATHS = re.compile(r"^(?:paths|globs):[ \t]*(?P<value>.*(?:\n[ \t]*-[ \t].*)*)", re.MULTILINE | re.IGNORECASE)
