@@ -4,11 +4,10 @@ from knowledge.suggestions.corrections import is_correction, needs_agent
 from knowledge.suggestions.neighbours import Neighbours, find_rival
 from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.precedents import is_confirmed
-from knowledge.suggestions.proposing import count_sessions, list_in_order, list_repeated
+from knowledge.suggestions.proposing import count_sessions, is_suggested_change, list_in_order, list_repeated
 from knowledge.suggestions.replacement import (
     Withdrawn,
     hand_on,
-    is_suggested_change,
     turn_into_memory,
     withdraw_repeated,
     withdraw_reversal,

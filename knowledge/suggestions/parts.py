@@ -133,8 +133,13 @@ def _narrow(part: str, new: Stance) -> Span | None:
     end = tail.end() if (tail := TAIL.match(part, end)) else end
     others = (span for span in _find_names(part) if not start <= span[0] < end)
     has_other_name = any(_read_terms(part, span) & unsaid for span in others)
-    goes_on = any(map(str.isascii, select_names(_read_terms(part, (end, len(part))) & unsaid)))
-    return (start, end) if has_other_name or (goes_on if value else LIST_JOINT.search(part)) else None
+    following = _read_terms(part, (end, len(part))) & unsaid
+    if value:
+        return (start, end) if has_other_name or any(map(str.isascii, select_names(following))) else None
+    # "Run yarn lint before a commit" is a duty, which passes to the tool's successor.
+    has_successor = bool(select_names(new.wanted - read_stance(part).terms))
+    is_duty = bool(following) and not part.startswith(" for ", end)
+    return (start, end) if has_other_name or LIST_JOINT.search(part) or (has_successor and is_duty) else None
 
 
 def _find_changed_value(part: str, new: Stance) -> Span | None:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from changes import services as changes
 from changes.coverage.covers import RecordSpan
+from changes.deletion import delete_records
 from changes.models import Change
 from knowledge import memories
 from knowledge.memories import standing
@@ -15,13 +16,15 @@ from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Suggestion
 from knowledge.models.lesson import Lesson, Scope
 from knowledge.suggestions import vetting
+from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement
+from knowledge.suggestions.terms import select_names
 from spaces.lib import limits
 from spaces.models import Event, Record, Space, Status
 from spaces.models.actor import Actor
 from spaces.quotes import Quote, cite
 from spaces.text import records
-from spaces.transactions import write_transaction
+from spaces.transactions import without_erasure, write_transaction
 
 TITLE = 80
 XINGXI = Actor(Actor.Kind.XINGXI)
@@ -46,13 +49,14 @@ class Choice(NamedTuple):
 
 
 def may_reverse(choice: Choice, part: RecordSpan) -> bool:
-    """Only later words reverse a memory, and only while no other change of that part of it waits."""
+    """Only later words reverse a memory, and only while no change of that part waits but one that they replace."""
     said_at = choice.quote.version.record.at
     target = part.record
     rivals = Change.objects.filter(part.touching(), target__record=target)
     quoted = target.citations.filter(version__record__kind=Record.Kind.MESSAGE)
     held_since = quoted.order_by("version__record__at").values_list("version__record__at", flat=True).last()
-    is_outrun = rivals.filter(Q(status=Status.PENDING) | Q(status=Status.ACCEPTED, effective_at__gt=said_at)).exists()
+    others = rivals.exclude(pk__in=[each.pk for each in _list_outrun(choice, part)])
+    is_outrun = others.filter(Q(status=Status.PENDING) | Q(status=Status.ACCEPTED, effective_at__gt=said_at)).exists()
     rejected = rivals.filter(status=Status.ARCHIVED)
     is_rejected = rejected.filter(record__current__body=choice.statement.claim).exists()
     return said_at > (held_since or target.at) and not (is_outrun or is_rejected)
@@ -63,6 +67,11 @@ def save(space: Space, choice: Choice) -> list[Record]:
         return [_propose_change(space, choice, part) for part in reversed(choice.reverses)]
     memory = _add_repeat(space, choice, choice.same) if choice.same else _propose(space, choice)
     return [memory.record] if memory else []
+
+
+def is_suggested_change(record: Record) -> bool:
+    proposer = records.find_proposer(record) if record.kind == Record.Kind.CHANGE else None
+    return bool(proposer and proposer.kind == Actor.Kind.XINGXI)
 
 
 def list_in_order(made: list[Memory]) -> None:
@@ -103,9 +112,28 @@ def _propose(space: Space, choice: Choice) -> Memory | None:
     return memories.reload_memory(memory)
 
 
+def _list_outrun(choice: Choice, part: RecordSpan) -> list[Change]:
+    """Return the waiting changes of a part that were suggested from the same person's words before.
+
+    Words that only rule something out say less than those did, and replace none.
+    """
+    stance = read_stance(choice.statement.claim)
+    if not (stance.is_news and select_names(stance.wanted)):
+        return []
+    message = choice.quote.version.record
+    waiting = Change.objects.filter(part.touching(), target__record=part.record, status=Status.PENDING)
+    earlier = waiting.filter(
+        effective_at__lt=message.at, record__private_to=message.private_to_id, are_copies_chosen=False
+    )
+    return [each for each in earlier.select_related("record") if is_suggested_change(each.record)]
+
+
 def _propose_change(space: Space, choice: Choice, part: RecordSpan) -> Record:
     statement = changes.Statement(Change.Kind.CHANGE, "", choice.statement.claim, choice.quote.version.record.at)
     passage = part.span if part.end else None
+    if outrun := [each.pk for each in _list_outrun(choice, part)]:
+        with without_erasure():  # Their words are their messages'.
+            delete_records(Record.objects.filter(pk__in=outrun))
     return changes.propose(space, statement, part.record.current, choice.quote, passage=passage, actor=XINGXI).record
 
 

@@ -17,21 +17,28 @@ SCOPED_LIST = re.compile(
     + rf"[:：]\s*(?:\n{ITEM})+",
     re.MULTILINE,
 )
+THIS_TASK = re.compile(r"(?:for|in|on) (?:now|today|this (?!repo|project|codebase))|[^\n]*(?:这次|本次|今天)")
 EXCEPTION = re.compile(
     r"[.!。！]*\s{0,4}"
     + either(
         r"(?:except|unless|(?:the )?(?:only |one )?exceptions?|only (?:in|for|when|if)|but (?:not|only))\b",
-        r"(?:但是?|不过)?(?:除非|除了|[只仅]限)|[^\n。！？]{1,30}(?:除外|例外)",
+        r"not (?:in|for|on)\b|(?:[^\n.]|\.(?=\S)){1,60} (?:is|are) (?:exempt|(?:the |an )?(?:only )?exceptions?)\b",
+        r"(?:但是?|不过)?(?:除非|除了|[只仅]限)|[^\n。！？]{1,30}(?:除外|例外|不用(?=。|$))",
     )
     + r"(?:[^\n.!?。！？]|\.(?=\S))*+(?:[.!。！]|$)",
     re.MULTILINE,
 )
 
 
-def widen(text: str, span: Span) -> Span:
-    """Return a statement's span in a normalised text, with the list that scopes it and the exceptions that follow."""
+def widen(text: str, span: Span) -> Span | None:
+    """Return a statement's span in a normalised text, with the list that scopes it and the exceptions that follow.
+
+    Return None if its list is for this task alone.
+    """
     lists = (match.span() for match in SCOPED_LIST.finditer(text))
     start, end = next(((low, high) for low, high in lists if low <= span[0] < high <= low + LONGEST), span)
+    if (start, end) != span and THIS_TASK.match(text, start):
+        return None
     while (exception := EXCEPTION.match(text, end)) and exception.end() - start <= LONGEST:
         end = exception.end()
     return start, start + len(text[start:end].rstrip())

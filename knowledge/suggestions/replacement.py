@@ -10,16 +10,14 @@ from changes.models import Change
 from knowledge.memories import propose
 from knowledge.memories.deletion import delete_memory
 from knowledge.models import Memory, Suggestion
-from knowledge.suggestions.proposing import build_wording, count_sessions
+from knowledge.suggestions.proposing import build_wording, count_sessions, is_suggested_change
 from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement, find_statements
 from knowledge.suggestions.terms import select_names
 from spaces.lib import limits
 from spaces.models import Event, Record, Space, Status
-from spaces.models.actor import Actor
 from spaces.quotes import Quote, cite
 from spaces.search.query.terms import extract_required_terms
-from spaces.text import records
 from spaces.transactions import without_erasure, write_transaction, writes
 
 SOME = 0.3
@@ -82,11 +80,6 @@ def withdraw_taken_back(prompt: Record, statements: list[Statement]) -> None:
         if is_taken_back and is_suggested_change(change.record):
             with write_transaction(change), without_erasure():
                 delete_records(Record.objects.filter(pk=change.pk, change__status=Status.PENDING))
-
-
-def is_suggested_change(record: Record) -> bool:
-    proposer = records.find_proposer(record) if record.kind == Record.Kind.CHANGE else None
-    return bool(proposer and proposer.kind == Actor.Kind.XINGXI)
 
 
 @writes

@@ -18,6 +18,7 @@ from knowledge.suggestions.work import finding, signs
 from spaces.lib.clauses import HAN
 from spaces.lib.masking import MARKS, find_secrets
 from spaces.lib.sentences import split_sentences
+from spaces.lib.spans import Span
 from spaces.models import Space
 from spaces.quotes import Quote
 from spaces.search.index.analysis import SIMPLIFIED
@@ -134,11 +135,13 @@ def _find_at_work(message: str, text: str) -> Iterator[Statement]:
 
 def _qualify(message: str, text: str, statements: list[Statement]) -> Iterator[Statement]:
     """Yield each statement with its qualifiers, but not one that is part of another's."""
-    spans = [qualifiers.widen(text, (each.start, each.end)) for each in statements]
-    for position, (start, end) in enumerate(spans):
-        is_inside = any(low <= start and end <= high and high - low > end - start for low, high in spans)
-        if not is_inside and spans.index((start, end)) == position:
-            yield replace(statements[position], text=message[start:end], start=start)
+    widened: dict[Span, Statement] = {}
+    for each in statements:
+        if span := qualifiers.widen(text, (each.start, each.end)):
+            widened.setdefault(span, each)
+    for (start, end), each in widened.items():
+        if sum(low <= start and end <= high for low, high in widened) == 1:
+            yield replace(each, text=message[start:end], start=start)
 
 
 def _keep_apart(statements: Iterable[Statement], taken: list[Statement]) -> list[Statement]:

@@ -11,7 +11,8 @@ WORD = r"(?!(?:for|in|on|and|or|not?|never|always)\b)[\w+#-]+"
 USE = rf"(?:the )?{WORD}(?: {WORD})?"
 USES = re.compile(
     rf"\b(?:for|in) (?P<english>{USE}(?:, {USE})*,? and (?:(?:for|in) )?{USE})(?=[.,;]|$)"
-    r"|(?P<chinese>[一-鿿]{2,6}(?:[、和与][一-鿿]{2,6}?)+)都",
+    r"|(?P<chinese>[一-鿿]{2,6}(?:[、和与][一-鿿]{2,6}?)+)都"
+    r"|(?:做|用于|负责)(?P<purposes>[一-鿿]{2,6}?(?:[、和与][一-鿿]{2,6}?)+)(?=[，。；]|$)",
     re.MULTILINE,
 )
 JOINT = re.compile(r",? and |, |[、和与]")

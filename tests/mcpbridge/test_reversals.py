@@ -150,6 +150,10 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
             "we moved from Redis to Valkey",
             "we use … for sessions and for queues",
         ),
+        ("我们用 Redis 做缓存、限流和分布式锁", "缓存不用 Redis 了，改用本地内存", "我们用 Redis 做 … 限流和分布式锁"),
+        ("always run yarn lint before commit", "we moved from yarn to pnpm", "always run … lint before commit"),
+        ("always use axios with a timeout", "we've moved from axios to ky", "always use … with a timeout"),
+        ("always use axios with a timeout", "stop using axios", ""),
         ("缓存和会话都用 Redis", "会话改用 Postgres，不用 Redis 了", "缓存和 … 都用 Redis"),
         ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", ""),
     ],
@@ -313,19 +317,19 @@ def test_leave_to_do_what_was_forbidden_is_a_change(space):
 
 
 @pytest.mark.parametrize(
-    ("rules", "prompt"),
+    ("rules", "prompt", "rest"),
     [
-        (["we use uv here, not pip", "always install deps with uv add"], "we've moved from uv to poetry"),
-        (["包管理器用 pnpm", "装依赖一律用 pnpm add"], "不用 pnpm 了，改用 bun"),
+        (["we use yarn here", "run yarn lint first"], "we moved from yarn to pnpm", "run … lint first"),
+        (["包管理器用 pnpm", "提交前跑 pnpm lint"], "不用 pnpm 了，改用 bun", "提交前跑 … lint"),
     ],
 )
-def test_each_memory_that_needs_what_is_given_up_gets_its_change(space, rules, prompt):
+def test_each_memory_that_needs_what_is_given_up_gets_its_change(space, rules, prompt, rest):
     for rule in [*rules, "Never push to main"]:
         make.rule(space, rule)
     say(space, f"keep {offer(space, prompt)}")
     assert "has since said" in brief(space)
     say(space, f"keep {offer(space, 'go on')}")
-    assert set(list_rules(space)) == {prompt, "Never push to main"}
+    assert set(list_rules(space)) == {prompt, f"{prompt} {LABELS[prompt.isascii()].format(rest)}", "Never push to main"}
 
 
 def test_what_is_given_up_for_one_purpose_stays_for_another(space):
@@ -333,3 +337,13 @@ def test_what_is_given_up_for_one_purpose_stays_for_another(space):
         make.rule(space, rule)
     say(space, "sessions are on Postgres now, not Redis")
     assert [each.target.body for each in space.changes.all()] == ["Sessions are kept in Redis"]
+
+
+def test_a_later_reversal_replaces_one_that_was_left_unanswered(space):
+    make.rule(space, "we use goose")
+    say(space, "scrap goose, we're going with atlas")
+    assert "systemMessage" not in say(space, "stop using goose", session="next")
+    code = offer(space, "scrap goose, we're going with dbmate", session="later")
+    assert ("dbmate" in brief(space), "atlas" in str(list_rules(space)), space.changes.count()) == (True, False, 1)
+    say(space, f"keep {code}", session="later")
+    assert list_rules(space) == ["scrap goose, we're going with dbmate"]

@@ -125,6 +125,9 @@ def test_a_missing_apostrophe_changes_nothing(prompt):
     [
         "Never commit to main. Except for hotfixes, those go straight in.",
         "Always use tabs.\nOnly in Makefiles though.",
+        "all handlers must require auth. /healthz and /metrics are the only exceptions",
+        "always use tabs.\n\nnot in yaml obviously",
+        "所有接口都必须鉴权。/healthz 不用。",
         "以后都不要写注释。公共 API 除外。",
         "For migrations:\n- always use raw SQL\n- never import models",
         "写测试的时候：\n1. 一律用 pytest\n2. 不要 mock 数据库",
@@ -132,6 +135,10 @@ def test_a_missing_apostrophe_changes_nothing(prompt):
 )
 def test_a_rule_keeps_its_exception_and_its_lists_heading(statement):
     assert lasting(f"{statement}\n\nNow fix the build.") == [statement]
+
+
+def test_a_list_for_this_task_holds_no_rule():
+    assert lasting("for this PR only:\n- always use raw SQL\n- never import models") == []
 
 
 @pytest.mark.parametrize("prompt", ["所有项目文件都必须加 license 头", "always put a header in all project files"])
