@@ -15,12 +15,14 @@ from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from knowledge.models.lesson import KINDS, Fact, FactType, Scope
 from knowledge.views.forms import WordingForm
+from spaces.lib import limits
 from spaces.lib.errors import StaleError
 from spaces.lib.forms import TextField
 from spaces.models import Status
 
 SCOPE_NAMES = {"repository": _("Repository"), "project": _("Project"), "module": _("Module")}
 SCOPE_FIELDS = (*SCOPE_NAMES, "files", "tags")
+FINAL_MARKS = ".。!！"
 SETTLES = [
     ("yes", _("Yes: what I edited holds. A change written for that is archived, and its copies return.")),
     ("no", _("No: carry the change to the new version, where it still holds.")),
@@ -114,7 +116,16 @@ class EditForm(WordingForm):
             scope = Scope(values["repository"], values["project"], values["module"], values["files"].splitlines())
             lesson = replace(lesson, scope=scope, tags=values["tags"].splitlines())
         lesson = lesson.checked()
-        return Wording(values["title"], values.get("body", lesson.body), values["kind"], lesson.extras)
+        body = values.get("body", lesson.body)
+        return Wording(self.choose_title(values["title"], body), body, values["kind"], lesson.extras)
+
+    def choose_title(self, typed: str, body: str) -> str:
+        """A title that only copied the text follows its edit, or it would go on stating the old one."""
+        old = self.start
+        is_copy = old.title.endswith("…") or old.body.rstrip(FINAL_MARKS) == old.title.rstrip(FINAL_MARKS)
+        is_left_behind = limits.is_repeated_in(old.title, old.body) and not limits.is_repeated_in(old.title, body)
+        follows = typed == old.title and is_copy and is_left_behind and body.strip()
+        return limits.derive_title(body).rstrip(FINAL_MARKS) if follows else typed
 
     def typed_quotes(self) -> dict[int, str]:
         """The private quotes that were edited here, by key. Another tab may have cut the others meanwhile."""

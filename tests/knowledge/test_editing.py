@@ -83,3 +83,11 @@ def test_writing_a_memory_again_says_what_became_of_it(owner, space, decide, sta
     fields = {"title": "T", "kind": "concept", "body": "Tides turn", "quote": "Tides"}
     page = owner.post(make.url("memory_create", space, space.sources.get()), fields, follow=True)
     assert (told in page.text, memories.reload_memory(memory).status) == (True, status)
+
+
+@pytest.mark.parametrize(("title", "after"), [("Keep files under 50 lines", "Keep files under 80 lines"), ("50", "50")])
+def test_a_title_that_copied_the_text_follows_its_edit(owner, space, title, after):
+    memory = make.memory(space, "Keep files under 50 lines.", title)
+    fields = {"title": title, "body": "Keep files under 80 lines.", "kind": memory.kind, "revision": 1}
+    owner.post(make.url("memory_edit", space, memory), fields)
+    assert memories.reload_memory(memory).title == after
