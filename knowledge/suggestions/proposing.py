@@ -49,7 +49,7 @@ class Choice(NamedTuple):
 
 
 def may_reverse(choice: Choice, part: RecordSpan) -> bool:
-    """Only later words reverse a memory, and only while no change of that part waits but one that they replace."""
+    """Only later words reverse a memory, and only while no change of that part waits that says as much."""
     said_at = choice.quote.version.record.at
     target = part.record
     rivals = Change.objects.filter(part.touching(), target__record=target)
@@ -113,25 +113,31 @@ def _propose(space: Space, choice: Choice) -> Memory | None:
 
 
 def _list_outrun(choice: Choice, part: RecordSpan) -> list[Change]:
-    """Return the waiting changes of a part that were suggested from the same person's words before.
+    """Return the earlier changes of a part that wait, and are this person's suggestions or name another successor.
 
-    Words that only rule something out say less than those did, and replace none.
+    Words that only rule something out say less than those do, and outrun none.
     """
     stance = read_stance(choice.statement.claim)
-    if not (stance.is_news and select_names(stance.wanted)):
+    if not (stance.is_news and (names := select_names(stance.wanted))):
         return []
-    message = choice.quote.version.record
     waiting = Change.objects.filter(part.touching(), target__record=part.record, status=Status.PENDING)
-    earlier = waiting.filter(
-        effective_at__lt=message.at, record__private_to=message.private_to_id, are_copies_chosen=False
-    )
-    return [each for each in earlier.select_related("record") if is_suggested_change(each.record)]
+    earlier = waiting.filter(effective_at__lt=choice.quote.version.record.at).select_related("record__current")
+    return [
+        each
+        for each in earlier
+        if _is_own_suggestion(each, choice) or names - read_stance(each.record.current.body).terms
+    ]
+
+
+def _is_own_suggestion(change: Change, choice: Choice) -> bool:
+    is_untouched = change.record.private_to_id == choice.quote.private_to and not change.are_copies_chosen
+    return is_untouched and is_suggested_change(change.record)
 
 
 def _propose_change(space: Space, choice: Choice, part: RecordSpan) -> Record:
     statement = changes.Statement(Change.Kind.CHANGE, "", choice.statement.claim, choice.quote.version.record.at)
     passage = part.span if part.end else None
-    if outrun := [each.pk for each in _list_outrun(choice, part)]:
+    if outrun := [each.pk for each in _list_outrun(choice, part) if _is_own_suggestion(each, choice)]:
         with without_erasure():  # Their words are their messages'.
             delete_records(Record.objects.filter(pk__in=outrun))
     return changes.propose(space, statement, part.record.current, choice.quote, passage=passage, actor=XINGXI).record
