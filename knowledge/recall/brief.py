@@ -18,7 +18,7 @@ from knowledge.recall.items import RecallItem, drop_rejected, mask_items
 from knowledge.recall.overruled import add_later_words, hide_overruled_titles
 from knowledge.recall.rejections import Rejections
 from spaces.lib import repositories
-from spaces.models import Record, Space, Thread
+from spaces.models import Record, Space, Status, Thread
 from spaces.search.scope import Scope
 
 Kind = Memory.Kind
@@ -66,7 +66,10 @@ def build_brief(space: Space, repository: str, as_of: datetime | None = None, *,
 
 def line_up(space: Space, repository: str, as_of: datetime | None) -> list[Place]:
     """Return the memories that hold here. A fact of no repository may be personal, so it must be standing."""
-    confirmed = space.memories.accepted().alias(stored=F("record__current__details"))
+    # A change stays in force when the memory that it replaced is set aside.
+    replaced = space.changes.filter(status=Status.ACCEPTED).values("target__record")
+    holding = space.memories.filter(Q(status=Status.ACCEPTED) | Q(pk__in=replaced, merged_into=None))
+    confirmed = holding.alias(stored=F("record__current__details"))
     confirmed = confirmed.annotate(named=Cast(KT("stored__lesson__scope__repository"), TextField()))
     wanted = confirmed.filter(Q(is_standing=True) | Q(kind__in=KINDS[:-1]) | Q(kind=Kind.CONCEPT, named__gt=""))
     wanted = wanted.filter(Q(is_standing=True) | Q(record__at__lte=as_of)) if as_of else wanted

@@ -70,7 +70,8 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
     elif len(touched) == 1 and (start, end) not in taken and (words := _narrow(old[start:end], stance)):
         start, end = start + words[0], start + words[1]
     same = next((each for each in changed if each.span == (start, end)), None)
-    return same or Part((start, end) if find_remainder(old, [(start, end)]) else None, old[start:end])
+    leaves_something = any(_read_terms(old, span) for span in find_remainder(old, [(start, end)]))
+    return same or Part((start, end) if leaves_something else None, old[start:end])
 
 
 def _split(text: str) -> Iterator[Span]:

@@ -154,6 +154,7 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
         ("always run yarn lint before commit", "we moved from yarn to pnpm", "always run … lint before commit"),
         ("always use axios with a timeout", "we've moved from axios to ky", "always use … with a timeout"),
         ("always use axios with a timeout", "stop using axios", ""),
+        ("From now on, always use Yarn for installs", "scrap Yarn, we're going with pnpm", ""),
         ("缓存和会话都用 Redis", "会话改用 Postgres，不用 Redis 了", "缓存和 … 都用 Redis"),
         ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", ""),
     ],
@@ -347,3 +348,19 @@ def test_a_later_reversal_replaces_one_that_was_left_unanswered(space):
     assert ("dbmate" in brief(space), "atlas" in str(list_rules(space)), space.changes.count()) == (True, False, 1)
     say(space, f"keep {code}", session="later")
     assert list_rules(space) == ["scrap goose, we're going with dbmate"]
+
+
+def test_a_change_stays_in_the_brief_when_its_memory_is_archived(space):
+    memory = make.rule(space, "we use Mocha")
+    say(space, f"keep {offer(space, 'we moved from Mocha to Vitest')}")
+    memories.archive(memory)
+    assert list_rules(space) == ["we moved from Mocha to Vitest"]
+    services.archive(space.changes.get())
+    assert list_rules(space) == []
+
+
+def test_the_deletion_of_a_conversation_names_the_change_that_rests_on_it(owner, space):
+    make.rule(space, "we use Mocha")
+    say(space, f"keep {offer(space, 'fix the build. we moved from Mocha to Vitest')}")
+    page = owner.get(make.url("session_delete", space, space.sessions.get())).text
+    assert "Vitest" in page.partition("These confirmed changes lose their words")[2]
