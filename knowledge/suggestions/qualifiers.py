@@ -7,6 +7,8 @@ from spaces.lib.spans import Span
 
 LONGEST = 500  # characters of a statement with its qualifiers
 ITEM = r"[ \t]*(?:[-*•] |\d{1,2}[.)、])[^\n]*"
+IN_A_SENTENCE = r"(?:[^\n.!?。！？]|\.(?=\S))"
+WORDS = rf"{IN_A_SENTENCE}{{1,60}}"
 # A list under a line that says where or when its items hold.
 SCOPED_LIST = re.compile(
     r"^"
@@ -17,26 +19,43 @@ SCOPED_LIST = re.compile(
     + rf"[:：]\s*(?:\n{ITEM})+",
     re.MULTILINE,
 )
-THIS_TASK = re.compile(r"(?:for|in|on) (?:now|today|this (?!repo|project|codebase))|[^\n]*(?:这次|本次|今天)")
+# A sentence that says only where the next one holds.
+SCOPING = re.compile(
+    r"(?:^|(?<=[.!?] )|(?<=[。！？]))"
+    + either(
+        rf"(?:(?:this|what follows|the following) (?:\w+ )?(?:is|applies|goes) (?:only |just )?(?:about|for|to)"
+        rf"|(?:only |just )?(?:about|as for|regarding)|(?:only|just) (?:for|in)) {WORDS}\.",
+        rf"{WORDS} (?:is|are) (?:different|special|an exception|a special case)\.",
+        r"(?:[^\n。]{0,8}[只仅](?:针对|适用于|限)|关于|至于)[^\n。，]{1,30}。",
+        r"[^\n。，]{1,30}(?:不一样|特殊|是个?例外)。",
+    )
+    + r"\s{0,4}\Z",
+    re.MULTILINE,
+)
+THIS_TASK = re.compile(
+    r"[^\n.:]*\b(?:for|in|on|to|about) (?:now|today|this (?!repo|project|codebase))|[^\n。]*(?:这次|本次|今天)"
+)
 EXCEPTION = re.compile(
     r"[.!。！]*\s{0,4}"
     + either(
         r"(?:except|unless|(?:the )?(?:only |one )?exceptions?|only (?:in|for|when|if)|but (?:not|only))\b",
-        r"not (?:in|for|on)\b|(?:[^\n.]|\.(?=\S)){1,60} (?:is|are) (?:exempt|(?:the |an )?(?:only )?exceptions?)\b",
+        rf"not (?:in|for|on)\b|{WORDS} (?:is|are) (?:exempt|(?:the |an )?(?:only )?exceptions?)\b",
         r"(?:但是?|不过)?(?:除非|除了|[只仅]限)|[^\n。！？]{1,30}(?:除外|例外|不用(?=。|$))",
     )
-    + r"(?>(?:[^\n.!?。！？]|\.(?=\S))*)(?:[.!。！]|$)",
+    + rf"(?>{IN_A_SENTENCE}*)(?:[.!。！]|$)",
     re.MULTILINE,
 )
 
 
 def widen(text: str, span: Span) -> Span | None:
-    """Return a statement's span in a normalised text, with the list that scopes it and the exceptions that follow.
+    """Return a statement's span in a normalised text, with the words that scope it and the exceptions that follow.
 
-    Return None if its list is for this task alone.
+    Return None if its scope is this task alone.
     """
     lists = (match.span() for match in SCOPED_LIST.finditer(text))
     start, end = next(((low, high) for low, high in lists if low <= span[0] < high <= low + LONGEST), span)
+    if scoping := SCOPING.search(text, max(end - LONGEST, 0), start):
+        start = scoping.start()
     if (start, end) != span and THIS_TASK.match(text, start):
         return None
     while (exception := EXCEPTION.match(text, end)) and exception.end() - start <= LONGEST:

@@ -129,16 +129,20 @@ def test_a_missing_apostrophe_changes_nothing(prompt):
         "always use tabs.\n\nnot in yaml obviously",
         "所有接口都必须鉴权。/healthz 不用。",
         "以后都不要写注释。公共 API 除外。",
+        "This is only about the legacy folder. Always use tabs.",
+        "The billing service is different. Never use floats there.",
+        "下面说的只针对 legacy 目录。一律用 tab 缩进。",
         "For migrations:\n- always use raw SQL\n- never import models",
         "写测试的时候：\n1. 一律用 pytest\n2. 不要 mock 数据库",
     ],
 )
-def test_a_rule_keeps_its_exception_and_its_lists_heading(statement):
+def test_a_rule_keeps_its_exception_and_its_scope(statement):
     assert lasting(f"{statement}\n\nNow fix the build.") == [statement]
 
 
-def test_a_list_for_this_task_holds_no_rule():
-    assert lasting("for this PR only:\n- always use raw SQL\n- never import models") == []
+@pytest.mark.parametrize("scope", ["for this PR only:\n- ", "This is only for this PR. ", "只针对这次改动。"])
+def test_what_is_scoped_to_this_task_is_no_rule(scope):
+    assert lasting(f"{scope}always use raw SQL") == []
 
 
 @pytest.mark.parametrize("prompt", ["所有项目文件都必须加 license 头", "always put a header in all project files"])
