@@ -23,7 +23,8 @@ DEPENDENT = (
     rf"{REASON}|(?:as|or|not|no more|but|which|that|it|they|if|when|unless|except|instead|rather)\b"
     r"|而?不是|如果|除非|除了|但|它"
 )
-ASIDE = re.compile(rf"(?:,? |，)(?:{REASON})|[(（]", re.IGNORECASE)
+POINTS_BACK = re.compile(r"(?:its?|they|their)\b|它", re.IGNORECASE)
+ASIDE = re.compile(rf"(?:,? |，)(?:{REASON})|[(（]|(?:\. |。)(?:{POINTS_BACK.pattern})", re.IGNORECASE)
 # A name's version, and what a name or a value is set against, go with it.
 TAIL = re.compile(r"(?: v?\d+(?:\.\d+)*\b(?! \w))?(?:,? (?:and )?not \S+|[，,] ?而?不是[^，,。]+)?")
 # A joint parts two rules only if more than a listed name follows it.
@@ -75,10 +76,18 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
 
 
 def _split(text: str) -> Iterator[Span]:
-    for offset, stop in split_sentences(text):
+    for offset, stop in _group_sentences(text):
         sentence = text[offset:stop]
         joints = [] if CONDITION.match(sentence) else [each.span() for each in _find_joints(sentence)]
         yield from ((offset + start, offset + end) for start, end in find_spans_outside(sentence, joints))
+
+
+def _group_sentences(text: str) -> list[Span]:
+    """Return the sentences, each with those after it whose "it" would otherwise stand for its successor."""
+    spans: list[Span] = []
+    for start, end in split_sentences(text):
+        spans.append((spans.pop()[0] if spans and POINTS_BACK.match(text, start) else start, end))
+    return spans
 
 
 def _find_joints(sentence: str) -> Iterator[re.Match[str]]:

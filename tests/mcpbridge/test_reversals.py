@@ -156,6 +156,7 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
         ("always use axios with a timeout", "stop using axios", ""),
         ("From now on, always use Yarn for installs", "scrap Yarn, we're going with pnpm", ""),
         ("缓存和会话都用 Redis", "会话改用 Postgres，不用 Redis 了", "缓存和 … 都用 Redis"),
+        ("We deploy to Heroku. It needs a Procfile. Tag releases", "we moved from Heroku to Fly", "Tag releases"),
         ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", ""),
     ],
 )
