@@ -140,8 +140,8 @@ def test_an_export_changes_only_its_block_and_is_not_imported_back(space, shop):
     make.change(make.rule(space, "Uploads go to R2."), "Uploads go to MinIO.")
     make.rule(space, "Posts use yarn.", repository="blog")
     make.rule(space, "Call me Bo.", kind="preference", repository="")
-    for _twice in range(2):
-        assert exporting.write_block(space, "shop", shop / "AGENTS.md") == 2
+    for removed in (["old"], []):
+        assert exporting.write_block(space, "shop", shop / "AGENTS.md") == (2, removed)
     content = (shop / "AGENTS.md").read_bytes()
     assert content.startswith(before) and content.endswith(END.encode() + after) and content.count(END.encode()) == 1
     assert all(each in content for each in (b"\\@secrets.md", b"`@types`", b"`*.ts`", b"MinIO"))
@@ -165,3 +165,6 @@ def test_the_commands_and_the_offer_of_connect(installation, shop):
     assert "- Use uv." in installation.attempt("rules", "export", "--repository", shop).stdout
     installation.run("rules", "export", "--repository", shop, "--to", shop / "AGENTS.md")
     assert (shop / "AGENTS.md").read_text().endswith(f"- Use uv.\n{END}\n")
+    write(shop, {"AGENTS.md": (shop / "AGENTS.md").read_text().replace(END, f"- Typed here.\n{END}")})
+    again = installation.attempt("rules", "export", "--repository", shop, "--to", shop / "AGENTS.md")
+    assert again.stdout.endswith("No longer in it: - Typed here.\n")

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -26,6 +27,11 @@ CODE_OR_SYNTAX = re.compile(r"(?P<code>```.*?```|`[^`\n]*`)|(?<![\w\\])@(?=\S)",
 NEW_FILE_MODE = 0o644
 
 
+class Written(NamedTuple):
+    rules: int
+    removed: list[str]  # lines of the old block, which someone may have typed there
+
+
 def list_rules(space: Space, repository: str, known: str = "") -> list[Holding]:
     """Return what holds in a repository, but for what the `known` text says already."""
     line = line_up(space, repository, None)
@@ -43,10 +49,10 @@ def format_rules(rules: list[Holding]) -> str:
     return "\n".join([HEADING, "", *map(_format_rule, rules)]) + "\n"
 
 
-def write_block(space: Space, repository: str, path: Path) -> int:
-    """Put the rules in a file's marked block, and return how many they are. Every byte outside it is kept."""
+def write_block(space: Space, repository: str, path: Path) -> Written:
+    """Put the rules in a file's marked block. Every byte outside it is kept."""
     content = read_content(path)
-    before, after = _split(content or b"", path)
+    before, old_block, after = _split(content or b"", path)
     rules = list_rules(space, repository, (before + after).decode())
     newline = "\r\n" if b"\r\n" in (content or b"") else "\n"
     block = f"{BEGIN}\n{format_rules(rules)}{END}".replace("\n", newline).encode()
@@ -54,11 +60,12 @@ def write_block(space: Space, repository: str, path: Path) -> int:
         write_all([Write(path, content, updated)])
     if content is None:
         path.chmod(NEW_FILE_MODE)
-    return len(rules)
+    kept = {b"", *map(bytes.strip, updated.splitlines())}
+    return Written(len(rules), [line.decode() for line in old_block.splitlines() if line.strip() not in kept])
 
 
-def _split(content: bytes, path: Path) -> tuple[bytes, bytes]:
-    """Return what lies before the block and after it. A file with none gets it at its end."""
+def _split(content: bytes, path: Path) -> tuple[bytes, bytes, bytes]:
+    """Return what lies before the block, in it and after it. A file with none gets it at its end."""
     try:
         content.decode()
     except UnicodeError as error:
@@ -67,11 +74,12 @@ def _split(content: bytes, path: Path) -> tuple[bytes, bytes]:
     newline = b"\r\n" if b"\r\n" in content else b"\n"
     if not marks:
         gap = b"" if not content else newline if content.endswith(b"\n") else newline * 2
-        return content + gap, newline
+        return content + gap, b"", newline
     if [mark[0].decode() for mark in marks] != [BEGIN, END]:
         message = _("%(file)s must have one line %(begin)s, and after it one line %(end)s. It was left as it is.")
         raise AppError(message % {"file": path, "begin": BEGIN, "end": END})
-    return content[: marks[0].start()], content[marks[1].end() :]
+    start, end = marks[0].start(), marks[1].end()
+    return content[:start], content[start:end], content[end:]
 
 
 def _format_rule(rule: Holding) -> str:

@@ -71,8 +71,10 @@ def export_rules(request: HttpRequest, space: Space) -> HttpResponse:
     refuse_on_a_server()
     typed = request.POST.get("repository", "")
     path = _check_full_path(FileForm(request.POST).values()["path"])
-    count = exporting.write_block(space, _identify(typed), path)
+    count, removed = exporting.write_block(space, _identify(typed), path)
     messages.info(request, _("Rules in the block of %(file)s: %(count)s.") % {"file": path, "count": count})
+    if removed:
+        messages.warning(request, _("No longer in it: %(lines)s") % {"lines": " ".join(removed)})
     return redirect(page_url("rules", space, repository=typed))
 
 

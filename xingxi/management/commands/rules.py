@@ -54,8 +54,9 @@ class Command(ProductCommand):
             self.stderr.write(f"No memory belongs to {repository}, so these are only the rules for every repository.")
         if options["to"]:
             path = options["to"].expanduser().absolute()
-            count = exporting.write_block(space, repository, path)
-            self.report(options, {"rules": count, "path": str(path)}, [f"Rules in the block of {path}: {count}."])
+            count, removed = exporting.write_block(space, repository, path)
+            lines = [f"Rules in the block of {path}: {count}.", *(f"No longer in it: {each}" for each in removed)]
+            self.report(options, {"rules": count, "path": str(path), "removed": removed}, lines)
         else:
             rules = exporting.list_rules(space, repository)
             text = exporting.format_rules(rules)
