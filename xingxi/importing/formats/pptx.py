@@ -1,6 +1,5 @@
 """PowerPoint files: each slide under its title, with its tables, diagrams, comments and the speaker's notes."""
 
-import posixpath
 from collections.abc import Iterator
 
 from lxml.etree import QName, _Element
@@ -9,7 +8,7 @@ from knowledge.models.gaps import GapKind
 from xingxi.importing.formats import inline
 from xingxi.importing.formats.items import ImportItem, Piece, join_pieces
 from xingxi.importing.formats.ordinals import format_ordinal
-from xingxi.importing.formats.zipped import Parts, locate_relations, resolve
+from xingxi.importing.formats.zipped import Parts
 from xingxi.importing.inputs.files import InputFile, library_errors
 
 TITLES = ("title", "ctrTitle")
@@ -24,25 +23,16 @@ UNREAD = {"chart", "oleObject"}
 def parse(file: InputFile) -> Iterator[ImportItem]:
     parts = Parts(file)
     with library_errors():
-        [main] = [path for kind, path in _read_relations(parts, "").values() if kind == "officeDocument"]
-        related = _read_relations(parts, main)
+        [main] = [path for kind, path in parts.read_relations("").values() if kind == "officeDocument"]
+        related = parts.read_relations(main)
         ids = (value for slide in parts.parse(main).iterfind("{*}sldIdLst/{*}sldId") for value in slide.values())
         slides = [related[key][1] for key in ids if key in related]
     yield from join_pieces(file, (_read_slide(parts, path, number) for number, path in enumerate(slides, 1)))
 
 
-def _read_relations(parts: Parts, part: str) -> dict[str, tuple[str, str]]:
-    """Return the kind and the path of each part that one refers to, by id."""
-    path = locate_relations(part)
-    return {
-        each.get("Id", ""): (posixpath.basename(each.get("Type", "")), resolve(part, each.get("Target", "")))
-        for each in (parts.parse(path) if path in parts else ())
-    }
-
-
 def _read_slide(parts: Parts, path: str, number: int) -> Piece:
     slide = parts.parse(path)
-    related = _read_relations(parts, path).values()
+    related = parts.read_relations(path).values()
     titles = [shape for shape in slide.iter("{*}sp") if _get_role(shape) in TITLES]
     title = " ".join(" ".join(line for shape in titles for line in _read_lines(shape)).split())
     for shape in titles:

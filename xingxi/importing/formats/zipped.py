@@ -37,6 +37,14 @@ class Parts:
         with library_errors():
             return etree.fromstring(self.read(path), etree.XMLParser(resolve_entities=False))
 
+    def read_relations(self, part: str) -> dict[str, tuple[str, str]]:
+        """Return the kind and the path of each part that one refers to, by id."""
+        path = locate_relations(part)
+        return {
+            each.get("Id", ""): (posixpath.basename(each.get("Type", "")), resolve(part, each.get("Target", "")))
+            for each in (self.parse(path) if path in self else ())
+        }
+
 
 def locate_relations(part: str) -> str:
     """Return the path of the list of what a part of an Office file refers to."""
