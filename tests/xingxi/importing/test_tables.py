@@ -117,6 +117,15 @@ def test_what_a_workbook_does_not_give_is_named():
     assert reasons == [GapKind.FORMULA.label, GapKind.HIDDEN.label]
 
 
+def test_a_comment_stays_with_its_sheet():
+    def fill(sheet):
+        sheet["A1"] = "Mass"
+        sheet["A1"].comment = openpyxl.comments.Comment("The scale was off", "Bo")
+        sheet.parent.create_sheet("Autumn")["A1"] = "Mass"
+
+    assert "Comment on Sheet!A1: The scale was off\n\n# Autumn" in read_document("a.xlsx", workbook(fill))[0].body
+
+
 def test_a_long_table_is_stored_in_parts_that_go_when_it_shrinks(space, monkeypatch):
     monkeypatch.setattr(limits, "SOURCE", 150_000)
     rows = [f"item {number},{'x' * 90}" for number in range(2_500)]

@@ -31,7 +31,6 @@ CONDITION = re.compile(r"\[[<>=]")
 # A formula whose result is text may rightly have an empty one.
 NO_RESULT = re.compile(rb'<c (?![^<>]*t="str")[^<>]*+><f[^<>]*+>[^<]*+</f>(?:<v ?/>|<v></v>)?</c>')
 MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3}\d+:[A-Z]{1,3}\d+)"')
-COMMENTS = re.compile(r"xl/comments[\w/]*\.xml")
 CHUNK_BYTES = 1024**2
 
 
@@ -47,10 +46,11 @@ def _read_sheets(parts: Parts) -> Iterator[Piece]:
     with library_errors():
         book = openpyxl.load_workbook(io.BytesIO(parts.content), read_only=True, data_only=True, keep_links=False)
         for sheet in book.worksheets:
-            yield from _read_sheet(sheet) if sheet.sheet_state == "visible" else [Piece("", gaps=[GapKind.HIDDEN])]
-    for name in filter(COMMENTS.fullmatch, parts.members):
-        notes = parts.parse(name).iter("{*}comment")
-        yield Piece("\n".join(f"Comment on {each.get('ref')}: {''.join(each.itertext()).strip()}" for each in notes))
+            if sheet.sheet_state == "visible":
+                yield from _read_sheet(sheet)
+                yield from _read_comments(parts, sheet)
+            else:
+                yield Piece("", gaps=[GapKind.HIDDEN])
     if any(name.startswith("xl/charts/") for name in parts.members):
         yield Piece("", gaps=[GapKind.OBJECT])
 
@@ -69,6 +69,13 @@ def _read_sheet(sheet: Any) -> Iterator[Piece]:
     sheet.reset_dimensions()  # Many programs state them wrongly.
     yield from tables.build_pieces(_read_rows(sheet, merged), sheet.title)
     yield Piece("", gaps=[GapKind.FORMULA] * lacks_results)
+
+
+def _read_comments(parts: Parts, sheet: Any) -> Iterator[Piece]:
+    for kind, path in parts.read_relations(sheet._worksheet_path).values():
+        if kind == "comments" and path in parts:
+            texts = {each.get("ref"): "".join(each.itertext()).strip() for each in parts.parse(path).iter("{*}comment")}
+            yield Piece("\n".join(f"Comment on {sheet.title}!{cell}: {text}" for cell, text in texts.items()))
 
 
 def _read_rows(sheet: Any, merged: dict[int, list[CellRange]]) -> Iterator[list[str]]:
