@@ -47,3 +47,8 @@ class Outline:
 def format_lines(headings: dict[int, str]) -> str:
     """Return headings as Markdown. Put before a passage, they give it the outline that it has in its text."""
     return "".join(f"{'#' * level} {text}\n" for level, text in headings.items())
+
+
+def without_headings(text: str) -> str:
+    """Indent what would pass for a heading, such as a comment in code, in a text that is not Markdown."""
+    return re.sub(r"(?m)^(?=(?:- )?#{1,6}[ \t])", " ", text)

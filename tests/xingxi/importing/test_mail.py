@@ -6,8 +6,9 @@ from email.message import EmailMessage
 import pytest
 
 from knowledge.models.gaps import GapKind
+from spaces.lib.outline import Outline
 from tests.support import make
-from tests.xingxi.importing.exports import gpt_chat, zipped
+from tests.xingxi.importing.exports import gpt_chat, pdf, zipped
 from tests.xingxi.importing.helpers import import_files, input_file, read_document
 from xingxi.importing import formats
 from xingxi.importing.inputs.files import on_disk
@@ -191,3 +192,11 @@ def test_the_mails_of_a_zipped_mailbox_that_can_no_longer_be_read_stay(space, tm
         (tmp_path / "a.zip").write_bytes(zipped({"note.md": b"A note.", "box.mbox": mailbox}))
         Import(space, Options(), [tmp_path]).run([on_disk(tmp_path / "a.zip")])
     assert count_sources_saying(space, EARLIER) == 1
+
+
+@pytest.mark.parametrize("name", ["a.eml", "a.pdf"])
+def test_a_comment_in_code_is_no_heading(space, name):
+    texts = ["# skip failed runs", "The kiln held its heat. " * 3]
+    import_files(space, {name: bytes(mail("\n".join(texts))) if name == "a.eml" else pdf(*texts)})
+    body = space.sources.get().record.current.body
+    assert (texts[0] in body, Outline(body).find_headings(len(body))) == (True, {})

@@ -18,6 +18,7 @@ from django.utils.translation import gettext as _
 from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from spaces.lib.outline import without_headings
 from spaces.lib.times import YEARS
 from xingxi.importing.formats import html
 from xingxi.importing.formats.items import ImportItem, Skip, document, with_skips
@@ -97,7 +98,9 @@ def _read_parts(file: InputFile, mail: EmailMessage) -> tuple[list[str], list[tu
             continue
         elif kind in ("text/plain", "text/html") and not (name or part.is_attachment()):
             text = decode_declared(data, file.encoding or part.get_content_charset(""))
-            texts.append(html.convert(text).text if kind == "text/html" else _unfold(part, text).strip())
+            texts.append(
+                html.convert(text).text if kind == "text/html" else without_headings(_unfold(part, text).strip())
+            )
         elif kind not in SIGNATURES and not (
             kind.startswith("image/") and part["Content-ID"] and not part.is_attachment()
         ):

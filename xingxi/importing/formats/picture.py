@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from knowledge.models.gaps import GapKind
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from spaces.lib.outline import without_headings
 from xingxi.importing.formats import ocr, recognition
 from xingxi.importing.formats.items import ImportItem, Piece, join_pieces
 from xingxi.importing.inputs.files import DamagedFileError, InputFile, RefusedError, library_errors
@@ -22,7 +23,7 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
         raise AppError(ocr.explain_absence())
     data = file.read()
     try:
-        texts = list(_read_frames(data))
+        texts = list(map(without_headings, _read_frames(data)))
     except OSError as error:  # Pillow's, for a damaged picture.
         raise DamagedFileError(error) from error
     if not any(texts):

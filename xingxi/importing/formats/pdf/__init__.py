@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from knowledge.models.gaps import GapKind
 from spaces.lib.errors import AppError
+from spaces.lib.outline import without_headings
 from xingxi.importing.formats import ocr, recognition
 from xingxi.importing.formats.items import ImportItem, Piece, join_pieces
 from xingxi.importing.formats.layout import join_lines
@@ -31,7 +32,8 @@ def parse(file: InputFile) -> Iterator[ImportItem]:
     if {piece.text for piece in pieces} - {""} == {MARK}:
         cause = _("The PDF's fonts do not decode, so its text cannot be read.")
         raise AppError(cause if ocr.is_installed() else f"{cause} {ocr.explain_absence()}")
-    yield from join_pieces(file, [*pieces, Piece(_clean("\n".join(running)))])
+    pieces.append(Piece(_clean("\n".join(running))))
+    yield from join_pieces(file, (each._replace(text=without_headings(each.text)) for each in pieces))
 
 
 def _build_piece(data: bytes, page: Page, number: int) -> Piece:
