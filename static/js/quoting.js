@@ -7,8 +7,16 @@ const MARKERS = /^(?:\s*(?:(?:[-*+•>]|#{1,6}|\[[ xX]\]|[a-zA-Z]\))\s|\(?\d{1,3
 // A full stop ends no sentence after what may be an abbreviation (Dr., J., e.g.), or before a small letter or a digit.
 const SENTENCE_END = /[\n。！？]|[!?](?:\s|$)|\.$|(?<!\b(?:\p{Lu}\p{Ll}{0,3}|\p{L}\.\p{L}|vs))\.(?!\s*[\p{Ll}\d])\s/u;
 
+// A PDF or a mail wraps its sentences, and half of one can say the opposite of the whole.
+function unwrap(text) {
+  return text.replace(/(?<=\S) *\r?\n(?=(.*\S))/g, (end, next) => {
+    if (MARKERS.test(next)) return end;
+    return /^\p{Script=Han}/u.test(next) ? "" : " ";
+  });
+}
+
 function titleOf(quote) {
-  const sentence = [...quote.replace(MARKERS, "").split(SENTENCE_END)[0]];
+  const sentence = [...unwrap(quote).replace(MARKERS, "").split(SENTENCE_END)[0]];
   if (sentence.length <= TITLE_LENGTH) return sentence.join("");
   return `${sentence.slice(0, TITLE_LENGTH).join("").replace(/\s+\S{0,15}$/, "")}…`;
 }

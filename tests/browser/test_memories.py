@@ -80,6 +80,9 @@ def test_the_suggested_title_is_the_first_sentence(page, space):
         "- [ ] Ask J. Smith, e.g. Monday. Or later.": "Ask J. Smith, e.g. Monday",
         "3.5 metres is enough! Really.": "3.5 metres is enough",
         "一、先放气。再加水。": "先放气",
+        "It was of use\nin no trial.": "It was of use in no trial",
+        "每平\n方米三克。": "每平方米三克",
+        "Pack\n- a tent": "Pack",
         "Go on " * 12 + "and on": "Go on " * 9 + "Go on…",
     }
     visit(page, "source", space, make.source(space, "\n\n".join(titles)))
