@@ -1,6 +1,7 @@
 """What the owner does to a change in its pages: writing one, and choosing its copies."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Protocol
 
 from changes.coverage.covers import RecordSpan, carry_along_quotes, copy_covers, cover, get_target, index_old_wording
@@ -13,6 +14,7 @@ from spaces import visibility
 from spaces.models import Space, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote, shareable
+from spaces.text.outgoing import keep_secret
 from spaces.transactions import write_transaction, writes
 
 
@@ -35,6 +37,8 @@ def write(
     """Save a change that the owner typed, with the copies that they ticked: `only` those, or the default ones too."""
     space = target.record.space
     passage = (target.start, target.end) if target.end else None
+    old = target.record.current, target.start, target.text
+    statement = replace(statement, title=keep_secret(statement.title, *old), body=keep_secret(statement.body, *old))
     with write_transaction(space):
         holding = find_holding(space, target.record, passage)
         statement = continue_line(statement, holding.change if holding else None)

@@ -11,14 +11,11 @@ from knowledge.memories.sharing import find_next_number, sync_links
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from spaces.accounts import roles
-from spaces.lib.masking import PRIVATE_MARK, mask
-from spaces.lib.private_text import ENCLOSED
 from spaces.models import Event, Record, Role, Space, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote, cite, find_author
-from spaces.search.query.terms import extract_required_terms
 from spaces.text import records
-from spaces.text.outgoing import mask_passage
+from spaces.text.outgoing import keep_secret
 from spaces.transactions import write_transaction, writes
 
 
@@ -73,7 +70,8 @@ def write(
     space: Space, wording: Wording, quote: Quote, *, confirm: bool, actor: Actor = OWNER
 ) -> tuple[Memory, Status | None]:
     """Save the owner's own memory. If they had it already, its status until now comes back too."""
-    wording = _keep_private(wording, quote)
+    title, body = (keep_secret(text, quote.version, quote.start, quote.text) for text in (wording.title, wording.body))
+    wording = replace(wording, title=title, body=body)
     existing = find_by_current_wording(space, wording.checked())
     memory = propose(space, wording, [quote], Memory.Author.OWNER, actor=actor)
     if confirm:
@@ -82,16 +80,3 @@ def write(
     elif memory.status == Status.ARCHIVED:
         memory = reopen(memory, actor=actor)
     return memory, Status(existing.status) if existing else None
-
-
-def _keep_private(wording: Wording, quote: Quote) -> Wording:
-    """Put the tags back around words that were selected from between them."""
-    shown = mask_passage(quote.version, quote.start, quote.text)
-    if PRIVATE_MARK not in shown:
-        return wording
-    private_terms = extract_required_terms(quote.text) - extract_required_terms(shown)
-
-    def enclose(text: str) -> str:
-        return ENCLOSED.format(text.strip()) if private_terms & extract_required_terms(mask(text)) else text
-
-    return replace(wording, title=enclose(wording.title), body=enclose(wording.body))

@@ -7,11 +7,13 @@ from datetime import datetime
 from functools import lru_cache
 
 from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
+from spaces.lib.private_text import ENCLOSED
 from spaces.models import Version
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
+from spaces.search.query.terms import extract_required_terms
 
-__all__ = ["mask_hit", "mask_passage", "read_secrets"]
+__all__ = ["keep_secret", "mask_hit", "mask_passage", "read_secrets"]
 
 SHORT = 20_000  # characters, which are scanned in less time than a query takes
 
@@ -26,6 +28,14 @@ def read_secrets(version: Version) -> Sequence[Secret]:
 def mask_passage(version: Version, start: int, text: str) -> str:
     """Mask the `text` that stands at `start` in a version."""
     return mask(text, read_secrets(version), start) if text else ""
+
+
+def keep_secret(typed: str, version: Version, start: int, passage: str) -> str:
+    """Put private tags around what the owner wrote of a passage, if it repeats words that are masked there."""
+    if (shown := mask_passage(version, start, passage)) == passage:
+        return typed
+    secret_terms = extract_required_terms(passage) - extract_required_terms(shown)
+    return ENCLOSED.format(typed.strip()) if secret_terms & extract_required_terms(mask(typed)) else typed
 
 
 def mask_hit(hit: Hit) -> Hit | None:

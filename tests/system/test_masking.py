@@ -252,3 +252,18 @@ def test_words_that_are_selected_from_private_text_stay_private(space, body, sto
     quote = make.quote(note, "Bertil is bankrupt.")
     memory, _was = memories.write(space, Wording(body, body, "concept"), quote, confirm=True)
     assert (memory.title, memory.body) == (stored, stored)
+
+
+def test_a_password_that_is_selected_without_its_label_stays_masked(space):
+    quote = make.quote(make.source(space, NOTE), PASSWORD)
+    memories.write(space, Wording("Router", f"Type {PASSWORD} at the router", "concept"), quote, confirm=True)
+    assert_masked(make.call(space, "recall", query="router"))
+
+
+@pytest.mark.parametrize(("typed", "is_given"), [("Bertil is solvent.", False), ("Camping is free now.", True)])
+def test_a_correction_that_repeats_private_words_is_private(owner, space, typed, is_given):
+    memory = make.memory(space, "Ask before camping. <private>Bertil is bankrupt.</private>", "Camping")
+    fields = {"kind": "correction", "body": typed, "revision": 1, "confirm": 1}
+    owner.post(make.url("change_write", space, memory), fields)
+    assert make.state(space.changes.get()) == "active"
+    assert (typed in json.dumps(make.call(space, "recall", query="camping"))) == is_given
