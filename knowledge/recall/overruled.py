@@ -82,8 +82,8 @@ def _find_corrections(texts: dict[int, str]) -> dict[int, int]:
     found: dict[int, int] = {}
     followed = set()
     for key, kind, message, opening in fetch(_FOLLOWING, keys=list(texts)) if texts else ():
-        if corrections.is_correction(opening):
-            is_next = key not in followed
+        is_next = key not in followed
+        if corrections.is_correction(opening) or (is_next and corrections.is_update(opening)):
             points_back = is_next and (kind == Kind.ANSWER or corrections.may_take_back(opening, texts[key]))
             if points_back or _share_subject(texts[key], opening):
                 found.setdefault(key, message)

@@ -20,6 +20,13 @@ OBJECTS = either(
     r"\b(?:you (?:should(?:n't| not) have|weren't supposed)|why did you|go back to|the other way)\b",
     r"你?(?:搞|弄|理解|改|写|说)[错反]了|(?:还是|这样?|这个)不[对行]|我(?:的意思是|说过|说的是|没让你)|谁让你|改主意",
 )
+# News of the thing just spoken of. It corrects no agent.
+UPDATES = FILLER + either(
+    r"(?:it|that)(?:'s| is| was| got| has)(?: (?:been|just|now))* "
+    r"(?:moved|postponed|rescheduled|pushed|brought forward|cancell?ed|called off)\b",
+    r"(?:they|we|i)(?:'ve| have)?(?: just)? (?:moved|postponed|rescheduled|pushed|cancell?ed) (?:it|that)\b",
+    r"(?:它|时间|日期)?(?:又|已经|被)*(?:(?:改|推迟|提前|挪)到.{1,12}了|取消了)",
+)
 LOOKS_BACK = re.compile(
     r"\b(?:wait|actually|sorry|i meant|my (?:mind|bad)|never ?mind|second thoughts?|it|them|those)\b"
     r"|\b(?:scratch|scrap|forget|ignore) that\b|它|等等|算了|说错|抱歉|不好意思|改主意|我的意思是|还是"
@@ -49,6 +56,10 @@ def needs_agent(prompt: str) -> bool:
 def is_correction(message: str) -> bool:
     text = normalise(message[:READ]).strip()
     return bool(re.match(OPENS, text) or re.search(OBJECTS, text))
+
+
+def is_update(message: str) -> bool:
+    return bool(re.match(UPDATES, normalise(message[:READ]).strip()))
 
 
 def may_take_back(correction: str, prompt: str) -> bool:

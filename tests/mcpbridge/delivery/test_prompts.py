@@ -54,6 +54,16 @@ def test_an_overruled_order_comes_with_its_correction(space, later):
     assert (item["text"], item["thenSaid"]["text"]) == (ORDER, later[-1])
 
 
+@pytest.mark.parametrize(
+    ("said", "later"),
+    [("My dentist is on Wednesday.", "It was moved to Friday."), ("我周三去签证面试。", "改到周五了。")],
+)
+def test_a_plan_comes_with_the_news_that_it_moved(space, said, later):
+    converse(space, said, "Noted.", later)
+    item = make.call(space, "recall", query="dentist 签证", kinds=["said"])["items"][0]
+    assert (item["text"], item["thenSaid"]["text"]) == (said, later)
+
+
 def test_an_overruled_answer_comes_with_its_correction_and_an_accepted_one_alone(space):
     converse(
         space, "Why is it slow?", "The ledger lacks an index.", "不对，是网络的问题", "Then I will cache it.", "Thanks"
