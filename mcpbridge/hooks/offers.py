@@ -21,7 +21,9 @@ from spaces.transactions import write_transaction
 # Nothing in a code can be misread, and it spells no word.
 DIGITS = "23456789"
 LETTERS = "bcdfghjkmnqrstvwxz"
-CODE = re.compile(r"(?<![a-z0-9])[2-9][a-z]{2}[2-9](?![a-z0-9])", re.IGNORECASE)
+SHAPE = "[2-9][a-z]{2}[2-9]"
+# A reply may run into the next prompt, with no space.
+CODE = re.compile(rf"(?<![a-z0-9]){SHAPE}(?![a-z0-9])|(?:(?<=keep|drop)|(?<=keep |drop )){SHAPE}", re.IGNORECASE)
 
 
 def offer_next(event: HookEvent, turn: Record, *, is_by_key: bool) -> str:

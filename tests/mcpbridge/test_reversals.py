@@ -73,10 +73,11 @@ def test_the_code_that_replaces_a_memory_is_for_the_wording_that_was_shown(space
     assert (space.changes.count(), space.memories.filter(status="pending").count()) == (0, 1)
 
 
-def test_mentioning_one_of_two_codes_voids_both(space):
+@pytest.mark.parametrize("mention", ["what would keep {} do?", "keep {}add a route"])
+def test_mentioning_one_of_two_codes_voids_both(space, mention):
     make.rule(space, "We release on Mondays.")
     beside, in_place = list_codes(space, "releases are on Wednesdays from now on")
-    assert len(list_codes(space, f"what would keep {beside} do?")) == 2
+    assert len(list_codes(space, mention.format(beside))) == 2
     assert "is void" in say(space, f"keep {in_place}")["reason"]
 
 
