@@ -13,7 +13,7 @@ from knowledge.suggestions.replacement import (
     withdraw_reversal,
 )
 from knowledge.suggestions.services import LIMIT, Noticed, count_waiting, set_enabled, suggest, suggest_from_prompt
-from knowledge.suggestions.statements import find_repository, find_statements, make_key
+from knowledge.suggestions.statements import find_repository, find_statements, make_key, sets_manner, speaks_of_oneself
 from knowledge.suggestions.vetting import was_deleted
 
 __all__ = [
@@ -36,6 +36,8 @@ __all__ = [
     "make_key",
     "needs_agent",
     "set_enabled",
+    "sets_manner",
+    "speaks_of_oneself",
     "suggest",
     "suggest_from_prompt",
     "turn_into_memory",

@@ -130,12 +130,14 @@ ENGLISH = Grammar(
         r"^(?:[\w']+,? ){1,4}(?:its?|them|their|him|his|her|there)\b",
     ),
     frame=rf"{REMEMBER}(?: this:| that|:|,) ",
-    local=rf"\bhere\b|\b(?:this|our) {PROJECT}\b",
-    everywhere=either(
+    local=rf"\bhere\b|\b(?:this|our) {PROJECT}\b|\bthis (?:service|app|package|library|monorepo)\b",
+    everywhere=(
         r"\beverywhere\b|\b(?:all|any|each|every)(?: of)?(?: my| our)? (?:project|repo|repositor(?:y|ie))s?\b"
-        r"(?! (?:file|source|member|folder|setting|dependenc|doc))",
+        r"(?! (?:file|source|member|folder|setting|dependenc|doc))"
+    ),
+    manner=(
         r"(?:^|, |\b(?:always|please|on) )(?:(?:answer|reply|respond|talk|speak)(?: to)?(?: me)? in (?:english|chinese)"
-        r"|be (?:more )?(?:concise|brief|terse)\W*$|call me \w|keep (?:your )?(?:answers|replies) (?:short|brief))",
+        r"|be (?:more )?(?:concise|brief|terse)\W*$|call me \w|keep (?:your )?(?:answers|replies) (?:short|brief))"
     ),
     speaker=r"\b(?:i|me|my|mine)\b",
     cues=[

@@ -41,7 +41,8 @@ class Grammar:
     doubt: str  # a sign that a sentence is supposed, is passing, or needs its context
     frame: str  # an opening that only asks that the rest be kept
     local: str  # a sign that a fact holds only in the repository where it is said
-    everywhere: str  # a sign that a rule holds in every repository: it says so, or is about how to talk to the person
+    everywhere: str  # a sign that a rule holds in every repository
+    manner: str  # a sign that a rule is about how to talk to the person, which holds everywhere too
     speaker: str  # a sign that a sentence is about the person who says it
     cues: list[Cue]  # the first that fits decides
 

@@ -12,7 +12,7 @@ from knowledge.suggestions import vetting
 from knowledge.suggestions.likeness import says_already
 from knowledge.suggestions.neighbours import MEMORIES, Neighbour, Neighbours
 from knowledge.suggestions.stance import Stance, read_stance
-from knowledge.suggestions.statements import Statement, find_statements
+from knowledge.suggestions.statements import Statement, find_statements, says_everywhere
 from spaces.lib import limits
 from spaces.lib.sentences import split_sentences
 from spaces.models import Record, Space, Status
@@ -58,12 +58,9 @@ class Precedents:
         )
 
     def list_reversed(self) -> list[Record]:
-        """Return the confirmed memory that it reverses, and then any beside that one which need what it gives up.
-
-        What is said of one repository leaves a general rule alone.
-        """
+        """Return the confirmed memory that it reverses, and then any beside that one which need what it gives up."""
         first = next(filter(self._reverses, self.near.confirmed), None)
-        if not first or (self.statement.says_here and not first.record.memory.repository):
+        if not first or self._is_narrower_than(first):
             return []
         return [first.record, *(each.record for each in self.near.confirmed if self._falls_with(first, each))]
 
@@ -86,6 +83,11 @@ class Precedents:
     def _reverses(self, memory: Neighbour) -> bool:
         is_superseded = memory == self.near.nearest and memory.is_sure and self.stance.supersedes(memory.stance)
         return is_superseded or self.stance.reverses(memory.stance) or self._returns_to(memory)
+
+    def _is_narrower_than(self, memory: Neighbour) -> bool:
+        """What is said of one repository leaves a general rule alone."""
+        is_meant_for_all = bool(self.repository) and says_everywhere(memory.text)
+        return not memory.record.memory.repository and (self.statement.says_here or is_meant_for_all)
 
     def _falls_with(self, first: Neighbour, other: Neighbour) -> bool:
         """What is given up for one purpose may stay for another, so both memories must have that purpose."""

@@ -64,12 +64,11 @@ class Statement:
     def is_local(self) -> bool:
         """Whether it holds only in the repository where it was said."""
         text = normalise(self.text)
-        if _says_everywhere(text):
+        if says_everywhere(text):
             return False
         is_to_keep = self.cue.weight == Weight.URGED and not self.cue.stands
-        is_personal = any(re.search(each.speaker, text) for each in _choose_grammars(text))
-        is_local_fact = self.cue.kind == Memory.Kind.CONCEPT and (self.says_here or (is_to_keep and not is_personal))
-        return self.is_about_work or self.cue.kind in BINDING_KINDS or is_local_fact
+        is_local_fact = self.cue.kind == Memory.Kind.CONCEPT and is_to_keep and not speaks_of_oneself(text)
+        return self.is_about_work or self.cue.kind in BINDING_KINDS or self.says_here or is_local_fact
 
     @property
     def says_here(self) -> bool:
@@ -159,8 +158,8 @@ def find_repository(quote: Quote, kind: str) -> str:
     text = normalise(quote.text)
     grammars = _choose_grammars(text)
     is_about_work = kind in WORK_KINDS or any(re.search(each.local, text) for each in grammars)
-    is_personal = not is_about_work and any(re.search(each.speaker, text) for each in grammars)
-    if not thread or is_personal or _says_everywhere(text):
+    is_personal = not is_about_work and speaks_of_oneself(text)
+    if not thread or is_personal or says_everywhere(text):
         return ""
     return find_named_repository(thread.space, text) or thread.repository
 
@@ -172,10 +171,21 @@ def find_named_repository(space: Space, statement: str) -> str:
     return named[0] if len(named) == 1 else ""
 
 
-def _says_everywhere(text: str) -> bool:
+def says_everywhere(text: str) -> bool:
     """Whether a text speaks of all repositories. "Everywhere in this repo" does not."""
+    text = normalise(text)
     grammars = _choose_grammars(text)
-    return any(re.search(each.everywhere, text) and not re.search(each.local, text) for each in grammars)
+    is_general = sets_manner(text) or any(re.search(each.everywhere, text) for each in grammars)
+    return is_general and not any(re.search(each.local, text) for each in grammars)
+
+
+def sets_manner(text: str) -> bool:
+    """Whether a text says how to talk to the person."""
+    return any(re.search(each.manner, normalise(text)) for each in _choose_grammars(text))
+
+
+def speaks_of_oneself(text: str) -> bool:
+    return sets_manner(text) or any(re.search(each.speaker, normalise(text)) for each in _choose_grammars(text))
 
 
 def sets_a_scene(message: str) -> bool:

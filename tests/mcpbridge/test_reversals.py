@@ -366,3 +366,16 @@ def test_the_deletion_of_a_conversation_names_the_change_that_rests_on_it(owner,
     say(space, f"keep {offer(space, 'fix the build. we moved from Mocha to Vitest')}")
     page = owner.get(make.url("session_delete", space, space.sessions.get())).text
     assert "Vitest" in page.partition("These confirmed changes lose their words")[2]
+
+
+@pytest.mark.parametrize("rule", ["I prefer table-driven tests in this repo", "always use slog everywhere in this app"])
+def test_what_is_said_of_this_repository_stays_in_it(space, rule):
+    say(space, f"keep {offer(space, rule)}")
+    assert (rule in brief(space), rule in brief(space, folder="/work/blog")) == (True, False)
+
+
+def test_one_repositorys_switch_leaves_a_rule_for_all_in_the_others(space):
+    make.rule(space, "always use prettier in all my projects", repository="")
+    say(space, f"keep {offer(space, 'we switched from prettier to biome')}")
+    elsewhere = brief(space, folder="/work/blog")
+    assert ("biome" in brief(space), "biome" in elsewhere, "use prettier" in elsewhere) == (True, False, True)

@@ -140,6 +140,7 @@ def test_an_export_changes_only_its_block_and_is_not_imported_back(space, shop):
     make.change(make.rule(space, "Uploads go to R2."), "Uploads go to MinIO.")
     make.rule(space, "Posts use yarn.", repository="blog")
     make.rule(space, "Call me Bo.", kind="preference", repository="")
+    make.rule(space, "以后回答简短点", repository="")
     for removed in (["old"], []):
         assert exporting.write_block(space, "shop", shop / "AGENTS.md") == (2, removed)
     content = (shop / "AGENTS.md").read_bytes()

@@ -11,6 +11,7 @@ from knowledge.models import Memory
 from knowledge.recall.brief import line_up
 from knowledge.recall.delivery import Recipient
 from knowledge.recall.holding import Holding, get_record, load_holding
+from knowledge.suggestions import sets_manner
 from mcpbridge.connect.files import Write, read_content, write_all
 from spaces.lib.errors import AppError
 from spaces.lib.masking import mask
@@ -35,7 +36,8 @@ class Written(NamedTuple):
 def list_rules(space: Space, repository: str, known: str = "") -> list[Holding]:
     """Return what holds in a repository, but for what the `known` text says already."""
     line = line_up(space, repository, None)
-    shared = set(space.memories.accepted().filter(kind__in=SHARED_KINDS).values_list("pk", flat=True))
+    binding = space.memories.accepted().filter(kind__in=SHARED_KINDS).values_list("pk", "record__current__body")
+    shared = {key for key, body in binding if not sets_manner(body)}
     reader = Recipient(space, repository, own_rules=known)
     holding = load_holding(space, [each.key for each in line if not each.is_general or each.key in shared])
     return [each for each in holding if not reader.has_in_own_rules(each) and not get_record(each).private_to_id]
