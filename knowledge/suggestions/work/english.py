@@ -154,6 +154,9 @@ ENGLISH = Signs(
             rf"{DO_NOT} (?:change|edit|write|touch|do|make|implement|modify) (?:any ?\w+|it|that)\W*(?:$|just)",
             r"^(?:why|what|how(?! many times)|where|which|who|is|are|does|do (?:we|you|i)|did|can|could|would)\b",
             r"\balways (?:fail|crash|hang|break|time)e?s\b|\b(?:is|are) (?:fine|ok|okay) (?:in|for) this\b",
+            # What is only supposed, and another person's opinion.
+            r"^(?:what )?if (?:i|we) \w+ed\b.*(?:\b(?:would|could|might)|'d)\b",
+            r"^(?:(?:my|our|an?) )?(?!i |we )\w+ (?:says|thinks|suggest(?:s|ed)|reckons) (?:that )?(?:i|we) should\b",
             r"^should (?:i|we)\b|(?<!we )\buse an? [^,]* (?:here|there)\b",
         ],
     },

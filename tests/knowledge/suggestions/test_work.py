@@ -261,3 +261,16 @@ def test_what_may_reverse_a_memory_is_found_whole(prompt):
 
 def test_an_exception_for_one_time_is_no_rule():
     assert find_statements("use npm just this once to check the tarball", at_work=True) == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "if we switched from Oracle to MariaDB we would lose the triggers",
+        "my colleague says we should always use an ORM, what do you think?",
+        "如果我们改用 MariaDB，会丢掉触发器",
+        "同事建议以后都用 ORM",
+    ],
+)
+def test_a_supposition_and_anothers_opinion_are_no_statements(prompt):
+    assert find_statements(prompt, at_work=True) == []
