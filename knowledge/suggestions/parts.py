@@ -37,6 +37,9 @@ CONDITION = re.compile(
     r"(?:if|when|whenever|unless|before|after|in|for|on)\b|如果|只要|除非|[^，]*(?:时候|的话|[前后])，", re.IGNORECASE
 )
 DENIAL = re.compile(r"\b(?:no|not|never|avoid|dont)\b|n't|[不别禁]", re.IGNORECASE)
+# "Only X, no Y" is one choice, and neither half outlives the other.
+ONLY = re.compile(r"\b(?:only|just)\b|只", re.IGNORECASE)
+PURPOSE_TERMS = 3
 LISTING = (" and ", " or ")
 WORD = re.compile(r"(?<=\S )[A-Z]\w* [A-Z]\w*|\w(?:[\w./+-]*[\w/])?", re.ASCII)
 
@@ -68,7 +71,7 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
     start, end = min(span[0] for span in touched), max(span[1] for span in touched)
     if use := find_use(old, (start, end), stance.terms):
         start, end = use
-    elif len(touched) == 1 and (start, end) not in taken and (words := _narrow(old[start:end], stance)):
+    elif len(touched) == 1 and (start, end) not in taken and (words := _narrow(old[start:end], stance, len(own))):
         start, end = start + words[0], start + words[1]
     same = next((each for each in changed if each.span == (start, end)), None)
     leaves_something = any(_read_terms(old, span) for span in find_remainder(old, [(start, end)]))
@@ -95,9 +98,16 @@ def _find_joints(sentence: str) -> Iterator[re.Match[str]]:
     start = 0
     for joint in JOINT.finditer(sentence):
         is_denied = "and" in joint[0] and DENIAL.search(sentence, start, joint.start())
+        if _is_one_choice(sentence[start : joint.start()], sentence[joint.end() :]):
+            continue
         if not is_denied or DENIAL.match(sentence, joint.end()):
             yield joint
             start = joint.end()
+
+
+def _is_one_choice(before: str, after: str) -> bool:
+    is_denial_first = DENIAL.search(before) and (ONLY.match(after) or after.startswith(("use ", "用")))
+    return bool(is_denial_first or (ONLY.search(before) and after.lower().startswith(("no ", "不用"))))
 
 
 def _select_touched(new: Stance, texts: dict[Span, str]) -> list[Span]:
@@ -131,9 +141,9 @@ def _is_overturned(old: Stance, new: Stance) -> bool:
     return new.is_at_odds(old) and not (DENIAL.search(old.text) and differ(new.values, old.values))
 
 
-def _narrow(part: str, new: Stance) -> Span | None:
+def _narrow(part: str, new: Stance, parts: int) -> Span | None:
     """Return the one name or value in a part that has changed, if the part still says something without it."""
-    part = ASIDE.split(part)[0]
+    part, *asides = ASIDE.split(part)
     unsaid = read_stance(part).wanted - new.terms
     value = None if new.find_overturned(read_stance(part)) else _find_changed_value(part, new)
     changed = [value] if value else _find_changed_names(part, new)
@@ -141,6 +151,8 @@ def _narrow(part: str, new: Stance) -> Span | None:
         return None
     ((start, end),) = changed
     end = tail.end() if (tail := TAIL.match(part, end)) else end
+    if new.wanted & read_stance(part).ruled_out - _read_terms(part, (start, end)):
+        return None  # The rest would ban the successor.
     others = (span for span in _find_names(part) if not start <= span[0] < end)
     has_other_name = any(_read_terms(part, span) & unsaid for span in others)
     following = _read_terms(part, (end, len(part))) & unsaid
@@ -149,7 +161,11 @@ def _narrow(part: str, new: Stance) -> Span | None:
     # "Run yarn lint before a commit" is a duty, which passes to the tool's successor.
     has_successor = bool(select_names(new.wanted - read_stance(part).terms))
     is_duty = bool(following) and not part.startswith(" for ", end)
-    return (start, end) if has_other_name or LIST_JOINT.search(part) or (has_successor and is_duty) else None
+    # News that names only the two tools does not say what they are for. A gap would run into a next part.
+    purpose = unsaid - _read_terms(part, (start, end))
+    lacks_purpose = len(new.terms) <= 2 and 0 < len(purpose) <= PURPOSE_TERMS and parts == 1 and not asides
+    is_passed_on = has_successor and (is_duty or lacks_purpose)
+    return (start, end) if has_other_name or LIST_JOINT.search(part) or is_passed_on else None
 
 
 def _find_changed_value(part: str, new: Stance) -> Span | None:
@@ -172,6 +188,8 @@ def _find_changed_names(part: str, new: Stance) -> list[Span]:
     # A maker's name goes with its product's.
     found = [span for span, terms in names.items() if terms & gone and (terms <= gone or " " in part[slice(*span)])]
     chinese = filter(HAN.search, new.objects) if is_list else ()
+    words = (word.span() for word in WORD.finditer(part))
+    found = found or [span for span in words if (terms := _read_terms(part, span)) and terms <= gone and not is_list]
     return found or [match.span() for term in chinese for match in re.finditer(re.escape(term), normalise(part))]
 
 

@@ -51,6 +51,7 @@ NEWS = re.compile(
 SWITCHED = re.compile(
     r"(?P<subject>[^,，。；;]+?)(?:改用|换成|换回|改成)|\b(?:switch|mov|migrat)(?:e|ed|ing)? (?P<object>[^,;]+?) to\b"
 )
+PERMITS = re.compile(r"\b(?:fine|ok|okay|allowed) now\b|\bcan (?:now )?use\b|(?<!不)可以用")
 NAMES_A_WAY = re.compile(r"[用走]|\b(?:use|uses|using|with|through|via)\b")
 MOST = 0.5
 SOME = 0.25
@@ -152,7 +153,8 @@ class Stance:
 
     def reverses(self, other: "Stance") -> bool:
         """Whether it gives up what another is for, takes up what that ruled out, or gives it a new value."""
-        if self.gives_up(other):
+        is_permitted = self.is_news and PERMITS.search(self.text) and select_names(self.wanted & other.objects)
+        if self.gives_up(other) or is_permitted:
             return True
         takes_up = other.gives_up(self)
         allowed = self.wanted & other.ruled_out

@@ -155,10 +155,16 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
         ("always run yarn lint before commit", "we moved from yarn to pnpm", "always run … lint before commit"),
         ("always use axios with a timeout", "we've moved from axios to ky", "always use … with a timeout"),
         ("always use axios with a timeout", "stop using axios", ""),
-        ("From now on, always use Yarn for installs", "scrap Yarn, we're going with pnpm", ""),
+        ("From now on, always use Yarn for installs", "scrap Yarn, we're going with pnpm for installs", ""),
         ("缓存和会话都用 Redis", "会话改用 Postgres，不用 Redis 了", "缓存和 … 都用 Redis"),
         ("We deploy to Heroku. It needs a Procfile. Tag releases", "we moved from Heroku to Fly", "Tag releases"),
-        ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", ""),
+        ("we don't use testify here, just the stdlib package", "changed my mind, testify is fine now", ""),
+        ("use npm for installs, not pnpm", "we switched from npm to pnpm", ""),
+        ("no axios, use fetch", "axios is fine now", ""),
+        ("docs are hosted on Netlify", "scrap Netlify, we're going with Vercel", "docs are hosted on …"),
+        ("we use chi for routing, not gin", "we switched from chi to echo", "we use … for routing, not gin"),
+        ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", "Uploads go to …"),
+        ("Uploads go to Cloudflare R2", "scrap R2, uploads go to MinIO now", ""),
     ],
 )
 def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memory, prompt, rest):
@@ -320,19 +326,20 @@ def test_leave_to_do_what_was_forbidden_is_a_change(space):
 
 
 @pytest.mark.parametrize(
-    ("rules", "prompt", "rest"),
+    ("rules", "prompt", "rests"),
     [
-        (["we use yarn here", "run yarn lint first"], "we moved from yarn to pnpm", "run … lint first"),
-        (["包管理器用 pnpm", "提交前跑 pnpm lint"], "不用 pnpm 了，改用 bun", "提交前跑 … lint"),
+        (["we use yarn here", "run yarn lint first"], "we moved from yarn to pnpm", ["", "run … lint first"]),
+        (["包管理器用 pnpm", "提交前跑 pnpm lint"], "不用 pnpm 了，改用 bun", ["包管理器用 …", "提交前跑 … lint"]),
     ],
 )
-def test_each_memory_that_needs_what_is_given_up_gets_its_change(space, rules, prompt, rest):
+def test_each_memory_that_needs_what_is_given_up_gets_its_change(space, rules, prompt, rests):
     for rule in [*rules, "Never push to main"]:
         make.rule(space, rule)
     say(space, f"keep {offer(space, prompt)}")
     assert "has since said" in brief(space)
     say(space, f"keep {offer(space, 'go on')}")
-    assert set(list_rules(space)) == {prompt, f"{prompt} {LABELS[prompt.isascii()].format(rest)}", "Never push to main"}
+    changed = {f"{prompt} {LABELS[prompt.isascii()].format(rest)}" if rest else prompt for rest in rests}
+    assert set(list_rules(space)) == {*changed, "Never push to main"}
 
 
 def test_what_is_given_up_for_one_purpose_stays_for_another(space):
