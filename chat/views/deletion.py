@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -61,12 +61,12 @@ def _describe_effects(space: Space, turns: QuerySet[Record], copies: SourceQuery
     """Return what goes with some turns, and what stays. `copies` are the sources that were saved from them."""
     confirmed = list_changes(space).filter(status=Status.ACCEPTED)
     changed = confirmed.filter(target__record__in=turns)
-    excerpts = space.records.filter(kind=Record.Kind.SOURCE, citations__version__record__in=turns)
     citing = Memory.objects.of(space).filter(record__citations__version__record__source__in=copies).distinct()
     return {
         "sources": copies.without_text(),
         "citing": take_first_few(citing),
         "quoting": cited_chat.list_citing_memories(space, turns),
         "change_states": get_states(changed.exclude(evidence=None).exclude(evidence__in=turns)),
-        "emptied_changes": get_states(confirmed.filter(Q(evidence__in=turns) | Q(evidence__in=excerpts))),
+        "emptied_changes": get_states(confirmed.filter(evidence__in=turns)),
+        "shared_changes": get_states(cited_chat.list_decided_changes(space, turns)),
     }

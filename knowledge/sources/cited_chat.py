@@ -7,7 +7,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from changes.deletion import delete_records
-from changes.models import Cover
+from changes.models import Change, Cover
+from changes.state.states import list_changes
 from knowledge import memories
 from knowledge.memories.deletion import delete_memory
 from knowledge.models import Memory, Source, Suggestion
@@ -33,6 +34,15 @@ class Citing:
 def _list_turn_citations(turns: QuerySet[Record]) -> QuerySet[Citation]:
     """The memories' quotes from some turns, and from their excerpts."""
     return through_excerpts(Citation.objects.filter(version__record__in=turns)).filter(owner__memory__isnull=False)
+
+
+def _list_excerpts(turns: QuerySet[Record]) -> QuerySet[Record]:
+    return Record.objects.filter(kind=Record.Kind.SOURCE, citations__version__record__in=turns)
+
+
+def list_decided_changes(space: Space, turns: QuerySet[Record]) -> QuerySet[Change]:
+    """The shared, confirmed changes that quote some turns. They are the team's, so they keep their excerpts."""
+    return list_changes(space).filter(status=Status.ACCEPTED, evidence__in=_list_excerpts(turns))
 
 
 def list_citing_memories(space: Space, turns: QuerySet[Record]) -> Citing:
@@ -68,8 +78,8 @@ def release(space: Space, turns: QuerySet[Record], *, keep_quotes: bool) -> None
     for citation in kept.filter(version__record__in=turns):
         _keep_as_source(space, citation)
     _list_turn_citations(turns).exclude(pk__in=kept.filter(version__record__thread=None)).delete()
-    excerpts = Record.objects.filter(kind=Record.Kind.SOURCE, citations__version__record__in=turns)
-    unquoted = excerpts.exclude(versions__cited_by__owner__kind=Record.Kind.MEMORY)
+    unquoted = _list_excerpts(turns).exclude(versions__cited_by__owner__kind=Record.Kind.MEMORY)
+    unquoted = unquoted.exclude(pk__in=list_decided_changes(space, turns).values("evidence"))
     if keys := list(unquoted.values_list("pk", flat=True)):
         delete_records(Record.objects.filter(pk__in=keys))
     bare = Memory.objects.accepted().filter(pk__in=[each.pk for each in citing.confirmed], record__citations=None)
