@@ -55,6 +55,8 @@ class ChangeQueue(Queue[Change]):
             context.insert(1, ("Edited since, to", item.target.record.current.body))
         if state.state == Change.State.PENDING:
             context += [("Also retires", copy.text) for copy in find_ticked(item)]
+        if later := states.find_overtaking(state):
+            context.append(("A later change holds, and will stay", later.statement))
         warnings = list(filter(None, [self.rules.bulk_hold_reason(item)]))
         return Description(state.statement, list(quotes.evidence().filter(owner=item.record)), context, warnings)
 
@@ -67,6 +69,7 @@ def build_comparison_context(change: Change) -> dict[str, Any]:
         "proposer": records.find_proposer(change.record),
         "in_host": records.find_decision_in_host(change.record),
         "confirmer": records.find_confirmer(change.record) if change.status == Status.ACCEPTED else None,
+        "later": states.find_overtaking(change_state),
         "is_stale": states.is_stale(change),
         "old_evidence": quotes.get_context(change_state.old.version.record)[:2] if change_state.old else [],
         "evidence": quotes.get_context(change.record),

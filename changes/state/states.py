@@ -252,6 +252,16 @@ def find_holding(space: Space, record: Record, span: Span | None) -> ChangeState
     return active[-1] if record.covers.filter(change=active[-1].change, end=None).exists() else None
 
 
+def find_overtaking(waiting: ChangeState) -> ChangeState | None:
+    """Return the change in force that would supersede a pending one as soon as that was confirmed."""
+    change = waiting.change
+    if waiting.state != State.PENDING or waiting.successor in (None, waiting.position.predecessor):
+        return None
+    holding = find_holding(change.space, change.target.record, change.span)
+    is_later = holding and pick_latest(map(CoverRow.of_target, (change, holding.change))) != CoverRow.of_target(change)
+    return holding if is_later else None
+
+
 def deduplicate_changes(changes: Iterable[ChangeState]) -> list[ChangeState]:
     return list({each.change.pk: each for each in changes}.values())
 

@@ -45,3 +45,16 @@ def test_a_confirmed_change_outlives_its_authors_conversation(team):
     browser.post(dialog)
     with acting(team.owner):
         assert ("Buildkite" in brief(team.space), tables_holding("heron")) == (True, [])
+
+
+@pytest.mark.parametrize("confirmed", [0, 1])
+def test_a_card_shows_the_rival_change_that_is_in_force(team, confirmed):
+    with acting(team.owner):
+        make.rule(team.space, "Always use Jenkins")
+    tools = {team.contributor: "Buildkite", team.reviewer: "CircleCI"}
+    rivals = [share_reversal(team, who, f"Scrap Jenkins, we're going with {tool}") for who, tool in tools.items()]
+    with acting(team.owner):
+        services.accept(rivals[confirmed])
+    card = signed_in(team.owner).get(make.url("review", team.space)).text
+    assert all(tool in card for tool in tools.values())
+    assert ("A later change is in force" in card) == bool(confirmed)
