@@ -8,8 +8,9 @@ from changes.deletion import delete_records, list_unconfirmed_changes
 from knowledge.memories import sharing
 from knowledge.memories.lookup import reload_memory
 from knowledge.models import DeletedNumber, Memory, Source
+from knowledge.models.lesson import BINDING_KINDS
 from spaces.accounts import audit, roles
-from spaces.models import Citation, Record
+from spaces.models import Citation, Record, Version
 from spaces.models.actor import OWNER, Actor
 from spaces.review.gate import check_revision
 from spaces.transactions import writes
@@ -44,4 +45,9 @@ def delete_memory(memory: Memory, *, actor: Actor = OWNER, revision: int | None 
     audit.note_deletion(memory.record)
     highest = sharing.find_next_number(memory.space) - 1
     DeletedNumber.objects.update_or_create(space=memory.space, defaults={"number": highest})
+    changes = list(memory.space.changes.filter(target__record=memory.pk).values_list("pk", flat=True))
     delete_records(Record.objects.filter(pk__in=[each.pk for each in (memory, *plan.duplicates, *plan.submissions)]))
+    if changes and (memory.repository or memory.is_standing or memory.kind in BINDING_KINDS):
+        # Its changes go on holding where it held, and are briefed in its place.
+        details = {"kind": Record.Kind.MEMORY, "repository": memory.repository}
+        Version.objects.filter(targeted_by__in=changes).update(details=details)

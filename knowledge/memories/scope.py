@@ -20,6 +20,8 @@ _REPOSITORIES = f"""
 def get_repository(record: Record) -> str:
     if record.kind == Record.Kind.MEMORY:
         return record.memory.repository
+    if record.kind == Record.Kind.DELETED:
+        return str((record.current.details or {}).get("repository", ""))
     return record.thread.repository if record.thread else ""
 
 
@@ -47,10 +49,10 @@ def list_repository_threads(space: Space, repository: str) -> QuerySet[Thread]:
 
 def binds_only_elsewhere(record: Record, repository: str) -> bool:
     """Whether it is a rule, a workflow or a standing memory of another repository than this one."""
-    if not repository or record.kind != Record.Kind.MEMORY:
+    if not repository or record.kind not in (Record.Kind.MEMORY, Record.Kind.DELETED):
         return False
-    is_binding = record.memory.kind in RULE_KINDS or record.memory.is_standing
-    return is_binding and repositories.is_other(record.memory.repository, repository)
+    is_binding = record.kind == Record.Kind.DELETED or record.memory.kind in RULE_KINDS or record.memory.is_standing
+    return is_binding and repositories.is_other(get_repository(record), repository)
 
 
 def select_changes_in_scope(changes: Iterable[ChangeState], repository: str) -> list[ChangeState]:

@@ -1,5 +1,6 @@
 """What an agent should know as a session starts: all that a person has confirmed, and that holds here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
@@ -11,7 +12,7 @@ from django.db.models.functions import Cast
 
 from changes.recall import Recall
 from knowledge import suggestions
-from knowledge.memories.scope import list_same_repositories
+from knowledge.memories.scope import get_repository, list_same_repositories
 from knowledge.models import Memory
 from knowledge.recall.holding import Holding, load_holding
 from knowledge.recall.items import RecallItem, drop_rejected, mask_items
@@ -85,7 +86,16 @@ def line_up(space: Space, repository: str, as_of: datetime | None) -> list[Place
         if not home or (repository and repositories.is_same(home, repository)):
             rank = KINDS.index(kind) if kind in KINDS else len(KINDS)
             line.append(Place(not is_standing, not home, -merits.get(key, 0), rank, -updated_at.timestamp(), key))
-    return sorted(line)
+    return sorted([*line, *_line_up_deleted(space, repository)])
+
+
+def _line_up_deleted(space: Space, repository: str) -> Iterator[Place]:
+    """Yield the places of deleted memories, whose changes still hold."""
+    placeholders = space.records.filter(kind=Record.Kind.DELETED, current__details__has_key="repository")
+    for record in placeholders.select_related("current"):
+        home = get_repository(record)
+        if not home or (repository and repositories.is_same(home, repository)):
+            yield Place(True, not home, 0, 0, -record.at.timestamp(), record.pk)
 
 
 def find_last_prompts(
