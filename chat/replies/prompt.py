@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from changes.state.states import get_state
 from chat.models import Reference, Role
+from knowledge.recall.speakers import name_other_speaker
 from spaces.lib.limits import is_repeated_in
 from spaces.lib.masking import mask, mask_json
 from spaces.models import Record, Space
@@ -82,6 +83,7 @@ def describe(reference: Reference) -> dict[str, Any]:
         item["excerpt"] = True
     if reference.section == Section.MEMORY:
         warning = {"warning": flag.warning} if (flag := record.memory.open_flag) else {}
+        item |= {"saidByColleague": name} if (name := name_other_speaker(record)) else {}
         # A title that is the body's own opening may hold a part that a change has replaced.
         title = "" if "excerpt" in item and is_repeated_in(version.title, version.body) else version.title
         return item | {"title": title, "kind": (version.details or {})["kind"], **warning}

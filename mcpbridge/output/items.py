@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from changes.state.states import ChangeState, deduplicate_changes
 from chat.models import Topic
 from knowledge.recall.items import KIND_NAMES, RecallItem
+from knowledge.recall.speakers import name_other_speaker
 from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result
 from spaces.lib.limits import shorten
@@ -45,6 +46,7 @@ def _build_labels(item: RecallItem, query: str) -> Result:
     labels: Result = {"repository": item.repository, "warning": item.warning}
     if record.kind == Record.Kind.MEMORY:
         labels |= {"knowledgeId": record.memory.number, "standing": record.memory.is_standing}
+        labels["saidByColleague"] = name_other_speaker(record)
     elif record.kind == Record.Kind.ANSWER:
         labels |= {"speaker": "assistant", "question": cut_excerpt(item.question, query, QUESTION)}
     elif record.kind == Record.Kind.SUMMARY_ITEM:
