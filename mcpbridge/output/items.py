@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from changes.state.states import ChangeState, deduplicate_changes
 from chat.models import Topic
 from knowledge.recall.items import KIND_NAMES, RecallItem
-from knowledge.recall.speakers import name_other_speaker
 from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result
 from spaces.lib.limits import shorten
@@ -46,7 +45,7 @@ def _build_labels(item: RecallItem, query: str) -> Result:
     labels: Result = {"repository": item.repository, "warning": item.warning}
     if record.kind == Record.Kind.MEMORY:
         labels |= {"knowledgeId": record.memory.number, "standing": record.memory.is_standing}
-        labels["saidByColleague"] = name_other_speaker(record)
+        labels |= shapes.format_colleague(record)
     elif record.kind == Record.Kind.ANSWER:
         labels |= {"speaker": "assistant", "question": cut_excerpt(item.question, query, QUESTION)}
     elif record.kind == Record.Kind.SUMMARY_ITEM:
@@ -74,7 +73,8 @@ def _format_change(change_state: ChangeState, repository: str) -> Result:
         texts["truncated"] = True
     place = shapes.format_other_repository(change_state, repository)
     later = _format_later_words(change_state.later)
-    return {"id": whole["id"], "ref": make_ref(change_state.uuid), **texts, **kept, **place, **later}
+    colleague = shapes.format_colleague(change_state.change.record)
+    return {"id": whole["id"], "ref": make_ref(change_state.uuid), **texts, **kept, **place, **later, **colleague}
 
 
 class Budget:

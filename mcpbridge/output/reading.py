@@ -64,7 +64,7 @@ def read(space: Space, record: Record, offset: int) -> Result:
 def _read_memory(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     memory = hit.record.memory
     details = {"knowledgeId": memory.number, "memoryKind": memory.kind, "status": memory.status}
-    details |= {"standing": memory.is_standing, "repository": memory.repository, **shapes.format_warning(memory)}
+    details |= {"standing": memory.is_standing, "repository": memory.repository, **shapes.format_cautions(memory)}
     cited, changes = _format_quotes(space, hit.record)
     return details | cited, changes
 

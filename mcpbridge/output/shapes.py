@@ -14,6 +14,7 @@ from chat.topics.services import mask_sentence
 from knowledge.memories.scope import name_other_repository
 from knowledge.models import Memory, Source
 from knowledge.recall.rejections import Rejections
+from knowledge.recall.speakers import name_other_speaker
 from mcpbridge.output import results, speakers
 from mcpbridge.output.results import Result
 from spaces.lib import limits
@@ -139,7 +140,7 @@ def format_entry(memory: Memory, body: str) -> Result:
         "revision": memory.revision,
         "evidence": [format_evidence(citation, QUOTES_ROOM // len(citations)) for citation in citations],
         "updatedAt": iso(memory.updated_at),
-        **format_warning(memory),
+        **format_cautions(memory),
     }
 
 
@@ -149,8 +150,12 @@ def format_similar(hit: Hit, length: int) -> Result:
     return {"ref": make_ref(hit.record.uuid), "title": hit.record.current.title, "body": body}
 
 
-def format_warning(memory: Memory) -> Result:
-    return {"warning": flag.warning} if (flag := memory.open_flag) else {}
+def format_cautions(memory: Memory) -> Result:
+    return ({"warning": flag.warning} if (flag := memory.open_flag) else {}) | format_colleague(memory.record)
+
+
+def format_colleague(record: Record) -> Result:
+    return {"saidByColleague": name} if (name := name_other_speaker(record)) else {}
 
 
 def format_rejection(rejections: Rejections, hit: Hit) -> Result:

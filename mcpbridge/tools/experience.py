@@ -82,7 +82,7 @@ def _item_shape(item: ranking.Ranked, facts_room: int = FACTS_ROOM) -> Result:
         "scoreBreakdown": item.breakdown,
         "reliability": item.reliability,
         "repository": item.memory.repository,
-        **shapes.format_warning(item.memory),
+        **shapes.format_cautions(item.memory),
     }
 
 

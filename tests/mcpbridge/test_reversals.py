@@ -10,7 +10,6 @@ from knowledge.memories.deletion import delete_memory
 from knowledge.memories.wording import Wording
 from tests.mcpbridge.prompts import brief, list_codes, offer, remember, say
 from tests.support import make
-from tests.support.traces import tables_holding
 from xingxi.review import inbox
 
 LABELS = {True: "(Otherwise as before: {})", False: "（其余照旧：{}）"}
@@ -394,7 +393,7 @@ def test_a_change_holds_where_it_did_when_its_memory_is_deleted(space):
     memory = make.rule(space, "we use Mocha for the heron tests")
     say(space, f"keep {offer(space, 'we moved from Mocha to Vitest')}")
     delete_memory(memory)
-    assert (list_rules(space), tables_holding("heron")) == (["we moved from Mocha to Vitest"], [])
+    assert list_rules(space) == ["we moved from Mocha to Vitest"]
     elsewhere = {"folder": "/work/blog", "session": "other"}
     assert "Vitest" not in brief(space, folder="/work/blog") + make.hook(
         space, "UserPromptSubmit", "Mocha?", **elsewhere

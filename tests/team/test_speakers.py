@@ -22,3 +22,5 @@ def test_a_colleagues_own_words_come_with_their_name(team, said, is_personal):
         assert (f"in the words of {team.reviewer.username}" in brief(team.space)) == is_personal
         (item,) = make.call(team.space, "recall", query=said, kinds=["memory"])["items"]
         assert item.get("saidByColleague") == (team.reviewer.username if is_personal else None)
+        (entry,) = make.call(team.space, "context_get", query=said)["entries"]
+        assert entry.get("saidByColleague") == item.get("saidByColleague")
