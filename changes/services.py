@@ -110,13 +110,14 @@ def propose(
     evidence: Quote,
     *,
     passage: Span | None = None,
+    further: Iterable[Span] = (),
     actor: Actor = OWNER,
     revision: int | None = None,
     private_to: int | None = None,
 ) -> Change:
     """Save a pending change, or return the existing one that says the same.
 
-    `passage` is the part that no longer stands, if not all. `revision` is the target's, as read.
+    `passage` is the part that no longer stands, if not all, and `further` any others. `revision` is as it was read.
     A change to private text is private for good. One that only quotes some is so until its author shares it,
     as is one with `private_to`, which says whose private words the statement is.
     """
@@ -152,7 +153,7 @@ def propose(
         **place,
     )
     cite(change.record, [evidence])
-    cover(change, [old])
+    cover(change, [old, *(check_span(record, span) for span in further)])
     records.log(change.record, Event.Action.PROPOSED, actor)
     return change
 

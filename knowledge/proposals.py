@@ -13,13 +13,12 @@ from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Source
 from knowledge.sources import add_source
 from knowledge.sources.corrections import find_change_evidence
-from knowledge.suggestions import Withdrawn
+from knowledge.suggestions import Part, Withdrawn
 from spaces import visibility
 from spaces.accounts import roles
 from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.masking import mask
-from spaces.lib.spans import Span
 from spaces.models import Record, Role, Space, Status
 from spaces.models.actor import Actor
 from spaces.quotes import Quote, QuoteFinder
@@ -102,13 +101,15 @@ def propose_change(
         earlier = target.change
         statement = changes.continue_line(statement, earlier)
         target = earlier.target.record
-        passage = earlier.span if earlier.end else None
-        if passage and target.kind == Record.Kind.MEMORY:  # It was given with the rest, which may be what is meant.
-            passage = find_passage(statement, target) or passage
+        part = Part(earlier.span if earlier.end else None, earlier.record.current.body)
+        if part.span and target.kind == Record.Kind.MEMORY:  # It was given with the rest, which may be what is meant.
+            part = found if (found := find_part(statement, target)).span else part
     else:
-        passage = find_passage(statement, target)
+        part = find_part(statement, target)
     quote = evidence.saved(space, statement.title, actor)
-    change = changes.propose(space, statement, target.current, quote, passage=passage, actor=actor)
+    change = changes.propose(
+        space, statement, target.current, quote, passage=part.span, further=part.further, actor=actor
+    )
     suggestions.withdraw_repeated(space, quote, f"{statement.title}\n{statement.body}")
     suggestions.withdraw_reversal(change)
     return change
@@ -125,12 +126,14 @@ def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision:
     statement = changes.Statement(
         Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), pending.body, since
     )
+    part = find_part(statement, target.record)
     change = changes.propose(
         pending.space,
         statement,
         target.record.current,
         quote,
-        passage=find_passage(statement, target.record),
+        passage=part.span,
+        further=part.further,
         actor=actor,
         private_to=pending.private_to_id,
     )
@@ -138,8 +141,10 @@ def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision:
     return change
 
 
-def find_passage(statement: changes.Statement, target: Record) -> Span | None:
-    """Return the part of a target that a statement replaces, or None for all of it."""
-    if target.kind == Record.Kind.MESSAGE:
-        return find_best_clause(target.current.body, f"{statement.title} {statement.body}")
-    return suggestions.find_replaced(statement.body, target).span if target.kind == Record.Kind.MEMORY else None
+def find_part(statement: changes.Statement, target: Record) -> Part:
+    """Return the part of a target that a statement replaces."""
+    if target.kind == Record.Kind.MEMORY:
+        return suggestions.find_replaced(statement.body, target)
+    body = target.current.body
+    span = find_best_clause(body, f"{statement.title} {statement.body}") if target.kind == Record.Kind.MESSAGE else None
+    return Part(span, body[slice(*span)] if span else body)

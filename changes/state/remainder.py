@@ -79,10 +79,16 @@ def find_remainder_of(version: Version, covers: list[CoverRow], statement: str) 
     return Remainder(version, find_remainder(text, [*taken, *repeated, *secrets]), "" if is_stale else version.title)
 
 
+def list_parts(change: Change) -> list[tuple[int, int | None]]:
+    """Return where a change covers its target, in order."""
+    return list(change.covers.filter(record=change.target.record_id).order_by("start").values_list("start", "end"))
+
+
 def preview_remainder(change: Change) -> str:
     """Return what a change that waits would leave of its memory."""
     record = change.target.record
-    covers = [*find_covers_in_force([record.pk]).get(record.pk, []), CoverRow.of_target(change)]
+    own = [CoverRow.of_target(change)._replace(start=start, end=end) for start, end in list_parts(change)]
+    covers = [*find_covers_in_force([record.pk]).get(record.pk, []), *own]
     is_part = change.end and record.kind == Record.Kind.MEMORY
     return find_remainder_of(change.target, covers, change.record.current.body).text if is_part else ""
 

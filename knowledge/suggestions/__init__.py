@@ -2,7 +2,7 @@
 
 from knowledge.suggestions.corrections import is_correction, needs_agent
 from knowledge.suggestions.neighbours import Neighbours, find_rival
-from knowledge.suggestions.parts import find_replaced
+from knowledge.suggestions.parts import Part, find_replaced
 from knowledge.suggestions.precedents import is_confirmed
 from knowledge.suggestions.proposing import count_sessions, is_suggested_change, list_in_order, list_repeated
 from knowledge.suggestions.replacement import (
@@ -20,6 +20,7 @@ __all__ = [
     "LIMIT",
     "Neighbours",
     "Noticed",
+    "Part",
     "Withdrawn",
     "count_sessions",
     "count_waiting",

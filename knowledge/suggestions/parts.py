@@ -1,11 +1,14 @@
 """Finds the part of a memory that a new statement replaces, so that a change takes none of its other rules."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from changes.coverage.claims import find_clauses_about
+from changes.state.remainder import GAP
 from changes.state.states import find_covered_passages
 from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import normalise
@@ -47,6 +50,7 @@ WORD = re.compile(r"(?<=\S )[A-Z]\w* [A-Z]\w*|\w(?:[\w./+-]*[\w/])?", re.ASCII)
 class Part(NamedTuple):
     span: Span | None  # in the memory, or None for all of it
     text: str  # its own words, or those of the change that holds in its place
+    further: tuple[Span, ...] = ()  # what goes with it, beyond a rule that stays
 
 
 def find_replaced(new: str, memory: Record) -> Part:
@@ -68,7 +72,9 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
     touched = touched or find_clauses_about(old, new) or [(0, len(old))]
     if again := [each for each in changed if each.span in touched and _is_overturned(read_stance(each.text), stance)]:
         return again[-1]
-    start, end = min(span[0] for span in touched), max(span[1] for span in touched)
+    (start, end), *further = _join_neighbours(old, touched)
+    if further:
+        return Part((start, end), GAP.join(old[slice(*span)] for span in [(start, end), *further]), tuple(further))
     if use := find_use(old, (start, end), stance.terms):
         start, end = use
     elif len(touched) == 1 and (start, end) not in taken and (words := _narrow(old[start:end], stance, len(own))):
@@ -76,6 +82,13 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
     same = next((each for each in changed if each.span == (start, end)), None)
     leaves_something = any(_read_terms(old, span) for span in find_remainder(old, [(start, end)]))
     return same or Part((start, end) if leaves_something else None, old[start:end])
+
+
+def _join_neighbours(text: str, spans: list[Span]) -> list[Span]:
+    """Return some spans in order, with those joined that have no rule between them."""
+    staying = [span for span in find_remainder(text, spans) if _read_terms(text, span)]
+    runs = groupby(sorted(spans), key=lambda span: bisect(staying, span))
+    return [(run[0][0], max(end for _start, end in run)) for run in (list(each) for _key, each in runs)]
 
 
 def _split(text: str) -> Iterator[Span]:

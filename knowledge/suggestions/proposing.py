@@ -20,6 +20,7 @@ from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement
 from knowledge.suggestions.terms import select_names
 from spaces.lib import limits
+from spaces.lib.spans import Span
 from spaces.models import Event, Record, Space, Status
 from spaces.models.actor import Actor
 from spaces.quotes import Quote, cite
@@ -30,12 +31,17 @@ TITLE = 80
 XINGXI = Actor(Actor.Kind.XINGXI)
 
 
+class Reversal(NamedTuple):
+    target: RecordSpan
+    further: tuple[Span, ...]  # other parts of the same memory
+
+
 class Choice(NamedTuple):
     statement: Statement
     quote: Quote
     repository: str
     repeats: tuple[Quote, ...] = ()  # from other sessions
-    reverses: tuple[RecordSpan, ...] = ()  # The first is the likeliest.
+    reverses: tuple[Reversal, ...] = ()  # The first is the likeliest.
     same: Memory | None = None
     is_known: bool = False  # from a change or a rules file
 
@@ -64,7 +70,7 @@ def may_reverse(choice: Choice, part: RecordSpan) -> bool:
 
 def save(space: Space, choice: Choice) -> list[Record]:
     if choice.reverses:  # The newest proposal is shown first.
-        return [_propose_change(space, choice, part) for part in reversed(choice.reverses)]
+        return [_propose_change(space, choice, each) for each in reversed(choice.reverses)]
     memory = _add_repeat(space, choice, choice.same) if choice.same else _propose(space, choice)
     return [memory.record] if memory else []
 
@@ -134,13 +140,15 @@ def _is_own_suggestion(change: Change, choice: Choice) -> bool:
     return is_untouched and is_suggested_change(change.record)
 
 
-def _propose_change(space: Space, choice: Choice, part: RecordSpan) -> Record:
+def _propose_change(space: Space, choice: Choice, reversal: Reversal) -> Record:
+    part, further = reversal
     statement = changes.Statement(Change.Kind.CHANGE, "", choice.statement.claim, choice.quote.version.record.at)
     passage = part.span if part.end else None
     if outrun := [each.pk for each in _list_outrun(choice, part) if _is_own_suggestion(each, choice)]:
         with without_erasure():  # Their words are their messages'.
             delete_records(Record.objects.filter(pk__in=outrun))
-    return changes.propose(space, statement, part.record.current, choice.quote, passage=passage, actor=XINGXI).record
+    old = part.record.current
+    return changes.propose(space, statement, old, choice.quote, passage=passage, further=further, actor=XINGXI).record
 
 
 def _add_repeat(space: Space, choice: Choice, memory: Memory) -> Memory | None:

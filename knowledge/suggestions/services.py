@@ -10,7 +10,7 @@ from knowledge.suggestions import proposing, vetting
 from knowledge.suggestions.candidates import Candidate, list_readable_messages, rank_candidates
 from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.precedents import Precedents
-from knowledge.suggestions.proposing import Choice
+from knowledge.suggestions.proposing import Choice, Reversal
 from knowledge.suggestions.replacement import withdraw_taken_back
 from knowledge.suggestions.statements import find_named_repository
 from spaces.accounts import roles
@@ -99,8 +99,9 @@ def _choose(precedents: Precedents, rules: str) -> Choice | None:
     statement = precedents.statement
     choice = Choice(statement, precedents.quote, precedents.repository)
     if targets := precedents.list_reversed():
-        parts = (RecordSpan.of(each, find_replaced(statement.claim, each).span) for each in targets)
-        reverses = tuple(part for part in parts if proposing.may_reverse(choice, part))
+        parts = {target: find_replaced(statement.claim, target) for target in targets}
+        reversals = (Reversal(RecordSpan.of(target, part.span), part.further) for target, part in parts.items())
+        reverses = tuple(each for each in reversals if proposing.may_reverse(choice, each.target))
         return choice._replace(reverses=reverses) if reverses else None
     if vetting.is_retired(space, choice.quote, choice.repository):
         return None

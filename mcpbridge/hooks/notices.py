@@ -6,7 +6,8 @@ from django.urls import reverse
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from changes.state.remainder import preview_remainder
+from changes.models import Change
+from changes.state.remainder import GAP, list_parts, preview_remainder
 from changes.state.states import get_state
 from knowledge import suggestions
 from knowledge.memories.scope import get_repository
@@ -68,7 +69,7 @@ def format_both(record: Record, code: str) -> str:
 def format_outcome(record: Record, *, is_kept: bool) -> str:
     with _speaking_as(record):
         title = shorten(clean_line(record.current.title), NAME)
-        old = shorten(clean_line(get_state(record.change).old_text), NAME) if record.kind == Record.Kind.CHANGE else ""
+        old = shorten(clean_line(_quote_replaced(record.change)), NAME) if record.kind == Record.Kind.CHANGE else ""
         if is_kept and old:
             message = _("Xingxi: kept “%(title)s”, in place of “%(old)s”. To undo: %(link)s")
         elif is_kept:
@@ -124,9 +125,14 @@ def _describe(record: Record) -> list[str]:
     is_titled_by_body = is_repeated_in(version.title, version.body)
     lines = [f"“{version.body}”"] if is_titled_by_body else [version.title, f"“{version.body}”"]
     if record.kind == Record.Kind.CHANGE:
-        return [*lines, _("In place of: “%(old)s”") % {"old": get_state(record.change).old_text}]
+        return [*lines, _("In place of: “%(old)s”") % {"old": _quote_replaced(record.change)}]
     files = record.memory.lesson.scope.files
     return [*lines, _("For: %(paths)s") % {"paths": ", ".join(files)}] if files else lines
+
+
+def _quote_replaced(change: Change) -> str:
+    further = [change.target.body[start:end] for start, end in list_parts(change) if start != change.start]
+    return GAP.join([get_state(change).old_text, *further])
 
 
 def _link(space: Space, record: Record | None) -> str:

@@ -14,6 +14,7 @@ from xingxi.review import inbox
 
 LABELS = {True: "(Otherwise as before: {})", False: "（其余照旧：{}）"}
 THREE_TOOLS = "We use Jest for unit tests, Cypress for e2e and ESLint for linting."
+TWICE_NAMED = "Use Jest for unit tests. Lint with ESLint. Keep the Jest config in package.json."
 
 
 def list_rules(space):
@@ -166,6 +167,13 @@ def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
         ("we use chi for routing, not gin", "we switched from chi to echo", "we use … for routing, not gin"),
         ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", "Uploads go to …"),
         ("Uploads go to Cloudflare R2", "scrap R2, uploads go to MinIO now", ""),
+        (TWICE_NAMED, "we moved from Jest to Vitest", "Lint with ESLint"),
+        (
+            "We cache in Redis, and sessions live in Postgres; flush Redis after each deploy.",
+            "scrap Redis, we're going with Valkey",
+            "sessions live in Postgres",
+        ),
+        (THREE_TOOLS, "we moved from Jest to Vitest and from ESLint to Biome", "Cypress for e2e …"),
     ],
 )
 def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memory, prompt, rest):
@@ -195,6 +203,10 @@ def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memo
             "scrap Playwright, we're back on Cypress "
             "(Otherwise as before: We use Jest for unit tests … ESLint for linting)",
         ),
+        (
+            [TWICE_NAMED, "we moved from Jest to Vitest", "scrap Vitest, we're going with Mocha"],
+            "scrap Vitest, we're going with Mocha (Otherwise as before: Lint with ESLint)",
+        ),
     ],
 )
 def test_a_line_of_changes_gives_only_what_holds_at_its_end(space, prompts, holding):
@@ -208,6 +220,23 @@ def test_the_notice_of_a_change_shows_what_it_would_leave(space):
     make.rule(space, "Celery queues use Redis at 6379, not 6380. Never flush them.")
     notice = say(space, "heads up, the queues' Redis is on 7000 now so use that")["systemMessage"]
     assert "In place of: “6379, not 6380" in notice and "Still holds: “Celery queues use Redis at … Never" in notice
+
+
+def test_the_notice_of_a_change_shows_each_part_that_it_would_take(space):
+    make.rule(space, TWICE_NAMED)
+    notice = say(space, "we moved from Jest to Vitest")["systemMessage"]
+    assert "In place of: “Use Jest for unit tests. … Keep the Jest config in package.json.”" in notice
+    assert "Still holds: “Lint with ESLint.”" in notice
+
+
+def test_an_agents_change_leaves_the_rule_between_two_that_it_takes(space):
+    old = make.rule(space, TWICE_NAMED)
+    said = "we moved from Jest to Vitest"
+    make.call(space, "remember", title=said, body=said, kind="rule", quote=said, replaces=make.id_of(old))
+    services.accept(change := space.changes.get())
+    assert list_rules(space) == [f"{said} (Otherwise as before: Lint with ESLint)"]
+    services.archive(change)
+    assert TWICE_NAMED in brief(space)
 
 
 def test_changes_to_two_parts_of_a_memory_are_each_given_once(space):
