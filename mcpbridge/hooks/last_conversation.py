@@ -24,10 +24,14 @@ OPENING_PROMPTS = 3
 
 _EARLIER = r"(?:yesterday|last (?:time|night|week)|(?:last|previous|earlier|other) (?:session|conversation|chat))"
 _GO_ON = r"(?:pick (?:\w+ )?(?:back )?up|continu\w+|resum\w+|carry on|keep (?:going|working)|go on|finish|get back to)"
+_WORK = r"(?:do|doing|done|work(?:ing)? on|(?:up|get) to|stop|leave|finish|change|fix)"
 _GO_ON_CHINESE = r"(?:继续|接着|接上|回到|恢复)"
 _EARLIER_CHINESE = r"(?:上次|上回|昨[天晚]|上一?个(?:会话|对话))"
 NAMES_EARLIER_WORK = re.compile(
-    rf"\b{_GO_ON}\b.{{0,40}}\b{_EARLIER}|\b(?:where|what) (?:were|was|did) (?:we|i)\b.{{0,30}}\b{_EARLIER}"
+    rf"\b{_GO_ON}\b.{{0,40}}\b{_EARLIER}"
+    # With a subject of its own, such a question is about that, and is searched for.
+    rf"|\b(?:where|what) (?:were|was|did) (?:we|i) (?:\w+ )?{_WORK} (?:\w+ ){{0,2}}{_EARLIER}"
+    rf"|\bwhere (?:were|was) (?:we|i) {_EARLIER}"
     rf"|{_GO_ON_CHINESE}.{{0,6}}{_EARLIER_CHINESE}|{_EARLIER_CHINESE}.{{0,12}}(?:{_GO_ON_CHINESE}|到哪)"
 )
 TAKES_UP = re.compile(

@@ -91,7 +91,15 @@ def test_an_order_does_not_stand_in_for_the_rule_that_overruled_it(space):
     assert ("Add a lockfile" in added, "refunded" in added) == (True, False)
 
 
-@pytest.mark.parametrize("asking", ["Let's pick up where we left off", "接着上次的做", "continue yesterday's work"])
+@pytest.mark.parametrize(
+    "asking",
+    [
+        "Let's pick up where we left off",
+        "接着上次的做",
+        "continue yesterday's work",
+        "what did we do last time?",
+    ],
+)
 def test_work_is_taken_up_from_any_host(space, clone, asking):
     there = {"folder": clone, "host": "codex", "session": "earlier"}
     make.hook(space, "UserPromptSubmit", ORDER, **there)
@@ -102,6 +110,14 @@ def test_work_is_taken_up_from_any_host(space, clone, asking):
     assert all(each in added for each in ("[branch] main", "ledger/export.py", "assistant said", "still to write"))
     assert prompt(space, asking, folder=clone) == ""
     assert "still to write" in prompt(space, asking, "a third", folder=clone)
+
+
+@pytest.mark.parametrize("when", ["last time", "in the previous session"])
+def test_a_question_about_a_subject_gets_that_and_not_the_last_conversation(space, when):
+    converse(space, "the flaky checkout test is caused by the clock mock, look at that", "Looking.", session="first")
+    converse(space, "commit it", "Done.", session="second")
+    added = prompt(space, f"what did I say about the flaky checkout test {when}?")
+    assert "clock mock" in added and "commit it" not in added
 
 
 def test_a_long_session_goes_on_with_its_own_work(space):
