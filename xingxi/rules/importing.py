@@ -12,6 +12,7 @@ from knowledge.memories import flags
 from knowledge.memories.wording import Wording
 from knowledge.models import Flag, FlagReport, Memory, Source
 from knowledge.models.lesson import Lesson, Scope
+from knowledge.review import FlagQueue
 from knowledge.sources import documents
 from spaces.accounts import roles
 from spaces.lib import clones, limits
@@ -59,7 +60,7 @@ def import_folder(space: Space, folder: Path) -> Outcome:
 def import_files(space: Space, files: Iterable[RulesFile], repository: str) -> Outcome:
     roles.require(space, Role.CONTRIBUTOR)
     outcome = Outcome()
-    doubts = space.flags.filter(is_open=True)
+    doubts = FlagQueue().pending(space)
     before = doubts.count()
     for each in files:
         try:
