@@ -4,14 +4,16 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from changes.coverage.claims import find_clauses_about
 from changes.state.remainder import GAP
 from changes.state.states import find_covered_passages
+from knowledge.suggestions.grammar import Weight
 from knowledge.suggestions.stance import Stance, read_stance
-from knowledge.suggestions.statements import normalise
+from knowledge.suggestions.statements import Statement, find_statements, normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 from knowledge.suggestions.uses import find_use
 from knowledge.suggestions.values import differ, find_other_values
@@ -42,6 +44,10 @@ CONDITION = re.compile(
 DENIAL = re.compile(r"\b(?:no|not|never|avoid|dont)\b|n't|[不别禁]", re.IGNORECASE)
 # "Only X, no Y" is one choice, and neither half outlives the other.
 ONLY = re.compile(r"\b(?:only|just)\b|只", re.IGNORECASE)
+OWN_SUBJECT = re.compile(
+    r"(?:[\w-]+ ){1,4}(?:must|should|is|are|needs?|go(?:es)?)\b|[^，]{2,12}(?:必须|不能|不得|一律|统一|都?要)",
+    re.IGNORECASE,
+)
 PURPOSE_TERMS = 3
 LISTING = (" and ", " or ")
 WORD = re.compile(r"(?<=\S )[A-Z]\w* [A-Z]\w*|\w(?:[\w./+-]*[\w/])?", re.ASCII)
@@ -82,6 +88,25 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
     same = next((each for each in changed if each.span == (start, end)), None)
     leaves_something = any(_read_terms(old, span) for span in find_remainder(old, [(start, end)]))
     return same or Part((start, end) if leaves_something else None, old[start:end])
+
+
+def split_off_rule(reversal: Statement, old: str) -> list[Statement]:
+    """Return a reversal and a rule on another subject that it ends with, if it has one.
+
+    A change gives way whole to the next in its line, which would take that rule with it.
+    """
+    *before, (start, end) = _split(reversal.text)
+    if not (before and OWN_SUBJECT.match(reversal.text, start)):
+        return []
+    news = replace(reversal, text=reversal.text[: before[-1][1]])
+    stance = read_stance(news.text)
+    known = read_stance(old).terms
+    rules = [
+        replace(each, start=reversal.start + start + each.start, cue=replace(each.cue, weight=Weight.FACT))
+        for each in find_statements(reversal.text[start:end], at_work=True)
+        if read_stance(each.text).terms.isdisjoint(stance.terms | known)
+    ]
+    return [news, *rules] if rules and select_names(stance.wanted - known) else []
 
 
 def _join_neighbours(text: str, spans: list[Span]) -> list[Span]:

@@ -9,7 +9,9 @@ from changes.deletion import delete_records
 from changes.models import Change
 from knowledge.memories import propose
 from knowledge.memories.deletion import delete_memory
+from knowledge.memories.scope import list_same_repositories
 from knowledge.models import Memory, Suggestion
+from knowledge.suggestions.likeness import says_already
 from knowledge.suggestions.proposing import build_wording, count_sessions, is_suggested_change
 from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement, find_statements
@@ -72,14 +74,28 @@ def withdraw_reversal(change: Change) -> None:
 
 
 def withdraw_taken_back(prompt: Record, statements: list[Statement]) -> None:
-    """Delete the changes that were suggested from a session, if it now wants again what they gave up."""
-    waiting = prompt.space.changes.filter(status=Status.PENDING, evidence__thread=prompt.thread_id)
-    for change in waiting.exclude(evidence=prompt).select_related("record__current") if statements else ():
-        given_up = read_stance(change.record.current.body).objects
-        is_taken_back = any(select_names(read_stance(each.text).wanted & given_up) for each in statements)
-        if is_taken_back and is_suggested_change(change.record):
+    """Delete the changes that were suggested from a person's earlier words here, if they now go back on those."""
+    if not (statements and prompt.thread):
+        return
+    space = prompt.space
+    here = Q(evidence__thread__repository__in=list_same_repositories(space, prompt.thread.repository))
+    waiting = space.changes.filter(here | Q(evidence__thread=prompt.thread), status=Status.PENDING)
+    earlier = waiting.filter(evidence__at__lte=prompt.at).exclude(evidence=prompt)
+    for change in earlier.select_related("record__current", "target", "evidence"):
+        if any(_takes_back(each, change, prompt) for each in statements) and is_suggested_change(change.record):
             with write_transaction(change), without_erasure():
                 delete_records(Record.objects.filter(pk=change.pk, change__status=Status.PENDING))
+
+
+def _takes_back(statement: Statement, change: Change, prompt: Record) -> bool:
+    """In another session, to name what a change gave up is not enough: that may be for another purpose."""
+    new = read_stance(statement.text)
+    old = read_stance(change.record.current.body)
+    wants_again = bool(select_names(new.wanted & old.objects))
+    is_same_session = bool(change.evidence and change.evidence.thread_id == prompt.thread_id)
+    is_against = is_same_session or bool(select_names(new.objects & old.wanted))
+    is_restated = says_already(change.target.body, statement.text) and new.is_at_odds(old)
+    return (wants_again and is_against) or is_restated
 
 
 @writes

@@ -8,11 +8,11 @@ from changes.coverage.covers import RecordSpan
 from knowledge.models import Memory
 from knowledge.suggestions import proposing, vetting
 from knowledge.suggestions.candidates import Candidate, list_readable_messages, rank_candidates
-from knowledge.suggestions.parts import find_replaced
+from knowledge.suggestions.parts import find_replaced, split_off_rule
 from knowledge.suggestions.precedents import Precedents
 from knowledge.suggestions.proposing import Choice, Reversal
 from knowledge.suggestions.replacement import withdraw_taken_back
-from knowledge.suggestions.statements import find_named_repository
+from knowledge.suggestions.statements import Statement, find_named_repository
 from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.models import Record, Role, Space, Status, Version
@@ -80,11 +80,19 @@ def vet_candidates(space: Space, candidates: Iterable[Candidate], rules: str = "
     for rank, statement, repository in candidates:
         if not (version := Version.objects.select_related("record__thread").filter(pk=rank.version_id).first()):
             continue  # Its conversation was deleted meanwhile.
-        quote = Quote(version, statement.start, statement.end)
         holds_in = repository and (find_named_repository(space, statement.text) or repository)
-        choice = None if vetting.is_cited(quote) else _choose(Precedents(space, statement, quote, holds_in), rules)
-        if choice and not vetting.is_in_a_scene(version.record):
-            yield choice
+        choice = _vet(space, version, statement, holds_in, rules)
+        if not choice or vetting.is_in_a_scene(version.record):
+            continue
+        apart = split_off_rule(statement, choice.reverses[0].target.text) if choice.reverses else []
+        choices = [_vet(space, version, each, holds_in, rules) for each in apart]
+        # The newest proposal is shown first.
+        yield from filter(None, reversed(choices)) if choices and choices[0] and choices[0].reverses else [choice]
+
+
+def _vet(space: Space, version: Version, statement: Statement, repository: str, rules: str) -> Choice | None:
+    quote = Quote(version, statement.start, statement.end)
+    return None if vetting.is_cited(quote) else _choose(Precedents(space, statement, quote, repository), rules)
 
 
 def _limit_hints(ranked: Iterator[Candidate]) -> Iterator[Candidate]:

@@ -17,7 +17,7 @@ from spaces.lib import web_address
 from spaces.lib.clauses import HAN
 from spaces.lib.errors import AppError
 from spaces.lib.limits import is_repeated_in, shorten
-from spaces.models import Record, Space
+from spaces.models import Record, Space, Status
 
 LONGEST = 600  # characters of a proposal
 NAME = 80
@@ -89,10 +89,18 @@ def explain_refusal(space: Space, offer: Offer | None) -> str:
         elif not offer.revision:
             reason = _("That code is void, because the agent saw it.")
         elif offer.is_used:
-            reason = _("That proposal has been decided. Its card says how.")
+            reason = _explain_used(record.memory.status if record.kind == Record.Kind.MEMORY else record.change.status)
         else:
             reason = _("That proposal was edited or decided after you were shown it.")
         return _format_refusal(reason, _link(space, record))
+
+
+def _explain_used(status: str) -> str:
+    if status == Status.PENDING:
+        return _("That decision was undone. Decide it again on its card.")
+    if status == Status.ACCEPTED:
+        return _("That proposal has been kept already. Its card has Undo.")
+    return _("That proposal has been dropped already. Its card has Undo.")
 
 
 def explain_error(record: Record, error: AppError) -> str:

@@ -53,7 +53,7 @@ def test_a_wrong_used_or_old_code_decides_nothing(space):
     assert space.memories.get().status == "pending"
     code = offer(space, "go on")
     say(space, f"keep {code}")
-    assert "has been decided" in say(space, f"drop {code}")["reason"]
+    assert "has been kept" in say(space, f"drop {code}")["reason"]
     assert space.memories.get().status == "accepted"
 
 

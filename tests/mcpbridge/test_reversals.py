@@ -46,6 +46,8 @@ def test_the_agent_may_turn_a_new_proposal_into_a_change(space):
         ("Receipts are mailed with Mailgun.", "we're on SES now, add the welcome mail"),
         ("Errors are reported to Bugsnag.", "崩溃上报已经换 sentry 了"),
         ("The nightly export starts at 01:00.", "we moved the nightly export to 03:30"),
+        ("we deploy on tuesdays only", "deploys are thursdays now, tuesday clashed with the billing run"),
+        ("The request timeout is 30 seconds.", "the request timeout is 45 seconds now"),
         ("PRs always need two approvals", "From now on PRs need one approval"),
         ("我们每周二发版", "周二发版不行，还是改回周四发版"),
         ("上传图片最大 5 兆", "上传图片的上限提到 20 兆了"),
@@ -324,7 +326,7 @@ def test_an_exception_can_be_kept_beside_the_rule_that_it_seems_to_reverse(space
     make.rule(space, "we use Postgres for the main database")
     in_place, both = list_codes(space, "for analytics we use ClickHouse, not Postgres")
     assert "kept “for analytics" in say(space, f"keep {both}")["reason"]
-    assert "has been decided" in say(space, f"keep {in_place}")["reason"]
+    assert "has been kept" in say(space, f"keep {in_place}")["reason"]
     assert ("main database" in brief(space), "ClickHouse" in brief(space), space.changes.count()) == (True, True, 0)
 
 
@@ -427,3 +429,39 @@ def test_a_change_holds_where_it_did_when_its_memory_is_deleted(space):
     assert "Vitest" not in brief(space, folder="/work/blog") + make.hook(
         space, "UserPromptSubmit", "Mocha?", **elsewhere
     )
+
+
+@pytest.mark.parametrize("prompt", ["scrap npm, we're going back to yarn", "we use yarn here, not npm"])
+def test_an_unanswered_reversal_can_be_taken_back_in_another_session(space, prompt):
+    make.rule(space, "we use yarn here, not npm")
+    say(space, "we use npm here, not yarn")
+    say(space, prompt, session="later")
+    assert not space.changes.exists() and "has since said" not in brief(space)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "options"),
+    [("always use yarn for the docs site", {}), ("we use yarn here, not npm", {"folder": "/work/blog"})],
+)
+def test_another_use_of_what_a_reversal_gave_up_does_not_take_it_back(space, prompt, options):
+    make.rule(space, "we use yarn here, not npm")
+    say(space, "we use npm here, not yarn")
+    change = space.changes.get()
+    say(space, prompt, session="later", **options)
+    assert space.changes.filter(pk=change.pk).exists()
+
+
+@pytest.mark.parametrize(
+    ("news", "joint", "rule"),
+    [
+        ("we moved off jest, its vitest from now on", ", and ", "coverage must stay above 80%"),
+        ("不用 jest 了，改用 vitest", "，", "覆盖率必须高于 80%"),
+    ],
+)
+def test_a_rule_that_is_said_with_a_reversal_outlives_the_next(space, news, joint, rule):
+    make.rule(space, "tests go in jest")
+    say(space, f"keep {offer(space, f'{news}{joint}{rule}')}")
+    say(space, f"keep {offer(space, 'go on')}")
+    back = "scrap vitest, we're going back to jest"
+    say(space, f"keep {offer(space, back)}")
+    assert sorted(each.partition(" (")[0] for each in list_rules(space)) == sorted([back, rule])

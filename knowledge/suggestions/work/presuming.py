@@ -20,7 +20,7 @@ CHANGED = either(
     r"\b(?:we|you)(?:'re| are)? (?:do ?n[o']?t|not) .{1,60}\bany ?more\b|\bno more \w|\bleft the (?:team|company)\b",
     rf"\b(?:we(?:'re| are)? (?!need|have|can|should|get|see)\w+|you can|go(?:es)? (?:to|in|through)|runs? on|lives? in)"
     rf"\b[^,;]{{0,40}} now{_FINAL}",
-    rf"\b(?:is|are) (?:on|in|at|under|behind|called) [^,;]{{1,40}} now{_FINAL}",
+    rf"\b(?:is|are) (?:(?:on|in|at|under|behind|called) [^,;]{{1,40}}|\w+days|\d\S*(?: \w+)?) now{_FINAL}",
     r"\bwe(?:'ve| have)? (?:just )?(?:killed|removed|renamed|sunset|decommissioned|shut down|gave up|got rid)\b",
     r"\b(?:fine|ok|okay|allowed|required|mandatory|optional|banned) now\b|\bnow,? not \w",
     r"\b(?:is|are|we're) back (?:on|to|in) \S",
