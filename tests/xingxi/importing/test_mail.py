@@ -33,7 +33,7 @@ def mbox(*mails):
 
 
 def read_beside_its_thread(message):
-    [document] = formats.parse(replace(input_file("a.eml", bytes(message)), mail_index={"Kiln"}))
+    [document] = formats.parse(replace(input_file("a.eml", bytes(message)), index_mails=lambda: {"Kiln": False}))
     return document
 
 
@@ -200,3 +200,22 @@ def test_a_comment_in_code_is_no_heading(space, name):
     import_files(space, {name: bytes(mail("\n".join(texts))) if name == "a.eml" else pdf(*texts)})
     body = space.sources.get().record.current.body
     assert (texts[0] in body, Outline(body).find_headings(len(body))) == (True, {})
+
+
+@pytest.mark.parametrize("encoding", ["7bit", "base64"])
+@pytest.mark.parametrize(
+    "quoting",
+    [
+        "> The driver has epilepsy.\n\nSorry to hear.",
+        "> The driver has epilepsy.\n> </private>\n\nSorry to hear.",
+        "My answers are below.\n\nBo wrote:\n> The driver has epilepsy.\n\nSorry to hear.",
+    ],
+)
+def test_a_quote_of_a_private_part_stays_private_without_its_tags(space, quoting, encoding):
+    first = mail("")
+    first.set_content("<private>\nThe driver has epilepsy.\n</private>", cte=encoding)
+    reply = answer(2, "")
+    reply.set_content(quoting)
+    import_files(space, {"a.mbox": mbox(reply, first)})
+    found = str(make.call(space, "recall", query="sorry to hear")["items"])
+    assert "Sorry to hear" in found and "epilepsy" not in found

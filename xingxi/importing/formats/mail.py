@@ -3,7 +3,7 @@
 import hashlib
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -22,9 +22,17 @@ from spaces.lib.outline import without_headings
 from spaces.lib.times import YEARS
 from xingxi.importing.formats import html
 from xingxi.importing.formats.items import ImportItem, Skip, document, with_skips
-from xingxi.importing.formats.mail_quotes import strip_history
+from xingxi.importing.formats.mail_quotes import enclose_quotations, strip_history
 from xingxi.importing.inputs.files import InputFile, RefusedError, decode_declared, library_errors
-from xingxi.importing.inputs.mailboxes import ENCRYPTED, REPLY, name_parent, read_header, split_mailbox, trim_start
+from xingxi.importing.inputs.mailboxes import (
+    ENCRYPTED,
+    REPLY,
+    list_ancestors,
+    name_parent,
+    read_header,
+    split_mailbox,
+    trim_start,
+)
 
 # In English, as in the mail itself, since a source is known by its text.
 HEADERS = ("From", "To", "Cc", "Date", "Subject")
@@ -62,9 +70,8 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
         texts, attached = _read_parts(file, mail)
     subject = headers.get("Subject", "")
     text = "\n\n".join(texts)
-    # What a reply quotes may be the only copy, so it stays unless the mail that it answers is imported too.
     is_reply = (REPLY.match(subject) or "In-Reply-To" in mail) and not FORWARD.match(subject)
-    own = strip_history(text) if is_reply and name_parent(mail) in file.mail_index else text
+    own = _strip_quoted(mail, text, file.index_mails()) if is_reply else text
     gaps = [Gap(GapKind.QUOTED)] * (own != text) + [Gap(GapKind.BYTES)] * ("\ufffd" in own)
     lines = [*map(": ".join, headers.items()), *(f"Attachment: {name}" for name, _data in attached)]
     sender = headers.get("From", "").lstrip("<").partition("<")[0].strip('"> ')
@@ -76,6 +83,12 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
         path = f"{file.path}/{number}-{name}"
         held = InputFile(path, len(content), partial(io.BytesIO, content), modified=at, is_attached=True)
         yield replace(held, title=_join_title(PureWindowsPath(name).stem, sender))
+
+
+def _strip_quoted(reply: EmailMessage, text: str, imported: Mapping[str, bool]) -> str:
+    """What a reply quotes may be the only copy, so it stays unless the mail that it answers is imported too."""
+    own = strip_history(text) if name_parent(reply) in imported else text
+    return enclose_quotations(own) if any(map(imported.get, list_ancestors(reply))) else own
 
 
 def _read_date(mail: EmailMessage) -> datetime | None:

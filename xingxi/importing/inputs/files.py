@@ -8,7 +8,7 @@ import os
 import re
 import time
 import zipfile
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -75,7 +75,7 @@ class InputFile:
     title: str = ""  # that the owner or its mail gives it
     encoding: str = ""  # that the owner named
     on_guess: Callable[[str], None] = lambda _encoding: None
-    mail_index: Container[str] = ()  # the ids and subjects of the mails that are imported with it
+    index_mails: Callable[[], Mapping[str, bool]] = dict  # those that are imported with it
 
     @cached_property
     def name(self) -> PurePosixPath:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from email import policy
+from email import message_from_bytes, policy
 from email.message import Message
 from email.parser import BytesHeaderParser
-from functools import cached_property
+from html import unescape
 
 from spaces.lib import limits
 from spaces.lib.errors import AppError
+from spaces.lib.private_text import find_private
 from xingxi.importing.inputs.files import InputFile, decode_declared, library_errors
 
 # What begins each mail of an mbox. Not every program escapes a "From " in a mail's text.
@@ -18,26 +19,24 @@ ESCAPED = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 REPLY = re.compile(r"\s*(?:re|aw|sv|回复|答复|回覆)\s*[:：]", re.IGNORECASE)
 MAIL_ID = re.compile(r"<[^<>\s]+>")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+MAY_BE_PRIVATE = re.compile(rb"private|base64", re.IGNORECASE)
 HEAD_BYTES = 100_000
 
 
-class MailIndex:
-    """The mails of some files, by the names that a reply knows them by. They are read when the first reply asks."""
+def index_mails(files: Iterable[InputFile]) -> dict[str, bool]:
+    """Return whether each mail of some files has a private part, by the names that a reply knows it by."""
+    index: dict[str, bool] = {}
+    for file in files:
+        with suppress(AppError, OSError), library_errors():  # The file's own import reports it.
+            for head, data in _read_heads(file):
+                names = [*MAIL_ID.findall(read_header(head, "Message-ID")), read_header(head, "Subject")]
+                has_private_part = _has_private_part(data)
+                index.update({name: has_private_part or index.get(name, False) for name in names if name})
+    return index
 
-    def __init__(self, files: Iterable[InputFile]) -> None:
-        self.files = files
 
-    def __contains__(self, name: object) -> bool:
-        return name in self.names
-
-    @cached_property
-    def names(self) -> set[str]:
-        names: set[str] = set()
-        for file in self.files:
-            with suppress(AppError, OSError), library_errors():  # The file's own import reports it.
-                for mail in _read_heads(file):
-                    names.update([*MAIL_ID.findall(read_header(mail, "Message-ID")), read_header(mail, "Subject")])
-        return names - {""}
+def list_ancestors(reply: Message) -> list[str]:
+    return [name_parent(reply), *MAIL_ID.findall(read_header(reply, "References"))]
 
 
 def name_parent(reply: Message) -> str:
@@ -46,7 +45,7 @@ def name_parent(reply: Message) -> str:
     return ids[-1] if ids else REPLY.sub("", read_header(reply, "Subject"), count=1).strip()
 
 
-def _read_heads(file: InputFile) -> Iterator[Message]:
+def _read_heads(file: InputFile) -> Iterator[tuple[Message, bytes]]:
     if file.suffix == ".eml":
         mails: Iterable[bytes] = [file.read()]
     else:
@@ -54,7 +53,14 @@ def _read_heads(file: InputFile) -> Iterator[Message]:
     for data in mails:
         head = BytesHeaderParser().parsebytes(trim_start(data[:HEAD_BYTES]))
         if head.get_content_type() not in ENCRYPTED:  # Its text is not imported.
-            yield head
+            yield head, data
+
+
+def _has_private_part(data: bytes) -> bool:
+    parts = message_from_bytes(trim_start(data)).walk() if MAY_BE_PRIVATE.search(data) else ()
+    payloads = ((each.get_payload(decode=True), each) for each in parts if each.get_content_maintype() == "text")
+    texts = (decode_declared(raw, each.get_content_charset("")) for raw, each in payloads if isinstance(raw, bytes))
+    return any(find_private(unescape(text)) for text in texts)
 
 
 def trim_start(data: bytes) -> bytes:
