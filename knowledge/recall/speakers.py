@@ -1,16 +1,28 @@
 """Tells whose "I" a team's memory is, so that one member's agent does not take it for its own user's."""
 
+from django.db.models import Q
+
+from knowledge.models import Source
 from knowledge.suggestions import speaks_of_oneself
 from spaces.lib import acting
 from spaces.models import Event, Record
 
 
 def name_other_speaker(record: Record) -> str:
-    """Return the member who proposed a memory or a change about themselves, unless that is the acting person."""
-    if not acting.person() or record.kind not in (Record.Kind.MEMORY, Record.Kind.CHANGE):
+    """Return the member who proposed a memory or a change about themselves, unless that is the acting person.
+
+    A change's explanation has the same words, and so the same speaker.
+    """
+    if not (acting.person() and _is_claim(record) and speaks_of_oneself(record.current.body)):
         return ""
-    if not speaks_of_oneself(record.current.body):
-        return ""
-    events = Event.objects.filter(version__record=record, action__in=[Event.Action.PROPOSED, Event.Action.SHARED])
+    is_source = record.kind == Record.Kind.SOURCE
+    of_claim = Q(version__record__change__evidence=record) if is_source else Q(version__record=record)
+    events = Event.objects.filter(of_claim, action__in=[Event.Action.PROPOSED, Event.Action.SHARED])
     name = events.exclude(user_name="").order_by("pk").values_list("user_name", flat=True).first() or ""
     return "" if name == acting.person_name() else name
+
+
+def _is_claim(record: Record) -> bool:
+    if record.kind == Record.Kind.SOURCE:
+        return record.source.channel == Source.Channel.EXPLANATION
+    return record.kind in (Record.Kind.MEMORY, Record.Kind.CHANGE)

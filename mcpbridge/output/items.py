@@ -63,7 +63,9 @@ def _format_later_words(later: Hit | None) -> Result:
 
 def _format_change(change_state: ChangeState, repository: str) -> Result:
     whole = shapes.format_change(change_state)
-    kept = {name: whole[name] for name in ("kind", "meaning", "effectiveAt", "state")}
+    kept: Result = {
+        name: whole[name] for name in ("kind", "meaning", "effectiveAt", "state", "saidByColleague") if name in whole
+    }
     texts: Result = {
         name: shorten(whole[name], CHANGE_TEXT) for name in ("title", "body", "otherSide") if name in whole
     }
@@ -73,8 +75,7 @@ def _format_change(change_state: ChangeState, repository: str) -> Result:
         texts["truncated"] = True
     place = shapes.format_other_repository(change_state, repository)
     later = _format_later_words(change_state.later)
-    colleague = shapes.format_colleague(change_state.change.record)
-    return {"id": whole["id"], "ref": make_ref(change_state.uuid), **texts, **kept, **place, **later, **colleague}
+    return {"id": whole["id"], "ref": make_ref(change_state.uuid), **texts, **kept, **place, **later}
 
 
 class Budget:

@@ -75,7 +75,8 @@ def place(version: Version, start: int, end: int) -> Result:
 def format_author(source: Source) -> Result:
     """What tells that a source is not the owner's own material, or may be misread."""
     labels = {"writtenBy": source.is_by_agent and "agent", "attachment": source.is_attachment}
-    return {name: value for name, value in (labels | {"recognised": source.is_recognised}).items() if value}
+    labels |= {"recognised": source.is_recognised}
+    return {name: value for name, value in labels.items() if value} | format_colleague(source.record)
 
 
 def format_passage(hit: Hit) -> Result:
@@ -188,7 +189,7 @@ def format_change(change_state: ChangeState) -> Result:
     }
     if found.kind == Change.Kind.CONFLICT:
         shape["otherSide"] = results.cut(format_old_text(change_state), OTHER_SIDE_ROOM)
-    return shape
+    return shape | (format_colleague(found.record) if change_state.statement else {})
 
 
 def format_old_text(change_state: ChangeState) -> str:

@@ -2,7 +2,12 @@
 
 import pytest
 
+from changes import editor
+from changes.coverage.covers import RecordSpan
+from changes.services import Statement
 from knowledge import memories
+from knowledge.sources.corrections import save_explanation
+from spaces.models.actor import OWNER
 from tests.mcpbridge.prompts import brief, say
 from tests.support import make
 from tests.support.team import acting
@@ -24,3 +29,14 @@ def test_a_colleagues_own_words_come_with_their_name(team, said, is_personal):
         assert item.get("saidByColleague") == (team.reviewer.username if is_personal else None)
         (entry,) = make.call(team.space, "context_get", query=said)["entries"]
         assert entry.get("saidByColleague") == item.get("saidByColleague")
+
+
+def test_a_colleagues_change_and_its_explanation_come_with_their_name(team):
+    with acting(team.reviewer):
+        memory = make.rule(team.space, "I am on call on Sundays.")
+        statement = Statement("change", "", "I am on call on Saturdays.")
+        editor.write(RecordSpan(memory.record), statement, save_explanation, [], confirm=True, actor=OWNER, revision=1)
+    with acting(team.contributor):
+        (change,) = make.call(team.space, "context_get", query="on call")["changes"]
+        passages = make.call(team.space, "source_search", query="Saturdays")["passages"]
+    assert [each.get("saidByColleague") for each in (change, passages[0])] == [team.reviewer.username] * 2
