@@ -1,6 +1,7 @@
 """An agent proposes a memory or a change in one step, and Xingxi finds its evidence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import chain
 
 from django.utils.translation import gettext as _
@@ -97,6 +98,7 @@ def propose_change(
     """Propose a change of the part of a statement that the new one is about."""
     if target.kind in (Record.Kind.SOURCE, Record.Kind.ANSWER):
         raise AppError("Raw material cannot be replaced. Leave out `replaces`, or give a memory or the user's words.")
+    replaced = target
     if target.kind == Record.Kind.CHANGE:  # The next in its line.
         earlier = target.change
         statement = changes.continue_line(statement, earlier)
@@ -107,6 +109,8 @@ def propose_change(
     else:
         part = find_part(statement, target)
     quote = evidence.saved(space, statement.title, actor)
+    if statement.kind == Change.Kind.CHANGE and not statement.effective_at:
+        statement = replace(statement, effective_at=_find_time_said(quote, replaced))
     change = changes.propose(
         space, statement, target.current, quote, passage=part.span, further=part.further, actor=actor
     )
@@ -121,8 +125,7 @@ def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision:
     if memories.reload_memory(pending).status != Status.PENDING:
         raise AppError(_("That item is not waiting for review. It may have been decided already."))
     quote = find_change_evidence(pending.record)
-    said = quote.version.record
-    since = said.at if said.kind == Record.Kind.MESSAGE and said.at > target.record.at else None
+    since = _find_time_said(quote, target.record)
     statement = changes.Statement(
         Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), pending.body, since
     )
@@ -139,6 +142,12 @@ def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision:
     )
     memories.archive(pending, actor=actor, revision=revision)
     return change
+
+
+def _find_time_said(quote: Quote, replaced: Record) -> datetime | None:
+    """Return when the user said a change, which holds from then, if that was after what it replaces."""
+    said = quote.version.record
+    return said.at if said.kind == Record.Kind.MESSAGE and said.at > replaced.at else None
 
 
 def find_part(statement: changes.Statement, target: Record) -> Part:

@@ -465,3 +465,10 @@ def test_a_rule_that_is_said_with_a_reversal_outlives_the_next(space, news, join
     back = "scrap vitest, we're going back to jest"
     say(space, f"keep {offer(space, back)}")
     assert sorted(each.partition(" (")[0] for each in list_rules(space)) == sorted([back, rule])
+
+
+def test_an_agents_change_holds_from_when_it_was_said(space):
+    old = make.rule(space, "Install with pnpm.")
+    message = make.said(space, "The new installer is the one for us")
+    remember(space, message.body, replaces=make.id_of(old))
+    assert space.changes.get().effective_at == message.record.at
