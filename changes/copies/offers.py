@@ -29,7 +29,7 @@ def find_copies(space: Space, target: RecordSpan, change: Change | None = None, 
     suggested = _suggest(space, target, previous, change.record.current.body if change else "")
     if change and (change.are_copies_chosen or change.status == Status.ACCEPTED):
         suggested = [replace(copy, is_ticked=False) for copy in suggested]
-    searched = list(find_searched(space, find)) if find else []
+    searched = [replace(_narrow(copy, [find]), is_ticked=False) for copy in find_searched(space, find)] if find else []
     offered = [*(Copy(each, each.text, is_ticked=True) for each in chosen), *searched]
     for copy in suggested:
         if not any(copy.extent.overlaps(each.extent) for each in offered) and not copy.extent.overlaps(target):
@@ -71,7 +71,7 @@ def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str
         found += [copy for copy in find_alike(space, whole) if copy.record.kind not in PARTIAL_KINDS]
     if previous:
         found += [replace(copy, is_ticked=False) for copy in find_alike(space, target.text)]
-    found = [_narrow(copy, claims) if copy.record.kind in RETIRED_WHOLE else copy for copy in found]
+    found = [_narrow(copy, claims) for copy in found]
     found = [replace(copy, is_ticked=False) if is_elsewhere(copy.record, target.record) else copy for copy in found]
     found = [copy for copy in _without_covered(found) if not has_same_words(copy.text, new)]
     terms = extract_required_terms(old)
@@ -84,10 +84,11 @@ def _suggest(space: Space, target: RecordSpan, previous: Change | None, new: str
 
 
 def _narrow(copy: Copy, claims: list[str]) -> Copy:
-    """Offer only the part of a memory that says some claims."""
-    if copy.text != copy.extent.text or copy.extent.end or not (part := narrow_to(copy.record, claims)).end:
+    """Offer only the part of a memory that says some claims. It is ticked if it has the same words as one."""
+    is_whole_memory = copy.record.kind in RETIRED_WHOLE and copy.text == copy.extent.text and not copy.extent.end
+    if not (is_whole_memory and (part := narrow_to(copy.record, claims)).end):
         return copy
-    return replace(copy, extent=part, text=part.text)
+    return Copy(part, part.text, copy.is_ticked or any(has_same_words(part.text, claim) for claim in claims))
 
 
 def _without_covered(copies: list[Copy]) -> list[Copy]:

@@ -79,6 +79,11 @@ class ChangeState:
         """Whether all of it is hidden. What it left of a memory is not its own text, and still holds."""
         return self.is_hidden and not self.body
 
+    @property
+    def has_only_rest(self) -> bool:
+        """Whether its own words are hidden or deleted, so that its body is only what it left of a memory."""
+        return bool(self.body) and not self.statement
+
     @cached_property
     def remainders(self) -> list[Remainder]:
         records = Record.objects.filter(pk__in=self.carried).select_related("current", "thread") if self.carried else ()
@@ -116,7 +121,7 @@ class ChangeState:
     @property
     def meaning(self) -> str:
         """One sentence that tells a model or an agent how to read the change."""
-        if not self.statement and self.body:
+        if self.has_only_rest:
             return "This still holds. Another part of its memory does not, and what replaced that is not available."
         if self.state != State.SUPERSEDED:
             return _explain_change(self.change)

@@ -15,6 +15,7 @@ from spaces.models import Thread
 from spaces.quotes import cite
 from tests.changes.test_several_facts import remembered, replace, write
 from tests.support import make
+from xingxi.transfer.wiki.pages import render_memory
 
 FACTS = "Invoices are kept for seven years. Logs go to Loki. Alerts go to PagerDuty."
 LOGS, ALERTS = "Logs go to Loki.", "Alerts go to PagerDuty."
@@ -225,3 +226,32 @@ def test_a_chinese_clause_that_ends_in_a_month_is_offered_by_itself(owner, space
 
 def test_a_memory_with_no_words_is_replaced_whole(space):
     assert replace(space, make.memory(space, "+++"), "Use a tick").end is None
+
+
+@pytest.mark.parametrize(
+    ("other", "find", "offered"),
+    [
+        ("My flat is in Leeds, and my bike is red.", "Leeds", "My flat is in Leeds"),
+        ("我住在利兹，每天骑车上班。", "利兹", "我住在利兹"),
+    ],
+)
+def test_a_search_for_copies_offers_the_part_of_a_memory_that_it_finds(owner, space, other, find, offered):
+    memory = make.rule(space, "I live in Leeds.")
+    make.rule(space, other)
+    copies = owner.get(make.url("copy_list", space, memory), {"find": find}).context["copies"]
+    assert [each.text for each in copies if each.record.kind == "memory"] == [offered]
+
+
+def test_a_part_of_another_memory_in_the_same_words_is_retired_too(owner, space):
+    memory = make.rule(space, "I live in Leeds.")
+    make.rule(space, "I live in Leeds, and my dog is Rex.")
+    write(owner, memory, "I live in York.")
+    assert is_given(space, "York", "Rex", "Leeds") == [True, True, False]
+
+
+def test_the_rest_is_not_shown_as_the_change_once_that_has_lost_its_words(owner, space):
+    memory = make.rule(space, FACTS)
+    change = choose(owner, memory, LOGS, "Logs go to Datadog.")
+    delete_source(change.evidence.source)
+    assert "<b>Still holds</b> Invoices" in owner.get(make.url("memory", space, memory)).text
+    assert "> Still holds: “Invoices" in render_memory(memories.reload_memory(memory), {})

@@ -61,7 +61,8 @@ def _format_change_notice(change_state: ChangeState, passage: str = "") -> str:
     change = change_state.change
     heading = f"{_('No longer stands')}: {change.get_kind_display()}, {iso(change.effective_at)[:10]}"
     old = [f"~~{' '.join(passage.split())}~~"] if passage else []
-    new = (change_state.body or change_state.heading).splitlines()
+    body = change_state.body or change_state.heading
+    new = (_("Still holds: “%(rest)s”") % {"rest": body} if change_state.has_only_rest else body).splitlines()
     return "\n> ".join([f"> [!warning] {heading}", *old, *new]) + "\n"
 
 
