@@ -60,7 +60,9 @@ def _has_private_part(data: bytes) -> bool:
     parts = message_from_bytes(trim_start(data)).walk() if MAY_BE_PRIVATE.search(data) else ()
     payloads = ((each.get_payload(decode=True), each) for each in parts if each.get_content_maintype() == "text")
     texts = (decode_declared(raw, each.get_content_charset("")) for raw, each in payloads if isinstance(raw, bytes))
-    return any(find_private(unescape(text)) for text in texts)
+    with suppress(AppError):  # Its own import reports a mail that cannot be read.
+        return any(find_private(unescape(text)) for text in texts)
+    return False
 
 
 def trim_start(data: bytes) -> bytes:
