@@ -4,9 +4,9 @@ import logging
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -30,7 +30,7 @@ from xingxi.importing.formats.items import ImportItem, Skip, make_part_path
 from xingxi.importing.inputs.archives import Unpacking
 from xingxi.importing.inputs.chat_exports import ChatExports
 from xingxi.importing.inputs.files import DamagedFileError, InputFile, RefusedError, walk_files
-from xingxi.importing.inputs.mailboxes import index_mails
+from xingxi.importing.inputs.mailboxes import MailIndex
 from xingxi.importing.report import Options, Report
 
 logger = logging.getLogger(__name__)
@@ -71,7 +71,7 @@ class Import:
         self.report.unchanged += len(files) - len(changed)
         on_progress()
         # A watch brings only the files that have changed, so the mails beside them are looked for too.
-        mails = cache(partial(index_mails, walk_files(self.given.roots) if self.given.roots else files))
+        mails = MailIndex(walk_files(self.given.roots) if self.given.roots else files, self._list_private_mails())
         for done, file in enumerate(self.exports.arrange(changed), len(files) - len(changed)):
             self.files_done = done
             for path, item in self._parse_file(file, Unpacking(self.options.encoding), mails):
@@ -90,9 +90,11 @@ class Import:
                 on_progress()
         return self.report
 
-    def _parse_file(
-        self, file: InputFile, unpacking: Unpacking, mails: Callable[[], Mapping[str, bool]]
-    ) -> Iterator[tuple[str, ImportItem]]:
+    def _list_private_mails(self) -> Iterable[str]:
+        mails = self.space.sources.filter(record__current__body__startswith="From: ")
+        return mails.filter(record__current__body__icontains="private").values_list("record__current__body", flat=True)
+
+    def _parse_file(self, file: InputFile, unpacking: Unpacking, mails: MailIndex) -> Iterator[tuple[str, ImportItem]]:
         """Parse a file, and report it if it cannot be read.
 
         Errors in saving are raised in the caller, so all that is caught here is about the file.
@@ -101,13 +103,13 @@ class Import:
             if file.suffix == ".zip":
                 with unpacking.list_members(file) as members:
                     self.given.add(member.path for member in members)
-                    mails = cache(partial(index_mails, members))
+                    mails = MailIndex(members, mails.stored)
                     attached = (replace(member, is_attached=True) for member in members)
                     for member in attached if file.is_attached else self.exports.arrange(members, is_zip=True):
                         yield from self._parse_file(member, unpacking, mails)
                 return
             on_guess = partial(self.report.guess, file.path)
-            file = replace(file, encoding=self.options.encoding, on_guess=on_guess, index_mails=mails)
+            file = replace(file, encoding=self.options.encoding, on_guess=on_guess, mail_index=mails)
             for item in formats.parse(file):
                 if isinstance(item, InputFile):
                     yield from self._parse_file(item, unpacking, mails)

@@ -12,6 +12,7 @@ from tests.xingxi.importing.exports import gpt_chat, pdf, zipped
 from tests.xingxi.importing.helpers import import_files, input_file, read_document
 from xingxi.importing import formats
 from xingxi.importing.inputs.files import on_disk
+from xingxi.importing.inputs.mailboxes import MailIndex
 from xingxi.importing.report import Options
 from xingxi.importing.run import Import
 
@@ -33,7 +34,9 @@ def mbox(*mails):
 
 
 def read_beside_its_thread(message):
-    [document] = formats.parse(replace(input_file("a.eml", bytes(message)), index_mails=lambda: {"Kiln": False}))
+    [document] = formats.parse(
+        replace(input_file("a.eml", bytes(message)), mail_index=MailIndex([input_file("b.eml", bytes(mail(EARLIER)))]))
+    )
     return document
 
 
@@ -209,13 +212,16 @@ def test_a_comment_in_code_is_no_heading(space, name):
         "> The driver has epilepsy.\n\nSorry to hear.",
         "> The driver has epilepsy.\n> </private>\n\nSorry to hear.",
         "My answers are below.\n\nBo wrote:\n> The driver has epilepsy.\n\nSorry to hear.",
+        "Sorry to hear.\n\n---------- Forwarded message ---------\nFrom: Bo\n\nThe driver has epilepsy.",
     ],
 )
-def test_a_quote_of_a_private_part_stays_private_without_its_tags(space, quoting, encoding):
+@pytest.mark.parametrize("is_together", [True, False])
+def test_a_quote_of_a_private_part_stays_private_without_its_tags(space, quoting, encoding, is_together):
     first = mail("")
     first.set_content("<private>\nThe driver has epilepsy.\n</private>", cte=encoding)
     reply = answer(2, "")
     reply.set_content(quoting)
-    import_files(space, {"a.mbox": mbox(reply, first)})
+    for number, mails in enumerate([(reply, first)] if is_together else [(first,), (reply,)]):
+        import_files(space, {f"{number}.mbox": mbox(*mails)})
     found = str(make.call(space, "recall", query="sorry to hear")["items"])
     assert "Sorry to hear" in found and "epilepsy" not in found

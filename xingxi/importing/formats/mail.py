@@ -3,7 +3,7 @@
 import hashlib
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -15,17 +15,20 @@ from pathlib import PureWindowsPath
 
 from django.utils.translation import gettext as _
 
+from chat.capture.private_words import remove_echoes
 from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.lib.outline import without_headings
+from spaces.lib.private_text import ENCLOSED
 from spaces.lib.times import YEARS
 from xingxi.importing.formats import html
 from xingxi.importing.formats.items import ImportItem, Skip, document, with_skips
-from xingxi.importing.formats.mail_quotes import enclose_quotations, strip_history
+from xingxi.importing.formats.mail_quotes import strip_history
 from xingxi.importing.inputs.files import InputFile, RefusedError, decode_declared, library_errors
 from xingxi.importing.inputs.mailboxes import (
     ENCRYPTED,
+    FORWARD,
     REPLY,
     list_ancestors,
     name_parent,
@@ -36,7 +39,6 @@ from xingxi.importing.inputs.mailboxes import (
 
 # In English, as in the mail itself, since a source is known by its text.
 HEADERS = ("From", "To", "Cc", "Date", "Subject")
-FORWARD = re.compile(r"\s*(?:fwd?|wg|tr|转发|轉寄)\s*[:：]", re.IGNORECASE)
 SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 
 
@@ -70,9 +72,12 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
         texts, attached = _read_parts(file, mail)
     subject = headers.get("Subject", "")
     text = "\n\n".join(texts)
+    # What a reply quotes may be the only copy, so it stays unless the mail that it answers is imported too.
     is_reply = (REPLY.match(subject) or "In-Reply-To" in mail) and not FORWARD.match(subject)
-    own = _strip_quoted(mail, text, file.index_mails()) if is_reply else text
+    own = strip_history(text) if is_reply and name_parent(mail) in (file.mail_index or ()) else text
     gaps = [Gap(GapKind.QUOTED)] * (own != text) + [Gap(GapKind.BYTES)] * ("\ufffd" in own)
+    if file.mail_index and (is_reply or FORWARD.match(subject)):  # A quote of a private part may have lost its tags.
+        own = remove_echoes(own, file.mail_index.list_private_words(list_ancestors(mail)), ENCLOSED)
     lines = [*map(": ".join, headers.items()), *(f"Attachment: {name}" for name, _data in attached)]
     sender = headers.get("From", "").lstrip("<").partition("<")[0].strip('"> ')
     title = _join_title(subject, sender)
@@ -83,12 +88,6 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
         path = f"{file.path}/{number}-{name}"
         held = InputFile(path, len(content), partial(io.BytesIO, content), modified=at, is_attached=True)
         yield replace(held, title=_join_title(PureWindowsPath(name).stem, sender))
-
-
-def _strip_quoted(reply: EmailMessage, text: str, imported: Mapping[str, bool]) -> str:
-    """What a reply quotes may be the only copy, so it stays unless the mail that it answers is imported too."""
-    own = strip_history(text) if name_parent(reply) in imported else text
-    return enclose_quotations(own) if any(map(imported.get, list_ancestors(reply))) else own
 
 
 def _read_date(mail: EmailMessage) -> datetime | None:

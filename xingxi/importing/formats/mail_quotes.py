@@ -2,14 +2,11 @@
 
 import re
 
-from spaces.lib.private_text import ENCLOSED, TAG
-
 # The line that brings in a quotation. It may be wrapped once.
 INTRODUCTION = (
     r"(?:(?:On|Am|Le|El|在) ?.{0,200}\n)?.{0,200}(?:wrote|schrieb|écrit|escribió|写道|寫道).{0,80}[:：][ ]*+\n"
 )
 QUOTATION = re.compile(rf"^(?:{INTRODUCTION}\s*?)?(?>(?:^>.*+\n?)+)", re.MULTILINE)
-MARKED_LINES = re.compile(r"^>.*+(?:\n>.*+)*+", re.MULTILINE)
 # Outlook, QQ Mail and Foxmail mark no lines. They put the earlier mail below, under its headers.
 HISTORY = re.compile(
     r"""^(?: [ -]*+(?:Original[ ]Message|原始邮件|原始郵件|回复的原邮件)[ -]*+$
@@ -39,11 +36,6 @@ def strip_history(text: str) -> str:
     else:
         own = _strip_quotations(text[:cut]) + text[cut:]
     return text if own == text else re.sub(r"\n{3,}", "\n\n", own).strip()
-
-
-def enclose_quotations(text: str) -> str:
-    """Mark what a reply quotes as private, since a quote of a private part may have lost its tags."""
-    return MARKED_LINES.sub(lambda lines: ENCLOSED.format(TAG.sub("", lines[0])), text)
 
 
 def _is_unmarked_history(text: str, start: int) -> bool:

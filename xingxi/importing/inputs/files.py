@@ -8,14 +8,14 @@ import os
 import re
 import time
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
-from typing import IO
+from typing import IO, Protocol
 
 import chardet
 import webencodings
@@ -60,6 +60,10 @@ def library_errors() -> Iterator[None]:
         raise DamagedFileError(error) from error
 
 
+class KnownMails(Container[str], Protocol):
+    def list_private_words(self, names: Iterable[str]) -> set[str]: ...
+
+
 @dataclass(frozen=True)
 class InputFile:
     path: str
@@ -75,7 +79,7 @@ class InputFile:
     title: str = ""  # that the owner or its mail gives it
     encoding: str = ""  # that the owner named
     on_guess: Callable[[str], None] = lambda _encoding: None
-    index_mails: Callable[[], Mapping[str, bool]] = dict  # those that are imported with it
+    mail_index: KnownMails | None = None  # the mails that are imported with it
 
     @cached_property
     def name(self) -> PurePosixPath:

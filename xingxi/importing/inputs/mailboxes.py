@@ -1,42 +1,72 @@
 """The mails in a mailbox, and which of them answers which."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import Message
 from email.parser import BytesHeaderParser
+from functools import cached_property
 from html import unescape
 
+from chat.capture.private_words import fingerprint_private_words
 from spaces.lib import limits
 from spaces.lib.errors import AppError
-from spaces.lib.private_text import find_private
 from xingxi.importing.inputs.files import InputFile, decode_declared, library_errors
 
 # What begins each mail of an mbox. Not every program escapes a "From " in a mail's text.
 ENVELOPE = re.compile(rb"From \S+ .*\d\d:\d\d.*|From -?\s*")
 ESCAPED = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 REPLY = re.compile(r"\s*(?:re|aw|sv|回复|答复|回覆)\s*[:：]", re.IGNORECASE)
+FORWARD = re.compile(r"\s*(?:fwd?|wg|tr|转发|轉寄)\s*[:：]", re.IGNORECASE)
+PREFIXES = re.compile(rf"^(?:{REPLY.pattern}|{FORWARD.pattern})+\s*", re.IGNORECASE)
+STORED_SUBJECT = re.compile(r"^Subject: (.+)", re.MULTILINE)
 MAIL_ID = re.compile(r"<[^<>\s]+>")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 MAY_BE_PRIVATE = re.compile(rb"private|base64", re.IGNORECASE)
 HEAD_BYTES = 100_000
 
 
-def index_mails(files: Iterable[InputFile]) -> dict[str, bool]:
-    """Return whether each mail of some files has a private part, by the names that a reply knows it by."""
-    index: dict[str, bool] = {}
-    for file in files:
-        with suppress(AppError, OSError), library_errors():  # The file's own import reports it.
-            for head, data in _read_heads(file):
-                names = [*MAIL_ID.findall(read_header(head, "Message-ID")), read_header(head, "Subject")]
-                has_private_part = _has_private_part(data)
-                index.update({name: has_private_part or index.get(name, False) for name in names if name})
-    return index
+class MailIndex:
+    """The mails of some files, by the names that a reply knows them by. They are read when the first reply asks."""
+
+    def __init__(self, files: Iterable[InputFile], stored: Iterable[str] = ()) -> None:
+        self.files = files
+        self.stored = stored  # the texts of the mails that were imported before, and may have a private part
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._private_words
+
+    def list_private_words(self, names: Iterable[str]) -> set[str]:
+        """Return the hashes of the words that some mails have only in their private parts."""
+        known = (self._private_words, self._stored_private_words)
+        return {word for name in names for words in known for word in words.get(name, ())}
+
+    @cached_property
+    def _private_words(self) -> dict[str, frozenset[str]]:
+        found: dict[str, frozenset[str]] = {}
+        for file in self.files:
+            with suppress(AppError, OSError), library_errors():  # The file's own import reports it.
+                for head, data in _read_heads(file):
+                    words = _read_private_words(data)
+                    names = [*MAIL_ID.findall(read_header(head, "Message-ID")), read_header(head, "Subject")]
+                    found.update({name: words.union(found.get(name, ())) for name in names if name})
+        return found
+
+    @cached_property
+    def _stored_private_words(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = defaultdict(set)
+        for text in self.stored:
+            if subject := STORED_SUBJECT.search(text):
+                found[subject[1]] |= fingerprint_private_words(text)
+        return found
 
 
 def list_ancestors(reply: Message) -> list[str]:
-    return [name_parent(reply), *MAIL_ID.findall(read_header(reply, "References"))]
+    """Return the names of the mails that a reply or a forward may quote."""
+    subject = read_header(reply, "Subject")
+    return [name_parent(reply), *MAIL_ID.findall(read_header(reply, "References")), subject, PREFIXES.sub("", subject)]
 
 
 def name_parent(reply: Message) -> str:
@@ -56,13 +86,13 @@ def _read_heads(file: InputFile) -> Iterator[tuple[Message, bytes]]:
             yield head, data
 
 
-def _has_private_part(data: bytes) -> bool:
+def _read_private_words(data: bytes) -> frozenset[str]:
     parts = message_from_bytes(trim_start(data)).walk() if MAY_BE_PRIVATE.search(data) else ()
     payloads = ((each.get_payload(decode=True), each) for each in parts if each.get_content_maintype() == "text")
     texts = (decode_declared(raw, each.get_content_charset("")) for raw, each in payloads if isinstance(raw, bytes))
     with suppress(AppError):  # Its own import reports a mail that cannot be read.
-        return any(find_private(unescape(text)) for text in texts)
-    return False
+        return frozenset(word for text in texts for word in fingerprint_private_words(unescape(text)))
+    return frozenset()
 
 
 def trim_start(data: bytes) -> bytes:
