@@ -86,6 +86,7 @@ def load_hits(rankings: Mapping[int, Mapping[str, Any]]) -> dict[int, Hit]:
         row = iter(values)
         record = _RECORD.require(row)
         record.current = _VERSION.require(row)
+        record.current.record = record
         record.thread = _THREAD.take(row)
         is_whole = start == 0 and len(text) == end
         loaded[key] = Hit(record, start, end, text[: end - start], is_whole, key, outline, **rankings[key])

@@ -7,7 +7,9 @@ from datetime import datetime
 from functools import lru_cache
 
 from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
-from spaces.lib.private_text import ENCLOSED
+from spaces.lib.private_text import ENCLOSED, TAG, find_private, strip_private
+from spaces.lib.sentences import split_sentences
+from spaces.lib.spans import Span, merge_spans
 from spaces.models import Version
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
@@ -20,6 +22,8 @@ SHORT = 20_000  # characters, which are scanned in less time than a query takes
 
 def read_secrets(version: Version) -> Sequence[Secret]:
     """Return the secrets of a stored text. A source can run to megabytes, so each process scans it once."""
+    if version.pk and (latest := version.record.replaced_by_id):
+        return _scan_earlier_text(version.pk, version.created_at, latest)
     if "body" not in version.get_deferred_fields() and len(version.body) <= SHORT:
         return find_secrets(version.body)
     return _scan(version.pk, version.created_at)
@@ -60,6 +64,28 @@ def _scan(version_id: int, _created_at: datetime) -> Sequence[Secret]:
     if body is None:  # It was deleted since its passage was read.
         return [Secret(0, sys.maxsize, PRIVATE_MARK)]
     return find_secrets(body)
+
+
+@lru_cache(maxsize=256)
+def _scan_earlier_text(version_id: int, created_at: datetime, latest_id: int) -> Sequence[Secret]:
+    """What a file's latest text marks as private is so in its earlier ones too, which stay for their quotes."""
+    own = _scan(version_id, created_at)
+    bodies = Version._base_manager.values_list("body", flat=True)
+    latest = bodies.filter(record=latest_id).first() or ""
+    if not find_private(latest):
+        return own
+    whole = TAG.sub("", latest)
+    public = strip_private(latest)
+    terms = extract_required_terms(whole) - extract_required_terms(public)
+    hidden = set(_list_sentences(whole).values()) - set(_list_sentences(public).values())
+    earlier = _list_sentences(bodies.filter(pk=version_id).first() or "")
+    found = [span for span, text in earlier.items() if text in hidden or terms & extract_required_terms(text)]
+    marks = {(each.start, each.end): each.mark for each in own}
+    return [Secret(*span, marks.get(span, PRIVATE_MARK)) for span in merge_spans([*found, *marks])]
+
+
+def _list_sentences(text: str) -> dict[Span, str]:
+    return {span: text[slice(*span)] for span in split_sentences(text)}
 
 
 def _analyse_masked(text: str) -> str:

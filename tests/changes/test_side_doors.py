@@ -18,6 +18,7 @@ from knowledge import memories
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from spaces.lib.times import parse_time
+from spaces.quotes import QuoteFinder
 from tests.support import make
 from tests.xingxi.importing.exports import gpt_chat
 from tests.xingxi.importing.helpers import import_files
@@ -231,6 +232,21 @@ def test_a_memory_whose_file_has_changed_is_served_with_a_warning(owner, space):
     results = [make.call(space, "context_get", query="uploads"), make.call(space, "memory_recall", task="uploads")]
     assert all("file has changed" in json.dumps(result) for result in results)
     assert "Its file has changed" in owner.get(make.url("memory", space, memory)).text
+
+
+@pytest.mark.parametrize("hidden", ["Olav has epilepsy.", "Olav has had epilepsy since May."])
+def test_what_a_file_marks_as_private_is_masked_in_its_earlier_text(space, hidden):
+    import_files(space, {"n.md": b"Olav has epilepsy.\n\nThe winch lifts 500 kg."})
+    old = space.sources.get()
+    quote = QuoteFinder(old.record.current).find("The winch lifts 500 kg.")
+    memory = memories.accept(memories.propose(space, Wording("Winch", "500 kg", "rule"), [quote], Memory.Author.OWNER))
+    import_files(space, {"n.md": f"<private>{hidden}</private>\n\nThe winch lifts 600 kg.".encode()})
+    for result in (
+        make.call(space, "read", ref=make.id_of(old)),
+        make.call(space, "source_read", sourceId=make.id_of(old)),
+        make.call(space, "knowledge_read", entryId=make.id_of(memory)),
+    ):
+        assert "lifts 500 kg" in str(result) and "epilepsy" not in str(result)
 
 
 @pytest.mark.django_db(transaction=True)
