@@ -15,12 +15,17 @@ LINE = re.compile(r"[^\r\n]*+(?:\r?\n|\Z)")
 CELLS = {mark: re.compile(rf'(?:^|(?<=[{mark}]))(?: *+"[^"]*+"|[^{mark}\r\n]*+)') for mark in "|\t;,"}
 # A row that is written with its headings, as those of an imported table are.
 LABELLED = re.compile(rf"(?P<name>{NAME})s?: (?P<value>[^|\n]{{4,100}}?)(?P<bar> \||$)", re.MULTILINE)
+# A printed table with no rules has only spaces between its cells, and its header is known by its capitals.
+TITLE_WORD = r"(?:[A-Z][\w-]{0,20}+|[一-鿿]{1,6}+)"
+SPACED_HEADER = re.compile(rf"^ *+{TITLE_WORD}(?: ++{TITLE_WORD}){{1,7}} *+\r?\n", re.MULTILINE)
+WORD = re.compile(r"\S+")
 HAVE_OTHER_MEANINGS = ("token", "secret", "pin", "令牌")
 LONGEST_HEADER = 1_000
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     yield from _find_in_columns(text, lowered)
+    yield from _find_in_spaced_columns(text)
     for cell in LABELLED.finditer(lowered) if " | " in text else ():
         before = lowered[max(cell.start() - 40, 0) : cell.start()].rpartition("\n")[2]
         heading = before.rpartition("|")[2] + cell["name"]
@@ -52,6 +57,18 @@ def _find_in_columns(text: str, lowered: str) -> Iterator[Span]:
                     yield from _read_cell(
                         text, line.start() + cell.start(), line.start() + cell.end(), is_plain=is_plain
                     )
+
+
+def _find_in_spaced_columns(text: str) -> Iterator[Span]:
+    end = 0
+    for header in SPACED_HEADER.finditer(text):
+        headings = [HEADING.fullmatch(word) for word in header[0].lower().split()]
+        for line in LINE.finditer(text, header.end()) if any(headings) and header.start() >= end else ():
+            if len(cells := list(WORD.finditer(text, *line.span()))) != len(headings):
+                break
+            end = line.end()
+            for heading, cell in zip(headings, cells, strict=True):
+                yield from _read_cell(text, *cell.span(), is_plain=False) if heading else ()
 
 
 def _is_row_of_a_form(text: str, line: re.Match[str], mark: str) -> bool:
