@@ -70,6 +70,7 @@ class Position(NamedTuple):
     predecessor: int | None  # whose statement it replaced, if not the target's own
     successor: int | None  # which holds instead of it
     held_until: datetime | None  # if it was true until a later change of fact
+    corrects: bool  # It holds from the same time as its predecessor, which was therefore never true.
 
 
 def locate_in_line(change: Change, rows: list[CoverRow]) -> Position:
@@ -88,4 +89,5 @@ def locate_in_line(change: Change, rows: list[CoverRow]) -> Position:
         before.change_id if before else None,
         latest.change_id if latest and latest.change_id != change.pk else None,
         after.effective_at if after and was_true else None,
+        bool(before and before.kind == own.kind == Change.Kind.CHANGE and before.effective_at == own.effective_at),
     )

@@ -119,10 +119,17 @@ class ChangeState:
         return "" if self.is_hidden else self.change.target.title
 
     @property
+    def kind_label(self) -> str:
+        """What it says of the statement that it replaced."""
+        return str(Change.Kind(Change.Kind.CORRECTION if self.position.corrects else self.change.kind).label)
+
+    @property
     def meaning(self) -> str:
         """One sentence that tells a model or an agent how to read the change."""
         if self.has_only_rest:
             return "This still holds. Another part of its memory does not, and what replaced that is not available."
+        if self.state == State.ACTIVE and self.position.corrects:
+            return f"{_explain_change(self.change)} It corrects an earlier change from that time, which was wrong."
         if self.state != State.SUPERSEDED:
             return _explain_change(self.change)
         if until := self.position.held_until:

@@ -288,3 +288,6 @@ def test_correcting_a_change_of_fact_leaves_what_was_true_before_it(owner, space
     assert make.recalled(space, "live", asOf=earlier) == ["I live in Hangzhou."]
     assert (make.in_force(space, "live"), make.in_force(space, "live", asOf=earlier)) == ([said["body"]], [])
     assert "does not stand" in make.call(space, "memory_change_read", changeId=make.id_of(moved))["meaning"]
+    correction = space.changes.latest("pk")
+    assert "which was wrong" in make.call(space, "memory_change_read", changeId=make.id_of(correction))["meaning"]
+    assert "<strong>It was wrong</strong>" in owner.get(make.url("change", space, correction)).text
