@@ -44,10 +44,6 @@ CONDITION = re.compile(
 DENIAL = re.compile(r"\b(?:no|not|never|avoid|dont)\b|n't|[不别禁]", re.IGNORECASE)
 # "Only X, no Y" is one choice, and neither half outlives the other.
 ONLY = re.compile(r"\b(?:only|just)\b|只", re.IGNORECASE)
-OWN_SUBJECT = re.compile(
-    r"(?:[\w-]+ ){1,4}(?:must|should|is|are|needs?|go(?:es)?)\b|[^，]{2,12}(?:必须|不能|不得|一律|统一|都?要)",
-    re.IGNORECASE,
-)
 PURPOSE_TERMS = 3
 LISTING = (" and ", " or ")
 WORD = re.compile(r"(?<=\S )[A-Z]\w* [A-Z]\w*|\w(?:[\w./+-]*[\w/])?", re.ASCII)
@@ -96,17 +92,23 @@ def split_off_rule(reversal: Statement, old: str) -> list[Statement]:
     A change gives way whole to the next in its line, which would take that rule with it.
     """
     *before, (start, end) = _split(reversal.text)
-    if not (before and OWN_SUBJECT.match(reversal.text, start)):
+    if not before:
         return []
     news = replace(reversal, text=reversal.text[: before[-1][1]])
     stance = read_stance(news.text)
-    known = read_stance(old).terms
+    known = read_stance(old)
     rules = [
         replace(each, start=reversal.start + start + each.start, cue=replace(each.cue, weight=Weight.FACT))
         for each in find_statements(reversal.text[start:end], at_work=True)
-        if read_stance(each.text).terms.isdisjoint(stance.terms | known)
+        if not each.needs_context and _stands_apart(read_stance(each.text), stance, known)
     ]
-    return [news, *rules] if rules and select_names(stance.wanted - known) else []
+    return [news, *rules] if rules and select_names(stance.wanted - known.terms) else []
+
+
+def _stands_apart(rule: Stance, news: Stance, old: Stance) -> bool:
+    """Whether a clause is no part of some news. One with a single term, as "never on Fridays", leans on that."""
+    is_about_change = rule.is_news or rule.tools & old.tools or rule.differs(old) or rule.opposes(old)
+    return len(rule.terms) > 1 and rule.terms.isdisjoint(news.terms) and not is_about_change
 
 
 def _join_neighbours(text: str, spans: list[Span]) -> list[Span]:

@@ -32,6 +32,11 @@ SCOPING = re.compile(
     + r"\s{0,4}\Z",
     re.MULTILINE,
 )
+# A statement that ends so is about something in the sentences before it.
+LEANS_BACK = re.compile(r"(?:\b(?:in )?there|\b(?:an?|the) \w+ one|\bdo (?:that|this)(?: again)?)\W*\Z")
+ANTECEDENT = re.compile(
+    rf"(?:^|(?<=[.!?] )){IN_A_SENTENCE}{{12,200}}[.!] (?:{IN_A_SENTENCE}{{1,11}}[.!] )?\Z", re.MULTILINE
+)
 THIS_TASK = re.compile(
     r"[^\n.:]*\b(?:for|in|on|to|about) (?:now|today|this (?!repo|project|codebase))|[^\n。]*(?:这次|本次|今天)"
 )
@@ -58,6 +63,8 @@ def widen(text: str, span: Span) -> Span | None:
         start = scoping.start()
     if (start, end) != span and THIS_TASK.match(text, start):
         return None
+    if LEANS_BACK.search(text, start, end) and (before := ANTECEDENT.search(text, max(end - LONGEST, 0), start)):
+        start = before.start()
     while (exception := EXCEPTION.match(text, end)) and exception.end() - start <= LONGEST:
         end = exception.end()
     return start, start + len(text[start:end].rstrip())

@@ -1,5 +1,6 @@
 """Replaces a suggestion by another proposal of the same sentence, so that the owner gets one card."""
 
+import re
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -11,6 +12,7 @@ from knowledge.memories import propose
 from knowledge.memories.deletion import delete_memory
 from knowledge.memories.scope import list_same_repositories
 from knowledge.models import Memory, Suggestion
+from knowledge.suggestions.corrections import READ, is_correction
 from knowledge.suggestions.likeness import says_already
 from knowledge.suggestions.proposing import build_wording, count_sessions, is_suggested_change
 from knowledge.suggestions.stance import read_stance
@@ -23,6 +25,7 @@ from spaces.search.query.terms import extract_required_terms
 from spaces.transactions import without_erasure, write_transaction, writes
 
 SOME = 0.3
+STAYS = re.compile(r"\b(?:stay\w* (?:on|with)|stick\w* (?:to|with)|back (?:to|on))\b|还是(?:继续)?用|[换改]回")
 
 
 class Withdrawn(NamedTuple):
@@ -75,27 +78,31 @@ def withdraw_reversal(change: Change) -> None:
 
 def withdraw_taken_back(prompt: Record, statements: list[Statement]) -> None:
     """Delete the changes that were suggested from a person's earlier words here, if they now go back on those."""
-    if not (statements and prompt.thread):
+    body = prompt.current.body
+    said = [*(each.text for each in statements), *([body[:READ]] if is_correction(body) else [])]
+    if not (said and prompt.thread):
         return
     space = prompt.space
     here = Q(evidence__thread__repository__in=list_same_repositories(space, prompt.thread.repository))
     waiting = space.changes.filter(here | Q(evidence__thread=prompt.thread), status=Status.PENDING)
     earlier = waiting.filter(evidence__at__lte=prompt.at).exclude(evidence=prompt)
     for change in earlier.select_related("record__current", "target", "evidence"):
-        if any(_takes_back(each, change, prompt) for each in statements) and is_suggested_change(change.record):
+        if any(_takes_back(each, change, prompt) for each in said) and is_suggested_change(change.record):
             with write_transaction(change), without_erasure():
                 delete_records(Record.objects.filter(pk=change.pk, change__status=Status.PENDING))
 
 
-def _takes_back(statement: Statement, change: Change, prompt: Record) -> bool:
+def _takes_back(text: str, change: Change, prompt: Record) -> bool:
     """In another session, to name what a change gave up is not enough: that may be for another purpose."""
-    new = read_stance(statement.text)
-    old = read_stance(change.record.current.body)
-    wants_again = bool(select_names(new.wanted & old.objects))
+    new = read_stance(text)
+    news = read_stance(change.record.current.body)
+    old = read_stance(change.target.body[change.start : change.end])
+    wants_again = bool(select_names(new.wanted & (news.objects | news.find_overturned(old))))
+    stays = bool(STAYS.search(new.text) and select_names(new.wanted & old.wanted - news.wanted))
     is_same_session = bool(change.evidence and change.evidence.thread_id == prompt.thread_id)
-    is_against = is_same_session or bool(select_names(new.objects & old.wanted))
-    is_restated = says_already(change.target.body, statement.text) and new.is_at_odds(old)
-    return (wants_again and is_against) or is_restated
+    is_against = is_same_session or bool(select_names(new.objects & news.wanted))
+    is_restated = says_already(change.target.body, text) and new.is_at_odds(news)
+    return (wants_again and is_against) or stays or is_restated
 
 
 @writes

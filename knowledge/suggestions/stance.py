@@ -17,7 +17,7 @@ PAUSE = r"(?<=[一-鿿]) (?=[一-鿿])"
 OBJECT = rf"(?P<object>(?:(?!{TURN}|{PAUSE})(?:[^,;.!—，；。！]|\.(?=\w)))*)"
 # What follows one of these is given up, so a memory that is for it is reversed.
 GIVES_UP = (
-    r"\b(?:(?:scrap|drop)(?:ping|ped)?|ditch(?:ing|ed)?|rid of|forget(?: about)?|no more"
+    rf"{presuming.DROPPING}|\b(?:scrap(?:ping|ped)?|drop(?:ped)?|ditch(?:ing|ed)?|rid of|forget(?: about)?|no more"
     r"|(?:stop|quit|no longer|do ?n[o']?t|never|not) us(?:e|ing)"
     r"|(?<!is )(?<!are )not|instead of|rather than|(?:away )?from(?! now\b)(?=.* to )"
     r"|away from|off(?![ -]limits)|replac(?:e|ing))\b"

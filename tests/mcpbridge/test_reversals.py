@@ -48,6 +48,8 @@ def test_the_agent_may_turn_a_new_proposal_into_a_change(space):
         ("The nightly export starts at 01:00.", "we moved the nightly export to 03:30"),
         ("we deploy on tuesdays only", "deploys are thursdays now, tuesday clashed with the billing run"),
         ("The request timeout is 30 seconds.", "the request timeout is 45 seconds now"),
+        ("Jobs are scheduled with Airflow.", "airflow is way too heavy for us, switching to Dagster"),
+        ("The queue runs on NATS.", "NATS didn't work out, we're going back to Redis for the queue"),
         ("PRs always need two approvals", "From now on PRs need one approval"),
         ("我们每周二发版", "周二发版不行，还是改回周四发版"),
         ("上传图片最大 5 兆", "上传图片的上限提到 20 兆了"),
@@ -455,6 +457,8 @@ def test_another_use_of_what_a_reversal_gave_up_does_not_take_it_back(space, pro
     ("news", "joint", "rule"),
     [
         ("we moved off jest, its vitest from now on", ", and ", "coverage must stay above 80%"),
+        ("we're moving off jest to vitest.", " also ", "never commit snapshot files"),
+        ("switch from jest to vitest from now on", ", and ", "never commit snapshot files"),
         ("不用 jest 了，改用 vitest", "，", "覆盖率必须高于 80%"),
     ],
 )
@@ -472,3 +476,41 @@ def test_an_agents_change_holds_from_when_it_was_said(space):
     message = make.said(space, "The new installer is the one for us")
     remember(space, message.body, replaces=make.id_of(old))
     assert space.changes.get().effective_at == message.record.at
+
+
+@pytest.mark.parametrize(
+    ("rule", "reversal", "retraction"),
+    [
+        ("we deploy with Helm here", "we're dropping Helm, using Kustomize from now on", "nah never mind, keep helm"),
+        ("调度我们定了用Airflow", "调度不用Airflow了，改用Dagster", "算了，还是继续用Airflow吧"),
+        (
+            "we decided to use Redis for the job queue",
+            "we're moving the job queue to NATS",
+            "actually scratch that, we're staying on Redis for the queue",
+        ),
+    ],
+)
+def test_a_reversal_is_taken_back_in_passing(space, rule, reversal, retraction):
+    make.rule(space, rule)
+    say(space, reversal)
+    assert space.changes.exists()
+    say(space, retraction)
+    assert not space.changes.exists() and "has since said" not in brief(space)
+
+
+@pytest.mark.parametrize("report", ["the queue keeps dropping jobs, take a look", "redis is dropping connections"])
+def test_what_a_program_drops_is_not_given_up(space, report):
+    make.rule(space, "we decided to use Redis for the job queue")
+    assert "systemMessage" not in say(space, report)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "you edited an old migration again. dont. always add a new one",
+        "in the legacy package we still use logrus. don't use slog there",
+    ],
+)
+def test_a_rule_that_points_back_is_proposed_with_what_it_points_at(space, prompt):
+    say(space, prompt)
+    assert space.memories.get().body == prompt

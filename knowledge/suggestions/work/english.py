@@ -1,6 +1,7 @@
 """The signs of a lasting statement in an English prompt."""
 
 from knowledge.suggestions.grammar import either
+from knowledge.suggestions.work.presuming import DROPPING
 from knowledge.suggestions.work.signs import DECISION, ENOUGH, FACT, HINT, RULE, TRACE, VETO, Score, Signs
 from knowledge.suggestions.work.subjects import PRACTICE, SCREEN, TOOL
 
@@ -90,7 +91,7 @@ ENGLISH = Signs(
             r"\blet's (?:just )?(?:go with|stick|use|keep|limit|cap|call|name|default|treat|not)\b|\bwe'll use\b",
             rf"{CLAUSE}{GIVE_UP} \S|\b(?:is|are) (?:deprecated|frozen|banned|out)\b|\bswitch(?:ed)? (?:back )?to\b",
             r"\bwe (?:do )?want\b|\bout of scope\b|\bthe (?:decision|answer|plan) is\b",
-            r"\b(?:dropping|ditching|scrapping|getting rid of) (?!th|it\b)\w",
+            rf"(?:{DROPPING}|\b(?:ditching|scrapping|getting rid of)) (?!th|it\b)\w",
             rf"\b(?:back|moved|let's (?:move|switch)) to (?!th|it\b|my\b){NAME}(?: btw| now)?(?:[,.]|$)",
         ],
         Score(ENOUGH, FACT): [

@@ -10,6 +10,8 @@ _ALTERED = either(
 )
 _SOMEONE = r"(?:we|they|(?!you |i |it |that |this |nothing |what )[a-z]+(?: team)?)(?:'ve| have| has)?"
 _FINAL = r"(?= ?(?:[,;.!—]|$|so\b|btw\b|instead\b))"
+# People drop a tool, and a queue drops jobs.
+DROPPING = r"(?:^|(?<=[,;:.] )|(?<=we're )|(?<=we are )|(?<=i'm )|(?<=team is )|(?<=and )|(?<=so ))dropping\b"
 
 CHANGED = either(
     rf"{_CLAUSE}(?:{_SOMEONE} )?(?:just |finally |now |already )?{_ALTERED} \w",
@@ -23,7 +25,8 @@ CHANGED = either(
     rf"\b(?:is|are) (?:(?:on|in|at|under|behind|called) [^,;]{{1,40}}|\w+days|\d\S*(?: \w+)?) now{_FINAL}",
     r"\bwe(?:'ve| have)? (?:just )?(?:killed|removed|renamed|sunset|decommissioned|shut down|gave up|got rid)\b",
     r"\b(?:fine|ok|okay|allowed|required|mandatory|optional|banned) now\b|\bnow,? not \w",
-    r"\b(?:is|are|we're) back (?:on|to|in) \S",
+    r"\b(?:is|are|we're(?: going)?|we went) back (?:on|to|in) \S",
+    rf"{_CLAUSE}(?:switch|migrat)ing (?:over |back )?to \w",
     rf"(?<![你没])(?:[换改迁切搬挪升降提调转涨缩]|放宽|延长|迁移|升级)[成到为用回]{_IN_CLAUSE}{{1,30}}了",
     rf"(?:已经|全面|全部|整体|我们|咱们?|公司|团队)都?[换切迁]{_IN_CLAUSE}{{1,20}}了",
     r"不再?(?:用|要|管|续|维护|支持|兼容|做|限制)了|(?:下线|停用|废弃|弃用|作废|离职|转岗)了|改用|[改换]回|改主意|现在(?:归|可以|都?[用走])",
