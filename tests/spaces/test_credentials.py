@@ -225,6 +225,18 @@ def test_prose_code_and_placeholders_stay(text):
     assert mask(text) == (text, 0)
 
 
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Model | Max tokens |\n|---|---|\n| small | 128000 |",
+        "Model: small | Tokens: 8,192",
+        "Model Tokens\nsmall 128k",
+    ],
+)
+def test_a_count_of_tokens_stays(table):
+    assert mask(table) == (table, 0)
+
+
 def test_each_credential_is_counted_once():
     text = f"DB_PASS=Quartz8Lane API_KEY=sk-{'a1' * 12} mysql --password=marmalade"
     assert mask(text) == (f"DB_PASS={MASK} API_KEY={MASK} mysql --password={MASK}", 3)

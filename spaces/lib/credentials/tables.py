@@ -20,6 +20,7 @@ TITLE_WORD = r"(?:[A-Z][\w-]{0,20}+|[一-鿿]{1,6}+)"
 SPACED_HEADER = re.compile(rf"^ *+{TITLE_WORD}(?: ++{TITLE_WORD}){{1,7}} *+\r?\n", re.MULTILINE)
 WORD = re.compile(r"\S+")
 HAVE_OTHER_MEANINGS = ("token", "secret", "pin", "令牌")
+COUNT = re.compile(r"[\d,.]{1,10}[kKM]?")
 LONGEST_HEADER = 1_000
 
 
@@ -31,7 +32,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         heading = before.rpartition("|")[2] + cell["name"]
         is_code = re.match(r" (?:none|null|undefined)\b", lowered[cell.end() : cell.end() + 11])
         if (cell["bar"] or " | " in before) and HEADING.fullmatch(heading) and not is_code:
-            yield from _read_cell(text, *cell.span("value"), is_plain=cell["name"] not in HAVE_OTHER_MEANINGS)
+            yield from _read_cell(text, *cell.span("value"), cell["name"], is_table=True)
 
 
 def _find_in_columns(text: str, lowered: str) -> Iterator[Span]:
@@ -53,10 +54,8 @@ def _find_in_columns(text: str, lowered: str) -> Iterator[Span]:
             end = line.end()
             for heading, cell in zip(headings, cells, strict=True):
                 if heading:
-                    is_plain = mark in "|\t" and heading["name"] not in HAVE_OTHER_MEANINGS
-                    yield from _read_cell(
-                        text, line.start() + cell.start(), line.start() + cell.end(), is_plain=is_plain
-                    )
+                    span = (line.start() + cell.start(), line.start() + cell.end())
+                    yield from _read_cell(text, *span, heading["name"], is_table=mark in "|\t")
 
 
 def _find_in_spaced_columns(text: str) -> Iterator[Span]:
@@ -68,7 +67,7 @@ def _find_in_spaced_columns(text: str) -> Iterator[Span]:
                 break
             end = line.end()
             for heading, cell in zip(headings, cells, strict=True):
-                yield from _read_cell(text, *cell.span(), is_plain=False) if heading else ()
+                yield from _read_cell(text, *cell.span(), heading["name"], is_table=False) if heading else ()
 
 
 def _is_row_of_a_form(text: str, line: re.Match[str], mark: str) -> bool:
@@ -78,12 +77,15 @@ def _is_row_of_a_form(text: str, line: re.Match[str], mark: str) -> bool:
     return bool(HEADING.fullmatch(first)) and (mark in above or any(re.search(r"\d", cell) for cell in others))
 
 
-def _read_cell(text: str, start: int, end: int, *, is_plain: bool) -> Iterator[Span]:
+def _read_cell(text: str, start: int, end: int, name: str, *, is_table: bool) -> Iterator[Span]:
     """In what is plainly a table of passwords, any word is one. Code has commas too, and a token other meanings."""
+    is_plain = is_table and name not in HAVE_OTHER_MEANINGS
     cell = text[start:end]
     content = cell.strip(' "*`')
     value = value_at(content, 0)
     is_remark = any(map(words.is_common, content.split())) or (" " in content and not is_plain)
+    if name == "token" and COUNT.fullmatch(content):
+        return
     if not value or value.is_placeholder or is_remark or len(content) < 4 or words.is_state(value.core):
         return
     if value.is_odd or content.isdigit() or (is_plain and not value.is_identifier):
