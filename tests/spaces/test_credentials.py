@@ -237,6 +237,11 @@ def test_a_count_of_tokens_stays(table):
     assert mask(table) == (table, 0)
 
 
+def test_a_credential_is_masked_where_its_text_repeats_it_with_no_label():
+    text = "Try Xk29qa77 first.\npassword: Xk29qa77\n再输入Xk29qa77即可, not Xk29qa771"
+    assert mask(text)[0] == text.replace("Xk29qa77", MASK, 3)
+
+
 def test_each_credential_is_counted_once():
     text = f"DB_PASS=Quartz8Lane API_KEY=sk-{'a1' * 12} mysql --password=marmalade"
     assert mask(text) == (f"DB_PASS={MASK} API_KEY={MASK} mysql --password={MASK}", 3)

@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from spaces.lib.credentials import commands, labels, shapes, tables
+from spaces.lib.credentials import commands, labels, repeats, shapes, tables
 from spaces.lib.credentials.values import MASK
 from spaces.lib.spans import Span, merge_spans
 
@@ -30,4 +30,5 @@ def find_spans(text: str) -> list[Span]:
     # Lower case is searched far faster than a pattern can ignore case. Only İ would change its length.
     lowered = text.replace("İ", "i").lower()
     by_place = (finder.find(text, lowered) for finder in (commands, labels, tables))
-    return merge_spans(chain(shapes.find(text), *by_place))
+    found = merge_spans(chain(shapes.find(text), *by_place))
+    return merge_spans([*found, *repeats.find(text, found)])

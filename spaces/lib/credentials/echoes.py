@@ -1,17 +1,15 @@
 """Masks a credential where other text repeats it with no label, as an answer may repeat its prompt's."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
 from spaces.lib import credentials
+from spaces.lib.credentials.repeats import WORD_START, select_telling
+from spaces.lib.spans import Span
 
-__all__ = ["MOST", "Echoes", "mask_echoes"]
+__all__ = ["MOST", "Echoes", "fingerprint_credentials", "mask_echoes"]
 
-# With less than this, a value may be an ordinary word, such as "postgres".
-TELLING = re.compile(r"(?=.*[^A-Za-z_-])[ -~]{6,200}")
-WORD_START = re.compile(r"(?<![A-Za-z0-9])[!-~]")
 MOST = 20  # credentials, since each length is one more pass over a text
 
 
@@ -28,24 +26,33 @@ class Echoes:
     def note(self, text: str) -> bool:
         """Note a text's credentials, and return whether it has any."""
         spans = credentials.find_spans(text)
-        values = [text[start:end] for start, end in spans if TELLING.fullmatch(text, start, end)]
+        values = select_telling(text, spans)
         values += [quote(value, safe="") for value in values]  # as in an address
         self.fingerprints = list(dict.fromkeys([*self.fingerprints, *map(_fingerprint, values)]))[-MOST:]
         return bool(spans)
 
-    def hide(self, text: str) -> str:
-        lengths = {int(each.partition(":")[0]) for each in self.fingerprints}
+    def find(self, text: str) -> list[Span]:
+        """Return where a text repeats them. The spans may overlap."""
+        known = set(self.fingerprints)
+        lengths = {int(each.partition(":")[0]) for each in known}
         starts = [match.start() for match in WORD_START.finditer(text)] if lengths else []
-        parts = (text[start : start + length] for start in starts for length in lengths)
-        for echo in sorted({part for part in parts if _fingerprint(part) in self.fingerprints}, key=len, reverse=True):
+        spans = ((start, start + length) for start in starts for length in lengths if start + length <= len(text))
+        return [span for span in spans if _fingerprint(text[slice(*span)]) in known]
+
+    def hide(self, text: str) -> str:
+        for echo in sorted({text[slice(*span)] for span in self.find(text)}, key=len, reverse=True):
             text = text.replace(echo, credentials.MASK)
         return text
 
 
-def mask_echoes(text: str, *, of: str) -> str:
+def fingerprint_credentials(text: str) -> list[str]:
     echoes = Echoes()
-    echoes.note(of)
-    return echoes.hide(text)
+    echoes.note(text)
+    return echoes.fingerprints
+
+
+def mask_echoes(text: str, *, of: str) -> str:
+    return Echoes(fingerprint_credentials(of)).hide(text)
 
 
 def _fingerprint(value: str) -> str:
