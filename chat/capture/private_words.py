@@ -8,10 +8,17 @@ from typing import NamedTuple
 from spaces.lib.masking import PRIVATE_MARK, Secret, mask
 from spaces.lib.private_text import find_private, strip_private
 from spaces.lib.sentences import split_sentences
-from spaces.lib.spans import merge_spans
+from spaces.lib.spans import Span, merge_spans
 from spaces.search.index import analysis, vocabulary
 
-__all__ = ["PrivateWords", "blank_echoes", "carry_private_words", "fingerprint_private_words", "remove_echoes"]
+__all__ = [
+    "PrivateWords",
+    "blank_echoes",
+    "carry_private_words",
+    "find_echoes",
+    "fingerprint_private_words",
+    "remove_echoes",
+]
 
 _FUNCTION_STEMS = {".", "?", *analysis.analyse(vocabulary.FUNCTION_WORDS).split()}
 # A word, or each pair of Chinese characters.
@@ -48,16 +55,19 @@ def carry_private_words(earlier: Set[str], prompt: str) -> set[str]:
     return words - _fingerprint(f"{strip_private(prompt)} {_EVERYDAY_WORDS}")
 
 
+def find_echoes(text: str, private_words: Set[str]) -> list[Span]:
+    """Return the sentences that hold one of the fingerprinted words."""
+    sentences = split_sentences(text) if private_words else []
+    return [span for span in sentences if _fingerprint(text[slice(*span)]) & private_words]
+
+
 def remove_echoes(answer: str, private_words: Set[str], mark: str = PRIVATE_MARK) -> str:
-    """Put a mark in place of each sentence that holds one of the fingerprinted words. `{}` in it is the sentence."""
-    if not private_words:
-        return answer
+    """Put a mark in place of each such sentence. `{}` in it is the sentence."""
     pieces = []
     position = 0
-    for start, end in split_sentences(answer):
-        if _fingerprint(answer[start:end]) & private_words:
-            pieces += [answer[position:start], mark.format(answer[start:end])]
-            position = end
+    for start, end in find_echoes(answer, private_words):
+        pieces += [answer[position:start], mark.format(answer[start:end])]
+        position = end
     return "".join(pieces) + answer[position:]
 
 

@@ -169,6 +169,18 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
     return new
 
 
+def replace_text(old: Source, body: str) -> Source:
+    """Let another text stand for a source's file, as if that had been edited."""
+    source, prepared = draft(old.space, Document(old.origin, old.title, body, gaps=old.unread_parts, at=old.record.at))
+    with write_transaction(old):
+        if not old.space.sources.filter(pk=old.pk, record__is_live=True).exists():  # It was deleted or replaced.
+            return old
+        new = services.save_source(source, prepared, IMPORT)[0]
+        _list_present_files(old).update(record=new.record)
+        services.succeed(old, new)
+    return new
+
+
 def _is_stored(document: Document, entry: Imported, source: Source) -> bool:
     """Whether saving a document would change nothing, so that it need not be analysed."""
     is_same = (document.digest, document.file, document.stamp) == (source.digest, entry.file, entry.stamp)

@@ -4,7 +4,7 @@ import logging
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -26,6 +26,7 @@ from xingxi.importing.documents.given import GivenFiles
 from xingxi.importing.documents.missing import find_missing, find_still_missing
 from xingxi.importing.documents.renames import Renames
 from xingxi.importing.documents.stamps import drop_unchanged
+from xingxi.importing.documents.stored_mails import StoredMails
 from xingxi.importing.formats.items import ImportItem, Skip, make_part_path
 from xingxi.importing.inputs.archives import Unpacking
 from xingxi.importing.inputs.chat_exports import ChatExports
@@ -54,6 +55,7 @@ class Import:
         self.exports = ChatExports()
         self.given = GivenFiles([*roots, *mirrored])
         self.held_files = HeldFiles()
+        self.stored_mails = StoredMails(space)
         self.has_new_entities = False
         self.files_done = 0
 
@@ -71,7 +73,7 @@ class Import:
         self.report.unchanged += len(files) - len(changed)
         on_progress()
         # A watch brings only the files that have changed, so the mails beside them are looked for too.
-        mails = MailIndex(walk_files(self.given.roots) if self.given.roots else files, self._list_private_mails())
+        mails = MailIndex(walk_files(self.given.roots) if self.given.roots else files, self.stored_mails.read_secrets)
         for done, file in enumerate(self.exports.arrange(changed), len(files) - len(changed)):
             self.files_done = done
             for path, item in self._parse_file(file, Unpacking(self.options.encoding), mails):
@@ -90,10 +92,6 @@ class Import:
                 on_progress()
         return self.report
 
-    def _list_private_mails(self) -> Iterable[str]:
-        mails = self.space.sources.filter(record__current__body__startswith="From: ")
-        return mails.filter(record__current__body__icontains="private").values_list("record__current__body", flat=True)
-
     def _parse_file(self, file: InputFile, unpacking: Unpacking, mails: MailIndex) -> Iterator[tuple[str, ImportItem]]:
         """Parse a file, and report it if it cannot be read.
 
@@ -103,7 +101,7 @@ class Import:
             if file.suffix == ".zip":
                 with unpacking.list_members(file) as members:
                     self.given.add(member.path for member in members)
-                    mails = MailIndex(members, mails.stored)
+                    mails = MailIndex(members, self.stored_mails.read_secrets)
                     attached = (replace(member, is_attached=True) for member in members)
                     for member in attached if file.is_attached else self.exports.arrange(members, is_zip=True):
                         yield from self._parse_file(member, unpacking, mails)
@@ -139,6 +137,9 @@ class Import:
         if isinstance(item, Skip):
             self.report.skip(f"{path} ({item.part})", item.reason)
         elif isinstance(item, Document) and not item.is_attachment and self.exports.attached_to(path) is None:
+            if not self.options.dry_run:
+                with self.report.skipping_on_error(path):
+                    self.stored_mails.protect_replies(item.body)
             batches.add(item)
             if item.part and not item.has_next_part:
                 self._retire_parts_after(path, item.part)

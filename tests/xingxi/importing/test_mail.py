@@ -12,11 +12,13 @@ from tests.xingxi.importing.exports import gpt_chat, pdf, zipped
 from tests.xingxi.importing.helpers import import_files, input_file, read_document
 from xingxi.importing import formats
 from xingxi.importing.inputs.files import on_disk
+from xingxi.importing.inputs.mail_secrets import NO_SECRETS
 from xingxi.importing.inputs.mailboxes import MailIndex
 from xingxi.importing.report import Options
 from xingxi.importing.run import Import
 
 EARLIER = "The kiln is booked."
+ORDERS = {"together": [(1, 0)], "parent first": [(0,), (1,)], "reply first": [(1,), (0,)]}
 
 
 def mail(text, subject="Kiln", charset="utf-8", subtype="plain"):
@@ -34,9 +36,8 @@ def mbox(*mails):
 
 
 def read_beside_its_thread(message):
-    [document] = formats.parse(
-        replace(input_file("a.eml", bytes(message)), mail_index=MailIndex([input_file("b.eml", bytes(mail(EARLIER)))]))
-    )
+    thread = MailIndex([input_file("b.eml", bytes(mail(EARLIER)))], lambda _subject: NO_SECRETS)
+    [document] = formats.parse(replace(input_file("a.eml", bytes(message)), mail_index=thread))
     return document
 
 
@@ -50,6 +51,11 @@ def answer(number, text):
     reply.replace_header("Message-ID", f"<{number}@example.org>")
     reply["In-Reply-To"] = f"<{number - 1}@example.org>"
     return reply
+
+
+def import_in_order(space, order, *mails):
+    for number, places in enumerate(ORDERS[order]):
+        import_files(space, {f"{number}.mbox": mbox(*(mails[place] for place in places))})
 
 
 def count_sources_saying(space, words):
@@ -215,13 +221,40 @@ def test_a_comment_in_code_is_no_heading(space, name):
         "Sorry to hear.\n\n---------- Forwarded message ---------\nFrom: Bo\n\nThe driver has epilepsy.",
     ],
 )
-@pytest.mark.parametrize("is_together", [True, False])
-def test_a_quote_of_a_private_part_stays_private_without_its_tags(space, quoting, encoding, is_together):
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_quote_of_a_private_part_stays_private_without_its_tags(space, quoting, encoding, order):
     first = mail("")
     first.set_content("<private>\nThe driver has epilepsy.\n</private>", cte=encoding)
     reply = answer(2, "")
     reply.set_content(quoting)
-    for number, mails in enumerate([(reply, first)] if is_together else [(first,), (reply,)]):
-        import_files(space, {f"{number}.mbox": mbox(*mails)})
+    import_in_order(space, order, first, reply)
     found = str(make.call(space, "recall", query="sorry to hear")["items"])
     assert "Sorry to hear" in found and "epilepsy" not in found
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize(
+    "first", [mail("The password is Xk29qa77."), mail("<p><b>Password:</b> Xk29qa77</p><p>Bo</p>", subtype="html")]
+)
+def test_a_reply_that_repeats_a_password_with_no_label_is_masked(space, first, order):
+    reply = answer(2, "")
+    reply.set_content("Sadly Xk29qa77 is refused by the booking page.")
+    import_in_order(space, order, first, reply)
+    for source in space.sources.all():
+        assert "Xk29qa77" not in str(make.call(space, "source_read", sourceId=str(source.record.uuid)))
+    assert "is refused by the booking page" in str(make.call(space, "recall", query="booking page")["items"])
+    assert count_sources_saying(space, "Xk29qa77") == 2
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_sentence_that_was_enclosed_makes_no_more_of_its_thread_private(space, order):
+    first = mail("<private>The driver has epilepsy.</private>")
+    reply, later = answer(2, ""), answer(3, "")
+    reply.set_content("Should we cancel the picnic, given the epilepsy?")
+    later.set_content("The picnic goes ahead.")
+    import_in_order(space, order, first, reply)
+    texts = space.sources.count()
+    import_in_order(space, order, first, reply)
+    import_files(space, {"later.eml": bytes(later)})
+    assert space.sources.count() == texts + 1
+    assert "The picnic goes ahead" in str(make.call(space, "recall", query="picnic")["items"])

@@ -15,12 +15,10 @@ from pathlib import PureWindowsPath
 
 from django.utils.translation import gettext as _
 
-from chat.capture.private_words import remove_echoes
 from knowledge.models.gaps import Gap, GapKind
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from spaces.lib.outline import without_headings
-from spaces.lib.private_text import ENCLOSED
 from spaces.lib.times import YEARS
 from xingxi.importing.formats import html
 from xingxi.importing.formats.items import ImportItem, Skip, document, with_skips
@@ -30,7 +28,6 @@ from xingxi.importing.inputs.mailboxes import (
     ENCRYPTED,
     FORWARD,
     REPLY,
-    list_ancestors,
     name_parent,
     read_header,
     split_mailbox,
@@ -76,8 +73,8 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
     is_reply = (REPLY.match(subject) or "In-Reply-To" in mail) and not FORWARD.match(subject)
     own = strip_history(text) if is_reply and name_parent(mail) in (file.mail_index or ()) else text
     gaps = [Gap(GapKind.QUOTED)] * (own != text) + [Gap(GapKind.BYTES)] * ("\ufffd" in own)
-    if file.mail_index and (is_reply or FORWARD.match(subject)):  # A quote of a private part may have lost its tags.
-        own = remove_echoes(own, file.mail_index.list_private_words(list_ancestors(mail)), ENCLOSED)
+    if file.mail_index and (is_reply or FORWARD.match(subject)):
+        own = file.mail_index.enclose_echoes(own, mail)
     lines = [*map(": ".join, headers.items()), *(f"Attachment: {name}" for name, _data in attached)]
     sender = headers.get("From", "").lstrip("<").partition("<")[0].strip('"> ')
     title = _join_title(subject, sender)

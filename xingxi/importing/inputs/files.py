@@ -12,6 +12,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from email.message import Message
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
@@ -61,7 +62,7 @@ def library_errors() -> Iterator[None]:
 
 
 class KnownMails(Container[str], Protocol):
-    def list_private_words(self, names: Iterable[str]) -> set[str]: ...
+    def enclose_echoes(self, text: str, reply: Message) -> str: ...
 
 
 @dataclass(frozen=True)

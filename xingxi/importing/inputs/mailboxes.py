@@ -1,19 +1,18 @@
 """The mails in a mailbox, and which of them answers which."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import Message
-from email.parser import BytesHeaderParser
-from functools import cached_property
+from functools import cached_property, reduce
 from html import unescape
+from operator import or_
 
-from chat.capture.private_words import fingerprint_private_words
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from xingxi.importing.inputs.files import InputFile, decode_declared, library_errors
+from xingxi.importing.inputs.mail_secrets import NO_SECRETS, MailSecrets
 
 # What begins each mail of an mbox. Not every program escapes a "From " in a mail's text.
 ENVELOPE = re.compile(rb"From \S+ .*\d\d:\d\d.*|From -?\s*")
@@ -21,52 +20,40 @@ ESCAPED = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 REPLY = re.compile(r"\s*(?:re|aw|sv|回复|答复|回覆)\s*[:：]", re.IGNORECASE)
 FORWARD = re.compile(r"\s*(?:fwd?|wg|tr|转发|轉寄)\s*[:：]", re.IGNORECASE)
 PREFIXES = re.compile(rf"^(?:{REPLY.pattern}|{FORWARD.pattern})+\s*", re.IGNORECASE)
-STORED_SUBJECT = re.compile(r"^Subject: (.+)", re.MULTILINE)
 MAIL_ID = re.compile(r"<[^<>\s]+>")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
-MAY_BE_PRIVATE = re.compile(rb"private|base64", re.IGNORECASE)
-HEAD_BYTES = 100_000
+LINE_END = re.compile(r"<(?:br|/p|/div|/li|/tr)\b[^<>]*>", re.IGNORECASE)
+MARKUP = re.compile(r"</?(?!private\b)[a-z]\w*(?:\s[^<>]*)?>", re.IGNORECASE)
 
 
 class MailIndex:
     """The mails of some files, by the names that a reply knows them by. They are read when the first reply asks."""
 
-    def __init__(self, files: Iterable[InputFile], stored: Iterable[str] = ()) -> None:
+    def __init__(self, files: Iterable[InputFile], read_stored: Callable[[str], MailSecrets]) -> None:
         self.files = files
-        self.stored = stored  # the texts of the mails that were imported before, and may have a private part
+        self.read_stored = read_stored  # what the mails that were imported before hold, under a subject
 
     def __contains__(self, name: object) -> bool:
-        return name in self._private_words
+        return name in self._secrets
 
-    def list_private_words(self, names: Iterable[str]) -> set[str]:
-        """Return the hashes of the words that some mails have only in their private parts."""
-        known = (self._private_words, self._stored_private_words)
-        return {word for name in names for words in known for word in words.get(name, ())}
+    def enclose_echoes(self, text: str, reply: Message) -> str:
+        """Return the text of a reply or a forward, with tags around what it repeats of its thread's secrets."""
+        subject = read_header(reply, "Subject")
+        ids = MAIL_ID.findall(read_header(reply, "References"))
+        names = {name_parent(reply), *ids, subject, PREFIXES.sub("", subject)}
+        found = (self._secrets[name] for name in names if name in self)
+        return reduce(or_, found, self.read_stored(subject)).enclose(text)
 
     @cached_property
-    def _private_words(self) -> dict[str, frozenset[str]]:
-        found: dict[str, frozenset[str]] = {}
+    def _secrets(self) -> dict[str, MailSecrets]:
+        found: dict[str, MailSecrets] = {}
         for file in self.files:
             with suppress(AppError, OSError), library_errors():  # The file's own import reports it.
-                for head, data in _read_heads(file):
-                    words = _read_private_words(data)
-                    names = [*MAIL_ID.findall(read_header(head, "Message-ID")), read_header(head, "Subject")]
-                    found.update({name: words.union(found.get(name, ())) for name in names if name})
+                for mail in _read_mails(file):
+                    secrets = _read_secrets(mail)
+                    names = [*MAIL_ID.findall(read_header(mail, "Message-ID")), read_header(mail, "Subject")]
+                    found.update({name: found.get(name, NO_SECRETS) | secrets for name in names if name})
         return found
-
-    @cached_property
-    def _stored_private_words(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = defaultdict(set)
-        for text in self.stored:
-            if subject := STORED_SUBJECT.search(text):
-                found[subject[1]] |= fingerprint_private_words(text)
-        return found
-
-
-def list_ancestors(reply: Message) -> list[str]:
-    """Return the names of the mails that a reply or a forward may quote."""
-    subject = read_header(reply, "Subject")
-    return [name_parent(reply), *MAIL_ID.findall(read_header(reply, "References")), subject, PREFIXES.sub("", subject)]
 
 
 def name_parent(reply: Message) -> str:
@@ -75,24 +62,29 @@ def name_parent(reply: Message) -> str:
     return ids[-1] if ids else REPLY.sub("", read_header(reply, "Subject"), count=1).strip()
 
 
-def _read_heads(file: InputFile) -> Iterator[tuple[Message, bytes]]:
+def _read_mails(file: InputFile) -> Iterator[Message]:
     if file.suffix == ".eml":
         mails: Iterable[bytes] = [file.read()]
     else:
         mails = split_mailbox(file) if file.suffix == ".mbox" and file.size <= limits.MAILBOX_BYTES else []
     for data in mails:
-        head = BytesHeaderParser().parsebytes(trim_start(data[:HEAD_BYTES]))
-        if head.get_content_type() not in ENCRYPTED:  # Its text is not imported.
-            yield head, data
+        with suppress(RecursionError):  # Its own import reports a mail that cannot be read.
+            mail = message_from_bytes(trim_start(data))
+            if mail.get_content_type() not in ENCRYPTED:  # Its text is not imported.
+                yield mail
 
 
-def _read_private_words(data: bytes) -> frozenset[str]:
-    parts = message_from_bytes(trim_start(data)).walk() if MAY_BE_PRIVATE.search(data) else ()
-    payloads = ((each.get_payload(decode=True), each) for each in parts if each.get_content_maintype() == "text")
-    texts = (decode_declared(raw, each.get_content_charset("")) for raw, each in payloads if isinstance(raw, bytes))
-    with suppress(AppError):  # Its own import reports a mail that cannot be read.
-        return frozenset(word for text in texts for word in fingerprint_private_words(unescape(text)))
-    return frozenset()
+def _read_secrets(mail: Message) -> MailSecrets:
+    with suppress(AppError):
+        return MailSecrets.read(*(_read_text(part) for part in mail.walk() if part.get_content_maintype() == "text"))
+    return NO_SECRETS
+
+
+def _read_text(part: Message) -> str:
+    """This is far quicker than converting HTML, in which a label and its value may stand in two elements."""
+    data = part.get_payload(decode=True)
+    text = decode_declared(data, part.get_content_charset("")) if isinstance(data, bytes) else ""
+    return unescape(MARKUP.sub("", LINE_END.sub("\n", text))) if part.get_content_subtype() == "html" else text
 
 
 def trim_start(data: bytes) -> bytes:
