@@ -1,6 +1,6 @@
 """Memories with no model: the user's own statements, proposed in their words."""
 
-from knowledge.suggestions.corrections import is_correction, needs_agent
+from knowledge.suggestions.corrections import is_correction, needs_agent, sets_a_task
 from knowledge.suggestions.neighbours import Neighbours, find_rival
 from knowledge.suggestions.parts import Part, find_replaced
 from knowledge.suggestions.precedents import is_confirmed
@@ -37,6 +37,7 @@ __all__ = [
     "make_key",
     "needs_agent",
     "set_enabled",
+    "sets_a_task",
     "sets_manner",
     "speaks_of_oneself",
     "suggest",

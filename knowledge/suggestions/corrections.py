@@ -4,6 +4,8 @@ import re
 
 from knowledge.suggestions.grammar import either
 from knowledge.suggestions.statements import find_statements, normalise
+from knowledge.suggestions.work.english import TASK_VERB
+from spaces.search.query import ASKS
 
 READ = 300  # characters, since a correction says so at once
 FILLER = r"(?:(?:oh|ah|hm+|um+|ok(?:ay)?|sorry|wait|ugh|hey|please|哦|啊|呃|等等|等一下|抱歉|不好意思)\W*)*"
@@ -37,6 +39,11 @@ BARE = re.compile(
     r"|that|this|it|is|s|t|was|didn|doesn|does|did|you|re|are|the|ok|sorry|quite|change|last|one)\b"
     r"|不对|不是|不行|不要|不用|错了|还是|再试|一次|一下|重来|撤销|算了|等等|这样|这个|[不别了啊呀吧的]|[\W_]"
 )
+TASK = either(
+    rf"^{FILLER}(?:{TASK_VERB}|run|show|list|draft|write|fix|wh(?:at|y|ere|ich)'?s?|how|is|are|does|any)\b",
+    r"\b(?:errors?|fail(?:s|ed|ing)|crash\w*|ha(?:ve|s) a look|any ideas)\b",
+    r"^(?:把|给我|帮我|查|看|跑)|[看查修列][一看]?下|[吗么呢]\W*$|多少|为啥|为什么|啥原因|报错|又(?:没|超时|挂)",
+)
 # Bytes. A few words such as "use redis" are mostly an answer to the agent's own question.
 LEAST_SAID = 6
 LEAST_SUBJECT = 12
@@ -51,6 +58,11 @@ def needs_agent(prompt: str) -> bool:
         each.needs_context or (each.is_hint and len(each.text.encode()) >= LEAST_HINT) for each in statements
     )
     return says_something and (is_unclear or is_correction(prompt))
+
+
+def sets_a_task(prompt: str) -> bool:
+    """Whether a prompt asks something, reports a fault, or opens with an order, so that it hardly states a rule."""
+    return bool(ASKS.search(prompt) or re.search(TASK, normalise(prompt[:READ])))
 
 
 def is_correction(message: str) -> bool:

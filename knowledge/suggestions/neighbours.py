@@ -10,6 +10,7 @@ from knowledge.memories.scope import name_other_repository
 from knowledge.models import Memory
 from knowledge.suggestions import vetting
 from knowledge.suggestions.stance import SURE_OVERLAP, Stance, read_stance
+from knowledge.suggestions.terms import select_names
 from spaces.lib import limits
 from spaces.models import Record, Space, Status
 from spaces.search.query import Query
@@ -39,6 +40,10 @@ class Neighbours:
     text: str
     repository: str  # in which it holds, or "" for anywhere
 
+    @property
+    def stance(self) -> Stance:
+        return read_stance(self.text)
+
     @cached_property
     def recall(self) -> Recall:
         query = Query(self.text[: limits.QUERY], by_meaning=False, is_literal=True, is_about_work=True)
@@ -60,9 +65,8 @@ class Neighbours:
         # The longest has the others of its memory in it.
         texts = {each.change.target.record: each.body for each in sorted(self.changes, key=lambda each: len(each.body))}
         texts |= {each.record: each.body for each in self.memories if each.status == Status.ACCEPTED}
-        stance = read_stance(self.text)
         return [
-            Neighbour(record, text, stance.measure_overlap(read_stance(text)))
+            Neighbour(record, text, self.stance.measure_overlap(read_stance(text)))
             for record, text in texts.items()
             if record.kind == Record.Kind.MEMORY and record.is_live
         ]
@@ -77,16 +81,27 @@ class Neighbours:
     @cached_property
     def rival(self) -> Neighbour | None:
         """The confirmed memory on its subject, if both may not hold at once."""
-        stance = read_stance(self.text)
-        return self.nearest if self.nearest and (stance.is_news or stance.is_at_odds(self.nearest.stance)) else None
+        return self.nearest if self.is_at_odds or (self.stance.is_news and not self.stance.is_for_every_case) else None
+
+    @property
+    def breached(self) -> Neighbour | None:
+        """The confirmed memory over whose subject, or over the very thing that it bans, the agent is reproached."""
+        if not (self.stance.is_reproach and (rule := self.nearest)):
+            return None
+        return rule if rule.is_sure or select_names(self.stance.terms & rule.stance.objects) else None
+
+    @property
+    def is_at_odds(self) -> bool:
+        return bool(self.nearest and self.stance.is_at_odds(self.nearest.stance))
 
     @property
     def sets_other_value(self) -> bool:
-        return bool(self.nearest and read_stance(self.text).differs(self.nearest.stance))
+        return bool(self.nearest and self.stance.differs(self.nearest.stance))
 
 
 def find_rival(proposal: Memory) -> Neighbour | None:
     """Return the confirmed memory that a proposal may replace. One repository's rule does not replace everyone's."""
     near = Neighbours(proposal.space, proposal.body, proposal.repository)
-    found = near.nearest if near.nearest and near.nearest.is_sure else near.rival
+    is_same_subject = near.nearest and near.nearest.is_sure and not near.stance.is_for_every_case
+    found = near.nearest if is_same_subject else near.rival
     return found if found and (found.record.memory.repository or not proposal.repository) else None

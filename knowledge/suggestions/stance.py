@@ -77,6 +77,18 @@ class Stance:
         return bool(re.search(presuming.CHANGED, self.text) or re.search(presuming.HENCEFORTH, self.text))
 
     @property
+    def is_for_every_case(self) -> bool:
+        return bool(re.search(presuming.EVERY_CASE, self.text)) and not re.search(presuming.CHANGED, self.text)
+
+    @property
+    def is_reproach(self) -> bool:
+        return bool(re.search(presuming.REPROACH, self.text)) and not self.tells_of_change
+
+    @property
+    def waives(self) -> bool:
+        return bool(re.search(presuming.WAIVES, self.text))
+
+    @property
     def terms(self) -> frozenset[str]:
         return self.wanted | self.ruled_out
 
@@ -137,7 +149,7 @@ class Stance:
         has_names = len(select_names(shared)) > 1 or is_same_complaint
         is_enough = (share > MOST and is_about_something) or (share >= SOME and has_names)
         is_opposed = self.opposes(other) or self._swaps(other) or self._swaps_a_word(other) or self.differs(other)
-        return self.recalls(other) or (is_enough and not is_opposed)
+        return self.recalls(other) or (is_enough and not is_opposed and self.waives == other.waives)
 
     def is_said_by(self, other: "Stance") -> bool:
         """Whether it adds nothing to another. To name one more thing that the other rules out is to add nothing."""

@@ -3,12 +3,13 @@
 from knowledge import suggestions
 from knowledge.experience import recall_log
 from knowledge.models import Memory
+from knowledge.suggestions import Neighbours
 from mcpbridge.hooks.client.reports import Report
 from mcpbridge.hooks.context import Context
 from mcpbridge.hosts.events import Kind
 from spaces.accounts import roles
+from spaces.lib.lookup import make_ref
 from spaces.models import Addition, HookEvent, Record, Role, Space
-from spaces.search.query import ASKS
 from spaces.transactions import writes
 
 ASK = (
@@ -29,22 +30,38 @@ LONGEST_REMARK = 200  # characters
 
 def learn(event: HookEvent, prompt: Record, report: Report, context: Context) -> None:
     noticed = suggestions.suggest_from_prompt(prompt, "\n".join(report.rules.values()))
-    if noticed.known:
-        _count_not_followed(event, noticed.known)
+    remark = _read_remark(event.space, report) if not noticed.is_settled else None
+    breached = [remark.breached.record.memory] if remark and remark.breached else []
+    if said_again := noticed.known or breached:
+        _count_not_followed(event, said_again)
     if report.is_late or not report.takes_context:
         return
     if noticed.is_settled:
         context.add([f"{PROPOSED} {_advise(noticed.proposed)}"] if noticed.proposed else [])
-    elif _may_ask(event, report) and _may_correct(event.space, report) and context.add([ASK]):
+    elif _may_correct(report, remark, _count_asks_left(event, report)) and context.add([_word_ask(remark)]):
         _note_asking(event)
 
 
-def _may_correct(space: Space, report: Report) -> bool:
-    """Another value for a memory's subject may be an order for this task, or the end of that memory."""
-    if suggestions.needs_agent(report.text):
-        return True
-    is_short_remark = len(report.text) <= LONGEST_REMARK and not ASKS.search(report.text)
-    return is_short_remark and suggestions.Neighbours(space, report.text, report.repository).sets_other_value
+def _read_remark(space: Space, report: Report) -> Neighbours | None:
+    is_remark = space.suggests and not report.is_scripted and len(report.text) <= LONGEST_REMARK
+    return Neighbours(space, report.text, report.repository) if is_remark else None
+
+
+def _may_correct(report: Report, remark: Neighbours | None, asks_left: int) -> bool:
+    """A remark on a memory's subject may be an order for this task, or the end of that memory.
+
+    Unless it sets another value, that is a weak sign, and leaves an ask for a stronger one.
+    """
+    if not asks_left or suggestions.needs_agent(report.text):
+        return bool(asks_left)
+    if not remark or suggestions.sets_a_task(report.text) or remark.breached or not remark.nearest:
+        return False
+    return remark.sets_other_value or (asks_left > 1 and (remark.nearest.is_sure or remark.is_at_odds))
+
+
+def _word_ask(remark: Neighbours | None) -> str:
+    memory = remark.nearest if remark else None
+    return f"{ASK} The memory nearest to it is {make_ref(memory.record.uuid)}." if memory else ASK
 
 
 def _advise(proposed: list[Record]) -> str:
@@ -59,12 +76,13 @@ def _count_not_followed(event: HookEvent, said_again: list[Memory]) -> None:
     recall_log.count([each for each in said_again if given.filter(version__record=each.pk).exists()], "not_followed")
 
 
-def _may_ask(event: HookEvent, report: Report) -> bool:
+def _count_asks_left(event: HookEvent, report: Report) -> int:
     space = event.space
+    if not space.suggests or report.is_scripted or not roles.may(space, Role.CONTRIBUTOR):
+        return 0
     before = space.hook_events.filter(kind=Kind.PROMPT).exclude(pk=event.pk).order_by("-at")[: WINDOW - 1]
-    is_wanted = space.suggests and not report.is_scripted and roles.may(space, Role.CONTRIBUTOR)
-    asked = list(before.values_list("has_asked_agent", flat=True)) if is_wanted else []
-    return is_wanted and sum(asked) < max((len(asked) + 1) // PROMPTS_PER_ASK, FIRST_ASKS)
+    asked = list(before.values_list("has_asked_agent", flat=True))
+    return max(max((len(asked) + 1) // PROMPTS_PER_ASK, FIRST_ASKS) - sum(asked), 0)
 
 
 @writes

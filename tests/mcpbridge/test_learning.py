@@ -8,6 +8,7 @@ import pytest
 
 from knowledge import memories, suggestions
 from knowledge.memories.wording import Wording
+from spaces.lib.lookup import make_ref
 from tests.mcpbridge.prompts import RULE, brief, offer, remember, say
 from tests.support import make
 from tests.support.traces import tables_holding
@@ -210,3 +211,29 @@ def test_a_complaint_of_having_said_it_before_is_the_same_correction(space):
 def test_what_is_to_be_remembered_holds_where_it_was_said_unless_it_is_about_the_person(space, prompt, repository):
     say(space, prompt)
     assert space.memories.get().repository == repository
+
+
+@pytest.mark.parametrize(
+    ("rule", "prompt", "times"),
+    [
+        ("Never call eval on user input.", "why did you put eval in the parser", 1),
+        ("日志里不要打印身份证号", "日志里怎么还有身份证号？", 1),
+        ("Never call eval on user input.", "is eval faster than a parser?", 0),
+        ("Never call eval on user input.", "why did you rename the parser", 0),
+        ("Ask me before running a database reset.", "you don't have to keep asking before a database reset", 0),
+    ],
+)
+def test_a_reproach_over_a_rule_that_was_given_counts_as_not_followed(space, rule, prompt, times):
+    make.rule(space, rule)
+    make.hook(space, "SessionStart")
+    say(space, prompt)
+    assert space.usages.filter(not_followed=1).count() == times
+
+
+def test_a_remark_on_a_memorys_subject_names_it_to_the_agent_but_leaves_the_last_ask(space):
+    rule = make.rule(space, "Invoices are rendered with WeasyPrint.")
+    remark = "weasyprint chokes on our invoices. typst it is"
+    said = [remark, f"{remark}!", "no, the other way round"]
+    asked = [make.hook(space, "UserPromptSubmit", each) for each in said]
+    assert ["`remember`" in each for each in asked] == [True, False, True]
+    assert f"nearest to it is {make_ref(rule.record.uuid)}" in asked[0]

@@ -87,9 +87,12 @@ def test_mentioning_one_of_two_codes_voids_both(space, mention):
     assert "is void" in say(space, f"keep {in_place}")["reason"]
 
 
-def test_a_new_rule_on_the_same_subject_replaces_nothing(space):
+@pytest.mark.parametrize(
+    "rule", ["releases must be signed", "from now on every release gets a signed tag", "以后每次发版都要打标签"]
+)
+def test_a_new_rule_on_the_same_subject_replaces_nothing(space, rule):
     make.rule(space, "We release on Mondays.")
-    assert len(list_codes(space, "releases must be signed")) == 1
+    assert len(list_codes(space, rule)) == 1
 
 
 def test_review_offers_the_memory_that_a_proposal_may_replace(owner, space):
@@ -498,8 +501,16 @@ def test_a_reversal_is_taken_back_in_passing(space, rule, reversal, retraction):
     assert not space.changes.exists() and "has since said" not in brief(space)
 
 
-@pytest.mark.parametrize("report", ["the queue keeps dropping jobs, take a look", "redis is dropping connections"])
-def test_what_a_program_drops_is_not_given_up(space, report):
+@pytest.mark.parametrize(
+    "report",
+    [
+        "the queue keeps dropping jobs, take a look",
+        "redis is dropping connections",
+        "the job queue is at 900 now, find out what holds it up",
+        "switch to the redis branch and drain the job queue",
+    ],
+)
+def test_a_report_or_an_order_on_a_memorys_subject_gives_nothing_up(space, report):
     make.rule(space, "we decided to use Redis for the job queue")
     assert "systemMessage" not in say(space, report)
 

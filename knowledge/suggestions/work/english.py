@@ -144,13 +144,14 @@ ENGLISH = Signs(
             rf"^(?:(?:please|now|then|also|first|next|ok|so|and|let's),? )*{TASK_VERB}\b",
             r"\b(?:(?<!for )errors?|fail(?:s|ed|ing)|not (?:work\w*|found)|fix)\b"
             r"|\b(?:does|wo|ca)n't (?:work|run|start|see)\b",
+            r"[,.;] (?:find (?:out|which|what|where|why)|figure out|look into|investigate|debug)\b",
             r"\b(?:maybe|perhaps|probably|presumably|might|i think|i guess|i bet|seems?|not sure|suppose|wonder)\b"
             r"|\blooks like\b|n't know\b",
             r"\bin this (?:function|method|file|test|case|line|loop)\b|\b(?:this|that) one\b",
         ],
         VETO: [
             r"\b(?:for now|yet|this time|right now|today|tonight|tomorrow|at the moment|temporarily)\b",
-            r"\bjust (?:this )?once\b",
+            r"\bjust (?:this )?once\b|^switch (?:back )?to (?:the |my )?\S+ (?:branch|worktree|folder|directory)\b",
             r"\b(?:in|for|on) this (?:pr|commit|change|ticket|task|session)\b",
             rf"{DO_NOT} (?:change|edit|write|touch|do|make|implement|modify) (?:any ?\w+|it|that)\W*(?:$|just)",
             r"^(?:why|what|how(?! many times)|where|which|who|is|are|does|do (?:we|you|i)|did|can|could|would)\b",
