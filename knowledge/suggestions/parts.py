@@ -12,38 +12,19 @@ from changes.coverage.claims import find_clauses_about
 from changes.state.remainder import GAP
 from changes.state.states import find_covered_passages
 from knowledge.suggestions.grammar import Weight
+from knowledge.suggestions.joints import DENIAL, POINTS_BACK, REASON, split_rules
 from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import Statement, find_statements, normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 from knowledge.suggestions.uses import find_use
 from knowledge.suggestions.values import differ, find_other_values
 from spaces.lib.clauses import HAN, LIST_JOINT, find_remainder, split_clauses
-from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span
 from spaces.models import Record
 
-# A reason, a condition or a contrast belongs to its rule, and says nothing once that has gone.
-REASON = r"(?:because|since|so|otherwise)\b|因为|所以|否则|不然"
-DEPENDENT = (
-    rf"{REASON}|(?:as|or|not|no more|but|which|that|it|they|if|when|unless|except|instead|rather)\b"
-    r"|而?不是|如果|除非|除了|但|它"
-)
-POINTS_BACK = re.compile(r"(?:its?|they|their)\b|它", re.IGNORECASE)
 ASIDE = re.compile(rf"(?:,? |，)(?:{REASON})|[(（]|(?:\. |。)(?:{POINTS_BACK.pattern})", re.IGNORECASE)
 # A name's version, and what a name or a value is set against, go with it.
 TAIL = re.compile(r"(?: v?\d+(?:\.\d+)*\b(?! \w))?(?:,? (?:and )?not \S+|[，,] ?而?不是[^，,。]+)?")
-# A joint parts two rules only if more than a listed name follows it.
-JOINT = re.compile(
-    rf"[;；] *|(?>, (?:and )?|，)(?!{DEPENDENT}|[\w.+-]+(?:,| and | or ))"
-    r"| and (?=\w+ (?:for|\w+ \S))(?!\w+ (?:before|after|on|in) |(?:for|in) )|并且|同时",
-    re.IGNORECASE,
-)
-CONDITION = re.compile(
-    r"(?:if|when|whenever|unless|before|after|in|for|on)\b|如果|只要|除非|[^，]*(?:时候|的话|[前后])，", re.IGNORECASE
-)
-DENIAL = re.compile(r"\b(?:no|not|never|avoid|dont)\b|n't|[不别禁]", re.IGNORECASE)
-# "Only X, no Y" is one choice, and neither half outlives the other.
-ONLY = re.compile(r"\b(?:only|just)\b|只", re.IGNORECASE)
 PURPOSE_TERMS = 3
 LISTING = (" and ", " or ")
 WORD = re.compile(r"(?<=\S )[A-Z]\w* [A-Z]\w*|\w(?:[\w./+-]*[\w/])?", re.ASCII)
@@ -67,7 +48,7 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
     stance = read_stance(new)
     taken = [each.span for each in changed if each.span]
     own = {span: [old[slice(*span)], *(each.text for each in changed if each.span == span)] for span in taken}
-    for start, end in _split(old):
+    for start, end in split_rules(old):
         if not any(low <= start and end <= high + 1 for low, high in taken):
             own[start, end] = [old[start:end]]
     touched = _select_touched(stance, {span: ". ".join(texts) for span, texts in own.items()})
@@ -91,7 +72,7 @@ def split_off_rule(reversal: Statement, old: str) -> list[Statement]:
 
     A change gives way whole to the next in its line, which would take that rule with it.
     """
-    *before, (start, end) = _split(reversal.text)
+    *before, (start, end) = split_rules(reversal.text)
     if not before:
         return []
     news = replace(reversal, text=reversal.text[: before[-1][1]])
@@ -116,38 +97,6 @@ def _join_neighbours(text: str, spans: list[Span]) -> list[Span]:
     staying = [span for span in find_remainder(text, spans) if _read_terms(text, span)]
     runs = groupby(sorted(spans), key=lambda span: bisect(staying, span))
     return [(run[0][0], max(end for _start, end in run)) for run in (list(each) for _key, each in runs)]
-
-
-def _split(text: str) -> Iterator[Span]:
-    for offset, stop in _group_sentences(text):
-        sentence = text[offset:stop]
-        joints = [] if CONDITION.match(sentence) else [each.span() for each in _find_joints(sentence)]
-        yield from ((offset + start, offset + end) for start, end in find_spans_outside(sentence, joints))
-
-
-def _group_sentences(text: str) -> list[Span]:
-    """Return the sentences, each with those after it whose "it" would otherwise stand for its successor."""
-    spans: list[Span] = []
-    for start, end in split_sentences(text):
-        spans.append((spans.pop()[0] if spans and POINTS_BACK.match(text, start) else start, end))
-    return spans
-
-
-def _find_joints(sentence: str) -> Iterator[re.Match[str]]:
-    """What follows a denial and "and" may be denied too, and must not stand without it."""
-    start = 0
-    for joint in JOINT.finditer(sentence):
-        is_denied = "and" in joint[0] and DENIAL.search(sentence, start, joint.start())
-        if _is_one_choice(sentence[start : joint.start()], sentence[joint.end() :]):
-            continue
-        if not is_denied or DENIAL.match(sentence, joint.end()):
-            yield joint
-            start = joint.end()
-
-
-def _is_one_choice(before: str, after: str) -> bool:
-    is_denial_first = DENIAL.search(before) and (ONLY.match(after) or after.startswith(("use ", "用")))
-    return bool(is_denial_first or (ONLY.search(before) and after.lower().startswith(("no ", "不用"))))
 
 
 def _select_touched(new: Stance, texts: dict[Span, str]) -> list[Span]:
