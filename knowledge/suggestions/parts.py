@@ -4,17 +4,15 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from changes.coverage.claims import find_clauses_about
 from changes.state.remainder import GAP
 from changes.state.states import find_covered_passages
-from knowledge.suggestions.grammar import Weight
 from knowledge.suggestions.joints import DENIAL, POINTS_BACK, REASON, split_rules
 from knowledge.suggestions.stance import Stance, read_stance
-from knowledge.suggestions.statements import Statement, find_statements, normalise
+from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 from knowledge.suggestions.uses import find_use
 from knowledge.suggestions.values import differ, find_other_values
@@ -65,31 +63,6 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
     same = next((each for each in changed if each.span == (start, end)), None)
     leaves_something = any(_read_terms(old, span) for span in find_remainder(old, [(start, end)]))
     return same or Part((start, end) if leaves_something else None, old[start:end])
-
-
-def split_off_rule(reversal: Statement, old: str) -> list[Statement]:
-    """Return a reversal and a rule on another subject that it ends with, if it has one.
-
-    A change gives way whole to the next in its line, which would take that rule with it.
-    """
-    *before, (start, end) = split_rules(reversal.text)
-    if not before:
-        return []
-    news = replace(reversal, text=reversal.text[: before[-1][1]])
-    stance = read_stance(news.text)
-    known = read_stance(old)
-    rules = [
-        replace(each, start=reversal.start + start + each.start, cue=replace(each.cue, weight=Weight.FACT))
-        for each in find_statements(reversal.text[start:end], at_work=True)
-        if not each.needs_context and _stands_apart(read_stance(each.text), stance, known)
-    ]
-    return [news, *rules] if rules and select_names(stance.wanted - known.terms) else []
-
-
-def _stands_apart(rule: Stance, news: Stance, old: Stance) -> bool:
-    """Whether a clause is no part of some news. One with a single term, as "never on Fridays", leans on that."""
-    is_about_change = rule.is_news or rule.tools & old.tools or rule.differs(old) or rule.opposes(old)
-    return len(rule.terms) > 1 and rule.terms.isdisjoint(news.terms) and not is_about_change
 
 
 def _join_neighbours(text: str, spans: list[Span]) -> list[Span]:

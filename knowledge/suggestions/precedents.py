@@ -1,7 +1,7 @@
 """Finds what a space already holds on a statement's subject: memories, changes, and times that it was said before."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import filterfalse
 
@@ -37,6 +37,9 @@ class Precedents:
     @cached_property
     def near(self) -> Neighbours:
         return Neighbours(self.space, self.statement.text, self.repository)
+
+    def narrow(self, part: Statement) -> "Precedents":
+        return replace(self, statement=part, quote=Quote(self.quote.version, part.start, part.end))
 
     def find_same(self) -> Memory | None:
         """Return the memory that says it already. Only its own words keep a rejected one from coming again."""

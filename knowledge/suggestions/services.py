@@ -7,12 +7,13 @@ from itertools import groupby, islice
 from changes.coverage.covers import RecordSpan
 from knowledge.models import Memory
 from knowledge.suggestions import proposing, vetting
+from knowledge.suggestions.bystanders import split_off_rules
 from knowledge.suggestions.candidates import Candidate, list_readable_messages, rank_candidates
-from knowledge.suggestions.parts import find_replaced, split_off_rule
+from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.precedents import Precedents
 from knowledge.suggestions.proposing import Choice, Reversal
 from knowledge.suggestions.replacement import withdraw_taken_back
-from knowledge.suggestions.statements import Statement, find_named_repository
+from knowledge.suggestions.statements import find_named_repository
 from spaces.accounts import roles
 from spaces.lib import acting
 from spaces.models import Record, Role, Space, Status, Version
@@ -81,18 +82,19 @@ def vet_candidates(space: Space, candidates: Iterable[Candidate], rules: str = "
         if not (version := Version.objects.select_related("record__thread").filter(pk=rank.version_id).first()):
             continue  # Its conversation was deleted meanwhile.
         holds_in = repository and (find_named_repository(space, statement.text) or repository)
-        choice = _vet(space, version, statement, holds_in, rules)
-        if not choice or vetting.is_in_a_scene(version.record):
-            continue
-        apart = split_off_rule(statement, choice.reverses[0].target.text) if choice.reverses else []
-        choices = [_vet(space, version, each, holds_in, rules) for each in apart]
-        # The newest proposal is shown first.
-        yield from filter(None, reversed(choices)) if choices and choices[0] and choices[0].reverses else [choice]
+        precedents = Precedents(space, statement, Quote(version, statement.start, statement.end), holds_in)
+        if (choice := _choose(precedents, rules)) and not vetting.is_in_a_scene(version.record):
+            yield from _choose_apart(precedents, choice, rules) or [choice]
 
 
-def _vet(space: Space, version: Version, statement: Statement, repository: str, rules: str) -> Choice | None:
-    quote = Quote(version, statement.start, statement.end)
-    return None if vetting.is_cited(quote) else _choose(Precedents(space, statement, quote, repository), rules)
+def _choose_apart(precedents: Precedents, whole: Choice, rules: str) -> list[Choice]:
+    """Return a choice for each rule that is said with what may become a change, and last for that, which leads."""
+    rival = precedents.near.rival if whole.is_new else None
+    old = whole.reverses[0].target.text if whole.reverses else rival and rival.text
+    apart = split_off_rules(precedents.statement, old) if old else []
+    choices = [_choose(precedents.narrow(each), rules) for each in apart]
+    is_news_kept = choices and choices[0] and (choices[0].reverses or not whole.reverses)
+    return [each for each in reversed(choices) if each] if is_news_kept else []
 
 
 def _limit_hints(ranked: Iterator[Candidate]) -> Iterator[Candidate]:
@@ -105,6 +107,8 @@ def _limit_hints(ranked: Iterator[Candidate]) -> Iterator[Candidate]:
 def _choose(precedents: Precedents, rules: str) -> Choice | None:
     space = precedents.space
     statement = precedents.statement
+    if vetting.is_cited(precedents.quote):
+        return None
     choice = Choice(statement, precedents.quote, precedents.repository)
     if targets := precedents.list_reversed():
         parts = {target: find_replaced(statement.claim, target) for target in targets}

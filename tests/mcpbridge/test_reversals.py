@@ -446,7 +446,11 @@ def test_an_unanswered_reversal_can_be_taken_back_in_another_session(space, prom
 
 @pytest.mark.parametrize(
     ("prompt", "options"),
-    [("always use yarn for the docs site", {}), ("we use yarn here, not npm", {"folder": "/work/blog"})],
+    [
+        ("always use yarn for the docs site", {}),
+        ("let's go back to the yarn upgrade, we use it for docs", {}),
+        ("we use yarn here, not npm", {"folder": "/work/blog"}),
+    ],
 )
 def test_another_use_of_what_a_reversal_gave_up_does_not_take_it_back(space, prompt, options):
     make.rule(space, "we use yarn here, not npm")
@@ -472,6 +476,32 @@ def test_a_rule_that_is_said_with_a_reversal_outlives_the_next(space, news, join
     back = "scrap vitest, we're going back to jest"
     say(space, f"keep {offer(space, back)}")
     assert sorted(each.partition(" (")[0] for each in list_rules(space)) == sorted([back, rule])
+
+
+@pytest.mark.parametrize(
+    ("prompt", "apart"),
+    [
+        ("we're moving off logrus to slog. also never log emails", ["never log emails"]),
+        ("switch from logrus to slog from now on, and never log emails", ["never log emails"]),
+        ("never log emails. also we moved from logrus to slog", ["never log emails."]),
+        ("we moved to slog. don't commit keys. tests go in spec", ["don't commit keys.", "tests go in spec"]),
+        ("we moved from logrus to slog, always pass the context to slog", []),
+        ("we moved from logrus to slog, don't add logrus hooks", []),
+    ],
+)
+def test_a_change_holds_only_the_rules_that_depend_on_it(space, prompt, apart):
+    make.rule(space, "we use logrus for logging")
+    say(space, prompt)
+    change = space.changes.get().record.current.body
+    assert sorted(each.body for each in space.memories.filter(status="pending")) == apart
+    assert not any(rule in change for rule in apart) and (apart or change == prompt)
+
+
+def test_a_proposal_that_may_become_a_change_holds_no_other_rule(space):
+    make.rule(space, "我们每周二发版")
+    say(space, f"keep {list_codes(space, '发版改到周四了，发版前必须备份数据库')[1]}")
+    assert space.changes.get().record.current.body == "发版改到周四了"
+    assert space.memories.get(status="pending").body == "发版前必须备份数据库"
 
 
 def test_an_agents_change_holds_from_when_it_was_said(space):

@@ -40,6 +40,7 @@ TASK = re.compile(
     )
 )
 PRESUMES = either(CHANGED, HENCEFORTH, SAID_BEFORE)
+NEW_POINT = re.compile(r"(?:and )?(?:also|btw|separately|unrelated)\b|另外|还有|对了")
 SHORT = 45
 COMMA = re.compile(r"[，,；;]")
 LEANS_BACK = re.compile(r"都|要|必须|一律|统一|别忘|记|而不是|每次|这是|以后|改用|换成|别|不")
@@ -62,7 +63,8 @@ def find_lasting(text: str) -> list[Found]:
         score = _weigh(spell_out(part))
         if end - start > LONGEST or NOT_A_SENTENCE.search(part):
             continue
-        follows_on = bool(found) and not text[found[-1].end : start].strip(" !") and end - found[-1].start <= LONGEST
+        is_next = bool(found) and not text[found[-1].end : start].strip(" !") and end - found[-1].start <= LONGEST
+        follows_on = is_next and not NEW_POINT.match(part)
         if score.points < HINT:
             if follows_on and _explains(text[found[-1].start : found[-1].end], part):
                 found.append(found.pop()._replace(end=end))

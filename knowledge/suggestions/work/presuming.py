@@ -2,7 +2,7 @@
 
 from knowledge.suggestions.grammar import either
 
-_CLAUSE = r"(?:^|[,;:.] |[—–] ?|\b(?:and|but|so|ok) )"
+_CLAUSE = r"(?:^|[,;:.] |[—–] ?|\b(?:and|but|so|ok|also) )"
 _IN_CLAUSE = r"[^，,。；;]"
 _ALTERED = either(
     r"switched|moved|migrated|upgraded|downgraded|changed|bumped|raised|lowered|increased|reduced|extended|relaxed",
