@@ -17,7 +17,7 @@ from knowledge.suggestions.likeness import says_already
 from knowledge.suggestions.proposing import build_wording, count_sessions, is_suggested_change
 from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement, find_statements
-from knowledge.suggestions.terms import select_names
+from knowledge.suggestions.terms import extract_terms, select_names
 from spaces.lib import limits
 from spaces.models import Event, Record, Space, Status
 from spaces.quotes import Quote, cite
@@ -25,7 +25,11 @@ from spaces.search.query.terms import extract_required_terms
 from spaces.transactions import without_erasure, write_transaction, writes
 
 SOME = 0.3
-STAYS = re.compile(r"\b(?:stay\w* (?:on|with)|stick\w* (?:to|with)|back (?:to|on))\b|还是(?:继续)?用|[换改]回")
+# The thing must end its phrase: to go "back to the X upgrade" is to take up a task.
+STAYS = re.compile(
+    r"(?:\b(?:stay\w* (?:on|with)|stick\w* (?:to|with)|back (?:to|on)) |还是(?:继续)?用 ?|[换改]回 ?)"
+    r"(?P<thing>[a-z][\w.+-]*?|[一-鿿]{2,6}?)(?= ?(?:[,.;!，。；！吧了]|$|(?:for|instead|after all|because|then)\b))"
+)
 
 
 class Withdrawn(NamedTuple):
@@ -98,7 +102,8 @@ def _takes_back(text: str, change: Change, prompt: Record) -> bool:
     news = read_stance(change.record.current.body)
     old = read_stance(change.target.body[change.start : change.end])
     wants_again = bool(select_names(new.wanted & (news.objects | news.find_overturned(old))))
-    stays = bool(STAYS.search(new.text) and select_names(new.wanted & old.wanted - news.wanted))
+    kept = extract_terms(" ".join(STAYS.findall(new.text)))
+    stays = bool(select_names(kept & old.wanted - news.wanted))
     is_same_session = bool(change.evidence and change.evidence.thread_id == prompt.thread_id)
     is_against = is_same_session or bool(select_names(new.objects & news.wanted))
     is_restated = says_already(change.target.body, text) and new.is_at_odds(news)
