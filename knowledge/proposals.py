@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -98,22 +99,14 @@ def propose_change(
     """Propose a change of the part of a statement that the new one is about."""
     if target.kind in (Record.Kind.SOURCE, Record.Kind.ANSWER):
         raise AppError("Raw material cannot be replaced. Leave out `replaces`, or give a memory or the user's words.")
-    replaced = target
-    if target.kind == Record.Kind.CHANGE:  # The next in its line.
-        earlier = target.change
-        statement = changes.continue_line(statement, earlier)
-        target = earlier.target.record
-        part = Part(earlier.span if earlier.end else None, earlier.record.current.body)
-        if part.span and target.kind == Record.Kind.MEMORY:  # It was given with the rest, which may be what is meant.
-            part = found if (found := find_part(statement, target)).span else part
-    else:
-        part = find_part(statement, target)
+    earlier = target.change if target.kind == Record.Kind.CHANGE else None  # Then this is the next in its line.
+    statement = changes.continue_line(statement, earlier)
     quote = evidence.saved(space, statement.title, actor)
     if statement.kind == Change.Kind.CHANGE and not statement.effective_at:
-        statement = replace(statement, effective_at=_find_time_said(quote, replaced))
-    change = changes.propose(
-        space, statement, target.current, quote, passage=part.span, further=part.further, actor=actor
-    )
+        statement = replace(statement, effective_at=_find_time_said(quote, target))
+    record = earlier.target.record if earlier else target
+    part = _find_next_part(statement, earlier) if earlier else None
+    change = propose_in_part(statement, record, quote, actor=actor, part=part)
     suggestions.withdraw_repeated(space, quote, f"{statement.title}\n{statement.body}")
     suggestions.withdraw_reversal(change)
     return change
@@ -129,17 +122,7 @@ def turn_into_change(pending: Memory, target: Memory, *, actor: Actor, revision:
     statement = changes.Statement(
         Change.Kind.CHANGE, limits.shorten(pending.title, limits.CHANGE_TITLE), pending.body, since
     )
-    part = find_part(statement, target.record)
-    change = changes.propose(
-        pending.space,
-        statement,
-        target.record.current,
-        quote,
-        passage=part.span,
-        further=part.further,
-        actor=actor,
-        private_to=pending.private_to_id,
-    )
+    change = propose_in_part(statement, target.record, quote, actor=actor, private_to=pending.private_to_id)
     memories.archive(pending, actor=actor, revision=revision)
     return change
 
@@ -150,10 +133,25 @@ def _find_time_said(quote: Quote, replaced: Record) -> datetime | None:
     return said.at if said.kind == Record.Kind.MESSAGE and said.at > replaced.at else None
 
 
-def find_part(statement: changes.Statement, target: Record) -> Part:
-    """Return the part of a target that a statement replaces."""
+def propose_in_part(
+    statement: changes.Statement, target: Record, quote: Quote, *, part: Part | None = None, **options: Any
+) -> Change:
+    """Propose a change of some part of a target: by default, the one that the statement is about."""
+    span, _text, further = part or _find_part(statement, target)
+    return changes.propose(target.space, statement, target.current, quote, passage=span, further=further, **options)
+
+
+def _find_part(statement: changes.Statement, target: Record) -> Part:
     if target.kind == Record.Kind.MEMORY:
         return suggestions.find_replaced(statement.body, target)
     body = target.current.body
     span = find_best_clause(body, f"{statement.title} {statement.body}") if target.kind == Record.Kind.MESSAGE else None
     return Part(span, body[slice(*span)] if span else body)
+
+
+def _find_next_part(statement: changes.Statement, earlier: Change) -> Part:
+    """A change of a memory's part is given with the rest of it, which may be what is meant."""
+    target = earlier.target.record
+    if earlier.end and target.kind == Record.Kind.MEMORY and (found := _find_part(statement, target)).span:
+        return found
+    return Part(earlier.span if earlier.end else None, earlier.record.current.body)

@@ -19,7 +19,7 @@ from knowledge.compilation.model import (
 )
 from knowledge.memories import duplicates
 from knowledge.models import Memory
-from knowledge.proposals import find_part
+from knowledge.proposals import propose_in_part
 from knowledge.sources import corrections
 from spaces import jobs
 from spaces.accounts import roles
@@ -131,8 +131,5 @@ def _propose(old: Record, new: Record, kind: str, actor: Actor) -> Outcome:
         return Outcome.of(asked.record, is_new=False)
     body = new.current.body if len(new.current.body) <= limits.CHANGE_TEXT else quote.text
     statement = changes.Statement(kind, limits.shorten(new.current.title, limits.CHANGE_TITLE), body)
-    part = find_part(statement, old)
-    change = changes.propose(
-        old.space, statement, old.current, quote, passage=part.span, further=part.further, actor=actor
-    )
+    change = propose_in_part(statement, old, quote, actor=actor)
     return Outcome.of(change.record, is_new=True)

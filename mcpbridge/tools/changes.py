@@ -8,7 +8,8 @@ from changes.state import states
 from changes.state.states import directory
 from chat import summaries
 from knowledge.experience import recall_log
-from knowledge.proposals import find_part
+from knowledge.proposals import propose_in_part
+from knowledge.suggestions import Part
 from mcpbridge.output import results, shapes
 from mcpbridge.output.results import Result
 from mcpbridge.tools.arguments import Arguments
@@ -16,7 +17,6 @@ from mcpbridge.tools.registry import Before, Group, Limit, Offset, Query, Time
 from spaces import quotes
 from spaces.lib.errors import AppError, NotFoundError
 from spaces.lib.pagination import paginate
-from spaces.lib.spans import Span
 from spaces.models import Record, Space
 from spaces.models.actor import Actor
 from spaces.review.gate import check_revision
@@ -77,13 +77,10 @@ def memory_change_propose(
     if target.quote and target.kind != "conversation":
         raise AppError("Only a message is covered in part. Leave out target.quote.")
     old = quotes.QuoteFinder(record.current).find(target.quote) if target.quote else None
-    passage = (old.start, old.end) if old else None
-    further: tuple[Span, ...] = ()
-    if record.kind == Record.Kind.MEMORY:
-        passage, _text, further = find_part(statement, record)
-    change = services.propose(
-        space, statement, record.current, evidence, passage=passage, further=further, actor=caller, revision=revision
-    )
+    # Of a message, the caller says which part, and no quote means all of it.
+    quoted = Part((old.start, old.end), old.text) if old else Part(None, record.current.body)
+    part = None if record.kind == Record.Kind.MEMORY else quoted
+    change = propose_in_part(statement, record, evidence, part=part, actor=caller, revision=revision)
     return shapes.format_change(states.get_state(change))
 
 
