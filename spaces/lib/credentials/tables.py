@@ -41,33 +41,38 @@ def _find_in_columns(text: str, lowered: str) -> Iterator[Span]:
         if label.start() < end:
             continue
         start = lowered.rfind("\n", end, label.start()) + 1 or end
-        lines = LINE.finditer(lowered, start)
-        header = next(lines)
+        header = next(LINE.finditer(lowered, start))
         end = header.end()
         if not (mark := next((each for each in CELLS if each in header[0]), "")) or len(header[0]) > LONGEST_HEADER:
             continue
         headings = [HEADING.fullmatch(cell) for cell in CELLS[mark].findall(header[0])]
-        for line in lines if any(headings) and not _is_row_of_a_form(text, header, mark) else ():
-            cells = list(CELLS[mark].finditer(line[0]))
-            if len(cells) != len(headings):
-                break
-            end = line.end()
-            for heading, cell in zip(headings, cells, strict=True):
-                if heading:
-                    span = (line.start() + cell.start(), line.start() + cell.end())
-                    yield from _read_cell(text, *span, heading["name"], is_table=mark in "|\t")
+        if any(headings) and not _is_row_of_a_form(text, header, mark):
+            found, end = _read_rows(text, end, headings, CELLS[mark], is_table=mark in "|\t")
+            yield from found
 
 
 def _find_in_spaced_columns(text: str) -> Iterator[Span]:
     end = 0
     for header in SPACED_HEADER.finditer(text):
         headings = [HEADING.fullmatch(word) for word in header[0].lower().split()]
-        for line in LINE.finditer(text, header.end()) if any(headings) and header.start() >= end else ():
-            if len(cells := list(WORD.finditer(text, *line.span()))) != len(headings):
-                break
-            end = line.end()
-            for heading, cell in zip(headings, cells, strict=True):
-                yield from _read_cell(text, *cell.span(), heading["name"], is_table=False) if heading else ()
+        if any(headings) and header.start() >= end:
+            found, end = _read_rows(text, header.end(), headings, WORD, is_table=False)
+            yield from found
+
+
+def _read_rows(
+    text: str, end: int, headings: list[re.Match[str] | None], cell_form: re.Pattern[str], *, is_table: bool
+) -> tuple[list[Span], int]:
+    """Return the credentials in the rows below a header's `end`, and where the last row ends."""
+    found: list[Span] = []
+    for line in LINE.finditer(text, end):
+        if len(cells := list(cell_form.finditer(line[0]))) != len(headings):
+            break
+        end = line.end()
+        for heading, cell in zip(headings, cells, strict=True):
+            span = (line.start() + cell.start(), line.start() + cell.end())
+            found += _read_cell(text, *span, heading["name"], is_table=is_table) if heading else ()
+    return found, end
 
 
 def _is_row_of_a_form(text: str, line: re.Match[str], mark: str) -> bool:
