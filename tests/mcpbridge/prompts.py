@@ -25,3 +25,7 @@ def remember(space, quote, kind="rule", **more):
 
 def list_codes(space, text, **options):
     return re.findall(r"keep (\w{4})”", say(space, text, **options)["systemMessage"])
+
+
+def list_rules(space):
+    return re.findall(r"^- \[(?:change|confirmed).*?] (.*)", brief(space), re.MULTILINE)
