@@ -220,3 +220,10 @@ def test_a_private_mark_does_not_pass_to_a_shared_change(team):
         cover(shared, [private.target.record])
         changes.archive(private)
         assert not note.record.covers.filter(change=shared).exists()
+
+
+def test_the_form_of_a_private_change_says_what_a_tick_does_to_the_others(team_server, team):
+    with acting(team.owner):
+        targets = [make.said(team.space, RULE), make.memory(team.space, RULE)]
+    pages = [signed_in(team.owner).get(make.url("change_write", team.space, each)).text for each in targets]
+    assert ["This change is private" in page for page in pages] == [True, False]
