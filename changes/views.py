@@ -100,7 +100,8 @@ def write(request: HttpRequest, space: Space, record_id: UUID, explain: editor.E
         roles.require(space, Role.CONTRIBUTOR)
     if request.method == "GET":
         return _render_form(request, space, target)
-    _check_as_shown(target, request.POST)
+    if same := _check_as_shown(target, request.POST):
+        return redirect("change", space.uuid, same.uuid)
     statement = ChangeForm(request.POST).statement()
     cited = request.POST.get("evidence")
     evidence = _read_quote(request, space, cited) if cited else explain
@@ -153,13 +154,15 @@ def copy_list(request: HttpRequest, space: Space, record_id: UUID) -> HttpRespon
     return TemplateResponse(request, "changes/parts/copy_list.html", {"copies": copies, "find": find})
 
 
-def _check_as_shown(target: RecordSpan, fields: QueryDict) -> None:
-    """Refuse a form that was written against another statement than the one that holds now."""
+def _check_as_shown(target: RecordSpan, fields: QueryDict) -> states.ChangeState | None:
+    """Refuse a form that was written before the change that holds now, or return that if it says the same."""
     holding = states.find_holding(target.record.space, target.record, target.span if target.end else None)
-    is_unseen = holding and "seen" in fields and str(holding.uuid) not in fields["seen"]
-    if holding and is_unseen and holding.statement != fields.get("body", "").strip():
+    if not holding or "seen" not in fields or str(holding.uuid) in fields["seen"]:
+        return None
+    if (holding.change.kind, holding.statement) != (fields.get("kind"), fields.get("body", "").strip()):
         message = _("This has been changed to “%(text)s” since you opened it. Reload the page: your words are kept.")
         raise StaleError(message % {"text": limits.shorten(holding.statement, limits.CHANGE_TITLE)})
+    return holding
 
 
 def _read_target(space: Space, record_id: UUID, fields: QueryDict) -> RecordSpan:

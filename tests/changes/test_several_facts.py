@@ -187,3 +187,11 @@ def test_a_line_of_three_leads_to_its_last_change_from_any_of_them(space):
     ]
     holding = resolve_superseded(space, [change.pk for change in line[:2]])
     assert [each.body for each in holding.values()] == ["Topic six", "Topic six"]
+
+
+@pytest.mark.parametrize("kind", ["change", "correction"])
+def test_the_same_change_from_two_tabs_is_one(owner, space, kind):
+    memory = make.memory(space, "I work at Acme")
+    for _tab in range(2):
+        write(owner, memory, "I work at Globex", kind=kind, seen="")
+    assert space.changes.count() == 1
