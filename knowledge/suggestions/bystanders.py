@@ -1,11 +1,9 @@
-"""Takes out of a reversal the rules that were only said with it.
-
-A change gives way whole to the next in its line, which would take those rules with it.
-"""
+"""Finds the rules that were only said with another statement, and must not go when that is replaced."""
 
 from dataclasses import replace
 from itertools import takewhile
 
+from changes.coverage.repeats import share
 from knowledge.suggestions.grammar import Weight
 from knowledge.suggestions.joints import split_rules
 from knowledge.suggestions.stance import Stance, read_stance
@@ -14,9 +12,14 @@ from knowledge.suggestions.terms import select_names
 from spaces.lib.spans import Span
 from spaces.search.query.work_subjects import get_subjects
 
+CLAIMED = 0.5  # of a rule's terms
+
 
 def split_off_rules(reversal: Statement, old: str) -> list[Statement]:
-    """Return the news in a reversal, and then each rule before or after it that stands alone, if there are any."""
+    """Return the news in a reversal, and then each rule before or after it that stands alone, if there are any.
+
+    A change gives way whole to the next in its line, which would take those rules with it.
+    """
     known = read_stance(old)
     spans = list(split_rules(reversal.text))
     stances = {span: read_stance(reversal.text[slice(*span)]) for span in spans}
@@ -31,6 +34,16 @@ def split_off_rules(reversal: Statement, old: str) -> list[Statement]:
     return [news, *rules] if rules and _names_a_successor(read_stance(news.text), known) else []
 
 
+def list_unclaimed(statement: Statement, quoted: Span, claim: str) -> list[Statement]:
+    """Return the rules in a statement that a claim leaves out. One in another language is known by its quote alone."""
+    spans = list(split_rules(statement.text))
+    terms = read_stance(claim).terms
+    inside = [span for span in spans if statement.start + span[0] < quoted[1] and quoted[0] < statement.start + span[1]]
+    shares = {span: share(read_stance(statement.text[slice(*span)]).terms, terms) for span in inside}
+    claimed = [span for span in inside if shares[span] >= min(CLAIMED, max(shares.values()))]
+    return [rule for span in spans if span not in claimed and (rule := _read_rule(statement, span))]
+
+
 def _is_about_change(clause: Stance, old: Stance) -> bool:
     return clause.is_news or bool(clause.terms & old.tools) or clause.differs(old) or clause.gives_up(old)
 
@@ -40,14 +53,20 @@ def _names_a_successor(news: Stance, old: Stance) -> bool:
 
 
 def _find_rule(reversal: Statement, span: Span, news: Stance, old: Stance) -> Statement | None:
-    """A rule may share the news's topic, but not its old or new thing. One with a single term leans on the news."""
+    """A rule may share the news's topic, but not its old or new thing."""
     clause = read_stance(reversal.text[slice(*span)])
     topic = (news.wanted & old.wanted) | {term for term in clause.terms if _names_a_subject(term)}
     is_tied = (clause.terms - topic) & (news.terms | old.terms) or _is_about_change(clause, old)
-    found = [] if is_tied or len(clause.terms) < 2 else find_statements(reversal.text[slice(*span)], at_work=True)
+    return None if is_tied else _read_rule(reversal, span)
+
+
+def _read_rule(whole: Statement, span: Span) -> Statement | None:
+    """Return a part as a statement, if it stands alone. One with a single term, as "never on Fridays", does not."""
+    text = whole.text[slice(*span)]
+    found = find_statements(text, at_work=True) if len(read_stance(text).terms) > 1 else []
     if not (rule := next((each for each in found if not each.needs_context), None)):
         return None
-    return replace(rule, start=reversal.start + span[0] + rule.start, cue=replace(rule.cue, weight=Weight.FACT))
+    return replace(rule, start=whole.start + span[0] + rule.start, cue=replace(rule.cue, weight=Weight.FACT))
 
 
 def _names_a_subject(term: str) -> bool:

@@ -12,9 +12,10 @@ from knowledge.memories import propose
 from knowledge.memories.deletion import delete_memory
 from knowledge.memories.scope import list_same_repositories
 from knowledge.models import Memory, Suggestion
+from knowledge.suggestions.bystanders import list_unclaimed
 from knowledge.suggestions.corrections import READ, is_correction
 from knowledge.suggestions.likeness import says_already
-from knowledge.suggestions.proposing import build_wording, count_sessions, is_suggested_change
+from knowledge.suggestions.proposing import Choice, build_wording, count_sessions, is_suggested_change, save
 from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement, find_statements
 from knowledge.suggestions.terms import extract_terms, select_names
@@ -42,19 +43,32 @@ class Withdrawn(NamedTuple):
 
 @writes
 def withdraw_repeated(space: Space, quote: Quote, claim: str) -> Withdrawn:
-    """Delete the suggestion that a claim with this evidence repeats, unless the owner has touched it."""
+    """Delete the suggestion that a claim with this evidence repeats, unless the owner has touched it.
+
+    Any other rule that it holds is suggested by itself.
+    """
     withdrawn = Withdrawn()
     if not (statement := _find_quoted_statement(quote, claim)):
         return withdrawn
-    citing = quote.version.cited_by.filter(start=statement.start, end=statement.end).values("owner")
-    same = Q(suggestion__key=statement.key) | Q(pk__in=citing)  # It may have been made of another time's words.
-    for memory in Memory.objects.of(space).filter(same, author=Memory.Author.XINGXI, status=Status.PENDING):
+    unclaimed = list_unclaimed(statement, (quote.start, quote.end), claim)
+    within = quote.version.cited_by.filter(start__gte=statement.start, end__lte=statement.end)
+    for rule in unclaimed:
+        within = within.exclude(start=rule.start, end=rule.end)
+    same = Q(suggestion__key=statement.key) | Q(pk__in=within.values("owner"))  # It may be of another time's words.
+    for memory in Memory.objects.of(space).filter(same, author=Memory.Author.XINGXI, status=Status.PENDING).distinct():
         if _is_untouched(memory):
             others = memory.record.citations.exclude(version__record__thread=quote.version.record.thread_id)
             repeats = tuple(Quote(each.version, each.start, each.end) for each in others)
             withdrawn = Withdrawn(withdrawn.was_standing or memory.standing_suggested, statement.key, repeats)
+            rest = [
+                Choice(rule, Quote(quote.version, rule.start, rule.end), memory.repository)
+                for rule in unclaimed
+                if rule.text in memory.body
+            ]
             with without_erasure():  # Its words are the message's.
                 delete_memory(memory)
+            for choice in rest:
+                save(space, choice)
     return withdrawn
 
 
