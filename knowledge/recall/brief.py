@@ -1,5 +1,6 @@
 """What an agent should know as a session starts: all that a person has confirmed, and that holds here."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -25,6 +26,10 @@ from spaces.search.scope import Scope
 Kind = Memory.Kind
 
 CONVERSATIONS = 3
+GOES_ON = re.compile(
+    r"(?i)(?:(?:ok(?:ay)?|yes|yep|sure|thanks|please|go (?:on|ahead)|carry on|continue|proceed|next|do it)\b"
+    r"|继续|好的?|可以|谢谢|嗯|行|吧|\W)+"
+)
 PROMPTS_READ = 20
 LOADED = 250  # More could not fit, even by title.
 # Of two that have served equally well, the one that binds more goes first.
@@ -124,6 +129,7 @@ def find_last_prompts(
         add_later_words(space, kept, as_of)
         kept = [item for item in kept if not item.later]
         if only_tasks:
+            kept = [item for item in kept if not GOES_ON.fullmatch(item.hit.text)]
             # What a change leaves of a prompt is seldom its task.
             kept = [item for item in kept if not (record.covers.exists() or _states_a_rule(space, item, item.hit.text))]
         if kept and record.thread_id:

@@ -6,11 +6,14 @@ from datetime import datetime
 
 from changes.recall import Recall
 from changes.state.states import ChangeState
+from knowledge.memories.scope import list_same_repositories
 from knowledge.recall.items import RecallItem
 from knowledge.suggestions import corrections
 from spaces.db.sql import among, fetch
+from spaces.lib import limits
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
+from spaces.search.query import Query
 from spaces.search.query.terms import extract_required_terms, is_telling
 from spaces.search.scope import Scope
 from spaces.text.outgoing import mask_hit
@@ -19,6 +22,7 @@ Kind = Record.Kind
 
 # Of so many later messages, the first may point back with no more than "no". The others must name the subject.
 FOLLOWING = 4
+LIKEST = 10
 
 _FOLLOWING = f"""
     SELECT item.id, item.kind, later.id, substr(version.body, 1, {corrections.READ})
@@ -54,6 +58,15 @@ def add_later_words(space: Space, items: list[RecallItem], as_of: datetime | Non
     later = {key: said.get(message) for key, message in corrected.items()} | _find_objections(space, memories, as_of)
     for item in items:
         item.later = later.get(item.record.pk)
+
+
+def list_later_reversals(space: Space, statement: RecallItem, scope: Scope) -> list[RecallItem]:
+    """Return the messages of any conversation that go back on a statement which nobody confirmed, the latest first."""
+    here = list_same_repositories(space, statement.repository) if statement.repository else None
+    recall = Recall(space, Query(statement.hit.text[: limits.QUERY], by_meaning=False, is_literal=True))
+    hits = recall.find(Kind.MESSAGE, LIKEST, replace(scope, repositories=here))
+    later = sorted((hit for hit in hits if hit.record.at > statement.record.at), key=lambda hit: hit.record.at)
+    return [RecallItem(hit) for hit in reversed(later) if corrections.goes_back_on(hit.text, statement.hit.text)]
 
 
 def with_later_words(space: Space, changes: list[ChangeState], as_of: datetime | None = None) -> list[ChangeState]:

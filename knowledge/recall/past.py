@@ -9,7 +9,7 @@ from knowledge import suggestions
 from knowledge.recall import ranking
 from knowledge.recall.delivery import Reason, Recipient
 from knowledge.recall.items import RecallItem, drop_rejected, mask_items
-from knowledge.recall.overruled import add_later_words
+from knowledge.recall.overruled import add_later_words, list_later_reversals
 from knowledge.recall.rejections import Rejections
 from spaces.lib import limits
 from spaces.lib.sentences import split_sentences
@@ -26,6 +26,7 @@ CANDIDATES = 20
 # How many of each kind. The last two are only named: nobody vouches for their text, and the agent may have a shell.
 MOST = {Kind.MESSAGE: 4, Kind.ANSWER: 1, Kind.SOURCE: 1}
 MOST_STATEMENTS = 2
+MOST_CHECKED = 6  # statements, since each costs a search
 # What a match needs. docs/performance.md says how these were chosen.
 WEIGHT = 0.78
 FOCUS = 0.48
@@ -71,7 +72,7 @@ def choose_earlier_words(recipient: Recipient, prompt: str) -> list[tuple[Reason
             found.append((Reason.MATCH if item.record.kind == Kind.MESSAGE else Reason.NAMED, item))
         elif item.record.kind == Kind.MESSAGE:
             found += [(Reason.STATEMENT, each) for each in _cut_statements(recipient.space, item)]
-    return _select(recall, [(reason, item) for reason, item in found if _is_strong(recall, reason, item)])
+    return _select(recall, others, [(reason, item) for reason, item in found if _is_strong(recall, reason, item)])
 
 
 def _cut_statements(space: Space, item: RecallItem) -> Iterator[RecallItem]:
@@ -83,12 +84,15 @@ def _cut_statements(space: Space, item: RecallItem) -> Iterator[RecallItem]:
             yield item if is_all else replace(item, hit=item.hit.within(each.start, each.end, analyse(each.text)))
 
 
-def _select(recall: Recall, found: list[tuple[Reason, RecallItem]]) -> list[tuple[Reason, RecallItem]]:
+def _select(recall: Recall, scope: Scope, found: list[tuple[Reason, RecallItem]]) -> list[tuple[Reason, RecallItem]]:
     """Keep a few that each say something new, with what overrules them and without what must not be given."""
     items = [item for _reason, item in found]
     ranking.add_changes(recall.space, items, None)
     add_later_words(recall.space, items)
     rejections = Rejections(recall.space)
+    for statement in [item for reason, item in found if reason == Reason.STATEMENT and not item.later][:MOST_CHECKED]:
+        reversals = drop_rejected(rejections, list_later_reversals(recall.space, statement, scope))
+        statement.later = next((each.hit for each in reversals), None)
     told = extract_required_terms(recall.query.text)
     chosen: list[tuple[Reason, RecallItem]] = []
     for reason, whole in found:

@@ -3,6 +3,7 @@
 import re
 
 from knowledge.suggestions.grammar import either
+from knowledge.suggestions.stance import SURE_OVERLAP, read_stance
 from knowledge.suggestions.statements import find_statements, normalise
 from knowledge.suggestions.work.english import TASK_VERB
 from spaces.search.query import ASKS
@@ -68,6 +69,13 @@ def sets_a_task(prompt: str) -> bool:
 def is_correction(message: str) -> bool:
     text = normalise(message[:READ]).strip()
     return bool(re.match(OPENS, text) or re.search(OBJECTS, text))
+
+
+def goes_back_on(message: str, statement: str) -> bool:
+    """Whether a message states something that cannot hold beside an earlier statement."""
+    earlier = read_stance(statement)
+    stances = (read_stance(each.text) for each in find_statements(message, at_work=True))
+    return any(each.measure_overlap(earlier) >= SURE_OVERLAP and each.contradicts(earlier) for each in stances)
 
 
 def is_update(message: str) -> bool:

@@ -40,6 +40,8 @@ COMPLAINT = re.compile(
     r"(?: ?(?:实在|真的?)?(?:太(?![香好棒爽快强]|方便)[一-鿿]{1,3}|[很好]?难用|不行|不好用|不稳定|(?:老|总)是|去掉)"
     r"| (?:(?:is|are|was|got) (?:\w+ )?(?:too \w+|a pain|awful|terrible|unmaintained)|sucks|keeps \w+ing))"
 )
+# What follows "for" is a successor if it is a tool, and otherwise a purpose.
+TRADED = re.compile(r"\b(?:dropp|ditch|scrapp|swapp|trad)(?:ed|ing) (?P<old>\S+) for (?P<new>[\w.+-]*\w)")
 RULED_OUT = re.compile(rf"(?:{GIVES_UP}|{FORBIDS}){OBJECT}")
 PREPOSITION = re.compile(r"\b(?:for|on|in|at|into|when)\b")
 GIVEN_UP = re.compile(rf"(?:{GIVES_UP}){OBJECT}")
@@ -114,6 +116,10 @@ class Stance:
         is_opposed = self.opposes(other) and not self.tools & other.tools
         return self.measure_overlap(other) >= SURE_OVERLAP and not is_opposed
 
+    def contradicts(self, other: "Stance") -> bool:
+        """Whether two statements on one subject cannot both hold, whichever came first."""
+        return self.differs(other) or self.reverses(other) or other.reverses(self)
+
     def supersedes(self, other: "Stance") -> bool:
         """Whether it tells of a change, given that it is about the same thing as another."""
         if (self.tools and self.tools <= other.tools) or self.is_said_by(other):
@@ -125,7 +131,7 @@ class Stance:
         return bool(self._find_rival_tools(other)) or differ(self.values, other.values)
 
     def is_at_odds(self, other: "Stance") -> bool:
-        is_denied = bool(self.wanted & other.ruled_out or self.ruled_out & other.wanted)
+        is_denied = bool(self.wanted & other.ruled_out or self.objects & other.wanted)
         return is_denied or self.differs(other) or self._swaps_a_word(other)
 
     def find_overturned(self, other: "Stance") -> frozenset[str]:
@@ -200,9 +206,16 @@ def _find_subjects(terms: frozenset[str]) -> frozenset[Subject]:
     return frozenset(subject for term in terms for subject in get_subjects().get(term, ()))
 
 
+def _spell_out_trade(trade: re.Match[str]) -> str:
+    terms = extract_terms(trade["new"])
+    is_tool = any(terms & subject.tools for subject in _find_subjects(terms))
+    return f"switched from {trade['old']} to {trade['new']}" if is_tool else trade[0]
+
+
 @lru_cache(maxsize=1_024)
 def read_stance(statement: str) -> Stance:
     text = THING_FIRST.sub(r"不用\g<object>", spell_out(normalise(statement)))
+    text = TRADED.sub(_spell_out_trade, text)
     text = COMPLAINT.sub(r" 不用\g<object>", text) if NEWS.search(text) else text
     phrases = [match["object"] for match in RULED_OUT.finditer(text)]
     ruled_out = extract_terms(" ".join(phrases))
