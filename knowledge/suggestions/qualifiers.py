@@ -50,18 +50,22 @@ EXCEPTION = re.compile(
     + rf"(?>{IN_A_SENTENCE}*)(?:[.!。！]|$)",
     re.MULTILINE,
 )
+RETRACTION = re.compile(
+    r"[\s,.!，。！…—-]*(?:(?:actually|wait|no|hm+|oh|等等|不对)\W+)*"
+    r"(?:(?:scratch|forget|ignore) that|never ?mind\W*$|算了|当我没说)"
+)
 
 
 def widen(text: str, span: Span) -> Span | None:
     """Return a statement's span in a normalised text, with the words that scope it and the exceptions that follow.
 
-    Return None if its scope is this task alone.
+    Return None if its scope is this task alone, or it is taken back at once.
     """
     lists = (match.span() for match in SCOPED_LIST.finditer(text))
     start, end = next(((low, high) for low, high in lists if low <= span[0] < high <= low + LONGEST), span)
     if scoping := SCOPING.search(text, max(end - LONGEST, 0), start):
         start = scoping.start()
-    if (start, end) != span and THIS_TASK.match(text, start):
+    if ((start, end) != span and THIS_TASK.match(text, start)) or RETRACTION.match(text, end):
         return None
     if LEANS_BACK.search(text, start, end) and (before := ANTECEDENT.search(text, max(end - LONGEST, 0), start)):
         start = before.start()

@@ -29,9 +29,9 @@ MOST_AT_WORK = 2  # from one prompt, beside those that announce themselves
 WORK_KINDS = (*BINDING_KINDS, Memory.Kind.EXPERIENCE)
 # A question, a lead-in to something else, a sentence that trails off, or a line of code or of a table.
 NOT_PLAIN = re.compile(r"(?:[?？]\W*|[:：,，{]|\.\.\.|…)$|[{}|]|=>|\[\[")
-# A pronoun that comes early points out of its sentence, and a later one mostly into it.
+# A pronoun that comes early points out of its sentence, and a later one, or one after a name, mostly into it.
 POINTS_AT_CONTEXT = re.compile(
-    r"^(?:\S+ ){0,4}(?:it|that|this|these|those|them|there)\b(?! (?:repo|project|codebase))"
+    r"^(?:\S+ ){0,4}(?<![\w/.-]{6}, )(?:it|that|this|these|those|them|there)\b(?! (?:repo|project|codebase))"
     r"|\bthe (?:other|same|last|above)\b|\blike (?:this|that)\b"
     r"|^.{0,8}(?:这个(?!项目|仓库)|那个|它)|这样|那样|上面|刚才|上次"
 )

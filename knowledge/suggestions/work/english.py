@@ -42,6 +42,7 @@ ENGLISH = Signs(
         Score(ENOUGH, RULE): [
             rf"{NOT_ASKED}\bwe (?:only |always |just |usually |{DO_NOT} |no longer )?{PRACTISE} ",
             rf"(?:{CLAUSE}|\b(?:should|must|will|to|you|we) )(?:always|never) {NO_REMARK}\w+",
+            rf"\b(?:is|are|it's) (?:in |on )?{TOOL},? not {TOOL}",
             r"\b(?:standardi[sz]e|conventions?|as a rule|house style|source of truth|from now on|going forward)\b",
             rf"{CLAUSE}(?:use|prefer|run|write) [^.;]{{1,60}}?[ ,](?:not|never|instead of|rather than|over) \S",
             rf"(?:{DO_NOT}|stop|quit|avoid) us(?:e|ing) \S|\b(?:stop|quit) (?!it\b|the\b)\w+ing\b",

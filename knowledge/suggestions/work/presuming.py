@@ -15,7 +15,7 @@ DROPPING = r"(?:^|(?<=[,;:.] )|(?<=we're )|(?<=we are )|(?<=i'm )|(?<=team is )|
 WAIVES = r"\b(?:you do ?n[o']?t (?:have|need)|no need) to (?:keep|ask|check with)\b|不[用必](?:再|每次)"
 
 CHANGED = either(
-    rf"{_CLAUSE}(?:{_SOMEONE} )?(?:just |finally |now |already )?{_ALTERED} \w",
+    rf"{_CLAUSE}(?:{_SOMEONE} )?(?:(?:just|now|already|have|\w+ly) ){{0,2}}{_ALTERED} \w",
     rf"\b(?:got|has been|have been|all) {_ALTERED}\b|\bwe(?:'re| are) (?:switch|mov|migrat|dropp|ditch|scrapp)ing\b",
     rf"\b(?:is|are) (?:gone|dead|out|history|retired|deprecated|scrapped|cancell?ed){_FINAL}|\bwas a mistake\b",
     r"\b(?:is|are) (?:decommissioned|discontinued|obsolete)\b|\w (?:replaces|supersedes) \w",
