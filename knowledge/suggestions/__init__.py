@@ -1,7 +1,7 @@
 """Memories with no model: the user's own statements, proposed in their words."""
 
 from knowledge.suggestions.corrections import is_correction, needs_agent, sets_a_task
-from knowledge.suggestions.neighbours import Neighbours, find_rival
+from knowledge.suggestions.neighbours import Neighbours, find_contradicted, find_rival
 from knowledge.suggestions.parts import Part, find_replaced
 from knowledge.suggestions.precedents import is_confirmed
 from knowledge.suggestions.proposing import count_sessions, is_suggested_change, list_in_order, list_repeated
@@ -24,6 +24,7 @@ __all__ = [
     "Withdrawn",
     "count_sessions",
     "count_waiting",
+    "find_contradicted",
     "find_replaced",
     "find_repository",
     "find_rival",

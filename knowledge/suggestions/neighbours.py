@@ -105,3 +105,8 @@ def find_rival(proposal: Memory) -> Neighbour | None:
     is_same_subject = near.nearest and near.nearest.is_sure and not near.stance.is_for_every_case
     found = near.nearest if is_same_subject else near.rival
     return found if found and (found.record.memory.repository or not proposal.repository) else None
+
+
+def find_contradicted(proposal: Memory) -> Neighbour | None:
+    rival = find_rival(proposal)
+    return rival if rival and read_stance(proposal.body).contradicts(rival.stance) else None

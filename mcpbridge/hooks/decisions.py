@@ -8,7 +8,7 @@ from mcpbridge.hooks.client.reports import Report
 from mcpbridge.hooks.offers import get_revision, is_team
 from mcpbridge.models import Offer
 from spaces.lib.errors import AppError
-from spaces.models import Imported, Record, Space, Status
+from spaces.models import Event, Imported, Record, Space, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.transactions import write_transaction, writes
 
@@ -24,6 +24,9 @@ def decide(space: Space, report: Report, *, is_by_key: bool) -> str:
         if not (offer and offer.record) or offer.is_used or not _is_as_shown(offer, offer.record):
             return notices.explain_refusal(space, offer)
         twins = list(offers.filter(record=offer.record).values_list("pk", flat=True))
+        if verb == "keep" and (rival := _find_unseen_rival(offer, offer.record)):
+            offers.filter(pk__in=twins).delete()  # So that it is offered afresh, with a code for either.
+            return notices.explain_rival(offer.record, rival)
         try:
             decided = _decide(offer, offer.record, OWNER.named(report.host), is_kept=verb == "keep")
         except AppError as error:
@@ -51,6 +54,15 @@ def _decide(offer: Offer, record: Record, actor: Actor, *, is_kept: bool) -> Rec
     else:
         changes.archive(record.change, actor=actor, revision=revision)
     return record
+
+
+def _find_unseen_rival(offer: Offer, record: Record) -> str:
+    """Return what a proposal contradicts, if that was confirmed after the proposal was shown."""
+    rival = (
+        suggestions.find_contradicted(record.memory) if record.kind == Record.Kind.MEMORY and not offer.rival else None
+    )
+    confirmed = Event.objects.filter(action=Event.Action.CONFIRMED, at__gt=offer.at)
+    return rival.text if rival and confirmed.filter(version__record=rival.record).exists() else ""
 
 
 def _is_as_shown(offer: Offer, record: Record) -> bool:

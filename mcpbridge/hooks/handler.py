@@ -58,7 +58,9 @@ def _learn(event: HookEvent, report: Report, context: Context, *, is_by_key: boo
         with _unless_busy():
             if event.message and report.kind == Kind.PROMPT:
                 learning.learn(event, event.message, report, context)
-            if event.message and report.shows_notices and not (report.is_late or report.is_scripted):
+            # An agent that was asked may replace the proposal and void its code, so the notice waits for the answer.
+            is_due = not (report.is_late or report.is_scripted or event.has_asked_agent)
+            if event.message and report.shows_notices and is_due:
                 return offers.offer_next(event, event.message, is_by_key=is_by_key)
     except Exception:
         logger.exception("Learning from a turn failed")

@@ -103,6 +103,12 @@ def _explain_used(status: str) -> str:
     return _("That proposal has been dropped already. Its card has Undo.")
 
 
+def explain_rival(record: Record, rival: str) -> str:
+    with _speaking_as(record):
+        message = _("You have since kept “%(old)s”. At your next prompt you can choose between them, or keep both.")
+        return _format_refusal(message % {"old": shorten(clean_line(rival), NAME)}, _link(record.space, record))
+
+
 def explain_error(record: Record, error: AppError) -> str:
     return _format_refusal(clean_line(str(error)), _link(record.space, record))
 

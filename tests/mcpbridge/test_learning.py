@@ -9,7 +9,7 @@ import pytest
 from knowledge import memories, suggestions
 from knowledge.memories.wording import Wording
 from spaces.lib.lookup import make_ref
-from tests.mcpbridge.prompts import RULE, brief, offer, remember, say
+from tests.mcpbridge.prompts import RULE, brief, list_codes, list_rules, offer, remember, say
 from tests.support import make
 from tests.support.traces import tables_holding
 from xingxi.review import inbox
@@ -237,3 +237,60 @@ def test_a_remark_on_a_memorys_subject_names_it_to_the_agent_but_leaves_the_last
     asked = [make.hook(space, "UserPromptSubmit", each) for each in said]
     assert ["`remember`" in each for each in asked] == [True, False, True]
     assert f"nearest to it is {make_ref(rule.record.uuid)}" in asked[0]
+
+
+def test_a_code_is_shown_only_once_the_agent_that_was_asked_has_had_its_turn(space):
+    said = say(space, "never do it like that in a migration")
+    assert ("`remember`" in json.dumps(said), "systemMessage" in said) == (True, False)
+    assert "kept" in say(space, f"keep {offer(space, 'Done.', event='Stop')}")["reason"]
+
+
+def test_a_pronoun_after_a_name_needs_no_agent(space):
+    assert "do not propose it again" in make.hook(space, "UserPromptSubmit", "never edit api/schema, it's generated")
+
+
+@pytest.mark.parametrize("quote", ["always squash commits", "always squash commits, and never commit key files"])
+def test_the_agents_proposal_leaves_the_other_rule_of_a_suggestion(space, quote):
+    say(space, "always squash commits, and never commit key files")
+    for body, said in [("Squash commits.", quote), ("Key files are never committed.", "never commit key files")]:
+        make.call(space, "remember", title=body, body=body, kind="rule", quote=said)
+        assert space.memories.count() == 2
+    assert {each.author for each in space.memories.all()} == {"agent"}
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ("We use Stripe for payments.", "Scrap Stripe, we're going with Adyen."),
+        ("缩进一律用 tab", "缩进一律用四个空格"),
+    ],
+)
+def test_two_rules_that_contradict_are_not_both_kept_unasked(space, rules, order):
+    codes = [offer(space, each) for each in rules]
+    first, second = (say(space, f"keep {codes[place]}")["reason"] for place in order)
+    assert (rules[order[0]].strip(".") in second, second != first, len(list_rules(space))) == (True, True, 1)
+    _both, in_place = list_codes(space, "go on")
+    say(space, f"keep {in_place}")
+    assert [each.startswith(rules[order[1]]) for each in list_rules(space)] == [True]
+
+
+@pytest.mark.parametrize("prompt", ["We use Node 22. Actually no, scratch that", "我们统一用 Node 22。算了，当我没说"])
+def test_what_is_taken_back_at_once_is_not_proposed(space, prompt):
+    say(space, prompt)
+    assert not space.memories.exists()
+
+
+def test_unconfirmed_words_come_with_those_that_went_back_on_them_in_another_session(space):
+    say(space, "we always cache product prices for 10 minutes", session="monday")
+    say(space, "we cache product prices for 30 minutes now", session="tuesday")
+    space.memories.all().delete()
+    space.suggestions.all().delete()
+    given = make.hook(space, "UserPromptSubmit", "cache the product prices on the listing page", session="friday")
+    assert re.search(r"10 minutes.*\n.*said.*30 minutes", given)
+
+
+def test_a_conversations_last_task_is_not_a_word_to_go_on(space):
+    for prompt in ("rename things", "add the refund endpoint", "ok, go on", "继续吧"):
+        say(space, prompt)
+    assert "add the refund endpoint" in brief(space)

@@ -80,7 +80,13 @@ def test_mentioning_one_of_two_codes_voids_both(space, mention):
 
 
 @pytest.mark.parametrize(
-    "rule", ["releases must be signed", "from now on every release gets a signed tag", "以后每次发版都要打标签"]
+    "rule",
+    [
+        "releases must be signed",
+        "never force-push on a release",
+        "from now on every release gets a signed tag",
+        "以后每次发版都要打标签",
+    ],
 )
 def test_a_new_rule_on_the_same_subject_replaces_nothing(space, rule):
     make.rule(space, "We release on Mondays.")

@@ -244,6 +244,7 @@ def test_a_rule_that_is_said_with_a_reversal_outlives_the_next(space, news, join
         ("we're moving off logrus to slog. also never log emails", ["never log emails"]),
         ("switch from logrus to slog from now on, and never log emails", ["never log emails"]),
         ("never log emails. also we moved from logrus to slog", ["never log emails."]),
+        ("We dropped logrus for zap, and never commit key files.", ["never commit key files."]),
         ("we moved to slog. don't commit keys. tests go in spec", ["don't commit keys.", "tests go in spec"]),
         ("we moved from logrus to slog, always pass the context to slog", []),
         ("we moved from logrus to slog, don't add logrus hooks", []),
