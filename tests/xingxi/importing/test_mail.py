@@ -12,7 +12,7 @@ from tests.xingxi.importing.exports import gpt_chat, pdf, zipped
 from tests.xingxi.importing.helpers import import_files, input_file, read_document
 from xingxi.importing import formats
 from xingxi.importing.inputs.files import on_disk
-from xingxi.importing.inputs.mail_secrets import NO_SECRETS
+from xingxi.importing.inputs.known_secrets import NO_SECRETS
 from xingxi.importing.inputs.mailboxes import MailIndex
 from xingxi.importing.report import Options
 from xingxi.importing.run import Import

@@ -10,7 +10,7 @@ from knowledge.models import Source
 from knowledge.sources import documents
 from spaces.db.lists import any_of
 from spaces.models import Space, Version
-from xingxi.importing.inputs.mail_secrets import NO_SECRETS, MailSecrets
+from xingxi.importing.inputs.known_secrets import NO_SECRETS, KnownSecrets
 from xingxi.importing.inputs.mailboxes import PREFIXES
 
 START = "From: "
@@ -23,20 +23,20 @@ class StoredMails:
 
     def __init__(self, space: Space) -> None:
         self.space = space
-        self.secrets: dict[str, MailSecrets] = {}
+        self.secrets: dict[str, KnownSecrets] = {}
 
-    def read_secrets(self, subject: str) -> MailSecrets:
+    def read_secrets(self, subject: str) -> KnownSecrets:
         thread = PREFIXES.sub("", subject)
         if thread in self._threads and thread not in self.secrets:
             texts = Version.objects.filter(record__in=any_of(self._threads[thread])).values_list("body", flat=True)
-            self.secrets[thread] = MailSecrets.read(*texts)
+            self.secrets[thread] = KnownSecrets.read(*texts)
         return self.secrets.get(thread, NO_SECRETS)
 
     def protect_replies(self, text: str) -> None:
         """If a text is a mail with secrets, put tags around them in the replies that this person imported before."""
         mails = self._threads.get(PREFIXES.sub("", subject[1]), {}) if (subject := SUBJECT.match(text)) else {}
         replies = [key for key, is_reply in mails.items() if is_reply]
-        if not (replies and (secrets := MailSecrets.read(text))):
+        if not (replies and (secrets := KnownSecrets.read(text))):
             return
         own = documents.list_entries(replies).values("record")
         for reply in Source.objects.of(self.space).filter(pk__in=own, record__is_live=True):

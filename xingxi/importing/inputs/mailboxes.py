@@ -12,7 +12,7 @@ from operator import or_
 from spaces.lib import limits
 from spaces.lib.errors import AppError
 from xingxi.importing.inputs.files import InputFile, decode_declared, library_errors
-from xingxi.importing.inputs.mail_secrets import NO_SECRETS, MailSecrets
+from xingxi.importing.inputs.known_secrets import NO_SECRETS, KnownSecrets
 
 # What begins each mail of an mbox. Not every program escapes a "From " in a mail's text.
 ENVELOPE = re.compile(rb"From \S+ .*\d\d:\d\d.*|From -?\s*")
@@ -29,7 +29,7 @@ MARKUP = re.compile(r"</?(?!private\b)[a-z]\w*(?:\s[^<>]*)?>", re.IGNORECASE)
 class MailIndex:
     """The mails of some files, by the names that a reply knows them by. They are read when the first reply asks."""
 
-    def __init__(self, files: Iterable[InputFile], read_stored: Callable[[str], MailSecrets]) -> None:
+    def __init__(self, files: Iterable[InputFile], read_stored: Callable[[str], KnownSecrets]) -> None:
         self.files = files
         self.read_stored = read_stored  # what the mails that were imported before hold, under a subject
 
@@ -45,8 +45,8 @@ class MailIndex:
         return reduce(or_, found, self.read_stored(subject)).enclose(text)
 
     @cached_property
-    def _secrets(self) -> dict[str, MailSecrets]:
-        found: dict[str, MailSecrets] = {}
+    def _secrets(self) -> dict[str, KnownSecrets]:
+        found: dict[str, KnownSecrets] = {}
         for file in self.files:
             with suppress(AppError, OSError), library_errors():  # The file's own import reports it.
                 for mail in _read_mails(file):
@@ -74,9 +74,9 @@ def _read_mails(file: InputFile) -> Iterator[Message]:
                 yield mail
 
 
-def _read_secrets(mail: Message) -> MailSecrets:
+def _read_secrets(mail: Message) -> KnownSecrets:
     with suppress(AppError):
-        return MailSecrets.read(*(_read_text(part) for part in mail.walk() if part.get_content_maintype() == "text"))
+        return KnownSecrets.read(*(_read_text(part) for part in mail.walk() if part.get_content_maintype() == "text"))
     return NO_SECRETS
 
 

@@ -15,22 +15,22 @@ ANY_COPY = re.compile(COPY.format(".*?"))
 
 
 @dataclass(frozen=True)
-class MailSecrets:
+class KnownSecrets:
     """The hashes of what some mails mask."""
 
     words: frozenset[str] = frozenset()
     credentials: frozenset[str] = frozenset()
 
     @classmethod
-    def read(cls, *texts: str) -> "MailSecrets":
+    def read(cls, *texts: str) -> "KnownSecrets":
         words = (word for text in texts for word in fingerprint_private_words(ANY_COPY.sub("", text)))
         return cls(frozenset(words), frozenset(each for text in texts for each in fingerprint_credentials(text)))
 
     def __bool__(self) -> bool:
         return bool(self.words or self.credentials)
 
-    def __or__(self, other: "MailSecrets") -> "MailSecrets":
-        return MailSecrets(self.words | other.words, self.credentials | other.credentials) if other else self
+    def __or__(self, other: "KnownSecrets") -> "KnownSecrets":
+        return KnownSecrets(self.words | other.words, self.credentials | other.credentials) if other else self
 
     def enclose(self, reply: str) -> str:
         """Return a reply with tags around what repeats them, and is not masked already."""
@@ -46,4 +46,4 @@ class MailSecrets:
         return "".join(pieces) + reply[position:]
 
 
-NO_SECRETS = MailSecrets()
+NO_SECRETS = KnownSecrets()
