@@ -258,3 +258,12 @@ def test_masking_any_jumble_twice_changes_nothing_and_leaves_masks_whole():
         starts = chance.choices(range(len(pieces)), k=6)
         masked, count = mask("".join(piece for start in starts for piece in pieces[start : start + 7]))
         assert (mask(masked), masked.count(MASK)) == ((masked, 0), count)
+
+
+@pytest.mark.parametrize("heading", ["## Server password\n", "## 数据库密码\n\n", "**Wifi password**\n\n```\n"])
+@pytest.mark.parametrize(
+    ("line", "is_password"),
+    [("Urchin$7730q", True), ("Haidai7730q", True), ("Rotated", False), ("Ask Bo for it, room 7730", False)],
+)
+def test_a_password_is_known_by_the_heading_above_it(heading, line, is_password):
+    assert mask(f"{heading}{line}\n")[0] == f"{heading}{MASK if is_password else line}\n"

@@ -17,7 +17,8 @@ class Link(Enum):
 CLOSE = r"""(?:\\?["'`]\]?|\*\*|__)?(?: ?[(（][^()（）\n]{1,30}[)）])?"""
 # Up to a value that may be on the next line, and in a fence.
 ALONE_ON_ITS_LINE = r"(?=\S{1,200}[ \t\r]{0,4}(?:\n|\Z))(?!\S{1,200}[:=])"
-GAP = rf"(?:\*\*(?=\s))?[ \t　]{{0,40}}(?:\r?\n\s{{0,8}}(?:```[a-z]{{0,10}}\r?\n)?{ALONE_ON_ITS_LINE})?"
+NEXT_LINE = rf"\r?\n\s{{0,8}}(?:```[a-z]{{0,10}}\r?\n)?{ALONE_ON_ITS_LINE}"
+GAP = rf"(?:\*\*(?=\s))?[ \t　]{{0,40}}(?:{NEXT_LINE})?"
 OF_WHAT = r"(?: (?:for|to|of|on|at|in|from|(?:that )?(?:i|we|you))(?: [^\s,;:]{1,60}(?<![.!?])){1,7}?)?"
 IS = (
     r"(?:(?:'s| is| was| are| will be| should be| has been| got)"
@@ -41,6 +42,7 @@ LINKS = [
         (Link.SENTENCE, rf"{CLOSE} ?{CHINESE_IS}[:：]?{GAP}"),
         (Link.SENTENCE, rf"{CLOSE}{OF_WHAT}(?:{IS}(?::|(?=\s))|:){GAP}"),
         (Link.TOWARDS, rf"{CLOSE}{OF_WHAT} (?:to|as):? {GAP}"),
+        (Link.BESIDE, rf"{CLOSE}[ \t#]{{0,20}}{NEXT_LINE}"),  # under a heading
         (Link.BESIDE, rf"{CLOSE}(?:[ \t]{{0,20}}[|–—-][ \t]{{1,20}}|[ \t　]{{1,20}}|(?<=[^\0-~]))"),
     ]
 ]
