@@ -9,6 +9,7 @@ from django.db.models.functions import Concat, Replace
 from knowledge.models import Memory
 from knowledge.models.source import FILE_KINDS
 from knowledge.notes.properties import parse_tags
+from spaces.lib.private_text import strip_private
 from spaces.models import Record, Space
 from spaces.search.filtering import find_with_all_words
 from spaces.search.query import Query
@@ -35,6 +36,6 @@ def find_tagged(space: Space, tag: str) -> Iterator[int]:
     worded = find_with_all_words(space, Record.Kind.SOURCE, Query(tag)).passages(near=False)
     has_tags = Q(current__body__contains="#") | Q(current__body__icontains="tag")
     notes = Record.objects.filter(has_tags, pk__in=worded.values("record")).values_list("pk", "current__body")
-    yield from (key for key, body in notes.iterator(100) if is_among(parse_tags(body)))
+    yield from (key for key, body in notes.iterator(100) if is_among(parse_tags(strip_private(body))))
     memories = Memory.objects.of(space).exclude(record__aliases="")
     yield from (memory.pk for memory in memories if is_among(memory.lesson.tags))
