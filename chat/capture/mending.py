@@ -22,6 +22,7 @@ from knowledge.models import Assignment
 from spaces.db.lists import any_of
 from spaces.lib import credentials, limits
 from spaces.lib.batches import in_batches
+from spaces.lib.private_text import TAG
 from spaces.models import Record, Section, Thread, Version
 from spaces.search.index.writer import renumber_slots
 from spaces.text import positions, records
@@ -127,16 +128,21 @@ def _held_among(session: Session, repairs: Sequence[Repair]) -> dict[int, UUID]:
     return {pk: uuid for pk, uuid in turns.values_list("pk", "uuid") if pk in resting or str(uuid) in copied}
 
 
+def _is_masked_form(new: str, old: str) -> bool:
+    """Whether a title is an earlier one with its credentials masked, or in private tags and perhaps cut to fit."""
+    is_enclosed = bool(TAG.match(new)) and old.startswith(TAG.sub("", new).rstrip("…"))
+    return new != old and (is_enclosed or credentials.mask(old)[0] == new)
+
+
 def _new_title(mend: Mend, stored: Mapping[str, Stored], copies: Set[str]) -> str | None:
-    """A title in place of one that shows a credential, or that was taken from words which are to go."""
+    """A title in place of one that shows a secret, or that was taken from words which are to go."""
     thread = mend.session.thread
     conversation = mend.conversation
     if thread.is_title_derived or (thread.title == conversation.title and not copies):
         return None
     opening = next((row.pk for row in stored.values() if row.role == Role.USER), None)
     if not any(each.pk == opening and is_named_after(thread, each.old) for each in mend.repairs):
-        is_unmasked = credentials.MASK in conversation.title and thread.title != conversation.title
-        return conversation.title if is_unmasked and credentials.mask(thread.title)[0] == conversation.title else None
+        return conversation.title if _is_masked_form(conversation.title, thread.title) else None
     own = [turn for turn in conversation.turns if turn.id in stored and turn.id not in copies]
     is_fork = own and (copies or conversation.turns[0].id not in stored)
     return limits.derive_title(own[0].text) if is_fork else conversation.title

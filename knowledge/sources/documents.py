@@ -1,7 +1,7 @@
 """Sources that come from files, and follow them as they change."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from enum import Enum, auto
 from functools import cached_property
@@ -169,9 +169,16 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
     return new
 
 
-def replace_text(old: Source, body: str) -> Source:
+def read_back(source: Source) -> Document:
+    sections = source.record.current.sections
+    return Document(source.origin, source.title, source.body, sections, gaps=source.unread_parts, at=source.record.at)
+
+
+def rewrite(old: Source, document: Document) -> Source:
     """Let another text stand for a source's file, as if that had been edited."""
-    source, prepared = draft(old.space, Document(old.origin, old.title, body, gaps=old.unread_parts, at=old.record.at))
+    if document.body == old.body:
+        return old
+    source, prepared = draft(old.space, replace(document, channel=Source.Channel(old.channel)))
     with write_transaction(old):
         if not old.space.sources.filter(pk=old.pk, record__is_live=True).exists():  # It was deleted or replaced.
             return old

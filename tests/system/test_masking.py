@@ -267,3 +267,31 @@ def test_a_correction_that_repeats_private_words_is_private(owner, space, typed,
     owner.post(make.url("change_write", space, memory), fields)
     assert make.state(space.changes.get()) == "active"
     assert (typed in json.dumps(make.call(space, "recall", query="camping"))) == is_given
+
+
+@pytest.mark.parametrize("was_imported", [False, True])
+@pytest.mark.parametrize(
+    "prompt", ["I need a lawyer. <private>My divorce from Zqx4471a is due.</private>", "The password is Zqx4471a."]
+)
+def test_an_exported_title_gives_away_no_secret_of_its_chat(space, prompt, was_imported):
+    export = {"conversations.json": [gpt_chat(prompt, "And the lawyer?") | {"title": "About Zqx4471a"}]}
+    if was_imported:  # by a release that kept the title as it came
+        import_files(space, export)
+        space.threads.update(title="About Zqx4471a")
+    import_files(space, export)
+    given = [make.call(space, "session_list"), make.call(space, "recall", query="lawyer"), make.call(space, "recall")]
+    assert ("lawyer" in str(given), "Zqx4471a" in str(given)) == (True, False)
+
+
+def test_a_chats_attachment_repeats_none_of_its_private_words(space):
+    attached = [{"extracted_content": "The lease runs to May. Zqxina is expecting."}]
+    message = {"uuid": "m", "sender": "human", "text": "Look. <private>Zqxina</private>", "attachments": attached}
+    import_files(space, {"conversations.json": [{"uuid": "c", "chat_messages": [message]}]})
+    found = str(make.call(space, "source_search", query="lease"))
+    assert ("runs to May" in found, "Zqxina" in found) == (True, False)
+
+
+def test_a_tag_inside_a_private_part_finds_nothing(space):
+    import_files(space, {"a.md": "The audit is done. #finance <private>It was #misconduct</private>"})
+    found = [make.call(space, "source_search", query=f"audit tag:{tag}") for tag in ("finance", "misconduct")]
+    assert [len(each["passages"]) for each in found] == [1, 0]

@@ -102,7 +102,7 @@ class Import:
                 with unpacking.list_members(file) as members:
                     self.given.add(member.path for member in members)
                     mails = MailIndex(members, self.stored_mails.read_secrets)
-                    attached = (replace(member, is_attached=True) for member in members)
+                    attached = (replace(member, is_attached=True, secrets=file.secrets) for member in members)
                     for member in attached if file.is_attached else self.exports.arrange(members, is_zip=True):
                         yield from self._parse_file(member, unpacking, mails)
                 return
@@ -112,7 +112,7 @@ class Import:
                 if isinstance(item, InputFile):
                     yield from self._parse_file(item, unpacking, mails)
                 else:
-                    yield file.path, item
+                    yield file.path, file.secrets.protect(item) if isinstance(item, Document) else item
         except RefusedError as error:
             self.report.refuse(file.path, error)
         except (AppError, OSError) as error:

@@ -258,3 +258,17 @@ def test_a_sentence_that_was_enclosed_makes_no_more_of_its_thread_private(space,
     import_files(space, {"later.eml": bytes(later)})
     assert space.sources.count() == texts + 1
     assert "The picnic goes ahead" in str(make.call(space, "recall", query="picnic")["items"])
+
+
+@pytest.mark.parametrize("order", [*ORDERS, "own"])
+def test_an_attachment_repeats_no_secret_of_its_thread(space, order):
+    first = mail("The password is Xk29qa77. <private>The driver has epilepsy.</private>")
+    holder = first if order == "own" else answer(2, "")
+    pages = pdf("Log in with Xk29qa77 today.", "He has epilepsy.", "The barge leaves at noon.")
+    holder.add_attachment(pages, "application", "pdf", filename="trip.pdf")
+    holder.add_attachment(zipped({"note.txt": "Use Xk29qa77 for the barge."}), "application", "zip", filename="a.zip")
+    import_in_order(space, order if order in ORDERS else "together", first, holder)
+    read = [make.call(space, "source_read", sourceId=make.id_of(each)) for each in space.sources.all()]
+    assert ("Log in with" in str(read), "Xk29qa77" in str(read), "epilepsy" in str(read)) == (True, False, False)
+    version = space.sources.get(origin__endswith="trip.pdf", record__is_live=True).record.current
+    assert version.body[version.sections[2]["start"] :].strip() == "The barge leaves at noon."

@@ -12,8 +12,11 @@ from knowledge.sources.documents import Document
 from spaces.lib import credentials, limits
 from spaces.lib.batches import ROW, BatchMeter
 from spaces.lib.credentials.echoes import Echoes
+from spaces.lib.credentials.repeats import TELLING
+from spaces.lib.private_text import find_private
 from spaces.models import Space
 from xingxi.importing.conversations.attachments import Attachments
+from xingxi.importing.inputs.known_secrets import KnownSecrets
 from xingxi.importing.report import Options, Report
 
 
@@ -45,8 +48,10 @@ class ConversationBatches:
                 return
             seen.update(turn.id for turn in turns)
         first_words = next((turn.text for turn in turns if turn.role == "user"), "")
-        title = self._mask(conversation.title).strip() or limits.derive_title(first_words)
-        title = limits.shorten(title, limits.SESSION_TITLE)
+        secrets = _read_secrets(conversation)
+        title = secrets.protect_title(self._mask(conversation.title).strip(), limits.SESSION_TITLE)
+        title = title or limits.derive_title(first_words)
+        conversation = replace(conversation, attachments=list(map(secrets.protect, conversation.attachments)))
         turns = list(_mask_turns(turns)) if self.options.mask_credentials else turns
         if conversation.identity in self.waiting:
             self.flush()
@@ -121,6 +126,15 @@ class ConversationBatches:
         for message_id in mend.held:
             reason = _("This turn now reads differently, but stays as it was, since something cites or covers it.")
             self.report.skip(f"{place} {message_id}", reason)
+
+
+def _read_secrets(conversation: Conversation) -> KnownSecrets:
+    """Only the prompts that a title or an attachment could give away are read, since that is slow."""
+    odd_words = list(filter(TELLING.fullmatch, conversation.title.split()))
+    prompts = [turn.text for turn in conversation.turns if turn.role == "user"]
+    if not conversation.attachments:
+        prompts = [each for each in prompts if find_private(each) or any(word in each for word in odd_words)]
+    return KnownSecrets.read(*prompts)
 
 
 def _mask_turns(turns: list[Turn]) -> Iterator[Turn]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 from django.db.models.functions import Substr
@@ -40,9 +41,11 @@ class StoredMails:
             return
         own = documents.list_entries(replies).values("record")
         for reply in Source.objects.of(self.space).filter(pk__in=own, record__is_live=True):
+            for attachment in Source.objects.of(self.space).attached_to(reply):
+                documents.rewrite(attachment, secrets.protect(documents.read_back(attachment)))
             headers, gap, body = reply.body.partition("\n\n")
-            if (enclosed := secrets.enclose(body)) != body:
-                mails[documents.replace_text(reply, f"{headers}{gap}{enclosed}").pk] = True
+            enclosed = replace(documents.read_back(reply), body=f"{headers}{gap}{secrets.enclose(body)}")
+            mails[documents.rewrite(reply, enclosed).pk] = True
 
     @cached_property
     def _threads(self) -> dict[str, dict[int, bool]]:

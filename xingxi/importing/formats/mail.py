@@ -24,6 +24,7 @@ from xingxi.importing.formats import html
 from xingxi.importing.formats.items import ImportItem, Skip, document, with_skips
 from xingxi.importing.formats.mail_quotes import strip_history
 from xingxi.importing.inputs.files import InputFile, RefusedError, decode_declared, library_errors
+from xingxi.importing.inputs.known_secrets import NO_SECRETS, KnownSecrets
 from xingxi.importing.inputs.mailboxes import (
     ENCRYPTED,
     FORWARD,
@@ -73,18 +74,20 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
     is_reply = (REPLY.match(subject) or "In-Reply-To" in mail) and not FORWARD.match(subject)
     own = strip_history(text) if is_reply and name_parent(mail) in (file.mail_index or ()) else text
     gaps = [Gap(GapKind.QUOTED)] * (own != text) + [Gap(GapKind.BYTES)] * ("\ufffd" in own)
-    if file.mail_index and (is_reply or FORWARD.match(subject)):
-        own = file.mail_index.enclose_echoes(own, mail)
+    may_quote = is_reply or FORWARD.match(subject)
+    secrets = file.mail_index.find_secrets(mail) if file.mail_index and may_quote else NO_SECRETS
+    own = secrets.enclose(own)
     lines = [*map(": ".join, headers.items()), *(f"Attachment: {name}" for name, _data in attached)]
     sender = headers.get("From", "").lstrip("<").partition("<")[0].strip('"> ')
     title = _join_title(subject, sender)
     at = _read_date(mail) or file.modified
     yield from with_skips(document(file, "\n".join([*lines, "", own]).strip(), title, gaps=gaps, at=at))
+    secrets = secrets | file.secrets | KnownSecrets.read(text) if attached else secrets
     for number, (name, content) in enumerate(attached, 1):
         # The number joins the name, or it would be taken for a version of any uploaded file that is called so.
         path = f"{file.path}/{number}-{name}"
         held = InputFile(path, len(content), partial(io.BytesIO, content), modified=at, is_attached=True)
-        yield replace(held, title=_join_title(PureWindowsPath(name).stem, sender))
+        yield replace(held, title=_join_title(PureWindowsPath(name).stem, sender), secrets=secrets)
 
 
 def _read_date(mail: EmailMessage) -> datetime | None:

@@ -26,6 +26,7 @@ from django.utils.translation import gettext as _
 
 from spaces.lib import limits, validation
 from spaces.lib.errors import AppError
+from xingxi.importing.inputs.known_secrets import NO_SECRETS, KnownSecrets
 from xingxi.importing.inputs.zip_names import read_names
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "big5", "cp1252"]
@@ -62,7 +63,7 @@ def library_errors() -> Iterator[None]:
 
 
 class KnownMails(Container[str], Protocol):
-    def enclose_echoes(self, text: str, reply: Message) -> str: ...
+    def find_secrets(self, reply: Message) -> KnownSecrets: ...
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,7 @@ class InputFile:
     encoding: str = ""  # that the owner named
     on_guess: Callable[[str], None] = lambda _encoding: None
     mail_index: KnownMails | None = None  # the mails that are imported with it
+    secrets: KnownSecrets = NO_SECRETS  # of the mail that holds it
 
     @cached_property
     def name(self) -> PurePosixPath:

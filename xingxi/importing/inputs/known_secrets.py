@@ -1,22 +1,26 @@
-"""Keeps a reply from giving away the private parts and the credentials of its thread, whose tags a quote may lose."""
+"""Keeps what comes with a mail or a chat from giving away its secrets: a reply, an attachment or a title."""
 
 import re
-from dataclasses import dataclass
+from bisect import bisect_left
+from dataclasses import dataclass, replace
 
 from chat.capture.private_words import find_echoes, fingerprint_private_words
+from knowledge.sources.documents import Document
+from spaces.lib import limits
 from spaces.lib.credentials.echoes import Echoes, fingerprint_credentials
 from spaces.lib.masking import find_secrets
+from spaces.lib.private_text import ENCLOSED
 from spaces.lib.sentences import find_spans_outside
-from spaces.lib.spans import merge_spans
+from spaces.lib.spans import Span, merge_spans
 
-# The other words of a sentence in these tags are no secret of the thread's.
+# The other words of a sentence in these tags are no secret.
 COPY = "<private copy>{}</private>"
 ANY_COPY = re.compile(COPY.format(".*?"))
 
 
 @dataclass(frozen=True)
 class KnownSecrets:
-    """The hashes of what some mails mask."""
+    """The hashes of what some texts mask."""
 
     words: frozenset[str] = frozenset()
     credentials: frozenset[str] = frozenset()
@@ -32,18 +36,44 @@ class KnownSecrets:
     def __or__(self, other: "KnownSecrets") -> "KnownSecrets":
         return KnownSecrets(self.words | other.words, self.credentials | other.credentials) if other else self
 
-    def enclose(self, reply: str) -> str:
-        """Return a reply with tags around what repeats them, and is not masked already."""
-        if not self:
-            return reply
-        pieces = []
-        position = 0
-        for offset, stop in find_spans_outside(reply, ((each.start, each.end) for each in find_secrets(reply))):
-            part = reply[offset:stop]
-            for start, end in merge_spans([*find_echoes(part, self.words), *Echoes(self.credentials).find(part)]):
-                pieces += [reply[position : offset + start], COPY.format(part[start:end])]
-                position = offset + end
-        return "".join(pieces) + reply[position:]
+    def enclose(self, text: str) -> str:
+        """Return a text with tags around what repeats them, and is not masked already."""
+        return _insert_tags(text, self._find_copies(text))
+
+    def protect(self, document: Document) -> Document:
+        """Do the same to a document, whose pages move with their text."""
+        if not (copies := self._find_copies(document.body)):
+            return document
+
+        def move(offset: int) -> int:
+            return offset + len(COPY.format("")) * bisect_left(copies, (offset, offset))
+
+        sections = [each | {"start": move(each["start"]), "end": move(each["end"])} for each in document.sections]
+        title = self.protect_title(document.title, limits.TITLE)
+        return replace(document, title=title, body=_insert_tags(document.body, copies), sections=sections)
+
+    def protect_title(self, title: str, limit: int) -> str:
+        """Return a title that fits a limit, all of it in tags if it repeats one."""
+        if not self._find_copies(title):
+            return limits.shorten(title, limit)
+        return ENCLOSED.format(limits.shorten(title, limit - len(ENCLOSED)))
+
+    def _find_copies(self, text: str) -> list[Span]:
+        copies: list[Span] = []
+        for offset, stop in find_spans_outside(text, (each[:2] for each in find_secrets(text))) if self else ():
+            part = text[offset:stop]
+            found = merge_spans([*find_echoes(part, self.words), *Echoes(self.credentials).find(part)])
+            copies += [(offset + start, offset + end) for start, end in found]
+        return copies
+
+
+def _insert_tags(text: str, copies: list[Span]) -> str:
+    pieces = []
+    position = 0
+    for start, end in copies:
+        pieces += [text[position:start], COPY.format(text[start:end])]
+        position = end
+    return "".join(pieces) + text[position:]
 
 
 NO_SECRETS = KnownSecrets()

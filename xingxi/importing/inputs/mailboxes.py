@@ -36,13 +36,13 @@ class MailIndex:
     def __contains__(self, name: object) -> bool:
         return name in self._secrets
 
-    def enclose_echoes(self, text: str, reply: Message) -> str:
-        """Return the text of a reply or a forward, with tags around what it repeats of its thread's secrets."""
+    def find_secrets(self, reply: Message) -> KnownSecrets:
+        """Return those of the mails that a reply or a forward may quote, and whose tags a quote may have lost."""
         subject = read_header(reply, "Subject")
         ids = MAIL_ID.findall(read_header(reply, "References"))
         names = {name_parent(reply), *ids, subject, PREFIXES.sub("", subject)}
         found = (self._secrets[name] for name in names if name in self)
-        return reduce(or_, found, self.read_stored(subject)).enclose(text)
+        return reduce(or_, found, self.read_stored(subject))
 
     @cached_property
     def _secrets(self) -> dict[str, KnownSecrets]:
