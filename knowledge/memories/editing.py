@@ -11,11 +11,14 @@ from knowledge.memories.sharing import sync_links
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from spaces.accounts import roles
+from spaces.lib import limits
 from spaces.lib.errors import StaleError
-from spaces.models import Event, Status
+from spaces.lib.private_text import ENCLOSED
+from spaces.models import Citation, Event, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.review import gate
 from spaces.text import records
+from spaces.text.outgoing import keep_secret
 from spaces.transactions import writes
 
 
@@ -35,6 +38,22 @@ def edit(
         if settles:
             after_edit(memory.record, settles, actor=actor)
         return memory
+    return _revise(memory, wording, settles, actor)
+
+
+@writes
+def keep_quote_secret(memory: Memory, citation: Citation, actor: Actor) -> None:
+    """Put private tags around a memory that repeats what has since come to be masked in its quote."""
+    memory = reload_memory(memory)
+    quote = citation.version, citation.start, citation.quote
+    title, body = keep_secret(memory.title, *quote), keep_secret(memory.body, *quote)
+    if title != memory.title:
+        title = ENCLOSED.format(limits.shorten(memory.title, limits.TITLE - len(ENCLOSED)))
+    if (title, body) != (memory.title, memory.body):
+        _revise(memory, Wording(title, body, memory.kind, memory.lesson.extras), None, actor)
+
+
+def _revise(memory: Memory, wording: Wording, settles: bool | None, actor: Actor) -> Memory:
     old_key = memory.title_key
     old_body = memory.body
     memory.record.aliases = wording.lesson.keywords
