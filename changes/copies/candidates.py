@@ -8,7 +8,7 @@ from changes.coverage.answers import find_final_answers
 from changes.coverage.claims import is_restatement, is_taken_from
 from changes.coverage.covers import PARTIAL_KINDS, WITHHELD_KINDS, RecordSpan, find_quoted_passages, get_target
 from changes.coverage.repeats import share
-from changes.models import in_force
+from changes.models import Cover, in_force
 from changes.recall import Recall
 from changes.state.states import get_states, list_changes
 from spaces.lib import limits
@@ -108,9 +108,17 @@ def find_dependent(space: Space, target: RecordSpan) -> Iterator[Copy]:
 def _search(space: Space, text: str) -> list[Hit]:
     query = Query(text[: limits.QUERY], is_literal=True)
     hits = [hit for own in Recall(space, query).find_all(WITHHELD_KINDS, PER_KIND).values() for hit in own]
-    if pending := frozenset(space.memories.filter(status=Status.PENDING).values_list("pk", flat=True)):
-        hits += Search(space, query).find(Record.Kind.MEMORY, PER_KIND, Scope(records=pending, with_unconfirmed=True))
+    if more := _list_unrecalled_memories(space):
+        hits += Search(space, query).find(Record.Kind.MEMORY, PER_KIND, Scope(records=more, with_unconfirmed=True))
     return sorted(hits, key=lambda hit: -hit.likeness)
+
+
+def _list_unrecalled_memories(space: Space) -> frozenset[int]:
+    """Return the proposals, and the memories of which a part has changed, whose rest is given with that change."""
+    pending = space.memories.filter(status=Status.PENDING).values_list("pk", flat=True)
+    parts = Cover.objects.filter(change__space=space, change__status=Status.ACCEPTED).exclude(end=None)
+    changed = parts.filter(record__kind=Record.Kind.MEMORY, record__is_live=True).values_list("record", flat=True)
+    return frozenset([*pending, *changed])
 
 
 def _find_passages(record: Record, offset: int, text: str, claim: str) -> list[RecordSpan]:
