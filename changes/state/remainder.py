@@ -50,7 +50,9 @@ class Remainder(NamedTuple):
         rest = GAP.join(body[start:end] for start, end in self.spans)
         is_unfinished = rest[-1:].isalnum() and NEXT_WORD.match(body, self.spans[-1][1])
         rest = f"{rest}{GAP}".rstrip() if is_unfinished else rest
-        return f"{self.title}: {rest}" if self.title and rest else rest
+        # The title may give the rest its subject, or say the replaced part in other words, so it is not asserted.
+        label = "{}［原标题：{}］" if HAN.search(rest) else "{} [old title: {}]"
+        return label.format(rest.rstrip(".。"), self.title) if self.title and rest else rest
 
 
 def find_partly_covered(change_ids: Collection[int]) -> dict[int, list[int]]:

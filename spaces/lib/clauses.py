@@ -36,6 +36,7 @@ _VERBS = """
 avoid belong bring build buy call come commute cook cost deploy drink drive eat enjoy expire feel get go grow hate hold
 keep know learn leave like listen live love manage meet move need open own pay play prefer read rent ride run sell
 send ship sleep smoke speak start stay store study swim take teach travel use wake walk want wear work write
+arrive begin contain depend happen include mean receive remain require seem serve
 """
 _FINITE = """
 am is are was were has have had do does did can cannot could will would shall should must may might always never
