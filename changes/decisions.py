@@ -22,6 +22,7 @@ from changes.coverage.covers import (
 from changes.coverage.passages import needs_choice
 from changes.coverage.titles import retitle
 from changes.models import Change
+from changes.signals import change_confirmed
 from changes.state import states
 from spaces import quotes
 from spaces.accounts import audit, roles
@@ -31,6 +32,7 @@ from spaces.models import Event, Record, Role, Space, Status
 from spaces.models.actor import Actor
 from spaces.review.gate import ReviewRules
 from spaces.text import records
+from spaces.transactions import after_write
 
 
 class ChangeRules(ReviewRules[Change]):
@@ -72,6 +74,7 @@ class ChangeRules(ReviewRules[Change]):
             item.has_started |= item.effective_at <= timezone.now()
             _cover_default_copies(item)
             _cover_what_follows(item)
+            after_write(lambda: change_confirmed.send(Change, change=item))
         elif item.status == Status.ACCEPTED:
             hand_down(item)
         item.status_before = item.status

@@ -129,7 +129,7 @@ def test_a_merge_leaves_the_kept_memorys_own_facts(owner, space, kept):
 def test_the_rest_keeps_its_title_and_outlasts_the_changes_evidence(owner, space):
     change = choose(owner, make.rule(space, FACTS, "North office"), LOGS, "Logs go to Datadog.")
     delete_source(change.evidence.source)
-    assert is_given(space, "] North office: Invoices", "still holds", "Datadog", "Loki") == [True, True, False, False]
+    assert is_given(space, "[old title: North office]", "still holds", "Datadog", "Loki") == [True, True, False, False]
 
 
 @pytest.mark.parametrize("is_first", [True, False])
@@ -255,3 +255,40 @@ def test_the_rest_is_not_shown_as_the_change_once_that_has_lost_its_words(owner,
     delete_source(change.evidence.source)
     assert "<b>Still holds</b> Invoices" in owner.get(make.url("memory", space, memory)).text
     assert "> Still holds: “Invoices" in render_memory(memories.reload_memory(memory), {})
+
+
+@pytest.mark.parametrize("is_message", [False, True])
+def test_the_rest_of_a_changed_memory_is_a_copy_of_what_says_the_same(owner, space, is_message):
+    choose(owner, make.rule(space, FACTS), ALERTS, "Alerts go to Opsgenie.")
+    write(owner, (make.said if is_message else make.rule)(space, LOGS), "Logs go to Datadog.")
+    assert is_given(space, "seven years", "Opsgenie", "Datadog", "Loki") == [True, True, True, False]
+
+
+def test_a_title_that_may_say_the_replaced_part_comes_as_the_old_one(owner, space):
+    memory = make.memory(space, "I do not eat meat, and I avoid coffee", "Vegetarian")
+    choose(owner, memory, "I do not eat meat", "I eat meat again.")
+    assert "I eat meat again.\n(Otherwise as before: I avoid coffee [old title: Vegetarian])" in make.in_force(
+        space, ""
+    )
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "third", "proposed"),
+    [
+        ("The gym opens at 6", "The gym opens at 7, and it is closed on Sundays.", "The gym opens at 8", 1),
+        ("健身房六点开门", "健身房七点开门，周日全天休息", "健身房八点开门", 1),
+        ("The gym opens at 6", "The gym opens at 7, because the cleaners come early.", "The gym opens at 8", 0),
+        ("We use Jest", "We use Vitest. Vitest needs a config file.", "We use Mocha", 0),
+        ("The gym opens at 6", "The gym opens at 7. Towels are free.", "The gym opens at 8. Towels cost 2.", 0),
+    ],
+)
+def test_the_other_fact_of_a_change_goes_to_review_when_the_next_takes_it(owner, space, first, second, third, proposed):
+    memory = make.rule(space, first)
+    for body in (second, third):
+        write(owner, memory, body)
+    waiting = list(space.memories.filter(status="pending"))
+    assert len(waiting) == proposed
+    for each in waiting:
+        assert second.endswith(each.body)
+        memories.accept(each)
+        assert is_given(space, each.body, third) == [True, True]

@@ -1,0 +1,55 @@
+"""Proposes the other facts of a change that has given way to the next in its line, which takes it whole."""
+
+import re
+from collections.abc import Iterator
+
+from changes.coverage.claims import find_clauses_about
+from changes.coverage.covers import read_claim
+from changes.models import Change
+from changes.state import states
+from knowledge import memories
+from knowledge.memories.scope import get_repository
+from knowledge.models import Memory
+from knowledge.suggestions.joints import REASON
+from knowledge.suggestions.proposing import build_wording
+from knowledge.suggestions.stance import read_stance
+from spaces.accounts import roles
+from spaces.lib.clauses import split_clauses
+from spaces.lib.masking import find_secrets
+from spaces.models import Record, Role
+from spaces.quotes import Quote, QuoteFinder
+
+AFTER_REASON = re.compile(rf"(?:{REASON})\W*\Z", re.IGNORECASE)
+
+
+def propose_left_out(change: Change) -> None:
+    """They may hold still, or have ended with the fact beside them. Only the person can say, so they go to Review."""
+    earlier = states.get_state(change).old
+    if not (
+        earlier and earlier.version.record.kind == Record.Kind.CHANGE and roles.may(change.space, Role.CONTRIBUTOR)
+    ):
+        return
+    if not (citation := earlier.version.record.citations.select_related("version").first()):
+        return
+    target = change.target.record
+    kind = target.memory.kind if target.kind == Record.Kind.MEMORY else Memory.Kind.CONCEPT
+    evidence = QuoteFinder(citation.version, citation.start, citation.end)
+    for claim in _list_left_out(earlier.text, read_claim(change.target, change.span), change.record.current.body):
+        quote = Quote(citation.version, *(evidence.locate(claim, 0) or (citation.start, citation.end)))
+        memories.propose(
+            change.space, build_wording(claim, kind, get_repository(target)), [quote], Memory.Author.XINGXI
+        )
+
+
+def _list_left_out(earlier: str, first: str, new: str) -> Iterator[str]:
+    """Yield the clauses that are about neither the line's first statement nor its new one, nor explain those."""
+    replaced = {*find_clauses_about(earlier, first), *find_clauses_about(earlier, new)}
+    if not replaced or find_secrets(earlier):
+        return
+    terms = [read_stance(text).terms for text in (first, new, " ".join(earlier[slice(*span)] for span in replaced))]
+    values = frozenset.union(*terms) - frozenset.intersection(*terms)  # What all three have is the topic.
+    for start, end in split_clauses(earlier):
+        clause = read_stance(earlier[start:end])
+        is_tied = (start, end) in replaced or clause.terms & values or AFTER_REASON.search(earlier, 0, start)
+        if len(clause.terms) > 1 and not (is_tied or clause.is_news):
+            yield earlier[start:end]
