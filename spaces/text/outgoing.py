@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
 from spaces.lib.private_text import ENCLOSED, TAG, find_private, strip_private
-from spaces.lib.sentences import split_sentences
+from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span, merge_spans
 from spaces.models import Version
 from spaces.search.hits import Hit
@@ -72,20 +72,23 @@ def _scan_earlier_text(version_id: int, created_at: datetime, latest_id: int) ->
     own = _scan(version_id, created_at)
     bodies = Version._base_manager.values_list("body", flat=True)
     latest = bodies.filter(record=latest_id).first() or ""
-    if not find_private(latest):
+    if not (parts := find_private(latest)):
         return own
-    whole = TAG.sub("", latest)
+    private = "\n".join(TAG.sub("", latest[start:end]) for start, end in parts)
     public = strip_private(latest)
-    terms = extract_required_terms(whole) - extract_required_terms(public)
-    hidden = set(_list_sentences(whole).values()) - set(_list_sentences(public).values())
+    terms = extract_required_terms(private) - extract_required_terms(public)
+    hidden = set(_list_sentences(private).values()) - set(_list_sentences(public).values())
+    marks = {(each.start, each.end): each.mark for each in own}
     earlier = _list_sentences(bodies.filter(pk=version_id).first() or "")
     found = [span for span, text in earlier.items() if text in hidden or terms & extract_required_terms(text)]
-    marks = {(each.start, each.end): each.mark for each in own}
     return [Secret(*span, marks.get(span, PRIVATE_MARK)) for span in merge_spans([*found, *marks])]
 
 
 def _list_sentences(text: str) -> dict[Span, str]:
-    return {span: text[slice(*span)] for span in split_sentences(text)}
+    """Return the sentences outside a text's private parts, since a closing tag would run two together."""
+    parts = find_spans_outside(text, find_private(text))
+    spans = ((low + start, low + end) for low, high in parts for start, end in split_sentences(text[low:high]))
+    return {span: text[slice(*span)] for span in spans}
 
 
 def _analyse_masked(text: str) -> str:

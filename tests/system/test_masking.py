@@ -292,19 +292,22 @@ def test_a_chats_attachment_repeats_none_of_its_private_words(space):
 
 
 def test_a_tag_inside_a_private_part_finds_nothing(space):
-    import_files(space, {"a.md": "The audit is done. #finance <private>It was #misconduct</private>"})
+    import_files(space, {"a.md": b"The audit is done. #finance <private>It was #misconduct</private>"})
     found = [make.call(space, "source_search", query=f"audit tag:{tag}") for tag in ("finance", "misconduct")]
     assert [len(each["passages"]) for each in found] == [1, 0]
 
 
 def test_tags_that_are_added_to_a_file_reach_the_memories_that_repeat_them(space):
-    import_files(space, {"a.md": "Zqxina owes 4,200 pounds. The lab is shut."})
+    import_files(space, {"a.md": b"Zqxina owes 4,200 pounds. The lab is shut."})
     source = space.sources.get()
     for claim in ("Zqxina owes 4,200 pounds.", "The lab is shut."):
         memories.write(space, Wording(claim, claim, "concept"), make.quote(source, claim), confirm=True)
     for rest in ("", " It opens soon."):
-        import_files(space, {"a.md": f"<private>Zqxina owes 4,200 pounds.</private> The lab is shut.{rest}"})
+        import_files(space, {"a.md": f"<private>Zqxina owes 4,200 pounds.</private> The lab is shut.{rest}".encode()})
     brief = make.call(space, "recall")
     found = str([make.call(space, "recall", query="pounds lab"), brief])
     assert ("The lab is shut" in found, "Zqxina" in found) == (True, False)
+    assert all(
+        "is shut" in str(make.call(space, "source_read", sourceId=make.id_of(each))) for each in space.sources.all()
+    )
     assert sorted(each.revision for each in space.memories.filter(status="accepted")) == [1, 2]
