@@ -58,11 +58,10 @@ def _decide(offer: Offer, record: Record, actor: Actor, *, is_kept: bool) -> Rec
 
 def _find_unseen_rival(offer: Offer, record: Record) -> str:
     """Return what a proposal contradicts, if that was confirmed after the proposal was shown."""
-    rival = (
-        suggestions.find_contradicted(record.memory) if record.kind == Record.Kind.MEMORY and not offer.rival else None
-    )
+    if record.kind != Record.Kind.MEMORY or offer.rival or not (rival := suggestions.find_contradicted(record.memory)):
+        return ""
     confirmed = Event.objects.filter(action=Event.Action.CONFIRMED, at__gt=offer.at)
-    return rival.text if rival and confirmed.filter(version__record=rival.record).exists() else ""
+    return rival.text if confirmed.filter(version__record=rival.record).exists() else ""
 
 
 def _is_as_shown(offer: Offer, record: Record) -> bool:

@@ -283,6 +283,8 @@ def test_a_reversal_is_taken_back_in_passing(space, rule, reversal, retraction):
     [
         "the queue keeps dropping jobs, take a look",
         "redis is dropping connections",
+        "i accidentally dropped the redis job queue",
+        "the cleanup permanently deletes 30 jobs from the redis queue",
         "the job queue is at 900 now, find out what holds it up",
         "switch to the redis branch and drain the job queue",
     ],

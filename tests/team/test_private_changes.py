@@ -227,3 +227,19 @@ def test_the_form_of_a_private_change_says_what_a_tick_does_to_the_others(team_s
         targets = [make.said(team.space, RULE), make.memory(team.space, RULE)]
     pages = [signed_in(team.owner).get(make.url("change_write", team.space, each)).text for each in targets]
     assert ["This change is private" in page for page in pages] == [True, False]
+
+
+def test_the_other_fact_of_a_shared_change_is_proposed_with_nothing_more_of_its_conversation(team):
+    memory, _message = confirmed(team, team.contributor)
+    second = "Use pdm for packages. Lockfiles are committed."
+    with acting(team.contributor):
+        make.said(team.space, f"About {SECRET}. {second}")
+        claim = {"title": "Packages", "body": second, "kind": "preference", "quote": second}
+        decisions.share(
+            team.space, {make.call(team.space, "remember", **claim, replaces=make.id_of(memory))["id"]: None}
+        )
+    with acting(team.owner):
+        changes.accept(team.space.changes.get())
+        correct(memory, "Use hatch for packages.")
+        citation = team.space.memories.get(status="pending").record.citations.get()
+        assert (citation.quote, SECRET in citation.version.body) == ("Lockfiles are committed.", False)

@@ -15,13 +15,11 @@ DROPPING = r"(?:^|(?<=[,;:.] )|(?<=we're )|(?<=we are )|(?<=i'm )|(?<=team is )|
 WAIVES = r"\b(?:you do ?n[o']?t (?:have|need)|no need) to (?:keep|ask|check with)\b|不[用必](?:再|每次)"
 
 CHANGED = either(
-    rf"{_CLAUSE}(?:{_SOMEONE} )?(?:(?:just|now|already|have|\w+ly) ){{0,2}}{_ALTERED} \w",
+    rf"{_CLAUSE}(?:{_SOMEONE} )?(?:(?:just|now|already|have|finally|really) ){{0,2}}{_ALTERED} \w",
     rf"\b(?:got|has been|have been|all) {_ALTERED}\b|\bwe(?:'re| are) (?:switch|mov|migrat|dropp|ditch|scrapp)ing\b",
     rf"\b(?:is|are) (?:gone|dead|out|history|retired|deprecated|scrapped|cancell?ed){_FINAL}|\bwas a mistake\b",
-    r"\b(?:is|are) (?:decommissioned|discontinued|obsolete)\b|\w (?:replaces|supersedes) \w",
-    r"\b(?:i'm|i am|we're|we are) (?:done|through) with\b|\b(?:does|do) ?n[o']?t (?:exist|apply|matter) any ?more\b",
-    r"\b(?:(?:drop|scrap|forget|lift|relax)\w* (?:the|that|my) .{0,30}(?:rule|ban|limit|requirement)|i was wrong)\b",
-    r"\bi (?:give (?:up|in)|take (?:it|that) back)\b",
+    r"\b(?:is|are) (?:decommissioned|discontinued)\b|\b(?:does|do) ?n[o']?t (?:exist|apply) any ?more\b",
+    r"\b(?:(?:scrap|forget|lift)\w* (?:the|that|my) .{0,30}(?:rule|ban)|i was wrong|i take (?:it|that) back)\b",
     WAIVES,
     r"\b(?:migration|move|switch|cutover|upgrade)(?: to \S+)? is (?:done|finished|complete)|\bfinished (?:the )?m[oi]",
     r"\b(?:after all|these days|nowadays|for good|no longer|changed? (?:my mind|of plans?)|second thoughts?)\b",
@@ -41,10 +39,10 @@ CHANGED = either(
 # What holds from now on may be new, or may replace something.
 HENCEFORTH = either(
     r"\b(?:from (?:now|here|today|this \w+) on|going (?:forward|fwd)|(?:starting|as of) (?:today|now))\b",
-    rf"\bfrom (?:now|today|here){_FINAL}|\b(?:permanent(?:ly)?|new (?:normal|default|standard|limit))\b",
+    rf"\b(?:from (?:now|today|here)|new (?:normal|default|standard)){_FINAL}",
     r"\b(?:we|team)(?:'ve| have)? (?:decided|settled on|agreed)\b|\bgoing with\b|\bnew (?:rule|policy)\b",
     r"(?:^|[，,。 ]|[^了完成好击录])(?:以后|今后|往后)|从(?:今天|现在|这个?版本?)(?:起|开始)|(?:^|[，, ])定了|决定",
-    r"这么定|拍板|长期|永久|新(?:制度|规定|规矩|政策)",
+    r"这么定|拍板|长期的(?![一-鿿])|新(?:制度|规定|规矩|政策)",
 )
 # A duty for every case of something stands beside the rules that there are.
 EVERY_CASE = either(
@@ -62,5 +60,5 @@ REPROACH = either(
     SAID_BEFORE,
     r"\b(?:why (?:did|are|would|have) you|did you (?:just|really|seriously)|who (?:told|asked|said) you|seriously)\b",
     r"^(?:\w+,? )?you (?:just |\w+ed |put |wrote |ran |left |made )|\bwhy(?:'s| is| are) there\b|\bdoing (?:here|in)\b",
-    r"你[^，。]{0,20}(?:干嘛|干啥|做什么|了?[吗？?])|(?:怎么|咋)(?:还|直接|变|多了|没|能|在)|哪来的|几个意思",
+    r"你[^，。]{0,20}(?:干嘛|干啥|做什么|了?[吗？?])|(?:怎么|咋)(?:还|直接|变|多了|没)|哪来的|几个意思",
 )
