@@ -17,6 +17,7 @@ from knowledge.suggestions.terms import extract_terms, select_names
 from knowledge.suggestions.uses import find_use
 from knowledge.suggestions.values import differ, find_other_values
 from spaces.lib.clauses import HAN, LIST_JOINT, find_remainder, split_clauses
+from spaces.lib.sentences import find_spans_outside
 from spaces.lib.spans import Span
 from spaces.models import Record
 
@@ -46,9 +47,9 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
     stance = read_stance(new)
     taken = [each.span for each in changed if each.span]
     own = {span: [old[slice(*span)], *(each.text for each in changed if each.span == span)] for span in taken}
-    for start, end in split_rules(old):
-        if not any(low <= start and end <= high + 1 for low, high in taken):
-            own[start, end] = [old[start:end]]
+    for start, end in split_rules(old):  # A rule is cut around any words of it that have changed.
+        pieces = find_spans_outside(old, [(0, start), *taken, (end, len(old))])
+        own |= {span: [old[slice(*span)]] for span in pieces}
     touched = _select_touched(stance, {span: ". ".join(texts) for span, texts in own.items()})
     touched = touched or find_clauses_about(old, new) or [(0, len(old))]
     if again := [each for each in changed if each.span in touched and _is_overturned(read_stance(each.text), stance)]:

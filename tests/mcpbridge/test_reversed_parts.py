@@ -263,3 +263,10 @@ def test_a_proposal_that_may_become_a_change_holds_no_other_rule(space):
     say(space, f"keep {list_codes(space, '发版改到周四了，发版前必须备份数据库')[1]}")
     assert space.changes.get().record.current.body == "发版改到周四了"
     assert space.memories.get(status="pending").body == "发版前必须备份数据库"
+
+
+def test_a_change_of_a_rules_value_leaves_the_earlier_change_of_its_tool(space):
+    make.rule(space, "We format with black at line length 100.")
+    for prompt in ("We format with ruff now instead of black", "Line length is 120 from now on"):
+        say(space, f"keep {offer(space, prompt)}")
+    assert [each in brief(space) for each in ("ruff now", "120", "100")] == [True, True, False]
