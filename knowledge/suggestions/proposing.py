@@ -12,6 +12,7 @@ from changes.deletion import delete_records
 from changes.models import Change
 from knowledge import memories
 from knowledge.memories import standing
+from knowledge.memories.scope import list_same_repositories
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Suggestion
 from knowledge.models.lesson import Lesson, Scope
@@ -78,6 +79,17 @@ def save(space: Space, choice: Choice) -> list[Record]:
 def is_suggested_change(record: Record) -> bool:
     proposer = records.find_proposer(record) if record.kind == Record.Kind.CHANGE else None
     return bool(proposer and proposer.kind == Actor.Kind.XINGXI)
+
+
+def list_waiting_reversals(prompt: Record) -> list[Change]:
+    """Return the changes that were suggested from earlier words in a prompt's session or repository, and still wait."""
+    if not prompt.thread:
+        return []
+    here = Q(evidence__thread__repository__in=list_same_repositories(prompt.space, prompt.thread.repository))
+    waiting = prompt.space.changes.filter(here | Q(evidence__thread=prompt.thread), status=Status.PENDING)
+    earlier = waiting.filter(evidence__at__lte=prompt.at).exclude(evidence=prompt)
+    changes = earlier.select_related("record__current", "target__record__current", "evidence")
+    return [each for each in changes if is_suggested_change(each.record)]
 
 
 def list_in_order(made: list[Memory]) -> None:

@@ -10,12 +10,18 @@ from changes.deletion import delete_records
 from changes.models import Change
 from knowledge.memories import propose
 from knowledge.memories.deletion import delete_memory
-from knowledge.memories.scope import list_same_repositories
 from knowledge.models import Memory, Suggestion
 from knowledge.suggestions.bystanders import list_unclaimed
 from knowledge.suggestions.corrections import READ, is_correction
 from knowledge.suggestions.likeness import says_already
-from knowledge.suggestions.proposing import Choice, build_wording, count_sessions, is_suggested_change, save
+from knowledge.suggestions.proposing import (
+    Choice,
+    build_wording,
+    count_sessions,
+    is_suggested_change,
+    list_waiting_reversals,
+    save,
+)
 from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement, find_statements
 from knowledge.suggestions.terms import extract_terms, select_names
@@ -94,20 +100,28 @@ def withdraw_reversal(change: Change) -> None:
                 delete_records(Record.objects.filter(pk=twin.pk))
 
 
-def withdraw_taken_back(prompt: Record, statements: list[Statement]) -> None:
-    """Delete the changes that were suggested from a person's earlier words here, if they now go back on those."""
+def withdraw_taken_back(prompt: Record, statements: list[Statement]) -> list[Statement]:
+    """Delete the changes that were suggested from a person's earlier words here, if they now go back on those.
+
+    Return the statements that say nothing more than that.
+    """
     body = prompt.current.body
     said = [*(each.text for each in statements), *([body[:READ]] if is_correction(body) else [])]
-    if not (said and prompt.thread):
-        return
-    space = prompt.space
-    here = Q(evidence__thread__repository__in=list_same_repositories(space, prompt.thread.repository))
-    waiting = space.changes.filter(here | Q(evidence__thread=prompt.thread), status=Status.PENDING)
-    earlier = waiting.filter(evidence__at__lte=prompt.at).exclude(evidence=prompt)
-    for change in earlier.select_related("record__current", "target", "evidence"):
-        if any(_takes_back(each, change, prompt) for each in said) and is_suggested_change(change.record):
+    spent: list[Statement] = []
+    for change in list_waiting_reversals(prompt) if said else ():
+        if any(_takes_back(each, change, prompt) or _calls_off(each, change) for each in said):
+            spent += [each for each in statements if _calls_off(each.text, change)]
             with write_transaction(change), without_erasure():
                 delete_records(Record.objects.filter(pk=change.pk, change__status=Status.PENDING))
+    return spent
+
+
+def _calls_off(text: str, change: Change) -> bool:
+    """Whether a text gives up the successor that a change names, and names no other."""
+    new = read_stance(text)
+    old = read_stance(change.target.body).terms
+    successor = select_names(read_stance(change.record.current.body).wanted - old)
+    return bool(new.objects & successor) and select_names(new.terms) <= successor | old
 
 
 def _takes_back(text: str, change: Change, prompt: Record) -> bool:

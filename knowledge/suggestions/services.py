@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 
-from changes.coverage.covers import RecordSpan
+from changes.coverage.covers import RecordSpan, get_target
+from changes.state.remainder import list_parts
 from knowledge.models import Memory
 from knowledge.suggestions import proposing, vetting
 from knowledge.suggestions.bystanders import split_off_rules
@@ -13,6 +14,7 @@ from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.precedents import Precedents
 from knowledge.suggestions.proposing import Choice, Reversal
 from knowledge.suggestions.replacement import withdraw_taken_back
+from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import find_named_repository
 from spaces.accounts import roles
 from spaces.lib import acting
@@ -60,7 +62,9 @@ def suggest_from_prompt(prompt: Record, rules: str = "") -> Noticed:
     noticed = Noticed()
     if space.suggests and roles.may(space, Role.CONTRIBUTOR):
         candidates = list(rank_candidates(list_readable_messages(space).filter(record=prompt)))
-        withdraw_taken_back(prompt, [each.statement for each in candidates if not each.statement.is_hint])
+        spent = withdraw_taken_back(prompt, [each.statement for each in candidates if not each.statement.is_hint])
+        candidates = [each for each in candidates if each.statement not in spent]
+        noticed.is_settled = bool(spent)
         for choice in islice(vet_candidates(space, candidates, rules), FROM_A_PROMPT):
             noticed.proposed += _save(space, choice)
             noticed.known += [choice.same] if choice.same and choice.same.status == Status.ACCEPTED else []
@@ -110,9 +114,7 @@ def _choose(precedents: Precedents, rules: str) -> Choice | None:
     if vetting.is_cited(precedents.quote):
         return None
     choice = Choice(statement, precedents.quote, precedents.repository)
-    if targets := precedents.list_reversed():
-        parts = {target: find_replaced(statement.claim, target) for target in targets}
-        reversals = (Reversal(RecordSpan.of(target, part.span), part.further) for target, part in parts.items())
+    if reversals := _list_reversals(precedents):
         reverses = tuple(each for each in reversals if proposing.may_reverse(choice, each.target))
         return choice._replace(reverses=reverses) if reverses else None
     if vetting.is_retired(space, choice.quote, choice.repository):
@@ -126,6 +128,17 @@ def _choose(precedents: Precedents, rules: str) -> Choice | None:
     repeats = precedents.list_repeats()
     is_worth_a_card = repeats or not statement.is_hint or precedents.may_replace()
     return choice._replace(repeats=tuple(repeats)) if is_worth_a_card else None
+
+
+def _list_reversals(precedents: Precedents) -> list[Reversal]:
+    """To give up the successor in a change that waits is to give its memory another."""
+    stance = precedents.stance
+    for waiting in proposing.list_waiting_reversals(precedents.quote.version.record) if stance.is_news else ():
+        if stance.gives_up(read_stance(waiting.record.current.body)):
+            further = ((start, end) for start, end in list_parts(waiting) if end and start != waiting.start)
+            return [Reversal(get_target(waiting), tuple(further))]
+    parts = {target: find_replaced(precedents.statement.claim, target) for target in precedents.list_reversed()}
+    return [Reversal(RecordSpan.of(target, part.span), part.further) for target, part in parts.items()]
 
 
 def _save(space: Space, choice: Choice) -> list[Record]:

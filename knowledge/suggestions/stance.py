@@ -24,7 +24,7 @@ GIVES_UP = (
     r"|(?:不要?|别|不再|不许|禁止)再?使?用|放弃|弃用|而不是|(?:从|把)(?=.*(?:换成|改成|迁))"
 )
 FORBIDS = (
-    r"\b(?:not?|never|avoid|stop|quit|without|cannot|over)\b|n't\b"
+    r"\b(?:not?|never(?! mind)|avoid|stop|quit|without|cannot|over)\b|n't\b"
     r"|不要|不需要|不想要|不能|不许|禁止|别|不[上写做加走]"
 )
 # The thing may be named first: "X 不用了", "X was a mistake".
@@ -114,7 +114,8 @@ class Stance:
         if self.is_news or not re.search(presuming.SAID_BEFORE, self.text):
             return False
         is_opposed = self.opposes(other) and not self.tools & other.tools
-        return self.measure_overlap(other) >= SURE_OVERLAP and not is_opposed
+        is_only_its_name = bool(select_names(self.terms)) and self.terms <= other.terms
+        return (self.measure_overlap(other) >= SURE_OVERLAP or is_only_its_name) and not is_opposed
 
     def contradicts(self, other: "Stance") -> bool:
         """Whether two statements on one subject cannot both hold, whichever came first."""

@@ -54,7 +54,9 @@ def _may_correct(report: Report, remark: Neighbours | None, asks_left: int) -> b
     """
     if not asks_left or suggestions.needs_agent(report.text):
         return bool(asks_left)
-    if not remark or suggestions.sets_a_task(report.text) or remark.breached or not remark.nearest:
+    if not remark or remark.stance.is_reproach:
+        return bool(remark and not remark.breached)
+    if suggestions.sets_a_task(report.text) or not remark.nearest:
         return False
     return remark.sets_other_value or (asks_left > 1 and (remark.nearest.is_sure or remark.is_at_odds))
 

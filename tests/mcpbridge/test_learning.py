@@ -294,3 +294,16 @@ def test_a_conversations_last_task_is_not_a_word_to_go_on(space):
     for prompt in ("rename things", "add the refund endpoint", "ok, go on", "继续吧"):
         say(space, prompt)
     assert "add the refund endpoint" in brief(space)
+
+
+@pytest.mark.parametrize("prompt", ["ugh, you edited an applied migration", "datetime.now() again? make it aware"])
+def test_a_reproach_that_no_memory_explains_goes_to_the_agent(space, prompt):
+    assert "`remember`" in make.hook(space, "UserPromptSubmit", prompt)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["why did you run pip install? I told you poetry", "加一个导出流水的方法，记得打日志"]
+)
+def test_a_reminder_or_a_task_is_no_new_rule(space, prompt):
+    make.rule(space, "Install with poetry, never pip.")
+    assert "systemMessage" not in say(space, prompt)

@@ -304,3 +304,27 @@ def test_a_report_or_an_order_on_a_memorys_subject_gives_nothing_up(space, repor
 def test_a_rule_that_points_back_is_proposed_with_what_it_points_at(space, prompt):
     say(space, prompt)
     assert space.memories.get().body == prompt
+
+
+@pytest.mark.parametrize("retraction", ["never mind, forget the Dramatiq thing", "算了，不用 Dramatiq 了"])
+def test_to_give_up_only_the_successor_calls_a_reversal_off(space, retraction):
+    make.rule(space, "Background jobs go through Celery")
+    say(space, "Drop Celery, we're going with Dramatiq")
+    assert "systemMessage" not in say(space, retraction)
+    assert (space.changes.count(), space.memories.count(), "has since said" in brief(space)) == (0, 1, False)
+
+
+def test_another_successor_takes_the_place_of_one_that_waits(space):
+    make.rule(space, "We deploy to Heroku.")
+    say(space, "Drop Heroku, we're going with Render")
+    say(space, f"keep {offer(space, later := 'Scrap Render, we are going with Fly.io')}")
+    assert (space.changes.count(), [each.partition(" (")[0] for each in list_rules(space)]) == (1, [later])
+
+
+@pytest.mark.parametrize(
+    "musing",
+    ["如果以后量大了，也许可以把 Redis 换成 Memcached，你觉得呢？", "maybe we could switch Redis to Memcached"],
+)
+def test_what_might_be_done_one_day_changes_nothing(space, musing):
+    make.rule(space, "缓存用 Redis")
+    assert "systemMessage" not in say(space, musing)

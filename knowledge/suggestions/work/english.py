@@ -160,6 +160,7 @@ ENGLISH = Signs(
             # What is only supposed, and another person's opinion.
             r"^(?:what )?if (?:i|we) \w+ed\b.*(?:\b(?:would|could|might)|'d)\b",
             r"^(?:(?:my|our|an?) )?(?!i |we )\w+ (?:says|thinks|suggest(?:s|ed)|reckons) (?:that )?(?:i|we) should\b",
+            r"\b(?:maybe|perhaps|some ?day|one day) we (?:could|should|can|might)\b",
             r"^should (?:i|we)\b|(?<!we )\buse an? [^,]* (?:here|there)\b",
         ],
     },
