@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from changes.state.states import get_state
 from chat.models import Reference, Role
-from knowledge.recall.speakers import name_other_speaker
+from knowledge.recall.speakers import name_change_speaker, name_other_speaker
 from spaces.lib.limits import is_repeated_in
 from spaces.lib.masking import mask, mask_json
 from spaces.models import Record, Space
@@ -91,8 +91,9 @@ def describe(reference: Reference) -> dict[str, Any]:
         change = record.change
         since = timezone.localdate(change.effective_at).isoformat()
         title = version.title if reference.text else ""
-        meaning = get_state(change).meaning
-        return item | {"title": title, "old": reference.old_text, "meaning": meaning, "since": since}
+        state = get_state(change)
+        item |= {"saidByColleague": name} if (name := name_change_speaker(state)) else {}
+        return item | {"title": title, "old": reference.old_text, "meaning": state.meaning, "since": since}
     if reference.section == Section.SUMMARY:
         item["speaker"] = reference.speaker
     if reference.change_labels:

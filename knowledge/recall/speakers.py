@@ -2,6 +2,7 @@
 
 from django.db.models import Q
 
+from changes.state.states import ChangeState
 from knowledge.models import Source
 from knowledge.suggestions import speaks_of_oneself
 from spaces.lib import acting
@@ -20,6 +21,13 @@ def name_other_speaker(record: Record) -> str:
     events = Event.objects.filter(of_claim, action__in=[Event.Action.PROPOSED, Event.Action.SHARED])
     name = events.exclude(user_name="").order_by("pk").values_list("user_name", flat=True).first() or ""
     return "" if name == acting.person_name() else name
+
+
+def name_change_speaker(change: ChangeState) -> str:
+    """Do the same for a change, which may come with the rest of a colleague's memory, or have only that."""
+    own = [change.change.record] if change.statement else []
+    rests = [each.version.record for each in change.remainders] if acting.person() else []
+    return next(filter(None, map(name_other_speaker, [*own, *rests])), "")
 
 
 def _is_claim(record: Record) -> bool:

@@ -12,7 +12,7 @@ from changes.state.states import ChangeState
 from knowledge.memories.scope import name_other_repository
 from knowledge.recall.holding import Holding, get_record
 from knowledge.recall.items import RecallItem
-from knowledge.recall.speakers import name_other_speaker
+from knowledge.recall.speakers import name_change_speaker, name_other_speaker
 from spaces.lib.limits import shorten
 from spaces.lib.lookup import make_ref
 from spaces.lib.masking import mask
@@ -71,7 +71,8 @@ def format_pointer(item: RecallItem, query: str) -> str:
 
 def format_change(change_state: ChangeState, repository: str, size: int = TEXT) -> str:
     elsewhere = name_other_repository(change_state, repository)
-    parts = ["change", "" if elsewhere else "overrules anything older", _format_speaker(change_state.change.record)]
+    speaker = _format_speaker(name_change_speaker(change_state))
+    parts = ["change", "" if elsewhere else "overrules anything older", speaker]
     head = _format_label(parts, change_state.change.effective_at, elsewhere, change_state.uuid)
     is_plain = (
         change_state.statement and change_state.change.kind != Change.Kind.CONFLICT and not change_state.successor
@@ -91,11 +92,11 @@ def _format_memory(item: RecallItem, query: str, size: int) -> str:
 
 def _format_item_label(item: RecallItem, what: str) -> str:
     elsewhere = item.repository if item.is_elsewhere else ""
-    return _format_label([what, _format_speaker(item.record)], item.record.at, elsewhere, item.record.uuid)
+    speaker = _format_speaker(name_other_speaker(item.record))
+    return _format_label([what, speaker], item.record.at, elsewhere, item.record.uuid)
 
 
-def _format_speaker(record: Record) -> str:
-    name = name_other_speaker(record)
+def _format_speaker(name: str) -> str:
     return f"in the words of {shorten(name, NAME)}, who is not this user" if name else ""
 
 

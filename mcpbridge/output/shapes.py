@@ -14,7 +14,7 @@ from chat.topics.services import mask_sentence
 from knowledge.memories.scope import name_other_repository
 from knowledge.models import Memory, Source
 from knowledge.recall.rejections import Rejections
-from knowledge.recall.speakers import name_other_speaker
+from knowledge.recall.speakers import name_change_speaker, name_other_speaker
 from mcpbridge.output import results, speakers
 from mcpbridge.output.results import Result
 from spaces.lib import limits
@@ -189,7 +189,7 @@ def format_change(change_state: ChangeState) -> Result:
     }
     if found.kind == Change.Kind.CONFLICT:
         shape["otherSide"] = results.cut(format_old_text(change_state), OTHER_SIDE_ROOM)
-    return shape | (format_colleague(found.record) if change_state.statement else {})
+    return shape | ({"saidByColleague": name} if (name := name_change_speaker(change_state)) else {})
 
 
 def format_old_text(change_state: ChangeState) -> str:

@@ -40,3 +40,16 @@ def test_a_colleagues_change_and_its_explanation_come_with_their_name(team):
         (change,) = make.call(team.space, "context_get", query="on call")["changes"]
         passages = make.call(team.space, "source_search", query="Saturdays")["passages"]
     assert [each.get("saidByColleague") for each in (change, passages[0])] == [team.reviewer.username] * 2
+
+
+def test_what_a_private_change_leaves_of_a_colleagues_memory_comes_with_their_name(team):
+    with acting(team.reviewer):
+        message = make.said(team.space, said := "I am vegetarian and I am allergic to peanuts.")
+        memory = make.rule(team.space, said)
+        old, copy = (RecordSpan(each.record, 0, len("I am vegetarian")) for each in (message, memory))
+        statement = Statement("change", "", "I eat fish now.")
+        editor.write(old, statement, save_explanation, [copy], confirm=True, actor=OWNER, revision=None)
+    with acting(team.contributor):
+        assert f"in the words of {team.reviewer.username}" in brief(team.space)
+        (change,) = make.call(team.space, "context_get", query="peanuts")["changes"]
+    assert (change["saidByColleague"], "fish" in str(change)) == (team.reviewer.username, False)
