@@ -52,14 +52,15 @@ def _list_shown_records(hits: list[Hit]) -> list[list[ShownPassage]]:
     """For each hit, its own passage if it is a source's, or else its quotes."""
     if all(hit.record.kind == Record.Kind.SOURCE for hit in hits):
         return [[ShownPassage(hit.record.current, hit.start, hit.end, hit.text)] for hit in hits]
+    owners = {hit.record.pk: hit.record for hit in hits}
     quotes = defaultdict(list)
-    for owner, start, end, text, *version in fetch_in_sight(_QUOTES, owners=[hit.record.pk for hit in hits]):
-        quotes[owner].append(ShownPassage(_VERSION.require(iter(version)), start, end, text))
+    for owner, start, end, text, *version in fetch_in_sight(_QUOTES, owners=list(owners)):
+        quotes[owner].append(ShownPassage(_VERSION.require(iter(version)), start, end, text, owners[owner]))
     return [quotes[hit.record.pk] for hit in hits]
 
 
 def find_quoted(citations: Iterable[Citation]) -> list[ShownPassage]:
-    return [ShownPassage(each.version, each.start, each.end, each.quote) for each in citations]
+    return [ShownPassage(each.version, each.start, each.end, each.quote, each.owner) for each in citations]
 
 
 def add_title_changes(groups: list[list[ShownPassage]]) -> list[list[ShownPassage]]:
@@ -86,13 +87,23 @@ def find_changes_on(
     covered = find_covered_passages(space, ids, as_of)
     # A change's own evidence is out of date once that change is superseded.
     citing = [key for (key,) in fetch_in_sight(_IN_FORCE_AMONG, keys=ids, as_of=as_of, now=timezone.now())]
-    later = {pk: [last] for pk, last in resolve_superseded(space, citing, as_of).items() if last.change.pk != pk}
+    later = {pk: last for pk, last in resolve_superseded(space, citing, as_of).items() if last.change.pk != pk}
+
+    def list_changes(group: list[ShownPassage], key: int, span: Span | None) -> list[ChangeState]:
+        if key not in later:
+            return select_changes_touching(covered, key, span)
+        return [] if _was_weighed_against(group, later[key]) else [later[key]]
+
     return [
-        deduplicate_changes(
-            each for pk, span in group for each in later.get(pk) or select_changes_touching(covered, pk, span)
-        )
-        for group in ties
+        deduplicate_changes(each for tie in own for each in list_changes(group, *tie))
+        for group, own in zip(groups, ties, strict=True)
     ]
+
+
+def _was_weighed_against(quotes: list[ShownPassage], later: ChangeState) -> bool:
+    """A memory that was made of a superseded change's evidence afterwards keeps what still holds of that."""
+    owner = quotes[0].quoted_by
+    return bool(owner and owner.kind == Record.Kind.MEMORY and owner.at > later.change.created_at)
 
 
 def untouched(space: Space, passages: list[ShownPassage]) -> list[list[Span]]:
@@ -104,7 +115,7 @@ def untouched(space: Space, passages: list[ShownPassage]) -> list[list[Span]]:
 
 
 def _untouched_sentences(space: Space, passage: ShownPassage) -> list[Span]:
-    version, offset, _end, text = passage
+    version, offset, text = passage.version, passage.start, passage.text
     spans = split_sentences(text)
     groups = [[ShownPassage(version, offset + start, offset + end, text[start:end])] for start, end in spans]
     touched = [span for span, changes in zip(spans, find_changes_on(space, groups), strict=True) if changes]

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from django.db.models.functions import Length
 
 from spaces.db.sql import among, fetch
+from spaces.lib.sentences import split_clauses
 from spaces.lib.spans import Span
 from spaces.models import Record, Version
 
 QUOTE_END = 40  # characters; a quote can straddle two passages
+LEAST_CLAUSE = 16  # bytes; a shorter one may stand elsewhere by chance
 # A record's key, and the passage of it that matters, or None for all.
 Tie = tuple[int, Span | None]
 
@@ -47,6 +49,7 @@ class ShownPassage(NamedTuple):
     start: int
     end: int
     text: str
+    quoted_by: Record | None = None
 
 
 class _Link(NamedTuple):
@@ -78,7 +81,7 @@ def _follow_links(shown: ShownPassage, links: list[_Link]) -> Iterator[Tie]:
                 yield link.record_id, None
             case "cites earlier" if _overlaps(link.text, shown.text):
                 yield link.record_id, None
-            case "covered earlier" if link.text in shown.text:
+            case "covered earlier" if _overlaps(link.text, shown.text):
                 yield link.record_id, (link.start, link.end)
             case "original":
                 yield link.record_id, (link.start, link.end)
@@ -102,4 +105,8 @@ def find_message_offset(section_end: int, length: int) -> int:
 
 
 def _overlaps(quote: str, passage: str) -> bool:
-    return quote[:QUOTE_END] in passage or quote[-QUOTE_END:] in passage or passage in quote
+    """A passage may end at any clause, and without the mark that ends it."""
+    clauses = [quote[start:end] for start, end in split_clauses(quote)]
+    telling = [each for each in clauses if len(each.encode()) >= LEAST_CLAUSE or len(clauses) == 1]
+    parts = [quote[:QUOTE_END], quote[-QUOTE_END:], *telling]
+    return any(each in passage for each in parts) or passage in quote

@@ -291,4 +291,5 @@ def test_the_other_fact_of_a_change_goes_to_review_when_the_next_takes_it(owner,
     for each in waiting:
         assert second.endswith(each.body)
         memories.accept(each)
-        assert is_given(space, each.body, third) == [True, True]
+        assert is_given(space, each.body, third, "out of date") == [True, True, False]
+        assert "No longer stands" not in render_memory(each, {})

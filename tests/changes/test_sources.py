@@ -8,9 +8,12 @@ from changes.coverage.covers import RecordSpan
 from changes.coverage.marks import find_marks
 from changes.services import Statement
 from chat.replies.found import list_matches
-from knowledge import sources
+from knowledge import memories, sources
+from knowledge.memories.wording import Wording
 from knowledge.models import Source
+from knowledge.sources import documents
 from knowledge.sources.corrections import save_explanation
+from knowledge.sources.documents import Document
 from spaces.models.actor import OWNER
 from tests.support import make
 from tests.support.traces import tables_holding
@@ -142,3 +145,15 @@ def test_the_mark_travels_in_the_space_file(space, tmp_path):
     correct(make.said(space, OLD))
     save_note(space, f"新的开头。{NOTE}")
     assert beside(bring(export(space, tmp_path)).space) == [NEW]
+
+
+def test_each_mark_stays_through_an_edit_elsewhere_in_the_file(space):
+    facts = ["The boat is moored at Oban.", "The cook is Aziz and the engine is a Yanmar."]
+    text = "# Boat\n\n" + "\n\n".join(facts)
+    note = documents.save(space, Document("boat.md", "Boat", text))
+    for fact in facts:
+        memory, _before = memories.write(space, Wording(fact, fact, "concept"), make.quote(note, fact), confirm=True)
+        make.change(memory, f"Not so: {len(fact)}.")
+    note = documents.save(space, Document("boat.md", "Boat", f"{text}\n\nThe sails are new."))
+    marks = find_marks(space, note.record.current, 0, None)
+    assert [each.passage.text for each in marks] == [each.rstrip(".") for each in facts]
