@@ -8,7 +8,7 @@ from datetime import date
 from knowledge.suggestions.grammar import either
 from knowledge.suggestions.prose import find_own_sentences
 from knowledge.suggestions.statements import normalise
-from spaces.lib.clauses import HAN
+from spaces.lib.clauses import HAN, split_clauses
 from spaces.lib.masking import find_secrets
 from spaces.lib.spans import Span
 from spaces.search.query.terms import is_telling, weigh_terms
@@ -17,11 +17,11 @@ from spaces.search.query.time.ahead import Coming, find_coming
 LONGEST = 300
 # What a friend would ask after. Anything else needs a day, and to be settled on.
 EVENTS = """
-dentist doctor exam test finals interview audition presentation defen[cs]e deadline appointment check-?up surgery
-operation scan biopsy hearing trial wedding funeral birthday anniversary graduation party reunion (?<!shopping.)trip
-flight vacation holiday move moving.house race marathon triathlon \\d+k match tournament competition contest concert
-gig show recital festival performance exhibition launch(?:ing)? opening conference workshop meeting lesson
-(?<!to.)visit date new.job baby game(?!.night) hike
+dentist doctor exam test finals interview audition presentation defen[cs]e viva deadline appointment check-?up
+surgery operation scan biopsy hearing trial wedding funeral birthday anniversary graduation party reunion
+(?<!shopping.)trip flight vacation holiday move moving.house race marathon triathlon \\d+k match tournament
+competition contest concert gig show recital festival performance exhibition launch(?:ing)? opening conference
+workshop meeting lesson (?<!to.)visit date new.job baby game(?!.night) hike
 """
 CHINESE_EVENTS = """
 考试 考[研公驾试] [高中路补]考 科目[一二三四] 面试 答辩 汇报 演讲 截止 复[查诊] 体检 手术 看[病牙医] 住院 出院 开庭
@@ -113,7 +113,7 @@ def read_sentences(message: str, today: date) -> Iterator[Mention]:
     """Yield the user's own sentences, but none that holds a secret."""
     lowered = normalise(message)
     secrets = find_secrets(message)
-    for start, end in find_own_sentences(lowered):
+    for start, end in (span for each in find_own_sentences(lowered) for span in _split_plans(lowered, each, today)):
         if not any(secret.start < end and start < secret.end for secret in secrets):
             said = NOT_UNTIL.sub(" on", lowered[start:end])
             sentence = _drop_former_day(said, today)
@@ -128,6 +128,17 @@ def read_sentences(message: str, today: date) -> Iterator[Mention]:
             yield Mention(
                 (start, end), subject, coming.day if coming else None, is_topic, is_ending, is_cancelling, is_moving
             )
+
+
+def _split_plans(text: str, sentence: Span, today: date) -> list[Span]:
+    """Return a sentence, or its clauses if several are topics with a day each, so that one can move alone."""
+    offset, stop = sentence
+    spans = [(offset + start, offset + end) for start, end in split_clauses(text[offset:stop])]
+    if len(spans) < 2 or stop - offset > LONGEST or re.search(either(SUPPOSES, ASKS, MOVES), text[offset:stop]):
+        return [sentence]
+    clauses = [(text[start:end], find_coming(text[start:end], today)) for start, end in spans]
+    days = {coming.day for clause, coming in clauses if coming and _is_topic(clause, coming)}
+    return spans if len(days) > 1 else [sentence]
 
 
 def read_subject(sentence: str, today: date) -> frozenset[str]:

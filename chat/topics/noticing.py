@@ -83,8 +83,8 @@ def _take_in(space: Space, message: Message, mentions: list[Mention], today: dat
         alike = (each for each, subject in known if _is_about(mention, each, subject))
         topic = next((each for each in alike if not finding.are_other_events(sentence, each.text, today)), None)
         has_other_subject = not (topic or mention.is_topic) if mention.subject else has_other_subject
-        if mention.is_moving and mention.day and not mention.subject:
-            _move_latest([each for each, _subject in known if not has_other_subject], message, mention.day)
+        if not mention.subject and ((mention.is_moving and mention.day) or mention.is_ending):
+            _update_latest([each for each, _subject in known if not has_other_subject], message, mention, today)
         elif topic and not _is_new_occasion(mention, topic):
             _update(topic, message, mention, today)
         elif mention.is_topic and room and not (is_imported and (mention.day or date.min) < timezone.localdate()):
@@ -95,15 +95,18 @@ def _take_in(space: Space, message: Message, mentions: list[Mention], today: dat
                 room -= 1
 
 
-def _move_latest(topics: list[Topic], message: Message, day: date) -> None:
-    """A move that names nothing, as "it was moved to Friday", is of the topic last spoken of in its conversation."""
+def _update_latest(topics: list[Topic], message: Message, mention: Mention, today: date) -> None:
+    """News that names nothing, as "it was moved to Friday" or "I passed", is of its conversation's latest topic."""
     here = [each for each in topics if each.version.record.thread_id == message.record.thread_id]
     earlier = [
         each for each in here if each.state != Topic.State.CLOSED and each.version.record.at <= message.record.at
     ]
-    if topic := max(earlier, key=lambda each: each.version.record.position, default=None):
-        services.schedule(topic, day, message.record.at)
+    topic = max(earlier, key=lambda each: each.version.record.position, default=None)
+    if topic and mention.is_moving and mention.day:
+        services.schedule(topic, mention.day, message.record.at)
         topic.save()
+    elif topic and topic.day:
+        _update(topic, message, mention, today)
 
 
 def _list_known(space: Space, message: Message) -> list[tuple[Topic, frozenset[str]]]:

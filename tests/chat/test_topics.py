@@ -301,3 +301,24 @@ def test_a_move_that_names_nothing_is_of_its_conversations_last_topic(companion,
 def test_news_of_another_event_leaves_a_topic_as_it_is(companion, first, second):
     make.said(companion, second, session=make.said(companion, first).session)
     assert (first, "03-08", "open") in list_open(companion)
+
+
+@pytest.mark.parametrize(
+    ("plans", "move"),
+    [
+        ("My exam is on Thursday and my interview is on Friday.", "My interview was moved to Saturday."),
+        ("我周四考试，周五面试", "面试改到周六了"),
+    ],
+)
+def test_one_of_two_plans_in_a_sentence_moves_alone(companion, plans, move):
+    for each in (plans, move):
+        make.said(companion, each)
+    assert sorted(day for _text, day, _state in list_open(companion)) == ["03-07", "03-09"]
+
+
+@pytest.mark.parametrize(("days", "left"), [(0, 1), (2, 0)])
+def test_an_outcome_that_names_nothing_closes_its_conversations_topic_once_that_has_come(companion, clock, days, left):
+    session = make.said(companion, "My driving test is tomorrow.").session
+    clock.shift(timedelta(days))
+    make.said(companion, "I passed!", session=session)
+    assert len(list_open(companion)) == left
