@@ -119,6 +119,8 @@ ON_MANY_LINES = [
     "| User | ada |\n| Password | ⟦Quartz8Lane⟧ |\n| Location | attic |",
     "Site | Password | Note\nSite: NAS | Password: ⟦marmalade⟧ | Note: old",
     "| Site | User | Password |\n|---|---|---|\n| NAS | ada | ⟦marmalade⟧ |\n| Mail | ada | n/a |\n\n| a | b | other |",
+    "System User Password\nKiln archive nora ⟦Glaze4409k⟧\nLab bo none\nAsk the porter for others",
+    "邮箱授权码：⟦QWHZKDJEUCNSLAOP⟧",
     "Site User Password\nAlpha olav none\nBeta ingrid ⟦Loon31z!⟧\nRooms are 2nd floor",
     "网站 密码 备注\n路由器 ⟦Quartz8Lane⟧ 阁楼",
     "网站 | 登录密码\n路由器 | `⟦Quartz8Lane⟧`\n",

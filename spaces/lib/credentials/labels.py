@@ -30,7 +30,7 @@ class Label:
 
 LABEL = re.compile(
     r"pass(?:word|wd|phrase|code)?|pwd?|psk|pin|secret|token|key|auth|salt|credentials?"
-    r"|密码|密碼|口令|密钥|秘钥|密鑰|金鑰|私钥|令牌"
+    r"|密码|密碼|口令|密钥|秘钥|密鑰|金鑰|私钥|令牌|授权码"
 )
 # What may end a name after its label. Anything else, as in PASSWORD_FILE or token_type, makes it another thing's name.
 SUFFIX = re.compile(r"(?:[_-]?(?:\d{1,2}|base|value|prod|production|dev|test|staging|live|new|old))?(?![a-z\d_])")
@@ -99,7 +99,7 @@ def _classify_label(label: str, prefix: str, before: str) -> Kind | None:
             return Kind.PASSWORD
         case "key" if KEY_OWNER.search(before):
             return Kind.PASSWORD if is_variable and "SECRET" in prefix else Kind.TOKEN
-        case "secret" | "token" | "密钥" | "秘钥" | "密鑰" | "金鑰" | "私钥" | "令牌":
+        case "secret" | "token" | "密钥" | "秘钥" | "密鑰" | "金鑰" | "私钥" | "令牌" | "授权码":
             return Kind.TOKEN
         case _ if not starts_a_word or HARMLESS_KEY.search(before):
             return None

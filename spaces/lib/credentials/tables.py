@@ -21,6 +21,7 @@ SPACED_HEADER = re.compile(rf"^ *+{TITLE_WORD}(?: ++{TITLE_WORD}){{1,7}} *+\r?\n
 WORD = re.compile(r"\S+")
 HAVE_OTHER_MEANINGS = ("token", "secret", "pin", "令牌")
 COUNT = re.compile(r"[\d,.]{1,10}[kKM]?")
+WORDS_IN_A_CELL = 2
 LONGEST_HEADER = 1_000
 
 
@@ -66,7 +67,10 @@ def _read_rows(
     """Return the credentials in the rows below a header's `end`, and where the last row ends."""
     found: list[Span] = []
     for line in LINE.finditer(text, end):
-        if len(cells := list(cell_form.finditer(line[0]))) != len(headings):
+        cells = list(cell_form.finditer(line[0]))
+        if cell_form is WORD and headings[-1] and len(headings) < len(cells) <= WORDS_IN_A_CELL * len(headings):
+            cells = cells[-len(headings) :]  # The cells before the last may have several words.
+        if len(cells) != len(headings):
             break
         end = line.end()
         for heading, cell in zip(headings, cells, strict=True):
