@@ -83,6 +83,8 @@ class Import:
         self.files_done = len(files)
         batches.finish()
         self.conversations.flush()
+        if not self.options.dry_run:
+            self.stored_mails.protect_replies()
         if renames:
             for entry in find_still_missing(renames.unmatched(), self.mirrored):
                 self._retire(entry, entry.file)
@@ -137,9 +139,7 @@ class Import:
         if isinstance(item, Skip):
             self.report.skip(f"{path} ({item.part})", item.reason)
         elif isinstance(item, Document) and not item.is_attachment and self.exports.attached_to(path) is None:
-            if not self.options.dry_run:
-                with self.report.skipping_on_error(path):
-                    self.stored_mails.protect_replies(item.body)
+            self.stored_mails.note(item)
             batches.add(item)
             if item.part and not item.has_next_part:
                 self._retire_parts_after(path, item.part)

@@ -272,3 +272,15 @@ def test_an_attachment_repeats_no_secret_of_its_thread(space, order):
     assert ("Log in with" in str(read), "Xk29qa77" in str(read), "epilepsy" in str(read)) == (True, False, False)
     version = space.sources.get(origin__endswith="trip.pdf", record__is_live=True).record.current
     assert version.body[version.sections[2]["start"] :].strip() == "The barge leaves at noon."
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_a_reply_repeats_no_secret_of_its_parents_attachment(space, order):
+    first, reply = mail("See the file."), answer(2, "")
+    first.add_attachment(pdf("Password: Xk29qa77"), "application", "pdf", filename="trip.pdf")
+    reply.set_content("Sadly Xk29qa77 is refused by the booking page.")
+    for _twice in range(2):
+        import_in_order(space, order, first, reply)
+        found = str(make.call(space, "recall", query="booking page")["items"])
+        assert ("is refused" in found, "Xk29qa77" in found) == (True, False)
+    assert space.sources.filter(record__is_live=True).count() == 3

@@ -2,21 +2,32 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from django.db.models.functions import Substr
 
 from knowledge.models import Source
 from knowledge.sources import documents
+from knowledge.sources.documents import Document
 from spaces.db.lists import any_of
+from spaces.lib.masking import find_secrets
 from spaces.models import Space, Version
 from xingxi.importing.inputs.known_secrets import NO_SECRETS, KnownSecrets
 from xingxi.importing.inputs.mailboxes import PREFIXES
 
 START = "From: "
 SUBJECT = re.compile(rf"{START}(?:.+\n)+?Subject: (.+)")
+IN_A_MAIL = re.compile(r".*?(?:\.eml|#mail-\w+)(?=/)", re.IGNORECASE)
 HEAD = 20_000  # characters
+
+
+@dataclass
+class Thread:
+    """The keys of the sources of some mails and their attachments."""
+
+    keys: list[int] = field(default_factory=list)
+    replies: list[int] = field(default_factory=list)  # Those of replies and forwards.
 
 
 class StoredMails:
@@ -25,34 +36,50 @@ class StoredMails:
     def __init__(self, space: Space) -> None:
         self.space = space
         self.secrets: dict[str, KnownSecrets] = {}
+        self.with_new_secrets: set[str] = set()
+        self.last_mail = ("", "")  # its path and its thread
 
     def read_secrets(self, subject: str) -> KnownSecrets:
-        thread = PREFIXES.sub("", subject)
-        if thread in self._threads and thread not in self.secrets:
-            texts = Version.objects.filter(record__in=any_of(self._threads[thread])).values_list("body", flat=True)
-            self.secrets[thread] = KnownSecrets.read(*texts)
-        return self.secrets.get(thread, NO_SECRETS)
+        name = PREFIXES.sub("", subject)
+        if name in self._threads and name not in self.secrets:
+            texts = Version.objects.filter(record__in=any_of(self._threads[name].keys)).values_list("body", flat=True)
+            self.secrets[name] = KnownSecrets.read(*texts)
+        return self.secrets.get(name, NO_SECRETS)
 
-    def protect_replies(self, text: str) -> None:
-        """If a text is a mail with secrets, put tags around them in the replies that this person imported before."""
-        mails = self._threads.get(PREFIXES.sub("", subject[1]), {}) if (subject := SUBJECT.match(text)) else {}
-        replies = [key for key, is_reply in mails.items() if is_reply]
-        if not (replies and (secrets := KnownSecrets.read(text))):
-            return
-        own = documents.list_entries(replies).values("record")
-        for reply in Source.objects.of(self.space).filter(pk__in=own, record__is_live=True):
-            for attachment in Source.objects.of(self.space).attached_to(reply):
-                documents.rewrite(attachment, secrets.protect(documents.read_back(attachment)))
-            headers, gap, body = reply.body.partition("\n\n")
-            enclosed = replace(documents.read_back(reply), body=f"{headers}{gap}{secrets.enclose(body)}")
-            mails[documents.rewrite(reply, enclosed).pk] = True
+    def note(self, document: Document) -> None:
+        """Take note of a mail, or of an attachment that follows it, which brings a secret."""
+        if subject := SUBJECT.match(document.body):
+            self.last_mail = (document.path, PREFIXES.sub("", subject[1]))
+        path, name = self.last_mail
+        if path and f"{document.path}/".startswith(f"{path}/") and find_secrets(document.body):
+            self.with_new_secrets.add(name)
+
+    def protect_replies(self) -> None:
+        """Put tags around those secrets in this person's replies that were read before them, in any import."""
+        now = StoredMails(self.space)
+        for name in self.with_new_secrets & now._threads.keys() if self.with_new_secrets else ():
+            own = documents.list_entries(now._threads[name].replies).values("record")
+            for source in Source.objects.of(self.space).filter(pk__in=own) if now._threads[name].replies else ():
+                documents.rewrite(source, _protect(documents.read_back(source), now.read_secrets(name)))
 
     @cached_property
-    def _threads(self) -> dict[str, dict[int, bool]]:
-        """By thread, the key of each mail and whether it is a reply or a forward."""
-        threads: dict[str, dict[int, bool]] = defaultdict(dict)
-        mails = self.space.sources.filter(record__is_live=True, record__current__body__startswith=START)
-        for key, head in mails.values_list("pk", Substr("record__current__body", 1, HEAD)).iterator():
-            if subject := SUBJECT.match(head):
-                threads[PREFIXES.sub("", subject[1])][key] = bool(PREFIXES.match(subject[1]))
+    def _threads(self) -> dict[str, Thread]:
+        live = self.space.sources.filter(record__is_live=True)
+        mails = live.filter(record__current__body__startswith=START)
+        heads = mails.values_list("origin", Substr("record__current__body", 1, HEAD)).iterator()
+        subjects = {origin: subject[1] for origin, head in heads if (subject := SUBJECT.match(head))}
+        threads: dict[str, Thread] = defaultdict(Thread)
+        for key, origin in live.values_list("pk", "origin").iterator() if subjects else ():
+            holder = IN_A_MAIL.match(origin)
+            if name := subjects.get(holder[0] if holder else origin):
+                thread = threads[PREFIXES.sub("", name)]
+                thread.keys.append(key)
+                thread.replies += [key] if PREFIXES.match(name) else []
         return threads
+
+
+def _protect(document: Document, secrets: KnownSecrets) -> Document:
+    if IN_A_MAIL.match(document.path):
+        return secrets.protect(document)
+    headers, gap, body = document.body.partition("\n\n")
+    return replace(document, body=f"{headers}{gap}{secrets.enclose(body)}")
