@@ -6,8 +6,11 @@ import frontmatter
 import pytest
 
 from knowledge import memories, relations
+from knowledge.memories import flags
 from knowledge.memories.wording import Wording
+from knowledge.models import Flag
 from spaces.lib.errors import AppError
+from spaces.models.actor import IMPORT
 from tests.support import make
 from tests.xingxi.importing.helpers import import_files
 from xingxi.transfer.wiki.export import write_folder
@@ -109,3 +112,9 @@ def test_a_memory_that_quotes_changed_words_comes_with_the_change(space, tmp_pat
     make.change(message, "I stay at the Radisson", passage="I stay at the Hilton.")
     write_folder(space, tmp_path, conversations=False)
     assert "> I stay at the Radisson" in (tmp_path / "memories/Trip.md").read_text("utf-8")
+
+
+def test_a_flagged_memory_is_exported_with_its_doubt(space, tmp_path):
+    flags.raise_flag(make.memory(space, "Port 80", "Port"), Flag.Reason.QUOTE_GONE, "Port 80", IMPORT)
+    write_folder(space, tmp_path, conversations=False)
+    assert "> [!warning] Its file has changed" in next(tmp_path.rglob("Port.md")).read_text("utf-8")

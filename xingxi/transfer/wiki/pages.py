@@ -101,6 +101,7 @@ def render_memory(memory: Memory, names: FileNames) -> str:
     marks = "".join(f"[^{number}]" for number in range(1, len(citations) + 1))
     parts = [
         f"{head}# {memory.title}\n",
+        f"> [!warning] {flag.get_reason_display()}\n" if (flag := memory.open_flag) else "",
         _format_change_notice(change) if change else "",
         *(_format_change_notice(each, each.old_text) for each in beside),
         f"{body}\n\n{_('Evidence')}{marks}\n",
