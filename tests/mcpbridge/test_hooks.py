@@ -42,10 +42,10 @@ def test_the_brief_has_the_rules_the_last_talks_and_the_count(space):
 
 def test_the_brief_says_what_a_conversation_was_about(space):
     prompt(space, "Rename the till module", session="short")
-    for text in ("Webhooks charge twice. Why?", "thanks"):
+    for text in ("Webhooks charge twice. Why?", "show me the log", "thanks"):
         prompt(space, text, session="long")
     *_heading, long, short, _close = make.hook(space, "SessionStart").splitlines()
-    assert long.endswith("] thanks (in “Webhooks charge twice. Why?”)")
+    assert long.endswith("] show me the log (in “Webhooks charge twice. Why?”)")
     assert short.endswith("] Rename the till module")
 
 
