@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spaces.lib.masking import PRIVATE_MARK, Secret, mask
 from spaces.lib.private_text import find_private, strip_private
 from spaces.lib.sentences import split_sentences
-from spaces.lib.spans import Span, merge_spans
+from spaces.lib.spans import Span, merge_spans, replace_spans
 from spaces.search.index import analysis, vocabulary
 
 __all__ = [
@@ -63,12 +63,7 @@ def find_echoes(text: str, private_words: Set[str]) -> list[Span]:
 
 def remove_echoes(answer: str, private_words: Set[str], mark: str = PRIVATE_MARK) -> str:
     """Put a mark in place of each such sentence. `{}` in it is the sentence."""
-    pieces = []
-    position = 0
-    for start, end in find_echoes(answer, private_words):
-        pieces += [answer[position:start], mark.format(answer[start:end])]
-        position = end
-    return "".join(pieces) + answer[position:]
+    return replace_spans(answer, find_echoes(answer, private_words), mark)
 
 
 def blank_echoes(text: str, private_words: Set[str]) -> str:

@@ -13,3 +13,13 @@ def merge_spans(spans: Iterable[Span]) -> list[Span]:
         else:
             result.append((start, end))
     return result
+
+
+def replace_spans(text: str, spans: Iterable[Span], mark: str) -> str:
+    """Put a mark in place of each span, which are in order and apart. `{}` in it is the span's own text."""
+    pieces = []
+    position = 0
+    for start, end in spans:
+        pieces += [text[position:start], mark.format(text[start:end])]
+        position = end
+    return "".join(pieces) + text[position:]

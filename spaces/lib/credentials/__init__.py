@@ -4,7 +4,7 @@ from itertools import chain
 
 from spaces.lib.credentials import commands, labels, repeats, shapes, tables
 from spaces.lib.credentials.values import MASK
-from spaces.lib.spans import Span, merge_spans
+from spaces.lib.spans import Span, merge_spans, replace_spans
 
 __all__ = ["MASK", "find_spans", "holds_credential", "mask"]
 
@@ -14,9 +14,7 @@ def mask(text: str) -> tuple[str, int]:
     count = 0
     # A mask can bring a label within reach of another value, by being shorter than what it replaced.
     while spans := find_spans(text):
-        starts = [0, *(end for _start, end in spans)]
-        ends = [*(start for start, _end in spans), len(text)]
-        text = MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+        text = replace_spans(text, spans, MASK)
         count += len(spans)
     return text, count
 

@@ -23,7 +23,7 @@ HEAD = 20_000  # characters
 
 
 @dataclass
-class Thread:
+class MailThread:
     """The keys of the sources of some mails and their attachments."""
 
     keys: list[int] = field(default_factory=list)
@@ -56,19 +56,22 @@ class StoredMails:
 
     def protect_replies(self) -> None:
         """Put tags around those secrets in this person's replies that were read before them, in any import."""
-        now = StoredMails(self.space)
-        for name in self.with_new_secrets & now._threads.keys() if self.with_new_secrets else ():
-            own = documents.list_entries(now._threads[name].replies).values("record")
-            for source in Source.objects.of(self.space).filter(pk__in=own) if now._threads[name].replies else ():
-                documents.rewrite(source, _protect(documents.read_back(source), now.read_secrets(name)))
+        if not self.with_new_secrets:
+            return
+        now = StoredMails(self.space)  # with this import's mails too
+        for name, thread in now._threads.items():
+            if thread.replies and name in self.with_new_secrets:
+                own = documents.list_entries(thread.replies).values("record")
+                for source in Source.objects.of(self.space).filter(pk__in=own):
+                    documents.rewrite(source, _protect(documents.read_back(source), now.read_secrets(name)))
 
     @cached_property
-    def _threads(self) -> dict[str, Thread]:
+    def _threads(self) -> dict[str, MailThread]:
         live = self.space.sources.filter(record__is_live=True)
         mails = live.filter(record__current__body__startswith=START)
         heads = mails.values_list("origin", Substr("record__current__body", 1, HEAD)).iterator()
         subjects = {origin: subject[1] for origin, head in heads if (subject := SUBJECT.match(head))}
-        threads: dict[str, Thread] = defaultdict(Thread)
+        threads: dict[str, MailThread] = defaultdict(MailThread)
         for key, origin in live.values_list("pk", "origin").iterator() if subjects else ():
             holder = IN_A_MAIL.match(origin)
             if name := subjects.get(holder[0] if holder else origin):

@@ -11,7 +11,7 @@ from spaces.lib.credentials.echoes import Echoes, fingerprint_credentials
 from spaces.lib.masking import find_secrets
 from spaces.lib.private_text import ENCLOSED
 from spaces.lib.sentences import find_spans_outside
-from spaces.lib.spans import Span, merge_spans
+from spaces.lib.spans import Span, merge_spans, replace_spans
 
 # The other words of a sentence in these tags are no secret.
 COPY = "<private copy>{}</private>"
@@ -38,7 +38,7 @@ class KnownSecrets:
 
     def enclose(self, text: str) -> str:
         """Return a text with tags around what repeats them, and is not masked already."""
-        return _insert_tags(text, self._find_copies(text))
+        return replace_spans(text, self._find_copies(text), COPY)
 
     def protect(self, document: Document) -> Document:
         """Do the same to a document, whose pages move with their text."""
@@ -50,7 +50,7 @@ class KnownSecrets:
 
         sections = [each | {"start": move(each["start"]), "end": move(each["end"])} for each in document.sections]
         title = self.protect_title(document.title, limits.TITLE)
-        return replace(document, title=title, body=_insert_tags(document.body, copies), sections=sections)
+        return replace(document, title=title, body=replace_spans(document.body, copies, COPY), sections=sections)
 
     def protect_title(self, title: str, limit: int) -> str:
         """Return a title that fits a limit, all of it in tags if it repeats one."""
@@ -65,15 +65,6 @@ class KnownSecrets:
             found = merge_spans([*find_echoes(part, self.words), *Echoes(self.credentials).find(part)])
             copies += [(offset + start, offset + end) for start, end in found]
         return copies
-
-
-def _insert_tags(text: str, copies: list[Span]) -> str:
-    pieces = []
-    position = 0
-    for start, end in copies:
-        pieces += [text[position:start], COPY.format(text[start:end])]
-        position = end
-    return "".join(pieces) + text[position:]
 
 
 NO_SECRETS = KnownSecrets()
