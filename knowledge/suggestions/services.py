@@ -132,13 +132,14 @@ def _choose(precedents: Precedents, rules: str) -> Choice | None:
 
 def _list_reversals(precedents: Precedents) -> list[Reversal]:
     """To give up the successor in a change that waits is to give its memory another."""
+    parts = {target: find_replaced(precedents.statement.claim, target) for target in precedents.list_reversed()}
+    found = {target: Reversal(RecordSpan.of(target, part.span), part.further) for target, part in parts.items()}
     stance = precedents.stance
     for waiting in proposing.list_waiting_reversals(precedents.quote.version.record) if stance.is_news else ():
         if stance.gives_up(read_stance(waiting.record.current.body)):
             further = ((start, end) for start, end in list_parts(waiting) if end and start != waiting.start)
-            return [Reversal(get_target(waiting), tuple(further))]
-    parts = {target: find_replaced(precedents.statement.claim, target) for target in precedents.list_reversed()}
-    return [Reversal(RecordSpan.of(target, part.span), part.further) for target, part in parts.items()]
+            found[waiting.target.record] = Reversal(get_target(waiting), tuple(further))
+    return list(found.values())
 
 
 def _save(space: Space, choice: Choice) -> list[Record]:

@@ -328,3 +328,11 @@ def test_another_successor_takes_the_place_of_one_that_waits(space):
 def test_what_might_be_done_one_day_changes_nothing(space, musing):
     make.rule(space, "缓存用 Redis")
     assert "systemMessage" not in say(space, musing)
+
+
+def test_another_successor_reaches_each_memory_whose_change_waits(space):
+    for rule in ("we use yarn here", "run yarn lint first"):
+        make.rule(space, rule)
+    say(space, "we moved from yarn to pnpm")
+    say(space, later := "scrap pnpm, we are going with bun")
+    assert [each.record.current.body for each in space.changes.all()] == [later] * 2
