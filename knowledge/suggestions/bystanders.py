@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from changes.coverage.repeats import share
 from knowledge.suggestions.grammar import Weight
-from knowledge.suggestions.joints import split_rules
+from knowledge.suggestions.joints import DENIAL, split_rules
 from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import Statement, find_statements
 from knowledge.suggestions.terms import select_names
@@ -45,7 +45,8 @@ def list_unclaimed(statement: Statement, quoted: Span, claim: str) -> list[State
 
 
 def _is_about_change(clause: Stance, old: Stance) -> bool:
-    return clause.is_news or bool(clause.terms & old.tools) or clause.differs(old) or clause.gives_up(old)
+    scraps = bool(clause.given_up) and not DENIAL.search(clause.text)
+    return clause.is_news or scraps or bool(clause.terms & old.tools) or clause.differs(old) or clause.gives_up(old)
 
 
 def _names_a_successor(news: Stance, old: Stance) -> bool:
@@ -61,9 +62,10 @@ def _find_rule(reversal: Statement, span: Span, news: Stance, old: Stance) -> St
 
 
 def _read_rule(whole: Statement, span: Span) -> Statement | None:
-    """Return a part as a statement, if it stands alone. One with a single term, as "never on Fridays", does not."""
+    """Return a part as a statement, if it stands alone. A denial of a single term, as "never on Fridays", does not."""
     text = whole.text[slice(*span)]
-    found = find_statements(text, at_work=True) if len(read_stance(text).terms) > 1 else []
+    fewest_terms = 2 if DENIAL.match(text) else 1
+    found = find_statements(text, at_work=True) if len(read_stance(text).terms) >= fewest_terms else []
     if not (rule := next((each for each in found if not each.needs_context), None)):
         return None
     return replace(rule, start=whole.start + span[0] + rule.start, cue=replace(rule.cue, weight=Weight.FACT))

@@ -51,5 +51,5 @@ def _list_left_out(earlier: str, first: str, new: str) -> Iterator[str]:
     for start, end in split_clauses(earlier):
         clause = read_stance(earlier[start:end])
         is_tied = (start, end) in replaced or clause.terms & values or AFTER_REASON.search(earlier, 0, start)
-        if len(clause.terms) > 1 and not (is_tied or clause.is_news):
+        if clause.terms and not (is_tied or clause.is_news):
             yield earlier[start:end]

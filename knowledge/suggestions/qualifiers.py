@@ -51,8 +51,9 @@ EXCEPTION = re.compile(
     re.MULTILINE,
 )
 RETRACTION = re.compile(
-    r"[\s,.!，。！…—-]*(?:(?:actually|wait|no|hm+|oh|等等|不对)\W+)*"
-    r"(?:(?:scratch|forget|ignore) that|never ?mind\W*$|算了|当我没说)"
+    r"[\s,.!，。！…—-]*(?:(?:actually|wait|no|hm+|oh|ok|sorry|等等|不对|刚才的?|上面的?|那[句条个]话?)\W*)*"
+    r"(?:(?:scratch|forget|ignore|disregard) (?:that|what i said)(?!\s\w)|(?:never ?mind|forget it)\W*$"
+    r"|i take (?:it|that) back|算了|当我没说|作废|不算)"
 )
 
 

@@ -22,8 +22,9 @@ from knowledge.suggestions.proposing import (
     list_waiting_reversals,
     save,
 )
+from knowledge.suggestions.qualifiers import RETRACTION
 from knowledge.suggestions.stance import read_stance
-from knowledge.suggestions.statements import Statement, find_statements
+from knowledge.suggestions.statements import Statement, find_statements, normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 from spaces.lib import limits
 from spaces.models import Event, Record, Space, Status
@@ -107,13 +108,33 @@ def withdraw_taken_back(prompt: Record, statements: list[Statement]) -> list[Sta
     """
     body = prompt.current.body
     said = [*(each.text for each in statements), *([body[:READ]] if is_correction(body) else [])]
+    is_retraction = RETRACTION.match(normalise(body[:READ]))
     spent: list[Statement] = []
-    for change in list_waiting_reversals(prompt) if said else ():
-        if any(_takes_back(each, change, prompt) or _calls_off(each, change) for each in said):
+    for change in list_waiting_reversals(prompt) if said or is_retraction else ():
+        is_named = any(_takes_back(each, change, prompt) or _calls_off(each, change) for each in said)
+        if is_named or (is_retraction and _is_from_last_prompt(change, prompt)):
             spent += [each for each in statements if _calls_off(each.text, change)]
-            with write_transaction(change), without_erasure():
-                delete_records(Record.objects.filter(pk=change.pk, change__status=Status.PENDING))
+            _withdraw(change)
     return spent
+
+
+def withdraw_outrun(prompt: Record) -> None:
+    """Delete a session's suggested changes whose successor a correction gives up, though it proposed no other."""
+    opening = prompt.current.body[:READ]
+    for change in list_waiting_reversals(prompt) if is_correction(opening) else ():
+        is_same_session = change.evidence and change.evidence.thread_id == prompt.thread_id
+        if is_same_session and read_stance(opening).gives_up(read_stance(change.record.current.body)):
+            _withdraw(change)
+
+
+def _withdraw(change: Change) -> None:
+    with write_transaction(change), without_erasure():
+        delete_records(Record.objects.filter(pk=change.pk, change__status=Status.PENDING))
+
+
+def _is_from_last_prompt(change: Change, prompt: Record) -> bool:
+    earlier = Record.objects.filter(thread=prompt.thread_id, kind=Record.Kind.MESSAGE, position__lt=prompt.position)
+    return change.evidence_id == earlier.order_by("position").values_list("pk", flat=True).last()
 
 
 def _calls_off(text: str, change: Change) -> bool:

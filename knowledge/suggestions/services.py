@@ -13,7 +13,7 @@ from knowledge.suggestions.candidates import Candidate, list_readable_messages, 
 from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.precedents import Precedents
 from knowledge.suggestions.proposing import Choice, Reversal
-from knowledge.suggestions.replacement import withdraw_taken_back
+from knowledge.suggestions.replacement import withdraw_outrun, withdraw_taken_back
 from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import find_named_repository
 from spaces.accounts import roles
@@ -69,6 +69,7 @@ def suggest_from_prompt(prompt: Record, rules: str = "") -> Noticed:
             noticed.proposed += _save(space, choice)
             noticed.known += [choice.same] if choice.same and choice.same.status == Status.ACCEPTED else []
             noticed.is_settled |= not choice.statement.needs_context
+        withdraw_outrun(prompt)
     return noticed
 
 
@@ -94,8 +95,10 @@ def vet_candidates(space: Space, candidates: Iterable[Candidate], rules: str = "
 def _choose_apart(precedents: Precedents, whole: Choice, rules: str) -> list[Choice]:
     """Return a choice for each rule that is said with what may become a change, and last for that, which leads."""
     rival = precedents.near.rival if whole.is_new else None
-    old = whole.reverses[0].target.text if whole.reverses else rival and rival.text
-    apart = split_off_rules(precedents.statement, old) if old else []
+    old = [rival.text] if rival else [each.target.text for each in whole.reverses]
+    reversed_records = [each.target.record for each in whole.reverses]
+    old += [each.text for each in precedents.near.confirmed if each.record in reversed_records]  # as changed since
+    apart = split_off_rules(precedents.statement, ". ".join(old)) if old else []
     choices = [_choose(precedents.narrow(each), rules) for each in apart]
     is_news_kept = choices and choices[0] and (choices[0].reverses or not whole.reverses)
     return [each for each in reversed(choices) if each] if is_news_kept else []

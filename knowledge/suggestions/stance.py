@@ -38,6 +38,7 @@ THING_FIRST = re.compile(
 COMPLAINT = re.compile(
     r"把? ?(?P<object>[a-z][a-z\d.+-]*+)"
     r"(?: ?(?:实在|真的?)?(?:太(?![香好棒爽快强]|方便)[一-鿿]{1,3}|[很好]?难用|不行|不好用|不稳定|(?:老|总)是|去掉)"
+    r"| ?(?![的里和])[一-鿿]{1,8}(?=[，,] ?(?:改用|换成))"
     r"| (?:(?:is|are|was|got) (?:\w+ )?(?:too \w+|a pain|awful|terrible|unmaintained)|sucks|keeps \w+ing))"
 )
 # What follows "for" is a successor if it is a tool, and otherwise a purpose.

@@ -336,3 +336,27 @@ def test_another_successor_reaches_each_memory_whose_change_waits(space):
     say(space, "we moved from yarn to pnpm")
     say(space, later := "scrap pnpm, we are going with bun")
     assert [each.record.current.body for each in space.changes.all()] == [later] * 2
+
+
+@pytest.mark.parametrize(
+    ("prompts", "left"),
+    [
+        (["scratch that"], 0),
+        (["刚才那句当我没说"], 0),
+        (["actually, make that Diesel instead of SeaORM"], 0),
+        (["ignore that warning"], 1),
+        (["add a route", "scratch that"], 1),
+    ],
+)
+def test_a_reversal_is_taken_back_by_words_that_only_point_at_it(space, prompts, left):
+    make.rule(space, "We use sqlx for database access.")
+    for prompt in ("we're switching from sqlx to SeaORM", *prompts):
+        say(space, prompt)
+    assert space.changes.filter(record__current__body__endswith="to SeaORM").count() == left
+
+
+def test_any_remark_against_a_successor_gives_it_up_if_another_follows(space):
+    make.rule(space, "图表统一用 fl_chart")
+    for prompt in ("fl_chart 不用了，换成 syncfusion", later := "syncfusion 要收费，改用 graphic"):
+        say(space, prompt)
+    assert (space.changes.get().record.current.body, space.memories.count()) == (later, 1)

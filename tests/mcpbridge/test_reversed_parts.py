@@ -227,6 +227,7 @@ def test_each_memory_that_needs_what_is_given_up_gets_its_change(space, rules, p
         ("we're moving off jest to vitest.", " also ", "never commit snapshot files"),
         ("switch from jest to vitest from now on", ", and ", "never commit snapshot files"),
         ("不用 jest 了，改用 vitest", "，", "覆盖率必须高于 80%"),
+        ("不用 jest 了，改用 vitest", "，", "金额一律用分"),
     ],
 )
 def test_a_rule_that_is_said_with_a_reversal_outlives_the_next(space, news, joint, rule):

@@ -11,7 +11,7 @@ NAME = r"[\w./@#+-]+"
 PRACTISE = either(
     r"use|prefer|keep|put|write|name|call|run|deploy|support|follow|store|commit|push|merge|test|allow|pin|log|mock",
     r"format|lint|indent|import|install|build|ship|release|squash|rebase|target|require|manage|handle|avoid|prefix",
-    r"return|throw|raise|validate|version|track|tag|host|expose|send|wrap|generate|branch",
+    r"return|throw|raise|validate|version|track|tag|host|expose|send|wrap|generate|branch|publish",
 )
 PRACTISED = either(
     r"stored|kept|named|written|handled|managed|deployed|(?:auto-?)?generated|hosted|defined|pinned|prefixed|tracked",

@@ -51,7 +51,7 @@ EVERY_CASE = either(
 )
 SAID_BEFORE = either(
     r"\b(?:told you|i(?:'ve)? (?:already |just )?said|how many times|(?:third|3rd) time|you keep \w+ing)\b",
-    rf"^again\b|\bagain ?\?|\b(?:you|is|are)\b[^,;]*\bagain{_FINAL}",
+    rf"^(?:ugh\W.{{1,40}})?\bagain\b|\bagain ?\?|\b(?:you|is|are)\b[^,;]*\bagain{_FINAL}",
     r"\byou (?:didn't|forgot|were supposed)\b|\b(?:been over this|(?:like|as) i (?:asked|said)|we talked about)\b",
     r"[说讲](?:过|了)|多少[次遍]|再说一[次遍]|(?:你|怎么|咋)又|又(?:是|直接|在|用|写)|谁让你|强调过|[说讲提]几[次遍]|老规矩",
 )
