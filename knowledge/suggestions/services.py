@@ -13,7 +13,7 @@ from knowledge.suggestions.candidates import Candidate, list_readable_messages, 
 from knowledge.suggestions.parts import find_replaced
 from knowledge.suggestions.precedents import Precedents
 from knowledge.suggestions.proposing import Choice, Reversal
-from knowledge.suggestions.replacement import withdraw_outrun, withdraw_taken_back
+from knowledge.suggestions.retraction import withdraw_outrun, withdraw_taken_back
 from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import find_named_repository
 from spaces.accounts import roles
