@@ -269,3 +269,12 @@ def test_masking_any_jumble_twice_changes_nothing_and_leaves_masks_whole():
 )
 def test_a_password_is_known_by_the_heading_above_it(heading, line, is_password):
     assert mask(f"{heading}{line}\n")[0] == f"{heading}{MASK if is_password else line}\n"
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "is_password"),
+    [("Pass", "Hive8821kq", True), ("PW", "marmalade", True), ("Pass", "1204", False), ("Pass", "skipped", False)],
+)
+def test_a_short_heading_names_a_column_of_passwords_too(heading, cell, is_password):
+    table = f"| Site | {heading} |\n|---|---|\n| Alpha | {{}} |"
+    assert mask(table.format(cell))[0] == table.format(MASK if is_password else cell)

@@ -7,7 +7,7 @@ from spaces.lib.credentials import words
 from spaces.lib.credentials.values import value_at
 from spaces.lib.spans import Span
 
-NAME = r"pass(?:word|wd|phrase|code)|pwd|pin|secret|token|api[ _]?key|密码|密碼|口令|密钥|令牌"
+NAME = r"pass(?:word|wd|phrase|code)?|pwd?|pin|secret|token|api[ _]?key|密码|密碼|口令|密钥|令牌"
 # A whole cell that names a credential, perhaps with its owner: "Wi-Fi password", "登录密码".
 HEADING = re.compile(rf"""[\s"*`]*+(?:[\w-]{{1,20}}[ _]|[^\0-~]{{1,6}})??(?P<name>{NAME})s?[\s"*`]*+""")
 AT_CELL_END = re.compile(rf"""(?:{NAME})s?[ "*`]*+(?:[|\t,;]|\r?$)""", re.MULTILINE)
@@ -19,8 +19,8 @@ LABELLED = re.compile(rf"(?P<name>{NAME})s?: (?P<value>[^|\n]{{4,100}}?)(?P<bar>
 TITLE_WORD = r"(?:[A-Z][\w-]{0,20}+|[一-鿿]{1,6}+)"
 SPACED_HEADER = re.compile(rf"^ *+{TITLE_WORD}(?: ++{TITLE_WORD}){{1,7}} *+\r?\n", re.MULTILINE)
 WORD = re.compile(r"\S+")
-HAVE_OTHER_MEANINGS = ("token", "secret", "pin", "令牌")
-COUNT = re.compile(r"[\d,.]{1,10}[kKM]?")
+HAVE_OTHER_MEANINGS = ("pass", "token", "secret", "pin", "令牌")
+COUNT = re.compile(r"[\d,.]{1,10}[kKM%]?")
 WORDS_IN_A_CELL = 2
 LONGEST_HEADER = 1_000
 
@@ -93,7 +93,7 @@ def _read_cell(text: str, start: int, end: int, name: str, *, is_table: bool) ->
     content = cell.strip(' "*`')
     value = value_at(content, 0)
     is_remark = any(map(words.is_common, content.split())) or (" " in content and not is_plain)
-    if name == "token" and COUNT.fullmatch(content):
+    if name in ("pass", "token") and COUNT.fullmatch(content):
         return
     if not value or value.is_placeholder or is_remark or len(content) < 4 or words.is_state(value.core):
         return
