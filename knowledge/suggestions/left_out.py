@@ -42,11 +42,16 @@ def propose_left_out(change: Change) -> None:
 
 
 def _list_left_out(earlier: str, first: str, new: str) -> Iterator[str]:
-    """Yield the clauses that are about neither the line's first statement nor its new one, nor explain those."""
-    replaced = {*find_clauses_about(earlier, first), *find_clauses_about(earlier, new)}
+    """Yield the clauses that the new statement is not about, and that do not explain or depend on those that it is.
+
+    If it shares no word with any, it replaces what answers to the line's first statement.
+    """
+    replaced = find_clauses_about(earlier, new) or find_clauses_about(earlier, first)
     if not replaced or find_secrets(earlier):
         return
-    terms = [read_stance(text).terms for text in (first, new, " ".join(earlier[slice(*span)] for span in replaced))]
+    claim = " ".join(earlier[slice(*span)] for span in replaced)
+    original = " ".join(first[slice(*span)] for span in find_clauses_about(first, claim)) or first
+    terms = [read_stance(text).terms for text in (original, claim, new)]
     values = frozenset.union(*terms) - frozenset.intersection(*terms)  # What all three have is the topic.
     for start, end in split_clauses(earlier):
         clause = read_stance(earlier[start:end])
