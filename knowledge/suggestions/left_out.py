@@ -25,20 +25,18 @@ AFTER_REASON = re.compile(rf"(?:{REASON})\W*\Z", re.IGNORECASE)
 def propose_left_out(change: Change) -> None:
     """They may hold still, or have ended with the fact beside them. Only the person can say, so they go to Review."""
     earlier = states.get_state(change).old
-    if not (
-        earlier and earlier.version.record.kind == Record.Kind.CHANGE and roles.may(change.space, Role.CONTRIBUTOR)
-    ):
+    if not earlier or earlier.version.record.kind != Record.Kind.CHANGE:
         return
-    if not (citation := earlier.version.record.citations.select_related("version").first()):
+    citation = earlier.version.record.citations.select_related("version").first()
+    if not (citation and roles.may(change.space, Role.CONTRIBUTOR)):
         return
     target = change.target.record
     kind = target.memory.kind if target.kind == Record.Kind.MEMORY else Memory.Kind.CONCEPT
     evidence = QuoteFinder(citation.version, citation.start, citation.end)
     for claim in _list_left_out(earlier.text, read_claim(change.target, change.span), change.record.current.body):
         quote = Quote(citation.version, *(evidence.locate(claim, 0) or (citation.start, citation.end)))
-        memories.propose(
-            change.space, build_wording(claim, kind, get_repository(target)), [quote], Memory.Author.XINGXI
-        )
+        wording = build_wording(claim, kind, get_repository(target))
+        memories.propose(change.space, wording, [quote], Memory.Author.XINGXI)
 
 
 def _list_left_out(earlier: str, first: str, new: str) -> Iterator[str]:
@@ -47,14 +45,13 @@ def _list_left_out(earlier: str, first: str, new: str) -> Iterator[str]:
     If it shares no word with any, it replaces what answers to the line's first statement.
     """
     replaced = find_clauses_about(earlier, new) or find_clauses_about(earlier, first)
-    if not replaced or find_secrets(earlier):
-        return
     claim = " ".join(earlier[slice(*span)] for span in replaced)
     original = " ".join(first[slice(*span)] for span in find_clauses_about(first, claim)) or first
-    terms = [read_stance(text).terms for text in (original, claim, new)]
-    values = frozenset.union(*terms) - frozenset.intersection(*terms)  # What all three have is the topic.
-    for start, end in split_clauses(earlier):
+    values = read_stance(original).terms ^ read_stance(claim).terms  # What both have is the topic.
+    taken = [*replaced, *(each[:2] for each in find_secrets(earlier))]
+    for start, end in split_clauses(earlier) if replaced else ():
         clause = read_stance(earlier[start:end])
-        is_tied = (start, end) in replaced or clause.terms & values or AFTER_REASON.search(earlier, 0, start)
-        if clause.terms and not (is_tied or clause.is_news):
+        is_taken = any(low < end and start < high for low, high in taken)
+        is_tied = clause.terms & values or clause.is_news or AFTER_REASON.search(earlier, 0, start)
+        if clause.terms and not (is_taken or is_tied):
             yield earlier[start:end]

@@ -278,6 +278,8 @@ def test_a_title_that_may_say_the_replaced_part_comes_as_the_old_one(owner, spac
         ("The gym opens at 6", "The gym opens at 7, and it is closed on Sundays.", "The gym opens at 8", 1),
         ("I live in Hove and I drive a Skoda", "I live in Bath and I drive a Kia", "I live in Leeds", 1),
         ("会议在北京，主持人是张伟", "会议在上海，主持人是李娜", "会议在广州", 1),
+        ("The gym opens at 6", "The gym opens at 7. The gym is closed on Sundays.", "It opens at 8", 1),
+        ("The gym opens at 6", "The gym opens at 7. Its password is Xk29qa77. Towels are free.", "It opens at 8", 1),
         ("健身房六点开门", "健身房七点开门，周日全天休息", "健身房八点开门", 1),
         ("The gym opens at 6", "The gym opens at 7, because the cleaners come early.", "The gym opens at 8", 0),
         ("We use Jest", "We use Vitest. Vitest needs a config file.", "We use Mocha", 0),
