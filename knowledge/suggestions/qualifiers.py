@@ -50,10 +50,15 @@ EXCEPTION = re.compile(
     + rf"(?>{IN_A_SENTENCE}*)(?:[.!。！]|$)",
     re.MULTILINE,
 )
+# The words must end their clause, since each can also open a task or a rule, as in 作废订单.
 RETRACTION = re.compile(
     r"[\s,.!，。！…—-]*(?:(?:actually|wait|no|hm+|oh|ok|sorry|等等|不对|刚才的?|上面的?|那[句条个]话?)\W*)*"
-    r"(?:(?:scratch|forget|ignore|disregard) (?:that|what i said)(?!\s\w)|(?:never ?mind|forget it)\W*$"
-    r"|i take (?:it|that) back|算了|当我没说|作废|不算)"
+    + either(
+        r"(?:scratch|forget|ignore|disregard) (?:that|what i said)|i take (?:it|that) back",
+        r"(?:never ?mind|forget it)(?=\W*$)",
+        r"(?:(?:算了|就?当我没说过?|作废|不算数?)[了吧啊哈]?)+",
+    )
+    + r"(?! ?[\w“「]| \S\S)"
 )
 
 

@@ -6,9 +6,7 @@ from changes.deletion import delete_records
 from changes.models import Change
 from knowledge.suggestions.corrections import READ, is_correction
 from knowledge.suggestions.likeness import says_already
-from knowledge.suggestions.proposing import (
-    list_waiting_reversals,
-)
+from knowledge.suggestions.proposing import list_waiting_reversals
 from knowledge.suggestions.qualifiers import RETRACTION
 from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement, normalise

@@ -281,6 +281,12 @@ def test_what_is_taken_back_at_once_is_not_proposed(space, prompt):
     assert not space.memories.exists()
 
 
+@pytest.mark.parametrize("sequel", ["不算运费的部分另外存", "作废的订单也一样", "Ignore that `legacy` folder"])
+def test_a_sentence_that_only_opens_like_a_retraction_takes_nothing_back(space, sequel):
+    say(space, f"订单金额一律用分。{sequel}")
+    assert space.memories.filter(record__current__body__startswith="订单金额一律用分").exists()
+
+
 def test_unconfirmed_words_come_with_those_that_went_back_on_them_in_another_session(space):
     say(space, "we always cache product prices for 10 minutes", session="monday")
     say(space, "we cache product prices for 30 minutes now", session="tuesday")

@@ -344,7 +344,13 @@ def test_another_successor_reaches_each_memory_whose_change_waits(space):
         (["scratch that"], 0),
         (["刚才那句当我没说"], 0),
         (["actually, make that Diesel instead of SeaORM"], 0),
+        (["算了吧，当我没说"], 0),
+        (["上面那条作废"], 0),
         (["ignore that warning"], 1),
+        (["ignore that `unused import` warning"], 1),
+        (["作废订单的按钮加一个确认框"], 1),
+        (["不算运费的话总价是多少"], 1),
+        (["算了一下还差三个接口"], 1),
         (["add a route", "scratch that"], 1),
     ],
 )
