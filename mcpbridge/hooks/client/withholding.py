@@ -4,11 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from mcpbridge.hooks.client.marks import SessionMark, read_recent_words
-from spaces.lib.credentials.echoes import MOST, Echoes
+from spaces.lib.credentials.echoes import Echoes, fingerprint_credentials
 from spaces.lib.masking import mask
 from spaces.lib.private_text import find_private, strip_private
 
 ALL_SESSIONS = ""
+MOST = 1_000  # credentials of all sessions, which each turn is searched for
 TURN_SECONDS = 3_600  # for which an agent may still be at work on a prompt
 
 
@@ -17,18 +18,17 @@ class Secrets:
         self.private = SessionMark(folder, "private", identity)  # of the last prompt
         self.carried = SessionMark(folder, "carried", identity)  # the private words of earlier ones
         # A session keeps its own too, since others may crowd them out of those of all sessions.
-        self.credentials = [SessionMark(folder, "credentials", whose) for whose in (ALL_SESSIONS, identity)]
+        self.own_credentials = SessionMark(folder, "credentials", identity)
+        self.all_credentials = SessionMark(folder, "credentials", ALL_SESSIONS)
 
     def mask_turn(self, text: str) -> str:
-        own = Echoes()
-        text = own.mask(text)
-        for mark in self.credentials:
-            known = mark.read_words()
-            text = Echoes(known).hide(text)
-            if new := [each for each in own.fingerprints if each not in known]:
-                with suppress(OSError):  # An answer is then not stored at all. See `strip_answer`.
-                    mark.set(" ".join([*known, *new][-MOST:]))
-        return mask(text)
+        own = self.own_credentials.read_words()
+        of_all = self.all_credentials.read_words()
+        if new := fingerprint_credentials(text):
+            with suppress(OSError):  # An answer is then not stored at all. See `strip_answer`.
+                self.own_credentials.set(" ".join(dict.fromkeys([*own, *new])))
+                self.all_credentials.set(" ".join([*dict.fromkeys([*new, *of_all])][:MOST]))
+        return mask(Echoes([*own, *of_all]).mask(text))
 
     def strip_prompt(self, prompt: str) -> str:
         """Return a prompt's public part. A private part leaves a mark, since an answer could give it away.

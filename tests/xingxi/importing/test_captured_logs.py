@@ -136,6 +136,17 @@ def test_no_later_answer_repeats_private_words_until_the_user_has(space, is_capt
     assert tables_holding("gecko") == []
 
 
+@pytest.mark.parametrize("is_captured", [True, False])
+def test_the_first_of_many_passwords_is_masked_where_an_answer_repeats_it(space, is_captured):
+    prompt = "\n".join(f"SITE{number}_PASSWORD=Xk29@q{number}z" for number in range(60))
+    if is_captured:
+        heard(space, 0, "UserPromptSubmit", prompt)
+        heard(space, 1, "Stop", "Xk29@q0z is refused.")
+    else:
+        import_files(space, log(f"user {prompt}", "assistant Xk29@q0z is refused."))
+    assert make.transcripts(space)[0][1] == "[credential removed] is refused."
+
+
 def test_a_password_is_masked_where_another_session_repeats_it(space):
     heard(space, 0, "UserPromptSubmit", "the staging password is Zq8vLm42xx")
     heard(space, 1, "UserPromptSubmit", "try Zq8vLm42xx again", session="next")

@@ -234,7 +234,12 @@ def test_a_quote_of_a_private_part_stays_private_without_its_tags(space, quoting
 
 @pytest.mark.parametrize("order", ORDERS)
 @pytest.mark.parametrize(
-    "first", [mail("The password is Xk29qa77."), mail("<p><b>Password:</b> Xk29qa77</p><p>Bo</p>", subtype="html")]
+    "first",
+    [
+        mail("The password is Xk29qa77."),
+        mail("<p><b>Password:</b> Xk29qa77</p><p>Bo</p>", subtype="html"),
+        mail("\n".join(f"Site {number} password: Xk29qa{number}" for number in range(77, 140))),
+    ],
 )
 def test_a_reply_that_repeats_a_password_with_no_label_is_masked(space, first, order):
     reply = answer(2, "")

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from chat.capture.private_words import find_echoes, fingerprint_private_words
 from knowledge.sources.documents import Document
@@ -58,11 +59,15 @@ class KnownSecrets:
             return limits.shorten(title, limit)
         return ENCLOSED.format(limits.shorten(title, limit - len(ENCLOSED)))
 
+    @cached_property
+    def _echoes(self) -> Echoes:
+        return Echoes(self.credentials)
+
     def _find_copies(self, text: str) -> list[Span]:
         copies: list[Span] = []
         for offset, stop in find_spans_outside(text, (each[:2] for each in find_secrets(text))) if self else ():
             part = text[offset:stop]
-            found = merge_spans([*find_echoes(part, self.words), *Echoes(self.credentials).find(part)])
+            found = merge_spans([*find_echoes(part, self.words), *self._echoes.find(part)])
             copies += [(offset + start, offset + end) for start, end in found]
         return copies
 
