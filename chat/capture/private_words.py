@@ -5,7 +5,7 @@ import re
 from collections.abc import Set
 from typing import NamedTuple
 
-from spaces.lib.masking import PRIVATE_MARK, Secret, mask
+from spaces.lib.masking import PRIVATE_MARK
 from spaces.lib.private_text import find_private, strip_private
 from spaces.lib.sentences import split_sentences
 from spaces.lib.spans import Span, merge_spans, replace_spans
@@ -72,7 +72,7 @@ def blank_echoes(text: str, private_words: Set[str]) -> str:
         return text
     pieces = (match.span("piece") for match in _PIECE.finditer(text))
     echoes = merge_spans(span for span in pieces if _fingerprint(text[slice(*span)]) & private_words)
-    return mask(text, [Secret(start, end, PRIVATE_MARK) for start, end in echoes])
+    return replace_spans(text, echoes, PRIVATE_MARK)
 
 
 def _fingerprint(text: str) -> set[str]:

@@ -13,7 +13,6 @@ from knowledge.models import Memory
 from spaces.accounts import roles
 from spaces.lib import limits
 from spaces.lib.errors import StaleError
-from spaces.lib.private_text import ENCLOSED
 from spaces.models import Citation, Event, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.review import gate
@@ -48,7 +47,7 @@ def keep_quote_secret(memory: Memory, citation: Citation, actor: Actor) -> None:
     quote = citation.version, citation.start, citation.quote
     title, body = keep_secret(memory.title, *quote), keep_secret(memory.body, *quote)
     if title != memory.title:
-        title = ENCLOSED.format(limits.shorten(memory.title, limits.TITLE - len(ENCLOSED)))
+        title = limits.shorten_private(memory.title, limits.TITLE)
     if (title, body) != (memory.title, memory.body):
         _revise(memory, Wording(title, body, memory.kind, memory.lesson.extras), None, actor)
 

@@ -176,7 +176,7 @@ def read_back(source: Source) -> Document:
 
 def rewrite(old: Source, document: Document) -> Source:
     """Let another text stand for a source's file, as if that had been edited."""
-    if document.body == old.body:
+    if (document.title, document.body) == (old.title, old.body):
         return old
     source, prepared = draft(old.space, replace(document, channel=Source.Channel(old.channel)))
     with write_transaction(old):

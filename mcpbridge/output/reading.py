@@ -22,7 +22,7 @@ from spaces.lib.sentences import find_spans_outside
 from spaces.lib.times import iso
 from spaces.models import Record, Space
 from spaces.search.hits import Hit
-from spaces.text.outgoing import mask_passage
+from spaces.text.outgoing import mask_heading, mask_passage
 
 Kind = Record.Kind
 
@@ -51,7 +51,7 @@ def read(space: Space, record: Record, offset: int) -> Result:
     return {
         "ref": make_ref(record.uuid),
         "kind": KIND_NAMES[record.kind],
-        "title": record.heading,
+        "title": mask_heading(record.current),
         "text": window.text,
         "at": iso(record.at),
         **details,
@@ -84,7 +84,7 @@ def _format_quotes(space: Space, owner: Record) -> tuple[Result, list[ChangeStat
 def _read_source(space: Space, hit: Hit) -> tuple[Result, list[ChangeState]]:
     source = hit.record.source
     version = hit.record.current
-    details = {"origin": source.origin, **shapes.format_author(source)}
+    details = {"origin": shapes.format_origin(source), **shapes.format_author(source)}
     if hit.record.replaced_by:
         details["warning"] = f"Its file has changed since. The latest text is {make_ref(hit.record.replaced_by.uuid)}."
     elif source.is_withdrawn:

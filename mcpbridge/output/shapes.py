@@ -1,5 +1,6 @@
 """The JSON shapes that several tools share."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,13 +20,13 @@ from mcpbridge.output import results, speakers
 from mcpbridge.output.results import Result
 from spaces.lib import limits
 from spaces.lib.lookup import make_ref
-from spaces.lib.masking import mask
+from spaces.lib.masking import MARKS, PRIVATE_MARK, mask
 from spaces.lib.times import iso
 from spaces.models import Citation, Job, Record, Space, Version
 from spaces.search.embeddings import state as semantic
 from spaces.search.hits import Hit
 from spaces.search.query import Query
-from spaces.text.outgoing import mask_passage
+from spaces.text.outgoing import mask_heading, mask_passage
 
 # Bytes, chosen so that one memory with twelve quotes always fits in a result.
 BODY_ROOM = 10_000
@@ -35,6 +36,7 @@ CHANGE_ROOM = 4_100
 OTHER_SIDE_ROOM = 900
 CHANGES_ROOM = 26_000
 TARGET_KINDS = {"memory": "knowledge", "message": "conversation", "summary_item": "summary"}
+IN_A_MAIL_FILE = re.compile(r".*?\.eml(?=/)", re.IGNORECASE)
 
 
 def format_space(space: Space) -> Result:
@@ -79,12 +81,20 @@ def format_author(source: Source) -> Result:
     return {name: value for name, value in labels.items() if value} | format_colleague(source.record)
 
 
+def format_origin(source: Source) -> str:
+    """A mail's file is named after its subject, so a secret in a title hides its path, and its attachments' too."""
+    mail = IN_A_MAIL_FILE.match(source.origin)
+    holders = Source.objects.of(source.space).without_text().filter(origin=mail[0]) if mail else []
+    titles = " ".join(mask_heading(each.record.current) for each in (source, *holders))
+    return PRIVATE_MARK if source.origin and any(mark in titles for mark in MARKS) else source.origin
+
+
 def format_passage(hit: Hit) -> Result:
     record = hit.record
     return {
         "sourceId": str(record.uuid),
         "title": record.current.title,
-        "path": record.source.origin,
+        "path": format_origin(record.source),
         "at": iso(record.at),
         "quote": hit.text,
         **place(record.current, hit.start, hit.end),
@@ -105,7 +115,7 @@ def format_evidence(citation: Citation, room: int) -> Result:
         author = format_author(record.source)
     return {
         "sourceId": str(record.uuid),
-        "title": citation.version.heading,
+        "title": mask_heading(citation.version),
         **results.cut_excerpt("quote", quote(citation), room),
         **place(citation.version, citation.start, citation.end),
         **author,

@@ -65,7 +65,7 @@ def _provenance(part: Part) -> Result:
     record = part.items[0].record
     if record.thread:
         return {"kind": "said"} | ({"repository": record.thread.repository} if record.thread.repository else {})
-    path = {"path": record.source.origin} if record.source.origin else {}
+    path = {"path": shapes.format_origin(record.source)} if record.source.origin else {}
     return {"kind": "source", "at": iso(record.at), **path, **shapes.format_author(record.source)}
 
 

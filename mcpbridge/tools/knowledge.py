@@ -21,6 +21,7 @@ from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
 from spaces.models import Space
 from spaces.models.actor import Actor
+from spaces.text.outgoing import mask_heading
 
 group = Group("knowledge")
 
@@ -87,8 +88,8 @@ def source_read(space: Space, source_id: str, offset: Offset = 0) -> Result:
     body, _end, next_offset = results.cut_window(record.current, offset, 40_000)
     return {
         "id": str(record.uuid),
-        "title": record.heading,
-        "origin": "" if record.thread else record.source.origin,
+        "title": mask_heading(record.current),
+        "origin": "" if record.thread else shapes.format_origin(record.source),
         **({"speaker": "user"} if record.thread else shapes.format_author(record.source)),
         "body": body,
         "truncated": next_offset is not None,

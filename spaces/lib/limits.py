@@ -3,6 +3,7 @@
 import re
 
 from spaces.lib.masking import mask
+from spaces.lib.private_text import ENCLOSED
 
 QUERY = 2_000
 RECALL = 50
@@ -53,6 +54,11 @@ def shorten(text: str, limit: int) -> str:
     """One line that fits, for titles that the user did not type."""
     line = " ".join(text[: limit * 20].split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def shorten_private(text: str, limit: int) -> str:
+    """The same in private tags, which count too."""
+    return ENCLOSED.format(shorten(text, limit - len(ENCLOSED)))
 
 
 def is_repeated_in(title: str, text: str) -> bool:

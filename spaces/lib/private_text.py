@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from spaces.lib.spans import Span, merge_spans
+from spaces.lib.spans import Span, merge_spans, replace_spans
 
 __all__ = ["ENCLOSED", "TAG", "find_private", "strip_private"]
 
@@ -44,11 +44,8 @@ def find_private(text: str) -> list[Span]:
 
 def strip_private(text: str) -> str:
     """Return the text without its private spans. One that has none comes back untouched."""
-    if not (spans := find_private(text)):
-        return text
-    starts = [0, *(end for _start, end in spans)]
-    ends = [*(start for start, _end in spans), len(text)]
-    return "".join(text[start:end] for start, end in zip(starts, ends, strict=True)).strip()
+    spans = find_private(text)
+    return replace_spans(text, spans, "").strip() if spans else text
 
 
 def _find_tags(text: str) -> list[_Tag]:

@@ -15,7 +15,7 @@ from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query.terms import extract_required_terms
 
-__all__ = ["keep_secret", "mask_hit", "mask_passage", "read_secrets"]
+__all__ = ["keep_secret", "mask_heading", "mask_hit", "mask_passage", "read_secrets"]
 
 SHORT = 20_000  # characters, which are scanned in less time than a query takes
 
@@ -32,6 +32,12 @@ def read_secrets(version: Version) -> Sequence[Secret]:
 def mask_passage(version: Version, start: int, text: str) -> str:
     """Mask the `text` that stands at `start` in a version."""
     return mask(text, read_secrets(version), start) if text else ""
+
+
+def mask_heading(version: Version) -> str:
+    """Mask a version's heading. If a file's latest title is private, so are its earlier ones."""
+    latest = version.record.replaced_by
+    return PRIVATE_MARK if latest and find_private(latest.current.title) else mask(version.heading)
 
 
 def keep_secret(typed: str, version: Version, start: int, passage: str) -> str:

@@ -18,6 +18,12 @@ def select_telling(text: str, spans: Sequence[Span]) -> list[str]:
     return [text[start:end] for start, end in spans if TELLING.fullmatch(text, start, end)]
 
 
+def may_repeat(title: str, text: str) -> bool:
+    """A quick test of whether a title shares a piece of a word with a text, such as a credential could have."""
+    pieces = (title[start : start + SHORTEST] for start in range(len(title)))
+    return any(" " not in piece and TELLING.fullmatch(piece) and piece in text for piece in pieces)
+
+
 def find(text: str, labelled: Sequence[Span]) -> Iterator[Span]:
     """It makes one pass over the text, however many credentials there are."""
     values = set(select_telling(text, labelled))

@@ -289,3 +289,41 @@ def test_a_reply_repeats_no_secret_of_its_parents_attachment(space, order):
         found = str(make.call(space, "recall", query="booking page")["items"])
         assert ("is refused" in found, "Xk29qa77" in found) == (True, False)
     assert space.sources.filter(record__is_live=True).count() == 3
+
+
+def read_everything(space):
+    ids = [make.id_of(each) for each in space.sources.all()]
+    calls = [("source_read", {"sourceId": each}) for each in ids] + [("read", {"ref": each}) for each in ids]
+    calls += [("recall", {"query": "barge"}), ("source_search", {"query": "barge"}), ("compile_next", {})]
+    return str([make.call(space, name, **arguments) for name, arguments in calls]).lower()
+
+
+@pytest.mark.parametrize("is_attached", [False, True])
+@pytest.mark.parametrize(
+    ("secret", "word"), [("<private>He has epilepsy.</private>", "epilepsy"), ("Password: xk29qa77", "xk29qa77")]
+)
+def test_a_mails_subject_and_file_names_repeat_none_of_its_secrets(space, secret, word, is_attached):
+    message = mail(f"The barge leaves at noon.\n{secret}", subject := f"关于{word}, again")
+    for name in (word, "plan") if is_attached else ():
+        message.add_attachment("The barge is blue.", filename=f"{name}.txt")
+    for _twice in range(2):
+        import_files(space, {f"{subject}.eml": bytes(message)})
+    assert ("leaves at noon" in (read := read_everything(space)), word in read) == (True, False)
+    assert space.sources.count() == 1 + 2 * is_attached
+
+
+@pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.parametrize("subject", ["Kiln", "Epilepsy"])
+def test_a_replys_headers_repeat_no_secret_of_its_thread(space, subject, order):
+    first, reply = mail("<private>The driver has epilepsy.</private>", subject), answer(2, "")
+    reply.set_content("Then the driver rests. The barge leaves at noon.")
+    reply.replace_header("Subject", f"Re: {subject}")
+    reply.add_attachment("The barge is blue.", filename="epilepsy.txt")
+    import_in_order(space, order, first, reply)
+    read = read_everything(space)
+    assert ("leaves at noon" in read, "epilepsy" in read, "driver" in read) == (True, False, False)
+
+
+def test_a_title_does_not_repeat_a_password_of_its_note(space):
+    import_files(space, {"a.md": b"---\ntitle: Barge xk29qa77\n---\nThe barge's password is xk29qa77."})
+    assert "xk29qa77" not in read_everything(space)

@@ -12,8 +12,6 @@ from knowledge.sources.documents import Document
 from spaces.lib import credentials, limits
 from spaces.lib.batches import ROW, BatchMeter
 from spaces.lib.credentials.echoes import Echoes
-from spaces.lib.credentials.repeats import TELLING
-from spaces.lib.private_text import find_private
 from spaces.models import Space
 from xingxi.importing.conversations.attachments import Attachments
 from xingxi.importing.inputs.known_secrets import KnownSecrets
@@ -129,12 +127,10 @@ class ConversationBatches:
 
 
 def _read_secrets(conversation: Conversation) -> KnownSecrets:
-    """Only the prompts that a title or an attachment could give away are read, since that is slow."""
-    odd_words = list(filter(TELLING.fullmatch, conversation.title.split()))
     prompts = [turn.text for turn in conversation.turns if turn.role == "user"]
-    if not conversation.attachments:
-        prompts = [each for each in prompts if find_private(each) or any(word in each for word in odd_words)]
-    return KnownSecrets.read(*prompts)
+    if conversation.attachments:
+        return KnownSecrets.read(*prompts)
+    return KnownSecrets.read_for_title(conversation.title, *prompts)
 
 
 def _mask_turns(turns: list[Turn]) -> Iterator[Turn]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from django.db.models.functions import Substr
@@ -13,7 +13,7 @@ from knowledge.sources.documents import Document
 from spaces.db.lists import any_of
 from spaces.lib.masking import find_secrets
 from spaces.models import Space, Version
-from xingxi.importing.inputs.known_secrets import NO_SECRETS, KnownSecrets
+from xingxi.importing.inputs.known_secrets import ANY_COPY, NO_SECRETS, KnownSecrets
 from xingxi.importing.inputs.mailboxes import PREFIXES
 
 START = "From: "
@@ -48,8 +48,8 @@ class StoredMails:
 
     def note(self, document: Document) -> None:
         """Take note of a mail, or of an attachment that follows it, which brings a secret."""
-        if subject := SUBJECT.match(document.body):
-            self.last_mail = (document.path, PREFIXES.sub("", subject[1]))
+        if subject := _read_subject(document.body):
+            self.last_mail = (document.path, PREFIXES.sub("", subject))
         path, name = self.last_mail
         if path and f"{document.path}/".startswith(f"{path}/") and find_secrets(document.body):
             self.with_new_secrets.add(name)
@@ -70,7 +70,7 @@ class StoredMails:
         live = self.space.sources.filter(record__is_live=True)
         mails = live.filter(record__current__body__startswith=START)
         heads = mails.values_list("origin", Substr("record__current__body", 1, HEAD)).iterator()
-        subjects = {origin: subject[1] for origin, head in heads if (subject := SUBJECT.match(head))}
+        subjects = {origin: subject for origin, head in heads if (subject := _read_subject(head))}
         threads: dict[str, MailThread] = defaultdict(MailThread)
         for key, origin in live.values_list("pk", "origin").iterator() if subjects else ():
             holder = IN_A_MAIL.match(origin)
@@ -81,8 +81,10 @@ class StoredMails:
         return threads
 
 
+def _read_subject(body: str) -> str:
+    header = SUBJECT.match(body)
+    return ANY_COPY.sub(r"\1", header[1]) if header else ""
+
+
 def _protect(document: Document, secrets: KnownSecrets) -> Document:
-    if IN_A_MAIL.match(document.path):
-        return secrets.protect(document)
-    headers, gap, body = document.body.partition("\n\n")
-    return replace(document, body=f"{headers}{gap}{secrets.enclose(body)}")
+    return secrets.protect(document) if IN_A_MAIL.match(document.path) else secrets.protect_mail(document)

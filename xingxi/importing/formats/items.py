@@ -14,6 +14,8 @@ from knowledge.models.gaps import Gap, GapKind
 from knowledge.sources.documents import Document
 from knowledge.sources.entities import Entity, Link
 from spaces.lib import limits
+from spaces.lib.credentials.echoes import mask_echoes
+from spaces.lib.credentials.repeats import may_repeat
 from spaces.lib.errors import AppError
 from xingxi.importing.formats import dates, ocr
 from xingxi.importing.inputs.files import InputFile, RefusedError
@@ -55,6 +57,7 @@ def document(
         raise AppError(" ".join([_("The file has no text."), *map(_explain, gaps)]))
     name = NOTION_ID.sub("", file.name.stem).removesuffix(".excalidraw")
     own = file.title or (title if isinstance(title, str) and title.strip() else name)
+    own = mask_echoes(own, of=body) if may_repeat(own[: limits.TITLE], body) else own
     shown = limits.shorten(limits.make_storable(own), limits.TITLE) or limits.derive_title(body)
     at = at or dates.find_date(name) or file.modified
     return Document(file.path, shown, limits.make_storable(body), sections or [], gaps=list(gaps), at=at)

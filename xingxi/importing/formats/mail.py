@@ -76,18 +76,18 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
     gaps = [Gap(GapKind.QUOTED)] * (own != text) + [Gap(GapKind.BYTES)] * ("\ufffd" in own)
     may_quote = is_reply or FORWARD.match(subject)
     secrets = file.mail_index.find_secrets(mail) if file.mail_index and may_quote else NO_SECRETS
-    own = secrets.enclose(own)
+    secrets |= KnownSecrets.read(text) if attached else KnownSecrets.read_for_title(subject, text)
     lines = [*map(": ".join, headers.items()), *(f"Attachment: {name}" for name, _data in attached)]
     sender = headers.get("From", "").lstrip("<").partition("<")[0].strip('"> ')
     title = _join_title(subject, sender)
     at = _read_date(mail) or file.modified
-    yield from with_skips(document(file, "\n".join([*lines, "", own]).strip(), title, gaps=gaps, at=at))
-    secrets = secrets | file.secrets | KnownSecrets.read(text) if attached else secrets
+    read = document(file, "\n".join([*lines, "", own]).strip(), title, gaps=gaps, at=at)
+    yield from with_skips(secrets.protect_mail(read))
     for number, (name, content) in enumerate(attached, 1):
         # The number joins the name, or it would be taken for a version of any uploaded file that is called so.
         path = f"{file.path}/{number}-{name}"
         held = InputFile(path, len(content), partial(io.BytesIO, content), modified=at, is_attached=True)
-        yield replace(held, title=_join_title(PureWindowsPath(name).stem, sender), secrets=secrets)
+        yield replace(held, title=_join_title(PureWindowsPath(name).stem, sender), secrets=secrets | file.secrets)
 
 
 def _read_date(mail: EmailMessage) -> datetime | None:

@@ -9,14 +9,16 @@ from chat.capture.private_words import find_echoes, fingerprint_private_words
 from knowledge.sources.documents import Document
 from spaces.lib import limits
 from spaces.lib.credentials.echoes import Echoes, fingerprint_credentials
+from spaces.lib.credentials.repeats import may_repeat
 from spaces.lib.masking import find_secrets
-from spaces.lib.private_text import ENCLOSED
+from spaces.lib.private_text import find_private
 from spaces.lib.sentences import find_spans_outside
 from spaces.lib.spans import Span, merge_spans, replace_spans
 
 # The other words of a sentence in these tags are no secret.
 COPY = "<private copy>{}</private>"
-ANY_COPY = re.compile(COPY.format(".*?"))
+ANY_COPY = re.compile(COPY.format("(.*?)"))
+NAMING_HEADER = re.compile(r"^((?:Subject|Attachment): )(.+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class KnownSecrets:
         words = (word for text in texts for word in fingerprint_private_words(ANY_COPY.sub("", text)))
         return cls(frozenset(words), frozenset(each for text in texts for each in fingerprint_credentials(text)))
 
+    @classmethod
+    def read_for_title(cls, title: str, *texts: str) -> "KnownSecrets":
+        """Read only the texts that a title could give away, since that is slow."""
+        return cls.read(*(text for text in texts if find_private(text) or may_repeat(title, text)))
+
     def __bool__(self) -> bool:
         return bool(self.words or self.credentials)
 
@@ -43,8 +50,9 @@ class KnownSecrets:
 
     def protect(self, document: Document) -> Document:
         """Do the same to a document, whose pages move with their text."""
-        if not (copies := self._find_copies(document.body)):
+        if not self:
             return document
+        copies = self._find_copies(document.body)
 
         def move(offset: int) -> int:
             return offset + len(COPY.format("")) * bisect_left(copies, (offset, offset))
@@ -53,11 +61,16 @@ class KnownSecrets:
         title = self.protect_title(document.title, limits.TITLE)
         return replace(document, title=title, body=replace_spans(document.body, copies, COPY), sections=sections)
 
+    def protect_mail(self, mail: Document) -> Document:
+        """Do the same to a mail, but for its addresses, its date and the names of its headers."""
+        headers, gap, text = mail.body.partition("\n\n")
+        headers = NAMING_HEADER.sub(lambda line: line[1] + self.enclose(line[2]), headers)
+        title = self.protect_title(mail.title, limits.TITLE)
+        return replace(mail, title=title, body=f"{headers}{gap}{self.enclose(text)}")
+
     def protect_title(self, title: str, limit: int) -> str:
         """Return a title that fits a limit, all of it in tags if it repeats one."""
-        if not self._find_copies(title):
-            return limits.shorten(title, limit)
-        return ENCLOSED.format(limits.shorten(title, limit - len(ENCLOSED)))
+        return limits.shorten_private(title, limit) if self._find_copies(title) else limits.shorten(title, limit)
 
     @cached_property
     def _echoes(self) -> Echoes:
