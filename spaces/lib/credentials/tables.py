@@ -1,7 +1,8 @@
 """Credentials that are known by the heading of their column in a table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from spaces.lib.credentials import words
 from spaces.lib.credentials.values import value_at
@@ -23,6 +24,8 @@ HAVE_OTHER_MEANINGS = ("pass", "token", "secret", "pin", "令牌")
 COUNT = re.compile(r"[\d,.]{1,10}[kKM%]?")
 WORDS_IN_A_CELL = 2
 LONGEST_HEADER = 1_000
+
+Splitter = Callable[[str], Iterable[re.Match[str]]]  # gives a row's cells
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
@@ -48,7 +51,7 @@ def _find_in_columns(text: str, lowered: str) -> Iterator[Span]:
             continue
         headings = [HEADING.fullmatch(cell) for cell in CELLS[mark].findall(header[0])]
         if any(headings) and not _is_row_of_a_form(text, header, mark):
-            found, end = _read_rows(text, end, headings, CELLS[mark], is_table=mark in "|\t")
+            found, end = _read_rows(text, end, headings, CELLS[mark].finditer, is_table=mark in "|\t")
             yield from found
 
 
@@ -57,19 +60,24 @@ def _find_in_spaced_columns(text: str) -> Iterator[Span]:
     for header in SPACED_HEADER.finditer(text):
         headings = [HEADING.fullmatch(word) for word in header[0].lower().split()]
         if any(headings) and header.start() >= end:
-            found, end = _read_rows(text, header.end(), headings, WORD, is_table=False)
+            split = partial(_split_before_last_cell, columns=len(headings)) if headings[-1] else WORD.finditer
+            found, end = _read_rows(text, header.end(), headings, split, is_table=False)
             yield from found
 
 
+def _split_before_last_cell(row: str, columns: int) -> list[re.Match[str]]:
+    """Return a word for each column, of which only the last is sure: the cells before it may have several."""
+    cells = list(WORD.finditer(row))
+    return cells[-columns:] if len(cells) <= WORDS_IN_A_CELL * columns else cells
+
+
 def _read_rows(
-    text: str, end: int, headings: list[re.Match[str] | None], cell_form: re.Pattern[str], *, is_table: bool
+    text: str, end: int, headings: list[re.Match[str] | None], split: Splitter, *, is_table: bool
 ) -> tuple[list[Span], int]:
     """Return the credentials in the rows below a header's `end`, and where the last row ends."""
     found: list[Span] = []
     for line in LINE.finditer(text, end):
-        cells = list(cell_form.finditer(line[0]))
-        if cell_form is WORD and headings[-1] and len(headings) < len(cells) <= WORDS_IN_A_CELL * len(headings):
-            cells = cells[-len(headings) :]  # The cells before the last may have several words.
+        cells = list(split(line[0]))
         if len(cells) != len(headings):
             break
         end = line.end()
