@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
-from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -134,11 +133,28 @@ def _find_time_said(quote: Quote, replaced: Record) -> datetime | None:
 
 
 def propose_in_part(
-    statement: changes.Statement, target: Record, quote: Quote, *, part: Part | None = None, **options: Any
+    statement: changes.Statement,
+    target: Record,
+    quote: Quote,
+    *,
+    actor: Actor,
+    part: Part | None = None,
+    revision: int | None = None,
+    private_to: int | None = None,
 ) -> Change:
     """Propose a change of some part of a target: by default, the one that the statement is about."""
-    span, _text, further = part or _find_part(statement, target)
-    return changes.propose(target.space, statement, target.current, quote, passage=span, further=further, **options)
+    part = part or _find_part(statement, target)
+    return changes.propose(
+        target.space,
+        statement,
+        target.current,
+        quote,
+        passage=part.span,
+        further=part.further,
+        actor=actor,
+        revision=revision,
+        private_to=private_to,
+    )
 
 
 def _find_part(statement: changes.Statement, target: Record) -> Part:
