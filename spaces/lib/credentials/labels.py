@@ -29,7 +29,7 @@ class Label:
 
 
 LABEL = re.compile(
-    r"pass(?:word|wd|phrase|code)?|pwd?|psk|pin|secret|token|key|auth|salt|credentials?"
+    r"pass(?:word|wd|phrase|code)?|pwd?|psk|pin|secret|token|key|auth|salt|credentials?|sk(?<![a-z]sk)"
     r"|密码|密碼|口令|密钥|秘钥|密鑰|金鑰|私钥|令牌|授权码"
 )
 # What may end a name after its label. Anything else, as in PASSWORD_FILE or token_type, makes it another thing's name.
@@ -150,7 +150,8 @@ def _is_credential(value: Value, label: Label, link: Link, text: str) -> bool:
         case Kind.TOKEN:
             return value.is_random or (len(value.text) >= 8 and _is_token(value, label, link))
         case Kind.KEY:
-            return value.is_random or (value.is_strong and link is Link.SETTING and label.prefix.isupper())
+            is_set = value.is_scrambled or (link is Link.SETTING and label.prefix.isupper())
+            return value.is_random or (value.is_strong and is_set and link in (Link.SETTING, Link.FIELD))
 
 
 def _is_password(value: Value, label: Label, link: Link, text: str) -> bool:

@@ -103,9 +103,13 @@ class Value:
 
     @property
     def is_random(self) -> bool:
-        """Whether it is long, and changes between digits, small letters and capitals as no name does."""
+        return len(self.text) >= 16 and self.is_scrambled
+
+    @property
+    def is_scrambled(self) -> bool:
+        """Whether it changes between digits, small letters and capitals as no name does."""
         changes = len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z][A-Z]|[A-Z][a-z][A-Z])", self.text))
-        return len(self.text) >= 16 and " " not in self.text and changes >= 3
+        return " " not in self.text and changes >= 3
 
     def find_whole_span(self, text: str) -> Span:
         """All of it, where only its head was read."""
