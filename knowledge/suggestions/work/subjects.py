@@ -31,7 +31,7 @@ PRACTICE = either(
         r"dependenc(?:y|ies)|librar(?:y|ies)|libs?|packages?|frameworks?|containers?|env|secrets?|credentials",
         r"migrations?|constants|fallbacks?|mocks?|hard-? ?cod\w+|backwards? compat\w+|new files|patterns?|standards?",
     ),
-    r"提交|注释|文档|依赖|命名|编译|部署|构建|容器|进程|脚本|框架|架构|日志|密钥|硬编码|写死|兜底|新文件|风格|测试|事务|规[范则]",
+    r"提交|注释|文档|依赖|命名|编译|部署|构建|容器|进程|脚本|框架|架构|日志|密钥|硬编码|写死|兜底|新文件|风格|测试|单测|事务|规[范则]",
 )
 SCREEN = either(
     _any_word(
