@@ -16,7 +16,8 @@ POINTS_BACK = re.compile(r"(?:its?|they|their)\b|它", re.IGNORECASE)
 # A joint parts two rules only if more than a listed name follows it.
 JOINT = re.compile(
     rf"[;；] *|(?>, (?:and )?|，)(?!{DEPENDENT}|[\w.+-]+(?:,| and | or ))"
-    r"| and (?=\w+ (?:for|\w+ \S))(?!\w+ (?:before|after|on|in) |(?:for|in) )|并且|同时",
+    r"| and (?=\w+ (?:for|\w+ \S))(?!\w+ (?:before|after|on|in) |(?:for|in) )"
+    r"|并且|同时|(?<![合归一兼])并(?![发行入列不非没])",
     re.IGNORECASE,
 )
 CONDITION = re.compile(

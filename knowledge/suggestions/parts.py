@@ -122,7 +122,7 @@ def _narrow(part: str, new: Stance, parts: int) -> Span | None:
     if value:
         return (start, end) if has_other_name or any(map(str.isascii, select_names(following))) else None
     # "Run yarn lint before a commit" is a duty, which passes to the tool's successor.
-    has_successor = bool(select_names(new.wanted - read_stance(part).terms))
+    has_successor = bool(select_names(new.wanted - read_stance(part).terms)) and not new.waives
     is_duty = bool(following) and not part.startswith(" for ", end)
     # News that names only the two tools does not say what they are for. A gap would run into a next part.
     purpose = unsaid - _read_terms(part, (start, end))
@@ -148,8 +148,9 @@ def _find_changed_names(part: str, new: Stance) -> list[Span]:
     is_list = LIST_JOINT.search(part)
     gone = new.find_overturned(read_stance(part)) | (new.terms if is_list else frozenset())
     names = {span: _read_terms(part, span) for span in _find_names(part)}
+    named = gone | new.terms
     # A maker's name goes with its product's.
-    found = [span for span, terms in names.items() if terms & gone and (terms <= gone or " " in part[slice(*span)])]
+    found = [span for span, terms in names.items() if terms & gone and (terms <= named or " " in part[slice(*span)])]
     chinese = filter(HAN.search, new.objects) if is_list else ()
     words = (word.span() for word in WORD.finditer(part))
     found = found or [span for span in words if (terms := _read_terms(part, span)) and terms <= gone and not is_list]

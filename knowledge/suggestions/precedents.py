@@ -67,6 +67,11 @@ class Precedents:
             return []
         return [first.record, *(each.record for each in self.near.confirmed if self._falls_with(first, each))]
 
+    def resumes(self, memory: Neighbour) -> bool:
+        """Whether it goes back to something that a change has taken from a memory."""
+        original = read_stance(memory.record.current.body)
+        return bool(self.stance.resumed & (original.wanted | memory.stance.objects) - memory.stance.wanted)
+
     def may_replace(self) -> bool:
         """Whether it is news on the subject of a confirmed memory, which only the person can say that it ends."""
         return bool(self.near.nearest) and self.stance.tells_of_change
@@ -106,7 +111,7 @@ class Precedents:
         """Whether it says again, against a change, what the memory said before that."""
         original = memory.record.current.body
         is_said_again = memory.text != original and says_already(original, self.statement.text)
-        return is_said_again and self.stance.is_at_odds(memory.stance)
+        return (is_said_again and self.stance.is_at_odds(memory.stance)) or self.resumes(memory)
 
     def _is_made_by(self, memory: Memory) -> bool:
         if memory.status == Status.ACCEPTED:

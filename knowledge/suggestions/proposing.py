@@ -65,7 +65,7 @@ def may_reverse(choice: Choice, part: RecordSpan) -> bool:
     others = rivals.exclude(pk__in=[each.pk for each in _list_outrun(choice, part)])
     is_outrun = others.filter(Q(status=Status.PENDING) | Q(status=Status.ACCEPTED, effective_at__gt=said_at)).exists()
     rejected = rivals.filter(status=Status.ARCHIVED)
-    is_rejected = rejected.filter(record__current__body=choice.statement.claim).exists()
+    is_rejected = rejected.filter(record__current__body=_word_change(choice, part)).exists()
     return said_at > (held_since or target.at) and not (is_outrun or is_rejected)
 
 
@@ -152,9 +152,19 @@ def _is_own_suggestion(change: Change, choice: Choice) -> bool:
     return is_untouched and is_suggested_change(change.record)
 
 
+def _word_change(choice: Choice, part: RecordSpan) -> str:
+    """ "Back to Tuesdays" says little by itself, so it comes with the words that it brings back."""
+    claim = choice.statement.claim
+    stance = read_stance(claim)
+    old = read_stance(part.text)
+    whole = f"{claim} ({part.text})"
+    is_bare = stance.resumed & old.wanted and old.wanted - stance.terms
+    return whole if is_bare and not part.end and len(whole) <= limits.CHANGE_TEXT else claim
+
+
 def _propose_change(space: Space, choice: Choice, reversal: Reversal) -> Record:
     part, further = reversal
-    statement = changes.Statement(Change.Kind.CHANGE, "", choice.statement.claim, choice.quote.version.record.at)
+    statement = changes.Statement(Change.Kind.CHANGE, "", _word_change(choice, part), choice.quote.version.record.at)
     passage = part.span if part.end else None
     if outrun := [each.pk for each in _list_outrun(choice, part) if _is_own_suggestion(each, choice)]:
         with without_erasure():  # Their words are their messages'.

@@ -52,11 +52,11 @@ EXCEPTION = re.compile(
 )
 # The words must end their clause, since each can also open a task or a rule, as in 作废订单.
 RETRACTION = re.compile(
-    r"[\s,.!，。！…—-]*(?:(?:actually|wait|no|hm+|oh|ok|sorry|等等|不对|刚才的?|上面的?|那[句条个]话?)\W*)*"
+    r"[\s,.!，。！…—-]*(?:(?:actually|wait|no|hm+|oh|ok|sorry|等等|不对|(?:刚才?|上面|前面)我?说?的?|那[句条个]话?)\W*)*"
     + either(
         r"(?:scratch|forget|ignore|disregard) (?:that|what i said)|i take (?:it|that) back",
         r"(?:never ?mind|forget it)(?=\W*$)",
-        r"(?:(?:算了|就?当我没说过?|作废|不算数?)[了吧啊哈]?)+",
+        r"(?:(?:算了|就?当我没说过?|作废|不算数?|不[换改]了)[了吧啊哈]?)+",
     )
     + r"(?! ?[\w“「]| \S\S)"
 )

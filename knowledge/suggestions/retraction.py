@@ -1,7 +1,5 @@
 """Withdraws a suggested change that the person goes back on before they have decided it."""
 
-import re
-
 from changes.deletion import delete_records
 from changes.models import Change
 from knowledge.suggestions.corrections import READ, is_correction
@@ -10,15 +8,9 @@ from knowledge.suggestions.proposing import list_waiting_reversals
 from knowledge.suggestions.qualifiers import RETRACTION
 from knowledge.suggestions.stance import read_stance
 from knowledge.suggestions.statements import Statement, normalise
-from knowledge.suggestions.terms import extract_terms, select_names
+from knowledge.suggestions.terms import select_names
 from spaces.models import Record, Status
 from spaces.transactions import without_erasure, write_transaction
-
-# The thing must end its phrase: to go "back to the X upgrade" is to take up a task.
-STAYS = re.compile(
-    r"(?:\b(?:stay\w* (?:on|with)|stick\w* (?:to|with)|back (?:to|on)) |还是(?:继续)?用 ?|[换改]回 ?)"
-    r"(?P<thing>[a-z][\w.+-]*?|[一-鿿]{2,6}?)(?= ?(?:[,.;!，。；！吧了]|$|(?:for|instead|after all|because|then)\b))"
-)
 
 
 def withdraw_taken_back(prompt: Record, statements: list[Statement]) -> list[Statement]:
@@ -71,8 +63,7 @@ def _takes_back(text: str, change: Change, prompt: Record) -> bool:
     news = read_stance(change.record.current.body)
     old = read_stance(change.target.body[change.start : change.end])
     wants_again = bool(select_names(new.wanted & (news.objects | news.find_overturned(old))))
-    kept = extract_terms(" ".join(STAYS.findall(new.text)))
-    stays = bool(select_names(kept & old.wanted - news.wanted))
+    stays = bool(new.resumed & old.wanted - news.wanted)
     is_same_session = bool(change.evidence and change.evidence.thread_id == prompt.thread_id)
     is_against = is_same_session or bool(select_names(new.objects & news.wanted))
     is_restated = says_already(change.target.body, text) and new.is_at_odds(news)

@@ -20,18 +20,19 @@ GIVES_UP = (
     rf"{presuming.DROPPING}|\b(?:scrap(?:ping|ped)?|drop(?:ped)?|ditch(?:ing|ed)?|rid of|forget(?: about)?|no more"
     r"|(?:stop|quit|no longer|do ?n[o']?t|never|not) us(?:e|ing)"
     r"|(?<!is )(?<!are )not|instead of|rather than|(?:away )?from(?! now\b)(?=.* to )"
-    r"|away from|off(?![ -]limits)|replac(?:e|ing))\b"
+    r"|away from|off(?![ -]limits)|replac(?:e|ing)|(?<!is )(?<!was )(?<!been )(?<!got )replaced(?! by| with)"
+    r"|no need to(?=.*any ?more))\b"
     r"|(?:不要?|别|不再|不许|禁止)再?使?用|放弃|弃用|而不是|(?:从|把)(?=.*(?:换成|改成|迁))"
 )
 FORBIDS = (
-    r"\b(?:not?|never(?! mind)|avoid|stop|quit|without|cannot|over)\b|n't\b"
+    r"\b(?:not?|never(?! mind)|avoid|stop|quit|without|cannot|(?<!go )(?<!goes )over(?! to\b))\b|n't\b"
     r"|不要|不需要|不想要|不能|不许|禁止|别|不[上写做加走]"
 )
 # The thing may be named first: "X 不用了", "X was a mistake".
 THING = r"(?P<object>[^,，。；;]{1,40}?)"
 THING_FIRST = re.compile(
-    rf"{THING}(?: ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃|下线|停用)了"
-    r"|(?<!\d) (?:is|are|was|were) (?:out|dead|gone|a mistake))"
+    rf"{THING}(?: ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃|下线|停用|不换|(?:已经|被)?删[掉除]?)了"
+    r"|(?<!\d) (?:is|are|was|were) (?:out|off|dead|gone|deleted|a mistake))"
     r"(?=\W*$|[^\w ]| [一-鿿])"
 )
 # Beside news of something else, a complaint gives the thing up too.
@@ -53,6 +54,12 @@ NEWS = re.compile(
 # What is to be done another way: "日志改用 X", "we're switching logging to X".
 SWITCHED = re.compile(
     r"(?P<subject>[^,，。；;]+?)(?:改用|换成|换回|改成)|\b(?:switch|mov|migrat)(?:e|ed|ing)? (?P<object>[^,;]+?) to\b"
+)
+# The thing must end its phrase: to go "back to the X upgrade" is to take up a task.
+STAYS = re.compile(
+    r"(?:\b(?:stay\w* (?:on|with)|stick\w* (?:to|with)|back (?:to|on)) |还是(?:继续)?用 ?|[换改]回 ?)"
+    r"(?P<thing>(?!the )[a-z\d][\w.+-]*?(?: [\w%]+?)??|[一-鿿]{2,6}?)"
+    r"(?= ?(?:[,.;!，。；！吧了]|$|(?:for|instead|after all|because|then)\b))"
 )
 PERMITS = re.compile(r"\b(?:fine|ok|okay|allowed) now\b|\bcan (?:now )?use\b|(?<!不)可以用")
 NAMES_A_WAY = re.compile(r"[用走]|\b(?:use|uses|using|with|through|via)\b")
@@ -96,12 +103,22 @@ class Stance:
         return self.wanted | self.ruled_out
 
     @cached_property
+    def resumed(self) -> frozenset[str]:
+        """The names and values that it says to stay with, or to go back to."""
+        return select_names(extract_terms(" ".join(STAYS.findall(self.text))))
+
+    @cached_property
     def subjects(self) -> frozenset[Subject]:
         return _find_subjects(self.terms)
 
     @cached_property
     def tools(self) -> frozenset[str]:
         return frozenset(each for subject in self.subjects for each in subject.tools & self.wanted)
+
+    @cached_property
+    def jobs(self) -> frozenset[str]:
+        """The words for what its tools do, which go without saying."""
+        return frozenset(word for subject in self.subjects if subject.tools & self.tools for word in subject.words)
 
     def measure_overlap(self, other: "Stance") -> float:
         """Return how surely two statements are about one thing, where a name or a subject in common counts 1."""
@@ -115,7 +132,7 @@ class Stance:
         if self.is_news or not re.search(presuming.SAID_BEFORE, self.text):
             return False
         is_opposed = self.opposes(other) and not self.tools & other.tools
-        is_only_its_name = bool(select_names(self.terms)) and self.terms <= other.terms
+        is_only_its_name = bool(select_names(self.terms)) and self.terms <= other.terms | other.jobs
         return (self.measure_overlap(other) >= SURE_OVERLAP or is_only_its_name) and not is_opposed
 
     def contradicts(self, other: "Stance") -> bool:

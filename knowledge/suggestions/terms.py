@@ -12,15 +12,18 @@ FRAME = re.compile(
     r"|going|switch\w*|scrap|ditch|drop|stop|quit|avoid|rather|longer|don|doesn|dont|won|ve|ll|re"
     r"|never ?mind|things?|btw|ugh|nah|hate|requirement|policy)\b(?!-)"
     r"|说[过了].{0,4}[次遍]|我们|咱们|这里|项目|仓库|以后|每次|记住|记得|记一下|注意|统一|一律|必须|务必|应该|不要|需要|不对"
-    r"|而不?是|使用|说过|改用|[用请别都要]"
+    r"|而不?是|使用|说过|改用|换[成回]|[用请别都要]"
 )
+# Its words are everyday ones, but together they name something.
+COMMAND = re.compile(r"(?:\brun(?:ning)? |[跑行用] ?|`)(make [a-z][\w-]*)")
 ALTERS = re.compile(r"\b(?:chang|modify|touch|edit|alter)(?:e?s|e|ed|ing)?\b|修改|改动|[改动]")
 
 
 def extract_terms(text: str) -> frozenset[str]:
     """Return the terms of a normalised text. All the words for altering are one."""
     plain = ALTERS.sub(" alter ", FRAME.sub(" ", text))
-    return frozenset(filter(is_telling, extract_required_terms(plain))) if plain.strip() else frozenset()
+    words = filter(is_telling, extract_required_terms(plain)) if plain.strip() else ()
+    return frozenset([*words, *COMMAND.findall(text)])
 
 
 def select_names(terms: frozenset[str]) -> frozenset[str]:

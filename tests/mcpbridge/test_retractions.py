@@ -99,6 +99,7 @@ def test_another_successor_reaches_each_memory_whose_change_waits(space):
         (["actually, make that Diesel instead of SeaORM"], 0),
         (["算了吧，当我没说"], 0),
         (["上面那条作废"], 0),
+        (["前面我说的不算，不改了"], 0),
         (["ignore that warning"], 1),
         (["ignore that `unused import` warning"], 1),
         (["作废订单的按钮加一个确认框"], 1),
@@ -119,3 +120,47 @@ def test_any_remark_against_a_successor_gives_it_up_if_another_follows(space):
     for prompt in ("fl_chart 不用了，换成 syncfusion", later := "syncfusion 要收费，改用 graphic"):
         say(space, prompt)
     assert (space.changes.get().record.current.body, space.memories.count()) == (later, 1)
+
+
+@pytest.mark.parametrize(
+    ("rule", "reversal", "retraction", "holding"),
+    [
+        (
+            "Audit events go through Kafka",
+            "we're dropping Kafka, events go over Pulsar now",
+            "scratch that, we're staying on Kafka",
+            "we're staying on Kafka (Audit events go through Kafka)",
+        ),
+        (
+            "We release on Mondays",
+            "we release on Fridays now, not Mondays",
+            "never mind, back to Mondays",
+            "back to Mondays (We release on Mondays)",
+        ),
+        (
+            "We use MySQL for orders and Solr for search",
+            "we replaced Solr with Typesense",
+            "actually no, Typesense is off, back to Solr",
+            "Typesense is off, back to Solr (Otherwise as before: We use MySQL for orders",
+        ),
+        (
+            "地图统一用 leaflet",
+            "leaflet 不用了，换成 mapbox",
+            "还是换回 leaflet 吧",
+            "还是换回 leaflet 吧 （其余照旧：地图",
+        ),
+    ],
+)
+def test_to_go_back_on_a_change_that_was_kept_is_the_next_change(space, rule, reversal, retraction, holding):
+    make.rule(space, rule)
+    for prompt in (reversal, retraction):
+        say(space, f"keep {offer(space, prompt, session=prompt)}", session=prompt)
+    [given] = list_rules(space)
+    assert given.startswith(holding)
+
+
+def test_to_stay_with_what_a_change_left_alone_changes_nothing(space):
+    make.rule(space, "We use MySQL for orders and Solr for search")
+    say(space, f"keep {offer(space, 'we replaced Solr with Typesense')}")
+    say(space, "we're staying on MySQL")
+    assert space.changes.count() == 1

@@ -251,3 +251,25 @@ def test_a_rule_that_points_back_is_proposed_with_what_it_points_at(space, promp
 def test_what_might_be_done_one_day_changes_nothing(space, musing):
     make.rule(space, "缓存用 Redis")
     assert "systemMessage" not in say(space, musing)
+
+
+@pytest.mark.parametrize(
+    ("rule", "reversal", "rest"),
+    [
+        ("MR 都合到 develop，别直接合 master", "develop 分支删了，以后 MR 直接合 master", ""),
+        ("接口超时必须在 800 毫秒以内", "接口超时缩短到 500 毫秒", ""),
+        ("Always run make lint before you push", "no need to run make lint anymore, the hook does it", ""),
+        ("时间统一用 moment 并带上时区", "moment 不用了，换成 luxon", "带上时区"),
+    ],
+)
+def test_a_reversal_retires_all_that_it_ends_and_no_more(space, rule, reversal, rest):
+    make.rule(space, rule)
+    say(space, f"keep {offer(space, reversal)}")
+    [given] = list_rules(space)
+    assert (given.startswith(reversal), given == reversal, rest in given) == (True, not rest, True)
+
+
+def test_a_reproach_that_names_a_tools_job_repeats_its_rule(space):
+    make.rule(space, "别用 npm，这个项目用 yarn")
+    say(space, "说过多少次了，安装用 yarn")
+    assert space.memories.count() == 1

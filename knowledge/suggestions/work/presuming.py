@@ -12,7 +12,10 @@ _SOMEONE = r"(?:we|they|(?!you |i |it |that |this |nothing |what )[a-z]+(?: team
 _FINAL = r"(?= ?(?:[,;.!—]|$|so\b|btw\b|instead\b))"
 # People drop a tool, and a queue drops jobs.
 DROPPING = r"(?:^|(?<=[,;:.] )|(?<=we're )|(?<=we are )|(?<=i'm )|(?<=team is )|(?<=and )|(?<=so ))dropping\b"
-WAIVES = r"\b(?:you do ?n[o']?t (?:have|need)|no need) to (?:keep|ask|check with)\b|不[用必](?:再|每次)"
+WAIVES = either(
+    r"\b(?:you do ?n[o']?t (?:have|need)|no need) to (?:keep|ask|check with|.{1,60} any ?more)\b",
+    r"不[用必](?:再|每次)",
+)
 
 CHANGED = either(
     rf"{_CLAUSE}(?:{_SOMEONE} )?(?:(?:just|now|already|have|finally|really) ){{0,2}}{_ALTERED} \w",
@@ -21,6 +24,7 @@ CHANGED = either(
     r"\b(?:is|are) (?:decommissioned|discontinued)\b|\b(?:does|do) ?n[o']?t (?:exist|apply) any ?more\b",
     r"\b(?:(?:scrap|forget|lift)\w* (?:the|that|my) .{0,30}(?:rule|ban)|i was wrong|i take (?:it|that) back)\b",
     WAIVES,
+    r"^[^把]*(?:[降提调][低高]?|[上下]调|提升|缩短|延长)[到至为] ?\d",
     r"\b(?:migration|move|switch|cutover|upgrade)(?: to \S+)? is (?:done|finished|complete)|\bfinished (?:the )?m[oi]",
     r"\b(?:after all|these days|nowadays|for good|no longer|changed? (?:my mind|of plans?)|second thoughts?)\b",
     r"\b(?:we|you)(?:'re| are)? (?:do ?n[o']?t|not) .{1,60}\bany ?more\b|\bno more \w|\bleft the (?:team|company)\b",
