@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+LEAST_LIKENESS = 50  # percent. With less, an item is a new one, which the other edit must not overwrite.
 
 
 @dataclass(frozen=True)
@@ -71,5 +72,6 @@ def _pair_alike(old: Sequence[T], new: Sequence[T]) -> Iterator[tuple[int, int]]
         candidates = new[start : len(new) - len(old) + index + 1]
         likeness = [ratio(str(item), str(each)) for each in candidates]
         start += likeness.index(max(likeness))
-        yield index, start
+        if max(likeness) >= LEAST_LIKENESS:
+            yield index, start
         start += 1

@@ -51,6 +51,15 @@ def test_two_tabs_edits_of_different_lines_both_survive(owner, space):
     assert fields_of(owner.post(url, typed))["body"] == "One, theirs\nTwo\nThree\nFour of mine"
 
 
+def test_what_another_tab_wrote_in_place_of_a_line_survives_my_edit_of_that_line(owner, space):
+    memory = make.memory(space, "Ask at the desk.\nA shelf costs 42 euros.", "T")
+    url = make.url("memory_edit", space, memory)
+    typed = fields_of(owner.get(url)) | {"body": "Ask at the desk.\nA shelf costs 44 euros."}
+    memories.edit(memory, Wording("T", "Ask at the desk.\nBook by Monday.", "concept"), 1)
+    offered = fields_of(owner.post(url, typed))["body"]
+    assert sorted(offered.splitlines()) == ["A shelf costs 44 euros.", "Ask at the desk.", "Book by Monday."]
+
+
 def test_an_edit_is_not_saved_into_a_memory_that_was_merged_away(owner, space):
     kept, duplicate = make.memory(space, "Tea", "Survivor"), make.memory(space, "Tea again")
     url = make.url("memory_edit", space, duplicate)
