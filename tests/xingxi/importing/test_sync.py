@@ -227,6 +227,17 @@ def test_a_renamed_note_carries_on_from_its_old_self(space, vault, syncs_between
     assert note(space, "Gate").record.replaced_by == note(space, "Lodge").record
 
 
+@pytest.mark.parametrize("hour", ["six", "ten"])
+def test_tags_that_a_short_note_gains_as_it_is_renamed_hold_for_its_memories(space, vault, hour):
+    text = "{}\nThe gym opens at {}."
+    (vault / "Small.md").write_text(text.format(pills := "I take sertraline every morning.", "six"))
+    sync(space, vault)
+    remember(note(space, "Small"), pills)
+    (vault / "Small.md").rename(vault / "Health.md").write_text(text.format(f"<private>{pills}</private>", hour))
+    assert counts(sync(space, vault)) == {"moved": 1}
+    assert "sertraline" not in str(make.call(space, "recall", query="take every morning")["items"])
+
+
 @pytest.mark.parametrize(
     ("text", "kept", "old", "new"),
     [(GATE, "north lodge", "Friday", "Monday"), (GATE_IN_CHINESE, "管理员", "周五", "周一")],

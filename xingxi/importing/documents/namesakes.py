@@ -13,7 +13,7 @@ from knowledge.sources import documents
 from knowledge.sources.documents import Document
 from spaces.models import Imported, Space
 from xingxi.importing.documents.given import GivenFiles
-from xingxi.importing.documents.renames import WORD
+from xingxi.importing.documents.renames import list_words
 from xingxi.importing.inputs.files import PIPED
 
 # The share of their words that two texts must have in common, where the name alone leaves a doubt.
@@ -112,7 +112,7 @@ class Namesakes:
             return 0
         if source.body == document.body:
             return 1
-        old, new = (WORD.findall(body[:COMPARED_CHARACTERS]) for body in (source.body, document.body))
+        old, new = (list_words(body[:COMPARED_CHARACTERS]) for body in (source.body, document.body))
         return min(Indel.normalized_similarity(old, new), 0.99)
 
 

@@ -15,6 +15,7 @@ from knowledge import sources
 from knowledge.sources import documents
 from knowledge.sources.documents import Document
 from spaces.db.lists import any_of
+from spaces.lib.private_text import TAG
 from spaces.models import Imported, Space
 from xingxi.importing.documents.missing import get_path_prefix
 
@@ -93,7 +94,7 @@ class Renames:
         ):
             return [(document, None) for document in self.held]
         old = _words_by_key(missing.values_list("pk", BODY))
-        likes = [_alike(WORD.findall(document.body), old) for document in self.held]
+        likes = [_alike(list_words(document.body), old) for document in self.held]
         suitors = Counter(key for keys in likes for key in keys)
         released: list[tuple[Document, Imported | None]] = []
         for document, keys in zip(self.held, likes, strict=True):
@@ -120,8 +121,13 @@ class Renames:
         return list(self.missing.values())
 
 
+def list_words(text: str) -> list[str]:
+    """Private tags do not count, since those that a file gains must come to hold for its earlier text."""
+    return WORD.findall(TAG.sub("", text))
+
+
 def _hash_text(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()
+    return hashlib.sha256(TAG.sub("", text).encode()).digest()
 
 
 def _estimate_cost(length: int) -> int:
@@ -129,7 +135,7 @@ def _estimate_cost(length: int) -> int:
 
 
 def _words_by_key(texts: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
-    return {key: WORD.findall(text) for key, text in texts}
+    return {key: list_words(text) for key, text in texts}
 
 
 def _alike(words: list[str], others: dict[int, list[str]]) -> list[int]:
