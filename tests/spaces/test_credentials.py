@@ -47,6 +47,9 @@ The password is **`⟦Quartz8Lane⟧`**
 The API key for billing is `⟦9f8e7d6c5b4a3921⟧`
 The token is ⟦tk4Zq81LmN⟧
 DB_PASS=⟦marmalade⟧ ./migrate
+⟦Clay$7140qv⟧
+It's ⟦Clay$7140qv⟧.
+是 ⟦Admin@2024⟧
   auth: ⟦Wq7nTz4xPb2d⟧
   signKey: ⟦Lm52rVxq90KcYe⟧
 sk = "⟦Lm52rVxq90KcYe⟧"
@@ -138,6 +141,10 @@ ON_MANY_LINES = [
 ]
 ORDINARY = r"""
   key: Section2Title
+@Base64Encoded
+react@18-rc
+Base64Encoder
+Ada7@Example.org
 https://docs.example.org/webhooks/how-to-verify-v2-payload-signatures
 https://github.com/acme/git-hooks/commit/0f1e2d3c4b5a69788796a5b4c3d2e1f00f1e2d3c
 https://example.org/search?code=en-GB&key=title

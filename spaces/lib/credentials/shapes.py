@@ -45,10 +45,18 @@ SECRET_PART = re.compile(
     re.ASCII | re.VERBOSE | re.IGNORECASE,
 )
 LONGEST_ADDRESS = 4_000
+# The answer to a question for a password has no label. No name has both cases, a digit and such a symbol inside.
+ANSWER = re.compile(
+    r"""^[ ]{0,8}+(?i:it'?s[ ]|it[ ]is[ ]|try[ ]|use[ ]|就?是[ ]?|用[ ]?)?+
+    (?=[A-Za-z\d][\w-]{0,30}+[$#@%^&*!])(?=\S{0,31}[a-z])(?=\S{0,31}[A-Z])(?=\S{0,31}\d)
+    ([\w$#@%^&*!-]{8,32}+)[.。]?[ \r]*+$""",
+    re.ASCII | re.VERBOSE | re.MULTILINE,
+)
 
 
 def find(text: str) -> Iterator[Span]:
     yield from (match.span() for match in SHAPED.finditer(text))
+    yield from (match.span(1) for match in ANSWER.finditer(text))
     for address in ADDRESS.finditer(text) if "://" in text else ():
         found = SECRET_PART.finditer(text, address.start(), min(address.end(), address.start() + LONGEST_ADDRESS))
         yield from (part.span(part.lastindex or 0) for part in found)
