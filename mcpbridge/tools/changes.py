@@ -20,6 +20,7 @@ from spaces.lib.pagination import paginate
 from spaces.models import Record, Space
 from spaces.models.actor import Actor
 from spaces.review.gate import check_revision
+from spaces.text.outgoing import mask_repeats
 
 group = Group("changes")
 
@@ -72,6 +73,7 @@ def memory_change_propose(
     """Propose that a statement no longer stands: `correction` (it was wrong), `change` (true until effectiveAt) or
     `conflict` (unresolved). The body says what holds instead. It counts only once the owner confirms it."""
     evidence = quotes.QuoteFinder(_get_record_of_kind(space, source.kind, source.id).current).find(source.quote)
+    title, body = (mask_repeats(text, evidence.version) for text in (title, body))
     statement = services.Statement(kind, title, body, effective_at)
     record, revision = _resolve_target(space, target)
     if target.quote and target.kind != "conversation":

@@ -29,6 +29,7 @@ from spaces.models import Record, Space
 from spaces.models.actor import Actor
 from spaces.quotes import Quote
 from spaces.search.scope import Scope as SearchScope
+from spaces.text.outgoing import mask_repeats
 
 group = Group("everyday")
 
@@ -111,6 +112,8 @@ def remember(
     place = get_record(space, ref) if ref else None
     evidence = proposals.find_evidence(space, quote, place)
     title, body = (mask_echoes(mask(text), of=f"{quote}\n{body}") for text in (title, body))
+    if evidence.found:
+        title, body = (mask_repeats(text, evidence.found.version) for text in (title, body))
     if replaces:
         if place and place.kind == Record.Kind.ANSWER and not evidence.found:
             raise AppError("An assistant's answer is never evidence for a change. Quote the user or a source.")

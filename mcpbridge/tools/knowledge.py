@@ -21,7 +21,7 @@ from spaces.lib.lookup import find
 from spaces.lib.pagination import paginate
 from spaces.models import Space
 from spaces.models.actor import Actor
-from spaces.text.outgoing import mask_heading
+from spaces.text.outgoing import mask_heading, mask_repeats
 
 group = Group("knowledge")
 
@@ -113,6 +113,7 @@ def memory_propose(
         for source_id in {item.source_id for item in evidence}
     }
     found = [finders[item.source_id].find(item.quote) for item in evidence]
+    title, body = (mask_repeats(text, *(each.version for each in found)) for text in (title, body))
     memory = memories.propose(space, Wording(title, body, kind), found, Memory.Author.AGENT, actor=caller)
     return {
         "id": str(memory.record.uuid),

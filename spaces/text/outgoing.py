@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 
+from spaces.lib.credentials.echoes import mask_echoes
 from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
 from spaces.lib.private_text import ENCLOSED, TAG, find_private, strip_private
 from spaces.lib.sentences import find_spans_outside, split_sentences
@@ -15,7 +16,7 @@ from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query.terms import extract_required_terms
 
-__all__ = ["keep_secret", "mask_heading", "mask_hit", "mask_passage", "read_secrets"]
+__all__ = ["keep_secret", "mask_heading", "mask_hit", "mask_passage", "mask_repeats", "read_secrets"]
 
 SHORT = 20_000  # characters, which are scanned in less time than a query takes
 
@@ -38,6 +39,11 @@ def mask_heading(version: Version) -> str:
     """Mask a version's heading. If a file's latest title is private, so are its earlier ones."""
     latest = version.record.replaced_by
     return PRIVATE_MARK if latest and find_private(latest.current.title) else mask(version.heading)
+
+
+def mask_repeats(text: str, *cited: Version) -> str:
+    """Mask the credentials of some stored texts where an agent's words repeat them. It may have read their files."""
+    return mask_echoes(text, of="\n\n".join(each.body for each in set(cited) if read_secrets(each)))
 
 
 def keep_secret(typed: str, version: Version, start: int, passage: str) -> str:

@@ -61,6 +61,25 @@ def test_a_note_that_holds_a_credential_is_cited_as_the_agent_was_shown_it(space
     assert space.memories.get().record.citations.get().quote == "The guest wifi password is Heron4Lock22."
 
 
+@pytest.mark.parametrize("tool", ["remember", "memory_propose", "memory_change_propose"])
+def test_a_proposal_does_not_repeat_a_password_from_elsewhere_in_its_source(space, tool):
+    note = make.id_of(make.source(space, "The portal password is Heron4Lock22.\nA shelf costs 42 euros."))
+    old = make.memory(space, "A shelf costs 40 euros.")
+    quote = "A shelf costs 42 euros."
+    arguments = {
+        "remember": {"kind": "concept", "quote": quote, "ref": note},
+        "memory_propose": {"kind": "concept", "evidence": [{"sourceId": note, "quote": quote}]},
+        "memory_change_propose": {
+            "kind": "change",
+            "target": {"kind": "knowledge", "id": make.id_of(old), "revision": old.revision},
+            "source": {"kind": "source", "id": note, "quote": quote},
+        },
+    }
+    make.call(space, tool, title="Heron4Lock22", body="Book with Heron4Lock22, at 42 euros.", **arguments[tool])
+    proposal = space.records.latest("pk").current
+    assert (proposal.title, proposal.body) == ("[credential removed]", "Book with [credential removed], at 42 euros.")
+
+
 def test_similar_memories_are_named(space):
     make.memory(space, "Do not use pip or conda.", "Installers")
     assert [each["title"] for each in remember(space)["similar"]] == ["Installers"]
