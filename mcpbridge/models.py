@@ -29,7 +29,7 @@ class AgentKey(Personal):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return self.name or str(self.uuid)
+        return self.name or self.uuid.hex[:8]
 
     @property
     def actor(self) -> Actor:
