@@ -36,7 +36,7 @@ CHANGE_ROOM = 4_100
 OTHER_SIDE_ROOM = 900
 CHANGES_ROOM = 26_000
 TARGET_KINDS = {"memory": "knowledge", "message": "conversation", "summary_item": "summary"}
-IN_A_MAIL_FILE = re.compile(r".*?\.eml(?=/)", re.IGNORECASE)
+IN_A_MAIL_FILE = re.compile(r".*?\.eml(?:#mail-\w+)?(?=/)", re.IGNORECASE)
 
 
 def format_space(space: Space) -> Result:

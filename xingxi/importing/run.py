@@ -84,7 +84,7 @@ class Import:
         batches.finish()
         self.conversations.flush()
         if not self.options.dry_run:
-            self.stored_mails.protect_replies()
+            self.stored_mails.protect_earlier()
         if renames:
             for entry in find_still_missing(renames.unmatched(), self.mirrored):
                 self._retire(entry, entry.file)

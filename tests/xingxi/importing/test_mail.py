@@ -36,7 +36,10 @@ def mbox(*mails):
 
 
 def read_beside_its_thread(message):
-    thread = MailIndex([input_file("b.eml", bytes(mail(EARLIER)))], lambda _subject: NO_SECRETS)
+    thread = MailIndex(
+        [input_file("b.eml", bytes(mail(f"{EARLIER}\n> Older\nFriday? Monday?\n> Old\nRegards")))],
+        lambda _subject: NO_SECRETS,
+    )
     [document] = formats.parse(replace(input_file("a.eml", bytes(message)), mail_index=thread))
     return document
 
@@ -116,14 +119,14 @@ def test_attachments_are_sources_under_the_senders_name_and_never_the_users_chat
     assert {each.record.at.date().isoformat() for each in space.sources.filter(origin__endswith="csv")} == {
         "2026-03-04"
     }
-    assert (report.messages, [skip["path"] for skip in report.skipped]) == (0, ["a.eml/3-bad.pdf"])
+    assert (report.messages, [skip["path"].partition("/")[2] for skip in report.skipped]) == (0, ["3-bad.pdf"])
 
 
 def test_deleting_a_mail_names_the_attachments_that_stay(owner, space):
     message = mail("See this.")
     message.add_attachment(b"Item,Price\nTea,4", "text", "csv", filename="prices.csv")
     import_files(space, {"a.eml": bytes(message), "a.eml.md": b"A neighbour"})
-    page = owner.get(make.url("source_delete", space, space.sources.get(origin="a.eml"))).text
+    page = owner.get(make.url("source_delete", space, space.sources.get(origin__regex=r"^a\.eml#[^/]+$"))).text
     assert ("prices — 张伟" in page, page.partition("<main")[2].count("<li>")) == (True, 1)
 
 
@@ -135,6 +138,8 @@ def test_deleting_a_mail_names_the_attachments_that_stay(owner, space):
         ("Answers in red.\n\nBo wrote:\n> By Friday? No, Monday.\n> Who signs?",) * 2,
         ("The kiln's display says:\n\n> E4: door open",) * 2,
         (f"Sì.\n\nIl 3 marzo 2026, Bo ha scritto:\n> {EARLIER}", "Sì.\n\nIl 3 marzo 2026, Bo ha scritto:"),
+        (f"Fine.\n\nBo wrote:\n> {EARLIER}\n> Friday? [Wei: too early]", "Fine.\n\n> Friday? [Wei: too early]"),
+        (f"Fine.\n\nFrom: Bo\nSent: Monday\nTo: Wei\n\n{EARLIER}\nFriday? 太早了", "Fine.\n\n> Friday? 太早了"),
         ("From: Bo\nDate: Monday\n\n> Roof?\n\nSlate.",) * 2,
         ("Hi.\n\nFrom: Bo\nDate: Monday\n\n> Roof?\n\nSlate.",) * 2,
         ("From: Bo\nSent: Monday\n\nRoof?\n\nSlate.",) * 2,
@@ -327,3 +332,24 @@ def test_a_replys_headers_repeat_no_secret_of_its_thread(space, subject, order):
 def test_a_title_does_not_repeat_a_password_of_its_note(space):
     import_files(space, {"a.md": b"---\ntitle: Barge xk29qa77\n---\nThe barge's password is xk29qa77."})
     assert "xk29qa77" not in read_everything(space)
+
+
+def test_uploads_of_one_name_are_two_mails_unless_one_is_the_other_edited(space):
+    first, second = mail("October's barge costs 40."), mail("November's barge costs 55.")
+    second.replace_header("Message-ID", "<2@example.org>")
+    for each in (first, second, mail("October's barge costs <private>40</private>.")):
+        each.add_attachment(f"Paid for {each['Message-ID']}", filename="receipt.txt")
+        import_files(space, {"Invoice.eml": bytes(each)})
+    assert [count_sources_saying(space, each) for each in ("October", "November", "Paid for")] == [1, 1, 2]
+
+
+@pytest.mark.parametrize("kind", ["txt", "pdf"])
+def test_a_mail_repeats_no_secret_of_its_own_attachment(space, kind):
+    message = mail("The barge leaves at noon. Log in with Xk29qa77. He has epilepsy.")
+    lines = "Password: Xk29qa77", "<private>He has epilepsy.</private>"
+    data = pdf(*lines) if kind == "pdf" else "\n".join(lines).encode()
+    message.add_attachment(data, "application", "octet-stream", filename=f"epilepsy.{kind}")
+    for _twice in range(2):
+        import_files(space, {"a.eml": bytes(message)})
+        read = read_everything(space)
+        assert ("leaves at noon" in read, "xk29qa77" in read, "epilepsy" in read) == (True, False, False)

@@ -27,7 +27,7 @@ class MailThread:
     """The keys of the sources of some mails and their attachments."""
 
     keys: list[int] = field(default_factory=list)
-    replies: list[int] = field(default_factory=list)  # Those of replies and forwards.
+    repeating: list[int] = field(default_factory=list)  # Of replies, forwards, and mails with attachments.
 
 
 class StoredMails:
@@ -54,14 +54,14 @@ class StoredMails:
         if path and f"{document.path}/".startswith(f"{path}/") and find_secrets(document.body):
             self.with_new_secrets.add(name)
 
-    def protect_replies(self) -> None:
-        """Put tags around those secrets in this person's replies that were read before them, in any import."""
+    def protect_earlier(self) -> None:
+        """Put tags around those secrets in this person's mails that were read before them, in any import."""
         if not self.with_new_secrets:
             return
         now = StoredMails(self.space)  # with this import's mails too
         for name, thread in now._threads.items():
-            if thread.replies and name in self.with_new_secrets:
-                own = documents.list_entries(thread.replies).values("record")
+            if thread.repeating and name in self.with_new_secrets:
+                own = documents.list_entries(thread.repeating).values("record")
                 for source in Source.objects.of(self.space).filter(pk__in=own):
                     documents.rewrite(source, _protect(documents.read_back(source), now.read_secrets(name)))
 
@@ -72,12 +72,14 @@ class StoredMails:
         heads = mails.values_list("origin", Substr("record__current__body", 1, HEAD)).iterator()
         subjects = {origin: subject for origin, head in heads if (subject := _read_subject(head))}
         threads: dict[str, MailThread] = defaultdict(MailThread)
+        by_mail: dict[str, list[int]] = defaultdict(list)
         for key, origin in live.values_list("pk", "origin").iterator() if subjects else ():
             holder = IN_A_MAIL.match(origin)
-            if name := subjects.get(holder[0] if holder else origin):
-                thread = threads[PREFIXES.sub("", name)]
-                thread.keys.append(key)
-                thread.replies += [key] if PREFIXES.match(name) else []
+            by_mail[holder[0] if holder else origin].append(key)
+        for origin, subject in subjects.items():
+            thread = threads[PREFIXES.sub("", subject)]
+            thread.keys += (keys := by_mail[origin])
+            thread.repeating += keys if PREFIXES.match(subject) or len(keys) > 1 else []
         return threads
 
 

@@ -59,23 +59,22 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
     with library_errors():
         mail = message_from_bytes(trim_start(data), policy=policy.default)
         headers = {name: value for name in HEADERS if (value := read_header(mail, name))}
-        # Some senders give all their mails one id.
-        identity = f"{own_id}{headers}".encode() if (own_id := read_header(mail, "Message-ID")) else data.strip()
-        key = hashlib.sha256(identity).hexdigest()[:16]
         if not headers:
             raise AppError(_("This is not a mail: it has no sender, date or subject."))
         if mail.get_content_type() in ENCRYPTED:
             raise AppError(_("The mail is encrypted or sealed. Save it as plain text from your mail program."))
-        file = replace(file, path=f"{file.path}#mail-{key}") if is_one_of_many else file
+        file = replace(file, path=_choose_path(file, mail, headers, data if is_one_of_many else b""))
         texts, attached = _read_parts(file, mail)
     subject = headers.get("Subject", "")
     text = "\n\n".join(texts)
     # What a reply quotes may be the only copy, so it stays unless the mail that it answers is imported too.
     is_reply = (REPLY.match(subject) or "In-Reply-To" in mail) and not FORWARD.match(subject)
-    own = strip_history(text) if is_reply and name_parent(mail) in (file.mail_index or ()) else text
+    own = text
+    if is_reply and file.mail_index and (parent := name_parent(mail)) in file.mail_index:
+        own = strip_history(text, file.mail_index.tell_new_words(parent))
     gaps = [Gap(GapKind.QUOTED)] * (own != text) + [Gap(GapKind.BYTES)] * ("\ufffd" in own)
-    may_quote = is_reply or FORWARD.match(subject)
-    secrets = file.mail_index.find_secrets(mail) if file.mail_index and may_quote else NO_SECRETS
+    may_repeat = is_reply or attached or FORWARD.match(subject)
+    secrets = file.mail_index.find_secrets(mail) if file.mail_index and may_repeat else NO_SECRETS
     secrets |= KnownSecrets.read(text) if attached else KnownSecrets.read_for_title(subject, text)
     lines = [*map(": ".join, headers.items()), *(f"Attachment: {name}" for name, _data in attached)]
     sender = headers.get("From", "").lstrip("<").partition("<")[0].strip('"> ')
@@ -88,6 +87,18 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
         path = f"{file.path}/{number}-{name}"
         held = InputFile(path, len(content), partial(io.BytesIO, content), modified=at, is_attached=True)
         yield replace(held, title=_join_title(PureWindowsPath(name).stem, sender), secrets=secrets | file.secrets)
+
+
+def _choose_path(file: InputFile, mail: EmailMessage, headers: dict[str, str], in_mailbox: bytes) -> str:
+    """A mail has a key in its path if it is one of a mailbox, or an upload: those are named after their subjects."""
+    own_id = read_header(mail, "Message-ID")
+    if in_mailbox:
+        identity = f"{own_id}{headers}".encode() if own_id else in_mailbox.strip()  # Some senders reuse one id.
+    elif file.location or file.is_attached:
+        return file.path
+    else:
+        identity = f"{own_id}{headers.get('From')}{headers.get('Date')}".encode()  # These outlast an edit.
+    return f"{file.path}#mail-{hashlib.sha256(identity).hexdigest()[:16]}"
 
 
 def _read_date(mail: EmailMessage) -> datetime | None:

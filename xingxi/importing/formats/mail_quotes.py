@@ -1,6 +1,7 @@
 """Takes the earlier mails out of a reply, wherever its own words stand among them."""
 
 import re
+from collections.abc import Callable
 
 # The line that brings in a quotation. It may be wrapped once.
 INTRODUCTION = (
@@ -25,16 +26,21 @@ LEAD_READ = 300  # characters
 LINES_ANSWERED = 4
 
 
-def strip_history(text: str) -> str:
-    """What may be found nowhere else stays: a mail that the reply forwards, and a history that it writes into."""
+def strip_history(text: str, is_new: Callable[[str], bool]) -> str:
+    """What may be found nowhere else stays: a mail that the reply forwards, and a history that it writes into.
+
+    `is_new` tells a line with words that the earlier mail lacks, such as a note that was typed into the quotation.
+    """
     if (quotation := QUOTATION.search(text)) and ANSWERS_BELOW.search(text, 0, quotation.start()):
         return text
     cut = forwarded.start() if (forwarded := FORWARDED.search(text)) else len(text)
     history = HISTORY.search(text, 0, cut)
     if history and _is_unmarked_history(text, history.start()):
-        own = _strip_quotations(text[: history.start()])
+        lines = text[history.end() :].partition("\n\n")[2].splitlines()
+        own = _strip_quotations(text[: history.start()], is_new)
+        own += "".join(f"\n> {line}" for line in lines if is_new(line))
     else:
-        own = _strip_quotations(text[:cut]) + text[cut:]
+        own = _strip_quotations(text[:cut], is_new) + text[cut:]
     return text if own == text else re.sub(r"\n{3,}", "\n\n", own).strip()
 
 
@@ -44,7 +50,7 @@ def _is_unmarked_history(text: str, start: int) -> bool:
     return bool(text[:start].strip()) and not (is_marked or ANSWERS_BELOW.search(text, 0, start))
 
 
-def _strip_quotations(text: str) -> str:
+def _strip_quotations(text: str, is_new: Callable[[str], bool]) -> str:
     """Where a reply goes point by point, the last lines of each point stay, since "Yes." says nothing alone."""
     end = len(text.rpartition("\n-- ")[0].rstrip() or text.rstrip())
     answered = sum(quotation.end() < end for quotation in QUOTATION.finditer(text))
@@ -53,8 +59,9 @@ def _strip_quotations(text: str) -> str:
         is_introduced = not quotation[0].startswith(">")
         if not is_introduced and OWN_LEAD.search(text, max(quotation.start() - LEAD_READ, 0), quotation.start()):
             return quotation[0]
-        if quotation.end() >= end or (answered == 1 and is_introduced):
-            return ""
-        return "".join(re.findall(r"(?m)^> ?[^>\s].*\n", quotation[0])[-LINES_ANSWERED:])
+        is_answered = quotation.end() < end and not (answered == 1 and is_introduced)
+        lines = re.findall(r"(?m)^>.*\n?", quotation[0])
+        last = [line for line in lines if re.match(r"> ?[^>\s]", line)][-LINES_ANSWERED:] if is_answered else []
+        return "".join(line for line in lines if line in last or is_new(line))
 
     return QUOTATION.sub(keep, text)

@@ -65,6 +65,8 @@ def library_errors() -> Iterator[None]:
 class KnownMails(Container[str], Protocol):
     def find_secrets(self, reply: Message) -> KnownSecrets: ...
 
+    def tell_new_words(self, parent: str) -> Callable[[str], bool]: ...
+
 
 @dataclass(frozen=True)
 class InputFile:

@@ -1,6 +1,8 @@
 """The mails in a mailbox, and which of them answers which."""
 
 import re
+import zlib
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
@@ -8,6 +10,7 @@ from email.message import Message
 from functools import cached_property, reduce
 from html import unescape
 from operator import or_
+from typing import NamedTuple
 
 from spaces.lib import limits
 from spaces.lib.errors import AppError
@@ -24,6 +27,12 @@ MAIL_ID = re.compile(r"<[^<>\s]+>")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 LINE_END = re.compile(r"<(?:br|/p|/div|/li|/tr)\b[^<>]*>", re.IGNORECASE)
 MARKUP = re.compile(r"</?(?!private\b)[a-z]\w*(?:\s[^<>]*)?>", re.IGNORECASE)
+WORD = re.compile(r"[a-z\d]+|\w")
+
+
+class _Mail(NamedTuple):
+    secrets: KnownSecrets = NO_SECRETS
+    words: Iterable[int] = ()  # their hashes, at two bytes each, since a mailbox can be large
 
 
 class MailIndex:
@@ -34,25 +43,31 @@ class MailIndex:
         self.read_stored = read_stored  # what the mails that were imported before hold, under a subject
 
     def __contains__(self, name: object) -> bool:
-        return name in self._secrets
+        return name in self._mails
 
     def find_secrets(self, reply: Message) -> KnownSecrets:
         """Return those of the mails that a reply or a forward may quote, and whose tags a quote may have lost."""
         subject = read_header(reply, "Subject")
         ids = MAIL_ID.findall(read_header(reply, "References"))
         names = {name_parent(reply), *ids, subject, PREFIXES.sub("", subject)}
-        found = (self._secrets[name] for name in names if name in self)
+        found = (self._mails[name].secrets for name in names if name in self)
         return reduce(or_, found, self.read_stored(subject))
 
+    def tell_new_words(self, parent: str) -> Callable[[str], bool]:
+        """Return a test of whether a text has a word that a mail lacks."""
+        known = set(self._mails[parent].words)
+        return lambda text: not known.issuperset(_hash_words(text))
+
     @cached_property
-    def _secrets(self) -> dict[str, KnownSecrets]:
-        found: dict[str, KnownSecrets] = {}
+    def _mails(self) -> dict[str, _Mail]:
+        found: dict[str, _Mail] = {}
         for file in self.files:
             with suppress(AppError, OSError), library_errors():  # The file's own import reports it.
                 for mail in _read_mails(file):
-                    secrets = _read_secrets(mail)
+                    secrets, words = _summarise(mail)
                     names = [*MAIL_ID.findall(read_header(mail, "Message-ID")), read_header(mail, "Subject")]
-                    found.update({name: found.get(name, NO_SECRETS) | secrets for name in names if name})
+                    for name in filter(None, names):
+                        found[name] = _Mail(found.get(name, _Mail()).secrets | secrets, words)
         return found
 
 
@@ -74,10 +89,15 @@ def _read_mails(file: InputFile) -> Iterator[Message]:
                 yield mail
 
 
-def _read_secrets(mail: Message) -> KnownSecrets:
+def _summarise(mail: Message) -> _Mail:
     with suppress(AppError):
-        return KnownSecrets.read(*(_read_text(part) for part in mail.walk() if part.get_content_maintype() == "text"))
-    return NO_SECRETS
+        texts = [_read_text(part) for part in mail.walk() if part.get_content_maintype() == "text"]
+        return _Mail(KnownSecrets.read(*texts), array("H", _hash_words("\n".join(texts))))
+    return _Mail()
+
+
+def _hash_words(text: str) -> set[int]:
+    return {zlib.crc32(word.encode(errors="replace")) & 0xFFFF for word in set(WORD.findall(text.lower()))}
 
 
 def _read_text(part: Message) -> str:
