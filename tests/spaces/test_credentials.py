@@ -144,6 +144,7 @@ ORDINARY = r"""
 @Base64Encoded
 react@18-rc
 Base64Encoder
+Use Python3!
 Ada7@Example.org
 https://docs.example.org/webhooks/how-to-verify-v2-payload-signatures
 https://github.com/acme/git-hooks/commit/0f1e2d3c4b5a69788796a5b4c3d2e1f00f1e2d3c

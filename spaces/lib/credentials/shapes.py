@@ -49,6 +49,7 @@ LONGEST_ADDRESS = 4_000
 ANSWER = re.compile(
     r"""^[ ]{0,8}+(?i:it'?s[ ]|it[ ]is[ ]|try[ ]|use[ ]|就?是[ ]?|用[ ]?)?+
     (?=[A-Za-z\d][\w-]{0,30}+[$#@%^&*!])(?=\S{0,31}[a-z])(?=\S{0,31}[A-Z])(?=\S{0,31}\d)
+    (?![A-Za-z]++\d\d?!++(?![!-~]))  # a name and its version, exclaimed
     ([\w$#@%^&*!-]{8,32}+)[.。]?[ \r]*+$""",
     re.ASCII | re.VERBOSE | re.MULTILINE,
 )
