@@ -353,3 +353,11 @@ def test_a_mail_repeats_no_secret_of_its_own_attachment(space, kind):
         import_files(space, {"a.eml": bytes(message)})
         read = read_everything(space)
         assert ("leaves at noon" in read, "xk29qa77" in read, "epilepsy" in read) == (True, False, False)
+
+
+def test_a_mail_that_was_uploaded_is_not_stored_again_from_its_folder(space, tmp_path):
+    import_files(space, {"post/a.eml": (data := bytes(mail(EARLIER)))})
+    (tmp_path / "post").mkdir()
+    (tmp_path / "post/a.eml").write_bytes(data)
+    Import(space, Options()).run([on_disk(tmp_path / "post/a.eml")])
+    assert count_sources_saying(space, EARLIER) == 1
