@@ -17,7 +17,7 @@ POINTS_BACK = re.compile(r"(?:its?|they|their)\b|它", re.IGNORECASE)
 JOINT = re.compile(
     rf"[;；] *|(?>, (?:and )?|，)(?!{DEPENDENT}|[\w.+-]+(?:,| and | or ))"
     r"| and (?=\w+ (?:for|\w+ \S))(?!\w+ (?:before|after|on|in) |(?:for|in) )"
-    r"|并且|同时|(?<![合归一兼])并(?![发行入列不非没])",
+    r"|并且|同时|(?<![合归一兼])并(?![发行入列不非没集排联购存])",
     re.IGNORECASE,
 )
 CONDITION = re.compile(
@@ -47,7 +47,7 @@ def _find_joints(sentence: str) -> Iterator[re.Match[str]]:
     """What follows a denial and "and" may be denied too, and must not stand without it."""
     start = 0
     for joint in JOINT.finditer(sentence):
-        is_denied = "and" in joint[0] and DENIAL.search(sentence, start, joint.start())
+        is_denied = ("and" in joint[0] or joint[0] == "并") and DENIAL.search(sentence, start, joint.start())
         if _is_one_choice(sentence[start : joint.start()], sentence[joint.end() :]):
             continue
         if not is_denied or DENIAL.match(sentence, joint.end()):

@@ -67,11 +67,6 @@ class Precedents:
             return []
         return [first.record, *(each.record for each in self.near.confirmed if self._falls_with(first, each))]
 
-    def resumes(self, memory: Neighbour) -> bool:
-        """Whether it goes back to something that a change has taken from a memory."""
-        original = read_stance(memory.record.current.body)
-        return bool(self.stance.resumed & (original.wanted | memory.stance.objects) - memory.stance.wanted)
-
     def may_replace(self) -> bool:
         """Whether it is news on the subject of a confirmed memory, which only the person can say that it ends."""
         return bool(self.near.nearest) and self.stance.tells_of_change
@@ -108,10 +103,14 @@ class Precedents:
         return memory.survivor.status == Status.ARCHIVED and bool(self.repository) and not memory.repository
 
     def _returns_to(self, memory: Neighbour) -> bool:
-        """Whether it says again, against a change, what the memory said before that."""
-        original = memory.record.current.body
-        is_said_again = memory.text != original and says_already(original, self.statement.text)
-        return (is_said_again and self.stance.is_at_odds(memory.stance)) or self.resumes(memory)
+        """Whether it says again what a memory said before its change, or goes back to what that gave up."""
+        if (original := memory.record.current.body) == memory.text:
+            return False
+        before = read_stance(original)
+        is_resumed = self.stance.resumed & (before.wanted | memory.stance.objects) - memory.stance.wanted
+        if is_resumed and (not self.stance.purpose or self.stance.purpose & before.terms):
+            return True
+        return says_already(original, self.statement.text) and self.stance.is_at_odds(memory.stance)
 
     def _is_made_by(self, memory: Memory) -> bool:
         if memory.status == Status.ACCEPTED:

@@ -107,6 +107,10 @@ class Stance:
         """The names and values that it says to stay with, or to go back to."""
         return select_names(extract_terms(" ".join(STAYS.findall(self.text))))
 
+    @property
+    def purpose(self) -> frozenset[str]:
+        return extract_terms(self.text.partition(" for ")[2])
+
     @cached_property
     def subjects(self) -> frozenset[Subject]:
         return _find_subjects(self.terms)

@@ -159,8 +159,9 @@ def test_to_go_back_on_a_change_that_was_kept_is_the_next_change(space, rule, re
     assert given.startswith(holding)
 
 
-def test_to_stay_with_what_a_change_left_alone_changes_nothing(space):
+@pytest.mark.parametrize("prompt", ["we're staying on MySQL", "we're staying on Solr for the log archive"])
+def test_to_stay_with_what_a_change_left_alone_changes_nothing(space, prompt):
     make.rule(space, "We use MySQL for orders and Solr for search")
     say(space, f"keep {offer(space, 'we replaced Solr with Typesense')}")
-    say(space, "we're staying on MySQL")
+    say(space, prompt)
     assert space.changes.count() == 1

@@ -259,6 +259,7 @@ def test_what_might_be_done_one_day_changes_nothing(space, musing):
         ("MR 都合到 develop，别直接合 master", "develop 分支删了，以后 MR 直接合 master", ""),
         ("接口超时必须在 800 毫秒以内", "接口超时缩短到 500 毫秒", ""),
         ("Always run make lint before you push", "no need to run make lint anymore, the hook does it", ""),
+        ("不要用 rebase 并强推", "rebase 现在可以用了", ""),
         ("时间统一用 moment 并带上时区", "moment 不用了，换成 luxon", "带上时区"),
     ],
 )
