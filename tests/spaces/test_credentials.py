@@ -50,6 +50,8 @@ DB_PASS=⟦marmalade⟧ ./migrate
 ⟦Clay$7140qv⟧
 It's ⟦Clay$7140qv⟧.
 是 ⟦Admin@2024⟧
+log in to staging as ada@example.org / ⟦Qv7!mz41Kp⟧ first
+后台用 admin/⟦Admin2024⟧ 登录
   auth: ⟦Wq7nTz4xPb2d⟧
   signKey: ⟦Lm52rVxq90KcYe⟧
 sk = "⟦Lm52rVxq90KcYe⟧"
@@ -145,6 +147,8 @@ ORDINARY = r"""
 react@18-rc
 Base64Encoder
 Use Python3!
+see src/admin/UserList2 and admin/UserList2.vue
+ada@example.org / bo@example.org
 Ada7@Example.org
 https://docs.example.org/webhooks/how-to-verify-v2-payload-signatures
 https://github.com/acme/git-hooks/commit/0f1e2d3c4b5a69788796a5b4c3d2e1f00f1e2d3c

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from spaces.lib.credentials.values import value_at
 from spaces.lib.spans import Span
 
 # How a kind of key begins, and what follows.
@@ -53,11 +54,16 @@ ANSWER = re.compile(
     ([\w$#@%^&*!-]{8,32}+)[.。]?[ \r]*+$""",
     re.ASCII | re.VERBOSE | re.MULTILINE,
 )
+# An account, as people write one before its password.
+ACCOUNT = re.compile(r"(?:@[\w-]{1,60}+(?:\.[\w-]{1,60}+){1,4}+|(?<![\w/.-])(?:admin|root)) ?/ ?", re.ASCII)
 
 
 def find(text: str) -> Iterator[Span]:
     yield from (match.span() for match in SHAPED.finditer(text))
     yield from (match.span(1) for match in ANSWER.finditer(text))
+    for account in ACCOUNT.finditer(text) if "/" in text else ():
+        if (value := value_at(text, account.end())) and value.is_strong and not value.is_placeholder:
+            yield value.start, value.end
     for address in ADDRESS.finditer(text) if "://" in text else ():
         found = SECRET_PART.finditer(text, address.start(), min(address.end(), address.start() + LONGEST_ADDRESS))
         yield from (part.span(part.lastindex or 0) for part in found)
