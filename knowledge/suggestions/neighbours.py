@@ -109,4 +109,5 @@ def find_rival(proposal: Memory) -> Neighbour | None:
 
 def find_contradicted(proposal: Memory) -> Neighbour | None:
     rival = find_rival(proposal)
-    return rival if rival and read_stance(proposal.body).contradicts(rival.stance) else None
+    stance = read_stance(proposal.body)
+    return rival if rival and (stance.contradicts(rival.stance) or stance.is_at_odds(rival.stance)) else None

@@ -88,7 +88,9 @@ class Precedents:
         return is_superseded or self.stance.reverses(memory.stance) or self._returns_to(memory)
 
     def _is_narrower_than(self, memory: Neighbour) -> bool:
-        """What is said of one repository leaves a general rule alone."""
+        """What is said of one case, or of one repository, leaves a general rule alone."""
+        if self.stance.is_exception_to(memory.stance):
+            return True
         is_meant_for_all = bool(self.repository) and says_everywhere(memory.text)
         return not memory.record.memory.repository and (self.statement.says_here or is_meant_for_all)
 

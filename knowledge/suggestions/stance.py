@@ -17,7 +17,8 @@ PAUSE = r"(?<=[一-鿿]) (?=[一-鿿])"
 OBJECT = rf"(?P<object>(?:(?!{TURN}|{PAUSE})(?:[^,;.!—，；。！]|\.(?=\w)))*)"
 # What follows one of these is given up, so a memory that is for it is reversed.
 GIVES_UP = (
-    rf"{presuming.DROPPING}|\b(?:scrap(?:ping|ped)?|drop(?:ped)?|ditch(?:ing|ed)?|rid of|forget(?: about)?|no more"
+    rf"{presuming.DROPPING}|{presuming.REMOVED}"
+    r"|\b(?:scrap(?:ping|ped)?|drop(?:ped)?|ditch(?:ing|ed)?|rid of|forget(?: about)?|no more"
     r"|(?:stop|quit|no longer|do ?n[o']?t|never|not) us(?:e|ing)"
     r"|(?<!is )(?<!are )not|instead of|rather than|(?:away )?from(?! now\b)(?=.* to )"
     r"|away from|off(?![ -]limits)|replac(?:e|ing)|(?<!is )(?<!was )(?<!been )(?<!got )replaced(?! by| with)"
@@ -61,6 +62,8 @@ STAYS = re.compile(
     r"(?P<thing>(?!the )[a-z\d][\w.+-]*?(?: [\w%]+?)??|[一-鿿]{2,6}?)"
     r"(?= ?(?:[,.;!，。；！吧了]|$|(?:for|instead|after all|because|then)\b))"
 )
+# What a ban is for, where that comes first: "X 不要用 Y". With 了, it tells of a change.
+BANNED_FOR = re.compile(r"(?P<case>[^,，。；;]+?)(?:不要?|别|不许|禁止)使?用(?![^,，。；;]*了)")
 PERMITS = re.compile(r"\b(?:fine|ok|okay|allowed) now\b|\bcan (?:now )?use\b|(?<!不)可以用")
 NAMES_A_WAY = re.compile(r"[用走]|\b(?:use|uses|using|with|through|via)\b")
 MOST = 0.5
@@ -191,6 +194,11 @@ class Stance:
 
     def gives_up(self, other: "Stance") -> bool:
         return any(select_names(thing) and thing <= other.wanted for thing in self.given_up)
+
+    def is_exception_to(self, other: "Stance") -> bool:
+        """Whether it bans something only in a case that another does not speak of."""
+        case = extract_terms(ban["case"]) if (ban := BANNED_FOR.match(self.text)) else frozenset()
+        return bool(select_names(case)) and not (case & other.terms or self.is_news)
 
     def reverses(self, other: "Stance") -> bool:
         """Whether it gives up what another is for, takes up what that ruled out, or gives it a new value."""

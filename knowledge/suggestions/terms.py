@@ -16,7 +16,10 @@ FRAME = re.compile(
 )
 # Its words are everyday ones, but together they name something.
 COMMAND = re.compile(r"(?:\brun(?:ning)? |[跑行用] ?|`)(make [a-z][\w-]*)")
-ALTERS = re.compile(r"\b(?:chang|modify|touch|edit|alter)(?:e?s|e|ed|ing)?\b|修改|改动|[改动]")
+ALTERS = re.compile(
+    r"\b(?:chang|modify|touch|edit|alter)(?:e?s|e|ed|ing)?\b"
+    r"|修改|改动|改|(?<![启自手活滚拖驱移主被变])动(?![画态作])"
+)
 
 
 def extract_terms(text: str) -> frozenset[str]:

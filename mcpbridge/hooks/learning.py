@@ -58,7 +58,7 @@ def _may_correct(report: Report, remark: Neighbours | None, asks_left: int) -> b
         return bool(remark and not remark.breached)
     if suggestions.sets_a_task(report.text) or not remark.nearest:
         return False
-    return remark.sets_other_value or (asks_left > 1 and (remark.nearest.is_sure or remark.is_at_odds))
+    return remark.sets_other_value or (asks_left > 1 and (remark.nearest.is_sure or bool(remark.rival)))
 
 
 def _word_ask(remark: Neighbours | None) -> str:

@@ -259,6 +259,7 @@ def test_what_might_be_done_one_day_changes_nothing(space, musing):
         ("MR 都合到 develop，别直接合 master", "develop 分支删了，以后 MR 直接合 master", ""),
         ("接口超时必须在 800 毫秒以内", "接口超时缩短到 500 毫秒", ""),
         ("Always run make lint before you push", "no need to run make lint anymore, the hook does it", ""),
+        ("Jobs go through Celery", "we ripped out Celery, jobs go through Procrastinate", ""),
         ("不要用 rebase 并强推", "rebase 现在可以用了", ""),
         ("时间统一用 moment 并带上时区", "moment 不用了，换成 luxon", "带上时区"),
     ],
@@ -274,3 +275,15 @@ def test_a_reproach_that_names_a_tools_job_repeats_its_rule(space):
     make.rule(space, "别用 npm，这个项目用 yarn")
     say(space, "说过多少次了，安装用 yarn")
     assert space.memories.count() == 1
+
+
+def test_a_ban_for_one_case_leaves_the_rule_unless_the_person_says_otherwise(space):
+    make.rule(space, "图片统一用 avif")
+    beside, _in_place = list_codes(space, "启动页不要用 avif，用 jpeg")
+    say(space, f"keep {beside}")
+    assert len(list_rules(space)) == 2
+
+
+def test_the_agent_is_asked_about_news_that_names_a_memorys_tool(space):
+    make.rule(space, "Background jobs go through Sidekiq")
+    assert "`remember`" in make.hook(space, "UserPromptSubmit", "bye Sidekiq, hello GoodJob as of now")

@@ -12,6 +12,10 @@ _SOMEONE = r"(?:we|they|(?!you |i |it |that |this |nothing |what )[a-z]+(?: team
 _FINAL = r"(?= ?(?:[,;.!—]|$|so\b|btw\b|instead\b))"
 # People drop a tool, and a queue drops jobs.
 DROPPING = r"(?:^|(?<=[,;:.] )|(?<=we're )|(?<=we are )|(?<=i'm )|(?<=team is )|(?<=and )|(?<=so ))dropping\b"
+REMOVED = r"\bwe(?:'ve| have)? (?:just |finally )?" + either(
+    r"(?:killed|removed|retired|abandoned|sunset|decommissioned|shut down|gave up(?: on)?)\b",
+    r"(?:ripped|took|pulled|threw|phased) out\b",
+)
 WAIVES = either(
     r"\b(?:you do ?n[o']?t (?:have|need)|no need) to (?:keep|ask|check with|.{1,60} any ?more)\b",
     r"不[用必](?:再|每次)",
@@ -31,7 +35,7 @@ CHANGED = either(
     rf"\b(?:we(?:'re| are)? (?!need|have|can|should|get|see)\w+|you can|go(?:es)? (?:to|in|through)|runs? on|lives? in)"
     rf"\b[^,;]{{0,40}} now{_FINAL}",
     rf"\b(?:is|are) (?:(?:on|in|at|under|behind|called) [^,;]{{1,40}}|\w+days|\d\S*(?: \w+)?) now{_FINAL}",
-    r"\bwe(?:'ve| have)? (?:just )?(?:killed|removed|renamed|sunset|decommissioned|shut down|gave up|got rid)\b",
+    rf"{REMOVED}|\bwe(?:'ve| have)? (?:just )?(?:renamed|got rid)\b",
     r"\b(?:fine|ok|okay|allowed|required|mandatory|optional|banned) now\b|\bnow,? not \w",
     r"\b(?:is|are|we're(?: going)?|we went) back (?:on|to|in) \S",
     rf"{_CLAUSE}(?:switch|migrat)ing (?:over |back )?to \w",
