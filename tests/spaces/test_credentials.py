@@ -52,6 +52,10 @@ It's ⟦Clay$7140qv⟧.
 是 ⟦Admin@2024⟧
 log in to staging as ada@example.org / ⟦Qv7!mz41Kp⟧ first
 后台用 admin/⟦Admin2024⟧ 登录
+Password:: ⟦Quartz8Lane⟧
+Password for the PDF - ⟦Quartz#8⟧
+Key: ⟦Quartz#81⟧
+网盘提取码: ⟦w3m8⟧
   auth: ⟦Wq7nTz4xPb2d⟧
   signKey: ⟦Lm52rVxq90KcYe⟧
 sk = "⟦Lm52rVxq90KcYe⟧"
@@ -122,6 +126,12 @@ password: ⟦Snow_Is_Falling⟧
 İİ password: ⟦Quartz8Lane⟧ İ
 """
 ON_MANY_LINES = [
+    "Password:\xa0⟦Quartz8Lane⟧",
+    "the password is\u202f⟦Basalt9Road⟧",
+    "as promised, the alarm password\r\nis ⟦Quartz8Lane⟧ from today",
+    "> the password for\n> the admin account is ⟦Quartz8Lane⟧",
+    "the password is\n⟦Quartz8Lane⟧ from today",
+    "> [!note] Alarm password\n> ⟦Quartz8Lane⟧",
     "Site: printer | Password: ⟦gravel horse⟧ | Room: 4\nSite: NAS | Password: ask me",
     "Site: bank | 登录密码: ⟦sunflower⟧\npassword: SecretStr | None",
     "| User | ada |\n| Password | ⟦Quartz8Lane⟧ |\n| Location | attic |",

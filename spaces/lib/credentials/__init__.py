@@ -1,5 +1,6 @@
 """Spots text that looks like a password, key or token."""
 
+import re
 from itertools import chain
 
 from spaces.lib.credentials import commands, labels, repeats, shapes, tables
@@ -7,6 +8,8 @@ from spaces.lib.credentials.values import MASK
 from spaces.lib.spans import Span, merge_spans, replace_spans
 
 __all__ = ["MASK", "find_spans", "holds_credential", "mask"]
+
+ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f]")  # as web pages and mail programs write one
 
 
 def mask(text: str) -> tuple[str, int]:
@@ -25,6 +28,7 @@ def holds_credential(text: str) -> bool:
 
 def find_spans(text: str) -> list[Span]:
     """Where the credentials are, in order and apart."""
+    text = text if text.isascii() else ODD_SPACE.sub(" ", text)
     # Lower case is searched far faster than a pattern can ignore case. Only İ would change its length.
     lowered = text.replace("İ", "i").lower()
     by_place = (finder.find(text, lowered) for finder in (commands, labels, tables))

@@ -30,7 +30,7 @@ class Label:
 
 LABEL = re.compile(
     r"pass(?:word|wd|phrase|code)?|pwd?|psk|pin|secret|token|key|auth|salt|credentials?|sk(?<![a-z]sk)"
-    r"|密码|密碼|口令|密钥|秘钥|密鑰|金鑰|私钥|令牌|授权码"
+    r"|密码|密碼|口令|密钥|秘钥|密鑰|金鑰|私钥|令牌|授权码|提取码"
 )
 # What may end a name after its label. Anything else, as in PASSWORD_FILE or token_type, makes it another thing's name.
 SUFFIX = re.compile(r"(?:[_-]?(?:\d{1,2}|base|value|prod|production|dev|test|staging|live|new|old))?(?![a-z\d_])")
@@ -91,7 +91,7 @@ def _classify_label(label: str, prefix: str, before: str) -> Kind | None:
     is_variable = label.isupper() and prefix.isupper()
     starts_a_word = not prefix[-1:].isalpha() or (label[0].isupper() and prefix[-1].islower())
     match label.lower():
-        case "password" | "passwd" | "passphrase" | "passcode" | "密码" | "密碼" | "口令":
+        case "password" | "passwd" | "passphrase" | "passcode" | "密码" | "密碼" | "口令" | "提取码":
             return Kind.PASSWORD
         case "pass" | "pw" | "pwd" if PASS_OWNER.search(before) or (is_variable and starts_a_word):
             return Kind.PASSWORD
@@ -150,8 +150,7 @@ def _is_credential(value: Value, label: Label, link: Link, text: str) -> bool:
         case Kind.TOKEN:
             return value.is_random or (len(value.text) >= 8 and _is_token(value, label, link))
         case Kind.KEY:
-            is_set = value.is_scrambled or (link is Link.SETTING and label.prefix.isupper())
-            return value.is_random or (value.is_strong and is_set and link in (Link.SETTING, Link.FIELD))
+            return value.is_random or (value.is_strong and _is_key(value, label, link))
 
 
 def _is_password(value: Value, label: Label, link: Link, text: str) -> bool:
@@ -188,6 +187,12 @@ def _is_token(value: Value, label: Label, link: Link) -> bool:
         or (value.text.isdigit() and link is Link.SETTING)
         or (is_plain and (label.prefix.isupper() or is_long))
     )
+
+
+def _is_key(value: Value, label: Label, link: Link) -> bool:
+    is_variable = link is Link.SETTING and label.prefix.isupper()
+    is_no_name = value.is_scrambled or bool(re.search(r"[$#@%!]\d|\d[$#@%!]", value.core))
+    return is_variable or (is_no_name and link in (Link.SETTING, Link.FIELD))
 
 
 def _has_digit_or_symbol(value: Value) -> bool:
