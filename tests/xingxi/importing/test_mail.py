@@ -361,3 +361,11 @@ def test_a_mail_that_was_uploaded_is_not_stored_again_from_its_folder(space, tmp
     (tmp_path / "post/a.eml").write_bytes(data)
     Import(space, Options()).run([on_disk(tmp_path / "post/a.eml")])
     assert count_sources_saying(space, EARLIER) == 1
+
+
+def test_a_password_is_known_along_a_thread_whose_subject_changes(space):
+    last = answer(3, "")
+    last.set_content("Try Xk29qa77 on the barge.")
+    last.replace_header("Subject", "Something else")
+    import_files(space, {"a.mbox": mbox(mail("The password is Xk29qa77."), answer(2, "Hello"), last)})
+    assert ("on the barge" in (read := read_everything(space)), "xk29qa77" in read) == (True, False)

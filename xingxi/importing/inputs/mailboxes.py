@@ -33,6 +33,7 @@ WORD = re.compile(r"[a-z\d]+|\w")
 class _Mail(NamedTuple):
     secrets: KnownSecrets = NO_SECRETS
     words: Iterable[int] = ()  # their hashes, at two bytes each, since a mailbox can be large
+    parent: str = ""
 
 
 class MailIndex:
@@ -49,7 +50,7 @@ class MailIndex:
         """Return those of the mails that a reply or a forward may quote, and whose tags a quote may have lost."""
         subject = read_header(reply, "Subject")
         ids = MAIL_ID.findall(read_header(reply, "References"))
-        names = {name_parent(reply), *ids, subject, PREFIXES.sub("", subject)}
+        names = {*self._find_ancestors(reply), *ids, subject, PREFIXES.sub("", subject)}
         found = (self._mails[name].secrets for name in names if name in self)
         return reduce(or_, found, self.read_stored(subject))
 
@@ -58,16 +59,25 @@ class MailIndex:
         known = set(self._mails[parent].words)
         return lambda text: not known.issuperset(_hash_words(text))
 
+    def _find_ancestors(self, reply: Message) -> set[str]:
+        """Some programs name only a mail's parent in its References."""
+        names: set[str] = set()
+        name = name_parent(reply)
+        while name in self and name not in names:
+            names.add(name)
+            name = self._mails[name].parent
+        return names
+
     @cached_property
     def _mails(self) -> dict[str, _Mail]:
         found: dict[str, _Mail] = {}
         for file in self.files:
             with suppress(AppError, OSError), library_errors():  # The file's own import reports it.
                 for mail in _read_mails(file):
-                    secrets, words = _summarise(mail)
+                    own = _summarise(mail)
                     names = [*MAIL_ID.findall(read_header(mail, "Message-ID")), read_header(mail, "Subject")]
                     for name in filter(None, names):
-                        found[name] = _Mail(found.get(name, _Mail()).secrets | secrets, words)
+                        found[name] = own._replace(secrets=found.get(name, own).secrets | own.secrets)
         return found
 
 
@@ -92,8 +102,8 @@ def _read_mails(file: InputFile) -> Iterator[Message]:
 def _summarise(mail: Message) -> _Mail:
     with suppress(AppError):
         texts = [_read_text(part) for part in mail.walk() if part.get_content_maintype() == "text"]
-        return _Mail(KnownSecrets.read(*texts), array("H", _hash_words("\n".join(texts))))
-    return _Mail()
+        return _Mail(KnownSecrets.read(*texts), array("H", _hash_words("\n".join(texts))), name_parent(mail))
+    return _Mail(parent=name_parent(mail))
 
 
 def _hash_words(text: str) -> set[int]:
