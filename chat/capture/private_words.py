@@ -24,6 +24,11 @@ _FUNCTION_STEMS = {".", "?", *analysis.analyse(vocabulary.FUNCTION_WORDS).split(
 # A word, or each pair of Chinese characters.
 _PIECE = re.compile(rf"(?=(?P<piece>[{analysis.UNSPACED}]{{2}}|(?<!{analysis.LETTER}){analysis.WORD}))")
 _EVERYDAY_WORDS = vocabulary.EVERYDAY_WORDS + vocabulary.CHINESE_EVERYDAY_WORDS
+# Much else happens on the day of something private, so the day alone gives nothing away.
+_DAYS = (
+    "today tomorrow monday tuesday wednesday thursday friday saturday sunday "
+    "今天 明天 周一 周二 周三 周四 周五 周六 周日 星期一 星期二 星期三 星期四 星期五 星期六 星期天"
+)
 _WITHOUT_FUNCTION_CHARACTERS = dict.fromkeys(map(ord, vocabulary.CHINESE_FUNCTION_CHARACTERS), " ")
 
 
@@ -45,7 +50,8 @@ def fingerprint_private_words(prompt: str) -> set[str]:
     if not (spans := find_private(prompt)):
         return set()
     private = " ".join(prompt[start:end] for start, end in spans)
-    return _fingerprint(private) - _fingerprint(f"{strip_private(prompt)} private")
+    words = _fingerprint(private) - _fingerprint(f"{strip_private(prompt)} private")
+    return words - _fingerprint(_DAYS) or words
 
 
 def carry_private_words(earlier: Set[str], prompt: str) -> set[str]:

@@ -136,6 +136,19 @@ def test_no_later_answer_repeats_private_words_until_the_user_has(space, is_capt
     assert tables_holding("gecko") == []
 
 
+@pytest.mark.parametrize(
+    ("private", "answer"),
+    [
+        ("I see the doctor on Monday.", "It ships on Monday."),
+        ("我周三要去医院。", "版本周三发布。"),
+    ],
+)
+def test_an_answer_stays_though_it_names_the_day_of_something_private(space, private, answer):
+    heard(space, 0, "UserPromptSubmit", f"<private>{private}</private> When is the release?")
+    heard(space, 1, "Stop", answer)
+    assert make.transcripts(space)[0][1] == answer
+
+
 @pytest.mark.parametrize("is_captured", [True, False])
 def test_the_first_of_many_passwords_is_masked_where_an_answer_repeats_it(space, is_captured):
     prompt = "\n".join(f"SITE{number}_PASSWORD=Xk29@q{number}z" for number in range(60))
