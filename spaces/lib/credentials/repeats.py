@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from spaces.lib.spans import Span
 
@@ -20,8 +21,13 @@ def select_telling(text: str, spans: Sequence[Span]) -> list[str]:
 
 def may_repeat(title: str, text: str) -> bool:
     """A quick test of whether a title shares a piece of a word with a text, such as a credential could have."""
+    return any(piece in text for piece in _list_odd_pieces(title))
+
+
+@lru_cache(maxsize=1)  # A chat's title is tested against each of its prompts.
+def _list_odd_pieces(title: str) -> list[str]:
     pieces = (title[start : start + SHORTEST] for start in range(len(title)))
-    return any(" " not in piece and TELLING.fullmatch(piece) and piece in text for piece in pieces)
+    return [piece for piece in pieces if " " not in piece and TELLING.fullmatch(piece)]
 
 
 def find(text: str, labelled: Sequence[Span]) -> Iterator[Span]:
