@@ -45,6 +45,7 @@ EXCEPTION = re.compile(
     + either(
         r"(?:except|unless|(?:the )?(?:only |one )?exceptions?|only (?:in|for|when|if)|but (?:not|only))\b",
         rf"not (?:in|for|on)\b|{WORDS} (?:is|are) (?:exempt|(?:the |an )?(?:only )?exceptions?)\b",
+        rf"{WORDS} instead(?=[.!]|$)",
         r"(?:但是?|不过)?(?:除非|除了|[只仅]限)|[^\n。！？]{1,30}(?:除外|例外|不用(?=。|$))",
     )
     + rf"(?>{IN_A_SENTENCE}*)(?:[.!。！]|$)",
