@@ -52,6 +52,7 @@ def _list_left_out(earlier: str, first: str, new: str) -> Iterator[str]:
     for start, end in split_clauses(earlier) if replaced else ():
         clause = read_stance(earlier[start:end])
         is_taken = any(low < end and start < high for low, high in taken)
-        is_tied = clause.terms & values or clause.is_news or AFTER_REASON.search(earlier, 0, start)
+        names_a_value = clause.terms & values or clause.find_overturned(read_stance(original))
+        is_tied = names_a_value or clause.is_news or AFTER_REASON.search(earlier, 0, start)
         if clause.terms and not (is_taken or is_tied):
             yield earlier[start:end]

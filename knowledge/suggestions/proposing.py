@@ -153,14 +153,14 @@ def _is_own_suggestion(change: Change, choice: Choice) -> bool:
 
 
 def _word_change(choice: Choice, part: RecordSpan) -> str:
-    """To go back on a change of a whole memory says little by itself, so it comes with the words that it restores."""
+    """To go back on a change says little by itself, so it comes with the words that it restores."""
     claim = choice.statement.claim
     stance = read_stance(claim)
     old = read_stance(part.text)
     restored = f"{claim} ({part.text})"
     is_bare = stance.resumed & old.wanted and old.wanted - stance.terms and len(restored) <= limits.CHANGE_TEXT
     earlier = Change.objects.filter(target__record=part.record, status=Status.ACCEPTED)
-    return restored if is_bare and not part.end and earlier.exists() else claim
+    return restored if is_bare and earlier.exists() else claim
 
 
 def _propose_change(space: Space, choice: Choice, reversal: Reversal) -> Record:

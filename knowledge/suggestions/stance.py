@@ -9,6 +9,7 @@ from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 from knowledge.suggestions.values import Values, differ, read_values
 from knowledge.suggestions.work import presuming
+from knowledge.suggestions.work.chinese import DO_NOT
 from spaces.search.query.work_subjects import Subject, get_subjects
 
 TURN = r"\b(?:but|so|and use|use|because|with|to|in favou?r)\b|改用|换成|改成|换回|而是|要用|[了啊吧呀](?!\w)"
@@ -27,7 +28,7 @@ GIVES_UP = (
 )
 FORBIDS = (
     r"\b(?:not?|never(?! mind)|avoid|stop|quit|without|cannot|(?<!go )(?<!goes )over(?! to\b))\b|n't\b"
-    r"|不要|不需要|不想要|不能|不许|禁止|别|不[上写做加走]"
+    rf"|不要|不需要|不想要|不能|不许|禁止|{DO_NOT}|不[上写做加走]"
 )
 # The thing may be named first: "X 不用了", "X was a mistake".
 THING = r"(?P<object>[^,，。；;]{1,40}?)"
@@ -49,7 +50,7 @@ RULED_OUT = re.compile(rf"(?:{GIVES_UP}|{FORBIDS}){OBJECT}")
 PREPOSITION = re.compile(r"\b(?:for|on|in|at|into|when)\b")
 GIVEN_UP = re.compile(rf"(?:{GIVES_UP}){OBJECT}")
 NEWS = re.compile(
-    rf"\b(?:now|switch\w*|mov(?:e|ing) to|back (?:to|on))\b|现在[是在]|改[成为到]|换[成回]|还是用|迁"
+    rf"\b(?:now|switch\w*|mov(?:e|ing) to|back (?:to|on))\b|现在[是在]|改[成为到]|换[成回 a-z]|还是用|迁"
     rf"|{presuming.CHANGED}|{presuming.HENCEFORTH}"
 )
 # What is to be done another way: "日志改用 X", "we're switching logging to X".
@@ -132,7 +133,8 @@ class Stance:
         shared = self.terms & other.terms
         names = select_names(shared)
         subjects = (self.subjects & other.subjects) - _find_subjects(names)
-        return len(names) + COMMON * len(shared - names) + bool(subjects) + bool(self._find_rival_tools(other))
+        are_rivals = self._find_rival_tools(other) or self._has_other_means(other)
+        return len(names) + COMMON * len(shared - names) + bool(subjects) + bool(are_rivals)
 
     def recalls(self, other: "Stance") -> bool:
         """Whether it complains of having to say another again. A complaint may name what the other rules out."""
@@ -158,7 +160,7 @@ class Stance:
 
     def is_at_odds(self, other: "Stance") -> bool:
         is_denied = bool(self.wanted & other.ruled_out or self.objects & other.wanted)
-        return is_denied or self.differs(other) or self._swaps_a_word(other)
+        return is_denied or self.differs(other) or self._swaps_a_word(other) or self._has_other_means(other)
 
     def find_overturned(self, other: "Stance") -> frozenset[str]:
         """Return the names in another that this one gives up, or has its own tool for."""
@@ -225,6 +227,13 @@ class Stance:
         """Whether both are for the same but for one word, which may be a common one: "main", "staging"."""
         is_one_each = len(self.wanted - other.terms) == len(other.wanted - self.terms) == 1
         return is_one_each and len(self.wanted & other.wanted) >= 2
+
+    def _has_other_means(self, other: "Stance") -> bool:
+        """Whether each says to use its own name for just the same job, though no table knows the two."""
+        own, theirs = self.wanted - other.terms, other.wanted - self.terms
+        are_names = all(len(each) == 1 and select_names(each) and min(each).isascii() for each in (own, theirs))
+        is_same_job = self.wanted & other.wanted and all(NAMES_A_WAY.search(each.text) for each in (self, other))
+        return bool(are_names and is_same_job) and not self.tools & other.tools
 
     def _swaps(self, other: "Stance") -> bool:
         """Whether both say much the same of one subject, but for one name or value."""

@@ -265,6 +265,7 @@ def test_the_agents_proposal_leaves_the_other_rule_of_a_suggestion(space, quote)
         ("We use Stripe for payments.", "Scrap Stripe, we're going with Adyen."),
         ("缩进一律用 tab", "缩进一律用四个空格"),
         ("We use Typhoeus for http calls.", "We use Excon for http calls."),
+        ("We use Echo for routing.", "We use Fiber for routing."),
     ],
 )
 def test_two_rules_that_contradict_are_not_both_kept_unasked(space, rules, order):

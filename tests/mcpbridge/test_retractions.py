@@ -131,6 +131,7 @@ def test_any_remark_against_a_successor_gives_it_up_if_another_follows(space):
             "scratch that, we're staying on Kafka",
             "we're staying on Kafka (Audit events go through Kafka)",
         ),
+        ("打包统一用 vite", "vite 不用了，换 rspack", "算了，还是用 vite", "还是用 vite"),
         (
             "We release on Mondays",
             "we release on Fridays now, not Mondays",
@@ -141,7 +142,7 @@ def test_any_remark_against_a_successor_gives_it_up_if_another_follows(space):
             "We use MySQL for orders and Solr for search",
             "we replaced Solr with Typesense",
             "actually no, Typesense is off, back to Solr",
-            "Typesense is off, back to Solr (Otherwise as before: We use MySQL for orders",
+            "Typesense is off, back to Solr (Solr for search) (Otherwise as before: We use MySQL for orders",
         ),
         (
             "地图统一用 leaflet",
@@ -156,7 +157,7 @@ def test_to_go_back_on_a_change_that_was_kept_is_the_next_change(space, rule, re
     for prompt in (reversal, retraction):
         say(space, f"keep {offer(space, prompt, session=prompt)}", session=prompt)
     [given] = list_rules(space)
-    assert given.startswith(holding)
+    assert (given.startswith(holding), space.memories.count()) == (True, 1)
 
 
 @pytest.mark.parametrize("prompt", ["we're staying on MySQL", "we're staying on Solr for the log archive"])

@@ -119,7 +119,7 @@ def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memo
                 "we've switched from Cypress to Playwright for e2e",
                 "scrap Playwright, we're back on Cypress",
             ],
-            "scrap Playwright, we're back on Cypress "
+            "scrap Playwright, we're back on Cypress (Cypress for e2e) "
             "(Otherwise as before: We use Jest for unit tests … ESLint for linting)",
         ),
         (

@@ -22,7 +22,7 @@ LEAD_IN = re.compile(
         r"(?:nope|nah|ok|okay|yes|yeah|so|also|and|but|oh|well|actually|hey|ugh|again|fyi|btw)\b[,.:!— -]+",
         # With no punctuation after it, a negation belongs to the statement: "no axios", "不是 npm".
         r"(?:no|不是?) ?(?:[,.:!—，：！]|- )[,.:!—，：！ ]*",
-        r"(?:scratch that|never ?mind|算了)[,.:!—，：！][ -]*",
+        r"(?:scratch that|never ?mind|nvm|算了)[,.:!—，：！][ -]*",
         r"wait[, ]+(?=no\b)|(?<=oh )right[, ]+",
         r"(?:不对|错了|好的?|对了|还有|另外|同时|但是|不过|嗯)[，,：:！! ]+",
         r"[-*•] |\d{1,2}[.)、] ?",
