@@ -76,7 +76,8 @@ class Position(NamedTuple):
 def locate_in_line(change: Change, rows: list[CoverRow]) -> Position:
     """Place a change among the covers of its target. Those on another passage of a message are another line."""
     own = CoverRow.of_target(change)
-    line = [row for row in rows if row.covers_most_of(change.span)]
+    span = _find_span(change, rows)
+    line = [row for row in rows if row.covers_most_of(span)]
     others = [row for row in line if row.change_id != change.pk]
     later = [row for row in others if pick_latest([row, own]) is row]
     # A conflict settles nothing, and a change to a whole message need not be about this sentence of it.
@@ -91,3 +92,10 @@ def locate_in_line(change: Change, rows: list[CoverRow]) -> Position:
         after.effective_at if after and was_true else None,
         bool(before and before.kind == own.kind == Change.Kind.CHANGE and before.effective_at == own.effective_at),
     )
+
+
+def _find_span(change: Change, rows: list[CoverRow]) -> Span:
+    """Return a change's passage in the text that the covers are on, since those follow each edit."""
+    is_edited = change.target_id != change.target.record.current_id
+    moved = [(row.start, row.end) for row in rows if row.change_id == change.pk and row.end] if is_edited else []
+    return min(moved, default=change.span)
