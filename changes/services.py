@@ -40,6 +40,7 @@ __all__ = [
     "accept",
     "add_copies",
     "after_edit",
+    "after_tagging",
     "archive",
     "carry",
     "check_evidence",
@@ -215,12 +216,24 @@ def carry(change: Change, *, actor: Actor = OWNER, revision: int | None = None) 
     change = reload_change(change)
     check_may_decide(change, actor)
     gate.check_revision(revision, change.target.record.current.number)
+    _retarget(change)
+
+
+def _retarget(change: Change) -> None:
     if moved := change.covers.filter(record=change.target.record_id).exclude(end=None).first():
         change.start, change.end = moved.start, moved.end
     change.target = change.target.record.current
     change.needs_decision = change.status == Status.PENDING or (change.needs_decision and not change.evidence_id)
     change.save()
     index_old_wording(change)
+
+
+@acting.unrestricted()
+def after_tagging(before: Version) -> None:
+    """Keep a record's changes as they were, once it has gained private tags. Those alter nothing that it says."""
+    follow_edit(before.record, before.body)
+    for change in states.list_changes(before.record.space).filter(target=before):
+        _retarget(change)
 
 
 @acting.unrestricted()

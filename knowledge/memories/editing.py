@@ -3,7 +3,7 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes.services import after_edit
+from changes.services import after_edit, after_tagging
 from knowledge.memories import wikilinks
 from knowledge.memories.decisions import MEMORY_RULES, accept
 from knowledge.memories.lookup import reload_memory
@@ -11,13 +11,11 @@ from knowledge.memories.sharing import sync_links
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from spaces.accounts import roles
-from spaces.lib import limits
 from spaces.lib.errors import StaleError
-from spaces.models import Citation, Event, Status
+from spaces.models import Event, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.review import gate
 from spaces.text import records
-from spaces.text.outgoing import keep_secret
 from spaces.transactions import writes
 
 
@@ -37,24 +35,22 @@ def edit(
         if settles:
             after_edit(memory.record, settles, actor=actor)
         return memory
-    return _revise(memory, wording, settles, actor)
+    old_body = memory.body
+    _revise(memory, wording, actor)
+    after_edit(memory.record, settles, before=old_body, actor=actor)
+    return memory
 
 
 @writes
-def keep_quote_secret(memory: Memory, citation: Citation, actor: Actor) -> None:
-    """Put private tags around a memory that repeats what has since come to be masked in its quote."""
-    memory = reload_memory(memory)
-    quote = citation.version, citation.start, citation.quote
-    title, body = keep_secret(memory.title, *quote), keep_secret(memory.body, *quote)
-    if title != memory.title:
-        title = limits.shorten_private(memory.title, limits.TITLE)
-    if (title, body) != (memory.title, memory.body):
-        _revise(memory, Wording(title, body, memory.kind, memory.lesson.extras), None, actor)
+def set_tags(memory: Memory, title: str, body: str, actor: Actor) -> None:
+    """Save a wording that differs only by its private tags."""
+    before = memory.record.current
+    _revise(memory, Wording(title, body, memory.kind, memory.lesson.extras), actor)
+    after_tagging(before)
 
 
-def _revise(memory: Memory, wording: Wording, settles: bool | None, actor: Actor) -> Memory:
+def _revise(memory: Memory, wording: Wording, actor: Actor) -> None:
     old_key = memory.title_key
-    old_body = memory.body
     memory.record.aliases = wording.lesson.keywords
     records.revise(memory.record, wording.title, wording.body, wording.details)
     memory.kind = wording.kind
@@ -64,8 +60,6 @@ def _revise(memory: Memory, wording: Wording, settles: bool | None, actor: Actor
     wikilinks.follow_rename(memory, old_key)
     sync_links(memory)
     records.log(memory.record, Event.Action.EDITED, actor)
-    after_edit(memory.record, settles, before=old_body, actor=actor)
-    return memory
 
 
 @writes

@@ -14,8 +14,8 @@ from knowledge.sources.services import (
     make_copy_digest,
     searchable,
     set_replacement,
-    succeed,
 )
+from knowledge.sources.succession import succeed
 
 __all__ = [
     "add_source",

@@ -9,6 +9,7 @@ from changes.deletion import delete_records
 from knowledge.models import Source
 from knowledge.sources import documents, services
 from knowledge.sources.documents import Document
+from knowledge.sources.succession import succeed
 from spaces.lib import credentials
 from spaces.models import Imported, Record, Space, Thread
 from spaces.transactions import write_transaction
@@ -90,7 +91,7 @@ def save(space: Space, document: Document, earlier: Earlier, thread: Thread | No
             Imported.objects.filter(record=old.pk).update(record=new.pk, file="")
             Source.objects.filter(record__in=services.list_texts(old)).update(channel=ATTACHMENT, is_note=None)
             if old != new:
-                services.succeed(old, new)
+                succeed(old, new)
         if thread and space.threads.filter(pk=thread.pk).exists():
             Source.objects.filter(pk=new.pk, channel=ATTACHMENT, saved_from=None).update(saved_from=thread)
         delete_records(Record.objects.filter(pk__in=[each.pk for each in earlier.texts if not _is_held(each)]))

@@ -15,6 +15,7 @@ from knowledge.memories import flags
 from knowledge.models import Flag, Source
 from knowledge.models.gaps import Gap
 from knowledge.sources import file_names, services
+from knowledge.sources.succession import succeed
 from spaces.accounts import roles
 from spaces.db.lists import any_of
 from spaces.lib import limits, validation
@@ -164,7 +165,7 @@ def save(space: Space, document: Document, moved_from: Imported | None = None) -
         state = {"record": new.record, "file": document.file, "stamp": document.stamp, "is_gone": False}
         space.imported.update_or_create(key=Imported.make_key(document.path), defaults=state)
         if old and old != new and not old.record.replaced_by_id and not _list_present_files(old).exists():
-            services.succeed(old, new)
+            succeed(old, new)
             _flag(_list_confirmed_citations(new).filter(pk__in=any_of(lost)), Flag.Reason.QUOTE_GONE)
     return new
 
@@ -184,7 +185,7 @@ def rewrite(old: Source, document: Document) -> Source:
             return old
         new = services.save_source(source, prepared, IMPORT)[0]
         _list_present_files(old).update(record=new.record)
-        services.succeed(old, new)
+        succeed(old, new)
     return new
 
 

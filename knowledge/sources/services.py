@@ -12,16 +12,14 @@ from django.utils.translation import gettext as _
 from changes.deletion import delete_records
 from knowledge import memories
 from knowledge.memories import flags
-from knowledge.memories.editing import keep_quote_secret
 from knowledge.models import Memory, Source
-from knowledge.sources import file_names, ledger
+from knowledge.sources import file_names
 from spaces.accounts import audit, roles
 from spaces.db import bulk
 from spaces.lib import acting, limits, validation
 from spaces.lib.lookup import find
-from spaces.lib.private_text import find_private
 from spaces.models import Citation, Event, Imported, Passage, Record, Role, Space, Status, Thread, Version
-from spaces.models.actor import IMPORT, OWNER, Actor
+from spaces.models.actor import OWNER, Actor
 from spaces.search.index import backlog
 from spaces.text import records
 from spaces.transactions import write_transaction, writes
@@ -119,18 +117,6 @@ def insert_sources(drafts: Sequence[tuple[Source, records.Draft]], actor: Actor)
     bulk.insert([source for source, _draft in drafts])
     listed = [source.record for source, _draft in drafts if source.channel != Source.Channel.EXCERPT]
     records.log_all(listed, Event.Action.ADDED, actor)
-
-
-@writes
-def succeed(old: Source, new: Source) -> None:
-    """Let a source carry on from another, whose file was edited or renamed. The old one stays citable."""
-    flags.withdraw_returned(list_citations(old), new.record.current)
-    ledger.carry_over(old.record, new.record)
-    set_replacement(old, new.record)
-    old.record.replaces.update(replaced_by=new.record)
-    if find_private(new.body):
-        for citation in list_citations(new).filter(owner__kind=Record.Kind.MEMORY).select_related("version"):
-            keep_quote_secret(citation.owner.memory, citation, IMPORT)
 
 
 @writes

@@ -18,6 +18,7 @@ from tests.support import make
 from tests.support.traces import tables_holding
 from tests.xingxi.importing.exports import gpt_chat
 from tests.xingxi.importing.helpers import import_files
+from tests.xingxi.moving.lived_in import bring, export
 
 PASSWORD = "Qv7mole42x"
 SECRETS = f"ADMIN_PASS={PASSWORD}\n<private>kept in the attic</private>"
@@ -311,3 +312,37 @@ def test_tags_that_are_added_to_a_file_reach_the_memories_that_repeat_them(space
         "is shut" in str(make.call(space, "source_read", sourceId=make.id_of(each))) for each in space.sources.all()
     )
     assert sorted(each.revision for each in space.memories.filter(status="accepted")) == [1, 2]
+
+
+def change_twice(space, text, part, *statements):
+    import_files(space, {"a.md": text.encode()})
+    quote = make.quote(space.sources.get(), text)
+    memory, _is_new = memories.write(space, Wording("Flat", text, "concept"), quote, confirm=True)
+    return memory, [make.change(memory, each, "change", passage=part) for each in statements]
+
+
+def test_tags_that_are_added_to_a_file_reach_the_changes_of_its_memories(space, tmp_path):
+    text = "Tom sees a zqxiatrist on Fridays."
+    _memory, made = change_twice(space, text, None, *(text.replace("Fri", day) for day in ("Mon", "Tues")))
+    import_files(space, {"a.md": f"<private>{text}</private>".encode()})
+    found = [make.call(space, "recall", query=query) for query in ("Tom sees Tuesdays", "")]
+    found += [make.call(space, "source_read", sourceId=make.id_of(each)) for each in space.sources.all()]
+    found += [make.call(space, "memory_change_read", changeId=make.id_of(each)) for each in made]
+    assert "zqxiatrist" not in str(found)
+    assert [each.record.current.body for each in bring(export(space, tmp_path)).space.changes.order_by("pk")] == [
+        f"<private>Tom sees a zqxiatrist on {day}days.</private>" for day in ("Mon", "Tues")
+    ]
+
+
+def test_tags_that_are_added_to_a_file_leave_a_line_of_changes_as_it_was(space):
+    text = "Rent is 420, and the landlady is Zqxina."
+    _memory, made = change_twice(space, text, "Rent is 420", "Rent is 450.", "Rent is 480.")
+    import_files(space, {"a.md": text.replace("Zqxina", "<private>Zqxina</private>").encode()})
+    assert (list(map(make.state, made)), make.in_force(space, "rent")) == (["superseded", "active"], ["Rent is 480."])
+
+
+def test_an_edit_that_moves_a_changed_part_does_not_bring_back_its_earlier_change(space):
+    text = "Rent is 420, and the door is blue."
+    memory, _made = change_twice(space, text, "Rent is 420", "Rent is 450.", "Rent is 480.")
+    memories.edit(memory, Wording("Flat", f"About the flat in Leeds. {text}", "concept"), 1)
+    assert "450" not in str(make.in_force(space, "rent"))
