@@ -7,6 +7,7 @@ from itertools import chain
 from django.utils.translation import gettext as _
 
 from changes import services as changes
+from changes.coverage.claims import find_clauses_about
 from changes.models import Change
 from knowledge import memories, suggestions
 from knowledge.memories import standing
@@ -168,6 +169,8 @@ def _find_part(statement: changes.Statement, target: Record) -> Part:
 def _find_next_part(statement: changes.Statement, earlier: Change) -> Part:
     """A change of a memory's part is given with the rest of it, which may be what is meant."""
     target = earlier.target.record
-    if earlier.end and target.kind == Record.Kind.MEMORY and (found := _find_part(statement, target)).span:
-        return found
+    if earlier.end and target.kind == Record.Kind.MEMORY:
+        found = _find_part(statement, target)
+        if found.span or len(find_clauses_about(target.current.body, statement.body)) > 1:
+            return found
     return Part(earlier.span if earlier.end else None, earlier.record.current.body)

@@ -52,7 +52,9 @@ def choose_part(new: str, old: str, changed: list[Part]) -> Part:
         own |= {span: [old[slice(*span)]] for span in pieces}
     touched = _select_touched(stance, {span: ". ".join(texts) for span, texts in own.items()})
     touched = touched or find_clauses_about(old, new) or [(0, len(old))]
-    if again := [each for each in changed if each.span in touched and _is_overturned(read_stance(each.text), stance)]:
+    again = [each for each in changed if each.span in touched and _is_overturned(read_stance(each.text), stance)]
+    others = (read_stance(old[slice(*span)]) for span in touched if span not in taken)
+    if again and not any(_is_overturned(each, stance) for each in others):
         return again[-1]
     (start, end), *further = _join_neighbours(old, touched)
     if further:

@@ -25,14 +25,15 @@ SORTS = {
     "branch": [r"main", r"master", r"develop", r"trunk"],
     "indent": [r"tabs?", r"spaces|空格"],
 }
-NUMBER = re.compile(r"(?<![\d.])\d+(?:\.\d+)*")
+NUMERALS = "一二三四五六七八九"
+NUMBER = re.compile(rf"(?<![\d.])\d+(?:\.\d+)*|(?:[二三]?十[{NUMERALS}]?|[{NUMERALS}])(?=号)")
 
 Values = dict[str, set[str]]
 
 
 def read_values(text: str) -> Values:
     """Return the values in a normalised text, by their sort."""
-    found: Values = defaultdict(set, number=set(NUMBER.findall(text)))
+    found: Values = defaultdict(set, number=set(map(_to_digits, NUMBER.findall(text))))
     for sort, values in SORTS.items():
         for number, spellings in enumerate(values, 1):
             if _compile(spellings).search(text):
@@ -48,12 +49,20 @@ def differ(one: Values, other: Values) -> bool:
 def find_other_values(text: str, own: Values, new: Values) -> list[Span]:
     """Return where a normalised text has those of its own values whose sort has a new one."""
     outdated = {sort: values - new[sort] for sort, values in own.items() if new.get(sort)}
-    found = [match.span() for match in NUMBER.finditer(text) if match[0] in outdated.get("number", ())]
+    found = [match.span() for match in NUMBER.finditer(text) if _to_digits(match[0]) in outdated.get("number", ())]
     for sort, values in outdated.items():
         for number, spellings in enumerate(SORTS[sort], 1):
             if str(number) in values:
                 found += [match.span() for match in _compile(spellings).finditer(text)]
     return found
+
+
+def _to_digits(number: str) -> str:
+    """A day of the month may be in Chinese numerals."""
+    if number[0].isdigit():
+        return number
+    tens, ten, ones = number.rpartition("十")
+    return str((10 * (NUMERALS.find(tens) + 1) if ten else 0) + (NUMERALS.index(ones) + 1 if ones else 0))
 
 
 def _compile(spellings: str) -> re.Pattern[str]:

@@ -271,3 +271,30 @@ def test_a_change_of_a_rules_value_leaves_the_earlier_change_of_its_tool(space):
     for prompt in ("We format with ruff now instead of black", "Line length is 120 from now on"):
         say(space, f"keep {offer(space, prompt)}")
     assert [each in brief(space) for each in ("ruff now", "120", "100")] == [True, True, False]
+
+
+@pytest.mark.parametrize("replaces_the_change", [False, True])
+@pytest.mark.parametrize(
+    ("memory", "first", "second", "rest"),
+    [
+        (
+            "The vet is Dr Hale, and the dog eats Burns food.",
+            "The vet is Dr Moss.",
+            "The vet is Dr Nash, and the dog eats Iams food.",
+            "",
+        ),
+        (
+            "房租每月4200元，房东是周阿姨，每月五号交租。",
+            "房租每月4500元。",
+            "房租每月4800元，每月二十号交租。",
+            "\n（其余照旧：房东是周阿姨）",
+        ),
+    ],
+)
+def test_a_second_change_takes_each_part_that_it_overturns(space, memory, first, second, rest, replaces_the_change):
+    ref = make.id_of(make.memory(space, memory))
+    for text in (first, second):
+        made = make.call(space, "remember", title=text, body=text, kind="concept", quote=text, replaces=ref)
+        make.decision(space, [make.id_of(space.changes.latest("pk"))], "accepted")
+        ref = made["ref"] if replaces_the_change else ref
+    assert make.in_force(space, first) == [second + rest]
