@@ -369,3 +369,17 @@ def test_a_password_is_known_along_a_thread_whose_subject_changes(space):
     last.replace_header("Subject", "Something else")
     import_files(space, {"a.mbox": mbox(mail("The password is Xk29qa77."), answer(2, "Hello"), last)})
     assert ("on the barge" in (read := read_everything(space)), "xk29qa77" in read) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("question", "note"),
+    [
+        ("周一不行的话，周二早上可以吗？", "周二不行"),
+        ("Is Friday fine?", "too early"),
+    ],
+)
+def test_a_note_in_a_quotation_stays_though_it_resembles_the_parent(space, question, note):
+    first = mail(question)
+    first.add_attachment("It is too early to say.", filename="plan.txt")
+    import_files(space, {"a.mbox": mbox(first, answer(2, f"{question} {note}"))})
+    assert count_sources_saying(space, f"{question} {note}") == 1

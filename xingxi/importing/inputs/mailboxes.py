@@ -27,7 +27,7 @@ MAIL_ID = re.compile(r"<[^<>\s]+>")
 ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 LINE_END = re.compile(r"<(?:br|/p|/div|/li|/tr)\b[^<>]*>", re.IGNORECASE)
 MARKUP = re.compile(r"</?(?!private\b)[a-z]\w*(?:\s[^<>]*)?>", re.IGNORECASE)
-WORD = re.compile(r"[a-z\d]+|\w")
+WORD = re.compile(r"(?=((?<![a-z\d])[a-z\d]+|[^\W\0-~]{2}))")  # or, as in Chinese, each pair of letters
 
 
 class _Mail(NamedTuple):
@@ -101,8 +101,9 @@ def _read_mails(file: InputFile) -> Iterator[Message]:
 
 def _summarise(mail: Message) -> _Mail:
     with suppress(AppError):
-        texts = [_read_text(part) for part in mail.walk() if part.get_content_maintype() == "text"]
-        return _Mail(KnownSecrets.read(*texts), array("H", _hash_words("\n".join(texts))), name_parent(mail))
+        texts = {part: _read_text(part) for part in mail.walk() if part.get_content_maintype() == "text"}
+        shown = "\n".join(text for part, text in texts.items() if not part.get_filename())
+        return _Mail(KnownSecrets.read(*texts.values()), array("H", _hash_words(shown)), name_parent(mail))
     return _Mail(parent=name_parent(mail))
 
 
