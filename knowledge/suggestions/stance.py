@@ -4,69 +4,14 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from knowledge.suggestions import phrases
 from knowledge.suggestions.spelling import spell_out
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
 from knowledge.suggestions.values import Values, differ, read_values
 from knowledge.suggestions.work import presuming
-from knowledge.suggestions.work.chinese import DO_NOT
 from spaces.search.query.work_subjects import Subject, get_subjects
 
-TURN = r"\b(?:but|so|and use|use|because|with|to|in favou?r)\b|改用|换成|改成|换回|而是|要用|[了啊吧呀](?!\w)"
-# People who type Chinese with no punctuation part their clauses by a space.
-PAUSE = r"(?<=[一-鿿]) (?=[一-鿿])"
-OBJECT = rf"(?P<object>(?:(?!{TURN}|{PAUSE})(?:[^,;.!—，；。！]|\.(?=\w)))*)"
-# What follows one of these is given up, so a memory that is for it is reversed.
-GIVES_UP = (
-    rf"{presuming.DROPPING}|{presuming.REMOVED}"
-    r"|\b(?:scrap(?:ping|ped)?|drop(?:ped)?|ditch(?:ing|ed)?|rid of|forget(?: about)?|no more"
-    r"|(?:stop|quit|no longer|do ?n[o']?t|never|not) us(?:e|ing)"
-    r"|(?<!is )(?<!are )not|instead of|rather than|(?:away )?from(?! now\b)(?=.* to )"
-    r"|away from|off(?![ -]limits)|replac(?:e|ing)|(?<!is )(?<!was )(?<!been )(?<!got )replaced(?! by| with)"
-    r"|no need to(?=.*any ?more))\b"
-    r"|(?:不要?|别|不再|不许|禁止)再?使?用|放弃|弃用|而不是|(?:从|把)(?=.*(?:换成|改成|迁))"
-)
-FORBIDS = (
-    r"\b(?:not?|never(?! mind)|avoid|stop|quit|without|cannot|(?<!go )(?<!goes )over(?! to\b))\b|n't\b"
-    rf"|不要|不需要|不想要|不能|不许|禁止|{DO_NOT}|不[上写做加走]"
-)
-# The thing may be named first: "X 不用了", "X was a mistake".
-THING = r"(?P<object>[^,，。；;]{1,40}?)"
-THING_FIRST = re.compile(
-    rf"{THING}(?: ?(?:就|也)?(?:不再?[用要]|弃用|放弃|废弃|下线|停用|不换|(?:已经|被)?删[掉除]?)了"
-    r"|(?<!\d) (?:is|are|was|were) (?:out|off|dead|gone|deleted|a mistake))"
-    r"(?=\W*$|[^\w ]| [一-鿿])"
-)
-# Beside news of something else, a complaint gives the thing up too.
-COMPLAINT = re.compile(
-    r"把? ?(?P<object>[a-z][a-z\d.+-]*+)"
-    r"(?: ?(?:实在|真的?)?(?:太(?![香好棒爽快强]|方便)[一-鿿]{1,3}|[很好]?难用|不行|不好用|不稳定|(?:老|总)是|去掉)"
-    r"| ?(?![的里和])[一-鿿]{1,8}(?=[，,] ?(?:改用|换成))"
-    r"| (?:(?:is|are|was|got) (?:\w+ )?(?:too \w+|a pain|awful|terrible|unmaintained)|sucks|keeps \w+ing))"
-)
-# What follows "for" is a successor if it is a tool, and otherwise a purpose.
-TRADED = re.compile(r"\b(?:dropp|ditch|scrapp|swapp|trad)(?:ed|ing) (?P<old>\S+) for (?P<new>[\w.+-]*\w)")
-RULED_OUT = re.compile(rf"(?:{GIVES_UP}|{FORBIDS}){OBJECT}")
-PREPOSITION = re.compile(r"\b(?:for|on|in|at|into|when)\b")
-GIVEN_UP = re.compile(rf"(?:{GIVES_UP}){OBJECT}")
-NEWS = re.compile(
-    rf"\b(?:now|switch\w*|mov(?:e|ing) to|back (?:to|on))\b|现在[是在]|改[成为到]|换[成回 a-z]|还是用|迁"
-    rf"|{presuming.CHANGED}|{presuming.HENCEFORTH}"
-)
-# What is to be done another way: "日志改用 X", "we're switching logging to X".
-SWITCHED = re.compile(
-    r"(?P<subject>[^,，。；;]+?)(?:改用|换成|换回|改成)|\b(?:switch|mov|migrat)(?:e|ed|ing)? (?P<object>[^,;]+?) to\b"
-)
-# The thing must end its phrase: to go "back to the X upgrade" is to take up a task.
-STAYS = re.compile(
-    r"(?:\b(?:stay\w* (?:on|with)|stick\w* (?:to|with)|back (?:to|on)) |还是(?:继续)?用 ?|[换改]回 ?)"
-    r"(?P<thing>(?!the )[a-z\d][\w.+-]*?(?: [\w%]+?)??|[一-鿿]{2,6}?)"
-    r"(?= ?(?:[,.;!，。；！吧了]|$|(?:for|instead|after all|because|then)\b))"
-)
-# What a ban is for, where that comes first: "X 不要用 Y". With 了, it tells of a change.
-BANNED_FOR = re.compile(r"(?P<case>[^,，。；;]+?)(?:不要?|别|不许|禁止)使?用(?![^,，。；;]*了)")
-PERMITS = re.compile(r"\b(?:fine|ok|okay|allowed) now\b|\bcan (?:now )?use\b|(?<!不)可以用")
-NAMES_A_WAY = re.compile(r"[用走]|\b(?:use|uses|using|with|through|via)\b")
 MOST = 0.5
 SOME = 0.25
 COMMON = 0.5
@@ -84,7 +29,7 @@ class Stance:
 
     @property
     def is_news(self) -> bool:
-        return bool(NEWS.search(self.text))
+        return bool(phrases.NEWS.search(self.text))
 
     @property
     def tells_of_change(self) -> bool:
@@ -109,7 +54,7 @@ class Stance:
     @cached_property
     def resumed(self) -> frozenset[str]:
         """The names and values that it says to stay with, or to go back to."""
-        return select_names(extract_terms(" ".join(STAYS.findall(self.text))))
+        return select_names(extract_terms(" ".join(phrases.STAYS.findall(self.text))))
 
     @property
     def purpose(self) -> frozenset[str]:
@@ -199,12 +144,12 @@ class Stance:
 
     def is_exception_to(self, other: "Stance") -> bool:
         """Whether it bans something only in a case that another does not speak of."""
-        case = extract_terms(ban["case"]) if (ban := BANNED_FOR.match(self.text)) else frozenset()
+        case = extract_terms(ban["case"]) if (ban := phrases.BANNED_FOR.match(self.text)) else frozenset()
         return bool(select_names(case)) and not (case & other.terms or self.is_news)
 
     def reverses(self, other: "Stance") -> bool:
         """Whether it gives up what another is for, takes up what that ruled out, or gives it a new value."""
-        is_permitted = self.is_news and PERMITS.search(self.text) and select_names(self.wanted & other.objects)
+        is_permitted = self.is_news and phrases.PERMITS.search(self.text) and select_names(self.wanted & other.objects)
         if self.gives_up(other) or is_permitted:
             return True
         takes_up = other.gives_up(self)
@@ -214,10 +159,16 @@ class Stance:
 
     def _switches(self, other: "Stance") -> bool:
         """Whether it gives a new tool for a subject for which the other names one."""
-        subject = extract_terms(" ".join(match["subject"] or match["object"] for match in SWITCHED.finditer(self.text)))
+        subject = extract_terms(
+            " ".join(match["subject"] or match["object"] for match in phrases.SWITCHED.finditer(self.text))
+        )
         has_two_tools = all(any(map(str.isascii, each)) for each in self._split_names(other))
         is_same_subject = bool(subject) and subject <= other.wanted
-        return is_same_subject and has_two_tools and bool(NAMES_A_WAY.search(RULED_OUT.sub(" ", other.text)))
+        return (
+            is_same_subject
+            and has_two_tools
+            and bool(phrases.NAMES_A_WAY.search(phrases.RULED_OUT.sub(" ", other.text)))
+        )
 
     def _split_names(self, other: "Stance") -> tuple[frozenset[str], frozenset[str]]:
         """Return the names that only this one is for, and those that only the other is."""
@@ -232,7 +183,9 @@ class Stance:
         """Whether each says to use its own name for just the same job, though no table knows the two."""
         own, theirs = self.wanted - other.terms, other.wanted - self.terms
         are_names = all(len(each) == 1 and select_names(each) and min(each).isascii() for each in (own, theirs))
-        is_same_job = self.wanted & other.wanted and all(NAMES_A_WAY.search(each.text) for each in (self, other))
+        is_same_job = self.wanted & other.wanted and all(
+            phrases.NAMES_A_WAY.search(each.text) for each in (self, other)
+        )
         return bool(are_names and is_same_job) and not self.tools & other.tools
 
     def _swaps(self, other: "Stance") -> bool:
@@ -254,12 +207,14 @@ def _spell_out_trade(trade: re.Match[str]) -> str:
 
 @lru_cache(maxsize=1_024)
 def read_stance(statement: str) -> Stance:
-    text = THING_FIRST.sub(r"不用\g<object>", spell_out(normalise(statement)))
-    text = TRADED.sub(_spell_out_trade, text)
-    text = COMPLAINT.sub(r" 不用\g<object>", text) if NEWS.search(text) else text
-    phrases = [match["object"] for match in RULED_OUT.finditer(text)]
-    ruled_out = extract_terms(" ".join(phrases))
-    objects = extract_terms(" ".join(PREPOSITION.split(each)[0] for each in phrases))
-    wanted = extract_terms(RULED_OUT.sub(" ", text))
-    given_up = tuple(extract_terms(match["object"]) - wanted for match in GIVEN_UP.finditer(text))
-    return Stance(wanted, ruled_out - wanted, objects - wanted, given_up, read_values(RULED_OUT.sub(" ", text)), text)
+    text = phrases.THING_FIRST.sub(r"不用\g<object>", spell_out(normalise(statement)))
+    text = phrases.TRADED.sub(_spell_out_trade, text)
+    text = phrases.COMPLAINT.sub(r" 不用\g<object>", text) if phrases.NEWS.search(text) else text
+    banned = [match["object"] for match in phrases.RULED_OUT.finditer(text)]
+    ruled_out = extract_terms(" ".join(banned))
+    objects = extract_terms(" ".join(phrases.PREPOSITION.split(each)[0] for each in banned))
+    wanted = extract_terms(phrases.RULED_OUT.sub(" ", text))
+    given_up = tuple(extract_terms(match["object"]) - wanted for match in phrases.GIVEN_UP.finditer(text))
+    return Stance(
+        wanted, ruled_out - wanted, objects - wanted, given_up, read_values(phrases.RULED_OUT.sub(" ", text)), text
+    )
