@@ -23,7 +23,7 @@ _COUNT = f"""SELECT (
 ) + (
     SELECT count(*) FROM knowledge_flag flag JOIN spaces_record record ON record.id = flag.memory_id
     WHERE %(is_reviewer)s AND flag.space_id = %(space)s AND flag.is_open AND record.is_live
-        AND NOT EXISTS (SELECT 1 FROM {COVERS_IN_FORCE} AND cover."end" IS NULL)
+        AND NOT EXISTS (SELECT 1 FROM {COVERS_IN_FORCE})
 ) + (
     SELECT count(*) FROM knowledge_relation relation
     JOIN knowledge_memory source ON source.record_id = relation.source_id

@@ -3,7 +3,10 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from knowledge.memories import flags
+from knowledge.models import Flag
 from mcpbridge.pending import count_pending
+from spaces.models.actor import IMPORT
 from spaces.services import set_chat_recall
 from tests.support import make
 from tests.support.world import furnish
@@ -32,6 +35,9 @@ def test_more_hits_mean_no_more_statements(space):
 def test_the_count_of_waiting_items_is_that_of_the_inbox(space):
     furnish(space, "tide")
     make.change(make.said(space, "Rent is 900"), "Rent is 950", confirm=False)
+    partly = make.memory(space, "The gate is red, and the shed is blue.")
+    flags.raise_flag(partly, Flag.Reason.QUOTE_GONE, "", IMPORT)
+    make.change(partly, "The gate is green.", passage="The gate is red")
     make.summary(make.said(space, "Tea is at four"), "Tea at four", "pending")
     for is_recalled in (True, False):
         set_chat_recall(space, is_recalled)
