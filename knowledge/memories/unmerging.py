@@ -6,7 +6,9 @@ merges made of it.
 
 from django.db.models import Q, QuerySet
 
-from changes.coverage.covers import index_old_wording
+from changes.coverage.claims import find_clauses_about
+from changes.coverage.covers import cover, index_old_wording, narrow_to, read_claim
+from changes.coverage.repeats import sides_with_new
 from changes.models import Change, Cover
 from changes.state.states import list_changes
 from knowledge.memories import wikilinks
@@ -26,8 +28,20 @@ def unmerge(duplicate: Memory, actor: Actor) -> None:
         with acting.unrestricted():  # A change that its author has yet to share followed the merge too.
             _take_back(merge, kept, actor)
         merge.delete()
+    with acting.unrestricted():
+        _follow_later_changes(duplicate, kept)
     wikilinks.resolve_links_to(survivor)
     wikilinks.resolve_links_to(duplicate)
+
+
+def _follow_later_changes(duplicate: Memory, kept: Memory) -> None:
+    """What was changed while the two were one has changed in both."""
+    merged = Event.objects.filter(version__record=duplicate.pk, action=Event.Action.MERGED).order_by("pk").last()
+    later = list_changes(kept.space).filter(target__record=kept.pk, created_at__gt=merged.at) if merged else ()
+    for change in later:
+        claim = read_claim(change.target, change.span)
+        if find_clauses_about(duplicate.body, claim) and not sides_with_new(change, duplicate.body):
+            cover(change, [narrow_to(duplicate.record, [claim])])
 
 
 def _take_back(merge: Merge, kept: Memory, actor: Actor) -> None:

@@ -204,6 +204,17 @@ def test_undoing_twice_confirms_nothing(space):
     assert make.state(change) == "pending"
 
 
+def test_what_was_changed_after_a_merge_stays_changed_when_that_is_undone(space):
+    swim, again = make.memory(space, "I swim at Kirkstall on Fridays"), make.memory(space, "Fridays: swim at Kirkstall")
+    other = make.memory(space, "My locker has a red key")
+    for each in (swim, other):
+        memories.merge(each, again)
+    make.change(again, "I swim at Bramley on Mondays", "change")
+    for each in (swim, other):
+        memories.restore(memories.reload_memory(each))
+    assert (make.recalled(space, "Kirkstall"), make.recalled(space, "locker")) == ([], ["My locker has a red key"])
+
+
 def test_a_merge_cannot_shed_a_scheduled_change(space):
     rent, again = make.memory(space, "Rent is 900"), make.memory(space, "The rent is 900")
     make.change(rent, "950", "change", at=timezone.now() + timedelta(days=1))
