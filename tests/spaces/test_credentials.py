@@ -126,6 +126,8 @@ password: ⟦Snow_Is_Falling⟧
 İİ password: ⟦Quartz8Lane⟧ İ
 """
 ON_MANY_LINES = [
+    "密码为手机号后六位：⟦731904⟧",
+    "压缩包密码见下：\n⟦Quartz8Lane⟧",
     "Password:\xa0⟦Quartz8Lane⟧",
     "the password is\u202f⟦Basalt9Road⟧",
     "as promised, the alarm password\r\nis ⟦Quartz8Lane⟧ from today",

@@ -44,6 +44,7 @@ LINKS = [
         (Link.SENTENCE, rf"{CLOSE} ?{CHINESE_IS}[:：]?{GAP}"),
         (Link.SENTENCE, rf"{CLOSE}{OF_WHAT}(?:{IS}(?::|(?=\s))|:){GAP}"),
         (Link.BESIDE, CLOSE + WRAPPED),
+        (Link.BESIDE, rf"{CLOSE}[为是见如][一-鿿]{{1,10}}[:：]{GAP}"),  # after what it is made of, or where it is
         (Link.TOWARDS, rf"{CLOSE}{OF_WHAT} (?:to|as):? {GAP}"),
         (Link.BESIDE, rf"{CLOSE}[ \t#]{{0,20}}{NEXT_LINE}"),  # under a heading
         (Link.BESIDE, rf"{CLOSE}(?:[ \t]{{0,20}}[|–—-][ \t]{{1,20}}|[ \t　]{{1,20}}|(?<=[^\0-~]))"),
