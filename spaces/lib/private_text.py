@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 from spaces.lib.spans import Span, merge_spans, replace_spans
 
-__all__ = ["ENCLOSED", "TAG", "find_private", "strip_private"]
+__all__ = ["ANY_COPY", "COPY", "ENCLOSED", "TAG", "find_private", "strip_private"]
 
 TAG = re.compile(r"[<＜]\s*+(?P<closes>/?)\s*+private(?P<attributes>\s[^<>＜＞]{0,300}+)?[>＞]", re.IGNORECASE)
 ENCLOSED = "<private>{}</private>"
+# Xingxi puts these around a text that repeats a secret. Its other words are no secret.
+COPY = "<private copy>{}</private>"
+ANY_COPY = re.compile(COPY.format("(.*?)"), re.DOTALL)
 # Where a tag may only be named: in code, or alone between quotation marks.
 QUOTED = re.compile(r"""```.*?```|`++[^`\n]++`++|["'“‘「]</?private>["'”’」]""", re.DOTALL | re.IGNORECASE)
 

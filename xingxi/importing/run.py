@@ -73,7 +73,7 @@ class Import:
         self.report.unchanged += len(files) - len(changed)
         on_progress()
         # A watch brings only the files that have changed, so the mails beside them are looked for too.
-        mails = MailIndex(walk_files(self.given.roots) if self.given.roots else files, self.stored_mails.read_secrets)
+        mails = MailIndex(walk_files(self.given.roots) if self.given.roots else files, self.stored_mails)
         for done, file in enumerate(self.exports.arrange(changed), len(files) - len(changed)):
             self.files_done = done
             for path, item in self._parse_file(file, Unpacking(self.options.encoding), mails):
@@ -103,7 +103,7 @@ class Import:
             if file.suffix == ".zip":
                 with unpacking.list_members(file) as members:
                     self.given.add(member.path for member in members)
-                    mails = MailIndex(members, self.stored_mails.read_secrets)
+                    mails = MailIndex(members, self.stored_mails)
                     attached = (replace(member, is_attached=True, secrets=file.secrets) for member in members)
                     for member in attached if file.is_attached else self.exports.arrange(members, is_zip=True):
                         yield from self._parse_file(member, unpacking, mails)

@@ -2,9 +2,11 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime
 from email.message import EmailMessage
+from types import SimpleNamespace
 
 import pytest
 
+from knowledge import sources
 from knowledge.models.gaps import GapKind
 from spaces.lib.outline import Outline
 from tests.support import make
@@ -18,6 +20,7 @@ from xingxi.importing.report import Options
 from xingxi.importing.run import Import
 
 EARLIER = "The kiln is booked."
+NOTHING_STORED = SimpleNamespace(read_secrets=lambda _subject: NO_SECRETS, read_before=lambda _subject, _at: "")
 ORDERS = {"together": [(1, 0)], "parent first": [(0,), (1,)], "reply first": [(1,), (0,)]}
 
 
@@ -38,7 +41,7 @@ def mbox(*mails):
 def read_beside_its_thread(message):
     thread = MailIndex(
         [input_file("b.eml", bytes(mail(f"{EARLIER}\n> Older\nFriday? Monday?\n> Old\nRegards")))],
-        lambda _subject: NO_SECRETS,
+        NOTHING_STORED,
     )
     [document] = formats.parse(replace(input_file("a.eml", bytes(message)), mail_index=thread))
     return document
@@ -383,3 +386,20 @@ def test_a_note_in_a_quotation_stays_though_it_resembles_the_parent(space, quest
     first.add_attachment("It is too early to say.", filename="plan.txt")
     import_files(space, {"a.mbox": mbox(first, answer(2, f"{question} {note}"))})
     assert count_sources_saying(space, f"{question} {note}") == 1
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_reply_is_known_again_when_it_comes_without_its_parent(space, is_deleted):
+    reply = answer(2, EARLIER)
+    reply.replace_header("Date", "Thu, 05 Mar 2026 09:30:00 +0800")
+    import_files(space, {"a.mbox": mbox(mail(EARLIER), reply)})
+    if is_deleted:
+        sources.delete_source(space.sources.latest("pk"))
+    import_files(space, {"b.eml": bytes(reply)})
+    assert (count_sources_saying(space, "Answer 2"), count_sources_saying(space, EARLIER)) == (not is_deleted, 1)
+
+
+def test_a_reply_that_has_the_only_copy_of_its_parent_keeps_it_when_it_comes_again(space):
+    for _twice in range(2):
+        import_files(space, {"b.eml": bytes(answer(2, EARLIER))})
+    assert (space.sources.count(), count_sources_saying(space, EARLIER)) == (1, 1)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 
 from django.db.models.functions import Substr
@@ -12,14 +13,16 @@ from knowledge.sources import documents
 from knowledge.sources.documents import Document
 from spaces.db.lists import any_of
 from spaces.lib.masking import find_secrets
+from spaces.lib.private_text import ANY_COPY
 from spaces.models import Space, Version
-from xingxi.importing.inputs.known_secrets import ANY_COPY, NO_SECRETS, KnownSecrets
+from xingxi.importing.inputs.known_secrets import NO_SECRETS, KnownSecrets
 from xingxi.importing.inputs.mailboxes import PREFIXES
 
 START = "From: "
 SUBJECT = re.compile(rf"{START}(?:.+\n)+?Subject: (.+)")
 IN_A_MAIL = re.compile(r".*?(?:\.eml|#mail-\w+)(?=/)", re.IGNORECASE)
 HEAD = 20_000  # characters
+EARLIER_MAILS = 20
 
 
 @dataclass
@@ -27,6 +30,7 @@ class MailThread:
     """The keys of the sources of some mails and their attachments."""
 
     keys: list[int] = field(default_factory=list)
+    mails: list[tuple[datetime, int]] = field(default_factory=list)  # Of the mails alone, each after its date.
     repeating: list[int] = field(default_factory=list)  # Of replies, forwards, and mails with attachments.
 
 
@@ -45,6 +49,12 @@ class StoredMails:
             texts = Version.objects.filter(record__in=any_of(self._threads[name].keys)).values_list("body", flat=True)
             self.secrets[name] = KnownSecrets.read(*texts)
         return self.secrets.get(name, NO_SECRETS)
+
+    def read_before(self, subject: str, at: datetime) -> str:
+        """Return the texts of the last mails of a thread before some time."""
+        thread = self._threads.get(PREFIXES.sub("", subject))
+        earlier = [key for sent, key in sorted(thread.mails) if sent < at][-EARLIER_MAILS:] if thread else []
+        return "\n".join(Version.objects.filter(record__in=any_of(earlier)).values_list("body", flat=True))
 
     def note(self, document: Document) -> None:
         """Take note of a mail, or of an attachment that follows it, which brings a secret."""
@@ -69,15 +79,16 @@ class StoredMails:
     def _threads(self) -> dict[str, MailThread]:
         live = self.space.sources.filter(record__is_live=True)
         mails = live.filter(record__current__body__startswith=START)
-        heads = mails.values_list("origin", Substr("record__current__body", 1, HEAD)).iterator()
-        subjects = {origin: subject for origin, head in heads if (subject := _read_subject(head))}
+        heads = mails.values_list("origin", "record__at", "pk", Substr("record__current__body", 1, HEAD)).iterator()
+        found = {origin: (subject, at, key) for origin, at, key, head in heads if (subject := _read_subject(head))}
         threads: dict[str, MailThread] = defaultdict(MailThread)
         by_mail: dict[str, list[int]] = defaultdict(list)
-        for key, origin in live.values_list("pk", "origin").iterator() if subjects else ():
+        for key, origin in live.values_list("pk", "origin").iterator() if found else ():
             holder = IN_A_MAIL.match(origin)
             by_mail[holder[0] if holder else origin].append(key)
-        for origin, subject in subjects.items():
+        for origin, (subject, at, key) in found.items():
             thread = threads[PREFIXES.sub("", subject)]
+            thread.mails.append((at, key))
             thread.keys += (keys := by_mail[origin])
             thread.repeating += keys if PREFIXES.match(subject) or len(keys) > 1 else []
         return threads

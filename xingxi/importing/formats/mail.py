@@ -23,7 +23,7 @@ from spaces.lib.times import YEARS
 from xingxi.importing.formats import html
 from xingxi.importing.formats.items import ImportItem, Skip, document, with_skips
 from xingxi.importing.formats.mail_quotes import strip_history
-from xingxi.importing.inputs.files import InputFile, RefusedError, decode_declared, library_errors
+from xingxi.importing.inputs.files import InputFile, KnownMails, RefusedError, decode_declared, library_errors
 from xingxi.importing.inputs.known_secrets import NO_SECRETS, KnownSecrets
 from xingxi.importing.inputs.mailboxes import (
     ENCRYPTED,
@@ -67,11 +67,8 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
         texts, attached = _read_parts(file, mail)
     subject = headers.get("Subject", "")
     text = "\n\n".join(texts)
-    # What a reply quotes may be the only copy, so it stays unless the mail that it answers is imported too.
     is_reply = (REPLY.match(subject) or "In-Reply-To" in mail) and not FORWARD.match(subject)
-    own = text
-    if is_reply and file.mail_index and (parent := name_parent(mail)) in file.mail_index:
-        own = strip_history(text, file.mail_index.tell_new_words(parent))
+    own = _leave_out_known(mail, text, file.mail_index) if is_reply and file.mail_index else text
     gaps = [Gap(GapKind.QUOTED)] * (own != text) + [Gap(GapKind.BYTES)] * ("\ufffd" in own)
     may_repeat = is_reply or attached or FORWARD.match(subject)
     secrets = file.mail_index.find_secrets(mail) if file.mail_index and may_repeat else NO_SECRETS
@@ -87,6 +84,12 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
         path = f"{file.path}/{number}-{name}"
         held = InputFile(path, len(content), partial(io.BytesIO, content), modified=at, is_attached=True)
         yield replace(held, title=_join_title(PureWindowsPath(name).stem, sender), secrets=secrets | file.secrets)
+
+
+def _leave_out_known(reply: EmailMessage, text: str, mails: KnownMails) -> str:
+    """What a reply quotes may be the only copy, so it stays unless its parent is imported too, or all is stored."""
+    own = strip_history(text, mails.tell_new_words(reply, _read_date(reply)))
+    return own if name_parent(reply) in mails or own == strip_history(text, lambda _line: False) else text
 
 
 def _choose_path(file: InputFile, mail: EmailMessage, headers: dict[str, str], in_mailbox: bytes) -> str:

@@ -11,13 +11,10 @@ from spaces.lib import limits
 from spaces.lib.credentials.echoes import Echoes, fingerprint_credentials
 from spaces.lib.credentials.repeats import may_repeat
 from spaces.lib.masking import find_secrets
-from spaces.lib.private_text import find_private
+from spaces.lib.private_text import ANY_COPY, COPY, find_private
 from spaces.lib.sentences import find_spans_outside
 from spaces.lib.spans import Span, merge_spans, replace_spans
 
-# The other words of a sentence in these tags are no secret.
-COPY = "<private copy>{}</private>"
-ANY_COPY = re.compile(COPY.format("(.*?)"))
 NAMING_HEADER = re.compile(r"^((?:Subject|Attachment): )(.+)", re.MULTILINE)
 
 

@@ -5,12 +5,13 @@ import zlib
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from email import message_from_bytes, policy
 from email.message import Message
 from functools import cached_property, reduce
 from html import unescape
 from operator import or_
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from spaces.lib import limits
 from spaces.lib.errors import AppError
@@ -36,12 +37,18 @@ class _Mail(NamedTuple):
     parent: str = ""
 
 
+class EarlierImports(Protocol):
+    def read_secrets(self, subject: str) -> KnownSecrets: ...
+
+    def read_before(self, subject: str, at: datetime) -> str: ...
+
+
 class MailIndex:
     """The mails of some files, by the names that a reply knows them by. They are read when the first reply asks."""
 
-    def __init__(self, files: Iterable[InputFile], read_stored: Callable[[str], KnownSecrets]) -> None:
+    def __init__(self, files: Iterable[InputFile], stored: EarlierImports) -> None:
         self.files = files
-        self.read_stored = read_stored  # what the mails that were imported before hold, under a subject
+        self.stored = stored
 
     def __contains__(self, name: object) -> bool:
         return name in self._mails
@@ -52,11 +59,14 @@ class MailIndex:
         ids = MAIL_ID.findall(read_header(reply, "References"))
         names = {*self._find_ancestors(reply), *ids, subject, PREFIXES.sub("", subject)}
         found = (self._mails[name].secrets for name in names if name in self)
-        return reduce(or_, found, self.read_stored(subject))
+        return reduce(or_, found, self.stored.read_secrets(subject))
 
-    def tell_new_words(self, parent: str) -> Callable[[str], bool]:
-        """Return a test of whether a text has a word that a mail lacks."""
-        known = set(self._mails[parent].words)
+    def tell_new_words(self, reply: Message, at: datetime | None) -> Callable[[str], bool]:
+        """Return a test of whether a text has a word that a reply's parent lacks, or else its stored thread."""
+        if (parent := name_parent(reply)) in self:
+            known = set(self._mails[parent].words)
+        else:
+            known = _hash_words(self.stored.read_before(read_header(reply, "Subject"), at) if at else "")
         return lambda text: not known.issuperset(_hash_words(text))
 
     def _find_ancestors(self, reply: Message) -> set[str]:
