@@ -229,10 +229,10 @@ def _retarget(change: Change) -> None:
 
 
 @acting.unrestricted()
-def after_tagging(before: Version) -> None:
+def after_tagging(record: Record, before: Version) -> None:
     """Keep a record's changes as they were, once it has gained private tags. Those alter nothing that it says."""
-    follow_edit(before.record, before.body)
-    for change in states.list_changes(before.record.space).filter(target=before):
+    follow_edit(record, before.body)
+    for change in states.list_changes(record.space).filter(target=before):
         _retarget(change)
 
 

@@ -6,6 +6,7 @@ from knowledge.memories.evidence import CITABLE_KINDS, add_quote, awaits_quotes,
 from knowledge.memories.lookup import find_same_memory, get_memory, get_wording, reload_memory
 from knowledge.memories.merges import merge
 from knowledge.memories.proposing import propose, write
+from knowledge.memories.tags import fit_tags
 from knowledge.memories.wording import Wording
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "edit_and_accept",
     "edit_and_share",
     "find_same_memory",
+    "fit_tags",
     "get_memory",
     "get_wording",
     "merge",

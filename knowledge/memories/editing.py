@@ -46,7 +46,7 @@ def set_tags(memory: Memory, title: str, body: str, actor: Actor) -> None:
     """Save a wording that differs only by its private tags."""
     before = memory.record.current
     _revise(memory, Wording(title, body, memory.kind, memory.lesson.extras), actor)
-    after_tagging(before)
+    after_tagging(memory.record, before)
 
 
 def _revise(memory: Memory, wording: Wording, actor: Actor) -> None:

@@ -1,6 +1,7 @@
 """Writing memories."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
@@ -72,7 +73,11 @@ def edit(request: HttpRequest, space: Space, memory_id: UUID) -> HttpResponseBas
         messages.info(request, _("You have shared this. To edit it, withdraw it first."))
         return redirect("memory", space.uuid, memory_id)
     roles.check_may_decide(OWNER, memory)
-    start = memories.get_wording(memory, CompareForm(request.GET).values()["old"] or memory.revision)
+    old = CompareForm(request.GET).values()["old"]
+    start = memories.get_wording(memory, old or memory.revision)
+    if old:  # Its file may have gained private tags since.
+        title, body = memories.fit_tags(start.title, start.body, memory.record)
+        start = replace(start, title=title, body=body)
     if request.method == "GET":
         return _render_editor(request, memory, start)
     form = EditForm(memory, request.POST, start)

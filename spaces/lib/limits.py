@@ -3,7 +3,7 @@
 import re
 
 from spaces.lib.masking import mask
-from spaces.lib.private_text import ENCLOSED
+from spaces.lib.private_text import COPY
 
 QUERY = 2_000
 RECALL = 50
@@ -58,7 +58,7 @@ def shorten(text: str, limit: int) -> str:
 
 def shorten_private(text: str, limit: int) -> str:
     """The same in private tags, which count too."""
-    return ENCLOSED.format(shorten(text, limit - len(ENCLOSED)))
+    return COPY.format(shorten(text, limit - len(COPY)))
 
 
 def is_repeated_in(title: str, text: str) -> bool:

@@ -6,12 +6,14 @@ from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 
+from django.db.models import Q
+
 from spaces.lib.credentials.echoes import mask_echoes
 from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
-from spaces.lib.private_text import ENCLOSED, TAG, find_private, strip_private
+from spaces.lib.private_text import COPY, TAG, find_private, strip_private
 from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span, merge_spans
-from spaces.models import Version
+from spaces.models import Record, Version
 from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query.terms import extract_required_terms
@@ -51,7 +53,9 @@ def keep_secret(typed: str, version: Version, start: int, passage: str) -> str:
     if (shown := mask_passage(version, start, passage)) == passage:
         return typed
     secret_terms = extract_required_terms(passage) - extract_required_terms(shown)
-    return ENCLOSED.format(typed.strip()) if secret_terms & extract_required_terms(mask(typed)) else typed
+    if latest := version.record.replaced_by:  # An earlier text is masked by whole sentences, and keeps its own tags.
+        secret_terms -= _list_open_terms(latest.current_id, latest.current.created_at)
+    return COPY.format(typed.strip()) if secret_terms & extract_required_terms(mask(typed)) else typed
 
 
 def mask_hit(hit: Hit) -> Hit | None:
@@ -80,20 +84,31 @@ def _scan(version_id: int, _created_at: datetime) -> Sequence[Secret]:
 
 @lru_cache(maxsize=256)
 def _scan_earlier_text(version_id: int, created_at: datetime, latest_id: int) -> Sequence[Secret]:
-    """What a file's latest text marks as private is so in its earlier ones too, which stay for their quotes."""
+    """What any text of a file marks as private is so in its earlier ones too, until its latest says that openly."""
     own = _scan(version_id, created_at)
     bodies = Version._base_manager.values_list("body", flat=True)
-    latest = bodies.filter(record=latest_id).first() or ""
-    if not (parts := find_private(latest)):
+    texts = Record._base_manager.filter(Q(pk=latest_id) | Q(replaced_by=latest_id))
+    tagged = bodies.filter(record__in=texts, body__icontains="private")
+    if not (private := "\n".join(filter(None, map(_read_private, tagged.iterator())))):
         return own
-    private = "\n".join(TAG.sub("", latest[start:end]) for start, end in parts)
-    public = strip_private(latest)
+    public = strip_private(bodies.filter(record=latest_id).first() or "")
     terms = extract_required_terms(private) - extract_required_terms(public)
     hidden = set(_list_sentences(private).values()) - set(_list_sentences(public).values())
     marks = {(each.start, each.end): each.mark for each in own}
     earlier = _list_sentences(bodies.filter(pk=version_id).first() or "")
     found = [span for span, text in earlier.items() if text in hidden or terms & extract_required_terms(text)]
     return [Secret(*span, marks.get(span, PRIVATE_MARK)) for span in merge_spans([*found, *marks])]
+
+
+@lru_cache(maxsize=4)
+def _list_open_terms(version_id: int, _created_at: datetime) -> set[str]:
+    """Return the terms that a text has only outside its secrets."""
+    body = Version._base_manager.values_list("body", flat=True).get(pk=version_id)
+    return extract_required_terms(mask(body)) - extract_required_terms(_read_private(body))
+
+
+def _read_private(text: str) -> str:
+    return "\n".join(TAG.sub("", text[start:end]) for start, end in find_private(text))
 
 
 def _list_sentences(text: str) -> dict[Span, str]:

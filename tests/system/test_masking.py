@@ -14,6 +14,7 @@ from knowledge.models import Memory
 from mcpbridge.tools import TOOLS
 from spaces.lib.errors import AppError
 from spaces.quotes import Quote
+from tests.knowledge.test_editing import fields_of
 from tests.support import make
 from tests.support.traces import tables_holding
 from tests.xingxi.importing.exports import gpt_chat
@@ -246,7 +247,10 @@ def test_an_exported_answer_keeps_private_words_for_its_owner_alone(space):
 
 @pytest.mark.parametrize(
     ("body", "stored"),
-    [("Bertil is bankrupt.", "<private>Bertil is bankrupt.</private>"), ("Ask before camping.", "Ask before camping.")],
+    [
+        ("Bertil is bankrupt.", "<private copy>Bertil is bankrupt.</private>"),
+        ("Ask before camping.", "Ask before camping."),
+    ],
 )
 def test_words_that_are_selected_from_private_text_stay_private(space, body, stored):
     note = make.source(space, "Field notes.\n\n<private>The landowner Bertil is bankrupt.</private>")
@@ -330,7 +334,7 @@ def test_tags_that_are_added_to_a_file_reach_the_changes_of_its_memories(space, 
     found += [make.call(space, "memory_change_read", changeId=make.id_of(each)) for each in made]
     assert "zqxiatrist" not in str(found)
     assert [each.record.current.body for each in bring(export(space, tmp_path)).space.changes.order_by("pk")] == [
-        f"<private>Tom sees a zqxiatrist on {day}days.</private>" for day in ("Mon", "Tues")
+        f"<private copy>Tom sees a zqxiatrist on {day}days.</private>" for day in ("Mon", "Tues")
     ]
 
 
@@ -346,3 +350,41 @@ def test_an_edit_that_moves_a_changed_part_does_not_bring_back_its_earlier_chang
     memory, _made = change_twice(space, text, "Rent is 420", "Rent is 450.", "Rent is 480.")
     memories.edit(memory, Wording("Flat", f"About the flat in Leeds. {text}", "concept"), 1)
     assert "450" not in str(make.in_force(space, "rent"))
+
+
+def test_tags_that_are_removed_from_a_file_leave_its_memories_and_their_changes(space):
+    text = "My therapist is Dr Voss, and my sessions are on Mondays."
+    change_twice(space, text, "my sessions are on Mondays", news := "My sessions with Dr Voss are on Fridays.")
+    before = make.in_force(space, "sessions"), make.passages(space, "Fridays")
+    import_files(space, {"a.md": text.replace("Dr Voss", "<private>Dr Voss</private>").encode()})
+    assert "Voss" not in str(make.call(space, "recall", query="sessions on Fridays"))
+    import_files(space, {"a.md": text.encode()})
+    assert (make.in_force(space, "sessions"), make.passages(space, "Fridays")) == before
+    assert before[0][0].startswith(news)
+
+
+def test_what_was_tagged_stays_private_once_it_is_cut_from_its_file(space):
+    change_twice(space, "Tom sees a zqxiatrist.", None)
+    for text in ("<private>Tom sees a zqxiatrist.</private>", "Tom swims."):
+        import_files(space, {"a.md": text.encode()})
+    found = [make.call(space, "source_read", sourceId=make.id_of(each)) for each in space.sources.all()]
+    assert "zqxiatrist" not in str([*found, make.call(space, "recall", query="Tom sees")])
+
+
+def test_tags_reach_a_proposal_that_quotes_a_changes_explanation(space):
+    text = "I take zqxium, and the clinic is in Hull."
+    change_twice(
+        space, text, "the clinic is in Hull", "The clinic is in York, keep taking zqxium.", "The clinic is in Ely."
+    )
+    proposal = space.memories.get(status="pending")
+    import_files(space, {"a.md": text.replace("zqxium", "<private>zqxium</private>").encode()})
+    assert "zqxium" not in str(make.call(space, "read", ref=make.id_of(proposal)))
+
+
+def test_an_earlier_version_is_restored_with_the_tags_that_its_file_has_gained(owner, space):
+    memory, _made = change_twice(space, text := "Ines has zqxilepsy, and she lives in Porto.", None)
+    import_files(space, {"a.md": text.replace("zqxilepsy", "<private>zqxilepsy</private>").encode()})
+    url = f"{make.url('memory_edit', space, memory)}?old=1"
+    owner.post(url, fields_of(owner.get(url)) | {"title": "Sister"})
+    assert memories.reload_memory(memory).title == "Sister"
+    assert "zqxilepsy" not in str(make.call(space, "recall", query="Sister Porto"))
