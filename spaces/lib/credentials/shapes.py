@@ -48,14 +48,14 @@ SECRET_PART = re.compile(
 LONGEST_ADDRESS = 4_000
 # The answer to a question for a password has no label. No name has both cases, a digit and such a symbol inside.
 ANSWER = re.compile(
-    r"""^[ ]{0,8}+(?i:it'?s[ ]|it[ ]is[ ]|try[ ]|use[ ]|就?是[ ]?|用[ ]?)?+
+    r"""^[ ]{0,8}+(?i:it'?s[ ]|it[ ]is[ ]|try[ ]|use[ ]|就?是[ ]?|用[ ]?)?
     (?=[A-Za-z\d][\w-]{0,30}+[$#@%^&*!])(?=\S{0,31}[a-z])(?=\S{0,31}[A-Z])(?=\S{0,31}\d)
     (?![A-Za-z]++\d\d?!++(?![!-~]))  # a name and its version, exclaimed
     ([\w$#@%^&*!-]{8,32}+)[.。]?[ \r]*+$""",
     re.ASCII | re.VERBOSE | re.MULTILINE,
 )
 # An account, as people write one before its password.
-ACCOUNT = re.compile(r"(?:@[\w-]{1,60}+(?:\.[\w-]{1,60}+){1,4}+|(?<![\w/.-])(?:admin|root)) ?/ ?", re.ASCII)
+ACCOUNT = re.compile(r"(?:@[\w-]{1,60}+(?:\.[\w-]{1,60}+){1,4}|(?<![\w/.-])(?:admin|root)) ?/ ?", re.ASCII)
 
 
 def find(text: str) -> Iterator[Span]:
