@@ -20,7 +20,9 @@ from xingxi.importing.report import Options
 from xingxi.importing.run import Import
 
 EARLIER = "The kiln is booked."
-NOTHING_STORED = SimpleNamespace(read_secrets=lambda _subject: NO_SECRETS, read_before=lambda _subject, _at: "")
+NOTHING_STORED = SimpleNamespace(
+    read_secrets=lambda _subject: NO_SECRETS, read_before=lambda _subject, _at: "", has_text=lambda *_mail: False
+)
 ORDERS = {"together": [(1, 0)], "parent first": [(0,), (1,)], "reply first": [(1,), (0,)]}
 
 
@@ -403,3 +405,15 @@ def test_a_reply_that_has_the_only_copy_of_its_parent_keeps_it_when_it_comes_aga
     for _twice in range(2):
         import_files(space, {"b.eml": bytes(answer(2, EARLIER))})
     assert (space.sources.count(), count_sources_saying(space, EARLIER)) == (1, 1)
+
+
+@pytest.mark.parametrize("order", ["mailbox first", "newest first"])
+def test_a_thread_is_stored_once_from_its_mailbox_and_its_files(space, order):
+    introduction = "On Wed, 4 Mar 2026, Bo <bo@example.org> wrote:"
+    thread = [mail(EARLIER), answer(2, EARLIER), answer(3, f"Answer 2.\n>\n> {introduction}\n> > {EARLIER}")]
+    for day, each in enumerate(thread, 4):
+        each.replace_header("Date", f"0{day} Mar 2026 09:30:00 +0800")
+    uploads = [{"a.mbox": mbox(*thread)}, *({f"{number}.eml": bytes(each)} for number, each in enumerate(thread))]
+    for files in uploads if order == "mailbox first" else reversed(uploads):
+        import_files(space, files)
+    assert space.sources.count() == 3

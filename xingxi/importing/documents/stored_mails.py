@@ -56,6 +56,13 @@ class StoredMails:
         earlier = [key for sent, key in sorted(thread.mails) if sent < at][-EARLIER_MAILS:] if thread else []
         return "\n".join(Version.objects.filter(record__in=any_of(earlier)).values_list("body", flat=True))
 
+    def has_text(self, subject: str, at: datetime, text: str) -> bool:
+        """Whether the mail of a thread and a time is stored with some text."""
+        thread = self._threads.get(PREFIXES.sub("", subject))
+        same = [key for sent, key in thread.mails if sent == at] if thread else []
+        bodies = Version.objects.filter(record__in=any_of(same)).values_list("body", flat=True) if same else ()
+        return any(ANY_COPY.sub(r"\1", body).partition("\n\n")[2] == text for body in bodies)
+
     def note(self, document: Document) -> None:
         """Take note of a mail, or of an attachment that follows it, which brings a secret."""
         if subject := _read_subject(document.body):

@@ -88,7 +88,10 @@ def _read_mail(file: InputFile, data: bytes, *, is_one_of_many: bool = False) ->
 
 def _leave_out_known(reply: EmailMessage, text: str, mails: KnownMails) -> str:
     """What a reply quotes may be the only copy, so it stays unless its parent is imported too, or all is stored."""
-    own = strip_history(text, mails.tell_new_words(reply, _read_date(reply)))
+    at = _read_date(reply)
+    if mails.is_stored_as(reply, at, text):  # With another text, it would be another source.
+        return text
+    own = strip_history(text, mails.tell_new_words(reply, at))
     return own if name_parent(reply) in mails or own == strip_history(text, lambda _line: False) else text
 
 

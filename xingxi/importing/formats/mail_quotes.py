@@ -22,6 +22,11 @@ ANSWERS_BELOW = re.compile(r"(?i)\b(?:in-?line|below|(?:in|see) (?:red|blue|gree
 MARKED_AFTER_HEADERS = re.compile(r"(?>(?:[^>\n].*+\n)+)\s*+>")
 # A line that leads to a quotation, and has neither the address nor the date of an earlier mail.
 OWN_LEAD = re.compile(r"^(?!>|.*(?:@|\d{4})).*[:：]\s*+\Z", re.MULTILINE)
+# The lines that a mail program puts above a quotation. They are in no earlier mail, and are nobody's words.
+ADDED_LINE = re.compile(
+    r"[> ]*+(?:(?:From|Sent|To|Cc|Date|Subject|发件人|发送时间|收件人|抄送|主题) ?[:：]|On .*\d{4}.*@"
+    r"|.*(?:wrote|写道) ?[:：]\s*$)"
+)
 LEAD_READ = 300  # characters
 LINES_ANSWERED = 4
 
@@ -38,10 +43,14 @@ def strip_history(text: str, is_new: Callable[[str], bool]) -> str:
     if history and _is_unmarked_history(text, history.start()):
         lines = text[history.end() :].partition("\n\n")[2].splitlines()
         own = _strip_quotations(text[: history.start()], is_new)
-        own += "".join(f"\n> {line}" for line in lines if is_new(line))
+        own += "".join(f"\n> {line}" for line in lines if _is_note(line, is_new))
     else:
         own = _strip_quotations(text[:cut], is_new) + text[cut:]
     return text if own == text else re.sub(r"\n{3,}", "\n\n", own).strip()
+
+
+def _is_note(line: str, is_new: Callable[[str], bool]) -> bool:
+    return is_new(line) and not ADDED_LINE.match(line)
 
 
 def _is_unmarked_history(text: str, start: int) -> bool:
@@ -62,6 +71,6 @@ def _strip_quotations(text: str, is_new: Callable[[str], bool]) -> str:
         is_answered = quotation.end() < end and not (answered == 1 and is_introduced)
         lines = re.findall(r"(?m)^>.*\n?", quotation[0])
         last = [line for line in lines if re.match(r"> ?[^>\s]", line)][-LINES_ANSWERED:] if is_answered else []
-        return "".join(line for line in lines if line in last or is_new(line))
+        return "".join(line for line in lines if line in last or _is_note(line, is_new))
 
     return QUOTATION.sub(keep, text)

@@ -42,6 +42,8 @@ class EarlierImports(Protocol):
 
     def read_before(self, subject: str, at: datetime) -> str: ...
 
+    def has_text(self, subject: str, at: datetime, text: str) -> bool: ...
+
 
 class MailIndex:
     """The mails of some files, by the names that a reply knows them by. They are read when the first reply asks."""
@@ -68,6 +70,9 @@ class MailIndex:
         else:
             known = _hash_words(self.stored.read_before(read_header(reply, "Subject"), at) if at else "")
         return lambda text: not known.issuperset(_hash_words(text))
+
+    def is_stored_as(self, reply: Message, at: datetime | None, text: str) -> bool:
+        return bool(at and self.stored.has_text(read_header(reply, "Subject"), at, text))
 
     def _find_ancestors(self, reply: Message) -> set[str]:
         """Some programs name only a mail's parent in its References."""
