@@ -11,6 +11,7 @@ from changes.models import Change
 from changes.services import Statement, accept, add_copies, continue_line, propose, reload_change
 from changes.state.states import find_holding
 from spaces import visibility
+from spaces.lib import limits
 from spaces.models import Space, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote, shareable
@@ -38,7 +39,8 @@ def write(
     space = target.record.space
     passage = (target.start, target.end) if target.end else None
     old = target.record.current, target.start, target.text
-    statement = replace(statement, title=keep_secret(statement.title, *old), body=keep_secret(statement.body, *old))
+    title, body = keep_secret(statement.title, statement.body, *old, title_limit=limits.CHANGE_TITLE)
+    statement = replace(statement, title=title, body=body)
     with write_transaction(space):
         holding = find_holding(space, target.record, passage)
         statement = continue_line(statement, holding.change if holding else None)

@@ -1,21 +1,18 @@
 """Edits a memory. Each edit is a new version, and a stale one is refused."""
 
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from changes.services import after_edit, after_tagging
-from knowledge.memories import wikilinks
+from changes.services import after_edit
 from knowledge.memories.decisions import MEMORY_RULES, accept
 from knowledge.memories.lookup import reload_memory
-from knowledge.memories.sharing import sync_links
+from knowledge.memories.revising import revise
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from spaces.accounts import roles
 from spaces.lib.errors import StaleError
-from spaces.models import Event, Status
+from spaces.models import Status
 from spaces.models.actor import OWNER, Actor
 from spaces.review import gate
-from spaces.text import records
 from spaces.transactions import writes
 
 
@@ -36,30 +33,9 @@ def edit(
             after_edit(memory.record, settles, actor=actor)
         return memory
     old_body = memory.body
-    _revise(memory, wording, actor)
+    revise(memory, wording, actor)
     after_edit(memory.record, settles, before=old_body, actor=actor)
     return memory
-
-
-@writes
-def set_tags(memory: Memory, title: str, body: str, actor: Actor) -> None:
-    """Save a wording that differs only by its private tags."""
-    before = memory.record.current
-    _revise(memory, Wording(title, body, memory.kind, memory.lesson.extras), actor)
-    after_tagging(memory.record, before)
-
-
-def _revise(memory: Memory, wording: Wording, actor: Actor) -> None:
-    old_key = memory.title_key
-    memory.record.aliases = wording.lesson.keywords
-    records.revise(memory.record, wording.title, wording.body, wording.details)
-    memory.kind = wording.kind
-    memory.title_key = wikilinks.make_title_key(wording.title)
-    memory.updated_at = timezone.now()
-    memory.save()
-    wikilinks.follow_rename(memory, old_key)
-    sync_links(memory)
-    records.log(memory.record, Event.Action.EDITED, actor)
 
 
 @writes

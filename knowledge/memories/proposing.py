@@ -11,6 +11,7 @@ from knowledge.memories.sharing import find_next_number, sync_links
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from spaces.accounts import roles
+from spaces.lib import limits
 from spaces.models import Event, Record, Role, Space, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote, cite, find_author
@@ -70,7 +71,8 @@ def write(
     space: Space, wording: Wording, quote: Quote, *, confirm: bool, actor: Actor = OWNER
 ) -> tuple[Memory, Status | None]:
     """Save the owner's own memory. If they had it already, its status until now comes back too."""
-    title, body = (keep_secret(text, quote.version, quote.start, quote.text) for text in (wording.title, wording.body))
+    passage = quote.version, quote.start, quote.text
+    title, body = keep_secret(wording.title, wording.body, *passage, title_limit=limits.TITLE)
     wording = replace(wording, title=title, body=body)
     existing = find_by_current_wording(space, wording.checked())
     memory = propose(space, wording, [quote], Memory.Author.OWNER, actor=actor)

@@ -1,8 +1,13 @@
 """Keeps private tags around a wording for as long as it repeats what is masked in a memory's quotes."""
 
+from changes.services import after_tagging
+from knowledge.memories.revising import revise
+from knowledge.memories.wording import Wording
+from knowledge.models import Memory
 from spaces.lib import limits
 from spaces.lib.private_text import ANY_COPY
 from spaces.models import Record
+from spaces.models.actor import Actor
 from spaces.text.outgoing import keep_secret
 
 
@@ -13,6 +18,14 @@ def fit_tags(title: str, body: str, memory: Record, title_limit: int = limits.TI
     if not ANY_COPY.search(memory.current.body):  # It may have secrets of its own.
         quotes.append((memory.current, 0, memory.current.body))
     for quote in quotes:
-        title = title if keep_secret(title, *quote) == title else limits.shorten_private(title, title_limit)
-        body = keep_secret(body, *quote)
+        title, body = keep_secret(title, body, *quote, title_limit=title_limit)
     return title, body
+
+
+def retag(memory: Memory, actor: Actor) -> None:
+    """The caller holds the transaction."""
+    before = memory.record.current
+    title, body = fit_tags(memory.title, memory.body, memory.record)
+    if (title, body) != (memory.title, memory.body):
+        revise(memory, Wording(title, body, memory.kind, memory.lesson.extras), actor)
+        after_tagging(memory.record, before)

@@ -12,8 +12,10 @@ from changes.coverage.repeats import sides_with_new
 from changes.models import Change, Cover
 from changes.state.states import list_changes
 from knowledge.memories import wikilinks
+from knowledge.memories.tags import retag
 from knowledge.models import Memory, Merge, Relation
 from spaces.lib import acting
+from spaces.lib.private_text import ANY_COPY
 from spaces.models import Citation, Event, Status
 from spaces.models.actor import Actor
 from spaces.text import records
@@ -30,6 +32,8 @@ def unmerge(duplicate: Memory, actor: Actor) -> None:
         merge.delete()
     with acting.unrestricted():
         _follow_later_changes(duplicate, kept)
+    if ANY_COPY.search(kept.title):  # It may owe those tags to the duplicate's quotes.
+        retag(kept, actor)
     wikilinks.resolve_links_to(survivor)
     wikilinks.resolve_links_to(duplicate)
 

@@ -1,8 +1,7 @@
 """Lets a source carry on from its file's earlier text, and passes on the private tags that it gains or loses."""
 
 from knowledge.memories import flags
-from knowledge.memories.editing import set_tags
-from knowledge.memories.tags import fit_tags
+from knowledge.memories.tags import fit_tags, retag
 from knowledge.models import Memory, Source
 from knowledge.sources import ledger, services
 from spaces.lib import limits
@@ -23,12 +22,11 @@ def succeed(old: Source, new: Source) -> None:
     if find_private(old.body) or find_private(new.body):
         cited = services.list_citations(new).values("owner")
         for memory in Memory.objects.of(new.space).filter(pk__in=cited):
-            _retag(memory)
+            retag(memory, IMPORT)
+            _retag_changes(memory)
 
 
-def _retag(memory: Memory) -> None:
-    if (wording := fit_tags(memory.title, memory.body, memory.record)) != (memory.title, memory.body):
-        set_tags(memory, *wording, IMPORT)
+def _retag_changes(memory: Memory) -> None:
     for change in memory.space.changes.filter(target__record=memory.record):
         text = change.record.current
         if (wording := fit_tags(text.title, text.body, memory.record, limits.CHANGE_TITLE)) != (text.title, text.body):

@@ -8,9 +8,10 @@ from functools import lru_cache
 
 from django.db.models import Q
 
+from spaces.lib import limits
 from spaces.lib.credentials.echoes import mask_echoes
 from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
-from spaces.lib.private_text import COPY, TAG, find_private, strip_private
+from spaces.lib.private_text import ANY_COPY, COPY, TAG, find_private, strip_private
 from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span, merge_spans
 from spaces.models import Record, Version
@@ -48,14 +49,22 @@ def mask_repeats(text: str, *cited: Version) -> str:
     return mask_echoes(text, of="\n\n".join(each.body for each in set(cited) if read_secrets(each)))
 
 
-def keep_secret(typed: str, version: Version, start: int, passage: str) -> str:
-    """Put private tags around what the owner wrote of a passage, if it repeats words that are masked there."""
+def keep_secret(
+    title: str, body: str, version: Version, start: int, passage: str, *, title_limit: int
+) -> tuple[str, str]:
+    """Put private tags around what the owner wrote of a passage, if it repeats words that are masked there.
+
+    A title goes with its body, since it may say the same in other words.
+    """
     if (shown := mask_passage(version, start, passage)) == passage:
-        return typed
+        return title, body
     secret_terms = extract_required_terms(passage) - extract_required_terms(shown)
     if latest := version.record.replaced_by:  # An earlier text is masked by whole sentences, and keeps its own tags.
         secret_terms -= _list_open_terms(latest.current_id, latest.current.created_at)
-    return COPY.format(typed.strip()) if secret_terms & extract_required_terms(mask(typed)) else typed
+    in_title, in_body = (secret_terms & extract_required_terms(mask(text)) for text in (title, body))
+    if (in_title or in_body) and not ANY_COPY.fullmatch(title):
+        title = limits.shorten_private(title.strip() or limits.derive_title(body), title_limit)
+    return title, COPY.format(body.strip()) if in_body else body
 
 
 def mask_hit(hit: Hit) -> Hit | None:

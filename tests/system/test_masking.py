@@ -388,3 +388,21 @@ def test_an_earlier_version_is_restored_with_the_tags_that_its_file_has_gained(o
     owner.post(url, fields_of(owner.get(url)) | {"title": "Sister"})
     assert memories.reload_memory(memory).title == "Sister"
     assert "zqxilepsy" not in str(make.call(space, "recall", query="Sister Porto"))
+
+
+def test_a_title_in_other_words_is_hidden_with_its_body(space):
+    change_twice(space, text := "I take zqxium daily.", None)
+    import_files(space, {"a.md": f"<private>{text}</private>".encode()})
+    assert "Flat" not in str(
+        [make.call(space, "recall"), make.call(space, "read", ref=make.id_of(space.memories.get()))]
+    )
+
+
+def test_a_memory_loses_the_tags_that_it_owed_to_a_merge_when_that_is_undone(space):
+    duplicate, _made = change_twice(space, text := "I owe Zqxina money, and repay her monthly.", None)
+    kept = make.memory(space, "A loan is repaid monthly.")
+    memories.merge(duplicate, kept)
+    import_files(space, {"a.md": f"<private>{text}</private>".encode()})
+    assert make.recalled(space, "loan") == []
+    memories.restore(memories.reload_memory(duplicate))
+    assert make.recalled(space, "loan") == ["A loan is repaid monthly."]
