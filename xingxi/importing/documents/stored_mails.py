@@ -46,22 +46,20 @@ class StoredMails:
     def read_secrets(self, subject: str) -> KnownSecrets:
         name = PREFIXES.sub("", subject)
         if name in self._threads and name not in self.secrets:
-            texts = Version.objects.filter(record__in=any_of(self._threads[name].keys)).values_list("body", flat=True)
-            self.secrets[name] = KnownSecrets.read(*texts)
+            self.secrets[name] = KnownSecrets.read(*_read_texts(self._threads[name].keys))
         return self.secrets.get(name, NO_SECRETS)
 
     def read_before(self, subject: str, at: datetime) -> str:
         """Return the texts of the last mails of a thread before some time."""
         thread = self._threads.get(PREFIXES.sub("", subject))
         earlier = [key for sent, key in sorted(thread.mails) if sent < at][-EARLIER_MAILS:] if thread else []
-        return "\n".join(Version.objects.filter(record__in=any_of(earlier)).values_list("body", flat=True))
+        return "\n".join(_read_texts(earlier))
 
     def has_text(self, subject: str, at: datetime, text: str) -> bool:
         """Whether the mail of a thread and a time is stored with some text."""
         thread = self._threads.get(PREFIXES.sub("", subject))
         same = [key for sent, key in thread.mails if sent == at] if thread else []
-        bodies = Version.objects.filter(record__in=any_of(same)).values_list("body", flat=True) if same else ()
-        return any(ANY_COPY.sub(r"\1", body).partition("\n\n")[2] == text for body in bodies)
+        return any(ANY_COPY.sub(r"\1", body).partition("\n\n")[2] == text for body in _read_texts(same))
 
     def note(self, document: Document) -> None:
         """Take note of a mail, or of an attachment that follows it, which brings a secret."""
@@ -99,6 +97,10 @@ class StoredMails:
             thread.keys += (keys := by_mail[origin])
             thread.repeating += keys if PREFIXES.match(subject) or len(keys) > 1 else []
         return threads
+
+
+def _read_texts(keys: list[int]) -> list[str]:
+    return list(Version.objects.filter(record__in=any_of(keys)).values_list("body", flat=True)) if keys else []
 
 
 def _read_subject(body: str) -> str:

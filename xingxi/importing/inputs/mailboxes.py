@@ -157,4 +157,4 @@ def read_header(mail: Message, name: str) -> str:
         raw = decode_declared(raw.encode(errors="surrogateescape"), next(filter(None, mail.get_charsets()), ""))
     # As plain text, since the parsers of addresses and dates fail on many that people have.
     plain = re.sub(r"=\?(?:gb2312|gbk)\?", "=?gb18030?", " ".join(raw.split()), flags=re.IGNORECASE)
-    return limits.make_storable(str(policy.default.header_factory("Subject", plain)))
+    return limits.make_storable(str(policy.default.header_factory("Subject", plain)) if "=?" in plain else plain)
