@@ -3,6 +3,7 @@
 import re
 
 from knowledge.suggestions.grammar import either
+from knowledge.suggestions.joints import DENIAL
 from spaces.lib.spans import Span
 
 LONGEST = 500  # characters of a statement with its qualifiers
@@ -45,12 +46,12 @@ EXCEPTION = re.compile(
     + either(
         r"(?:except|unless|(?:the )?(?:only |one )?exceptions?|only (?:in|for|when|if)|but (?:not|only))\b",
         rf"not (?:in|for|on)\b|{WORDS} (?:is|are) (?:exempt|(?:the |an )?(?:only )?exceptions?)\b",
-        rf"{WORDS} instead(?=[.!]|$)",
         r"(?:但是?|不过)?(?:除非|除了|[只仅]限)|[^\n。！？]{1,30}(?:除外|例外|不用(?=。|$))",
     )
     + rf"(?>{IN_A_SENTENCE}*)(?:[.!。！]|$)",
     re.MULTILINE,
 )
+INSTEAD = re.compile(rf"[.!]* {WORDS} instead(?:[.!]|$)", re.MULTILINE)  # of what a statement bans
 # The words must end their clause, since each can also open a task or a rule, as in 作废订单.
 RETRACTION = re.compile(
     r"[\s,.!，。！…—-]*(?:(?:actually|wait|no|hm+|oh|ok|sorry|等等|不对|(?:刚才?|上面|前面)我?说?的?|那[句条个]话?)\W*)*"
@@ -76,6 +77,8 @@ def widen(text: str, span: Span) -> Span | None:
         return None
     if LEANS_BACK.search(text, start, end) and (before := ANTECEDENT.search(text, max(end - LONGEST, 0), start)):
         start = before.start()
+    if DENIAL.search(text, start, end) and (instead := INSTEAD.match(text, end)):
+        end = instead.end()
     while (exception := EXCEPTION.match(text, end)) and exception.end() - start <= LONGEST:
         end = exception.end()
     return start, start + len(text[start:end].rstrip())

@@ -22,6 +22,7 @@ def lasting(prompt):
         ("日志不能直接删，只能归档", None),
         ("Uploads are capped at 20 MB", None),
         ("never touch dist/, it is built. run make bundle instead", None),
+        ("we use Sentry for errors. Open the other file instead", "we use Sentry for errors."),
         ("distances are stored in metres", None),
         ("exports always go to the archive bucket", None),
         ("图表库用的是 Chart Kit", None),
