@@ -1,0 +1,114 @@
+"""Private tags that a file gains or loses hold for what was made of its words."""
+
+from knowledge import memories
+from knowledge.memories.wording import Wording
+from tests.knowledge.test_editing import fields_of
+from tests.support import make
+from tests.xingxi.importing.helpers import import_files
+from tests.xingxi.moving.lived_in import bring, export
+
+
+def test_tags_that_are_added_to_a_file_reach_the_memories_that_repeat_them(space):
+    import_files(space, {"a.md": b"Zqxina owes 4,200 pounds. The lab is shut."})
+    source = space.sources.get()
+    for claim in ("Zqxina owes 4,200 pounds.", "The lab is shut."):
+        memories.write(space, Wording(claim, claim, "concept"), make.quote(source, claim), confirm=True)
+    for rest in ("", " It opens soon."):
+        import_files(space, {"a.md": f"<private>Zqxina owes 4,200 pounds.</private> The lab is shut.{rest}".encode()})
+    brief = make.call(space, "recall")
+    found = str([make.call(space, "recall", query="pounds lab"), brief])
+    assert ("The lab is shut" in found, "Zqxina" in found) == (True, False)
+    assert all(
+        "is shut" in str(make.call(space, "source_read", sourceId=make.id_of(each))) for each in space.sources.all()
+    )
+    assert sorted(each.revision for each in space.memories.filter(status="accepted")) == [1, 2]
+
+
+def change_twice(space, text, part, *statements):
+    import_files(space, {"a.md": text.encode()})
+    quote = make.quote(space.sources.get(), text)
+    memory, _is_new = memories.write(space, Wording("Flat", text, "concept"), quote, confirm=True)
+    return memory, [make.change(memory, each, "change", passage=part) for each in statements]
+
+
+def test_tags_that_are_added_to_a_file_reach_the_changes_of_its_memories(space, tmp_path):
+    text = "Tom sees a zqxiatrist on Fridays."
+    _memory, made = change_twice(space, text, None, *(text.replace("Fri", day) for day in ("Mon", "Tues")))
+    import_files(space, {"a.md": f"<private>{text}</private>".encode()})
+    found = [make.call(space, "recall", query=query) for query in ("Tom sees Tuesdays", "")]
+    found += [make.call(space, "source_read", sourceId=make.id_of(each)) for each in space.sources.all()]
+    found += [make.call(space, "memory_change_read", changeId=make.id_of(each)) for each in made]
+    assert "zqxiatrist" not in str(found)
+    assert [each.record.current.body for each in bring(export(space, tmp_path)).space.changes.order_by("pk")] == [
+        f"<private copy>Tom sees a zqxiatrist on {day}days.</private>" for day in ("Mon", "Tues")
+    ]
+
+
+def test_tags_that_are_added_to_a_file_leave_a_line_of_changes_as_it_was(space):
+    text = "Rent is 420, and the landlady is Zqxina."
+    _memory, made = change_twice(space, text, "Rent is 420", "Rent is 450.", "Rent is 480.")
+    import_files(space, {"a.md": text.replace("Zqxina", "<private>Zqxina</private>").encode()})
+    assert (list(map(make.state, made)), make.in_force(space, "rent")) == (["superseded", "active"], ["Rent is 480."])
+
+
+def test_an_edit_that_moves_a_changed_part_does_not_bring_back_its_earlier_change(space):
+    text = "Rent is 420, and the door is blue."
+    memory, _made = change_twice(space, text, "Rent is 420", "Rent is 450.", "Rent is 480.")
+    memories.edit(memory, Wording("Flat", f"About the flat in Leeds. {text}", "concept"), 1)
+    assert "450" not in str(make.in_force(space, "rent"))
+
+
+def test_tags_that_are_removed_from_a_file_leave_its_memories_and_their_changes(space):
+    text = "My therapist is Dr Voss, and my sessions are on Mondays."
+    change_twice(space, text, "my sessions are on Mondays", news := "My sessions with Dr Voss are on Fridays.")
+    before = make.in_force(space, "sessions"), make.passages(space, "Fridays")
+    import_files(space, {"a.md": text.replace("Dr Voss", "<private>Dr Voss</private>").encode()})
+    assert "Voss" not in str(make.call(space, "recall", query="sessions on Fridays"))
+    import_files(space, {"a.md": text.encode()})
+    assert (make.in_force(space, "sessions"), make.passages(space, "Fridays")) == before
+    assert before[0][0].startswith(news)
+
+
+def test_what_was_tagged_stays_private_once_it_is_cut_from_its_file(space):
+    change_twice(space, "Tom sees a zqxiatrist.", None)
+    for text in ("<private>Tom sees a zqxiatrist.</private>", "Tom swims."):
+        import_files(space, {"a.md": text.encode()})
+    found = [make.call(space, "source_read", sourceId=make.id_of(each)) for each in space.sources.all()]
+    assert "zqxiatrist" not in str([*found, make.call(space, "recall", query="Tom sees")])
+
+
+def test_tags_reach_a_proposal_that_quotes_a_changes_explanation(space):
+    text = "I take zqxium, and the clinic is in Hull."
+    change_twice(
+        space, text, "the clinic is in Hull", "The clinic is in York, keep taking zqxium.", "The clinic is in Ely."
+    )
+    proposal = space.memories.get(status="pending")
+    import_files(space, {"a.md": text.replace("zqxium", "<private>zqxium</private>").encode()})
+    assert "zqxium" not in str(make.call(space, "read", ref=make.id_of(proposal)))
+
+
+def test_an_earlier_version_is_restored_with_the_tags_that_its_file_has_gained(owner, space):
+    memory, _made = change_twice(space, text := "Ines has zqxilepsy, and she lives in Porto.", None)
+    import_files(space, {"a.md": text.replace("zqxilepsy", "<private>zqxilepsy</private>").encode()})
+    url = f"{make.url('memory_edit', space, memory)}?old=1"
+    owner.post(url, fields_of(owner.get(url)) | {"title": "Sister"})
+    assert memories.reload_memory(memory).title == "Sister"
+    assert "zqxilepsy" not in str(make.call(space, "recall", query="Sister Porto"))
+
+
+def test_a_title_in_other_words_is_hidden_with_its_body(space):
+    change_twice(space, text := "I take zqxium daily.", None)
+    import_files(space, {"a.md": f"<private>{text}</private>".encode()})
+    assert "Flat" not in str(
+        [make.call(space, "recall"), make.call(space, "read", ref=make.id_of(space.memories.get()))]
+    )
+
+
+def test_a_memory_loses_the_tags_that_it_owed_to_a_merge_when_that_is_undone(space):
+    duplicate, _made = change_twice(space, text := "I owe Zqxina money, and repay her monthly.", None)
+    kept = make.memory(space, "A loan is repaid monthly.")
+    memories.merge(duplicate, kept)
+    import_files(space, {"a.md": f"<private>{text}</private>".encode()})
+    assert make.recalled(space, "loan") == []
+    memories.restore(memories.reload_memory(duplicate))
+    assert make.recalled(space, "loan") == ["A loan is repaid monthly."]
