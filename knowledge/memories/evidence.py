@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from changes.deletion import delete_records
 from knowledge.memories.lookup import reload_memory
+from knowledge.memories.tags import seal_tags
 from knowledge.models import Memory, Source
 from spaces.accounts import roles
 from spaces.lib import limits
@@ -55,6 +56,7 @@ def remove_quote(memory: Memory, citation_id: int, *, actor: Actor = OWNER) -> N
         raise AppError(_("A memory must keep one quote. Add another first, or archive the memory."))
     removed = memory.record.citations.filter(pk=citation_id)
     unneeded = list(Source.objects.of(memory.space).stored_only_for(removed).values_list("pk", flat=True))
+    seal_tags(removed, actor)
     removed.delete()
     delete_records(Record.objects.filter(pk__in=unneeded))
 

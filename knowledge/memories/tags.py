@@ -1,19 +1,31 @@
-"""Keeps private tags around a wording for as long as it repeats what is masked in a memory's quotes."""
+"""Keeps private tags around a wording that repeats what is masked in a memory's quotes, until that is open again."""
+
+from collections.abc import Set
+
+from django.db.models import QuerySet
 
 from changes.services import after_tagging
 from knowledge.memories.revising import revise
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from spaces.lib import limits
-from spaces.lib.private_text import ANY_COPY
-from spaces.models import Record
+from spaces.lib.private_text import ANY_COPY, ENCLOSED, strip_copy_tags
+from spaces.models import Citation, Record
 from spaces.models.actor import Actor
-from spaces.text.outgoing import keep_secret
+from spaces.search.query.terms import extract_required_terms
+from spaces.text.outgoing import find_secret_terms, keep_secret
 
 
-def fit_tags(title: str, body: str, memory: Record, title_limit: int = limits.TITLE) -> tuple[str, str]:
-    """Return a title and a body with the tags that they need now. Those that a person typed stay."""
-    title, body = (ANY_COPY.sub(r"\1", text) for text in (title, body))
+def fit_tags(
+    title: str, body: str, memory: Record, freed: Set[str] = frozenset(), *, title_limit: int = limits.TITLE
+) -> tuple[str, str]:
+    """Return a title and a body with the tags that they need now.
+
+    Added tags come off only for `freed`, the terms that have just ceased to be secret. Typed ones always stay.
+    """
+    bare_title, bare_body = strip_copy_tags(title), strip_copy_tags(body)
+    if freed & extract_required_terms(f"{bare_title}\n{bare_body}"):
+        title, body = bare_title, bare_body
     quotes = [(each.version, each.start, each.quote) for each in memory.citations.select_related("version__record")]
     if not ANY_COPY.search(memory.current.body):  # It may have secrets of its own.
         quotes.append((memory.current, 0, memory.current.body))
@@ -22,10 +34,26 @@ def fit_tags(title: str, body: str, memory: Record, title_limit: int = limits.TI
     return title, body
 
 
-def retag(memory: Memory, actor: Actor) -> None:
+def retag(memory: Memory, freed: Set[str], actor: Actor) -> None:
     """The caller holds the transaction."""
+    _save(memory, *fit_tags(memory.title, memory.body, memory.record, freed), actor=actor)
+
+
+def seal_tags(going: QuerySet[Citation], actor: Actor) -> None:
+    """Make added tags a memory's own before a masked quote of it goes, so that no other file can take them off."""
+    for memory in Memory.objects.filter(pk__in=going.values("owner")).select_related("record__current"):
+        if ANY_COPY.search(memory.title + memory.body) and list_secret_terms(going.filter(owner=memory.pk)):
+            title, body = (ANY_COPY.sub(ENCLOSED.format(r"\1"), text) for text in (memory.title, memory.body))
+            _save(memory, title, body, actor=actor)
+
+
+def list_secret_terms(citations: QuerySet[Citation]) -> set[str]:
+    quotes = citations.select_related("version__record")
+    return {term for each in quotes for term in find_secret_terms(each.version, each.start, each.quote)}
+
+
+def _save(memory: Memory, title: str, body: str, *, actor: Actor) -> None:
     before = memory.record.current
-    title, body = fit_tags(memory.title, memory.body, memory.record)
     if (title, body) != (memory.title, memory.body):
         revise(memory, Wording(title, body, memory.kind, memory.lesson.extras), actor)
         after_tagging(memory.record, before)

@@ -12,7 +12,7 @@ from changes.coverage.repeats import sides_with_new
 from changes.models import Change, Cover
 from changes.state.states import list_changes
 from knowledge.memories import wikilinks
-from knowledge.memories.tags import retag
+from knowledge.memories.tags import list_secret_terms, retag
 from knowledge.models import Memory, Merge, Relation
 from spaces.lib import acting
 from spaces.lib.private_text import ANY_COPY
@@ -33,7 +33,7 @@ def unmerge(duplicate: Memory, actor: Actor) -> None:
     with acting.unrestricted():
         _follow_later_changes(duplicate, kept)
     if ANY_COPY.search(kept.title):  # It may owe those tags to the duplicate's quotes.
-        retag(kept, actor)
+        retag(kept, list_secret_terms(duplicate.record.citations.all()), actor)
     wikilinks.resolve_links_to(survivor)
     wikilinks.resolve_links_to(duplicate)
 

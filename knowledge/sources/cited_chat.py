@@ -11,12 +11,14 @@ from changes.models import Change, Cover
 from changes.state.states import list_changes
 from knowledge import memories
 from knowledge.memories.deletion import delete_memory
+from knowledge.memories.tags import seal_tags
 from knowledge.models import Memory, Source, Suggestion
 from knowledge.sources.services import add_source
 from spaces.lib import acting
 from spaces.models import Citation, Record, Space, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote, cite, through_excerpts
+from spaces.text.outgoing import cut_out
 from spaces.transactions import writes
 
 
@@ -77,7 +79,9 @@ def release(space: Space, turns: QuerySet[Record], *, keep_quotes: bool) -> None
     kept = _list_turn_citations(turns).filter(owner__memory__in=citing.confirmed if keep_quotes else [])
     for citation in kept.filter(version__record__in=turns):
         _keep_as_source(space, citation)
-    _list_turn_citations(turns).exclude(pk__in=kept.filter(version__record__thread=None)).delete()
+    going = _list_turn_citations(turns).exclude(pk__in=kept.filter(version__record__thread=None))
+    seal_tags(going, OWNER)
+    going.delete()
     unquoted = _list_excerpts(turns).exclude(versions__cited_by__owner__kind=Record.Kind.MEMORY)
     unquoted = unquoted.exclude(pk__in=list_decided_changes(space, turns).values("evidence"))
     if keys := list(unquoted.values_list("pk", flat=True)):
@@ -90,11 +94,12 @@ def release(space: Space, turns: QuerySet[Record], *, keep_quotes: bool) -> None
 def _keep_as_source(space: Space, citation: Citation) -> None:
     """Give a quote a source of its own, with nothing else of its conversation, not even the title."""
     message = citation.version.record
-    length = len(citation.quote)
+    text, start = cut_out(citation.version, citation.start, citation.quote)
+    end = start + len(citation.quote)
     title = _("Said on %(day)s, in a deleted message") % {"day": timezone.localdate(message.at).isoformat()}
-    sections = [{"start": 0, "end": length, "role": "user"}]
-    source, _is_new = add_source(space, title, citation.quote, Source.Channel.CONVERSATION, sections=sections)
-    cite(citation.owner, [Quote(source.record.current, 0, length)])
+    sections = [{"start": 0, "end": len(text), "role": "user"}]
+    source, _is_new = add_source(space, title, text, Source.Channel.CONVERSATION, sections=sections)
+    cite(citation.owner, [Quote(source.record.current, start, end)])
     covers = message.covers.filter(Q(end=None) | Q(start__lt=citation.end, end__gt=citation.start))
     for change_id in covers.filter(change__status=Status.ACCEPTED).values_list("change", flat=True):
-        Cover.objects.get_or_create(change_id=change_id, record=source.record, start=0, defaults={"end": length})
+        Cover.objects.get_or_create(change_id=change_id, record=source.record, start=start, defaults={"end": end})

@@ -17,6 +17,7 @@ from spaces.models import Citation, Record
 from spaces.models.actor import OWNER
 from spaces.quotes import Quote, cite
 from spaces.text import records
+from spaces.text.outgoing import cut_out
 
 SAID_TITLE = gettext_lazy("Said by %(name)s on %(day)s")
 QUOTED_TITLE = gettext_lazy("Quoted by %(name)s from a private text of %(day)s")
@@ -24,25 +25,25 @@ QUOTED_TITLE = gettext_lazy("Quoted by %(name)s from a private text of %(day)s")
 
 def make_excerpt(quote: Quote) -> Quote:
     original = quote.version.record
-    length = len(quote.text)
     if not original.private_to or not acting.may_see(original.private_to_id):
         raise ForbiddenError(_("Only its author can share that."))
     is_said = original.kind == Record.Kind.MESSAGE
     title = str(SAID_TITLE if is_said else QUOTED_TITLE)
     title %= {"name": original.private_to.username, "day": timezone.localdate(original.at).isoformat()}
-    sections = [{"start": 0, "end": length, "role": "user"}] * is_said
     if not is_said and original.source.channel == Source.Channel.SUBMISSION:
         _share_report(original, title)
         return quote
+    text, start = cut_out(quote.version, quote.start, quote.text)
+    sections = [{"start": 0, "end": len(text), "role": "user"}] * is_said
     source, prepared = services.draft_source(
-        original.space, title, quote.text, Source.Channel.EXCERPT, origin="", sections=sections
+        original.space, title, text, Source.Channel.EXCERPT, origin="", sections=sections
     )
     # The same words from two conversations are two excerpts, since each goes with its own.
-    source.digest = services.hash_source(f"{original.uuid} {quote.start}", quote.text)
+    source.digest = services.hash_source(f"{original.uuid} {quote.start}", text)
     excerpt = services.save_source(source, prepared, OWNER)[0].record
     place = {"version": quote.version, "start": quote.start, "end": quote.end}
     Citation.objects.get_or_create(owner=excerpt, **place, defaults={"quote": quote.text})
-    return Quote(excerpt.current, 0, length)
+    return Quote(excerpt.current, start, start + len(quote.text))
 
 
 def _share_report(report: Record, title: str) -> None:
@@ -71,4 +72,5 @@ def _cite_original(citation: Citation, original: Citation) -> None:
     changes = Change.objects.filter(pk=citation.owner_id, evidence=citation.version.record_id)
     changes.update(evidence=original.version.record_id)
     citation.delete()
-    cite(citation.owner, [Quote(original.version, original.start + citation.start, original.start + citation.end)])
+    offset = original.start - citation.version.body.index(original.quote)  # The excerpt may open with a tag.
+    cite(citation.owner, [Quote(original.version, offset + citation.start, offset + citation.end)])

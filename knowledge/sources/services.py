@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from changes.deletion import delete_records
 from knowledge import memories
 from knowledge.memories import flags
+from knowledge.memories.tags import seal_tags
 from knowledge.models import Memory, Source
 from knowledge.sources import file_names
 from spaces.accounts import audit, roles
@@ -188,6 +189,7 @@ def delete_source(source: Source, *, actor: Actor = OWNER) -> None:
         _reopen_unsupported(source, actor)
         keys = list(list_texts(source).values_list("pk", flat=True))
         flags.withdraw_quotes(source.space, Version.objects.filter(record__in=keys))
+        seal_tags(Citation.objects.filter(version__record__in=keys), actor)
         # A file's name is often its title, so it is forgotten. A hash tells the file again once it is renamed.
         Imported.objects.filter(record__in=keys).update(file="", stamp=hash_source("", source.body))
         delete_records(Record.objects.filter(pk__in=keys))

@@ -5,9 +5,10 @@ from knowledge.memories.tags import fit_tags, retag
 from knowledge.models import Memory, Source
 from knowledge.sources import ledger, services
 from spaces.lib import limits
-from spaces.lib.private_text import find_private
+from spaces.lib.private_text import find_private, read_private, strip_private
 from spaces.models import Record
 from spaces.models.actor import IMPORT
+from spaces.search.query.terms import extract_required_terms
 from spaces.text import records
 from spaces.transactions import writes
 
@@ -20,25 +21,27 @@ def succeed(old: Source, new: Source) -> None:
     services.set_replacement(old, new.record)
     old.record.replaces.update(replaced_by=new.record)
     if find_private(old.body) or find_private(new.body):
+        freed = extract_required_terms(read_private(old.body)) & extract_required_terms(strip_private(new.body))
         cited = services.list_citations(new).values("owner")
         for memory in Memory.objects.of(new.space).filter(pk__in=cited):
-            retag(memory, IMPORT)
-            _retag_changes(memory)
+            retag(memory, freed, IMPORT)
+            _retag_changes(memory, freed)
 
 
-def _retag_changes(memory: Memory) -> None:
+def _retag_changes(memory: Memory, freed: set[str]) -> None:
     for change in memory.space.changes.filter(target__record=memory.record):
         text = change.record.current
-        if (wording := fit_tags(text.title, text.body, memory.record, limits.CHANGE_TITLE)) != (text.title, text.body):
+        wording = fit_tags(text.title, text.body, memory.record, freed, title_limit=limits.CHANGE_TITLE)
+        if wording != (text.title, text.body):
             records.revise(change.record, *wording)
         if change.evidence:
-            _retag_explanation(change.evidence.replaced_by or change.evidence, memory)
+            _retag_explanation(change.evidence.replaced_by or change.evidence, memory, freed)
 
 
-def _retag_explanation(evidence: Record, memory: Memory) -> None:
+def _retag_explanation(evidence: Record, memory: Memory, freed: set[str]) -> None:
     """A source is never edited, so one with the right tags carries on from it."""
     channel = Source.Channel.EXPLANATION
     old = Source.objects.of(memory.space).filter(pk=evidence.pk, channel=channel).first()
-    if old and (wording := fit_tags(old.title, old.body, memory.record)) != (old.title, old.body):
+    if old and (wording := fit_tags(old.title, old.body, memory.record, freed)) != (old.title, old.body):
         new, _is_new = services.add_source(old.space, *wording, channel, actor=IMPORT, private_to=old.private_to_id)
         succeed(old, new)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from spaces.lib.spans import Span, merge_spans, replace_spans
 
-__all__ = ["ANY_COPY", "COPY", "ENCLOSED", "TAG", "find_private", "strip_private"]
+__all__ = ["ANY_COPY", "COPY", "ENCLOSED", "TAG", "find_private", "read_private", "strip_copy_tags", "strip_private"]
 
 TAG = re.compile(r"[<＜]\s*+(?P<closes>/?)\s*+private(?P<attributes>\s[^<>＜＞]{0,300}+)?[>＞]", re.IGNORECASE)
 ENCLOSED = "<private>{}</private>"
@@ -45,10 +45,20 @@ def find_private(text: str) -> list[Span]:
     return merge_spans(spans)
 
 
+def read_private(text: str) -> str:
+    """Return the words of a text's private parts, each on a line."""
+    return "\n".join(TAG.sub("", text[start:end]) for start, end in find_private(text))
+
+
 def strip_private(text: str) -> str:
     """Return the text without its private spans. One that has none comes back untouched."""
     spans = find_private(text)
     return replace_spans(text, spans, "").strip() if spans else text
+
+
+def strip_copy_tags(text: str) -> str:
+    """Return the text without the tags that Xingxi added. Their words stay."""
+    return ANY_COPY.sub(r"\1", text)
 
 
 def _find_tags(text: str) -> list[_Tag]:

@@ -11,7 +11,7 @@ from django.db.models import Q
 from spaces.lib import limits
 from spaces.lib.credentials.echoes import mask_echoes
 from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
-from spaces.lib.private_text import ANY_COPY, COPY, TAG, find_private, strip_private
+from spaces.lib.private_text import ANY_COPY, COPY, find_private, read_private, strip_private
 from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span, merge_spans
 from spaces.models import Record, Version
@@ -19,7 +19,16 @@ from spaces.search.hits import Hit
 from spaces.search.index.analysis import analyse
 from spaces.search.query.terms import extract_required_terms
 
-__all__ = ["keep_secret", "mask_heading", "mask_hit", "mask_passage", "mask_repeats", "read_secrets"]
+__all__ = [
+    "cut_out",
+    "find_secret_terms",
+    "keep_secret",
+    "mask_heading",
+    "mask_hit",
+    "mask_passage",
+    "mask_repeats",
+    "read_secrets",
+]
 
 SHORT = 20_000  # characters, which are scanned in less time than a query takes
 
@@ -49,6 +58,23 @@ def mask_repeats(text: str, *cited: Version) -> str:
     return mask_echoes(text, of="\n\n".join(each.body for each in set(cited) if read_secrets(each)))
 
 
+def cut_out(version: Version, start: int, passage: str) -> tuple[str, int]:
+    """Return a passage as a text of its own, and its offset in that. It gets tags if its own stay behind."""
+    if mask(passage) == mask_passage(version, start, passage):
+        return passage, 0
+    return COPY.format(passage), COPY.index("{}")
+
+
+def find_secret_terms(version: Version, start: int, passage: str) -> set[str]:
+    """Return the terms that masking takes from a passage."""
+    if (shown := mask_passage(version, start, passage)) == passage:
+        return set()
+    terms = extract_required_terms(passage) - extract_required_terms(shown)
+    if latest := version.record.replaced_by:  # An earlier text is masked by whole sentences, and keeps its own tags.
+        terms -= _list_open_terms(latest.current_id, latest.current.created_at)
+    return terms
+
+
 def keep_secret(
     title: str, body: str, version: Version, start: int, passage: str, *, title_limit: int
 ) -> tuple[str, str]:
@@ -56,11 +82,8 @@ def keep_secret(
 
     A title goes with its body, since it may say the same in other words.
     """
-    if (shown := mask_passage(version, start, passage)) == passage:
+    if not (secret_terms := find_secret_terms(version, start, passage)):
         return title, body
-    secret_terms = extract_required_terms(passage) - extract_required_terms(shown)
-    if latest := version.record.replaced_by:  # An earlier text is masked by whole sentences, and keeps its own tags.
-        secret_terms -= _list_open_terms(latest.current_id, latest.current.created_at)
     in_title, in_body = (secret_terms & extract_required_terms(mask(text)) for text in (title, body))
     if (in_title or in_body) and not ANY_COPY.fullmatch(title):
         title = limits.shorten_private(title.strip() or limits.derive_title(body), title_limit)
@@ -98,7 +121,7 @@ def _scan_earlier_text(version_id: int, created_at: datetime, latest_id: int) ->
     bodies = Version._base_manager.values_list("body", flat=True)
     texts = Record._base_manager.filter(Q(pk=latest_id) | Q(replaced_by=latest_id))
     tagged = bodies.filter(record__in=texts, body__icontains="private")
-    if not (private := "\n".join(filter(None, map(_read_private, tagged.iterator())))):
+    if not (private := "\n".join(filter(None, map(read_private, tagged.iterator())))):
         return own
     public = strip_private(bodies.filter(record=latest_id).first() or "")
     terms = extract_required_terms(private) - extract_required_terms(public)
@@ -113,11 +136,7 @@ def _scan_earlier_text(version_id: int, created_at: datetime, latest_id: int) ->
 def _list_open_terms(version_id: int, _created_at: datetime) -> set[str]:
     """Return the terms that a text has only outside its secrets."""
     body = Version._base_manager.values_list("body", flat=True).get(pk=version_id)
-    return extract_required_terms(mask(body)) - extract_required_terms(_read_private(body))
-
-
-def _read_private(text: str) -> str:
-    return "\n".join(TAG.sub("", text[start:end]) for start, end in find_private(text))
+    return extract_required_terms(mask(body)) - extract_required_terms(read_private(body))
 
 
 def _list_sentences(text: str) -> dict[Span, str]:

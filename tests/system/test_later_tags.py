@@ -1,6 +1,8 @@
 """Private tags that a file gains or loses hold for what was made of its words."""
 
-from knowledge import memories
+import pytest
+
+from knowledge import memories, sources
 from knowledge.memories.wording import Wording
 from tests.knowledge.test_editing import fields_of
 from tests.support import make
@@ -112,3 +114,41 @@ def test_a_memory_loses_the_tags_that_it_owed_to_a_merge_when_that_is_undone(spa
     assert make.recalled(space, "loan") == []
     memories.restore(memories.reload_memory(duplicate))
     assert make.recalled(space, "loan") == ["A loan is repaid monthly."]
+
+
+def quote_two_notes(space, other):
+    """Return a memory that is hidden for the sake of one of its notes, and its quote from that one."""
+    memory, _made = change_twice(space, text := "Tom takes zqxium in Hull.", None)
+    first = memory.record.citations.get()
+    import_files(space, {"b.md": other.encode()})
+    memories.add_quote(memory, make.quote(space.sources.get(origin="b.md"), "Hull"))
+    import_files(space, {"a.md": text.replace("zqxium", "<private>zqxium</private>").encode()})
+    return memories.reload_memory(memory), first
+
+
+@pytest.mark.parametrize("other", ["Hull is wet. <private>Rent is due.</private>", "<private>Hull</private> is wet."])
+@pytest.mark.parametrize("door", ["source", "quote"])
+def test_a_memory_stays_hidden_once_the_quote_that_hid_it_is_gone(space, door, other):
+    memory, first = quote_two_notes(space, other)
+    if door == "source":
+        sources.delete_source(space.sources.get(pk=first.version.record.replaced_by_id))
+    else:
+        memories.remove_quote(memory, first.pk)
+    import_files(space, {"b.md": b"Hull is wet. Rent is due."})
+    assert "zqxium" not in str(make.call(space, "recall", query="Tom takes Hull"))
+    assert "Tom takes zqxium" in memories.reload_memory(memory).body
+
+
+def test_a_file_frees_no_words_but_its_own(space):
+    _memory, first = quote_two_notes(space, "Hull is wet. <private>Rent is due.</private>")
+    first.delete()
+    import_files(space, {"b.md": b"Hull is wet. Rent is due."})
+    assert "zqxium" not in str(make.call(space, "recall", query="Tom takes Hull"))
+
+
+def test_a_memory_is_hidden_until_each_of_its_files_is_open(space):
+    quote_two_notes(space, "<private>Hull</private> is wet.")
+    import_files(space, {"a.md": b"Tom takes zqxium in Hull."})
+    assert make.recalled(space, "Tom takes") == []
+    import_files(space, {"b.md": b"Hull is wet."})
+    assert make.recalled(space, "Tom takes") == ["Tom takes zqxium in Hull."]

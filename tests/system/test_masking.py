@@ -263,6 +263,18 @@ def test_a_password_that_is_selected_without_its_label_stays_masked(space):
     assert_masked(make.call(space, "recall", query="router"))
 
 
+@pytest.mark.parametrize("quoted", ["kept in the attic", PASSWORD, "attic</private>\nIts light"])
+def test_a_quote_that_outlives_its_message_stays_masked(space, quoted):
+    message = make.said(space, NOTE)
+    memory, _was = memories.write(
+        space, Wording("Router", "On the router", "concept"), make.quote(message, quoted), confirm=True
+    )
+    sessions.delete_session(message.session, keep_quotes=True)
+    assert_masked(make.call(space, "source_read", sourceId=make.id_of(space.sources.get())))
+    assert_masked(make.call(space, "read", ref=make.id_of(memory)))
+    assert memory.record.citations.get().quote == quoted
+
+
 @pytest.mark.parametrize(("typed", "is_given"), [("Bertil is solvent.", False), ("Camping is free now.", True)])
 def test_a_correction_that_repeats_private_words_is_private(owner, space, typed, is_given):
     memory = make.memory(space, "Ask before camping. <private>Bertil is bankrupt.</private>", "Camping")

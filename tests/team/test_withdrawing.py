@@ -116,6 +116,19 @@ def test_an_excerpt_stays_while_another_shared_proposal_quotes_it(team):
         assert other.record.citations.get().quote == RULE
 
 
+def test_an_excerpt_of_a_private_part_is_masked_and_leads_back_to_it(team):
+    with acting(team.contributor):
+        message = make.said(team.space, f"Listen. <private>{RULE}</private>")
+        memory = memories.propose(team.space, Wording("Tools", "Ask.", "concept"), [make.quote(message, RULE)], "agent")
+        item = make.id_of(memory)
+        decisions.share(team.space, {item: None})
+        excerpt = team.space.sources.get()
+        assert RULE not in str(make.call(team.space, "source_read", sourceId=make.id_of(excerpt)))
+        assert memory.record.citations.get().quote == RULE
+        decisions.withdraw(team.space, [item])
+        assert memory.record.citations.values_list("version", "quote").get() == (message.record.current_id, RULE)
+
+
 def test_a_change_is_withdrawn_with_its_excerpt(team, withdraw):
     with acting(team.owner):
         old = make.memory(team.space, "Use pip for packages.")

@@ -13,7 +13,7 @@ from knowledge.sources import documents
 from knowledge.sources.documents import Document
 from spaces.db.lists import any_of
 from spaces.lib.masking import find_secrets
-from spaces.lib.private_text import ANY_COPY
+from spaces.lib.private_text import strip_copy_tags
 from spaces.models import Space, Version
 from xingxi.importing.inputs.known_secrets import NO_SECRETS, KnownSecrets
 from xingxi.importing.inputs.mailboxes import PREFIXES
@@ -59,7 +59,7 @@ class StoredMails:
         """Whether the mail of a thread and a time is stored with some text."""
         thread = self._threads.get(PREFIXES.sub("", subject))
         same = [key for sent, key in thread.mails if sent == at] if thread else []
-        return any(ANY_COPY.sub(r"\1", body).partition("\n\n")[2] == text for body in _read_texts(same))
+        return any(strip_copy_tags(body).partition("\n\n")[2] == text for body in _read_texts(same))
 
     def note(self, document: Document) -> None:
         """Take note of a mail, or of an attachment that follows it, which brings a secret."""
@@ -105,7 +105,7 @@ def _read_texts(keys: list[int]) -> list[str]:
 
 def _read_subject(body: str) -> str:
     header = SUBJECT.match(body)
-    return ANY_COPY.sub(r"\1", header[1]) if header else ""
+    return strip_copy_tags(header[1]) if header else ""
 
 
 def _protect(document: Document, secrets: KnownSecrets) -> Document:
