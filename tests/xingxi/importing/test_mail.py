@@ -145,6 +145,11 @@ def test_deleting_a_mail_names_the_attachments_that_stay(owner, space):
         (f"Sì.\n\nIl 3 marzo 2026, Bo ha scritto:\n> {EARLIER}", "Sì.\n\nIl 3 marzo 2026, Bo ha scritto:"),
         (f"Fine.\n\nBo wrote:\n> {EARLIER}\n> Friday? [Wei: too early]", "Fine.\n\n> Friday? [Wei: too early]"),
         (f"Fine.\n\nFrom: Bo\nSent: Monday\nTo: Wei\n\n{EARLIER}\nFriday? 太早了", "Fine.\n\n> Friday? 太早了"),
+        (f"Let me see.\nOn 3 March 2026 at 10:00, Bo wrote:\n> {EARLIER}", "Let me see."),
+        (f"On Friday at 9:30, then.\nOn 3 March 2026 at 10:00, Bo wrote:\n> {EARLIER}", "On Friday at 9:30, then."),
+        (f"在路上了。\n张伟写道：\n> {EARLIER}", "在路上了。"),
+        (f"I cannot agree with what you wrote:\n> {EARLIER}",) * 2,
+        (f"Fine.\n\nBo wrote:\n> {EARLIER}\n>\n> From: Al\n> Sent: Sunday\n> Subject: Clay\n>\n> Older", "Fine."),
         ("From: Bo\nDate: Monday\n\n> Roof?\n\nSlate.",) * 2,
         ("Hi.\n\nFrom: Bo\nDate: Monday\n\n> Roof?\n\nSlate.",) * 2,
         ("From: Bo\nSent: Monday\n\nRoof?\n\nSlate.",) * 2,
@@ -381,6 +386,9 @@ def test_a_password_is_known_along_a_thread_whose_subject_changes(space):
     [
         ("周一不行的话，周二早上可以吗？", "周二不行"),
         ("Is Friday fine?", "too early"),
+        ("Date: Monday", "[Wei: no, Tuesday]"),
+        ("To: Paris", "or Lyon"),
+        ("On 3 March 2026, mail bo@example.org", "(not me)"),
     ],
 )
 def test_a_note_in_a_quotation_stays_though_it_resembles_the_parent(space, question, note):

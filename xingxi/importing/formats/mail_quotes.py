@@ -3,17 +3,21 @@
 import re
 from collections.abc import Callable
 
-# The line that brings in a quotation. It may be wrapped once.
-INTRODUCTION = (
-    r"(?:(?:On|Am|Le|El|在) ?.{0,200}\n)?.{0,200}(?:wrote|schrieb|écrit|escribió|写道|寫道).{0,80}[:：][ ]*+\n"
-)
+WROTE = r"(?:wrote|schrieb|écrit|escribió|写道|寫道)"
+OPENING = r"(?:(?:On|Am|Le|El) |在)"
+# The line that brings in a quotation has a date or an address, and may then be wrapped once, or else only a name.
+# Any other line is the writer's own.
+WRAPPED = rf"{OPENING}(?=.*(?:\d:\d\d|\d{{4}}.*<)).{{0,200}}\n(?!{OPENING}|.*\d:\d\d)"
+DATED = rf"(?:{WRAPPED}|(?=.*(?:@|\d{{4}}|\d[:/]\d)|On \w+,)).{{0,200}}{WROTE}.{{0,80}}"
+NAMED = rf"(?:[^\s，。！？]{{1,20}} ){{0,3}}[^\s，。！？]{{0,6}}{WROTE} ?"
+INTRODUCTION = rf"(?:{DATED}|{NAMED})[:：] *+\n"
 QUOTATION = re.compile(rf"^(?:{INTRODUCTION}\s*?)?(?>(?:^>.*+\n?)+)", re.MULTILINE)
+ORIGINAL = r"[ -]*+(?:Original Message|原始邮件|原始郵件|回复的原邮件)[ -]*+$"
+SENDER = r"(?:[_-]{3,}+\s++)?(?:From|Von|De|发件人|寄件者) ?[:：].*+\s++"
 # Outlook, QQ Mail and Foxmail mark no lines. They put the earlier mail below, under its headers.
 HISTORY = re.compile(
-    r"""^(?: [ -]*+(?:Original[ ]Message|原始邮件|原始郵件|回复的原邮件)[ -]*+$
-    | (?:[_-]{3,}+\s++)?(?:From|Von|De|发件人|寄件者)[ ]?[:：].*+\s++
-      (?:Sent|Date|Gesendet|Envoyé|发送时间|日期|寄件日期)[ ]?[:：])""",
-    re.MULTILINE | re.VERBOSE | re.IGNORECASE,
+    rf"^(?:{ORIGINAL}|{SENDER}(?:Sent|Date|Gesendet|Envoyé|发送时间|日期|寄件日期) ?[:：])",
+    re.MULTILINE | re.IGNORECASE,
 )
 FORWARDED = re.compile(
     r"^[ -]*+(?:Forwarded message|Begin forwarded message|转发的?邮件)", re.MULTILINE | re.IGNORECASE
@@ -23,9 +27,9 @@ MARKED_AFTER_HEADERS = re.compile(r"(?>(?:[^>\n].*+\n)+)\s*+>")
 # A line that leads to a quotation, and has neither the address nor the date of an earlier mail.
 OWN_LEAD = re.compile(r"^(?!>|.*(?:@|\d{4})).*[:：]\s*+\Z", re.MULTILINE)
 # The lines that a mail program puts above a quotation. They are in no earlier mail, and are nobody's words.
-ADDED_LINE = re.compile(
-    r"[> ]*+(?:(?:From|Sent|To|Cc|Date|Subject|发件人|发送时间|收件人|抄送|主题) ?[:：]|On .*\d{4}.*@"
-    r"|.*(?:wrote|写道) ?[:：]\s*$)"
+ADDED_LINES = re.compile(
+    rf"^(?:{INTRODUCTION}|{ORIGINAL}|{SENDER}(?:.*\n){{0,8}}?(?:Subject|Betreff|Objet|主题|主旨) ?[:：].*)",
+    re.MULTILINE,
 )
 LEAD_READ = 300  # characters
 LINES_ANSWERED = 4
@@ -42,15 +46,19 @@ def strip_history(text: str, is_new: Callable[[str], bool]) -> str:
     history = HISTORY.search(text, 0, cut)
     if history and _is_unmarked_history(text, history.start()):
         lines = text[history.end() :].partition("\n\n")[2].splitlines()
+        notes = _find_notes(lines, is_new)
         own = _strip_quotations(text[: history.start()], is_new)
-        own += "".join(f"\n> {line}" for line in lines if _is_note(line, is_new))
+        own += "".join(f"\n> {line}" for line in lines if line in notes)
     else:
         own = _strip_quotations(text[:cut], is_new) + text[cut:]
     return text if own == text else re.sub(r"\n{3,}", "\n\n", own).strip()
 
 
-def _is_note(line: str, is_new: Callable[[str], bool]) -> bool:
-    return is_new(line) and not ADDED_LINE.match(line)
+def _find_notes(lines: list[str], is_new: Callable[[str], bool]) -> set[str]:
+    """Return the quoted lines that were typed into."""
+    bare = [line.lstrip("> ").rstrip() for line in lines]
+    added = {line for match in ADDED_LINES.finditer("\n".join([*bare, ""])) for line in match[0].splitlines()}
+    return {line for line, words in zip(lines, bare, strict=True) if words not in added and is_new(line)}
 
 
 def _is_unmarked_history(text: str, start: int) -> bool:
@@ -71,6 +79,7 @@ def _strip_quotations(text: str, is_new: Callable[[str], bool]) -> str:
         is_answered = quotation.end() < end and not (answered == 1 and is_introduced)
         lines = re.findall(r"(?m)^>.*\n?", quotation[0])
         last = [line for line in lines if re.match(r"> ?[^>\s]", line)][-LINES_ANSWERED:] if is_answered else []
-        return "".join(line for line in lines if line in last or _is_note(line, is_new))
+        kept = _find_notes(lines, is_new).union(last)
+        return "".join(line for line in lines if line in kept)
 
     return QUOTATION.sub(keep, text)
