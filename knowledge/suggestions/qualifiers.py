@@ -58,7 +58,7 @@ RETRACTION = re.compile(
     + either(
         r"(?:scratch|forget|ignore|disregard) (?:that|what i said)|i take (?:it|that) back",
         r"(?:never ?mind|forget it)(?=\W*$)",
-        r"(?:(?:算了|就?当我没说过?|作废|不算数?|不[换改]了)[了吧啊哈]?)+",
+        r"(?:(?:算了|就?当我没说过?|作废|不算数?)[了吧啊哈]?)+",
     )
     + r"(?! ?[\w“「]| \S\S)"
 )

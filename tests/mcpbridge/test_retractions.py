@@ -105,6 +105,7 @@ def test_another_successor_reaches_each_memory_whose_change_waits(space):
         (["作废订单的按钮加一个确认框"], 1),
         (["不算运费的话总价是多少"], 1),
         (["算了一下还差三个接口"], 1),
+        (["不改了，先提交"], 1),
         (["add a route", "scratch that"], 1),
     ],
 )
@@ -113,6 +114,10 @@ def test_a_reversal_is_taken_back_by_words_that_only_point_at_it(space, prompts,
     for prompt in ("we're switching from sqlx to SeaORM", *prompts):
         say(space, prompt)
     assert space.changes.filter(record__current__body__endswith="to SeaORM").count() == left
+
+
+def test_a_rule_that_is_called_final_is_not_taken_back(space):
+    assert offer(space, "订单金额一律用分。不改了")
 
 
 def test_any_remark_against_a_successor_gives_it_up_if_another_follows(space):
