@@ -73,6 +73,15 @@ class Change(Guarded):
     def span(self) -> Span:
         return self.start, len(self.target.body) if self.end is None else self.end
 
+    def find_current_passage(self) -> Span | None:
+        """Return its passage in its target's current text, or None for all. Only its covers follow each edit."""
+        if self.end is None:
+            return None
+        if self.target_id == self.target.record.current_id:
+            return self.start, self.end
+        moved = self.covers.filter(record=self.target.record_id).exclude(end=None).order_by("start").first()
+        return (moved.start, moved.end) if moved and moved.end else None
+
 
 class Cover(Guarded):
     """A record, or a passage of one, that a change takes out of recall while in force: its target, or a copy.

@@ -50,7 +50,7 @@ def listing(request: HttpRequest, space: Space) -> HttpResponse:
 def detail(request: HttpRequest, space: Space, change_id: UUID) -> HttpResponse:
     change = states.get_change(space, change_id)
     context = build_comparison_context(change) | {
-        "line": states.list_line(space, change.target.record, change.span if change.end else None),
+        "line": states.list_line(space, change.target.record, change.find_current_passage()),
         "may_decide": CHANGE_RULES.is_private(change) or roles.may(space, Role.REVIEWER),
         "may_propose": change.is_private or roles.may(space, Role.CONTRIBUTOR),
     }

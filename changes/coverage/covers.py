@@ -59,7 +59,7 @@ class RecordSpan:
 
 
 def get_target(change: Change) -> RecordSpan:
-    return RecordSpan(change.target.record, change.start, change.end)
+    return RecordSpan(change.target.record, *change.find_current_passage() or ())
 
 
 def cover(change: Change, more: Iterable[Record | RecordSpan]) -> None:
@@ -205,11 +205,12 @@ def hand_down(change: Change) -> None:
     The marks that a private change puts on sources had no reviewer, and so do not pass to a shared one.
     """
     own = CoverRow.of_target(change)
+    span = get_target(change).span
     covers = list(change.covers.select_related("record"))
     shareable = [each for each in covers if not (change.is_private and each.record.kind == Record.Kind.SOURCE)]
     line = Cover.objects.filter(record=own.record_id, change__status=Status.ACCEPTED).exclude(change=change)
     for other in line.select_related("change__target", "change__record__current"):
         row = CoverRow.of_target(other.change)._replace(start=other.start, end=other.end)
-        if row.covers_most_of(change.span) and pick_latest([row, own]) is row:
+        if row.covers_most_of(span) and pick_latest([row, own]) is row:
             handed = covers if other.change.is_private else shareable
             cover(other.change, [RecordSpan(each.record, each.start, each.end) for each in handed])

@@ -269,7 +269,7 @@ def find_overtaking(waiting: ChangeState) -> ChangeState | None:
     change = waiting.change
     if waiting.state != State.PENDING or waiting.successor in (None, waiting.position.predecessor):
         return None
-    holding = find_holding(change.space, change.target.record, change.span)
+    holding = find_holding(change.space, change.target.record, change.find_current_passage() or change.span)
     is_later = holding and pick_latest(map(CoverRow.of_target, (change, holding.change))) != CoverRow.of_target(change)
     return holding if is_later else None
 

@@ -297,3 +297,14 @@ def test_the_other_fact_of_a_change_goes_to_review_when_the_next_takes_it(owner,
         memories.accept(each)
         assert is_given(space, each.body, third, "out of date") == [True, True, False]
         assert "No longer stands" not in render_memory(each, {})
+
+
+def test_a_later_change_takes_over_the_copies_of_a_part_that_an_edit_has_moved(space):
+    memory = make.memory(space, FACTS)
+    copy = make.said(space, "We ship everything to Loki.")
+    first = make.change(memory, "Logs go to Datadog.", "change", passage=LOGS, copies=[copy])
+    make.change(memory, "Logs go to Splunk.", "change", passage=LOGS)
+    copy.record.covers.exclude(change=first).delete()
+    memories.edit(memory, Wording(memory.title, f"These were agreed with the auditors. {FACTS}", memory.kind), 1)
+    services.archive(first)
+    assert make.quotes(space, "ship Loki") == []
