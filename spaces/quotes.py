@@ -15,6 +15,7 @@ from spaces.lib import folding, limits, validation
 from spaces.lib.errors import AppError
 from spaces.lib.folding import FoldedText, positions, strip_markup
 from spaces.lib.masking import MARKS
+from spaces.lib.private_text import TAG
 from spaces.lib.sentences import split_sentences
 from spaces.lib.spans import Span
 from spaces.models import Citation, Record, Version
@@ -94,7 +95,7 @@ class QuoteFinder:
             yield self.offset + start, self.offset + start + len(quote)
         for start, end in self.folded.occurrences(quote, since):
             yield self.offset + start, self.offset + end
-        for start, end in self.plain.occurrences(strip_markup(quote), since):
+        for start, end in self.plain.occurrences(strip_markup(_without_tags(quote)), since):
             yield self.offset + start, self.offset + end
         if self.masked:
             for start, end in self.masked.occurrences(strip_markup(_without_marks(quote)), since):
@@ -116,13 +117,17 @@ class QuoteFinder:
 
     @cached_property
     def plain(self) -> FoldedText:
-        return FoldedText(strip_markup(self.text))
+        return FoldedText(strip_markup(_without_tags(self.text)))
 
     @cached_property
     def masked(self) -> FoldedText | None:
         """The text without its secrets, in which a quote of what was handed out is found. None if it has none."""
         spans = [(start - self.offset, end - self.offset) for start, end, _mark in read_secrets(self.version)]
         return FoldedText(strip_markup(_without_marks(folding.drop(self.text, spans)))) if spans else None
+
+
+def _without_tags(text: str) -> str:
+    return folding.drop(text, (tag.span() for tag in TAG.finditer(text)))
 
 
 def _without_marks(text: str) -> str:

@@ -152,3 +152,9 @@ def test_a_memory_is_hidden_until_each_of_its_files_is_open(space):
     assert make.recalled(space, "Tom takes") == []
     import_files(space, {"b.md": b"Hull is wet."})
     assert make.recalled(space, "Tom takes") == ["Tom takes zqxium in Hull."]
+
+
+def test_tags_inside_a_quote_raise_no_doubt_about_it(space):
+    memory, _made = change_twice(space, "Tom takes zqxium daily.", None)
+    import_files(space, {"a.md": b"Tom takes <private>zqxium</private> daily."})
+    assert not memories.reload_memory(memory).open_flag
