@@ -128,6 +128,12 @@ def test_a_zip_is_read_unless_it_escapes_or_is_too_large(space, monkeypatch):
     assert (report.messages, report.sources) == (1, 0)
 
 
+def test_a_zip_with_a_password_is_named_as_one(space):
+    data = bytearray(zipped({"a.md": "The kiln is booked."}))
+    data[data.index(b"PK\x01\x02") + 8] |= 1  # The flag of encryption, in the zip's directory.
+    assert "has a password" in import_files(space, {"a.zip": bytes(data)}).skipped[0]["reason"]
+
+
 def test_half_an_emoji_is_replaced_and_whole_ones_are_kept_across_reads(space):
     texts = ["a \udc00 b \ud83d c", "😀" * 20_000, "a literal \\ud83d"]
     import_files(space, {"c.json": [gpt_chat(*texts)]})

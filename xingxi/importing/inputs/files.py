@@ -37,6 +37,7 @@ WEB_PAGE = "web page"  # in the place of a suffix
 OLD_COPIES = {("logseq", "bak"), ("logseq", "version-files")}
 # A zip, or a tool that sets no time, gives one of 1980 or before.
 EARLIEST_YEAR = 1981
+ENCRYPTED_FLAG = 0x1
 PIPED = "stdin/"
 SEPARATORS = re.compile(r"[/\\:]")
 
@@ -249,6 +250,8 @@ def list_members(archive: zipfile.ZipFile, path: str, encoding: str = "") -> Ite
 
 @library_errors()
 def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.flag_bits & ENCRYPTED_FLAG:
+        raise AppError(_("The zip has a password. Unpack it, and import its files."))
     return archive.open(member)
 
 
