@@ -66,7 +66,7 @@ class RecallItem:
         flag = self.record.kind == Record.Kind.MEMORY and self.record.memory.open_flag
         # A fact may have returned to what this says.
         is_outdated = any(not has_same_words(each.statement, self.hit.text) for each in self.changes)
-        outdated = "Partly out of date: read its changes." if is_outdated else ""
+        outdated = "Out of date where its changes say so." if is_outdated else ""
         overruled = "What the user said next may overrule this." if self.later else ""
         return " ".join(filter(None, [flag.warning if flag else "", outdated, overruled, self.rejection]))
 
