@@ -1,6 +1,5 @@
 """The JSON shapes that several tools share."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +15,7 @@ from knowledge.memories.scope import name_other_repository
 from knowledge.models import Memory, Source
 from knowledge.recall.rejections import Rejections
 from knowledge.recall.speakers import name_change_speaker, name_other_speaker
+from knowledge.sources.file_names import find_mail_path
 from mcpbridge.output import results, speakers
 from mcpbridge.output.results import Result
 from spaces.lib import limits
@@ -36,7 +36,6 @@ CHANGE_ROOM = 4_100
 OTHER_SIDE_ROOM = 900
 CHANGES_ROOM = 26_000
 TARGET_KINDS = {"memory": "knowledge", "message": "conversation", "summary_item": "summary"}
-IN_A_MAIL_FILE = re.compile(r".*?\.eml(?:#mail-\w+)?(?=/)", re.IGNORECASE)
 
 
 def format_space(space: Space) -> Result:
@@ -83,8 +82,8 @@ def format_author(source: Source) -> Result:
 
 def format_origin(source: Source) -> str:
     """A mail's file is named after its subject, so a secret in a title hides its path, and its attachments' too."""
-    mail = IN_A_MAIL_FILE.match(source.origin)
-    holders = Source.objects.of(source.space).without_text().filter(origin=mail[0]) if mail else []
+    mail = find_mail_path(source.origin)
+    holders = Source.objects.of(source.space).without_text().filter(origin=mail) if mail else []
     titles = " ".join(mask_heading(each.record.current) for each in (source, *holders))
     return PRIVATE_MARK if source.origin and any(mark in titles for mark in MARKS) else source.origin
 

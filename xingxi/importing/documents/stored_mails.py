@@ -11,6 +11,7 @@ from django.db.models.functions import Substr
 from knowledge.models import Source
 from knowledge.sources import documents
 from knowledge.sources.documents import Document
+from knowledge.sources.file_names import find_mail_path
 from spaces.db.lists import any_of
 from spaces.lib.masking import find_secrets
 from spaces.lib.private_text import strip_copy_tags
@@ -20,7 +21,6 @@ from xingxi.importing.inputs.mailboxes import PREFIXES
 
 START = "From: "
 SUBJECT = re.compile(rf"{START}(?:.+\n)+?Subject: (.+)")
-IN_A_MAIL = re.compile(r".*?(?:\.eml|#mail-\w+)(?=/)", re.IGNORECASE)
 HEAD = 20_000  # characters
 EARLIER_MAILS = 20
 
@@ -89,8 +89,7 @@ class StoredMails:
         threads: dict[str, MailThread] = defaultdict(MailThread)
         by_mail: dict[str, list[int]] = defaultdict(list)
         for key, origin in live.values_list("pk", "origin").iterator() if found else ():
-            holder = IN_A_MAIL.match(origin)
-            by_mail[holder[0] if holder else origin].append(key)
+            by_mail[find_mail_path(origin) or origin].append(key)
         for origin, (subject, at, key) in found.items():
             thread = threads[PREFIXES.sub("", subject)]
             thread.mails.append((at, key))
@@ -109,4 +108,4 @@ def _read_subject(body: str) -> str:
 
 
 def _protect(document: Document, secrets: KnownSecrets) -> Document:
-    return secrets.protect(document) if IN_A_MAIL.match(document.path) else secrets.protect_mail(document)
+    return secrets.protect(document) if find_mail_path(document.path) else secrets.protect_mail(document)
