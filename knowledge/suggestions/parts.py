@@ -14,7 +14,7 @@ from knowledge.suggestions.joints import DENIAL, POINTS_BACK, REASON, split_rule
 from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import normalise
 from knowledge.suggestions.terms import extract_terms, select_names
-from knowledge.suggestions.uses import find_use
+from knowledge.suggestions.uses import PURPOSE, find_use
 from knowledge.suggestions.values import differ, find_other_values
 from spaces.lib.clauses import HAN, LIST_JOINT, find_remainder, split_clauses
 from spaces.lib.sentences import find_spans_outside
@@ -118,8 +118,10 @@ def _narrow(part: str, new: Stance, parts: int) -> Span | None:
     end = tail.end() if (tail := TAIL.match(part, end)) else end
     if new.wanted & read_stance(part).ruled_out - _read_terms(part, (start, end)):
         return None  # The rest would ban the successor.
-    others = (span for span in _find_names(part) if not start <= span[0] < end)
-    has_other_name = any(_read_terms(part, span) & unsaid for span in others)
+    # Beside other rules, a purpose goes with its tool. Left behind, it would be read as that of another change.
+    stop = end if parts > 1 and PURPOSE.fullmatch(part, end + 1) else len(part)
+    others = (span for span in _find_names(part[:stop]) if not start <= span[0] < end)
+    has_other_name = not new.waives and any(_read_terms(part, span) & unsaid for span in others)
     following = _read_terms(part, (end, len(part))) & unsaid
     if value:
         return (start, end) if has_other_name or any(map(str.isascii, select_names(following))) else None

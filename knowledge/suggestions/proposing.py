@@ -17,9 +17,10 @@ from knowledge.memories.wording import Wording
 from knowledge.models import Memory, Suggestion
 from knowledge.models.lesson import Lesson, Scope
 from knowledge.suggestions import vetting
-from knowledge.suggestions.stance import read_stance
+from knowledge.suggestions.stance import Stance, read_stance
 from knowledge.suggestions.statements import Statement
 from knowledge.suggestions.terms import select_names
+from knowledge.suggestions.uses import find_purpose
 from spaces.lib import limits
 from spaces.lib.spans import Span
 from spaces.models import Event, Record, Space, Status
@@ -153,14 +154,21 @@ def _is_own_suggestion(change: Change, choice: Choice) -> bool:
 
 
 def _word_change(choice: Choice, part: RecordSpan) -> str:
-    """To go back on a change says little by itself, so it comes with the words that it restores."""
     claim = choice.statement.claim
-    stance = read_stance(claim)
+    worded = f"{claim} ({implied})" if (implied := _find_implied(read_stance(claim), part)) else claim
+    return worded if len(worded) <= limits.CHANGE_TEXT else claim
+
+
+def _find_implied(new: Stance, part: RecordSpan) -> str:
+    """Return what a terse change takes for granted: the words that it restores, or what its two tools are for."""
     old = read_stance(part.text)
-    restored = f"{claim} ({part.text})"
-    is_bare = stance.resumed & old.wanted and old.wanted - stance.terms and len(restored) <= limits.CHANGE_TEXT
     earlier = Change.objects.filter(target__record=part.record, status=Status.ACCEPTED)
-    return restored if is_bare and earlier.exists() else claim
+    if new.resumed & old.wanted and old.wanted - new.terms and earlier.exists():
+        return part.text
+    purpose = find_purpose(part.text)
+    has_successor = new.is_news and select_names(new.wanted - old.terms)
+    is_terse = len(new.terms) <= 2 and not new.purpose
+    return purpose if has_successor and is_terse and read_stance(purpose).terms - new.terms else ""
 
 
 def _propose_change(space: Space, choice: Choice, reversal: Reversal) -> Record:

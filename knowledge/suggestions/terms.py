@@ -9,7 +9,7 @@ from spaces.search.query.work_words import COMMON_TERMS
 # These put a statement, and are no part of what it is about.
 FRAME = re.compile(
     r"\b(?:please|pls|always|anymore|remember|told|said|times?|third|how many|using|prefer|should|must|repo|project"
-    r"|going|switch\w*|scrap|ditch|drop|stop|quit|avoid|rather|longer|don|doesn|dont|won|ve|ll|re"
+    r"|going|switch\w*|(?:mov|migrat)(?:ed|ing)|scrap|ditch|drop|stop|quit|avoid|rather|longer|don|doesn|dont|won|ve|ll|re"
     r"|never ?mind|things?|btw|ugh|nah|hate|requirement|policy)\b(?!-)"
     r"|说[过了].{0,4}[次遍]|我们|咱们|这里|项目|仓库|以后|每次|记住|记得|记一下|注意|统一|一律|必须|务必|应该|不要|需要|不对"
     r"|而不?是|使用|说过|改用|换[成回]|[用请别都要]"

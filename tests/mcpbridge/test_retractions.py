@@ -124,7 +124,7 @@ def test_any_remark_against_a_successor_gives_it_up_if_another_follows(space):
     make.rule(space, "图表统一用 fl_chart")
     for prompt in ("fl_chart 不用了，换成 syncfusion", later := "syncfusion 要收费，改用 graphic"):
         say(space, prompt)
-    assert (space.changes.get().record.current.body, space.memories.count()) == (later, 1)
+    assert (space.changes.get().record.current.body, space.memories.count()) == (f"{later} (图表)", 1)
 
 
 @pytest.mark.parametrize(

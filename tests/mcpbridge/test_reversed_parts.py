@@ -18,7 +18,6 @@ TWICE_NAMED = "Use Jest for unit tests. Lint with ESLint. Keep the Jest config i
     [
         ("We use Jest. Never commit snapshots.", "we moved to vitest", "Never commit snapshots"),
         ("日志用 loguru，别打印手机号", "日志改用 structlog", "别打印手机号"),
-        ("we use Jest for unit tests and Cypress for e2e", "we moved from Jest to Vitest", "Cypress for e2e"),
         ("never use lodash and moment in components", "lodash and moment are fine now", ""),
         ("We use Jest. If CI is red, never merge.", "we moved to vitest", "If CI is red, never merge"),
         (
@@ -86,7 +85,6 @@ TWICE_NAMED = "Use Jest for unit tests. Lint with ESLint. Keep the Jest config i
         ("we use chi for routing, not gin", "we switched from chi to echo", "we use … for routing, not gin"),
         ("Uploads go to Cloudflare R2", "scrap R2, we're going with MinIO", "Uploads go to …"),
         ("Uploads go to Cloudflare R2", "scrap R2, uploads go to MinIO now", ""),
-        (TWICE_NAMED, "we moved from Jest to Vitest", "Lint with ESLint"),
         (
             "We cache in Redis, and sessions live in Postgres; flush Redis after each deploy.",
             "scrap Redis, we're going with Valkey",
@@ -124,7 +122,7 @@ def test_a_change_keeps_the_rules_of_a_memory_that_it_does_not_touch(space, memo
         ),
         (
             [TWICE_NAMED, "we moved from Jest to Vitest", "scrap Vitest, we're going with Mocha"],
-            "scrap Vitest, we're going with Mocha (Otherwise as before: Lint with ESLint)",
+            "scrap Vitest, we're going with Mocha (for unit tests) (Otherwise as before: Lint with ESLint)",
         ),
     ],
 )
@@ -139,6 +137,43 @@ def test_the_notice_of_a_change_shows_what_it_would_leave(space):
     make.rule(space, "Celery queues use Redis at 6379, not 6380. Never flush them.")
     notice = say(space, "heads up, the queues' Redis is on 7000 now so use that")["systemMessage"]
     assert "In place of: “6379, not 6380" in notice and "Still holds: “Celery queues use Redis at … Never" in notice
+
+
+@pytest.mark.parametrize(
+    ("memory", "prompt", "holding"),
+    [
+        (
+            "Use Jest for unit tests and Cypress for e2e tests.",
+            "we replaced Cypress with Playwright",
+            "(for e2e tests) (Otherwise as before: Use Jest for unit tests …)",
+        ),
+        (TWICE_NAMED, "we moved from Jest to Vitest", "(for unit tests) (Otherwise as before: Lint with ESLint)"),
+        (
+            "We use Postgres for orders.",
+            "we migrated from Postgres to MySQL",
+            "(Otherwise as before: We use … for orders)",
+        ),
+        ("订单用 Postgres，会话用 Redis", "Redis 不用了，换成 Valkey", "(会话) （其余照旧：订单用 Postgres）"),
+    ],
+)
+def test_news_of_two_tools_keeps_what_they_are_for(space, memory, prompt, holding):
+    make.rule(space, memory)
+    say(space, f"keep {offer(space, prompt)}")
+    assert list_rules(space) == [f"{prompt} {holding}"]
+
+
+@pytest.mark.parametrize(
+    ("memory", "prompt"),
+    [
+        ("Every PR needs two approvals.", "Forget the two approvals rule, one is enough now."),
+        ("we deploy on Tuesdays, after the clinic closes", "We deploy on Thursdays, after the clinic closes"),
+    ],
+)
+def test_nothing_is_left_of_a_rule_that_is_lifted_or_restated(space, memory, prompt):
+    make.rule(space, memory)
+    replacing = re.findall(r"keep (\w{4})”", say(space, prompt)["systemMessage"])[-1]
+    say(space, f"keep {replacing}")
+    assert list_rules(space) == [prompt]
 
 
 def test_the_notice_of_a_change_shows_each_part_that_it_would_take(space):
@@ -166,8 +201,8 @@ def test_changes_to_two_parts_of_a_memory_are_each_given_once(space):
     news = make.hook(space, "UserPromptSubmit", "set up biome for the parser", session="open")
     assert ("Biome" in news, "Vitest" in news) == (True, False)
     assert list_rules(space) == [
-        "we moved from ESLint to Biome (Otherwise as before: Cypress for e2e …)",
-        "we moved from Jest to Vitest",
+        "we moved from ESLint to Biome (for linting) (Otherwise as before: Cypress for e2e …)",
+        "we moved from Jest to Vitest (for unit tests)",
     ]
     assert not make.hook(space, "UserPromptSubmit", "add a vitest case for the parser", session="new")
 

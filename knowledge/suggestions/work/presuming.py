@@ -18,6 +18,7 @@ REMOVED = r"\bwe(?:'ve| have)? (?:just |finally )?" + either(
 )
 WAIVES = either(
     r"\b(?:you do ?n[o']?t (?:have|need)|no need) to (?:keep|ask|check with|.{1,60} any ?more)\b",
+    r"\b(?:scrap|forget|lift)\w* (?:the|that|my) .{0,30}(?:rule|ban)\b",
     r"不[用必](?:再|每次)",
 )
 
@@ -26,7 +27,7 @@ CHANGED = either(
     rf"\b(?:got|has been|have been|all) {_ALTERED}\b|\bwe(?:'re| are) (?:switch|mov|migrat|dropp|ditch|scrapp)ing\b",
     rf"\b(?:is|are) (?:gone|dead|out|history|retired|deprecated|scrapped|cancell?ed){_FINAL}|\bwas a mistake\b",
     r"\b(?:is|are) (?:decommissioned|discontinued)\b|\b(?:does|do) ?n[o']?t (?:exist|apply) any ?more\b",
-    r"\b(?:(?:scrap|forget|lift)\w* (?:the|that|my) .{0,30}(?:rule|ban)|i was wrong|i take (?:it|that) back)\b",
+    r"\b(?:i was wrong|i take (?:it|that) back)\b",
     WAIVES,
     r"^[^把]*(?:[降提调][低高]?|[上下]调|提升|缩短|延长)[到至为] ?\d",
     r"\b(?:migration|move|switch|cutover|upgrade)(?: to \S+)? is (?:done|finished|complete)|\bfinished (?:the )?m[oi]",
