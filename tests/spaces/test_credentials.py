@@ -7,6 +7,7 @@ from spaces.lib.credentials import MASK, holds_credential, mask
 
 # Each credential is between ⟦ and ⟧.
 CREDENTIALS = r"""
+the redis auth is ⟦Mn28vbq7Ls⟧, see if that connects
 NAS password: ⟦k9$Lamp?Post⟧
 post to https://discord.com/api/webhooks/118000000000000001/⟦aB3dE5fG7hJ9kL1mN3pQ5rS7-tU_9⟧ now
 https://api.telegram.org/bot700000001:⟦AAb3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3z⟧/sendMessage

@@ -192,7 +192,7 @@ def _is_token(value: Value, label: Label, link: Link) -> bool:
 def _is_key(value: Value, label: Label, link: Link) -> bool:
     is_variable = link is Link.SETTING and label.prefix.isupper()
     is_no_name = value.is_scrambled or bool(re.search(r"[$#@%!]\d|\d[$#@%!]", value.core))
-    return is_variable or (is_no_name and link in (Link.SETTING, Link.FIELD))
+    return is_variable or (is_no_name and link in (Link.SETTING, Link.FIELD, Link.SENTENCE))
 
 
 def _has_digit_or_symbol(value: Value) -> bool:
