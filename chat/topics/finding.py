@@ -29,8 +29,10 @@ CHINESE_EVENTS = """
 报到 约会 相亲 预产期 签证 上线
 """
 EVENT = either(rf"\b{either(*EVENTS.split())}s?\b", *CHINESE_EVENTS.split())
-# The word before an event, which says whose it is or which: "Tom's interview", "the physics exam".
-WHICH_EVENT = re.compile(rf"(?P<word>[a-z]+(?P<whose>'s)? |[一-鿿]{{2}}的?){EVENT}")
+# The words that tell one event from another: "Tom's driving test", "the physics exam", "an interview at Acme".
+WHOSE = re.compile(rf"([a-z]+(?='s )|[一-鿿]{{2}}(?=的))(?:'s (?:[a-z]+ ){{0,2}}|的[一-鿿]{{0,3}}){EVENT}")
+WHICH = re.compile(rf"([a-z]+(?:'s)? |[一-鿿]{{2}}的?){EVENT}")
+WHERE = re.compile(rf"{EVENT} (?:at|with) (?:the |dr\.? )?([a-z]+)")
 SETTLED_ON = either(
     r"\b(?:i|we)(?:'m|'re| am| are) (?:\w+ly |also |off )?"
     r"(?:due|to|(?!looking|trying|wondering|hoping|feeling|planning to (?!attend)|going to try)\w+ing)\b",
@@ -62,8 +64,8 @@ OF_ONESELF = r"\b(?:i|my|we|our)\b"
 OF_OTHERS = r"\b(?:you|let's)\b|^[^我]*[你您]|咱们|让我们|吧|天气|[明后]天见|^[他她]"
 SUPPOSES = either(
     r"\b(?:if|unless|suppose|would|might|maybe|perhaps|could|wish(?! me)|hope to)\b",
-    r"\b(?:thinking (?:of|about)|considering|i think|i'd)\b",
-    r"如果|假如|要是|假设|万一|可能|也许|或许|说不定|考虑|要不要|想[去要]|就好了|的话",
+    r"\b(?:thinking (?:of|about)|considering|i think|i'd|dream(?:t|ed))\b",
+    r"如果|假如|要是|假设|万一|可能|也许|或许|说不定|考虑|要不要|想[去要]|就好了|的话|梦[见到]",
 )
 CANCELS = r"\b(?:cancel+ed|called off)\b|取消|不[去考跑办飞]了"
 DENIES = either(
@@ -152,15 +154,15 @@ def are_other_events(one: str, other: str, today: date) -> bool:
 
 
 def _is_set_apart(sentence: str, other: str, today: date) -> bool:
-    own, theirs = (WHICH_EVENT.search(normalise(each)) for each in (sentence, other))
-    if not own:
-        return False
-    which = _list_terms(own["word"]) & read_subject(sentence, today)
-    subject = read_subject(other, today)
-    if not which or which & subject:
-        return False
-    has_own_word = bool(theirs and _list_terms(theirs["word"]) & subject - read_subject(sentence, today))
-    return has_own_word or bool(own["whose"] and re.search(OF_ONESELF, normalise(other)))
+    def has_own_word(text: str, beside: str, pattern: re.Pattern[str]) -> bool:
+        words = _list_terms(" ".join(pattern.findall(normalise(text))[:1])) & read_subject(text, today)
+        return bool(words) and words.isdisjoint(read_subject(beside, today))
+
+    if has_own_word(sentence, other, WHOSE) and re.search(f"{OF_ONESELF}|我", normalise(other)):
+        return True
+    return any(
+        has_own_word(sentence, other, each) and has_own_word(other, sentence, each) for each in (WHOSE, WHICH, WHERE)
+    )
 
 
 def _drop_former_day(sentence: str, today: date) -> str:

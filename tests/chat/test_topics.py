@@ -296,6 +296,11 @@ def test_a_move_that_names_nothing_is_of_its_conversations_last_topic(companion,
         ("My exam is on Friday.", "The bin collection is weird here. It was moved to Tuesday."),
         ("我周五考试。", "瑜伽课真烦。改到下周三了。"),
         ("周五有数学考试。", "物理考试取消了。"),
+        ("My driving test is on Friday.", "My sister's driving test was moved to Monday."),
+        ("My thesis defence is on Friday.", "Omar's thesis defence was cancelled."),
+        ("My thesis defence is on Friday.", "I dreamt that my thesis defence was cancelled."),
+        ("My job interview at Roche is on Friday.", "My job interview at Bayer was moved to Monday."),
+        ("我的答辩在周五。", "室友的答辩改到下周一了。"),
     ],
 )
 def test_news_of_another_event_leaves_a_topic_as_it_is(companion, first, second):
