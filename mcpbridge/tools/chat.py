@@ -16,6 +16,7 @@ from spaces.lib.times import iso
 from spaces.models import Record, Space
 from spaces.models.actor import Actor
 from spaces.search.hits import Hit
+from spaces.text.outgoing import mask_heading
 
 group = Group("chat")
 
@@ -66,7 +67,7 @@ def _reference_shape(reference: Reference) -> Result:
         "label": str(reference),
         "id": str(record.uuid),
         "revision": reference.version.number,
-        **({"sessionId": str(record.thread.uuid)} if record.thread else {"title": reference.version.title}),
+        **({"sessionId": str(record.thread.uuid)} if record.thread else {"title": mask_heading(reference.version)}),
         **results.cut_excerpt(text_key, reference.masked_text, REFERENCE_ROOM),
         **(shapes.place(reference.version, reference.start, reference.end) if is_passage else {}),
         **(shapes.format_author(record.source) if is_passage else {}),

@@ -35,8 +35,9 @@ SHORT = 20_000  # characters, which are scanned in less time than a query takes
 
 def read_secrets(version: Version) -> Sequence[Secret]:
     """Return the secrets of a stored text. A source can run to megabytes, so each process scans it once."""
-    if version.pk and (latest := version.record.replaced_by_id):
-        return _scan_earlier_text(version.pk, version.created_at, latest)
+    if _is_earlier(version):
+        record = version.record
+        return _scan_earlier_text(version.pk, version.created_at, record.replaced_by_id or record.pk, record.current_id)
     if "body" not in version.get_deferred_fields() and len(version.body) <= SHORT:
         return find_secrets(version.body)
     return _scan(version.pk, version.created_at)
@@ -48,9 +49,10 @@ def mask_passage(version: Version, start: int, text: str) -> str:
 
 
 def mask_heading(version: Version) -> str:
-    """Mask a version's heading. If a file's latest title is private, so are its earlier ones."""
-    latest = version.record.replaced_by
-    return PRIVATE_MARK if latest and find_private(latest.current.title) else mask(version.heading)
+    """Mask a version's heading. If a file's or a memory's latest title is private, so are its earlier ones."""
+    if _is_earlier(version) and find_private((version.record.replaced_by or version.record).current.title):
+        return PRIVATE_MARK
+    return mask(version.heading)
 
 
 def mask_repeats(text: str, *cited: Version) -> str:
@@ -105,6 +107,11 @@ def mask_hit(hit: Hit) -> Hit | None:
     return replace(hit, text=text, held=hit.held - secret_terms)
 
 
+def _is_earlier(version: Version) -> bool:
+    """Whether a stored text has been followed by another version of its record, or another text of its file."""
+    return bool(version.pk and (version.record.replaced_by_id or version.record.current_id != version.pk))
+
+
 @lru_cache(maxsize=4_096)
 def _scan(version_id: int, _created_at: datetime) -> Sequence[Secret]:
     """The time is part of the cache's key, since a restore or a rollback can give a key to another text."""
@@ -115,15 +122,18 @@ def _scan(version_id: int, _created_at: datetime) -> Sequence[Secret]:
 
 
 @lru_cache(maxsize=256)
-def _scan_earlier_text(version_id: int, created_at: datetime, latest_id: int) -> Sequence[Secret]:
-    """What any text of a file marks as private is so in its earlier ones too, until its latest says that openly."""
+def _scan_earlier_text(version_id: int, created_at: datetime, latest_id: int, _current_id: int) -> Sequence[Secret]:
+    """What any text of a file or a memory marks as private is so in its earlier ones, until its latest says it openly.
+
+    The current version is part of the cache's key, since a memory is edited under one id.
+    """
     own = _scan(version_id, created_at)
     bodies = Version._base_manager.values_list("body", flat=True)
     texts = Record._base_manager.filter(Q(pk=latest_id) | Q(replaced_by=latest_id))
     tagged = bodies.filter(record__in=texts, body__icontains="private")
     if not (private := "\n".join(filter(None, map(read_private, tagged.iterator())))):
         return own
-    public = strip_private(bodies.filter(record=latest_id).first() or "")
+    public = strip_private(bodies.filter(record=latest_id).order_by("number").last() or "")
     terms = extract_required_terms(private) - extract_required_terms(public)
     hidden = set(_list_sentences(private).values()) - set(_list_sentences(public).values())
     marks = {(each.start, each.end): each.mark for each in own}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from chat import sessions
 from knowledge import memories, sources
 from knowledge.memories.wording import Wording
 from tests.knowledge.test_editing import fields_of
@@ -158,3 +159,26 @@ def test_tags_inside_a_quote_raise_no_doubt_about_it(space):
     memory, _made = change_twice(space, "Tom takes zqxium daily.", None)
     import_files(space, {"a.md": b"Tom takes <private>zqxium</private> daily."})
     assert not memories.reload_memory(memory).open_flag
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_replys_evidence_hides_what_has_been_tagged_since(space, model):
+    text = "Tom takes zqxium daily."
+    change_twice(space, text, None)
+    memories.edit(space.memories.get(), Wording("On zqxium", text, "concept"), 1)
+    session = make.id_of(sessions.create_session(space))
+    reply = make.call(space, "chat_reply", sessionId=session, body="What does Tom take?", clientId="1")
+    ids = {"sessionId": session, "messageId": reply["id"]}
+    assert "On zqxium" in str(make.call(space, "chat_evidence", **ids))
+    import_files(space, {"a.md": f"<private>{text}</private>".encode()})
+    assert "zqxium" not in str(make.call(space, "chat_evidence", **ids))
+
+
+def test_a_stale_change_hides_the_old_words_that_its_memory_has_tagged(space):
+    memory = make.memory(space, "Tom takes zqxium. The clinic is in Hull.", "On zqxium")
+    change = make.change(memory, "Tom is well.", "change")
+    tagged = Wording(
+        "<private>On zqxium</private>", "<private>Tom takes zqxium.</private> The clinic is in Hull.", "concept"
+    )
+    memories.edit(memory, tagged, 1)
+    assert "zqxium" not in str(make.call(space, "memory_change_read", changeId=make.id_of(change)))
