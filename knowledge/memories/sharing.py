@@ -18,6 +18,7 @@ from knowledge.models import (
     MemoryFile,
     Relation,
     ServedMemory,
+    Source,
     Star,
     Usage,
     WikiLink,
@@ -50,7 +51,10 @@ def share(memory: Memory) -> None:
     """Make a private proposal the space's, as it reads now."""
     _set_drafts_aside(memory)
     records.set_private_to(memory.record, None)
+    reports = list(Source.objects.of(memory.space).stored_only_for(memory.record.citations.all()))
     quotes.replace_with_excerpts(memory.record)
+    # A report whose quote was cut has made way for a shorter one.
+    delete_records(Record.objects.filter(pk__in=[each.pk for each in reports], versions__cited_by=None))
     memory.private_to = None
     memory.updated_at = timezone.now()
     memory.number = memory.number or find_next_number(memory.space)

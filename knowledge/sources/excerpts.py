@@ -31,8 +31,7 @@ def make_excerpt(quote: Quote) -> Quote:
     title = str(SAID_TITLE if is_said else QUOTED_TITLE)
     title %= {"name": original.private_to.username, "day": timezone.localdate(original.at).isoformat()}
     if not is_said and original.source.channel == Source.Channel.SUBMISSION:
-        _share_report(original, title)
-        return quote
+        return _share_report(quote, title)
     text, start = cut_out(quote.version, quote.start, quote.text)
     sections = [{"start": 0, "end": len(text), "role": "user"}] * is_said
     source, prepared = services.draft_source(
@@ -46,11 +45,17 @@ def make_excerpt(quote: Quote) -> Quote:
     return Quote(excerpt.current, start, start + len(quote.text))
 
 
-def _share_report(report: Record, title: str) -> None:
-    """An agent's report is its quote and no more, so it is shared itself. Its title was the proposal's first."""
+def _share_report(quote: Quote, title: str) -> Quote:
+    """An agent's report is shared itself, or as much of it as is quoted. Its title was the proposal's first."""
+    report = quote.version.record
+    if quote.text != quote.version.body:
+        text, start = cut_out(quote.version, quote.start, quote.text)
+        source, _is_new = services.add_source(report.space, title, text, Source.Channel.SUBMISSION, private_to=None)
+        return Quote(source.record.current, start, start + len(quote.text))
     report.versions.update(title=title)
     records.set_private_to(report, None)
     Source.objects.filter(pk=report.pk).update(private_to=None, digest=services.hash_source(str(report.uuid), ""))
+    return quote
 
 
 def take_back(owner: Record) -> None:

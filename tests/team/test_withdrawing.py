@@ -7,7 +7,7 @@ import pytest
 from changes.state import states
 from chat import sessions
 from knowledge import memories, relations
-from knowledge.memories import flags
+from knowledge.memories import evidence, flags
 from knowledge.memories.wording import Wording
 from knowledge.models import Flag, Relation
 from spaces.models import AuditEntry, Event
@@ -63,6 +63,16 @@ def test_saving_and_sharing_shares_only_the_edited_text(team):
     signed_in(team.contributor).post(make.url("memory_edit", team.space, memory), fields)
     with acting(team.reviewer):
         assert set(memories.reload_memory(memory).record.versions.values_list("title", "body")) == {("Packages", RULE)}
+
+
+def test_what_is_cut_from_an_agents_report_is_not_shared_or_kept(team):
+    with acting(team.contributor):
+        memory = memories.get_memory(team.space, propose(team.space, quote=f"I have a court date, so {RULE}")[0])
+        evidence.replace_quote(memory, memory.record.citations.get().pk, RULE)
+        decisions.share(team.space, {make.id_of(memory): None})
+        assert [(each.body, each.is_by_agent) for each in team.space.sources.all()] == [(RULE, True)]
+        decisions.withdraw(team.space, [make.id_of(memory)])
+    assert pages_showing(team, RULE) == []
 
 
 @pytest.mark.parametrize("quote", [RULE, "Words that nobody said."])
