@@ -12,7 +12,6 @@ from typing import NamedTuple
 from changes.models import Change
 from changes.state.lines import CoverRow, find_covers_in_force
 from spaces.db.sql import among, fetch
-from spaces.lib import acting
 from spaces.lib.clauses import HAN, find_remainder, has_same_words, split_clauses
 from spaces.lib.limits import is_repeated_in
 from spaces.lib.masking import find_secrets
@@ -34,7 +33,8 @@ _COVERED_UNSEEN = f"""
     JOIN spaces_record statement ON statement.id = change.record_id
     JOIN changes_cover cover ON cover.change_id = change.record_id
     JOIN spaces_record record ON record.id = cover.record_id
-    WHERE change.space_id = %(space)s AND change.status = 'accepted' AND NOT {in_sight_sql("statement")}
+    WHERE change.space_id = %(space)s AND change.status = 'accepted'
+        AND NOT (statement.is_live AND {in_sight_sql("statement")})
         AND cover."end" IS NOT NULL AND record.is_live AND record.kind = 'memory'"""
 
 
@@ -64,9 +64,8 @@ def find_partly_covered(change_ids: Collection[int]) -> dict[int, list[int]]:
 
 
 def find_covered_unseen(space: Space) -> frozenset[int]:
-    """Return the memories of which another person's private change covers a part."""
-    rows = fetch_in_sight(_COVERED_UNSEEN, space=space.pk) if acting.person_id() else ()
-    return frozenset(key for (key,) in rows)
+    """Return the memories of which another person's private change covers a part, or its stand-in from a file."""
+    return frozenset(key for (key,) in fetch_in_sight(_COVERED_UNSEEN, space=space.pk))
 
 
 def find_remainder_of(version: Version, covers: list[CoverRow], statement: str) -> Remainder:
@@ -78,7 +77,9 @@ def find_remainder_of(version: Version, covers: list[CoverRow], statement: str) 
     secrets = [(each.start, each.end) for each in find_secrets(text)]
     replaced = extract_required_terms(" ".join(text[start:end] for start, end in taken))
     is_stale = is_repeated_in(version.title, text) or replaced & extract_required_terms(version.title)
-    return Remainder(version, find_remainder(text, [*taken, *repeated, *secrets]), "" if is_stale else version.title)
+    rest = find_remainder(text, [*taken, *repeated, *secrets])
+    is_said = len(rest) == 1 and statement.rstrip(".。").endswith(text[slice(*rest[0])].rstrip(".。"))
+    return Remainder(version, [] if is_said else rest, "" if is_stale else version.title)
 
 
 def list_parts(change: Change) -> list[tuple[int, int | None]]:

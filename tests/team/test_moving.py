@@ -89,6 +89,19 @@ def test_a_memory_that_anothers_private_change_retired_stays_retired(team, tmp_p
         assert copy.memories.accepted().exists() and make.recalled(copy, "deploy") == []
 
 
+def test_the_rest_of_a_memory_that_anothers_private_change_took_part_of_is_still_found(team, tmp_path):
+    with acting(team.reviewer):
+        memory = make.memory(team.space, "We deploy on Mondays, and every release needs two approvals.")
+        target = RecordSpan(make.said(team.space, "We deploy on Mondays.").record)
+        part = RecordSpan(memory.record, 0, len("We deploy on Mondays"))
+        statement = Statement("change", "", SECRET)
+        editor.write(target, statement, save_explanation, [part], confirm=True, actor=OWNER, revision=None)
+    with acting(team.owner):
+        path = export(team.space, tmp_path)
+    found = make.call(bring(path, name="Copy").space, "recall", query="release approvals")
+    assert [each["body"] for each in found["changes"]] == ["every release needs two approvals"]
+
+
 def private_counts(space):
     models = [model for model in apps.get_models() if hasattr(model, "private_to") and hasattr(model, "space")]
     counts = {model.__name__: model.objects.filter(space=space).exclude(private_to=None).count() for model in models}
