@@ -5,6 +5,7 @@ from dataclasses import replace
 from knowledge.recall.items import RecallItem
 from knowledge.recall.relevance import is_relevant
 from spaces.db.sql import among, fetch
+from spaces.lib.private_text import find_private
 from spaces.lib.sentences import find_spans_outside
 from spaces.lib.spans import Span
 from spaces.models import Record
@@ -21,8 +22,12 @@ _CITED = f"""
 
 
 def fold_into_memories(items: list[RecallItem], scorer: StrengthScorer) -> list[RecallItem]:
-    """Give each memory the rank of what it cites. The rest of a cited passage stays only if it adds a word."""
-    memories = {item.record.pk: item for item in items if item.record.kind == Record.Kind.MEMORY and not item.is_weak}
+    """Give each memory the rank of what it cites. The rest of a cited passage stays only if it adds a word.
+
+    A memory with a private part stands for nothing, since it may be withheld.
+    """
+    strong = (item for item in items if item.record.kind == Record.Kind.MEMORY and not item.is_weak)
+    memories = {item.record.pk: item for item in strong if not find_private(item.hit.text)}
     citations = fetch(_CITED, owners=memories) if memories else []
     kept = []
     for item in items:

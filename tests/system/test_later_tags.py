@@ -182,3 +182,10 @@ def test_a_stale_change_hides_the_old_words_that_its_memory_has_tagged(space):
     )
     memories.edit(memory, tagged, 1)
     assert "zqxium" not in str(make.call(space, "memory_change_read", changeId=make.id_of(change)))
+
+
+def test_a_hidden_memory_does_not_hide_the_open_note_that_it_quotes(space):
+    quote_two_notes(space, "Hull is wet.")
+    assert [each["text"] for each in make.call(space, "recall", query="Hull")["items"] if each["title"] == "b"] == [
+        "Hull is wet."
+    ]
