@@ -1,5 +1,6 @@
 """The one check that a quote really stands in its source."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -43,6 +44,7 @@ SURROUNDINGS = 400
 # The nearest passage is found by this much of a quote's start, and must be this alike, out of 100.
 PROBE = 64
 ALIKE = 60
+STRUCK = re.compile(r"~~([^~\s][^~\n]*+)~~")
 
 
 class QuoteError(AppError):
@@ -87,6 +89,12 @@ class QuoteFinder:
 
     def locate(self, quote: str, since: int) -> Span | None:
         return next(self.occurrences(quote, since), None)
+
+    def still_says(self, quote: str) -> bool:
+        """Whether the text has a quote, with no word of it struck out that was not so in the quote."""
+        struck = [] if STRUCK.search(quote) else [match.span(1) for match in STRUCK.finditer(self.text)]
+        found = ((start - self.offset, end - self.offset) for start, end in self.occurrences(quote, 0))
+        return any(not any(low < end and start < high for low, high in struck) for start, end in found)
 
     def occurrences(self, quote: str, since: int) -> Iterator[Span]:
         """Each place of a quote from an offset on: the exact ones, then those that need forgiving."""

@@ -37,7 +37,7 @@ def flag_lost_quotes(memory: Memory) -> None:
 
 def _find_loss(citation: Citation) -> Flag.Reason | None:
     latest = citation.version.record.replaced_by or citation.version.record
-    if not QuoteFinder(latest.current).locate(citation.quote, 0):
+    if not QuoteFinder(latest.current).still_says(citation.quote):
         return Flag.Reason.QUOTE_GONE
     return None if latest.is_live else Flag.Reason.FILE_GONE
 
@@ -77,7 +77,7 @@ def withdraw_returned(citations: QuerySet[Citation], latest: Version) -> None:
     reports = FlagReport.objects.filter(quoting, flag__in=citations.values("owner"))
     finder = QuoteFinder(latest)
     lost = reports.filter(reason=Flag.Reason.QUOTE_GONE)
-    returned = [report.pk for report in lost if finder.locate(report.note, 0)]
+    returned = [report.pk for report in lost if finder.still_says(report.note)]
     _withdraw(reports.filter(Q(reason=Flag.Reason.FILE_GONE) | Q(pk__in=any_of(returned))))
 
 

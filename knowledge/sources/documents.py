@@ -245,4 +245,4 @@ def _find_lost_quotes(old: Source, new: Version) -> list[int]:
     before = QuoteFinder(old.record.current)
     after = QuoteFinder(new)
     cited = _list_confirmed_citations(old).values_list("pk", "quote")
-    return [pk for pk, quote in cited if not after.locate(quote, 0) and before.locate(quote, 0)]
+    return [pk for pk, quote in cited if not after.still_says(quote) and before.still_says(quote)]

@@ -26,3 +26,14 @@ def test_a_flag_goes_when_its_quote_comes_back(space, text, old, new, addition):
 
     write(space, text.replace(old, new))
     assert flagged(space) == [(old, "quote_gone")]
+
+
+@pytest.mark.parametrize("struck", ["~~The pump runs at 40 rpm.~~ Now 70.", "The pump runs at ~~40~~ rpm."])
+def test_a_quote_is_gone_for_as_long_as_it_is_struck_out(space, struck):
+    write(space, said := "The pump runs at 40 rpm.")
+    remember(note(space, "Gate"), said)
+    for text in (struck, f"{struck} Soon."):
+        write(space, text)
+        assert flagged(space) == [(said, "quote_gone")]
+    write(space, f"~~Old.~~ {said} ~~Older.~~")
+    assert not space.flags.exists()
