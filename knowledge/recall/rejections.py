@@ -16,7 +16,7 @@ from spaces.text.outgoing import mask_passage
 
 __all__ = ["Rejections"]
 
-WARNING = "The user rejected a proposal made of “{words}”. Do not take those words as a rule or a fact."
+WARNING = "A person rejected a proposal made of “{words}”. Do not take those words as a rule or a fact."
 WORDS_SHOWN = 80
 
 # A merged memory is archived too, but lives on in the one that was kept. An excerpt leads on to its original.

@@ -1,5 +1,7 @@
 """Tells whose "I" a team's memory is, so that one member's agent does not take it for its own user's."""
 
+import re
+
 from django.db.models import Q
 
 from changes.state.states import ChangeState
@@ -7,6 +9,10 @@ from knowledge.models import Source
 from knowledge.suggestions import speaks_of_oneself
 from spaces.lib import acting
 from spaces.models import Event, Record
+from spaces.models.actor import IMPORTED_PREFIX
+
+# An agent words what its user says of themselves in the third person.
+OF_THE_USER = re.compile(r"\bthe user\b|^user\b|^用户", re.IGNORECASE | re.MULTILINE)
 
 
 def name_other_speaker(record: Record) -> str:
@@ -14,20 +20,30 @@ def name_other_speaker(record: Record) -> str:
 
     A change's explanation has the same words, and so the same speaker.
     """
-    if not (acting.person() and _is_claim(record) and speaks_of_oneself(record.current.body)):
+    if not (acting.person() and _is_claim(record) and _is_personal(record)):
         return ""
     is_source = record.kind == Record.Kind.SOURCE
     of_claim = Q(version__record__change__evidence=record) if is_source else Q(version__record=record)
     events = Event.objects.filter(of_claim, action__in=[Event.Action.PROPOSED, Event.Action.SHARED])
     name = events.exclude(user_name="").order_by("pk").values_list("user_name", flat=True).first() or ""
-    return "" if name == acting.person_name() else name
+    return "" if name.removeprefix(IMPORTED_PREFIX) == acting.person_name() else name
 
 
 def name_change_speaker(change: ChangeState) -> str:
-    """Do the same for a change, which may come with the rest of a colleague's memory, or have only that."""
-    own = [change.change.record] if change.statement else []
-    rests = [each.version.record for each in change.remainders] if acting.person() else []
+    """Do the same for a change, which may come with the rest of a colleague's memory, or have only that.
+
+    One that names nobody, as "Lives in York now", is about the person whose memory it changes.
+    """
+    if not acting.person():
+        return ""
+    record = change.change.record
+    own = [record if _is_personal(record) else change.change.target.record] if change.statement else []
+    rests = [each.version.record for each in change.remainders]
     return next(filter(None, map(name_other_speaker, [*own, *rests])), "")
+
+
+def _is_personal(record: Record) -> bool:
+    return speaks_of_oneself(record.current.body) or bool(OF_THE_USER.search(record.current.body))
 
 
 def _is_claim(record: Record) -> bool:

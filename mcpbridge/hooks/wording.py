@@ -97,7 +97,7 @@ def _format_item_label(item: RecallItem, what: str) -> str:
 
 
 def _format_speaker(name: str) -> str:
-    return f"in the words of {shorten(name, NAME)}, who is not this user" if name else ""
+    return f"by or about {shorten(name, NAME)}, who is not this user" if name else ""
 
 
 def _format_label(parts: Sequence[str], at: datetime, elsewhere: str, uuid: UUID) -> str:

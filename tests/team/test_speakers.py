@@ -7,10 +7,13 @@ from changes.coverage.covers import RecordSpan
 from changes.services import Statement
 from knowledge import memories
 from knowledge.sources.corrections import save_explanation
+from spaces.accounts import members
+from spaces.models import Role
 from spaces.models.actor import OWNER
 from tests.mcpbridge.prompts import brief, say
 from tests.support import make
 from tests.support.team import acting
+from tests.xingxi.moving.lived_in import bring, export
 
 pytestmark = pytest.mark.usefixtures("team_server")
 
@@ -24,7 +27,7 @@ def test_a_colleagues_own_words_come_with_their_name(team, said, is_personal):
         memories.accept(team.space.memories.get())
         assert "not this user" not in brief(team.space)
     with acting(team.contributor):
-        assert (f"in the words of {team.reviewer.username}" in brief(team.space)) == is_personal
+        assert (f"by or about {team.reviewer.username}" in brief(team.space)) == is_personal
         (item,) = make.call(team.space, "recall", query=said, kinds=["memory"])["items"]
         assert item.get("saidByColleague") == (team.reviewer.username if is_personal else None)
         (entry,) = make.call(team.space, "context_get", query=said)["entries"]
@@ -50,6 +53,36 @@ def test_what_a_private_change_leaves_of_a_colleagues_memory_comes_with_their_na
         statement = Statement("change", "", "I eat fish now.")
         editor.write(old, statement, save_explanation, [copy], confirm=True, actor=OWNER, revision=None)
     with acting(team.contributor):
-        assert f"in the words of {team.reviewer.username}" in brief(team.space)
+        assert f"by or about {team.reviewer.username}" in brief(team.space)
         (change,) = make.call(team.space, "context_get", query="peanuts")["changes"]
     assert (change["saidByColleague"], "fish" in str(change)) == (team.reviewer.username, False)
+
+
+@pytest.mark.parametrize("body", ["The user has asthma.", "用户有 asthma。"])
+def test_what_an_agent_says_of_its_user_comes_with_their_name(team, body):
+    with acting(team.reviewer):
+        make.rule(team.space, body)
+    with acting(team.contributor):
+        assert f"by or about {team.reviewer.username}" in brief(team.space)
+
+
+def test_a_change_that_names_nobody_is_about_the_person_whose_memory_it_changes(team):
+    with acting(team.reviewer):
+        memory = make.rule(team.space, "I live in Leeds.")
+    with acting(team.owner):
+        make.change(memory, "Lives in York now.", "change")
+        assert f"by or about {team.reviewer.username}" in brief(team.space)
+    with acting(team.reviewer):
+        assert "not this user" not in brief(team.space)
+
+
+def test_a_members_words_are_still_theirs_in_an_imported_space(team, tmp_path):
+    with acting(team.reviewer):
+        make.rule(team.space, "I am allergic to kiwi.")
+    with acting(team.owner):
+        path = export(team.space, tmp_path)
+    with acting(team.administrator):
+        members.set_role(copy := bring(path, name="Copy").space, team.reviewer, Role.READER)
+        assert "not this user" in brief(copy)
+    with acting(team.reviewer):
+        assert ("kiwi" in (given := brief(copy)), "not this user" in given) == (True, False)
