@@ -12,6 +12,7 @@ from typing import NamedTuple
 from changes.models import Change
 from changes.state.lines import CoverRow, find_covers_in_force
 from spaces.db.sql import among, fetch
+from spaces.lib import acting
 from spaces.lib.clauses import HAN, find_remainder, has_same_words, split_clauses
 from spaces.lib.limits import is_repeated_in
 from spaces.lib.masking import find_secrets
@@ -33,8 +34,7 @@ _COVERED_UNSEEN = f"""
     JOIN spaces_record statement ON statement.id = change.record_id
     JOIN changes_cover cover ON cover.change_id = change.record_id
     JOIN spaces_record record ON record.id = cover.record_id
-    WHERE change.space_id = %(space)s AND change.status = 'accepted'
-        AND NOT (statement.is_live AND {in_sight_sql("statement")})
+    WHERE change.space_id = %(space)s AND change.status = 'accepted' AND NOT {in_sight_sql("statement")}
         AND cover."end" IS NOT NULL AND record.is_live AND record.kind = 'memory'"""
 
 
@@ -64,8 +64,9 @@ def find_partly_covered(change_ids: Collection[int]) -> dict[int, list[int]]:
 
 
 def find_covered_unseen(space: Space) -> frozenset[int]:
-    """Return the memories of which another person's private change covers a part, or its stand-in from a file."""
-    return frozenset(key for (key,) in fetch_in_sight(_COVERED_UNSEEN, space=space.pk))
+    """Return the memories of which another person's private change covers a part."""
+    rows = fetch_in_sight(_COVERED_UNSEEN, space=space.pk) if acting.person_id() else ()
+    return frozenset(key for (key,) in rows)
 
 
 def find_remainder_of(version: Version, covers: list[CoverRow], statement: str) -> Remainder:

@@ -14,6 +14,7 @@ from spaces.lib.lookup import as_uuid
 from spaces.models import Section, Space
 from spaces.transactions import write_transaction
 from xingxi.transfer.spacefile import checks, indexing
+from xingxi.transfer.spacefile.placeholders import index_placeholders
 from xingxi.transfer.spacefile.reader import DamagedError, Line, SpaceFile
 from xingxi.transfer.spacefile.tables import (
     IS_PRIVATE,
@@ -45,6 +46,7 @@ def load(file: SpaceFile, space: Space) -> Iterable[int]:
         raise DamagedError(file.path, fault)
     indexing.index(loader.keys[RECORDS], loader.index_order)
     indexing.put_slots_in_order(space)
+    index_placeholders(space)
     return loader.private
 
 

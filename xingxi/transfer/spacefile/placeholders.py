@@ -5,8 +5,11 @@ from collections.abc import Iterator
 
 from django.db.models import Model
 
+from changes.coverage.covers import index_old_wording
 from changes.models import Change, Cover
 from spaces.models import Record, Space, Status, Version
+from spaces.text import records
+from spaces.transactions import write_transaction
 from xingxi.transfer.spacefile.tables import Row
 
 
@@ -19,6 +22,14 @@ def find_placeholders(space: Space) -> dict[type[Model], list[Row]]:
         for row in _build_rows(change):
             rows[type(row)].append(vars(row))
     return rows
+
+
+def index_placeholders(space: Space) -> None:
+    """Let each be found by the memories that it covers, since the rest of those comes with it."""
+    for change in space.changes.filter(status=Status.ACCEPTED, evidence=None, record__is_live=False):
+        with write_transaction(None):
+            records.set_live(change.record, True)
+            index_old_wording(change)
 
 
 def _build_rows(change: Change) -> Iterator[Model]:
