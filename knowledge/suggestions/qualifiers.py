@@ -44,8 +44,11 @@ THIS_TASK = re.compile(
 EXCEPTION = re.compile(
     r"[.!。！]*\s{0,4}"
     + either(
-        r"(?:except|unless|(?:the )?(?:only |one )?exceptions?|only (?:in|for|when|if)|but (?:not|only))\b",
-        rf"not (?:in|for|on)\b|{WORDS} (?:is|are) (?:exempt|(?:the |an )?(?:only )?exceptions?)\b",
+        r"(?:except|unless|(?:the )?(?:only |one )?exceptions?|but (?:not|only))\b",
+        r"(?:well,? )?(?:(?:only|not) (?:in|for|on)|only (?:when|if)|(?:just|only) until)\b",
+        r"(?:that|this)(?:'s| is| goes| applies| holds) "
+        r"(?:(?:only|just) (?:in|for|on|to|until)|(?:for|to) (?:all|every))\b",
+        rf"{WORDS} (?:is|are) (?:exempt|(?:the |an )?(?:only )?exceptions?)\b",
         r"(?:但是?|不过)?(?:除非|除了|[只仅]限)|[^\n。！？]{1,30}(?:除外|例外|不用(?=。|$))",
     )
     + rf"(?>{IN_A_SENTENCE}*)(?:[.!。！]|$)",

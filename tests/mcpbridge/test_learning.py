@@ -204,6 +204,7 @@ def test_a_complaint_of_having_said_it_before_is_the_same_correction(space):
         ("Remember that I am colour-blind", ""),
         ("From now on, keep your answers short", ""),
         ("以后回答简短点，不用每次都总结一遍", ""),
+        ("以后跟我解释的时候用中文", ""),
         ("Always reply in English in this repo", "shop"),
         ("以后注释都用英文写", "shop"),
     ],

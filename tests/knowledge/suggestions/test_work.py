@@ -131,6 +131,10 @@ def test_a_missing_apostrophe_changes_nothing(prompt):
     "statement",
     [
         "Never commit to main. Except for hotfixes, those go straight in.",
+        "Always squash commits. That is only for the release branch though.",
+        "Never run migrations against staging. Just until Friday.",
+        "Always use pytest. Well, not in the legacy folder.",
+        "Never push straight to main. That goes for all my repos.",
         "Always use tabs.\nOnly in Makefiles though.",
         "all handlers must require auth. /healthz and /metrics are the only exceptions",
         "always use tabs.\n\nnot in yaml obviously",
