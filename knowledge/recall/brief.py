@@ -28,7 +28,7 @@ Kind = Memory.Kind
 CONVERSATIONS = 3
 GOES_ON = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|yes|yep|sure|thanks|please|go (?:on|ahead)|carry on|continue|proceed|next|do it)\b"
-    r"|继续|好的?|可以|谢谢|嗯|行|吧|\W)+"
+    r"|(?:ship|commit|push)(?: it)?\b|提交|继续|好的?|可以|谢谢|嗯|行|吧|\W)+"
 )
 PROMPTS_READ = 20
 LOADED = 250  # More could not fit, even by title.

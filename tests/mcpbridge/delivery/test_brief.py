@@ -95,3 +95,10 @@ def test_a_memory_says_how_often_it_was_given(owner, space):
     start(space), start(space, session="another")
     assert "Given to agents 2 times" in owner.get(make.url("memory", space, memory)).text
     assert "Holds here" in owner.get(make.url("agents", space)).text
+
+
+@pytest.mark.parametrize("last", ["ok, ship it", "提交吧"])
+def test_a_conversation_is_known_by_its_task_and_not_by_the_order_to_commit_it(space, last):
+    for prompt in ("Rename the till", "Add a total", last):
+        make.hook(space, "UserPromptSubmit", prompt, session="earlier")
+    assert ("Add a total" in (brief := start(space)), last in brief) == (True, False)
