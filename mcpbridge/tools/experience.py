@@ -16,8 +16,9 @@ from mcpbridge.output.results import Result, as_json
 from mcpbridge.tools.arguments import Arguments
 from mcpbridge.tools.knowledge import MemoryKind
 from mcpbridge.tools.registry import Group, Offset, Time
-from spaces.lib import limits, validation
+from spaces.lib import acting, limits, validation
 from spaces.lib.errors import AppError
+from spaces.lib.masking import mask
 from spaces.models import Space, Status
 from spaces.models.actor import Actor
 from spaces.search.query import check_query
@@ -163,6 +164,11 @@ def _side_list(name: str, items: list[ranking.Ranked]) -> Result:
     return {name: shown} | ({f"{name}LeftOut": len(items) - len(shown)} if len(shown) < len(items) else {})
 
 
+def _mask_for_team(text: str) -> str:
+    """A team sees what an agent hands in at once, before its member could take a password out."""
+    return mask(text) if acting.person() else text
+
+
 @group.tool()
 def memory_submit(
     space: Space,
@@ -184,7 +190,7 @@ def memory_submit(
     payload.observation, decision and action; other types need a title and a fact. Do not submit routine work, secrets,
     or that an existing rule was ignored. A gap in the rules is a `rule` or `workflow`, not an experience."""
     payload = payload or Payload()
-    typed = [lesson.Fact(fact.type, fact.text) for fact in [*(facts or []), *payload.facts] if fact.text.strip()]
+    typed = [(fact.type, fact.text) for fact in [*(facts or []), *payload.facts] if fact.text.strip()]
     told = {
         name: getattr(payload, name).strip() for name in ("observation", "decision", "action", "outcome", "constraint")
     }
@@ -195,7 +201,7 @@ def memory_submit(
     ):
         raise AppError("An experience needs facts, or payload.observation, payload.decision and payload.action.")
     learned = lesson.Lesson(
-        facts=list(dict.fromkeys([*(lesson.Fact(*pair) for pair in told.items()), *typed])),
+        facts=[lesson.Fact(kind, _mask_for_team(text)) for kind, text in dict.fromkeys([*told.items(), *typed])],
         tags=[*(tags or []), *payload.tags],
         scope=lesson.Scope(repository, project, module, modified_files or []),
         artifacts=[
@@ -208,7 +214,7 @@ def memory_submit(
     origin = actor if isinstance(actor, str) else as_json(actor)
     name = origin if isinstance(actor, str) else str(actor.get("name") or actor.get("agent") or "")
     memory = submissions.submit(
-        space, knowledge_type, title, learned, actor=caller.named(name), origin=origin, event=type
+        space, knowledge_type, _mask_for_team(title), learned, actor=caller.named(name), origin=origin, event=type
     )
     submission = submissions.find_submission(memory)
     return {
@@ -232,7 +238,7 @@ def memory_feedback(
 ) -> Result:
     """Report how a recalled item served you. It moves ranking; `outdated` and `wrong` also ask the owner to look."""
     memory = feedback.get_confirmed_memory(space, knowledge_id)
-    counted = feedback.give_feedback(memory, feedback_type, session_id, comment, actor=caller)
+    counted = feedback.give_feedback(memory, feedback_type, session_id, _mask_for_team(comment), actor=caller)
     return {"recorded": True, "repeated": not counted}
 
 

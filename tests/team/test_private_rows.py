@@ -8,6 +8,7 @@ from django.conf import settings
 
 from chat import sessions
 from chat.capture import withheld
+from knowledge import memories
 from knowledge.experience import recall_log
 from knowledge.models import Source
 from knowledge.sources import add_source
@@ -20,6 +21,7 @@ from spaces.search.index import repair
 from spaces.services import create_space, resolve_space
 from tests.support import make
 from tests.support.team import SECRET, acting, live_privately
+from tests.support.traces import tables_holding
 from tests.xingxi.importing.helpers import import_files
 
 # Models that never hold a private row, or that hold no text and are read only by workers.
@@ -167,3 +169,13 @@ def test_a_readers_preview_promises_no_source(team):
     with acting(team.reader):
         report = import_files(team.space, {"note.md": b"A note."}, dry_run=True)
     assert "A reader cannot add" in str(report.skipped)
+
+
+def test_a_lesson_and_a_comment_reach_the_team_without_their_passwords(team):
+    with acting(team.reviewer):
+        fact = {"type": "action", "text": "Set DB_PASS=Qv7mole42x for the tests"}
+        make.call(team.space, "memory_submit", facts=[fact])
+        lesson = memories.accept(team.space.memories.get())
+        comment = "It is DB_PASS=Qv7mole43x now"
+        make.call(team.space, "memory_feedback", knowledgeId=lesson.number, feedbackType="outdated", comment=comment)
+        assert ("for the tests" in lesson.body, tables_holding("Qv7mole")) == (True, [])
