@@ -6,7 +6,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from spaces.lib.masking import PRIVATE_MARK
-from spaces.lib.private_text import find_private, strip_private
+from spaces.lib.private_text import find_private, list_numbers, strip_private
 from spaces.lib.sentences import split_sentences
 from spaces.lib.spans import Span, merge_spans, replace_spans
 from spaces.search.index import analysis, vocabulary
@@ -83,7 +83,7 @@ def blank_echoes(text: str, private_words: Set[str]) -> str:
 
 def _fingerprint(text: str) -> set[str]:
     """Return hashes of a text's stems, and of the pairs of its Chinese characters, without those that say nothing."""
-    terms = set()
+    terms = list_numbers(text)
     for token in analysis.analyse(text).translate(_WITHOUT_FUNCTION_CHARACTERS).split():
         terms.update(analysis.pairs(token) or [token] if analysis.RUN.match(token) else [token])
     return {hashlib.sha256(term.encode()).hexdigest() for term in terms - _FUNCTION_STEMS}

@@ -12,8 +12,7 @@ from spaces.lib import limits
 from spaces.lib.private_text import ANY_COPY, ENCLOSED, strip_copy_tags
 from spaces.models import Citation, Record
 from spaces.models.actor import Actor
-from spaces.search.query.terms import extract_required_terms
-from spaces.text.outgoing import find_secret_terms, keep_secret
+from spaces.text.outgoing import find_secret_terms, keep_secret, list_guarded_terms
 
 
 def fit_tags(
@@ -24,7 +23,7 @@ def fit_tags(
     Added tags come off only for `freed`, the terms that have just ceased to be secret. Typed ones always stay.
     """
     bare_title, bare_body = strip_copy_tags(title), strip_copy_tags(body)
-    if freed & extract_required_terms(f"{bare_title}\n{bare_body}"):
+    if freed & list_guarded_terms(f"{bare_title}\n{bare_body}"):
         title, body = bare_title, bare_body
     quotes = [(each.version, each.start, each.quote) for each in memory.citations.select_related("version__record")]
     if not ANY_COPY.search(memory.current.body):  # It may have secrets of its own.

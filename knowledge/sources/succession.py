@@ -8,8 +8,8 @@ from spaces.lib import limits
 from spaces.lib.private_text import find_private, read_private, strip_private
 from spaces.models import Record
 from spaces.models.actor import IMPORT
-from spaces.search.query.terms import extract_required_terms
 from spaces.text import records
+from spaces.text.outgoing import list_guarded_terms
 from spaces.transactions import writes
 
 
@@ -21,7 +21,7 @@ def succeed(old: Source, new: Source) -> None:
     services.set_replacement(old, new.record)
     old.record.replaces.update(replaced_by=new.record)
     if find_private(old.body) or find_private(new.body):
-        freed = extract_required_terms(read_private(old.body)) & extract_required_terms(strip_private(new.body))
+        freed = list_guarded_terms(read_private(old.body)) & list_guarded_terms(strip_private(new.body))
         cited = services.list_citations(new).values("owner")
         for memory in Memory.objects.of(new.space).filter(pk__in=cited):
             retag(memory, freed, IMPORT)

@@ -6,7 +6,17 @@ from dataclasses import dataclass
 
 from spaces.lib.spans import Span, merge_spans, replace_spans
 
-__all__ = ["ANY_COPY", "COPY", "ENCLOSED", "TAG", "find_private", "read_private", "strip_copy_tags", "strip_private"]
+__all__ = [
+    "ANY_COPY",
+    "COPY",
+    "ENCLOSED",
+    "TAG",
+    "find_private",
+    "list_numbers",
+    "read_private",
+    "strip_copy_tags",
+    "strip_private",
+]
 
 TAG = re.compile(r"[<＜]\s*+(?P<closes>/?)\s*+private(?P<attributes>\s[^<>＜＞]{0,300}+)?[>＞]", re.IGNORECASE)
 ENCLOSED = "<private>{}</private>"
@@ -15,6 +25,7 @@ COPY = "<private copy>{}</private>"
 ANY_COPY = re.compile(COPY.format("(.*?)"), re.DOTALL)
 # Where a tag may only be named: in code, or alone between quotation marks.
 QUOTED = re.compile(r"""```.*?```|`++[^`\n]++`++|["'“‘「]</?private>["'”’」]""", re.DOTALL | re.IGNORECASE)
+GROUPED_NUMBER = re.compile(r"(?<!\d)\d++(?:[ ,.'’\u00a0\u202f-]\d{2,4}(?!\d)){1,5}")
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,11 @@ def find_private(text: str) -> list[Span]:
 def read_private(text: str) -> str:
     """Return the words of a text's private parts, each on a line."""
     return "\n".join(TAG.sub("", text[start:end]) for start, end in find_private(text))
+
+
+def list_numbers(text: str) -> set[str]:
+    """Return the numbers that a text writes in groups, as bare digits: a repeat of "61,300" may be "61300"."""
+    return {re.sub(r"\D", "", number) for number in GROUPED_NUMBER.findall(text)}
 
 
 def strip_private(text: str) -> str:

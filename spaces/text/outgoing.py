@@ -11,7 +11,7 @@ from django.db.models import Q
 from spaces.lib import limits
 from spaces.lib.credentials.echoes import mask_echoes
 from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
-from spaces.lib.private_text import ANY_COPY, COPY, find_private, read_private, strip_private
+from spaces.lib.private_text import ANY_COPY, COPY, find_private, list_numbers, read_private, strip_private
 from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span, merge_spans
 from spaces.models import Record, Version
@@ -23,6 +23,7 @@ __all__ = [
     "cut_out",
     "find_secret_terms",
     "keep_secret",
+    "list_guarded_terms",
     "mask_heading",
     "mask_hit",
     "mask_passage",
@@ -67,11 +68,16 @@ def cut_out(version: Version, start: int, passage: str) -> tuple[str, int]:
     return COPY.format(passage), COPY.index("{}")
 
 
+def list_guarded_terms(text: str) -> set[str]:
+    """Return the terms by which one text is known to repeat another's secret."""
+    return extract_required_terms(text) | list_numbers(text)
+
+
 def find_secret_terms(version: Version, start: int, passage: str) -> set[str]:
     """Return the terms that masking takes from a passage."""
     if (shown := mask_passage(version, start, passage)) == passage:
         return set()
-    terms = extract_required_terms(passage) - extract_required_terms(shown)
+    terms = list_guarded_terms(passage) - list_guarded_terms(shown)
     if latest := version.record.replaced_by:  # An earlier text is masked by whole sentences, and keeps its own tags.
         terms -= _list_open_terms(latest.current_id, latest.current.created_at)
     return terms
@@ -86,7 +92,7 @@ def keep_secret(
     """
     if not (secret_terms := find_secret_terms(version, start, passage)):
         return title, body
-    in_title, in_body = (secret_terms & extract_required_terms(mask(text)) for text in (title, body))
+    in_title, in_body = (secret_terms & list_guarded_terms(mask(text)) for text in (title, body))
     if (in_title or in_body) and not ANY_COPY.fullmatch(title):
         title = limits.shorten_private(title.strip() or limits.derive_title(body), title_limit)
     return title, COPY.format(body.strip()) if in_body else body
@@ -134,11 +140,11 @@ def _scan_earlier_text(version_id: int, created_at: datetime, latest_id: int, _c
     if not (private := "\n".join(filter(None, map(read_private, tagged.iterator())))):
         return own
     public = strip_private(bodies.filter(record=latest_id).order_by("number").last() or "")
-    terms = extract_required_terms(private) - extract_required_terms(public)
+    terms = list_guarded_terms(private) - list_guarded_terms(public)
     hidden = set(_list_sentences(private).values()) - set(_list_sentences(public).values())
     marks = {(each.start, each.end): each.mark for each in own}
     earlier = _list_sentences(bodies.filter(pk=version_id).first() or "")
-    found = [span for span, text in earlier.items() if text in hidden or terms & extract_required_terms(text)]
+    found = [span for span, text in earlier.items() if text in hidden or terms & list_guarded_terms(text)]
     return [Secret(*span, marks.get(span, PRIVATE_MARK)) for span in merge_spans([*found, *marks])]
 
 
@@ -146,7 +152,7 @@ def _scan_earlier_text(version_id: int, created_at: datetime, latest_id: int, _c
 def _list_open_terms(version_id: int, _created_at: datetime) -> set[str]:
     """Return the terms that a text has only outside its secrets."""
     body = Version._base_manager.values_list("body", flat=True).get(pk=version_id)
-    return extract_required_terms(mask(body)) - extract_required_terms(read_private(body))
+    return list_guarded_terms(mask(body)) - list_guarded_terms(read_private(body))
 
 
 def _list_sentences(text: str) -> dict[Span, str]:

@@ -189,3 +189,14 @@ def test_a_hidden_memory_does_not_hide_the_open_note_that_it_quotes(space):
     assert [each["text"] for each in make.call(space, "recall", query="Hull")["items"] if each["title"] == "b"] == [
         "Hull is wet."
     ]
+
+
+@pytest.mark.parametrize(("noted", "worded"), [("61,300", "61300"), ("91234567", "912 34 567")])
+def test_a_private_number_is_known_however_it_is_grouped(space, noted, worded):
+    import_files(space, {"a.md": (text := f"The figure is {noted} now.").encode()})
+    body = f"Ida gave {worded} as hers."
+    memories.write(space, Wording("Ida", body, "concept"), make.quote(space.sources.get(), text), confirm=True)
+    import_files(space, {"a.md": text.replace(noted, f"<private>{noted}</private>").encode()})
+    assert make.recalled(space, "Ida") == []
+    import_files(space, {"a.md": text.encode()})
+    assert make.recalled(space, "Ida") == [body]

@@ -232,6 +232,17 @@ def test_a_relayed_answer_does_not_repeat_private_words(space):
     assert make.transcripts(space)[0][1::2] == ["Good. [private text removed]", "[private text removed]"]
 
 
+@pytest.mark.parametrize(("private", "repeated"), [("61300", "€61,300"), ("13812345678", "138 1234 5678")])
+def test_an_answer_does_not_repeat_a_private_number_in_groups(space, private, repeated):
+    session = make.id_of(sessions.create_session(space))
+    for role, body in {
+        "user": f"Mine is <private>{private}</private>",
+        "assistant": f"Noted. It is {repeated} then.",
+    }.items():
+        make.call(space, "session_append", sessionId=session, role=role, body=body, clientId=role)
+    assert make.call(space, "session_read", sessionId=session)["messages"][1]["body"] == "Noted. [private text removed]"
+
+
 def test_an_exported_answer_keeps_private_words_for_its_owner_alone(space):
     turns = ["I feel unwell. <private>It is zqx</private>", "See a doctor. With zqx, rest.", "<private>抑郁</private>"]
     chat = gpt_chat(*turns, "一定很辛苦。")
