@@ -30,7 +30,7 @@ CHINESE_EVENTS = """
 """
 EVENT = either(rf"\b{either(*EVENTS.split())}s?\b", *CHINESE_EVENTS.split())
 # The words that tell one event from another: "Tom's driving test", "the physics exam", "an interview at Acme".
-WHOSE = re.compile(rf"([a-z]+(?='s )|[一-鿿]{{2}}(?=的))(?:'s (?:[a-z]+ ){{0,2}}|的[一-鿿]{{0,3}}){EVENT}")
+WHOSE = re.compile(rf"([a-z]+(?<!week)(?='s )|[一-鿿]{{2}}(?=的))(?:'s (?:[a-z]+ ){{0,2}}|的[一-鿿]{{0,3}}){EVENT}")
 WHICH = re.compile(rf"([a-z]+(?:'s)? |[一-鿿]{{2}}的?){EVENT}")
 WHERE = re.compile(rf"{EVENT} (?:at|with) (?:the |dr\.? )?([a-z]+)")
 SETTLED_ON = either(
@@ -155,7 +155,10 @@ def are_other_events(one: str, other: str, today: date) -> bool:
 
 def _is_set_apart(sentence: str, other: str, today: date) -> bool:
     def has_own_word(text: str, beside: str, pattern: re.Pattern[str]) -> bool:
-        words = _list_terms(" ".join(pattern.findall(normalise(text))[:1])) & read_subject(text, today)
+        found = pattern.search(normalise(text))
+        if not found or find_coming(f"on {found[1]}", today):  # "Friday's exam" is nobody's.
+            return False
+        words = _list_terms(found[1]) & read_subject(text, today)
         return bool(words) and words.isdisjoint(read_subject(beside, today))
 
     if has_own_word(sentence, other, WHOSE) and re.search(f"{OF_ONESELF}|我", normalise(other)):

@@ -309,6 +309,18 @@ def test_news_of_another_event_leaves_a_topic_as_it_is(companion, first, second)
 
 
 @pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("My job interview is on Friday.", "Friday's job interview was cancelled."),
+        ("我周五面试。", "周五的面试取消了。"),
+    ],
+)
+def test_a_day_is_not_an_events_owner(companion, first, second):
+    make.said(companion, second, session=make.said(companion, first).session)
+    assert list_open(companion) == []
+
+
+@pytest.mark.parametrize(
     ("plans", "move"),
     [
         ("My exam is on Thursday and my interview is on Friday.", "My interview was moved to Saturday."),
