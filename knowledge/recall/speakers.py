@@ -43,7 +43,10 @@ def name_change_speaker(change: ChangeState) -> str:
 
 
 def _is_personal(record: Record) -> bool:
-    return speaks_of_oneself(record.current.body) or bool(OF_THE_USER.search(record.current.body))
+    """Its quotes tell the agent's user from the user of a product, whom a team's rules often name."""
+    body = record.current.body
+    quotes = record.citations.values_list("quote", flat=True) if OF_THE_USER.search(body) else []
+    return any(map(speaks_of_oneself, [body, *quotes]))
 
 
 def _is_claim(record: Record) -> bool:

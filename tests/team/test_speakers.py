@@ -58,12 +58,21 @@ def test_what_a_private_change_leaves_of_a_colleagues_memory_comes_with_their_na
     assert (change["saidByColleague"], "fish" in str(change)) == (team.reviewer.username, False)
 
 
-@pytest.mark.parametrize("body", ["The user has asthma.", "用户有 asthma。"])
-def test_what_an_agent_says_of_its_user_comes_with_their_name(team, body):
+@pytest.mark.parametrize(
+    ("said", "body", "is_personal"),
+    [
+        ("I have asthma", "The user has asthma.", True),
+        ("我住在杭州", "用户住在杭州。", True),
+        ("no stack traces in the UI", "Never show the user a stack trace.", False),
+    ],
+)
+def test_what_an_agent_says_of_its_user_comes_with_their_name(team, said, body, is_personal):
     with acting(team.reviewer):
-        make.rule(team.space, body)
+        make.call(team.space, "remember", title=body, body=body, kind="preference", quote=said)
+        memories.accept(team.space.memories.get())
     with acting(team.contributor):
-        assert f"by or about {team.reviewer.username}" in brief(team.space)
+        given = brief(team.space)
+    assert (body in given, f"by or about {team.reviewer.username}" in given) == (True, is_personal)
 
 
 def test_a_change_that_names_nobody_is_about_the_person_whose_memory_it_changes(team):
