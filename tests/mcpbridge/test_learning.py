@@ -207,6 +207,7 @@ def test_a_complaint_of_having_said_it_before_is_the_same_correction(space):
         ("以后跟我解释的时候用中文", ""),
         ("Always reply in English in this repo", "shop"),
         ("以后注释都用英文写", "shop"),
+        ("以后回复客户的邮件都用英文", "shop"),
     ],
 )
 def test_what_is_to_be_remembered_holds_where_it_was_said_unless_it_is_about_the_person(space, prompt, repository):
