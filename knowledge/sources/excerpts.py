@@ -50,8 +50,9 @@ def _share_report(quote: Quote, title: str) -> Quote:
     report = quote.version.record
     if quote.text != quote.version.body:
         text, start = cut_out(quote.version, quote.start, quote.text)
-        source, _is_new = services.add_source(report.space, title, text, Source.Channel.SUBMISSION, private_to=None)
-        return Quote(source.record.current, start, start + len(quote.text))
+        channel = Source.Channel.SUBMISSION
+        report = services.add_source(report.space, title, text, channel, private_to=report.private_to_id)[0].record
+        quote = Quote(report.current, start, start + len(quote.text))
     report.versions.update(title=title)
     records.set_private_to(report, None)
     Source.objects.filter(pk=report.pk).update(private_to=None, digest=services.hash_source(str(report.uuid), ""))
