@@ -15,7 +15,7 @@ from spaces.lib import limits
 from spaces.models import Space, Status
 from spaces.models.actor import OWNER, Actor
 from spaces.quotes import Quote, shareable
-from spaces.text.outgoing import keep_secret
+from spaces.text.outgoing import keep_quotes_secret, keep_secret
 from spaces.transactions import write_transaction, writes
 
 
@@ -40,6 +40,7 @@ def write(
     passage = (target.start, target.end) if target.end else None
     old = target.record.current, target.start, target.text
     title, body = keep_secret(statement.title, statement.body, *old, title_limit=limits.CHANGE_TITLE)
+    title, body = keep_quotes_secret(title, body, target.record, title_limit=limits.CHANGE_TITLE)
     statement = replace(statement, title=title, body=body)
     with write_transaction(space):
         holding = find_holding(space, target.record, passage)

@@ -6,6 +6,7 @@ from changes.services import after_edit
 from knowledge.memories.decisions import MEMORY_RULES, accept
 from knowledge.memories.lookup import reload_memory
 from knowledge.memories.revising import revise
+from knowledge.memories.tags import tag_edit
 from knowledge.memories.wording import Wording
 from knowledge.models import Memory
 from spaces.accounts import roles
@@ -23,7 +24,7 @@ def edit(
     """Save a new version of a memory. `settles` says whether the edit settles the changes that cover it."""
     memory = reload_memory(memory)
     roles.check_may_decide(actor, memory)
-    wording = wording.checked()
+    wording = tag_edit(memory, wording.checked())
     if memory.merged_into:
         raise StaleError(_("Nothing was saved, because this memory has been merged into another."))
     if memory.revision != base_revision:

@@ -1,6 +1,7 @@
 """Keeps private tags around a wording that repeats what is masked in a memory's quotes, until that is open again."""
 
 from collections.abc import Set
+from dataclasses import replace
 
 from django.db.models import QuerySet
 
@@ -12,7 +13,7 @@ from spaces.lib import limits
 from spaces.lib.private_text import ANY_COPY, ENCLOSED, strip_copy_tags
 from spaces.models import Citation, Record
 from spaces.models.actor import Actor
-from spaces.text.outgoing import find_secret_terms, keep_secret, list_guarded_terms
+from spaces.text.outgoing import find_secret_terms, keep_quotes_secret, keep_secret, list_guarded_terms
 
 
 def fit_tags(
@@ -25,12 +26,19 @@ def fit_tags(
     bare_title, bare_body = strip_copy_tags(title), strip_copy_tags(body)
     if freed & list_guarded_terms(f"{bare_title}\n{bare_body}"):
         title, body = bare_title, bare_body
-    quotes = [(each.version, each.start, each.quote) for each in memory.citations.select_related("version__record")]
-    if not ANY_COPY.search(memory.current.body):  # It may have secrets of its own.
-        quotes.append((memory.current, 0, memory.current.body))
-    for quote in quotes:
-        title, body = keep_secret(title, body, *quote, title_limit=title_limit)
-    return title, body
+    title, body = keep_quotes_secret(title, body, memory, title_limit=title_limit)
+    if ANY_COPY.search(memory.current.body):
+        return title, body
+    return keep_secret(title, body, memory.current, 0, memory.current.body, title_limit=title_limit)  # its own secrets
+
+
+def tag_edit(memory: Memory, wording: Wording) -> Wording:
+    """Return an edit with the tags that its quotes ask for. One that only takes tags off is the owner's decision."""
+    untagged = [(memory.title, memory.body), (strip_copy_tags(memory.title), strip_copy_tags(memory.body))]
+    if (wording.title, wording.body) in untagged:
+        return wording
+    title, body = keep_quotes_secret(wording.title, wording.body, memory.record, title_limit=limits.TITLE)
+    return replace(wording, title=title, body=body)
 
 
 def retag(memory: Memory, freed: Set[str], actor: Actor) -> None:

@@ -11,7 +11,15 @@ from django.db.models import Q
 from spaces.lib import limits
 from spaces.lib.credentials.echoes import mask_echoes
 from spaces.lib.masking import MARKS, PRIVATE_MARK, Secret, find_secrets, mask
-from spaces.lib.private_text import ANY_COPY, COPY, find_private, list_numbers, read_private, strip_private
+from spaces.lib.private_text import (
+    ANY_COPY,
+    COPY,
+    find_private,
+    list_numbers,
+    read_private,
+    strip_copy_tags,
+    strip_private,
+)
 from spaces.lib.sentences import find_spans_outside, split_sentences
 from spaces.lib.spans import Span, merge_spans
 from spaces.models import Record, Version
@@ -22,6 +30,7 @@ from spaces.search.query.terms import extract_required_terms
 __all__ = [
     "cut_out",
     "find_secret_terms",
+    "keep_quotes_secret",
     "keep_secret",
     "list_guarded_terms",
     "mask_heading",
@@ -95,7 +104,14 @@ def keep_secret(
     in_title, in_body = (secret_terms & list_guarded_terms(mask(text)) for text in (title, body))
     if (in_title or in_body) and not ANY_COPY.fullmatch(title):
         title = limits.shorten_private(title.strip() or limits.derive_title(body), title_limit)
-    return title, COPY.format(body.strip()) if in_body else body
+    return title, COPY.format(strip_copy_tags(body).strip()) if in_body else body
+
+
+def keep_quotes_secret(title: str, body: str, owner: Record, *, title_limit: int) -> tuple[str, str]:
+    """Do the same for each passage that a record quotes."""
+    for each in owner.citations.select_related("version__record"):
+        title, body = keep_secret(title, body, each.version, each.start, each.quote, title_limit=title_limit)
+    return title, body
 
 
 def mask_hit(hit: Hit) -> Hit | None:

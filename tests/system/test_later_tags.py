@@ -200,3 +200,32 @@ def test_a_private_number_is_known_however_it_is_grouped(space, noted, worded):
     assert make.recalled(space, "Ida") == []
     import_files(space, {"a.md": text.encode()})
     assert make.recalled(space, "Ida") == [body]
+
+
+@pytest.fixture
+def reviewer(space):
+    """A memory that does not say the private name in its quote."""
+    import_files(space, {"a.md": (text := "The reviewer is Zqxina.").encode()})
+    wording = Wording("Reviewer", "We have one reviewer.", "concept")
+    memory, _was = memories.write(space, wording, make.quote(space.sources.get(), text), confirm=True)
+    import_files(space, {"a.md": text.replace("Zqxina", "<private>Zqxina</private>").encode()})
+    return memory
+
+
+def test_a_change_that_repeats_what_is_private_in_its_memorys_quote_is_private(owner, space, reviewer):
+    fields = {"kind": "change", "body": "Zqxina has withdrawn as reviewer.", "revision": 1, "confirm": 1}
+    owner.post(make.url("change_write", space, reviewer), fields)
+    assert make.state(space.changes.get()) == "active"
+    assert "Zqxina" not in str(make.call(space, "recall", query="reviewer"))
+
+
+def test_an_edit_is_tagged_by_its_quote_unless_it_only_takes_the_tags_off(space, reviewer):
+    def edit(body):
+        memories.edit(reviewer, Wording("Reviewer", body, "concept"), memories.reload_memory(reviewer).revision)
+        return "Zqxina" in str(make.call(space, "read", ref=make.id_of(reviewer)))
+
+    assert [edit(body) for body in ("It is Zqxina.", "It is Zqxina still.", "It is Zqxina still.")] == [
+        False,
+        False,
+        True,
+    ]
